@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The tool. Everything but main() goes in an archive, which tests link too.
+
+ifneq ($(CROSS_COMPILE),)
+CC := $(CROSS_COMPILE)gcc
+AR := $(CROSS_COMPILE)ar
+endif
+PKG_CONFIG ?= $(CROSS_COMPILE)pkg-config
+PMUX_PACKAGES := libnl-genl-3.0 libdw libelf jansson libzstd
+
+CFLAGS ?= -O2 -g
+PMUX_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPMUX_VERSION='"$(VERSION)"' \
+	-Iinclude -Iuser $(shell $(PKG_CONFIG) --cflags $(PMUX_PACKAGES))
+PMUX_CFLAGS := -std=gnu11 -pthread -Wall -Wextra -Wno-unused-parameter -Wshadow -Wformat=2 \
+	-Wstrict-prototypes -Wmissing-prototypes -Wundef $(if $(WERROR),-Werror)
+PMUX_LIBS := $(shell $(PKG_CONFIG) --libs $(PMUX_PACKAGES)) -liberty -lm -pthread
+
+PMUX_SOURCES := $(sort $(wildcard user/*/*.c))
+PMUX_OBJECTS := $(PMUX_SOURCES:%.c=$(O)/%.o)
+PMUX_MAIN := $(O)/user/cli/main.o
+
+$(O)/user/%.o: user/%.c
+	@mkdir -p $(@D)
+	@echo '  CC      $<'
+	@$(CC) $(PMUX_CPPFLAGS) $(CPPFLAGS) $(PMUX_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(O)/libpmux.a: $(filter-out $(PMUX_MAIN),$(PMUX_OBJECTS))
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(O)/pmux: $(PMUX_OBJECTS)
+	@echo '  LD      $@'
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PMUX_LIBS)
+
+# A folder that embeds data files names them as prerequisites in its own deps.mk.
+-include $(wildcard user/*/deps.mk) $(PMUX_OBJECTS:.o=.d)

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/alloc.h"
+
+static void *checked(void *memory)
+{
+	if (!memory) {
+		fputs("pmux: error: out of memory\n", stderr);
+		exit(EXIT_FAILURE);
+	}
+	return memory;
+}
+
+void *pmux_calloc(size_t count, size_t size)
+{
+	return checked(calloc(MAX(count, 1), size));
+}
+
+void *pmux_realloc(void *old, size_t count, size_t size)
+{
+	return checked(reallocarray(old, MAX(count, 1), size));
+}
+
+char *pmux_strdup(const char *text)
+{
+	return checked(strdup(text));
+}
+
+char *pmux_strndup(const char *text, size_t most)
+{
+	return checked(strndup(text, most));
+}
+
+char *pmux_vformat(const char *format, va_list args)
+{
+	char *text;
+
+	return checked(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+char *pmux_format(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = pmux_vformat(format, args);
+	va_end(args);
+	return text;
+}
+
+void *pmux_array_grow(void *items, size_t count, size_t size)
+{
+	/* The capacity is the next power of two, so it needs no field of its own. */
+	if (powerof2(count))
+		items = pmux_realloc(items, count ? 2 * count : 1, size);
+	memset((char *)items + count * size, 0, size);
+	return items;
+}

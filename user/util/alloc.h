@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Allocation that ends the program when memory runs out. Bound sizes from files first. */
+#ifndef PMUX_UTIL_ALLOC_H
+#define PMUX_UTIL_ALLOC_H
+
+#include <stdarg.h>
+
+#include "util/base.h"
+
+#define __nonnull_result __attribute__((__returns_nonnull__))
+
+__nonnull_result void *pmux_calloc(size_t count, size_t size);
+__nonnull_result void *pmux_realloc(void *old, size_t count, size_t size);
+__nonnull_result char *pmux_strdup(const char *text);
+__nonnull_result char *pmux_strndup(const char *text, size_t most);
+__nonnull_result __printf(1, 2) char *pmux_format(const char *format, ...);
+__nonnull_result __printf(1, 0) char *pmux_vformat(const char *format, va_list args);
+__nonnull_result void *pmux_array_grow(void *items, size_t count, size_t size);
+
+/*
+ * Add a zeroed element to an array that only this macro has sized (start from
+ * NULL and 0), and yield a pointer to it. Earlier pointers may go stale.
+ */
+#define pmux_array_push(items, count) ({					\
+	__auto_type __items = &(items);						\
+	__auto_type __count = &(count);						\
+										\
+	*__items = pmux_array_grow(*__items, *__count, sizeof(**__items));	\
+	&(*__items)[(*__count)++];						\
+})
+
+#endif

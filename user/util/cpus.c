@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/alloc.h"
+#include "util/cpus.h"
+#include "util/message.h"
+
+#define ONLINE_PATH "/sys/devices/system/cpu/online"
+
+unsigned int pmux_cpus_next(const struct pmux_cpus *cpus, unsigned int cpu)
+{
+	for (; cpu < PMUX_MAX_CPUS; cpu = (cpu / 64 + 1) * 64) {
+		u64 rest = cpus->bits[cpu / 64] >> (cpu % 64);
+
+		if (rest)
+			return cpu + __builtin_ctzll(rest);
+	}
+	return PMUX_MAX_CPUS;
+}
+
+unsigned int pmux_cpus_count(const struct pmux_cpus *cpus)
+{
+	unsigned int count = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(cpus->bits); i++)
+		count += __builtin_popcountll(cpus->bits[i]);
+	return count;
+}
+
+static int parse_cpu(const char **text, unsigned long *cpu)
+{
+	char *end;
+
+	*text += strspn(*text, " ");
+	if (!isdigit((u8)**text))
+		return -EINVAL;
+	*cpu = strtoul(*text, &end, 10);
+	*text = end + strspn(end, " \n");
+	return *cpu < PMUX_MAX_CPUS ? 0 : -ERANGE;
+}
+
+int pmux_cpus_parse(const char *list, struct pmux_cpus *cpus)
+{
+	do {
+		unsigned long first, last;
+		int ret = parse_cpu(&list, &first);
+
+		if (ret)
+			return ret;
+		last = first;
+		if (*list == '-') {
+			list++;
+			ret = parse_cpu(&list, &last);
+			if (ret)
+				return ret;
+		}
+		if (last < first || (*list && *list != ','))
+			return -EINVAL;
+		while (first <= last)
+			pmux_cpus_add(cpus, first++);
+	} while (*list++);
+	return 0;
+}
+
+char *pmux_cpus_format(const struct pmux_cpus *cpus)
+{
+	char *list = pmux_calloc(pmux_cpus_count(cpus) + 1, sizeof("4095,"));
+	char *out = list;
+
+	pmux_for_each_cpu(cpu, cpus) {
+		if (!cpu || !pmux_cpus_has(cpus, cpu - 1))
+			out += sprintf(out, "%s%u", out == list ? "" : ",", cpu);
+		else if (!pmux_cpus_has(cpus, cpu + 1))
+			out += sprintf(out, "-%u", cpu);
+	}
+	return list;
+}
+
+int pmux_cpus_online(struct pmux_cpus *cpus)
+{
+	FILE *file = fopen(ONLINE_PATH, "re");
+	char *list = NULL;
+	size_t size = 0;
+	int ret;
+
+	*cpus = (struct pmux_cpus){};
+	if (!file)
+		return pmux_fail(errno, "cannot read " ONLINE_PATH ": %s; is sysfs mounted?",
+				 strerror(errno));
+	ret = getline(&list, &size, file) > 0 ? pmux_cpus_parse(list, cpus) : -EIO;
+	fclose(file);
+	free(list);
+	if (ret)
+		pmux_error(ONLINE_PATH " is not a list of CPUs below %d", PMUX_MAX_CPUS);
+	return ret;
+}

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <wchar.h>
+#include <wctype.h>
+
+#include "util/alloc.h"
+#include "util/text.h"
+
+char *pmux_text_printable(const char *text)
+{
+	size_t left = strlen(text);
+	char *copy = pmux_calloc(left + 1, strlen("\\xNN"));
+	char *out = copy;
+
+	while (left) {
+		mbstate_t state = {};
+		wchar_t wide;
+		size_t length = mbrtowc(&wide, text, left, &state);
+
+		if (length <= left && iswprint(wide)) {
+			out = mempcpy(out, text, length);
+		} else {
+			length = 1;
+			out += sprintf(out, "\\x%02x", (u8)*text);
+		}
+		text += length;
+		left -= length;
+	}
+	return copy;
+}
+
+int pmux_parse_u64(const char *text, u64 *value)
+{
+	int base = 10;
+	char *end;
+
+	if (!strncasecmp(text, "0x", 2))
+		base = 16;
+	else if (!strncasecmp(text, "0b", 2))
+		base = 2;
+	if (base != 10)
+		text += 2;
+	/* strtoull() would take a sign or spaces. */
+	if (!isxdigit((u8)*text))
+		return -EINVAL;
+
+	errno = 0;
+	*value = strtoull(text, &end, base);
+	return *end ? -EINVAL : -errno;
+}
