@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "util/suggest.h"
+
+#define LONGEST 128
+
+static int fold(char letter)
+{
+	return letter == '-' ? '_' : tolower((unsigned char)letter);
+}
+
+/* Letters added, dropped, changed or swapped. Only the last three rows are kept. */
+static unsigned int edit_distance(const char *a, size_t a_size, const char *b, size_t b_size)
+{
+	unsigned int rows[3][LONGEST + 1] = {};
+
+	for (size_t j = 0; j <= b_size; j++)
+		rows[0][j] = j;
+	for (size_t i = 1; i <= a_size; i++) {
+		unsigned int *row = rows[i % 3], *above = rows[(i + 2) % 3];
+
+		row[0] = i;
+		for (size_t j = 1; j <= b_size; j++) {
+			row[j] = MIN(above[j], row[j - 1]) + 1;
+			row[j] = MIN(row[j], above[j - 1] + (fold(a[i - 1]) != fold(b[j - 1])));
+			if (i > 1 && j > 1 && fold(a[i - 1]) == fold(b[j - 2]) &&
+			    fold(a[i - 2]) == fold(b[j - 1]))
+				row[j] = MIN(row[j], rows[(i + 1) % 3][j - 2] + 1);
+		}
+	}
+	return rows[a_size % 3][b_size];
+}
+
+/* UINT_MAX if too far to be worth naming. A name that contains the typed text never is. */
+static unsigned int distance(const char *typed, const char *name)
+{
+	size_t typed_size = strnlen(typed, LONGEST + 1), size = strlen(name);
+	unsigned int edits;
+
+	if (typed_size > LONGEST || size > LONGEST)
+		return UINT_MAX;
+	edits = edit_distance(typed, typed_size, name, size);
+	if (edits <= 1 + typed_size / 4 || (typed_size >= 3 && strcasestr(name, typed)))
+		return edits;
+	return UINT_MAX;
+}
+
+void pmux_suggest_offer(struct pmux_suggest *suggest, const char *name)
+{
+	unsigned int edits = distance(suggest->typed, name);
+	size_t at = suggest->count;
+
+	if (edits == UINT_MAX)
+		return;
+	for (size_t i = 0; i < suggest->count; i++)
+		if (!strcasecmp(suggest->names[i], name))
+			return;
+	if (at < PMUX_SUGGESTIONS)
+		suggest->count++;
+	else if (edits >= suggest->distances[--at])
+		return;
+	for (; at && edits < suggest->distances[at - 1]; at--) {
+		suggest->names[at] = suggest->names[at - 1];
+		suggest->distances[at] = suggest->distances[at - 1];
+	}
+	suggest->names[at] = name;
+	suggest->distances[at] = edits;
+}
+
+const char *pmux_suggest_text(struct pmux_suggest *suggest)
+{
+	size_t used = 0;
+
+	suggest->text[0] = '\0';
+	for (size_t i = 0; i < suggest->count; i++) {
+		bool last = i + 1 == suggest->count;
+		const char *joint = last ? " or " : ", ";
+
+		used += snprintf(suggest->text + used, sizeof(suggest->text) - used, "%s%s%s",
+				 i ? joint : " Did you mean ", suggest->names[i], last ? "?" : "");
+	}
+	return suggest->text;
+}
