@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include "output/buffer.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+void pmux_buffer_grow(struct pmux_buffer *buffer, size_t more)
+{
+	buffer->capacity = 2 * (buffer->length + more) + 64;
+	buffer->data = pmux_realloc(buffer->data, buffer->capacity, 1);
+}
+
+static inline void add_digits(struct pmux_buffer *buffer, u64 value, unsigned int base, bool commas)
+{
+	char digits[32];
+	char *end = digits + sizeof(digits), *first = end;
+
+	do {
+		if (commas && (end - first) % 4 == 3)
+			*--first = ',';
+		*--first = "0123456789abcdef"[value % base];
+		value /= base;
+	} while (value);
+	pmux_buffer_add(buffer, first, end - first);
+}
+
+void pmux_buffer_decimal(struct pmux_buffer *buffer, u64 value)
+{
+	add_digits(buffer, value, 10, false);
+}
+
+void pmux_buffer_grouped(struct pmux_buffer *buffer, u64 value)
+{
+	add_digits(buffer, value, 10, true);
+}
+
+void pmux_buffer_hex(struct pmux_buffer *buffer, u64 value)
+{
+	add_digits(buffer, value, 16, false);
+}
+
+void pmux_buffer_real(struct pmux_buffer *buffer, double value, unsigned int decimals)
+{
+	char *text = pmux_format("%.*f", decimals, value);
+
+	pmux_buffer_puts(buffer, text);
+	free(text);
+}
+
+void pmux_buffer_text(struct pmux_buffer *buffer, const char *text)
+{
+	size_t plain = 0;
+	char *rest;
+
+	while (text[plain] >= ' ' && text[plain] <= '~')
+		plain++;
+	pmux_buffer_add(buffer, text, plain);
+	if (likely(!text[plain]))
+		return;
+
+	rest = pmux_text_printable(text + plain);
+	pmux_buffer_puts(buffer, rest);
+	free(rest);
+}
+
+/* Add @text as printable text, with @escape before each of its characters that is in @special. */
+static void add_escaped(struct pmux_buffer *buffer, const char *text, const char *special,
+			char escape)
+{
+	size_t start = buffer->length;
+	char *copy;
+
+	pmux_buffer_text(buffer, text);
+	buffer->data[buffer->length] = '\0';
+	if (likely(!strpbrk(buffer->data + start, special)))
+		return;
+
+	copy = pmux_strdup(buffer->data + start);
+	buffer->length = start;
+	for (const char *c = copy; *c; c++) {
+		if (strchr(special, *c))
+			pmux_buffer_putc(buffer, escape);
+		pmux_buffer_putc(buffer, *c);
+	}
+	free(copy);
+}
+
+void pmux_buffer_json(struct pmux_buffer *buffer, const char *text)
+{
+	pmux_buffer_putc(buffer, '"');
+	add_escaped(buffer, text, "\"\\", '\\');
+	pmux_buffer_putc(buffer, '"');
+}
+
+void pmux_buffer_csv(struct pmux_buffer *buffer, const char *text)
+{
+	char first = text[strspn(text, " ")];
+	/* A spreadsheet would run it, quoted or not; an apostrophe makes it text. */
+	bool formula = first && strchr("=+-@", first);
+	bool quoted = formula || strpbrk(text, ",;\"");
+
+	if (quoted)
+		pmux_buffer_puts(buffer, formula ? "\"'" : "\"");
+	add_escaped(buffer, text, "\"", '"');
+	if (quoted)
+		pmux_buffer_putc(buffer, '"');
+}
+
+void pmux_buffer_flush(struct pmux_buffer *buffer, FILE *out)
+{
+	if (buffer->length)
+		fwrite(buffer->data, 1, buffer->length, out);
+	buffer->length = 0;
+}

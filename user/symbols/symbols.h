@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Names for the places in a recording.
+ *
+ * An object is what a mapping shows: a file, the vDSO, JIT code, the kernel or
+ * a module. A place in it is an offset: address - start + pgoff of an executable
+ * mapping, or the address itself if pmux_object_is_absolute().
+ *
+ * No file is opened until a lookup needs it. A file that is missing or has
+ * changed gets one warning, and its lookups find nothing. Everything returned
+ * lives until pmux_symbols_free(). Lookups may run in many threads at once; the
+ * calls that take a struct pmux_symbols may not.
+ */
+#ifndef PMUX_SYMBOLS_SYMBOLS_H
+#define PMUX_SYMBOLS_SYMBOLS_H
+
+#include "util/base.h"
+
+#define PMUX_BUILD_ID_MAX	20
+#define PMUX_KERNEL_PATH	"[kernel.kallsyms]"
+
+struct pmux_symbols;
+struct pmux_object;
+
+struct pmux_symbols_options {
+	const char *symfs;	/* --symfs: the recorded machine's files are under here */
+	const char *kallsyms;	/* --kallsyms FILE: instead of the recording's */
+	const char *vmlinux;	/* --vmlinux FILE: for the kernel's lines and instructions */
+	const char *objdump;	/* --objdump PROGRAM */
+	const char *arch;	/* the recorded machine's, such as "aarch64", if known */
+	bool no_demangle;
+	bool quiet;		/* no warnings */
+};
+
+/* What a recording says of a mapping. Leave 0 what it does not say. */
+struct pmux_mapped_file {
+	const char *path;	/* as recorded: "/bin/ls", "[vdso]", "//anon", "[kernel.kallsyms]_text" */
+	u8 build_id[PMUX_BUILD_ID_MAX];	/* from MMAP2 or the BUILD_ID feature */
+	u8 build_id_size;
+	bool kernel;		/* the kernel or a module */
+	u32 pid;		/* finds a container's files, and perf-PID.map */
+	u64 inode;
+	u64 start;		/* these two matter for the kernel only */
+	u64 pgoff;
+};
+
+struct pmux_symbol {
+	u64 start;		/* as pmux_object_address() counts */
+	u64 size;
+	const char *raw_name;
+	const char *module;	/* "[name]" if kallsyms puts it in a module, or else NULL */
+	char *name;		/* private: see pmux_symbol_name() */
+};
+
+/* One level of source. What is unknown is NULL or 0. */
+struct pmux_source_frame {
+	const char *function;
+	const char *file;	/* the whole path */
+	unsigned int line;
+};
+
+/* The options are copied, but not their strings. */
+struct pmux_symbols *pmux_symbols_new(const struct pmux_symbols_options *options);
+void pmux_symbols_free(struct pmux_symbols *symbols);
+
+/*
+ * Hand over, before any lookup, a file that travelled in the recording; see
+ * capture.h. @data is copied, and appended to what @name already has.
+ */
+void pmux_symbols_attach(struct pmux_symbols *symbols, const char *name, const void *data,
+			 size_t size);
+
+/*
+ * Never NULL, and the same pointer for the same object. A kernel address
+ * outside every mapping belongs to { .path = PMUX_KERNEL_PATH, .kernel = true }.
+ */
+struct pmux_object *pmux_symbols_object(struct pmux_symbols *symbols,
+					const struct pmux_mapped_file *file);
+
+/* These three open nothing. The name is short: "libc.so.6", "[kernel.kallsyms]", "[xfs]". */
+const char *pmux_object_name(const struct pmux_object *object);
+const char *pmux_object_path(const struct pmux_object *object);
+bool pmux_object_is_absolute(const struct pmux_object *object);
+
+/* The address that nm and objdump give to @offset; @offset itself if there is no file. */
+u64 pmux_object_address(struct pmux_object *object, u64 offset);
+
+/* The function that holds @offset, or NULL. */
+const struct pmux_symbol *pmux_object_function(struct pmux_object *object, u64 offset);
+
+/*
+ * The variable at a data address, bss included, or NULL. Work out @offset from the
+ * object's executable mapping, as if that ran on past both its ends. So try the
+ * nearest such mapping below the address, then the nearest above. The place in the
+ * variable is pmux_object_address() - start.
+ */
+const struct pmux_symbol *pmux_object_variable(struct pmux_object *object, u64 offset);
+
+/* Demangled, on first use. Foreign text, like every string here. */
+const char *pmux_symbol_name(const struct pmux_object *object, const struct pmux_symbol *symbol);
+
+/*
+ * The source of @offset, innermost first: each later frame is where the one
+ * before it was inlined. Fills up to @most and returns how many; 0 without debug
+ * information. With @most == 1 only the file and line are found, which is faster.
+ */
+size_t pmux_object_source(struct pmux_object *object, u64 offset,
+			  struct pmux_source_frame *frames, size_t most);
+
+/*
+ * Does arm64 code at @offset have no frame record of its own (a leaf, a prologue
+ * or an epilogue), with its return address in the link register? If so, a
+ * frame-pointer chain skips its caller, and the link register belongs second in
+ * the chain. False if unknown. Answers are not cached.
+ */
+bool pmux_object_returns_by_link_register(struct pmux_object *object, u64 offset);
+
+#endif
