@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# The tool root: a Debian 13 system with all that builds, checks and runs arm64 code.
+
+PACKAGES=(
+	# Cross-building the tool, the tests and the packages
+	make ccache gcc libc6-dev gcc-aarch64-linux-gnu g++-aarch64-linux-gnu dpkg-dev file git
+	{pkgconf,libc6-dev,libnl-genl-3-dev,libelf-dev,libdw-dev,libiberty-dev}:arm64
+	{libjansson-dev,libzstd-dev}:arm64
+	# Kernels and guest images
+	bc bison flex kmod cpio libssl-dev libelf-dev xz-utils zstd erofs-utils e2fsprogs
+	# Building and running QEMU
+	meson ninja-build pkgconf python3-venv libglib2.0-dev libfdt-dev zlib1g-dev libattr1-dev
+	device-tree-compiler qemu-system-arm qemu-efi-aarch64 qemu-user
+	# Linters
+	sparse clang-tidy shellcheck flake8 mypy
+)
+
+prepare()
+{
+	command -v bwrap >/dev/null || host_packages bubblewrap
+}
+
+build()
+{
+	local native uri
+
+	host_packages mmdebstrap uidmap debian-archive-keyring
+	native=$(dpkg --print-architecture)
+	uri=$(mirror)
+	mmdebstrap --verbose --variant=apt --architectures="$native,arm64" --keyring="$KEYRING" \
+		--aptopt="$(acquire_options)" --include="${PACKAGES[*]}" \
+		--dpkgopt='path-exclude=/usr/share/'{doc,man,locale}'/*' --dpkgopt=force-unsafe-io \
+		--format=tar trixie - "$uri" | tar -x --no-same-owner --exclude='./dev/*'
+}
