@@ -47,8 +47,8 @@ struct pmux_core {
 struct pmux_core *pmux_core_for_midr(u64 midr);
 /* A new core from its name, such as "neoverse-n2", "n2" or "n2-r0p2", or a MIDR. Silent. */
 struct pmux_core *pmux_core_named(const char *name);
-/* The names of the built-in cores, as a list. */
-const char *pmux_core_names(void);
+/* The name of each built-in core, then NULL. */
+const char *pmux_core_name_at(size_t index);
 void pmux_core_free(struct pmux_core *core);
 
 /* Look a name up, in any letter case. NULL if this core has no such thing. */

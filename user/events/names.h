@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* From an event's name to its number. */
+#ifndef PMUX_EVENTS_NAMES_H
+#define PMUX_EVENTS_NAMES_H
+
+#include "events/event.h"
+#include "util/suggest.h"
+
+#define PMUX_MAX_EVENT_CODE 0xffff
+
+/* One of perf's names. The table ends with an empty row. */
+struct pmux_alias {
+	const char *name;
+	const char *event;	/* the architectural event, or NULL for a software event */
+	u16 code;		/* a second choice of event, or the PERF_COUNT_SW_* */
+	const char *summary;	/* of a software event */
+};
+
+extern const struct pmux_alias pmux_aliases[];
+
+const struct pmux_alias *pmux_alias_find(const char *name);
+/* Set @event's kind, code, table_name and fallback. Silent; -ENOENT or -ERANGE. */
+int pmux_event_resolve(const char *name, const struct pmux_core *core, struct pmux_event *event);
+void pmux_event_suggest(const struct pmux_core *core, struct pmux_suggest *suggest);
+/* Whether the event counts only while SPE runs. */
+bool pmux_event_needs_spe(const struct pmux_event *event);
+
+#endif
