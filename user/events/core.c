@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -47,6 +48,8 @@ static struct pmux_core *core_new(const struct model *model)
 	for (const struct pmux_event_row *row = pmux_event_rows; row->info.name; row++)
 		if (model_has_event(model, row))
 			*pmux_array_push(core->events, core->nr_events) = row->info;
+	for (size_t i = 0; i < core->nr_events; i++)
+		core->events[i].presumed = !model->midr;
 	for (const struct pmux_metric_row *row = pmux_metric_rows; row->info.name; row++)
 		if (row->cores & model->column)
 			*pmux_array_push(core->metrics, core->nr_metrics) = row->info;
@@ -132,6 +135,13 @@ const struct pmux_event_info *pmux_core_event_by_code(const struct pmux_core *co
 		if (core->events[i].code == code)
 			return &core->events[i];
 	return NULL;
+}
+
+char *pmux_name_fold(char *name)
+{
+	for (char *letter = name; *letter; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
+	return name;
 }
 
 bool pmux_list_next(const char **list, char name[PMUX_MAX_NAME + 1])

@@ -9,6 +9,7 @@ struct pmux_event_info {
 	const char *name;
 	const char *summary;
 	u16 code;
+	bool presumed;		/* the architecture names it, but this core may lack it */
 };
 
 struct pmux_metric_info {
@@ -30,7 +31,7 @@ struct pmux_group_info {
 /* A list is a string of names with a space between them. */
 struct pmux_core {
 	const char *name;	/* "neoverse-v2", or "common" for the architecture's events */
-	u32 midr;		/* 0 if the core is unknown: it may lack any of its events */
+	u32 midr;		/* 0 if the core is not a built-in one */
 	struct pmux_event_info *events;
 	struct pmux_metric_info *metrics;
 	struct pmux_group_info *groups;
@@ -59,6 +60,8 @@ const struct pmux_event_info *pmux_core_event_by_code(const struct pmux_core *co
 
 #define PMUX_MAX_NAME 127
 
+/* Put @name in lower case, as the tables have it, and return it. */
+char *pmux_name_fold(char *name);
 /* Copy a list's next name to @name and move *@list on. False at the end. */
 bool pmux_list_next(const char **list, char name[PMUX_MAX_NAME + 1]);
 

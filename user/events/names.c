@@ -161,7 +161,7 @@ enum pmux_support pmux_event_support(const struct pmux_event *event, const struc
 	else
 		info = pmux_core_event_by_code(core, event->code);
 	if (info && info->code == event->code)
-		return core->midr ? PMUX_SUPPORTED : PMUX_MAYBE_SUPPORTED;
+		return info->presumed ? PMUX_MAYBE_SUPPORTED : PMUX_SUPPORTED;
 	/* A raw number may be an event that no table lists. */
 	return event->table_name ? PMUX_UNSUPPORTED : PMUX_MAYBE_SUPPORTED;
 }

@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Checking a telemetry file's entries, and adding them to a core. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "events/formula.h"
+#include "events/names.h"
+#include "events/telemetry.h"
+#include "output/buffer.h"
+#include "util/alloc.h"
+
+struct loader {
+	const struct pmux_telemetry *file;
+	struct pmux_core *core;
+	const char *section;
+	const char *name;	/* of the entry at hand */
+};
+
+#define fail(loader, ...) \
+	pmux_telemetry_fail((loader)->file, (loader)->section, (loader)->name, __VA_ARGS__)
+
+/* The row that @found points at, or a new one. */
+#define row_for(rows, count, found) ({						\
+	__auto_type __found = (found);						\
+										\
+	__found ? &(rows)[__found - (rows)] : pmux_array_push(rows, count);	\
+})
+
+static char *keep(struct loader *loader, const char *text)
+{
+	char *copy = pmux_strdup(text ?: "");
+
+	*pmux_array_push(loader->core->strings, loader->core->nr_strings) = copy;
+	return copy;
+}
+
+static const char *text_of(json_t *entry, const char *key)
+{
+	return json_string_value(pmux_telemetry_member(entry, key));
+}
+
+static const char *summary_of(struct loader *loader, json_t *entry)
+{
+	return keep(loader, text_of(entry, "description") ?: text_of(entry, "title"));
+}
+
+static bool is_name(const char *name)
+{
+	if (!name || !isalpha((unsigned char)*name) || strlen(name) > PMUX_MAX_NAME)
+		return false;
+	while (isalnum((unsigned char)*name) || (*name && strchr("_-.", *name)))
+		name++;
+	return !*name;
+}
+
+static int add_event(struct loader *loader, json_t *entry)
+{
+	struct pmux_core *core = loader->core;
+	u64 code;
+
+	if (pmux_telemetry_number(pmux_telemetry_member(entry, "code"), PMUX_MAX_EVENT_CODE, &code))
+		return fail(loader, "an event needs a \"code\" from \"0x0\" to \"%#x\"",
+			    PMUX_MAX_EVENT_CODE);
+	*row_for(core->events, core->nr_events, pmux_core_event(core, loader->name)) =
+		(struct pmux_event_info){
+			.name = pmux_name_fold(keep(loader, loader->name)),
+			.summary = summary_of(loader, entry),
+			.code = code,
+		};
+	return 0;
+}
+
+static int check_formula(struct loader *loader, const char *text)
+{
+	struct pmux_formula formula;
+	int ret = pmux_formula_parse(text, &formula);
+
+	if (ret)
+		ret = fail(loader, "bad formula: %s", formula.error);
+	else if (!formula.nr_events)
+		ret = fail(loader, "its formula names no event");
+	for (size_t i = 0; !ret && i < formula.nr_events; i++) {
+		struct pmux_suggest suggest = { .typed = formula.events[i] };
+		struct pmux_event event = {};
+
+		if (!pmux_event_resolve(suggest.typed, loader->core, &event))
+			continue;
+		pmux_event_suggest(loader->core, &suggest);
+		ret = fail(loader, "its formula uses '%s', which is not an event.%s", suggest.typed,
+			   pmux_suggest_text(&suggest));
+	}
+	pmux_formula_free(&formula);
+	return ret;
+}
+
+static int add_metric(struct loader *loader, json_t *entry)
+{
+	const char *formula = text_of(entry, "formula");
+	struct pmux_core *core = loader->core;
+	struct pmux_metric_info *metric;
+	int ret;
+
+	if (!formula)
+		return fail(loader, "a metric needs a \"formula\", as a string");
+	ret = check_formula(loader, formula);
+	if (ret)
+		return ret;
+	metric = row_for(core->metrics, core->nr_metrics, pmux_core_metric(core, loader->name));
+	metric->name = pmux_name_fold(keep(loader, loader->name));
+	metric->formula = pmux_name_fold(keep(loader, formula));
+	metric->unit = keep(loader, text_of(entry, "units"));
+	metric->summary = summary_of(loader, entry);
+	return 0;
+}
+
+static int check_member(struct loader *loader, const char *name, bool may_be_group)
+{
+	struct pmux_suggest suggest = { .typed = name };
+	const struct pmux_core *core = loader->core;
+
+	if (!name)
+		return fail(loader, "its list holds something that is not a name");
+	if (pmux_core_metric(core, name) || (may_be_group && pmux_core_group(core, name)))
+		return 0;
+	for (size_t i = 0; i < core->nr_metrics; i++)
+		pmux_suggest_offer(&suggest, core->metrics[i].name);
+	return fail(loader, "it lists '%s', which is not a metric.%s", name,
+		    pmux_suggest_text(&suggest));
+}
+
+/* Make a list from the array at @key, which names metrics. */
+static int read_list(struct loader *loader, json_t *entry, const char *key, bool may_name_groups,
+		     const char **list)
+{
+	json_t *names = pmux_telemetry_member(entry, key);
+	struct pmux_buffer joined = {};
+	int ret = 0;
+
+	if (!json_is_array(names) || json_array_size(names) > PMUX_MAX_TELEMETRY_ENTRIES)
+		return fail(loader, "it needs \"%s\": a list of at most %d names", key,
+			    PMUX_MAX_TELEMETRY_ENTRIES);
+	for (size_t i = 0; !ret && i < json_array_size(names); i++) {
+		const char *name = json_string_value(json_array_get(names, i));
+
+		ret = check_member(loader, name, may_name_groups);
+		pmux_buffer_puts(&joined, i ? " " : "");
+		pmux_buffer_puts(&joined, name ?: "");
+	}
+	pmux_buffer_putc(&joined, '\0');
+	*list = pmux_name_fold(keep(loader, joined.data));
+	free(joined.data);
+	return ret;
+}
+
+static int add_group(struct loader *loader, json_t *entry)
+{
+	struct pmux_core *core = loader->core;
+	struct pmux_group_info group = {
+		.name = pmux_name_fold(keep(loader, loader->name)),
+		.summary = summary_of(loader, entry),
+	};
+	int ret = read_list(loader, entry, "metrics", false, &group.metrics);
+
+	if (!ret)
+		*row_for(core->groups, core->nr_groups, pmux_core_group(core, group.name)) = group;
+	return ret;
+}
+
+static size_t count_spellings(json_t *entries, const char *name)
+{
+	const char *other;
+	size_t count = 0;
+	json_t *entry;
+
+	json_object_foreach(entries, other, entry)
+		count += !strcasecmp(name, other);
+	return count;
+}
+
+static int add_each(struct loader *loader, const char *section, json_t *entries,
+		    int (*add)(struct loader *loader, json_t *entry))
+{
+	json_t *entry;
+
+	loader->section = section;
+	loader->name = section;
+	if (!entries)
+		return 0;
+	if (!json_is_object(entries) || json_object_size(entries) > PMUX_MAX_TELEMETRY_ENTRIES)
+		return fail(loader, "expected an object of at most %d named entries",
+			    PMUX_MAX_TELEMETRY_ENTRIES);
+	json_object_foreach(entries, loader->name, entry) {
+		int ret;
+
+		if (!is_name(loader->name))
+			return fail(loader, "a name is a letter, then up to %d of a-z 0-9 _ - .",
+				    PMUX_MAX_NAME - 1);
+		if (count_spellings(entries, loader->name) > 1)
+			return fail(loader, "it is defined twice, in different letter case");
+		ret = add(loader, entry);
+		if (ret)
+			return ret;
+	}
+	return 0;
+}
+
+static int add_node(struct loader *loader, json_t *node)
+{
+	struct pmux_core *core = loader->core;
+	const char *name = text_of(node, "name");
+	int ret;
+
+	loader->name = loader->section;
+	ret = check_member(loader, name, false);
+	if (ret)
+		return ret;
+	loader->name = name;
+	return read_list(loader, node, "next_items", true,
+			 &core->metrics[pmux_core_metric(core, name) - core->metrics].next);
+}
+
+static int add_topdown(struct loader *loader)
+{
+	json_t *methods = pmux_telemetry_member(loader->file->root, "methodologies");
+	json_t *method = pmux_telemetry_member(methods, "topdown_methodology");
+	json_t *tree = pmux_telemetry_member(method, "decision_tree");
+	json_t *nodes = pmux_telemetry_member(tree, "metrics");
+	int ret;
+
+	if (!tree)
+		return 0;
+	loader->section = "decision_tree";
+	loader->name = loader->section;
+	ret = read_list(loader, tree, "root_nodes", false, &loader->core->topdown);
+	for (size_t i = 0; !ret && i < json_array_size(nodes); i++)
+		ret = add_node(loader, json_array_get(nodes, i));
+	return ret;
+}
+
+int pmux_telemetry_apply(const struct pmux_telemetry *file, struct pmux_core *core)
+{
+	struct loader loader = { .file = file, .core = core };
+	json_t *groups = pmux_telemetry_member(file->root, "groups");
+
+	if (!core->midr && file->product)
+		core->name = keep(&loader, file->product);
+	if (groups && !pmux_telemetry_member(groups, "metrics") &&
+	    !pmux_telemetry_member(groups, "function"))
+		return pmux_telemetry_fail(file, "groups", "groups",
+					   "groups of metrics go in its \"metrics\" object");
+	return add_each(&loader, "events", pmux_telemetry_member(file->root, "events"),
+			add_event) ?:
+	       add_each(&loader, "metrics", pmux_telemetry_member(file->root, "metrics"),
+			add_metric) ?:
+	       add_each(&loader, "groups", pmux_telemetry_member(groups, "metrics"), add_group) ?:
+	       add_topdown(&loader);
+}

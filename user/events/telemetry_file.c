@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reading a telemetry file, and pointing at the line that is wrong. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "events/telemetry.h"
+#include "util/alloc.h"
+#include "util/message.h"
+#include "util/text.h"
+
+#define BYTE_ORDER_MARK	"\xef\xbb\xbf"
+#define JSON_BLANKS	" \t\r\n"
+#define MAX_BYTES	((size_t)PMUX_MAX_TELEMETRY_MIB << 20)
+#define PRODUCT		"product_configuration"
+
+json_t *pmux_telemetry_member(json_t *object, const char *key)
+{
+	const char *name;
+	json_t *value;
+
+	json_object_foreach(object, name, value)
+		if (!strcasecmp(name, key))
+			return value;
+	return NULL;
+}
+
+int pmux_telemetry_number(const json_t *value, u64 most, u64 *number)
+{
+	if (json_is_integer(value))
+		*number = json_integer_value(value);
+	else if (!json_is_string(value) || pmux_parse_u64(json_string_value(value), number))
+		return -EINVAL;
+	return *number > most ? -ERANGE : 0;
+}
+
+/* Where "@name" is next followed by @follower; @from if it never is. jansson keeps no places. */
+static const char *find_string(const char *from, const char *name, const char *follower)
+{
+	char *quoted = pmux_format("\"%s\"", name);
+	const char *found = from;
+
+	for (; (found = strcasestr(found, quoted)); found++) {
+		const char *after = found + strlen(quoted);
+
+		if (!strncmp(after + strspn(after, JSON_BLANKS), follower, strlen(follower)))
+			break;
+	}
+	free(quoted);
+	return found ?: from;
+}
+
+static unsigned int line_at(const char *text, const char *place)
+{
+	unsigned int line = 1;
+
+	for (; text < place && *text; text++)
+		line += *text == '\n' || (*text == '\r' && text[1] != '\n');
+	return line;
+}
+
+int pmux_telemetry_fail(const struct pmux_telemetry *file, const char *section, const char *name,
+			const char *format, ...)
+{
+	const char *start = find_string(file->text, section, ":");
+	const char *place = find_string(start, name, ":");
+	va_list args;
+	char *cause;
+
+	if (place == start)
+		place = find_string(start, name, "");
+	va_start(args, format);
+	cause = pmux_vformat(format, args);
+	va_end(args);
+	pmux_error("%s:%u: '%s': %s", file->path, line_at(file->text, place), name, cause);
+	free(cause);
+	return -EINVAL;
+}
+
+static int read_text(struct pmux_telemetry *file)
+{
+	FILE *in = fopen(file->path, "re");
+	size_t size;
+	int error;
+
+	if (!in)
+		return pmux_fail(errno, "cannot open '%s': %s", file->path, strerror(errno));
+	file->text = pmux_calloc(MAX_BYTES + 2, 1);
+	size = fread(file->text, 1, MAX_BYTES + 1, in);
+	error = ferror(in) ? errno : 0;
+	fclose(in);
+	if (error)
+		return pmux_fail(error, "cannot read '%s': %s", file->path, strerror(error));
+	if (size > MAX_BYTES)
+		return pmux_fail(EFBIG, "'%s' is too big for a telemetry file: the limit is %d MiB",
+				 file->path, PMUX_MAX_TELEMETRY_MIB);
+	if (strlen(file->text) != size)
+		return pmux_fail(EINVAL, "'%s' holds NUL bytes, as UTF-16 does; save it as UTF-8",
+				 file->path);
+	return 0;
+}
+
+static int read_product(struct pmux_telemetry *file)
+{
+	json_t *product = pmux_telemetry_member(file->root, PRODUCT);
+	json_t *implementer = pmux_telemetry_member(product, "implementer");
+	json_t *part = pmux_telemetry_member(product, "part_num");
+	u64 maker, number;
+
+	file->product = json_string_value(pmux_telemetry_member(product, "product_name"));
+	if (!implementer && !part)
+		return 0;
+	if (pmux_telemetry_number(implementer, 0xff, &maker))
+		return pmux_telemetry_fail(file, PRODUCT, "implementer",
+					   "expected a number from 0 to 0xff");
+	if (pmux_telemetry_number(part, 0xfff, &number))
+		return pmux_telemetry_fail(file, PRODUCT, "part_num",
+					   "expected a number from 0 to 0xfff");
+	file->midr = maker << 24 | number << 4;
+	return 0;
+}
+
+int pmux_telemetry_open(const char *path, struct pmux_telemetry *file)
+{
+	json_error_t error;
+	const char *json;
+	int ret;
+
+	*file = (struct pmux_telemetry){ .path = path };
+	ret = read_text(file);
+	if (ret)
+		return ret;
+	json = file->text;
+	if (!strncmp(json, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		json += strlen(BYTE_ORDER_MARK);
+	file->root = json_loads(json, JSON_REJECT_DUPLICATES, &error);
+	if (!file->root)
+		return pmux_fail(EINVAL, "%s:%u: not valid JSON: %s", path,
+				 line_at(json, json + error.position), error.text);
+	if (!pmux_telemetry_member(file->root, "events") &&
+	    !pmux_telemetry_member(file->root, "metrics") &&
+	    !pmux_telemetry_member(file->root, "groups"))
+		return pmux_fail(EINVAL, "%s:1: not a telemetry file: it has no %s", path,
+				 "\"events\", \"metrics\" or \"groups\"");
+	return read_product(file);
+}
+
+void pmux_telemetry_close(struct pmux_telemetry *file)
+{
+	json_decref(file->root);
+	free(file->text);
+}
