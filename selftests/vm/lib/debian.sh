@@ -33,7 +33,8 @@ mirror()
 	local uri=${PMUX_MIRROR:-}
 
 	# shellcheck disable=SC2016 # apt expands it
-	[[ $uri ]] || uri=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+	[[ $uri ]] || uri=$(env -u APT_CONFIG apt-get indextargets --format '$(REPO_URI)' \
+		'Label: Debian' | sed -n 1p)
 	[[ $uri ]] || die "apt knows no Debian archive: run 'apt-get update', or set PMUX_MIRROR"
 	echo "$uri"
 }
@@ -48,12 +49,12 @@ acquire_options()
 # apt_state FOLDER ARCH SUITE...: from here on, apt sees only these suites, with nothing installed.
 apt_state()
 {
-	local dir arch=$2 uri suite
+	local dir arch=$2 lists=$PMUX_CACHE/apt-lists uri suite
 	dir=$(realpath -m "$1")
 	shift 2
 
 	uri=$(mirror)
-	mkdir -p "$dir"/{etc/{apt.conf.d,preferences.d},state/lists/partial,cache/archives/partial}
+	mkdir -p "$dir"/{etc/{apt.conf.d,preferences.d},state,cache/archives/partial} "$lists/partial"
 	for suite; do
 		echo "deb [signed-by=$KEYRING] $uri $suite main"
 		echo "deb-src [signed-by=$KEYRING] $uri $suite main"
@@ -64,6 +65,8 @@ apt_state()
 		Dir::Etc "$dir/etc";
 		Dir::State "$dir/state";
 		Dir::State::status "$dir/state/status";
+		Dir::State::lists "$lists";
+		APT::Get::List-Cleanup "false";
 		Dir::Cache "$dir/cache";
 		APT::Architecture "$arch";
 		APT::Architectures "$arch";
@@ -72,7 +75,7 @@ apt_state()
 		Acquire::Languages "none";
 	END
 	export APT_CONFIG=$dir/apt.conf
-	apt-get -q --error-on=any update
+	flock "$lists.lock" apt-get -q --error-on=any update
 }
 
 # unpack FOLDER PACKAGE...: the files of just these packages.

@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash
+#
+# One of Debian's stock kernels:
+#   Image      the kernel
+#   build      what a module is built against
+#   modules/   the few modules that a guest needs, and in modules/boot the order to load them
+
+declare -A SUITES=([6.1]=bookworm [6.12]=trixie [latest]=trixie-backports)
+BOOT_MODULES=(virtio_mmio virtio_blk virtio_console erofs 9pnet_virtio 9p)
+
+prepare()
+{
+	[[ ${SUITES[$VARIANT]:-} ]] || die "no kernel '$VARIANT' (kernels: 6.1, 6.12, latest, debug)"
+}
+
+# dependency PACKAGE PATTERN: versions move, so follow the meta-packages.
+dependency()
+{
+	apt-cache depends "$1" | grep -oP "Depends: \K$2" | sed -n 1p
+}
+
+fetch()
+{
+	local suite=${SUITES[$VARIANT]} headers package packages=() kbuild
+
+	apt_state .apt arm64 "$suite"
+	headers=$(dependency linux-headers-arm64 'linux-headers-\d\S*')
+	RELEASE=${headers#linux-headers-}
+	kbuild=$(dependency "$headers" 'linux-kbuild-[^\s>:]*')
+	for package in linux-{image,binary,modules,base}-"$RELEASE"; do
+		if apt-cache show "$package" &>/dev/null; then packages+=("$package"); fi
+	done
+	unpack root "${packages[@]}" "$headers" "$(dependency "$headers" 'linux-headers-\S*-common')"
+
+	apt_state .apt-host "$(dpkg --print-architecture)" "$suite"
+	unpack root "$kbuild"
+}
+
+# Print the files of the named modules and of those that they need, in the order to load them.
+module_files()
+{
+	"$LAB/enter" modprobe -d "$PWD/root" -S "$RELEASE" -a --show-depends "$@" |
+		awk '$1 == "insmod" && !seen[$2]++ { print $2 }'
+}
+
+# Decompressed here, since that is slow under emulation.
+keep_module()
+{
+	local name
+	name=$(basename "$1" .xz)
+
+	xz -dcf "$1" >"modules/$name"
+	echo "$name"
+}
+
+build()
+{
+	local file
+
+	fetch
+	[[ -e root/lib ]] || ln -s usr/lib root/lib
+	sed -i "s| /usr/src/| $PWD/root/usr/src/|" "root/usr/src/linux-headers-$RELEASE/Makefile"
+	ln -s "root/usr/src/linux-headers-$RELEASE" build
+	find root -type f -name 'vmlinuz*' -exec mv {} Image \;
+
+	mkdir modules
+	"$LAB/enter" depmod -b "$PWD/root" "$RELEASE"
+	for file in $(module_files "${BOOT_MODULES[@]}"); do
+		keep_module "$file"
+	done >modules/boot
+	for file in $(module_files arm_spe_pmu overlay); do
+		keep_module "$file"
+	done
+	rm -r .apt .apt-host "root/lib/modules/$RELEASE/kernel"
+}
