@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A pass over a recording's samples, on every core and in no particular order. */
+#ifndef PMUX_ANALYSIS_WALK_H
+#define PMUX_ANALYSIS_WALK_H
+
+#include "analysis/resolve.h"
+
+struct pmux_walker {
+	/* Make one thread's state. Like @finish, it runs in the caller's thread. */
+	void *(*start)(void *context);
+	/* Take a sample that has passed the filters. It lasts for the call. */
+	void (*sample)(void *state, struct pmux_resolver *resolver,
+		       const struct pmux_sample *sample);
+	/* Merge one thread's state into @context, and free it. */
+	void (*finish)(void *context, void *state);
+	/* @sample uses no task and no image, so they need not be looked up. */
+	bool anonymous;
+};
+
+/* A recording can be walked any number of times. A long walk shows progress on a terminal. */
+void pmux_walk(struct pmux_recording *recording, const struct pmux_walker *walker, void *context);
+
+/* The times of the first and last samples that pass the filters. False if none has a time. */
+bool pmux_walk_span(struct pmux_recording *recording, u64 *first, u64 *last);
+
+#endif

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The events of a recording, and which of them a record belongs to. */
+#ifndef PMUX_PERFDATA_EVENTS_H
+#define PMUX_PERFDATA_EVENTS_H
+
+#include "perfdata/bytes.h"
+#include "perfdata/format.h"
+#include "util/tally.h"
+
+#define PMUX_MAX_FILE_EVENTS	4096
+#define PMUX_MAX_FILE_IDS	(1 << 22)
+
+struct pmux_perf_event {
+	struct perf_event_attr attr;
+	char *name;
+	unsigned int index;		/* in pmux_perf_events.list */
+	bool spe;			/* its samples are the file's SPE records */
+	u64 samples;			/* SAMPLE records in the file */
+};
+
+struct pmux_perf_events {
+	struct pmux_perf_event **list;
+	size_t count;
+	struct pmux_tally ids;		/* id -> index */
+};
+
+/* What ends a side record, or begins a sample. -1 is unknown. */
+struct pmux_perf_origin {
+	struct pmux_perf_event *event;
+	u64 time;
+	bool timed;
+	s32 pid, tid, cpu;
+};
+
+void pmux_perf_events_init(struct pmux_perf_events *events);
+void pmux_perf_events_free(struct pmux_perf_events *events);
+/* Silent; -E2BIG past the limits. */
+int pmux_perf_events_add(struct pmux_perf_events *events, struct pmux_bytes attr,
+			 struct pmux_bytes ids);
+struct pmux_perf_event *pmux_perf_event_by_id(const struct pmux_perf_events *events, u64 id);
+/* Name, by their attrs, the events that the file left unnamed. */
+void pmux_perf_events_name(struct pmux_perf_events *events);
+/* Does it only carry mappings, names and switches? */
+bool pmux_perf_event_is_dummy(const struct pmux_perf_event *event);
+
+/* The event of a SAMPLE record, or NULL. @body follows the header. */
+struct pmux_perf_event *pmux_perf_event_of_sample(const struct pmux_perf_events *events,
+						  struct pmux_bytes body);
+/* The sample id of any other record of the kernel's. */
+struct pmux_perf_origin pmux_perf_origin_of(const struct pmux_perf_events *events,
+					    struct pmux_bytes body);
+
+#endif

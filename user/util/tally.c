@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/alloc.h"
+#include "util/tally.h"
+
+#define FIRST_SLOT_BITS 4
+
+/* At most a quarter of the slots are used: each extra probe is a mispredicted branch. */
+static size_t capacity(const struct pmux_tally *tally)
+{
+	return BIT_ULL(64 - tally->shift) / 4;
+}
+
+static void resize(struct pmux_tally *tally, unsigned int shift)
+{
+	tally->shift = shift;
+	tally->entries = pmux_realloc(tally->entries, capacity(tally),
+				      tally->entry_words * sizeof(u64));
+	free(tally->slots);
+	tally->slots = pmux_calloc(BIT_ULL(64 - shift), sizeof(*tally->slots));
+	for (size_t i = 0; i < tally->count; i++)
+		*pmux_tally_slot(tally, pmux_tally_key(tally, i), tally->key_words) = i + 1;
+}
+
+void pmux_tally_init(struct pmux_tally *tally, unsigned int key_words, unsigned int value_words)
+{
+	*tally = (struct pmux_tally){
+		.key_words = key_words,
+		.entry_words = key_words + value_words,
+	};
+	resize(tally, 64 - FIRST_SLOT_BITS);
+}
+
+void pmux_tally_free(struct pmux_tally *tally)
+{
+	free(tally->entries);
+	free(tally->slots);
+	*tally = (struct pmux_tally){};
+}
+
+size_t pmux_tally_insert(struct pmux_tally *tally, const u64 *key)
+{
+	u64 *entry;
+
+	if (tally->count == capacity(tally))
+		resize(tally, tally->shift - 1);
+	entry = pmux_tally_key(tally, tally->count);
+	memset(entry, 0, tally->entry_words * sizeof(u64));
+	memcpy(entry, key, tally->key_words * sizeof(u64));
+	*pmux_tally_slot(tally, key, tally->key_words) = tally->count + 1;
+	return tally->count++;
+}
+
+void pmux_tally_merge(struct pmux_tally *into, const struct pmux_tally *from)
+{
+	for (size_t i = 0; i < from->count; i++) {
+		u64 *sums = pmux_tally_at(into, pmux_tally_key(from, i));
+		const u64 *values = pmux_tally_values(from, i);
+
+		for (unsigned int word = 0; word < from->entry_words - from->key_words; word++)
+			sums[word] += values[word];
+	}
+}
