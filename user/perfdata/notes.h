@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Notes: what perf.data has no place for. Each is the data of an EVENT_UPDATE
+ * record whose type is one of those below, which perf passes over. A note only
+ * grows at its end: read what a shorter one lacks as 0, and skip unknown types.
+ *
+ * MACHINE, CPU, SPE and PROGRAMMED precede all samples. TALLY, FILE and END
+ * follow them, so a recording that was cut short lacks those.
+ */
+#ifndef PMUX_PERFDATA_NOTES_H
+#define PMUX_PERFDATA_NOTES_H
+
+#include "util/base.h"
+
+#define PMUX_NOTE_BASE		UINT64_C(0x706d757800000000)	/* "pmux" */
+#define PMUX_NOTE_MACHINE	(PMUX_NOTE_BASE + 1)
+#define PMUX_NOTE_CPU		(PMUX_NOTE_BASE + 2)
+#define PMUX_NOTE_SPE		(PMUX_NOTE_BASE + 3)
+#define PMUX_NOTE_PROGRAMMED	(PMUX_NOTE_BASE + 4)
+#define PMUX_NOTE_TALLY		(PMUX_NOTE_BASE + 5)
+#define PMUX_NOTE_FILE		(PMUX_NOTE_BASE + 6)
+#define PMUX_NOTE_END		(PMUX_NOTE_BASE + 7)
+
+struct pmux_note_machine {
+	u32 pmu_mode;			/* enum armpmu_x_pmu_mode */
+	u32 features;			/* ARMPMU_X_FEATURE_* */
+	u32 timer_frequency;		/* Hz */
+	u32 page_size;
+	char module_version[32];
+	char boot_id[40];
+};
+
+/* One for each online CPU. A register that it lacks is 0. */
+struct pmux_note_cpu {
+	u32 cpu;
+	u32 nr_counters;
+	u64 midr, revidr, dfr0, dfr1;
+	u64 pmceid[2], pmmir;
+	u64 pmbidr, pmsidr;
+};
+
+/* What was asked of SPE; the fields are those of struct armpmu_x_spe_config. */
+struct pmux_note_spe {
+	u32 flags;
+	u32 levels;
+	u32 period;
+	u32 types, type_masks;
+	u32 min_latency;
+	u64 event_filter, inv_event_filter, inv_source_filter;
+	/* Not 0 if SPE stood in for BRBE: the ARMPMU_X_BRANCH_* kinds that the recorder kept. */
+	u32 branch_types;
+	u32 ring_bytes;
+};
+
+/* One for each CPU that was recorded. */
+struct pmux_note_programmed {
+	u32 cpu;
+	u32 reserved;
+	u64 pmscr, pmsirr, pmsfcr, pmsevfr, pmsnevfr, pmslatfr, pmsdsfr, pmblimitr;
+	u64 brbcr, brbfcr;
+};
+
+enum pmux_spe_counter {			/* in the order of their event numbers, from 0x4000 */
+	PMUX_SAMPLE_POP,		/* operations seen */
+	PMUX_SAMPLE_FEED,		/* sampled */
+	PMUX_SAMPLE_FILTRATE,		/* and let through by the filters */
+	PMUX_SAMPLE_COLLISION,
+	PMUX_SPE_COUNTERS
+};
+
+/* Unscaled. Not counted if @time_running is 0, and partial if it is below @time_enabled. */
+struct pmux_note_count {
+	u64 count, time_enabled, time_running;
+	u32 flags;			/* ARMPMU_X_COUNT_* */
+	u32 reserved;
+};
+
+/*
+ * One for each CPU that was recorded; see struct armpmu_x_status. These are
+ * totals: LOST, THROTTLE and AUX records tell of the same losses, one by one.
+ */
+struct pmux_note_tally {
+	u32 cpu;
+	u32 flags;			/* ARMPMU_X_STATUS_* */
+	u32 units;			/* ARMPMU_X_UNIT_* */
+	u32 branch_records;
+	u64 time_enabled;
+	u64 samples, lost_samples, throttles, lost_branch_stacks;
+	u64 spe_bytes, spe_gaps;
+	u64 spe_gap_time;		/* the dead time, in ns */
+	u64 spe_collisions, spe_fault;
+	struct pmux_note_count spe_counters[PMUX_SPE_COUNTERS];
+};
+
+/* A piece of a file that travels in the recording (symbols/capture.h). Pieces come in order. */
+struct pmux_note_file {
+	u32 size;			/* of @data, without its padding */
+	u32 reserved;
+	char name[64];			/* NUL-terminated */
+	u8 data[];
+};
+
+/* The last record of a recording that was closed in good order. */
+struct pmux_note_end {
+	u64 start_time, end_time;
+	u64 wakeups;
+	u64 lost_side_records;		/* also in LOST records that have the dummy event's id */
+	u64 missed_threads, dropped_threads;
+};
+
+#endif
