@@ -28,16 +28,18 @@ struct pmux_symbols_options {
 	const char *vmlinux;	/* --vmlinux FILE: for the kernel's lines and instructions */
 	const char *objdump;	/* --objdump PROGRAM */
 	const char *arch;	/* the recorded machine's, such as "aarch64", if known */
+	s64 recorded_at;	/* the recording's st_mtime, if known: a newer file has changed */
 	bool no_demangle;
 	bool quiet;		/* no warnings */
 };
 
 /* What a recording says of a mapping. Leave 0 what it does not say. */
 struct pmux_mapped_file {
-	const char *path;	/* as recorded: "/bin/ls", "[vdso]", "//anon", "[kernel.kallsyms]_text" */
+	const char *path;	/* "/bin/ls", "[vdso]", "//anon", "[kernel.kallsyms]_text" */
 	u8 build_id[PMUX_BUILD_ID_MAX];	/* from MMAP2 or the BUILD_ID feature */
 	u8 build_id_size;
 	bool kernel;		/* the kernel or a module */
+	bool data;		/* not executable, so anonymous memory is not JIT code */
 	u32 pid;		/* finds a container's files, and perf-PID.map */
 	u64 inode;
 	u64 start;		/* these two matter for the kernel only */
@@ -49,7 +51,10 @@ struct pmux_symbol {
 	u64 size;
 	const char *raw_name;
 	const char *module;	/* "[name]" if kallsyms puts it in a module, or else NULL */
-	char *name;		/* private: see pmux_symbol_name() */
+	/* Private. */
+	char *name;
+	u8 weakness;		/* among aliases: 0 global, 1 weak, 2 local */
+	bool variable;		/* in kallsyms, which mixes code and data */
 };
 
 /* One level of source. What is unknown is NULL or 0. */

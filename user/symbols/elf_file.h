@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One ELF file, mapped into memory. */
+#ifndef PMUX_SYMBOLS_ELF_FILE_H
+#define PMUX_SYMBOLS_ELF_FILE_H
+
+#include <gelf.h>
+#include <sys/stat.h>
+
+#include "symbols/symtab.h"
+
+struct pmux_elf {
+	Elf *elf;
+	GElf_Ehdr header;
+	struct stat status;
+	char *path;
+	void *image;		/* freed with the file */
+	const u8 *build_id;
+	size_t build_id_size;
+};
+
+/* Open a regular file for reading; a path from a recording may name a FIFO or a device. */
+int pmux_open_regular(const char *path, struct stat *status);
+/* All of a regular file, with a NUL after it. NULL, with errno set, on failure. */
+char *pmux_read_regular(const char *path, size_t *size);
+
+/* Silent; NULL with errno set. An image must outlive its struct. */
+struct pmux_elf *pmux_elf_open(const char *path);
+struct pmux_elf *pmux_elf_of_image(void *image, size_t size);
+void pmux_elf_close(struct pmux_elf *file);
+
+bool pmux_elf_has_build_id(const struct pmux_elf *file, const u8 *id, size_t size);
+/* A new string. */
+char *pmux_build_id_format(const u8 *id, size_t size);
+
+/* The section of this name if it has contents, or NULL. */
+Elf_Scn *pmux_elf_section(Elf *elf, const char *name);
+/* The file's bytes at a link-time address, if all @size lie in one section. */
+const u8 *pmux_elf_bytes(Elf *elf, u64 address, u64 size);
+
+/* Fill @table with the functions or variables of .symtab, or failing that of .dynsym. */
+void pmux_elf_read_symbols(Elf *elf, bool variables, struct pmux_symtab *table);
+/* The value of a symbol in .symtab, or 0. */
+u64 pmux_elf_symbol_address(Elf *elf, const char *name);
+/* Fill @table with the PLT's entries, named as their targets. @functions names the IFUNCs. */
+void pmux_elf_read_plt(const struct pmux_elf *file, const struct pmux_symtab *functions,
+		       struct pmux_symtab *table);
+
+#endif

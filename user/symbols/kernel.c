@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The kernel and its modules: names come from kallsyms, lines and code from their files. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "symbols/capture.h"
+#include "symbols/object.h"
+#include "util/alloc.h"
+#include "util/message.h"
+
+static struct pmux_elf *open_given_vmlinux(struct pmux_object *kernel, const char *path)
+{
+	const struct pmux_mapped_file *mapped = &kernel->mapped;
+	struct pmux_elf *file = pmux_elf_open(path);
+
+	if (!file) {
+		pmux_object_warn(kernel, "cannot use --vmlinux %s: %s", path, strerror(errno));
+		return NULL;
+	}
+	if (!mapped->build_id_size ||
+	    pmux_elf_has_build_id(file, mapped->build_id, mapped->build_id_size))
+		return file;
+	pmux_object_warn(kernel, "%s is not the recorded kernel (another build id), and is not used",
+			 path);
+	pmux_elf_close(file);
+	return NULL;
+}
+
+/* Where the reference symbol was during the recording, or 0. */
+static u64 recorded_reference(struct pmux_object *kernel)
+{
+	const struct pmux_buffer *attached;
+	u64 address;
+	char *text;
+
+	attached = pmux_symbols_attachment(kernel->symbols, PMUX_ATTACHED_KALLSYMS);
+	if (kernel->mapped.pgoff || !attached)
+		return kernel->mapped.pgoff;
+	text = pmux_strndup(attached->data, attached->length);
+	address = pmux_kallsyms_address(text, kernel->reference ?: "_text");
+	free(text);
+	return address;
+}
+
+void pmux_kernel_load_file(struct pmux_object *kernel)
+{
+	const char *given = kernel->symbols->options.vmlinux;
+	u64 linked, recorded;
+
+	kernel->file = given ? open_given_vmlinux(kernel, given) : pmux_locate_file(kernel);
+	if (!kernel->file)
+		return;
+	linked = pmux_elf_symbol_address(kernel->file->elf, kernel->reference ?: "_text");
+	recorded = recorded_reference(kernel);
+	if (linked && recorded) {
+		kernel->kernel_shift = recorded - linked;
+		return;
+	}
+	pmux_object_warn(kernel, "%s is not used: %s", kernel->file->path,
+			 linked ? "the recording does not say where the kernel was" :
+			 "it has no symbols");
+	pmux_elf_close(kernel->file);
+	kernel->file = NULL;
+}
+
+/* KASLR moves the kernel as one, and each module by itself: their names cannot follow. */
+static void move_symbols(struct pmux_symtab *table, u64 shift)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < table->count; i++) {
+		if (table->symbols[i].module)
+			continue;
+		table->symbols[kept] = table->symbols[i];
+		table->symbols[kept++].start += shift;
+	}
+	table->count = kept;
+}
+
+/* A kallsyms that is of the same kernel, though maybe of another boot. Takes @path. */
+static bool load_later_kallsyms(struct pmux_object *kernel, char *path)
+{
+	char *text = path ? pmux_read_regular(path, NULL) : NULL;
+	u64 then = kernel->mapped.pgoff, now;
+
+	free(path);
+	if (!text)
+		return false;
+	now = kernel->reference ? pmux_kallsyms_address(text, kernel->reference) : 0;
+	pmux_symtab_parse_kallsyms(&kernel->functions, text);
+	if (now && then && now != then)
+		move_symbols(&kernel->functions, then - now);
+	kernel->module_names_doubtful = true;
+	if (!kernel->functions.count)
+		pmux_symtab_free(&kernel->functions);
+	return kernel->functions.count;
+}
+
+static bool is_running(const struct pmux_object *kernel)
+{
+	u8 id[PMUX_BUILD_ID_MAX] = {};
+
+	return kernel->mapped.build_id_size && pmux_build_id_of_kernel(id) &&
+	       !memcmp(id, kernel->mapped.build_id, kernel->mapped.build_id_size);
+}
+
+static bool load_vmlinux_symbols(struct pmux_object *kernel)
+{
+	pmux_object_load(kernel, PMUX_PART_FILE);
+	if (!kernel->file)
+		return false;
+	pmux_elf_read_symbols(kernel->file->elf, false, &kernel->functions);
+	pmux_elf_read_symbols(kernel->file->elf, true, &kernel->variables);
+	move_symbols(&kernel->functions, kernel->kernel_shift);
+	move_symbols(&kernel->variables, kernel->kernel_shift);
+	return true;
+}
+
+void pmux_kernel_load_symbols(struct pmux_object *kernel)
+{
+	const char *given = kernel->symbols->options.kallsyms;
+	const struct pmux_buffer *attached;
+	bool running;
+
+	if (given) {
+		errno = 0;
+		if (!load_later_kallsyms(kernel, pmux_strdup(given)))
+			pmux_object_warn(kernel, "cannot use --kallsyms %s: %s", given,
+					 errno ? strerror(errno) :
+					 "it has no addresses; copy /proc/kallsyms as root");
+		return;
+	}
+	attached = pmux_symbols_attachment(kernel->symbols, PMUX_ATTACHED_KALLSYMS);
+	if (attached) {
+		pmux_symtab_parse_kallsyms(&kernel->functions,
+					   pmux_strndup(attached->data, attached->length));
+		return;
+	}
+	running = is_running(kernel);
+	if ((running && load_later_kallsyms(kernel, pmux_strdup("/proc/kallsyms"))) ||
+	    load_later_kallsyms(kernel, pmux_locate_in_perf_cache(kernel, "kallsyms")) ||
+	    load_vmlinux_symbols(kernel))
+		return;
+	pmux_object_warn(kernel, "no names for the kernel: %s\n"
+			 "  Give --kallsyms FILE or --vmlinux FILE from the recorded machine.",
+			 running ? "/proc/kallsyms hides its addresses from this user" :
+			 "the recording has none, and is not known to be of this machine's");
+}
+
+const struct pmux_symbol *pmux_kernel_symbol(struct pmux_object *object, u64 address,
+					     bool variable)
+{
+	struct pmux_object *kernel = object->symbols->kernel;
+	const struct pmux_symbol *symbol;
+
+	pmux_object_load(kernel, PMUX_PART_FUNCTIONS);
+	if (variable && kernel->variables.count)
+		return pmux_symtab_find(&kernel->variables, address);
+	symbol = pmux_symtab_find(&kernel->functions, address);
+	if (!symbol || symbol->variable != variable)
+		return NULL;
+	/* Another module may have taken the place of the recorded one. */
+	if (kernel->module_names_doubtful && object != kernel && object->name[0] == '[' &&
+	    strcmp(symbol->module ?: "", object->name) != 0)
+		return NULL;
+	return symbol;
+}
+
+static int find_no_debug_file(Dwfl_Module *module, void **context, const char *name,
+			      Dwarf_Addr base, const char *path, const char *link, GElf_Word crc,
+			      char **found)
+{
+	return -1;
+}
+
+/* A module's file is not linked: libdwfl gives its sections addresses, and relocates its DWARF. */
+void pmux_module_load_file(struct pmux_object *module)
+{
+	static const Dwfl_Callbacks callbacks = {
+		.find_debuginfo = find_no_debug_file,
+		.section_address = dwfl_offline_section_address,
+	};
+
+	module->file = pmux_locate_file(module);
+	if (!module->file)
+		return;
+	module->relocator = dwfl_begin(&callbacks);
+	module->module = dwfl_report_offline(module->relocator, module->name, module->file->path,
+					     -1);
+	dwfl_report_end(module->relocator, NULL, NULL);
+}
+
+/* The kernel lays a module out in its own way, so go by the function's name. */
+bool pmux_module_file_address(struct pmux_object *module, u64 offset, u64 *address)
+{
+	const struct pmux_symbol *symbol = pmux_kernel_symbol(module, offset, false);
+	int count = dwfl_module_getsymtab(module->module);
+	int matches = 0;
+
+	for (int i = 0; symbol && i < count; i++) {
+		const char *name;
+		GElf_Addr start;
+		GElf_Sym entry;
+
+		name = dwfl_module_getsym_info(module->module, i, &entry, &start, NULL, NULL, NULL);
+		if (name && !strcmp(name, symbol->raw_name)) {
+			*address = start + offset - symbol->start;
+			matches++;
+		}
+	}
+	return matches == 1;
+}

@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finding the very file that was recorded, and its debug file. Never over the network. */
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "symbols/capture.h"
+#include "symbols/object.h"
+#include "util/alloc.h"
+#include "util/message.h"
+
+#define MISSING_FILES_NAMED 5
+
+/* Paths are tried in turn until one holds the file with this identity. */
+struct search {
+	const u8 *build_id;
+	size_t build_id_size;
+	const GElf_Word *crc;
+	u64 inode;
+	s64 not_after;
+
+	struct pmux_elf *found;
+	char *changed;		/* the first path that held another file */
+	int error;		/* a better reason than ENOENT for finding none */
+};
+
+static GElf_Word crc_of(Elf *elf)
+{
+	size_t size = 0;
+	const u8 *bytes = (const u8 *)elf_rawfile(elf, &size);
+	u32 crc = UINT32_MAX;
+
+	for (size_t i = 0; i < size; i++) {
+		crc ^= bytes[i];
+		for (int bit = 0; bit < 8; bit++)
+			crc = crc >> 1 ^ (crc & 1 ? 0xedb88320 : 0);
+	}
+	return ~crc;
+}
+
+static bool is_sought(const struct search *search, const struct pmux_elf *file)
+{
+	if (search->build_id_size)
+		return pmux_elf_has_build_id(file, search->build_id, search->build_id_size);
+	if (search->crc)
+		return crc_of(file->elf) == *search->crc;
+	return (!search->inode || search->inode == file->status.st_ino) &&
+	       (!search->not_after || file->status.st_mtime <= search->not_after);
+}
+
+/* Takes @path, which may be NULL. */
+static void try_path(struct search *search, char *path)
+{
+	struct pmux_elf *file = path && !search->found ? pmux_elf_open(path) : NULL;
+
+	if (file && is_sought(search, file)) {
+		search->found = file;
+	} else if (file) {
+		search->changed = search->changed ?: pmux_strdup(path);
+		pmux_elf_close(file);
+	} else if (path && errno != ENOENT) {
+		search->error = search->error ?: errno;
+	}
+	free(path);
+}
+
+/*
+ * Try @path under --symfs. Where the file can be told from another, also try it
+ * as it is, and in the container that the process may still be running in.
+ */
+static void try_roots(struct search *search, const struct pmux_object *object, char *path)
+{
+	const char *symfs = object->symbols->options.symfs;
+	bool checked = search->build_id_size || search->crc || search->inode;
+
+	if (symfs)
+		try_path(search, pmux_format("%s/%s", symfs, path + (*path == '/')));
+	if (checked || !symfs)
+		try_path(search, pmux_strdup(path));
+	if (checked && object->mapped.pid) {
+		int error = search->error;
+
+		try_path(search, pmux_format("/proc/%u/root%s", object->mapped.pid, path));
+		search->error = error;
+	}
+	free(path);
+}
+
+static char *build_id_path(const char *folder, const u8 *id, size_t size, const char *ending)
+{
+	char *rest = pmux_build_id_format(id + 1, size - 1);
+	char *path = pmux_format("%s/.build-id/%02x/%s%s", folder, id[0], rest, ending);
+
+	free(rest);
+	return path;
+}
+
+static void try_debug_folder(struct search *search, const struct pmux_object *object)
+{
+	if (search->build_id_size)
+		try_roots(search, object, build_id_path(PMUX_DEBUG_DIR, search->build_id,
+							search->build_id_size, ".debug"));
+}
+
+char *pmux_locate_in_perf_cache(const struct pmux_object *object, const char *leaf)
+{
+	const struct pmux_mapped_file *mapped = &object->mapped;
+	const char *home = getenv("HOME");
+	char *entry, *path;
+
+	if (!home || !mapped->build_id_size)
+		return NULL;
+	entry = build_id_path("/.debug", mapped->build_id, mapped->build_id_size, "/");
+	path = pmux_format("%s%s%s", home, entry, leaf);
+	free(entry);
+	return path;
+}
+
+static void warn_not_found(struct pmux_object *object, const struct search *search)
+{
+	const char *cure = "Give --symfs DIR, a folder that holds the recorded machine's files.";
+	unsigned int missing;
+
+	if (search->changed) {
+		pmux_object_warn(object, "%s has changed since the recording (%s), so its %s\n  %s",
+				 search->changed, search->build_id_size ? "another build id" :
+				 "no build id; another inode, or modified later",
+				 "samples get no names", cure);
+		return;
+	}
+	missing = __atomic_fetch_add(&object->symbols->missing, 1, __ATOMIC_RELAXED);
+	if (missing < MISSING_FILES_NAMED)
+		pmux_object_warn(object, "no names for %s: %s%s%s", object->mapped.path,
+				 strerror(search->error ?: ENOENT), missing ? "" : "\n  ",
+				 missing ? "" : cure);
+	else if (missing == MISSING_FILES_NAMED)
+		pmux_object_warn(object, "more files are missing; '--sort dso' lists them all");
+}
+
+static bool travels_with_recording(struct pmux_object *object)
+{
+	char *name = pmux_capture_name(&object->mapped);
+	bool attached = pmux_symbols_attachment(object->symbols, name);
+
+	free(name);
+	return attached;
+}
+
+/* Without the recording's own copy, this machine's will do only if the build id says so. */
+static struct pmux_elf *locate_vdso(struct pmux_object *object, struct search *search)
+{
+	struct pmux_buffer *image = pmux_symbols_attachment(object->symbols, PMUX_ATTACHED_VDSO);
+	struct pmux_elf *file = NULL;
+	size_t size;
+	void *ours;
+
+	if (image) {
+		file = pmux_elf_of_image(image->data, image->length);
+	} else if (search->build_id_size) {
+		ours = pmux_vdso_copy(&size);
+		file = ours ? pmux_elf_of_image(ours, size) : NULL;
+		if (file)
+			file->image = ours;
+		else
+			free(ours);
+	}
+	if (file && (!search->build_id_size || is_sought(search, file)))
+		return file;
+	pmux_elf_close(file);
+	try_path(search, pmux_locate_in_perf_cache(object, "vdso"));
+	return search->found;
+}
+
+static void search_for_file(struct pmux_object *object, struct search *search)
+{
+	const char *symfs = object->symbols->options.symfs;
+	const char *path = object->mapped.path;
+	const char *deleted = strstr(path, " (deleted)") ?: path + strlen(path);
+
+	/* Under --symfs the files are copies, which the user vouches for. */
+	if (!symfs) {
+		search->inode = object->mapped.inode;
+		search->not_after = search->inode ? object->symbols->options.recorded_at : 0;
+	}
+	if (*path == '/')
+		try_roots(search, object, pmux_strndup(path, deleted - path));
+	if (symfs)
+		try_path(search, pmux_format("%s/%s", symfs,
+					     object->kind == PMUX_OBJECT_KERNEL ? "vmlinux" :
+					     basename(path)));
+	try_path(search, pmux_locate_in_perf_cache(object, "elf"));
+}
+
+struct pmux_elf *pmux_locate_file(struct pmux_object *object)
+{
+	struct search search = {
+		.build_id = object->mapped.build_id,
+		.build_id_size = object->mapped.build_id_size,
+	};
+
+	if (object->kind == PMUX_OBJECT_VDSO) {
+		search.found = locate_vdso(object, &search);
+	} else if (object->kind == PMUX_OBJECT_FILE) {
+		search_for_file(object, &search);
+		if (!search.found && !travels_with_recording(object))
+			warn_not_found(object, &search);
+	} else if (search.build_id_size) {
+		/* The debug files of a kernel and its modules are whole, with their code. */
+		try_debug_folder(&search, object);
+		search_for_file(object, &search);
+	}
+	free(search.changed);
+	return search.found;
+}
+
+/* A new path to @name, taken from the folder of @path. */
+static char *beside(const char *prefix, const char *path, const char *folder, const char *name)
+{
+	return pmux_format("%s%.*s%s%s", prefix, (int)(basename(path) - path), path, folder, name);
+}
+
+struct pmux_elf *pmux_locate_debug_file(struct pmux_object *object)
+{
+	const struct pmux_elf *file = object->file;
+	GElf_Word crc;
+	const char *link = dwelf_elf_gnu_debuglink(file->elf, &crc);
+	struct search search = {
+		.build_id = file->build_id,
+		.build_id_size = file->build_id_size,
+		.crc = link ? &crc : NULL,
+	};
+
+	try_debug_folder(&search, object);
+	if (link) {
+		/* A link may give the file's own name, and mean one in another folder. */
+		if (strcmp(link, basename(file->path)) != 0)
+			try_path(&search, beside("", file->path, "", link));
+		try_path(&search, beside("", file->path, ".debug/", link));
+		try_roots(&search, object, beside(PMUX_DEBUG_DIR, object->mapped.path, "", link));
+	}
+	try_path(&search, pmux_locate_in_perf_cache(object, "debug"));
+	if (!search.found && search.changed)
+		pmux_object_warn(object, "%s belongs to another build of %s, and is not used",
+				 search.changed, object->name);
+	free(search.changed);
+	return search.found;
+}
+
+struct pmux_elf *pmux_locate_shared_debug_file(struct pmux_object *object,
+					       const struct pmux_elf *user)
+{
+	const char *link;
+	const void *id;
+	ssize_t size = dwelf_dwarf_gnu_debugaltlink(object->dwarf, &link, &id);
+	struct search search = {};
+
+	if (size <= 0)
+		return NULL;
+	search.build_id = id;
+	search.build_id_size = size;
+	if (*link == '/')
+		try_roots(&search, object, pmux_strdup(link));
+	else
+		try_path(&search, beside("", user->path, "", link));
+	try_debug_folder(&search, object);
+	free(search.changed);
+	return search.found;
+}

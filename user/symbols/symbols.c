@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The set of a recording's objects. */
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "symbols/object.h"
+#include "util/alloc.h"
+
+static bool starts_with(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+bool pmux_path_is_anonymous(const char *path)
+{
+	static const char * const prefixes[] = {
+		"//anon", "/dev/zero", "/anon_hugepage", "/memfd:", "/SYSV", "[anon", "[heap]",
+		"[stack",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (starts_with(path, prefixes[i]))
+			return true;
+	return !*path;
+}
+
+static enum pmux_object_kind kind_of(const struct pmux_mapped_file *file)
+{
+	if (file->kernel)
+		return starts_with(file->path, "[kernel.") || strstr(file->path, "vmlinux") ?
+		       PMUX_OBJECT_KERNEL : PMUX_OBJECT_MODULE;
+	if (!strcmp(file->path, "[vdso]"))
+		return PMUX_OBJECT_VDSO;
+	if (pmux_path_is_anonymous(file->path))
+		return file->data ? PMUX_OBJECT_MEMORY : PMUX_OBJECT_JIT;
+	return file->path[0] == '/' ? PMUX_OBJECT_FILE : PMUX_OBJECT_MEMORY;
+}
+
+/* As kallsyms names it: "/lib/modules/6.1/dm-mod.ko.xz" is "[dm_mod]". */
+static char *module_name(const char *path)
+{
+	const char *base = basename(path);
+	const char *end = strstr(base, ".ko");
+	char *name = end ? pmux_format("[%.*s]", (int)(end - base), base) : pmux_strdup(base);
+
+	for (char *dash = strchr(name, '-'); dash; dash = strchr(dash, '-'))
+		*dash = '_';
+	return name;
+}
+
+static char *name_of(const struct pmux_object *object)
+{
+	const char *path = object->mapped.path;
+
+	switch (object->kind) {
+	case PMUX_OBJECT_KERNEL:
+		return pmux_strdup(PMUX_KERNEL_PATH);
+	case PMUX_OBJECT_MODULE:
+		return module_name(path);
+	case PMUX_OBJECT_JIT:
+		return pmux_format("[JIT] pid %u", object->mapped.pid);
+	default:
+		return pmux_strdup(!*path || !strcmp(path, "//anon") ? "[anon]" : basename(path));
+	}
+}
+
+static struct pmux_object *new_object(const struct pmux_object *key)
+{
+	struct pmux_object *object = pmux_calloc(1, sizeof(*object));
+
+	*object = *key;
+	object->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+	object->mapped.path = pmux_strdup(key->mapped.path);
+	object->mapped.build_id_size = MIN(key->mapped.build_id_size, PMUX_BUILD_ID_MAX);
+	object->name = name_of(object);
+	return object;
+}
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int compare_objects(const void *left, const void *right)
+{
+	const struct pmux_object *first = left, *second = right;
+	const struct pmux_mapped_file *a = &first->mapped, *b = &second->mapped;
+
+	if (first->kind != second->kind)
+		return COMPARE(first->kind, second->kind);
+	if (first->kind == PMUX_OBJECT_JIT)
+		return COMPARE(a->pid, b->pid);
+	return strcmp(a->path, b->path) ?: memcmp(a->build_id, b->build_id, sizeof(a->build_id)) ?:
+	       first->kind != PMUX_OBJECT_FILE || a->build_id_size ? 0 :
+	       COMPARE(a->inode, b->inode);
+}
+
+/* There is one kernel, however many mappings speak of it. */
+static struct pmux_object *describe_kernel(struct pmux_object *kernel,
+					   const struct pmux_mapped_file *file)
+{
+	const char *reference = strchr(file->path, ']');
+
+	if (file->build_id_size && !kernel->mapped.build_id_size) {
+		kernel->mapped.build_id_size = MIN(file->build_id_size, PMUX_BUILD_ID_MAX);
+		memcpy(kernel->mapped.build_id, file->build_id, PMUX_BUILD_ID_MAX);
+	}
+	if (reference && reference[1] && !kernel->reference) {
+		kernel->reference = pmux_strdup(reference + 1);
+		kernel->mapped.pgoff = file->pgoff ?: file->start;
+	}
+	return kernel;
+}
+
+struct pmux_object *pmux_symbols_object(struct pmux_symbols *symbols,
+					const struct pmux_mapped_file *file)
+{
+	struct pmux_object key = { .symbols = symbols, .kind = kind_of(file), .mapped = *file };
+	struct pmux_object **found, *object;
+
+	if (key.kind == PMUX_OBJECT_KERNEL)
+		return describe_kernel(symbols->kernel, file);
+	found = tfind(&key, &symbols->objects, compare_objects);
+	if (found)
+		return *found;
+	object = new_object(&key);
+	tsearch(object, &symbols->objects, compare_objects);
+	return object;
+}
+
+struct pmux_symbols *pmux_symbols_new(const struct pmux_symbols_options *options)
+{
+	struct pmux_symbols *symbols = pmux_calloc(1, sizeof(*symbols));
+	struct pmux_object kernel = {
+		.symbols = symbols,
+		.kind = PMUX_OBJECT_KERNEL,
+		.mapped = { .path = PMUX_KERNEL_PATH, .kernel = true },
+	};
+
+	symbols->options = *options;
+	symbols->kernel = new_object(&kernel);
+	return symbols;
+}
+
+void pmux_symbols_free(struct pmux_symbols *symbols)
+{
+	if (!symbols)
+		return;
+	tdestroy(symbols->objects, pmux_object_free);
+	pmux_object_free(symbols->kernel);
+	for (size_t i = 0; i < symbols->attachment_count; i++) {
+		free(symbols->attachments[i].name);
+		free(symbols->attachments[i].contents.data);
+	}
+	free(symbols->attachments);
+	free(symbols);
+}
+
+struct pmux_buffer *pmux_symbols_attachment(struct pmux_symbols *symbols, const char *name)
+{
+	/* The pieces of a file follow each other, so the last is the likeliest. */
+	for (size_t i = symbols->attachment_count; i--;)
+		if (!strcmp(symbols->attachments[i].name, name))
+			return &symbols->attachments[i].contents;
+	return NULL;
+}
+
+void pmux_symbols_attach(struct pmux_symbols *symbols, const char *name, const void *data,
+			 size_t size)
+{
+	struct pmux_buffer *contents = pmux_symbols_attachment(symbols, name);
+
+	if (!size)
+		return;
+	if (!contents) {
+		struct pmux_attachment *attachment;
+
+		attachment = pmux_array_push(symbols->attachments, symbols->attachment_count);
+		attachment->name = pmux_strdup(name);
+		contents = &attachment->contents;
+	}
+	pmux_buffer_add(contents, data, size);
+}
+
+const char *pmux_object_name(const struct pmux_object *object)
+{
+	return object->name;
+}
+
+const char *pmux_object_path(const struct pmux_object *object)
+{
+	return object->mapped.path;
+}
+
+bool pmux_object_is_absolute(const struct pmux_object *object)
+{
+	return object->kind != PMUX_OBJECT_FILE && object->kind != PMUX_OBJECT_VDSO;
+}

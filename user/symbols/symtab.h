@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Symbols sorted by address. */
+#ifndef PMUX_SYMBOLS_SYMTAB_H
+#define PMUX_SYMBOLS_SYMTAB_H
+
+#include "symbols/symbols.h"
+
+/* Starts zeroed. */
+struct pmux_symtab {
+	struct pmux_symbol *symbols;
+	size_t count;
+	char *text;		/* where the names are, if the table owns them */
+};
+
+/* @name is not copied. Earlier pointers go stale. */
+struct pmux_symbol *pmux_symtab_add(struct pmux_symtab *table, u64 start, u64 size,
+				    const char *name);
+/* Sort, and of the names at one address keep the one that people know. */
+void pmux_symtab_sort(struct pmux_symtab *table);
+const struct pmux_symbol *pmux_symtab_find(const struct pmux_symtab *table, u64 address);
+void pmux_symtab_free(struct pmux_symtab *table);
+
+/*
+ * Fill a table from text, which it then owns: lines of "START SIZE NAME" as in
+ * perf-PID.map, or those of /proc/kallsyms. Other lines are passed over.
+ */
+void pmux_symtab_parse_map(struct pmux_symtab *table, char *text);
+void pmux_symtab_parse_kallsyms(struct pmux_symtab *table, char *text);
+/* The address that kallsyms @text gives to @name, or 0. */
+u64 pmux_kallsyms_address(const char *text, const char *name);
+
+/* A C++ or Rust name as its source spells it, with no symbol version; a new string. */
+char *pmux_demangle(const char *name);
+
+#endif
