@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# What the lab puts in a guest. selftests/vm/run makes these, in the tool root.
+
+MODULE_SOURCES := $(wildcard kmod/Kbuild kmod/*.h include/*) $(filter-out %.mod.c,$(wildcard kmod/*.c))
+
+# kbuild writes beside the sources, so each kernel gets a tree of links to them. KDIR is that
+# kernel's build folder.
+$(O)/module/%/kmod/armpmu_x.ko: $(MODULE_SOURCES)
+	@mkdir -p $(@D)
+	@find $(O)/module/$* -xtype l -delete
+	@ln -sfnr include $(@D)/../include
+	@ln -sfr $(filter kmod/%,$^) $(@D)
+	@echo '  MODULE  $*'
+	@$(MAKE) -s $(LAB_KBUILD) M=$(abspath $(@D)) modules
+	@touch $@
+
+# Our own O= must not reach kbuild, where it has another meaning.
+MAKEOVERRIDES :=
+unexport O
+LAB_KBUILD = -C $(KDIR) ARCH=arm64 CROSS_COMPILE=$(CROSS_COMPILE) CC='$(CC)' \
+	CONFIG_DEBUG_INFO_BTF_MODULES= $(if $(WERROR),KCFLAGS=-Werror) $(KBUILD_OPTIONS)
