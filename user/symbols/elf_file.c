@@ -140,7 +140,7 @@ Elf_Scn *pmux_elf_section(Elf *elf, const char *name)
 	return NULL;
 }
 
-const u8 *pmux_elf_bytes(Elf *elf, u64 address, u64 size)
+const u8 *pmux_elf_bytes(Elf *elf, u64 address, u64 *size)
 {
 	for (Elf_Scn *at = elf_nextscn(elf, NULL); at; at = elf_nextscn(elf, at)) {
 		GElf_Shdr header;
@@ -152,8 +152,10 @@ const u8 *pmux_elf_bytes(Elf *elf, u64 address, u64 size)
 			continue;
 		offset = address - header.sh_addr;
 		data = elf_getdata(at, NULL);
-		if (data && data->d_buf && offset <= data->d_size && size <= data->d_size - offset)
-			return (const u8 *)data->d_buf + offset;
+		if (!data || !data->d_buf || offset >= data->d_size)
+			continue;
+		*size = MIN(*size, data->d_size - offset);
+		return (const u8 *)data->d_buf + offset;
 	}
 	return NULL;
 }

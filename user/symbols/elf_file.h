@@ -34,8 +34,8 @@ char *pmux_build_id_format(const u8 *id, size_t size);
 
 /* The section of this name if it has contents, or NULL. */
 Elf_Scn *pmux_elf_section(Elf *elf, const char *name);
-/* The file's bytes at a link-time address, if all @size lie in one section. */
-const u8 *pmux_elf_bytes(Elf *elf, u64 address, u64 size);
+/* The file's bytes at a link-time address, or NULL. Cuts @size at the section's end. */
+const u8 *pmux_elf_bytes(Elf *elf, u64 address, u64 *size);
 
 /* Fill @table with the functions or variables of .symtab, or failing that of .dynsym. */
 void pmux_elf_read_symbols(Elf *elf, bool variables, struct pmux_symtab *table);

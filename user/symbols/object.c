@@ -198,7 +198,7 @@ bool pmux_object_file_address(struct pmux_object *object, u64 offset, u64 *addre
 	return object->file;
 }
 
-const u8 *pmux_object_bytes(struct pmux_object *object, u64 offset, u64 size)
+const u8 *pmux_object_bytes(struct pmux_object *object, u64 offset, u64 *size)
 {
 	const u8 *bytes = NULL;
 	Dwarf_Addr bias;

@@ -41,6 +41,7 @@ struct pmux_symbols {
 	struct pmux_symbols_options options;
 	void *objects;			/* a tsearch() tree */
 	struct pmux_object *kernel;
+	void *source_files;		/* a tsearch() tree */
 	struct pmux_attachment *attachments;
 	size_t attachment_count;
 	unsigned int missing;		/* files not found so far */
@@ -96,8 +97,8 @@ void pmux_object_free(void *object);
 struct pmux_elf *pmux_object_file_with(struct pmux_object *object, const char *section);
 /* Where @offset is in the file's sections and debug information. Hold the lock. */
 bool pmux_object_file_address(struct pmux_object *object, u64 offset, u64 *address);
-/* The file's bytes at @offset, or NULL. */
-const u8 *pmux_object_bytes(struct pmux_object *object, u64 offset, u64 size);
+/* The file's bytes at @offset, as pmux_elf_bytes() gives them. */
+const u8 *pmux_object_bytes(struct pmux_object *object, u64 offset, u64 *size);
 /* The opposite of pmux_object_address(), for code. */
 u64 pmux_object_offset(struct pmux_object *object, u64 address);
 
@@ -121,6 +122,15 @@ bool pmux_module_file_address(struct pmux_object *module, u64 offset, u64 *addre
 void pmux_source_load_dwarf(struct pmux_object *object);
 void pmux_source_load_units(struct pmux_object *object);
 void pmux_source_free(struct pmux_object *object);
+/* The unit that holds the code at @offset, or NULL. Hold the lock. */
+Dwarf_Die *pmux_source_unit(struct pmux_object *object, u64 offset);
+/* A string attribute of @die or of what it stands for, or NULL. */
+const char *pmux_die_string(Dwarf_Die *die, unsigned int name);
+/* A number attribute, or 0. */
+u64 pmux_die_number(Dwarf_Die *die, unsigned int name);
+
+/* source_text.c */
+void pmux_source_file_free(void *file);
 
 /* capture.c */
 /* A copy of this process's vDSO, or NULL. */

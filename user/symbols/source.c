@@ -174,14 +174,14 @@ static char **derived_from(struct pmux_object *object, const char *origin)
 	return &(*node)->text;
 }
 
-static const char *string_of(Dwarf_Die *die, unsigned int name)
+const char *pmux_die_string(Dwarf_Die *die, unsigned int name)
 {
 	Dwarf_Attribute attribute;
 
 	return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
-static u64 number_of(Dwarf_Die *die, unsigned int name)
+u64 pmux_die_number(Dwarf_Die *die, unsigned int name)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Word value;
@@ -200,18 +200,18 @@ static const char *whole_path(struct pmux_object *object, struct unit *unit, con
 	if (*path)
 		return *path;
 	/* libdw has already put a relative folder in front. */
-	folder = string_of(&unit->lines, DW_AT_comp_dir) ?: "";
+	folder = pmux_die_string(&unit->lines, DW_AT_comp_dir) ?: "";
 	*path = *folder == '/' ? pmux_format("%s/%s", folder, file) : pmux_strdup(file);
 	return *path;
 }
 
 static const char *function_name(struct pmux_object *object, Dwarf_Die *die)
 {
-	const char *linkage = string_of(die, DW_AT_linkage_name);
+	const char *linkage = pmux_die_string(die, DW_AT_linkage_name);
 	char **name;
 
 	if (!linkage || (strncmp(linkage, "_Z", 2) != 0 && strncmp(linkage, "_R", 2) != 0))
-		return string_of(die, DW_AT_name);
+		return pmux_die_string(die, DW_AT_name);
 	if (object->symbols->options.no_demangle)
 		return linkage;
 	name = derived_from(object, linkage);
@@ -263,10 +263,10 @@ static size_t find_scopes(struct unit *unit, u64 address, Dwarf_Die scopes[SCOPE
 static void describe_call(struct pmux_object *object, struct unit *unit, Dwarf_Die *inlined,
 			  struct pmux_source_frame *frame)
 {
-	u64 file = number_of(inlined, DW_AT_call_file);
+	u64 file = pmux_die_number(inlined, DW_AT_call_file);
 	Dwarf_Files *files;
 
-	*frame = (struct pmux_source_frame){ .line = number_of(inlined, DW_AT_call_line) };
+	*frame = (struct pmux_source_frame){ .line = pmux_die_number(inlined, DW_AT_call_line) };
 	if (!dwarf_getsrcfiles(&unit->tree, &files, NULL))
 		frame->file = whole_path(object, unit, dwarf_filesrc(files, file, NULL, NULL));
 }
@@ -293,6 +293,17 @@ static size_t find_frames(struct pmux_object *object, u64 address,
 		frames[i].function = function_name(object, &scopes[depth - i - 1]);
 	}
 	return depth ? MIN(depth, most) : 1;
+}
+
+Dwarf_Die *pmux_source_unit(struct pmux_object *object, u64 offset)
+{
+	const struct range *range = NULL;
+	u64 address;
+
+	pmux_object_load(object, PMUX_PART_UNITS);
+	if (pmux_object_file_address(object, offset, &address))
+		range = find_range(&object->source->code, address);
+	return range ? &range->unit->tree : NULL;
 }
 
 size_t pmux_object_source(struct pmux_object *object, u64 offset,

@@ -145,6 +145,7 @@ void pmux_symbols_free(struct pmux_symbols *symbols)
 	if (!symbols)
 		return;
 	tdestroy(symbols->objects, pmux_object_free);
+	tdestroy(symbols->source_files, pmux_source_file_free);
 	pmux_object_free(symbols->kernel);
 	for (size_t i = 0; i < symbols->attachment_count; i++) {
 		free(symbols->attachments[i].name);

@@ -149,7 +149,7 @@ static bool take_hex(char **line, u64 *value)
 	return *line != end && **line;
 }
 
-static char *skip_byte_order_mark(char *text)
+char *pmux_skip_byte_order_mark(char *text)
 {
 	return strncmp(text, "\xef\xbb\xbf", 3) ? text : text + 3;
 }
@@ -159,7 +159,7 @@ void pmux_symtab_parse_map(struct pmux_symtab *table, char *text)
 	u64 start, size;
 
 	table->text = text;
-	text = skip_byte_order_mark(text);
+	text = pmux_skip_byte_order_mark(text);
 	for (char *line = take_line(&text); line; line = take_line(&text))
 		if (take_hex(&line, &start) && take_hex(&line, &size))
 			pmux_symtab_add(table, start, size, line);
@@ -203,7 +203,7 @@ static u64 kernel_symbol_size(const struct pmux_symbol *symbol, const struct pmu
 void pmux_symtab_parse_kallsyms(struct pmux_symtab *table, char *text)
 {
 	table->text = text;
-	text = skip_byte_order_mark(text);
+	text = pmux_skip_byte_order_mark(text);
 	for (char *line = take_line(&text); line; line = take_line(&text))
 		add_kernel_symbol(table, line);
 	pmux_symtab_sort(table);
@@ -218,7 +218,7 @@ u64 pmux_kallsyms_address(const char *text, const char *name)
 {
 	size_t length = strlen(name);
 
-	text = skip_byte_order_mark((char *)text);
+	text = pmux_skip_byte_order_mark((char *)text);
 	for (const char *at = strstr(text, name); length && at; at = strstr(at + 1, name)) {
 		if (at == text || !strchr(" \t", at[-1]) || !strchr(" \t\r\n", at[length]))
 			continue;

@@ -29,6 +29,8 @@ void pmux_symtab_parse_kallsyms(struct pmux_symtab *table, char *text);
 /* The address that kallsyms @text gives to @name, or 0. */
 u64 pmux_kallsyms_address(const char *text, const char *name);
 
+char *pmux_skip_byte_order_mark(char *text);
+
 /* A C++ or Rust name as its source spells it, with no symbol version; a new string. */
 char *pmux_demangle(const char *name);
 

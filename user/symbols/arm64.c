@@ -1,11 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Where arm64 code keeps its return address. */
+/* What arm64 code shows of itself: where its return address is, and how wide an access. */
 #include <stdlib.h>
 
+#include "symbols/code.h"
 #include "symbols/object.h"
 
 #define LINK_REGISTER		30
 #define PROLOGUE_INSTRUCTIONS	32
+
+/* 0, which is no instruction, if there is no arm64 code at @offset. */
+static u32 instruction_at(struct pmux_object *object, u64 offset)
+{
+	u32 word = 0;
+	u64 size = sizeof(word);
+	const u8 *code = pmux_object_bytes(object, offset, &size);
+
+	if (code && object->file->header.e_machine == EM_AARCH64)
+		memcpy(&word, code, size);
+	return word;
+}
+
+unsigned int pmux_object_access_size(struct pmux_object *object, u64 offset)
+{
+	u32 word = instruction_at(object, offset);
+	bool vector = word & BIT_ULL(26);
+	unsigned int size = word >> 30;
+
+	if ((word & 0x38000000) == 0x38000000)		/* one register; atomics too */
+		return vector && (word & BIT_ULL(23)) ? 16 : 1U << size;
+	if ((word & 0x38000000) == 0x28000000)		/* a pair */
+		return 8U << (vector ? size : size >> 1);
+	if ((word & 0x3fa00000) == 0x08200000)		/* an exclusive or compared pair */
+		return 8U << (size & 1);
+	if ((word & 0x3f000000) == 0x08000000)		/* exclusive, ordered or compared */
+		return 1U << size;
+	return 0;
+}
 
 static Dwarf_Frame *frame_at(struct pmux_object *object, u64 address)
 {
@@ -23,15 +53,11 @@ static Dwarf_Frame *frame_at(struct pmux_object *object, u64 address)
  * A prologue stores the frame record, and some instructions later points x29 at
  * it. In between, the CFI says "saved" while the chain still starts at the caller.
  */
-static bool frame_pointer_is_yet_to_be_set(struct pmux_object *object, u64 address)
+static bool frame_pointer_is_yet_to_be_set(struct pmux_object *object, u64 offset)
 {
 	for (u64 i = 0; i < PROLOGUE_INSTRUCTIONS; i++) {
-		const u8 *code = pmux_elf_bytes(object->file->elf, address + 4 * i, 4);
-		u32 word;
+		u32 word = instruction_at(object, offset + 4 * i);
 
-		if (!code)
-			return false;
-		memcpy(&word, code, sizeof(word));
 		if ((word & 0xffc003ff) == 0x910003fd)		/* add x29, sp, #N */
 			return true;
 		/* A branch or a system instruction, or padding: the straight line ends. */
@@ -41,7 +67,7 @@ static bool frame_pointer_is_yet_to_be_set(struct pmux_object *object, u64 addre
 	return false;
 }
 
-static bool has_no_frame_record(struct pmux_object *object, u64 address)
+static bool has_no_frame_record(struct pmux_object *object, u64 offset, u64 address)
 {
 	Dwarf_Op space[3], *operations;
 	Dwarf_Frame *frame;
@@ -56,7 +82,7 @@ static bool has_no_frame_record(struct pmux_object *object, u64 address)
 	frame = frame_at(object, address);
 	/* libdw gives no operations and NULL for "same value", and not NULL for "undefined". */
 	if (frame && !dwarf_frame_register(frame, LINK_REGISTER, space, &operations, &count))
-		answer = count ? frame_pointer_is_yet_to_be_set(object, address) : !operations;
+		answer = count ? frame_pointer_is_yet_to_be_set(object, offset) : !operations;
 	free(frame);
 	return answer;
 }
@@ -71,7 +97,7 @@ bool pmux_object_returns_by_link_register(struct pmux_object *object, u64 offset
 	pthread_mutex_lock(&object->lock);
 	answer = pmux_object_file_address(object, offset, &address) &&
 		 object->file->header.e_machine == EM_AARCH64 &&
-		 has_no_frame_record(object, address);
+		 has_no_frame_record(object, offset, address);
 	pthread_mutex_unlock(&object->lock);
 	return answer;
 }
