@@ -78,6 +78,21 @@ enum armpmu_x_reason {
 	ARMPMU_X_REASON_SPE_INV_EVENT_FILTER = 27, /* detail: the bits that it lacks */
 	ARMPMU_X_REASON_SPE_LATENCY_FILTER = 28, /* detail: the most that it takes, or 0 */
 	ARMPMU_X_REASON_SPE_SOURCE_FILTER = 29,
+
+	/* Raw registers. Unless told otherwise, detail is the register's encoding. */
+	ARMPMU_X_REASON_RAW_UNLISTED = 32,	/* not a register that the module knows */
+	ARMPMU_X_REASON_RAW_IMPDEF = 33,	/* needs the load parameter allow_impdef */
+	ARMPMU_X_REASON_RAW_NOT_PROMISED = 34,	/* by this CPU's ID fields */
+	ARMPMU_X_REASON_RAW_NEEDS_EL2 = 35,
+	ARMPMU_X_REASON_RAW_MAY_TRAP = 36,	/* needs ARMPMU_X_RAW_ACCEPT_TRAPS */
+	ARMPMU_X_REASON_RAW_READ_ONLY = 37,
+	ARMPMU_X_REASON_RAW_WRITE_ONLY = 38,
+	ARMPMU_X_REASON_RAW_LIMIT = 39,		/* detail: the ARMPMU_X_RAW_MAX_* that was passed */
+	ARMPMU_X_REASON_RAW_BUFFER_ENABLED = 40, /* clear PMBLIMITR_EL1.E first */
+	ARMPMU_X_REASON_RAW_BUFFER_BOUNDS = 41,	/* pointer or limit not within the scratch buffer */
+	ARMPMU_X_REASON_RAW_BUFFER_MODE = 42,	/* PMBLIMITR_EL1.FM is not one that this CPU has */
+	ARMPMU_X_REASON_RAW_BUFFER_IN_USE = 43,	/* even if forced; detail: the session's id */
+	ARMPMU_X_REASON_RAW_READ_BACK = 44,	/* EIO: the hardware changed the pointer or limit */
 };
 
 /* ARMPMU_X_GET_REFUSAL: why this file's latest failed call failed. Needs no rights. */
@@ -348,6 +363,99 @@ struct armpmu_x_cpu_arg {
 	__u32 reserved;
 };
 
+/* Raw registers. armpmu_x_reg_table.h lists them, with the bits that may be written. */
+#define ARMPMU_X_ENCODING(op0, op1, crn, crm, op2) \
+	((op0) << 14 | (op1) << 11 | (crn) << 7 | (crm) << 3 | (op2))
+
+#define ARMPMU_X_RAW_MAX_OPS		4096	/* in a batch */
+#define ARMPMU_X_RAW_MAX_SPIN		(1U << 24) /* instructions, in all spins of a batch */
+#define ARMPMU_X_RAW_MAX_IMPDEF		32	/* writes to them in a batch; registers kept */
+#define ARMPMU_X_RAW_BUFFER_BYTES	(1U << 18) /* a CPU's scratch buffer for SPE */
+
+/* One step of a batch. Fields that its type does not name are 0. */
+struct armpmu_x_raw_op {
+	__u16 type;		/* enum armpmu_x_raw_type */
+	__u16 target;		/* an ARMPMU_X_ENCODING(), or an enum armpmu_x_raw_loop */
+	__u16 flags;
+	__u16 reason;		/* out: why an optional read was left out */
+	__u64 mask;
+	__u64 value;
+	__u64 result;		/* out */
+};
+
+enum armpmu_x_raw_type {
+	ARMPMU_X_RAW_READ = 1,	/* result: the register */
+	/*
+	 * Give the writable bits of @mask their values in @value; result: what was
+	 * written. SPE is paused and drained around a write to its filters or buffer.
+	 */
+	ARMPMU_X_RAW_WRITE = 2,
+	ARMPMU_X_RAW_ISB = 3,
+	ARMPMU_X_RAW_DSB = 4,
+	ARMPMU_X_RAW_PSB = 5,
+	ARMPMU_X_RAW_BRB_IALL = 6, /* invalidate the branch records; counts as a write to BRBE */
+	/* Run whole turns of a loop, at most @value instructions; result: the loop's address. */
+	ARMPMU_X_RAW_SPIN = 7,
+	/*
+	 * Drain SPE, and append to the batch's data what lies between the last
+	 * address written to PMBPTR_EL1 and the pointer now; result: how many bytes.
+	 * Counts as a write to SPE.
+	 */
+	ARMPMU_X_RAW_COLLECT = 8,
+};
+
+#define ARMPMU_X_RAW_OP_OPTIONAL	(1U << 0) /* READ: skip a register that this CPU lacks */
+#define ARMPMU_X_RAW_OP_BUFFER		(1U << 1) /* WRITE: add the scratch buffer's address */
+
+/* The instructions of one turn, in the order of their addresses. */
+enum armpmu_x_raw_loop {
+	ARMPMU_X_RAW_LOOP_PLAIN = 0,	/* subs; b.ne */
+	ARMPMU_X_RAW_LOOP_MEMORY = 1,	/* ldr from spin_data; add; str to it + 8; subs; b.ne */
+	/* bl to the ret; blr to the ret; b to the next; br to the next; subs; b.ne; then the ret */
+	ARMPMU_X_RAW_LOOP_BRANCHES = 2,
+};
+
+#define ARMPMU_X_RAW_LOOP_LENGTH(loop)	(2 + 3 * (loop)) /* instructions run in a turn */
+
+/*
+ * ARMPMU_X_RAW_RUN: vet a whole batch, then run it on one CPU with interrupts
+ * off, then put the registers back. The file need not be configured. This call
+ * and the next need CAP_SYS_RAWIO in the first user namespace, of both the caller
+ * and the opener of the file, and a kernel that is not locked down.
+ *
+ * Writes to a unit that a session or perf is using on that CPU need
+ * ARMPMU_X_RAW_FORCE, and mark its counts as disturbed. Writes to PMSWINC_EL0
+ * are exempt, and are not undone.
+ */
+struct armpmu_x_raw_batch {
+	__u32 size;
+	__u32 flags;
+	__u32 cpu;
+	__u32 nr_ops;
+	__aligned_u64 ops;	/* address of struct armpmu_x_raw_op[nr_ops] */
+	__aligned_u64 data;	/* address of room for what is collected; the rest is dropped */
+	__u32 op_size;
+	__u32 data_size;	/* at most ARMPMU_X_RAW_BUFFER_BYTES */
+	__u64 buffer;		/* out: the scratch buffer's address, or 0 if there is none */
+	__u64 spin_data;	/* out: see ARMPMU_X_RAW_LOOP_MEMORY */
+	__u32 held_units;	/* out: ARMPMU_X_UNIT_* with writes that await their restore */
+	__u32 spe_interrupts;	/* out: taken since SPE was first held */
+};
+
+#define ARMPMU_X_RAW_FORCE		(1U << 0)
+#define ARMPMU_X_RAW_ACCEPT_TRAPS	(1U << 1) /* allow registers that firmware may trap */
+#define ARMPMU_X_RAW_HOLD		(1U << 2) /* writes last until the file is closed */
+#define ARMPMU_X_RAW_KEEP		(1U << 3) /* writes last until the module is unloaded */
+#define ARMPMU_X_RAW_VET_ONLY		(1U << 4) /* refuse what would be refused, and run nothing */
+
+/* ARMPMU_X_RAW_RESTORE: undo now the writes that are kept, and those that this file holds. */
+struct armpmu_x_raw_restore {
+	__u32 size;
+	__s32 cpu;		/* or -1 for all */
+	__u32 nr_restored;	/* out: CPUs that had any */
+	__u32 reserved;
+};
+
 #define ARMPMU_X_IOCTL(nr)		_IO(0xd9, nr)
 #define ARMPMU_X_GET_REFUSAL		ARMPMU_X_IOCTL(0)
 #define ARMPMU_X_GET_CLOCK		ARMPMU_X_IOCTL(1)
@@ -360,6 +468,8 @@ struct armpmu_x_cpu_arg {
 #define ARMPMU_X_READ_STATUS		ARMPMU_X_IOCTL(8)
 #define ARMPMU_X_SET_WAKEUP		ARMPMU_X_IOCTL(9)
 #define ARMPMU_X_FLUSH			ARMPMU_X_IOCTL(10)
+#define ARMPMU_X_RAW_RUN		ARMPMU_X_IOCTL(16)
+#define ARMPMU_X_RAW_RESTORE		ARMPMU_X_IOCTL(17)
 
 /* Generic netlink: what belongs to no one session. */
 #define ARMPMU_X_GENL_NAME		"armpmu_x"
