@@ -7,9 +7,8 @@
 
 #include "util/alloc.h"
 #include "util/cpus.h"
+#include "util/file.h"
 #include "util/message.h"
-
-#define ONLINE_PATH "/sys/devices/system/cpu/online"
 
 unsigned int pmux_cpus_next(const struct pmux_cpus *cpus, unsigned int cpu)
 {
@@ -80,21 +79,28 @@ char *pmux_cpus_format(const struct pmux_cpus *cpus)
 	return list;
 }
 
-int pmux_cpus_online(struct pmux_cpus *cpus)
+static int read_list(const char *path, struct pmux_cpus *cpus)
 {
-	FILE *file = fopen(ONLINE_PATH, "re");
-	char *list = NULL;
-	size_t size = 0;
+	char *list = pmux_file_read(path, NULL);
 	int ret;
 
 	*cpus = (struct pmux_cpus){};
-	if (!file)
-		return pmux_fail(errno, "cannot read " ONLINE_PATH ": %s; is sysfs mounted?",
+	if (!list)
+		return pmux_fail(errno, "cannot read %s: %s; is sysfs mounted?", path,
 				 strerror(errno));
-	ret = getline(&list, &size, file) > 0 ? pmux_cpus_parse(list, cpus) : -EIO;
-	fclose(file);
+	ret = pmux_cpus_parse(list, cpus);
 	free(list);
 	if (ret)
-		pmux_error(ONLINE_PATH " is not a list of CPUs below %d", PMUX_MAX_CPUS);
+		pmux_error("%s is not a list of CPUs below %d", path, PMUX_MAX_CPUS);
 	return ret;
+}
+
+int pmux_cpus_online(struct pmux_cpus *cpus)
+{
+	return read_list("/sys/devices/system/cpu/online", cpus);
+}
+
+int pmux_cpus_present(struct pmux_cpus *cpus)
+{
+	return read_list("/sys/devices/system/cpu/present", cpus);
 }

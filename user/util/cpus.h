@@ -35,5 +35,7 @@ int pmux_cpus_parse(const char *list, struct pmux_cpus *cpus);
 char *pmux_cpus_format(const struct pmux_cpus *cpus);
 /* This machine's online CPUs. */
 int pmux_cpus_online(struct pmux_cpus *cpus);
+/* Those, and the ones that could be brought online. */
+int pmux_cpus_present(struct pmux_cpus *cpus);
 
 #endif

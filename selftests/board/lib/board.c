@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "board.h"
+#include "diagnose/diagnose.h"
+
+const struct pmux_machine *board_machine(void)
+{
+	static struct pmux_machine machine;
+
+	pmux_machine_free(&machine);
+	return pmux_machine_probe(&machine) ? NULL : &machine;
+}
+
+/* The first of @units that @cpu cannot use, and why; or 0. */
+static u32 blocked_unit(const struct pmux_cpu_info *cpu, u32 units, u32 *reason)
+{
+	*reason = cpu->pmu_block;
+	if ((units & ARMPMU_X_UNIT_PMU) && *reason)
+		return ARMPMU_X_UNIT_PMU;
+	*reason = cpu->spe_block;
+	if ((units & ARMPMU_X_UNIT_SPE) && !pmux_cpu_has_spe(cpu))
+		return ARMPMU_X_UNIT_SPE;
+	*reason = cpu->brbe_block;
+	return *reason ? units & ARMPMU_X_UNIT_BRBE : 0;
+}
+
+int board_find_cpu(u32 units, const char **lack)
+{
+	const struct pmux_machine *machine = board_machine();
+	static struct pmux_diagnosis diagnosis;
+
+	*lack = "the module is not loaded";
+	for (size_t i = machine ? machine->nr_cpus : 0; i--;) {
+		const struct pmux_cpu_info *cpu = &machine->cpus[i];
+		u32 reason, unit = blocked_unit(cpu, units, &reason);
+
+		if (!unit)
+			return (int)cpu->cpu;
+		diagnosis = pmux_diagnose_block(unit, reason, (int)cpu->cpu);
+		*lack = diagnosis.cause;
+	}
+	return -1;
+}
+
+bool board_pin(unsigned int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	return !sched_setaffinity(0, sizeof(set), &set);
+}
+
+bool board_soak(void)
+{
+	return !strcmp(getenv("PMUX_SOAK") ?: "", "1");
+}
+
+json_t *board_find(const json_t *array, const char *key, const char *value)
+{
+	for (size_t i = 0; i < json_array_size(array); i++)
+		if (!strcmp(board_text(json_array_get(array, i), key), value))
+			return json_array_get(array, i);
+	return NULL;
+}
+
+double board_number(const json_t *object, const char *key)
+{
+	return json_number_value(json_object_get(object, key));
+}
+
+const char *board_text(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key)) ?: "";
+}
