@@ -111,6 +111,9 @@ static inline const char *pmux_cell_text(const struct pmux_table *table,
 void pmux_table_print(const struct pmux_table *table, FILE *out);
 /* @header: begin with the line of keys. */
 void pmux_table_print_csv(const struct pmux_table *table, bool header, FILE *out);
+/* The same, each line beginning with the one row of @first. */
+void pmux_table_print_csv_after(const struct pmux_table *first, const struct pmux_table *table,
+				bool header, FILE *out);
 /* An array with an object for each row. */
 json_t *pmux_table_json(const struct pmux_table *table);
 /* The table alone, in any of the three. */

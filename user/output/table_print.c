@@ -194,36 +194,49 @@ static void format_csv(struct pmux_buffer *out, const struct pmux_table *table,
 		format_plain(out, cell);
 }
 
-/* With no @cells, the header. */
-static void place_csv_row(struct pmux_buffer *lines, const struct pmux_table *table,
-			  const struct pmux_cell *cells)
+/* With no @cells, the keys. Each field ends in a comma. */
+static void place_fields(struct pmux_buffer *lines, const struct pmux_table *table,
+			 const struct pmux_cell *cells)
 {
-	const char *separator = "";
-
 	for (size_t i = 0; i < table->column_count; i++) {
 		if (!table->columns[i].key)
 			continue;
-		pmux_buffer_puts(lines, separator);
-		separator = ",";
 		if (cells)
 			format_csv(lines, table, &cells[i]);
 		else
 			pmux_buffer_csv(lines, table->columns[i].key);
+		pmux_buffer_putc(lines, ',');
 	}
+}
+
+static void place_csv_row(struct pmux_buffer *lines, const struct pmux_table *first,
+			  const struct pmux_table *table, const struct pmux_cell *cells)
+{
+	size_t start = lines->length;
+
+	place_fields(lines, first, cells ? first->cells : NULL);
+	place_fields(lines, table, cells);
+	lines->length -= lines->length > start;
 	pmux_buffer_putc(lines, '\n');
 }
 
-void pmux_table_print_csv(const struct pmux_table *table, bool header, FILE *out)
+void pmux_table_print_csv_after(const struct pmux_table *first, const struct pmux_table *table,
+				bool header, FILE *out)
 {
 	struct pmux_buffer lines = {};
 
 	if (header)
-		place_csv_row(&lines, table, NULL);
+		place_csv_row(&lines, first, table, NULL);
 	for (size_t row = 0; row < pmux_table_rows(table); row++) {
-		place_csv_row(&lines, table, pmux_table_cell(table, row, 0));
+		place_csv_row(&lines, first, table, pmux_table_cell(table, row, 0));
 		if (lines.length > FLUSH_BYTES)
 			pmux_buffer_flush(&lines, out);
 	}
 	pmux_buffer_flush(&lines, out);
 	free(lines.data);
+}
+
+void pmux_table_print_csv(const struct pmux_table *table, bool header, FILE *out)
+{
+	pmux_table_print_csv_after(&(struct pmux_table){}, table, header, out);
 }

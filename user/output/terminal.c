@@ -24,6 +24,7 @@ const char *pmux_colour_code(enum pmux_colour colour)
 		[PMUX_RED] = "\033[31m",
 		[PMUX_GREEN] = "\033[32m",
 		[PMUX_YELLOW] = "\033[33m",
+		[PMUX_MAGENTA] = "\033[35m",
 	};
 
 	return codes[colour];

@@ -14,6 +14,7 @@ enum pmux_colour {
 	PMUX_RED,
 	PMUX_GREEN,
 	PMUX_YELLOW,
+	PMUX_MAGENTA,
 };
 
 /* Is @out a terminal that is not dumb, with NO_COLOR unset? */

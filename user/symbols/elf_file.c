@@ -6,45 +6,24 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "output/buffer.h"
 #include "symbols/elf_file.h"
 #include "util/alloc.h"
+#include "util/file.h"
 
-#define READ_BYTES 65536
-
-int pmux_open_regular(const char *path, struct stat *status)
+/* A path from a recording may name a FIFO or a device. */
+static bool is_regular(const char *path, struct stat *status)
 {
 	if (stat(path, status))
-		return -1;
-	if (!S_ISREG(status->st_mode)) {
-		errno = S_ISDIR(status->st_mode) ? EISDIR : EINVAL;
-		return -1;
-	}
-	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+		return false;
+	errno = S_ISREG(status->st_mode) ? 0 : S_ISDIR(status->st_mode) ? EISDIR : EINVAL;
+	return !errno;
 }
 
 char *pmux_read_regular(const char *path, size_t *size)
 {
-	struct pmux_buffer text = {};
 	struct stat status;
-	int fd = pmux_open_regular(path, &status);
-	ssize_t got;
 
-	if (fd < 0)
-		return NULL;
-	do {
-		got = read(fd, pmux_buffer_extend(&text, READ_BYTES), READ_BYTES);
-		text.length -= READ_BYTES - MAX(got, 0);
-	} while (got > 0);
-	close(fd);
-	if (got < 0) {
-		free(text.data);
-		return NULL;
-	}
-	if (size)
-		*size = text.length;
-	pmux_buffer_putc(&text, '\0');
-	return text.data;
+	return is_regular(path, &status) ? pmux_file_read(path, size) : NULL;
 }
 
 static struct pmux_elf *describe(Elf *elf, const char *path)
@@ -73,7 +52,7 @@ struct pmux_elf *pmux_elf_open(const char *path)
 {
 	struct pmux_elf *file;
 	struct stat status;
-	int fd = pmux_open_regular(path, &status);
+	int fd = is_regular(path, &status) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 	Elf *elf;
 
 	if (fd < 0)

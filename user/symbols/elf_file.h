@@ -18,8 +18,6 @@ struct pmux_elf {
 	size_t build_id_size;
 };
 
-/* Open a regular file for reading; a path from a recording may name a FIFO or a device. */
-int pmux_open_regular(const char *path, struct stat *status);
 /* All of a regular file, with a NUL after it. NULL, with errno set, on failure. */
 char *pmux_read_regular(const char *path, size_t *size);
 

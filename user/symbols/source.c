@@ -7,6 +7,7 @@
 
 #include "symbols/object.h"
 #include "util/alloc.h"
+#include "util/compare.h"
 
 #define SCOPES_MAX 128
 
@@ -80,7 +81,7 @@ static int compare_starts(const void *left, const void *right)
 {
 	const struct range *a = left, *b = right;
 
-	return (a->start > b->start) - (a->start < b->start);
+	return pmux_compare(a->start, b->start);
 }
 
 static void sort_ranges(struct ranges *ranges)
@@ -158,7 +159,7 @@ static int compare_origins(const void *left, const void *right)
 {
 	const struct derived *a = left, *b = right;
 
-	return (a->origin > b->origin) - (a->origin < b->origin);
+	return pmux_compare((uintptr_t)a->origin, (uintptr_t)b->origin);
 }
 
 /* The place for the string made from @origin; it holds NULL the first time. */

@@ -6,6 +6,7 @@
 
 #include "symbols/object.h"
 #include "util/alloc.h"
+#include "util/compare.h"
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -77,20 +78,18 @@ static struct pmux_object *new_object(const struct pmux_object *key)
 	return object;
 }
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int compare_objects(const void *left, const void *right)
 {
 	const struct pmux_object *first = left, *second = right;
 	const struct pmux_mapped_file *a = &first->mapped, *b = &second->mapped;
 
 	if (first->kind != second->kind)
-		return COMPARE(first->kind, second->kind);
+		return pmux_compare(first->kind, second->kind);
 	if (first->kind == PMUX_OBJECT_JIT)
-		return COMPARE(a->pid, b->pid);
+		return pmux_compare(a->pid, b->pid);
 	return strcmp(a->path, b->path) ?: memcmp(a->build_id, b->build_id, sizeof(a->build_id)) ?:
 	       first->kind != PMUX_OBJECT_FILE || a->build_id_size ? 0 :
-	       COMPARE(a->inode, b->inode);
+	       pmux_compare(a->inode, b->inode);
 }
 
 /* There is one kernel, however many mappings speak of it. */
