@@ -131,6 +131,14 @@ void pmux_event_suggest(const struct pmux_core *core, struct pmux_suggest *sugge
 		pmux_suggest_offer(suggest, core->events[i].name);
 }
 
+void pmux_metric_suggest(const struct pmux_core *core, struct pmux_suggest *suggest)
+{
+	for (size_t i = 0; i < core->nr_metrics; i++)
+		pmux_suggest_offer(suggest, core->metrics[i].name);
+	for (size_t i = 0; i < core->nr_groups; i++)
+		pmux_suggest_offer(suggest, core->groups[i].name);
+}
+
 bool pmux_event_needs_spe(const struct pmux_event *event)
 {
 	return event->kind == PMUX_EVENT_PMU &&
@@ -143,7 +151,7 @@ static enum pmux_support pmceid_support(u32 code, const u64 pmceid[2])
 {
 	unsigned int bit = code % 32 + (code & 0x4000 ? 32 : 0);
 
-	if (code & ~0x403fU)
+	if (!pmceid || (code & ~0x403fU))
 		return PMUX_MAYBE_SUPPORTED;
 	return pmceid[code / 32 % 2] & BIT_ULL(bit) ? PMUX_SUPPORTED : PMUX_UNSUPPORTED;
 }

@@ -22,6 +22,7 @@ const struct pmux_alias *pmux_alias_find(const char *name);
 /* Set @event's kind, code, table_name and fallback. Silent; -ENOENT or -ERANGE. */
 int pmux_event_resolve(const char *name, const struct pmux_core *core, struct pmux_event *event);
 void pmux_event_suggest(const struct pmux_core *core, struct pmux_suggest *suggest);
+void pmux_metric_suggest(const struct pmux_core *core, struct pmux_suggest *suggest);
 /* Whether the event counts only while SPE runs. */
 bool pmux_event_needs_spe(const struct pmux_event *event);
 

@@ -124,8 +124,7 @@ static int check_member(struct loader *loader, const char *name, bool may_be_gro
 		return fail(loader, "its list holds something that is not a name");
 	if (pmux_core_metric(core, name) || (may_be_group && pmux_core_group(core, name)))
 		return 0;
-	for (size_t i = 0; i < core->nr_metrics; i++)
-		pmux_suggest_offer(&suggest, core->metrics[i].name);
+	pmux_metric_suggest(core, &suggest);
 	return fail(loader, "it lists '%s', which is not a metric.%s", name,
 		    pmux_suggest_text(&suggest));
 }

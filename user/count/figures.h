@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What is worked out from counts: the figure beside each, metrics, and caveats. */
+#ifndef PMUX_COUNT_FIGURES_H
+#define PMUX_COUNT_FIGURES_H
+
+#include "count/result.h"
+#include "output/terminal.h"
+
+#define PMUX_MAX_FIGURES 2
+
+struct pmux_figure {
+	double value;
+	const char *unit;
+	enum pmux_colour colour;
+};
+
+/* Fill in the figures that go beside a row, and return how many there are. */
+size_t pmux_row_figures(const struct pmux_count_plan *plan, const struct pmux_count_row *row,
+			const struct pmux_value *values, u64 elapsed,
+			struct pmux_figure figures[PMUX_MAX_FIGURES]);
+
+struct pmux_metric_value {
+	double value;		/* NaN if there is none */
+	double share;		/* of the time that its least counted event was counted */
+	enum pmux_count_status status;
+};
+
+struct pmux_metric_value pmux_metric_value(const struct pmux_metric *metric,
+					   const struct pmux_value *values);
+
+/* Whether it counts nanoseconds. */
+bool pmux_event_is_clock(const struct pmux_event *event);
+/* A new sentence on why a total may mislead, or NULL. */
+char *pmux_count_caveat(const struct pmux_count_plan *plan, size_t counter,
+			const struct pmux_value *total);
+
+#endif

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A result of counting, in each of its forms. */
+#ifndef PMUX_COUNT_PRINT_H
+#define PMUX_COUNT_PRINT_H
+
+#include "count/figures.h"
+#include "output/table.h"
+
+enum pmux_count_form {
+	PMUX_COUNT_TEXT,
+	PMUX_COUNT_FIELDS,	/* -x: a line an event, in perf's order of fields */
+	PMUX_COUNT_TIMELINE,	/* -t: a line a round */
+	PMUX_COUNT_JSON,
+};
+
+struct pmux_count_printer {
+	const struct pmux_count_plan *plan;
+	enum pmux_count_form form;
+	const char *separator;	/* of fields and of the timeline */
+	bool timed;		/* results come one after another, each with its time */
+	bool started;
+	FILE *out;
+};
+
+/* Print and flush. */
+void pmux_count_print(struct pmux_count_printer *printer, const struct pmux_result *result);
+/* Say on standard error why any total may mislead. */
+void pmux_count_print_caveats(const struct pmux_count_plan *plan, const struct pmux_result *result);
+
+/* The forms, and what they share. */
+void pmux_count_print_text(const struct pmux_count_printer *printer,
+			   const struct pmux_result *result);
+void pmux_count_print_fields(const struct pmux_count_printer *printer,
+			     const struct pmux_result *result);
+void pmux_count_print_timeline(const struct pmux_count_printer *printer,
+			       const struct pmux_result *result);
+void pmux_count_print_json(const struct pmux_count_printer *printer,
+			   const struct pmux_result *result);
+void pmux_topdown_print(const struct pmux_count_plan *plan, const struct pmux_scope *scope,
+			FILE *out);
+
+/* The node reached by taking the largest share at each level, or NULL. */
+const struct pmux_metric *pmux_topdown_worst(const struct pmux_count_plan *plan,
+					     const struct pmux_value *values);
+/* "CPU3", "name-1234" or "total", as a new string. */
+char *pmux_scope_label(const struct pmux_scope *scope);
+/* A metric's value, or why it has none, and then how far it can be trusted. */
+void pmux_metric_cell(struct pmux_table *table, const struct pmux_metric_value *value,
+		      unsigned int decimals);
+void pmux_trust_cell(struct pmux_table *table, enum pmux_count_status status, double share);
+
+static inline double pmux_seconds(u64 nanoseconds)
+{
+	return (double)nanoseconds / NSEC_PER_SEC;
+}
+
+/* A thread has no software count of its own but its time. */
+static inline bool pmux_scope_has(const struct pmux_count_plan *plan,
+				  const struct pmux_scope *scope, size_t counter)
+{
+	const struct pmux_event *event = &plan->counters[counter].event;
+
+	return !scope->thread.tid || event->kind == PMUX_EVENT_PMU || pmux_event_is_clock(event);
+}
+
+#endif

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The kinds of core among some CPUs. Most machines have one. */
+#ifndef PMUX_EVENTS_KINDS_H
+#define PMUX_EVENTS_KINDS_H
+
+#include "events/event.h"
+#include "util/cpus.h"
+
+struct pmux_kind {
+	struct pmux_core *core;
+	struct pmux_cpus cpus;
+	u64 midr;
+	u64 pmceid[2];
+	bool probed;		/* the module gave pmceid and nr_counters */
+	u32 nr_counters;	/* general ones */
+};
+
+/* Starts zeroed. Names are looked up in the first kind. */
+struct pmux_kinds {
+	struct pmux_kind *kinds;
+	size_t count;
+};
+
+#define pmux_for_each_kind(kind, set) \
+	for (struct pmux_kind *kind = (set)->kinds; (kind) != (set)->kinds + (set)->count; (kind)++)
+
+/* @pmceid is NULL where the module cannot be asked. */
+void pmux_kinds_add(struct pmux_kinds *kinds, unsigned int cpu, u64 midr, const u64 pmceid[2],
+		    u32 nr_counters);
+/* Take @core, which is no CPU of this machine. */
+void pmux_kinds_add_core(struct pmux_kinds *kinds, struct pmux_core *core);
+/* Add a telemetry file to the kinds that it describes. With no kind yet, it makes one. */
+int pmux_kinds_load(struct pmux_kinds *kinds, const char *path);
+void pmux_kinds_free(struct pmux_kinds *kinds);
+
+enum pmux_support pmux_kind_support(const struct pmux_kind *kind, const struct pmux_event *event);
+
+#endif
