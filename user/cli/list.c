@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/lookup_options.h"
+#include "events/formula.h"
+#include "events/kinds.h"
+#include "events/names.h"
+#include "output/table.h"
+#include "util/alloc.h"
+#include "util/message.h"
+
+struct listing {
+	const struct pmux_lookup_options *options;
+	const struct pmux_kind *kind;
+	struct pmux_table table;
+};
+
+static bool is_wanted(const struct listing *listing, const char *name)
+{
+	char **patterns = listing->options->words;
+
+	for (char **pattern = patterns; *pattern; pattern++)
+		if (strcasestr(name, *pattern) || !fnmatch(*pattern, name, FNM_CASEFOLD))
+			return true;
+	return !*patterns;
+}
+
+static enum pmux_support event_support(const struct pmux_kind *kind, const char *name,
+				       struct pmux_event *event)
+{
+	*event = (struct pmux_event){};
+	if (pmux_event_resolve(name, kind->core, event))
+		return PMUX_UNSUPPORTED;
+	if (event->kind != PMUX_EVENT_PMU)
+		return PMUX_SUPPORTED;
+	pmux_event_adapt(event, kind->pmceid);
+	return pmux_kind_support(kind, event);
+}
+
+static bool has_metric(const struct pmux_kind *kind, const struct pmux_metric_info *metric)
+{
+	struct pmux_formula formula;
+	bool has = !pmux_formula_parse(metric->formula, &formula);
+	struct pmux_event event;
+
+	for (size_t i = 0; has && i < formula.nr_events; i++)
+		has = event_support(kind, formula.events[i], &event) != PMUX_UNSUPPORTED;
+	pmux_formula_free(&formula);
+	return has;
+}
+
+/* A column that the text has only with -v. */
+static void detail_column(struct listing *listing, const char *key, const char *title)
+{
+	pmux_table_column(&listing->table, key, listing->options->verbose ? title : NULL);
+}
+
+static void add_event(struct listing *listing, const char *name, const char *type,
+		      const char *summary)
+{
+	struct pmux_event event;
+	enum pmux_support support = event_support(listing->kind, name, &event);
+
+	if (support == PMUX_UNSUPPORTED || !is_wanted(listing, name))
+		return;
+	pmux_table_text(&listing->table, name);
+	if (event.kind == PMUX_EVENT_PMU)
+		pmux_table_address(&listing->table, event.code);
+	else
+		pmux_table_absent(&listing->table);
+	pmux_table_text(&listing->table, type);
+	pmux_table_text(&listing->table, summary);
+	pmux_table_text(&listing->table,
+			support == PMUX_SUPPORTED || !listing->kind->probed ? NULL : "may be absent");
+}
+
+/* PMCEID can promise events that no table names. */
+static void add_unnamed_events(struct listing *listing)
+{
+	for (u32 code = 0x4000; listing->kind->probed && code < 0x4040; code++) {
+		char name[16];
+
+		snprintf(name, sizeof(name), "r%x", code);
+		if (!pmux_core_event_by_code(listing->kind->core, code))
+			add_event(listing, name, "raw", "Known only from PMCEID");
+	}
+}
+
+static void add_alias(struct listing *listing, const struct pmux_alias *alias)
+{
+	const struct pmux_event_info *info;
+	struct pmux_event event;
+
+	event_support(listing->kind, alias->name, &event);
+	info = pmux_core_event_by_code(listing->kind->core, event.code);
+	if (!alias->event)
+		add_event(listing, alias->name, "software", alias->summary);
+	else if (info)
+		add_event(listing, alias->name, "generic", info->summary);
+}
+
+static void list_events(struct listing *listing)
+{
+	const struct pmux_core *core = listing->kind->core;
+	struct pmux_table *table = &listing->table;
+
+	pmux_table_column(table, "name", "Event");
+	detail_column(listing, "code", "Number");
+	detail_column(listing, "type", "Type");
+	pmux_table_column(table, "description", "Counts");
+	pmux_table_column(table, "note", "Note");
+	for (size_t i = 0; i < core->nr_events; i++)
+		add_event(listing, core->events[i].name, "core", core->events[i].summary);
+	add_unnamed_events(listing);
+	for (const struct pmux_alias *alias = pmux_aliases; alias->name; alias++)
+		add_alias(listing, alias);
+	if (!listing->kind->has_spe || !is_wanted(listing, "arm_spe_0//"))
+		return;
+	pmux_table_text(table, "arm_spe_0//");
+	pmux_table_absent(table);
+	pmux_table_text(table, "spe");
+	pmux_table_text(table, "Sampled operations, for pmux record");
+	pmux_table_absent(table);
+}
+
+static void list_metrics(struct listing *listing)
+{
+	const struct pmux_core *core = listing->kind->core;
+	struct pmux_table *table = &listing->table;
+
+	pmux_table_column(table, "name", "Metric");
+	pmux_table_column(table, "unit", "Unit");
+	detail_column(listing, "formula", "Formula");
+	pmux_table_column(table, "description", listing->options->verbose ? NULL : "Meaning");
+	for (size_t i = 0; i < core->nr_metrics; i++) {
+		const struct pmux_metric_info *metric = &core->metrics[i];
+
+		if (!is_wanted(listing, metric->name) || !has_metric(listing->kind, metric))
+			continue;
+		pmux_table_text(table, metric->name);
+		pmux_table_text(table, metric->unit);
+		pmux_table_text(table, metric->formula);
+		pmux_table_text(table, metric->summary);
+	}
+}
+
+static bool has_group(const struct pmux_kind *kind, const struct pmux_group_info *group)
+{
+	char name[PMUX_MAX_NAME + 1];
+
+	for (const char *list = group->metrics; pmux_list_next(&list, name);)
+		if (has_metric(kind, pmux_core_metric(kind->core, name)))
+			return true;
+	return false;
+}
+
+static void list_groups(struct listing *listing)
+{
+	const struct pmux_core *core = listing->kind->core;
+	struct pmux_table *table = &listing->table;
+
+	pmux_table_column(table, "name", "Group");
+	pmux_table_column(table, "description", "About");
+	detail_column(listing, "metrics", "Metrics");
+	for (size_t i = 0; i < core->nr_groups; i++) {
+		const struct pmux_group_info *group = &core->groups[i];
+
+		if (!is_wanted(listing, group->name) || !has_group(listing->kind, group))
+			continue;
+		pmux_table_text(table, group->name);
+		pmux_table_text(table, group->summary);
+		pmux_table_text(table, group->metrics);
+	}
+}
+
+static void print_heading(const struct pmux_kind *kind, const char *cpus)
+{
+	if (kind->probed)
+		pmux_print_line(stdout, PMUX_BOLD, "%s (MIDR %#" PRIx64 "), CPUs %s: %u counters",
+				kind->core->name, kind->midr, cpus, kind->nr_counters);
+	else
+		pmux_print_line(stdout, PMUX_BOLD, "%s, from its table; the hardware was not asked",
+				kind->core->name);
+}
+
+/* Print one kind of core, or add it to @json. Returns the number of rows. */
+static size_t list_kind(const struct pmux_lookup_options *options, const struct pmux_kind *kind,
+			json_t *json)
+{
+	static const struct {
+		const char *key;
+		void (*fill)(struct listing *listing);
+	} sections[] = {
+		{ "events", list_events }, { "metrics", list_metrics }, { "groups", list_groups },
+	};
+	char *cpus = pmux_cpus_format(&kind->cpus);
+	size_t rows = 0;
+
+	json_object_set_new(json, "core", pmux_json_text(kind->core->name));
+	json_object_set_new(json, "cpus", pmux_cpus_count(&kind->cpus) ? json_string(cpus) : NULL);
+	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
+		struct listing listing = { .options = options, .kind = kind };
+
+		sections[i].fill(&listing);
+		if (options->json) {
+			json_object_set_new(json, sections[i].key, pmux_table_json(&listing.table));
+		} else if (pmux_table_rows(&listing.table)) {
+			if (!rows)
+				print_heading(kind, cpus);
+			putchar('\n');
+			pmux_table_print(&listing.table, stdout);
+		}
+		rows += pmux_table_rows(&listing.table);
+		pmux_table_free(&listing.table);
+	}
+	free(cpus);
+	return rows;
+}
+
+static int list_kinds(const struct pmux_lookup_options *options, const struct pmux_kinds *kinds)
+{
+	struct pmux_suggest suggest = { .typed = *options->words };
+	json_t *root = json_object(), *others = json_array();
+	size_t rows = list_kind(options, kinds->kinds, root);
+
+	for (size_t i = 1; i < kinds->count; i++) {
+		json_t *other = json_object();
+
+		if (rows && !options->json)
+			putchar('\n');
+		rows += list_kind(options, &kinds->kinds[i], other);
+		json_array_append_new(others, other);
+		json_object_set(root, "other_cores", others);
+	}
+	json_decref(others);
+	if (options->json)
+		pmux_json_print(root, stdout);
+	else
+		json_decref(root);
+	if (rows)
+		return EXIT_SUCCESS;
+	pmux_event_suggest(kinds->kinds->core, &suggest);
+	pmux_metric_suggest(kinds->kinds->core, &suggest);
+	pmux_error("nothing that this core (%s) has matches '%s'.%s", kinds->kinds->core->name,
+		   suggest.typed, pmux_suggest_text(&suggest));
+	return EXIT_FAILURE;
+}
+
+int pmux_list_main(int argc, char **argv)
+{
+	static const char usage[] = "pmux list [OPTIONS] [PATTERN ...]\n\n"
+		"List this machine's events, metrics and groups. A pattern is part of a name,\n"
+		"or a glob.\n\n"
+		"  -v, --verbose         add numbers, formulas and the members of groups";
+	struct pmux_lookup_options options = {};
+	struct pmux_kinds kinds = {};
+	int status = EXIT_FAILURE;
+
+	if (pmux_lookup_options_parse(&options, usage, argc, argv))
+		return PMUX_EXIT_USAGE;
+	if (options.help)
+		return EXIT_SUCCESS;
+	if (!pmux_kinds_choose(&kinds, options.core, options.telemetry))
+		status = list_kinds(&options, &kinds);
+	pmux_kinds_free(&kinds);
+	return status;
+}

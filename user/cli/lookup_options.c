@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+
+#include "cli/lookup_options.h"
+#include "util/message.h"
+
+static void print_help(const char *usage)
+{
+	printf("Usage: %s\n", usage);
+	printf("  --core NAME           another core: neoverse-v2, n1, common, or a MIDR\n");
+	printf("  --telemetry FILE      more events and metrics, in Arm's telemetry JSON\n");
+	printf("  --json                for scripts\n");
+}
+
+int pmux_lookup_options_parse(struct pmux_lookup_options *options, const char *usage, int argc,
+			      char **argv)
+{
+	static const struct option known[] = {
+		{ "core", required_argument, NULL, 'C' },
+		{ "telemetry", required_argument, NULL, 'T' },
+		{ "json", no_argument, NULL, 'J' },
+		{ "verbose", no_argument, NULL, 'v' },
+		{ "help", no_argument, NULL, 'h' },
+		{}
+	};
+	int option;
+
+	while ((option = getopt_long(argc, argv, "vh", known, NULL)) != -1) {
+		if (option == '?')
+			return pmux_fail(EINVAL, "'pmux %s --help' lists the options", argv[0]);
+		options->core = option == 'C' ? optarg : options->core;
+		options->telemetry = option == 'T' ? optarg : options->telemetry;
+		options->json |= option == 'J';
+		options->verbose |= option == 'v';
+		options->help |= option == 'h';
+	}
+	options->words = argv + optind;
+	if (options->help)
+		print_help(usage);
+	return 0;
+}

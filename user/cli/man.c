@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/lookup_options.h"
+#include "events/manual.h"
+#include "events/names.h"
+#include "util/message.h"
+
+static void add_built_in(struct pmux_kinds *kinds)
+{
+	for (size_t i = 0; pmux_core_name_at(i); i++)
+		pmux_kinds_add_core(kinds, pmux_core_named(pmux_core_name_at(i)));
+}
+
+/* Look through @kinds from @first on, and take the first answer or all. */
+static size_t add_entries(json_t *entries, const struct pmux_kinds *kinds, size_t first, bool all,
+			  const char *name)
+{
+	size_t found = 0;
+
+	for (size_t i = first; i < kinds->count && (all || !found); i++) {
+		json_t *entry = pmux_manual_entry(&kinds->kinds[i], name);
+
+		if (!entry)
+			continue;
+		/* Only formulas differ from one core to the next. */
+		all &= !!json_object_get(entry, "formula");
+		json_array_append_new(entries, entry);
+		found++;
+	}
+	return found;
+}
+
+static int not_found(const struct pmux_kinds *kinds, const char *name, bool named_core)
+{
+	struct pmux_suggest suggest = { .typed = name };
+
+	pmux_for_each_kind(kind, kinds) {
+		pmux_event_suggest(kind->core, &suggest);
+		pmux_metric_suggest(kind->core, &suggest);
+	}
+	return pmux_fail(ENOENT, "'%s' is not an event, metric or group of %s.%s", name,
+			 named_core ? kinds->kinds->core->name : "any known core",
+			 pmux_suggest_text(&suggest));
+}
+
+/* With no core named, what this machine lacks is shown for the cores that have it. */
+static int look_up(const struct pmux_lookup_options *options, char *word, json_t *entries)
+{
+	const char *core = strchr(word, '/') ? strsep(&word, "/") : options->core;
+	struct pmux_kinds kinds = {};
+	int ret = pmux_kinds_choose(&kinds, core, options->telemetry);
+
+	if (!ret && !add_entries(entries, &kinds, 0, false, word)) {
+		size_t searched = kinds.count;
+
+		if (!core)
+			add_built_in(&kinds);
+		if (!add_entries(entries, &kinds, searched, true, word))
+			ret = not_found(&kinds, word, core);
+	}
+	pmux_kinds_free(&kinds);
+	return ret;
+}
+
+static void print_entries(json_t *entries, bool json)
+{
+	if (json) {
+		pmux_json_print(json_pack("{s:O}", "entries", entries), stdout);
+		return;
+	}
+	for (size_t i = 0; i < json_array_size(entries); i++) {
+		fputs(i ? "\n" : "", stdout);
+		pmux_manual_print(json_array_get(entries, i), stdout);
+	}
+}
+
+int pmux_man_main(int argc, char **argv)
+{
+	static const char usage[] = "pmux man [OPTIONS] [CORE/]NAME[,...] ...\n\n"
+				    "Explain events, metrics and groups of metrics.\n";
+	struct pmux_lookup_options options = {};
+	int status = EXIT_SUCCESS;
+	json_t *entries;
+
+	if (pmux_lookup_options_parse(&options, usage, argc, argv))
+		return PMUX_EXIT_USAGE;
+	if (options.help)
+		return EXIT_SUCCESS;
+	if (!*options.words) {
+		pmux_error("name an event, a metric or a group, as in 'pmux man ld_spec'");
+		return PMUX_EXIT_USAGE;
+	}
+	entries = json_array();
+	for (char **words = options.words; *words; words++)
+		for (char *rest = *words, *word; (word = strtok_r(rest, ", ", &rest));)
+			if (look_up(&options, word, entries))
+				status = EXIT_FAILURE;
+	print_entries(entries, options.json);
+	json_decref(entries);
+	return status;
+}

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+
+#include "cli/commands.h"
+#include "cli/stat_options.h"
+#include "diagnose/diagnose.h"
+#include "events/spe_terms.h"
+#include "util/message.h"
+
+struct stat_command {
+	struct pmux_stat_options options;
+	struct pmux_machine machine;	/* has no CPUs if the module did not answer */
+	int machine_error;
+	struct pmux_kinds kinds;
+	struct pmux_count_plan plan;
+	struct armpmu_x_spe_config spe;
+};
+
+/* Without the module, names are still checked, and software events still counted. */
+static int learn_cores(struct stat_command *command)
+{
+	const char *telemetry = command->options.telemetry;
+
+	command->machine_error = -pmux_machine_probe(&command->machine);
+	if (!command->machine_error)
+		pmux_kinds_add_machine(&command->kinds, &command->machine,
+				       &command->options.target.cpus);
+	if (!command->kinds.count)
+		return pmux_kinds_choose(&command->kinds, NULL, telemetry);
+	return telemetry ? pmux_kinds_load(&command->kinds, telemetry) : 0;
+}
+
+static int check_pmu(const struct stat_command *command)
+{
+	const struct pmux_cpus *cpus = &command->options.target.cpus;
+	const struct pmux_machine *machine = &command->machine;
+	const struct pmux_cpu_info *first;
+
+	if (command->machine_error)
+		return pmux_diagnosis_fail(pmux_diagnose_device(command->machine_error),
+					   command->machine_error, "cannot count");
+	for (size_t i = 0; i < machine->nr_cpus; i++)
+		if (pmux_cpus_has(cpus, machine->cpus[i].cpu) && !machine->cpus[i].pmu_block)
+			return 0;
+	first = pmux_machine_first(machine, cpus);
+	return pmux_diagnosis_fail(pmux_diagnose_block(ARMPMU_X_UNIT_PMU, first->pmu_block,
+						       (int)first->cpu),
+				   EOPNOTSUPP, "cannot count");
+}
+
+static int check_hardware(const struct stat_command *command)
+{
+	const struct pmux_count_plan *plan = &command->plan;
+	bool wanted = plan->spe, counted = false;
+
+	for (size_t i = 0; i < plan->nr_counters; i++) {
+		wanted |= plan->counters[i].event.kind == PMUX_EVENT_PMU;
+		counted |= pmux_counter_on_pmu(&plan->counters[i]);
+	}
+	if (wanted && check_pmu(command))
+		return -EOPNOTSUPP;
+	if (command->options.job.setup.by == PMUX_PER_THREAD && !counted)
+		return pmux_fail(EINVAL, "--per-thread needs a hardware event: add cycles to -e");
+	return 0;
+}
+
+static int configure_spe(struct stat_command *command)
+{
+	const struct pmux_event *event = command->plan.spe;
+	int ret;
+
+	if (!event)
+		return 0;
+	ret = pmux_spe_config_of(event, &command->machine, &command->options.target.cpus,
+				 &command->spe);
+	if (ret)
+		return ret;
+	if (!(command->spe.flags & ARMPMU_X_SPE_DISCARD))
+		return pmux_fail(EINVAL, "'%s': stat keeps no samples; %s", event->name,
+				 "add the term 'discard', or use 'pmux record'");
+	command->options.job.setup.spe = &command->spe;
+	return 0;
+}
+
+static int run_stat(struct stat_command *command, int argc, char **argv)
+{
+	struct pmux_stat_options *options = &command->options;
+
+	if (pmux_stat_options_parse(options, argc, argv))
+		return PMUX_EXIT_USAGE;
+	if (options->help)
+		return EXIT_SUCCESS;
+	if (learn_cores(command))
+		return EXIT_FAILURE;
+	if (pmux_count_plan(&options->request, &command->kinds, &command->plan))
+		return PMUX_EXIT_USAGE;
+	if (check_hardware(command) || configure_spe(command))
+		return EXIT_FAILURE;
+	options->job.setup.plan = &command->plan;
+	options->job.printer.plan = &command->plan;
+	return pmux_count_run(&options->job);
+}
+
+int pmux_stat_main(int argc, char **argv)
+{
+	struct stat_command command = {};
+	int status = run_stat(&command, argc, argv);
+
+	pmux_count_plan_free(&command.plan);
+	pmux_kinds_free(&command.kinds);
+	pmux_machine_free(&command.machine);
+	pmux_stat_options_free(&command.options);
+	return status;
+}

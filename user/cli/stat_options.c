@@ -1,0 +1,287 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/stat_options.h"
+#include "collect/duration.h"
+#include "util/alloc.h"
+#include "util/message.h"
+#include "util/text.h"
+
+#define MAX_REPEATS		10000
+#define MAX_TOPDOWN_LEVELS	16
+#define TIMELINE_ROUND		NSEC_PER_SEC
+#define TIMELINE_GAP		(60 * NSEC_PER_SEC)
+
+enum {
+	OPTION_TOPDOWN = 256,
+	OPTION_TOPDOWN_LEVEL,
+	OPTION_TELEMETRY,
+	OPTION_ALL_USER,
+	OPTION_ALL_KERNEL,
+	OPTION_PER_THREAD,
+	OPTION_JSON,
+};
+
+static const struct option long_options[] = {
+	{ "event", required_argument, NULL, 'e' },
+	{ "metrics", required_argument, NULL, 'm' },
+	{ "detailed", no_argument, NULL, 'd' },
+	{ "topdown", no_argument, NULL, OPTION_TOPDOWN },
+	{ "td-level", required_argument, NULL, OPTION_TOPDOWN_LEVEL },
+	{ "telemetry", required_argument, NULL, OPTION_TELEMETRY },
+	{ "all-user", no_argument, NULL, OPTION_ALL_USER },
+	{ "all-kernel", no_argument, NULL, OPTION_ALL_KERNEL },
+	{ "per-cpu", no_argument, NULL, 'A' },
+	{ "no-aggr", no_argument, NULL, 'A' },
+	{ "per-thread", no_argument, NULL, OPTION_PER_THREAD },
+	{ "delay", required_argument, NULL, 'D' },
+	{ "repeat", required_argument, NULL, 'r' },
+	{ "interval-print", required_argument, NULL, 'I' },
+	{ "interval-count", required_argument, NULL, 'n' },
+	{ "timeline", no_argument, NULL, 't' },
+	{ "field-separator", required_argument, NULL, 'x' },
+	{ "json", no_argument, NULL, OPTION_JSON },
+	{ "output", required_argument, NULL, 'o' },
+	{ "quiet", no_argument, NULL, 'q' },
+	{ "help", no_argument, NULL, 'h' },
+	PMUX_TARGET_LONG_OPTIONS,
+	{}
+};
+
+static void print_help(void)
+{
+	printf("Usage: pmux stat [OPTIONS] [[--] COMMAND ...]\n\n");
+	printf("Count events, and work out metrics from them.\n\n");
+	printf("What:\n");
+	printf("  -e, --event LIST      events: cycles,ld_spec:u,r4000,{l1d_cache,l2d_cache}\n");
+	printf("  -m, -M LIST           metrics and groups of them: ipc,imix,mpki:u\n");
+	printf("  -d, --detailed        add caches; twice, TLBs; three times, prefetches\n");
+	printf("  --topdown             show where the pipeline's time goes, as a tree\n");
+	printf("  --td-level N          the same, down to level N only\n");
+	printf("  --telemetry FILE      more events and metrics, in Arm's telemetry JSON\n");
+	printf("  --all-user            user level only (--all-kernel: kernel only)\n");
+	printf("Where and when:\n%s", pmux_target_help);
+	printf("  -D, --delay MS        start counting this much later\n");
+	printf("  -r, --repeat N        run N times, and give the mean and its spread\n");
+	printf("  -I MS                 print at every interval, with no gaps\n");
+	printf("  -t, --timeline        a CSV row for each round of --timeout (default 1 s)\n");
+	printf("  -i T                  the gap between a timeline's rounds (default 60 s)\n");
+	printf("  -n N                  end after N rounds or intervals\n");
+	printf("Output:\n");
+	printf("  -A, --per-cpu         each CPU, then the total\n");
+	printf("  --per-thread          each thread, then the total\n");
+	printf("  -x SEPARATOR          fields for scripts, in perf's order\n");
+	printf("  --json                JSON; with -I or -t, one object a line\n");
+	printf("  -o, --output FILE     write there, not to standard output\n");
+	printf("  -q, --quiet           do not say what is being measured\n");
+}
+
+static int parse_count(const char *option, const char *text, u64 most, u64 *count)
+{
+	if (pmux_parse_u64(text, count) || !*count || *count > most)
+		return pmux_fail(EINVAL, "%s takes a whole number from 1 to %" PRIu64 ", not '%s'",
+				 option, most, text);
+	return 0;
+}
+
+static int parse_interval(const char *text, u64 *interval)
+{
+	int ret = pmux_duration_parse("-I", text, NSEC_PER_MSEC, interval);
+
+	if (!ret && *interval < NSEC_PER_MSEC)
+		return pmux_fail(EINVAL, "-I takes at least 1 ms, not '%s'", text);
+	return ret;
+}
+
+static int choose_breakdown(struct pmux_count_setup *setup, enum pmux_breakdown by)
+{
+	if (setup->by && setup->by != by)
+		return pmux_fail(EINVAL, "choose one of --per-cpu and --per-thread");
+	setup->by = by;
+	return 0;
+}
+
+/* These return 1 for an option that is not theirs. */
+static int take_what(struct pmux_stat_options *options, int option)
+{
+	struct pmux_count_request *request = &options->request;
+	u64 levels = MAX_TOPDOWN_LEVELS;
+
+	switch (option) {
+	case 'e':
+		*pmux_array_push(request->events, request->nr_events) = optarg;
+		return 0;
+	case 'm':
+	case 'M':
+		*pmux_array_push(request->metrics, request->nr_metrics) = optarg;
+		return 0;
+	case 'd':
+		request->detail++;
+		return 0;
+	case OPTION_TOPDOWN:
+		request->topdown_levels = request->topdown_levels ?: levels;
+		return 0;
+	case OPTION_TOPDOWN_LEVEL:
+		if (parse_count("--td-level", optarg, MAX_TOPDOWN_LEVELS, &levels))
+			return -EINVAL;
+		request->topdown_levels = levels;
+		return 0;
+	case OPTION_TELEMETRY:
+		if (options->telemetry)
+			return pmux_fail(EINVAL, "--telemetry takes one file, and was given two");
+		options->telemetry = optarg;
+		return 0;
+	case OPTION_ALL_USER:
+		request->no_kernel = true;
+		return 0;
+	case OPTION_ALL_KERNEL:
+		request->no_user = true;
+		return 0;
+	}
+	return 1;
+}
+
+static int take_when(struct pmux_stat_options *options, int option)
+{
+	struct pmux_schedule *schedule = &options->job.schedule;
+
+	switch (option) {
+	case 'D':
+		return pmux_duration_parse("--delay", optarg, NSEC_PER_MSEC,
+					   &options->job.setup.delay);
+	case 'r':
+		return parse_count("-r", optarg, MAX_REPEATS, &schedule->repeats);
+	case 'I':
+		return parse_interval(optarg, &schedule->round);
+	case 't':
+		options->timeline = true;
+		return 0;
+	case 'i':
+		options->has_gap = true;
+		return pmux_duration_parse("-i", optarg, NSEC_PER_SEC, &schedule->gap);
+	case 'n':
+		return parse_count("-n", optarg, UINT32_MAX, &schedule->nr_rounds);
+	}
+	return 1;
+}
+
+static int take_output(struct pmux_stat_options *options, int option)
+{
+	struct pmux_count_job *job = &options->job;
+
+	switch (option) {
+	case 'A':
+		return choose_breakdown(&job->setup, PMUX_PER_CPU);
+	case OPTION_PER_THREAD:
+		return choose_breakdown(&job->setup, PMUX_PER_THREAD);
+	case 'x':
+		job->printer.separator = strcmp(optarg, "\\t") ? optarg : "\t";
+		return *optarg ? 0 : pmux_fail(EINVAL, "-x needs a separator, as in -x,");
+	case OPTION_JSON:
+		options->json = true;
+		return 0;
+	case 'o':
+		job->output = strcmp(optarg, "-") ? optarg : NULL;
+		return 0;
+	case 'q':
+		job->quiet = true;
+		return 0;
+	}
+	return 1;
+}
+
+static int take_option(struct pmux_stat_options *options, int option)
+{
+	int ret = take_what(options, option);
+
+	if (ret > 0)
+		ret = take_when(options, option);
+	if (ret > 0)
+		ret = take_output(options, option);
+	if (ret > 0)
+		ret = pmux_target_option(&options->target, option, optarg);
+	return ret > 0 ? pmux_fail(EINVAL, "'pmux stat --help' lists the options") : ret;
+}
+
+/* Why the options do not go together, or NULL. */
+static const char *conflict(const struct pmux_stat_options *options)
+{
+	const struct pmux_schedule *schedule = &options->job.schedule;
+	bool per_thread = options->job.setup.by == PMUX_PER_THREAD;
+	bool timed = options->timeline || schedule->round;
+
+	if (options->json && options->job.printer.separator)
+		return "choose one of -x and --json";
+	if (options->request.no_user && options->request.no_kernel)
+		return "choose one of --all-user and --all-kernel; both levels are the default";
+	if (options->has_gap && !options->timeline)
+		return "-i is a timeline's gap, and needs -t; perf's -i is --no-inherit here";
+	if (options->has_gap && schedule->round)
+		return "-I leaves no gaps: drop -i, or set the round's length with --timeout";
+	if (schedule->nr_rounds && !timed)
+		return "-n counts rounds or intervals, and needs -t or -I; -r repeats a run";
+	if (schedule->repeats > 1 && (timed || per_thread))
+		return "-r gives the mean of whole runs, so it excludes -t, -I and --per-thread";
+	if (schedule->repeats > 1 && !options->target.command && !options->target.timeout)
+		return "-r needs a run that ends: give a command or --timeout";
+	if (per_thread && options->target.everything)
+		return "--per-thread needs a command or -p, without -a or -C";
+	return NULL;
+}
+
+static void settle(struct pmux_stat_options *options)
+{
+	struct pmux_count_printer *printer = &options->job.printer;
+	struct pmux_schedule *schedule = &options->job.schedule;
+
+	if (options->timeline && !schedule->round) {
+		schedule->round = options->target.timeout ?: TIMELINE_ROUND;
+		schedule->gap = options->has_gap ? schedule->gap : TIMELINE_GAP;
+	} else {
+		schedule->duration = options->target.timeout;
+	}
+	printer->timed = schedule->round;
+	if (options->json)
+		printer->form = PMUX_COUNT_JSON;
+	else if (options->timeline)
+		printer->form = PMUX_COUNT_TIMELINE;
+	else if (printer->separator)
+		printer->form = PMUX_COUNT_FIELDS;
+	printer->separator = printer->separator ?: ",";
+	options->job.setup.target = &options->target;
+}
+
+int pmux_stat_options_parse(struct pmux_stat_options *options, int argc, char **argv)
+{
+	const char *letters = "+e:m:M:dAD:r:I:ti:n:x:o:qh" PMUX_TARGET_SHORT_OPTIONS;
+	const char *clash;
+	int option, ret;
+
+	while ((option = getopt_long(argc, argv, letters, long_options, NULL)) != -1) {
+		if (option == 'h') {
+			options->help = true;
+			print_help();
+			return 0;
+		}
+		ret = take_option(options, option);
+		if (ret)
+			return ret;
+	}
+	ret = pmux_target_resolve(&options->target, argv + optind);
+	if (ret)
+		return ret;
+	clash = conflict(options);
+	if (clash)
+		return pmux_fail(EINVAL, "%s", clash);
+	settle(options);
+	return 0;
+}
+
+void pmux_stat_options_free(struct pmux_stat_options *options)
+{
+	free(options->request.events);
+	free(options->request.metrics);
+	pmux_target_free(&options->target);
+}

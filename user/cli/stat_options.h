@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The command line of "pmux stat". */
+#ifndef PMUX_CLI_STAT_OPTIONS_H
+#define PMUX_CLI_STAT_OPTIONS_H
+
+#include "count/rounds.h"
+
+struct pmux_stat_options {
+	struct pmux_count_request request;
+	struct pmux_target target;
+	struct pmux_count_job job;
+	const char *telemetry;
+	bool timeline, json, has_gap, help;
+};
+
+/* Start from a zeroed struct, and free it whether or not this succeeds. */
+int pmux_stat_options_parse(struct pmux_stat_options *options, int argc, char **argv);
+void pmux_stat_options_free(struct pmux_stat_options *options);
+
+#endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Counting over time: once, in intervals, in rounds with gaps between, or again and again. */
+#ifndef PMUX_COUNT_ROUNDS_H
+#define PMUX_COUNT_ROUNDS_H
+
+#include "count/meter.h"
+#include "count/print.h"
+
+/* Times are in nanoseconds. 0 means none, or no limit. */
+struct pmux_schedule {
+	u64 duration;
+	u64 round, gap;
+	u64 nr_rounds;
+	u64 repeats;
+};
+
+struct pmux_count_job {
+	struct pmux_count_setup setup;
+	struct pmux_schedule schedule;
+	struct pmux_count_printer printer;
+	const char *output;	/* a path, or NULL for standard output */
+	bool quiet;
+};
+
+/* Count, print, and return the exit status. */
+int pmux_count_run(struct pmux_count_job *job);
+
+#endif
