@@ -3,6 +3,7 @@
 #ifndef PMUX_EVENTS_EVENT_H
 #define PMUX_EVENTS_EVENT_H
 
+#include "armpmu_x.h"
 #include "events/core.h"
 
 #define PMUX_MAX_EVENT_STRING	65536
@@ -27,6 +28,11 @@ struct pmux_event {
 	unsigned int group;	/* the same within one {}, counting from 1; 0 outside */
 	char *spe_terms;	/* the text between SPE's slashes, unparsed; may be "" */
 };
+
+static inline u32 pmux_event_levels(const struct pmux_event *event)
+{
+	return (event->user ? ARMPMU_X_LEVEL_USER : 0) | (event->kernel ? ARMPMU_X_LEVEL_KERNEL : 0);
+}
 
 struct pmux_event_list {
 	struct pmux_event *events;
