@@ -10,11 +10,13 @@ CPUS = {"v3": "neoverse-v3", "n1": "neoverse-n1"}
 
 # Work that costs seconds of every boot and has nothing to do with profiling.
 SKIPPED_INITCALLS = (
-    "init_kprobe_trace",
+    "init_kprobe_trace", "jent_mod_init", "init_encrypted", "crypto_kdf108_init",
+    "load_system_certificate_list", "bpf_tcp_ca_kfunc_init",
 )
 
 KERNEL_ARGUMENTS = (
-    "console=ttyAMA0", "loglevel=5", "cryptomgr.notests",
+    "console=ttyAMA0", "earlycon=pl011,0x9000000", "loglevel=5", "cryptomgr.notests", "ipv6.disable=1", "cma=0",
+    "init_on_alloc=0", "thash_entries=64", "swiotlb=noforce",
     # Any complaint ends the machine at once.
     "oops=panic", "panic_on_warn=1", "panic=-1",
     # A busy host can hold a guest's CPU still for a long time.
@@ -89,7 +91,7 @@ class Machine:
         return [name for name in self.model.split(",") if name] + ["deep-idle"] * self.deep_idle
 
     def qemu_options(self) -> list[str]:
-        board = ["virt", "gic-version=3", "its=off", "acpi=" + ("on" if self.acpi else "off")]
+        board = ["virt", "gic-version=3", "acpi=" + ("on" if self.acpi else "off")]
         if self.el2:
             board.append("virtualization=on")
         options = ["-M", ",".join(board), "-cpu", CPUS.get(self.cpu_type, self.cpu_type),

@@ -44,13 +44,14 @@ module_files()
 		awk '$1 == "insmod" && !seen[$2]++ { print $2 }'
 }
 
-# Decompressed here, since that is slow under emulation.
+# Decompressing a module, and checking its signature and its BTF, are slow under emulation.
 keep_module()
 {
 	local name
 	name=$(basename "$1" .xz)
 
 	xz -dcf "$1" >"modules/$name"
+	"$LAB/enter" aarch64-linux-gnu-objcopy --remove-section=.BTF "modules/$name"
 	echo "$name"
 }
 
