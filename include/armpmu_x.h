@@ -406,16 +406,19 @@ enum armpmu_x_raw_type {
 
 #define ARMPMU_X_RAW_OP_OPTIONAL	(1U << 0) /* READ: skip a register that this CPU lacks */
 #define ARMPMU_X_RAW_OP_BUFFER		(1U << 1) /* WRITE: add the scratch buffer's address */
+#define ARMPMU_X_RAW_OP_PAUSE		(1U << 2) /* SPIN: pause BRBE as soon as the loop ends */
 
-/* The instructions of one turn, in the order of their addresses. */
+/* Each loop's instructions, in the order of their addresses. */
 enum armpmu_x_raw_loop {
 	ARMPMU_X_RAW_LOOP_PLAIN = 0,	/* subs; b.ne */
 	ARMPMU_X_RAW_LOOP_MEMORY = 1,	/* ldr from spin_data; add; str to it + 8; subs; b.ne */
-	/* bl to the ret; blr to the ret; b to the next; br to the next; subs; b.ne; then the ret */
+	/* bl and blr to the last two; b and br to the next; bti; subs; b.ne; b out; bti; ret */
 	ARMPMU_X_RAW_LOOP_BRANCHES = 2,
 };
 
-#define ARMPMU_X_RAW_LOOP_LENGTH(loop)	(2 + 3 * (loop)) /* instructions run in a turn */
+/* The instructions that one turn runs. */
+#define ARMPMU_X_RAW_LOOP_LENGTH(loop) \
+	((loop) == ARMPMU_X_RAW_LOOP_PLAIN ? 2 : (loop) == ARMPMU_X_RAW_LOOP_MEMORY ? 5 : 11)
 
 /*
  * ARMPMU_X_RAW_RUN: vet a whole batch, then run it on one CPU with interrupts
