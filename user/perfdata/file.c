@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+
+#include "perfdata/file.h"
+#include "util/alloc.h"
+#include "util/message.h"
+
+/* Before the feature bits were added. */
+#define SHORTEST_HEADER offsetof(struct pmux_perf_header, features)
+
+char *pmux_bytes_string(struct pmux_bytes bytes)
+{
+	return pmux_strndup((const char *)bytes.data, bytes.size);
+}
+
+static int add_event(struct pmux_perf_file *file, struct pmux_bytes attr, struct pmux_bytes ids)
+{
+	if (pmux_perf_events_add(&file->events, attr, ids))
+		return pmux_fail(E2BIG, "'%s' is past the limit of %d events and %d event ids",
+				 file->name, PMUX_MAX_FILE_EVENTS, PMUX_MAX_FILE_IDS);
+	return 0;
+}
+
+static struct pmux_bytes take_section(const struct pmux_perf_file *file, struct pmux_bytes *table)
+{
+	struct pmux_perf_section section;
+
+	if (!pmux_take_copy(table, &section, sizeof(section)))
+		return *table;
+	return pmux_slice(file->store.bytes, section.offset, section.size);
+}
+
+static int read_attrs(struct pmux_perf_file *file, const struct pmux_perf_header *header)
+{
+	struct pmux_bytes attrs = pmux_slice(file->store.bytes, header->attrs.offset,
+					     header->attrs.size);
+	u64 id_bytes = 0;
+	int ret = 0;
+
+	if (attrs.overrun)
+		return pmux_fail(EINVAL, "'%s' is truncated before its list of events ends",
+				 file->name);
+	if (header->attr_size < PERF_ATTR_SIZE_VER0 + sizeof(struct pmux_perf_section))
+		return pmux_fail(EINVAL, "'%s' is damaged: its events are %" PRIu64 " bytes each",
+				 file->name, header->attr_size);
+	while (!ret && attrs.size >= header->attr_size) {
+		struct pmux_bytes attr = pmux_take(&attrs, 1, header->attr_size -
+							      sizeof(struct pmux_perf_section));
+		struct pmux_bytes ids = take_section(file, &attrs);
+
+		id_bytes += ids.size;
+		if (ids.overrun || id_bytes > file->store.bytes.size)
+			return pmux_fail(EINVAL, "'%s' is damaged: an event's ids lie outside it",
+					 file->name);
+		ret = add_event(file, attr, ids);
+	}
+	return ret;
+}
+
+static void read_features(struct pmux_perf_file *file, const struct pmux_perf_header *header,
+			  struct pmux_bytes table)
+{
+	for (unsigned int bit = 0; bit < PMUX_FEATURE_BITS; bit++) {
+		struct pmux_bytes bytes;
+
+		if (!(header->features[bit / 64] & BIT_ULL(bit % 64)))
+			continue;
+		bytes = take_section(file, &table);
+		if (bytes.overrun)
+			file->truncated = true;
+		else
+			pmux_perf_file_read_feature(file, bit, bytes);
+	}
+}
+
+static int read_sections(struct pmux_perf_file *file, const struct pmux_perf_header *header)
+{
+	struct pmux_bytes rest = file->store.bytes;
+	int ret = read_attrs(file, header);
+
+	if (ret)
+		return ret;
+	pmux_take(&rest, header->data.offset, 1);
+	/* perf fills in the size only when it closes the file. */
+	file->unfinished = !header->data.size;
+	file->truncated = rest.overrun || header->data.size > rest.size;
+	if (file->unfinished || file->truncated) {
+		file->records = pmux_take(&rest, rest.size, 1);
+		return 0;
+	}
+	file->records = pmux_take(&rest, header->data.size, 1);
+	read_features(file, header, rest);
+	return 0;
+}
+
+static int refuse_magic(const struct pmux_perf_file *file, u64 magic)
+{
+	if (!file->store.bytes.size)
+		return pmux_fail(EINVAL, "'%s' is empty, not a recording", file->name);
+	if (magic == __builtin_bswap64(PMUX_PERF_MAGIC))
+		return pmux_fail(EINVAL,
+				 "'%s' was recorded on a big-endian machine, and pmux reads only little-endian recordings; use perf",
+				 file->name);
+	if ((u16)magic == 0x8b1f || (u32)magic == 0xfd2fb528 || (u32)magic == 0x587a37fd)
+		return pmux_fail(EINVAL, "'%s' is a compressed file, not a recording; unpack it",
+				 file->name);
+	return pmux_fail(EINVAL,
+			 "'%s' is not a recording: it does not begin with PERFILE2. For a bare SPE buffer, add --raw",
+			 file->name);
+}
+
+int pmux_perf_file_parse(struct pmux_perf_file *file)
+{
+	struct pmux_bytes bytes = file->store.bytes;
+	struct pmux_perf_header header = {};
+
+	memcpy(&header, bytes.data, MIN(bytes.size, sizeof(header)));
+	if (header.magic != PMUX_PERF_MAGIC)
+		return refuse_magic(file, header.magic);
+	if (bytes.size < MAX(header.size, sizeof(struct pmux_perf_pipe_header)))
+		return pmux_fail(EINVAL, "'%s' is truncated inside its header", file->name);
+	if (header.size == sizeof(struct pmux_perf_pipe_header)) {
+		file->records = pmux_slice(bytes, header.size, bytes.size - header.size);
+		return 0;
+	}
+	if (header.size == SHORTEST_HEADER)
+		memset(header.features, 0, sizeof(header.features));
+	else if (header.size < sizeof(header))
+		return pmux_fail(EINVAL, "'%s' is damaged: its header claims %" PRIu64 " bytes",
+				 file->name, header.size);
+	return read_sections(file, &header);
+}
+
+static int absorb_attr(struct pmux_perf_file *file, struct pmux_bytes body)
+{
+	struct pmux_bytes size = pmux_slice(body, offsetof(struct perf_event_attr, size), 4);
+	struct pmux_bytes attr = pmux_take(&body, pmux_take_u32(&size) ?: PERF_ATTR_SIZE_VER0, 1);
+
+	if (attr.overrun)
+		return pmux_fail(EINVAL, "'%s' is damaged: an event is larger than its record",
+				 file->name);
+	return add_event(file, attr, body);
+}
+
+static void absorb_update(struct pmux_perf_file *file, const struct pmux_perf_record *record)
+{
+	struct pmux_perf_event_update update;
+	struct pmux_bytes rest = pmux_perf_record_unpack(record, &update);
+	struct pmux_perf_event *event = pmux_perf_event_by_id(&file->events, update.id);
+
+	if (event && update.type == PMUX_PERF_UPDATE_NAME) {
+		free(event->name);
+		event->name = pmux_bytes_string(rest);
+	}
+}
+
+int pmux_perf_file_absorb(struct pmux_perf_file *file, const struct pmux_perf_record *record)
+{
+	struct pmux_bytes body = record->body;
+	u64 feature;
+
+	switch (record->type) {
+	case PMUX_RECORD_HEADER_ATTR:
+		return absorb_attr(file, body);
+	case PMUX_RECORD_HEADER_FEATURE:
+		feature = pmux_take_u64(&body);
+		pmux_perf_file_read_feature(file, feature, body);
+		break;
+	case PMUX_RECORD_HEADER_BUILD_ID:
+		pmux_perf_file_read_build_id(file, record);
+		break;
+	case PMUX_RECORD_EVENT_UPDATE:
+		absorb_update(file, record);
+		break;
+	default:
+		break;
+	}
+	return 0;
+}
+
+void pmux_perf_file_close(struct pmux_perf_file *file)
+{
+	for (size_t i = 0; i < file->build_id_count; i++)
+		free(file->build_ids[i].path);
+	free(file->build_ids);
+	free(file->arch);
+	free(file->hostname);
+	free(file->cpuid);
+	free(file->command);
+	pmux_perf_events_free(&file->events);
+	pmux_store_close(&file->store);
+}

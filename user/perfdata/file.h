@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A perf.data file, in file or pipe form, open for reading. */
+#ifndef PMUX_PERFDATA_FILE_H
+#define PMUX_PERFDATA_FILE_H
+
+#include "perfdata/records.h"
+#include "perfdata/store.h"
+
+struct pmux_file_build_id {
+	char *path;
+	u8 id[PMUX_PERF_BUILD_ID_MAX];
+	u8 size;
+};
+
+struct pmux_perf_file {
+	const char *name;
+	struct pmux_store store;
+	struct pmux_bytes records;
+	struct pmux_perf_events events;
+	bool truncated;			/* shorter than its own header says */
+	bool unfinished;		/* its writer never closed it */
+	bool expanded;			/* @records have been decompressed */
+
+	/* From the features; NULL if absent. */
+	char *arch, *hostname, *cpuid, *command;
+	bool has_data_files;		/* its samples are in other files of its folder */
+	struct pmux_file_build_id *build_ids;
+	size_t build_id_count;
+};
+
+/* Read the header, attrs and features out of @file->store. @file->name must be set. */
+int pmux_perf_file_parse(struct pmux_perf_file *file);
+void pmux_perf_file_close(struct pmux_perf_file *file);
+
+/* Take in an attr, feature, build id or event name that came as a record; ignore others. */
+int pmux_perf_file_absorb(struct pmux_perf_file *file, const struct pmux_perf_record *record);
+void pmux_perf_file_read_feature(struct pmux_perf_file *file, u64 feature, struct pmux_bytes bytes);
+void pmux_perf_file_read_build_id(struct pmux_perf_file *file,
+				  const struct pmux_perf_record *record);
+
+/* Replace the store by a spool that has the same records, with none compressed. */
+int pmux_perf_file_expand(struct pmux_perf_file *file);
+
+/* A new string: the text of @bytes, up to a NUL. */
+char *pmux_bytes_string(struct pmux_bytes bytes);
+
+#endif

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "perfdata/records.h"
+
+/* Newer than the oldest headers that we build with. */
+#define FORMAT_LOST		BIT_ULL(4)
+#define BRANCH_COUNTERS		BIT_ULL(19)
+
+#define ARM64_LINK_REGISTER	30
+
+static u64 trace_size(const struct pmux_perf_record *record)
+{
+	struct pmux_bytes body = record->body;
+
+	if (record->type == PMUX_RECORD_AUXTRACE)
+		return pmux_take_u64(&body);
+	if (record->type == PMUX_RECORD_HEADER_TRACING_DATA)
+		return roundup((u64)pmux_take_u32(&body), 8);
+	return 0;
+}
+
+bool pmux_perf_record_next(struct pmux_bytes *records, struct pmux_perf_record *record)
+{
+	struct perf_event_header header;
+	u64 size;
+
+	if (records->size < sizeof(header))
+		return false;
+	memcpy(&header, records->data, sizeof(header));
+	if (header.size < sizeof(header) || header.size > records->size)
+		return false;
+	record->type = header.type;
+	record->misc = header.misc;
+	record->whole = pmux_take(records, 1, header.size);
+	record->body = record->whole;
+	pmux_take(&record->body, 1, sizeof(header));
+	size = trace_size(record);
+	record->trace = pmux_take(records, MIN(size, records->size), 1);
+	record->trace.overrun = record->trace.size < size;
+	return true;
+}
+
+const char *pmux_perf_record_name(u32 type)
+{
+	static const char *const names[] = {
+		[1] = "MMAP", "LOST", "COMM", "EXIT", "THROTTLE", "UNTHROTTLE", "FORK", "READ",
+		"SAMPLE", "MMAP2", "AUX", "ITRACE_START", "LOST_SAMPLES", "SWITCH",
+		"SWITCH_CPU_WIDE", "NAMESPACES", "KSYMBOL", "BPF_EVENT", "CGROUP", "TEXT_POKE",
+		"AUX_OUTPUT_HW_ID", "CALLCHAIN_DEFERRED",
+		[PMUX_RECORD_FIRST_USER] = "ATTR", "EVENT_TYPE", "TRACING_DATA", "BUILD_ID",
+		"FINISHED_ROUND", "ID_INDEX", "AUXTRACE_INFO", "AUXTRACE", "AUXTRACE_ERROR",
+		"THREAD_MAP", "CPU_MAP", "STAT_CONFIG", "STAT", "STAT_ROUND", "EVENT_UPDATE",
+		"TIME_CONV", "FEATURE", "COMPRESSED", "FINISHED_INIT", "COMPRESSED2", "BPF_METADATA",
+	};
+
+	return type < ARRAY_SIZE(names) ? names[type] : NULL;
+}
+
+static u64 take_if(struct pmux_bytes *body, u64 present)
+{
+	return present ? pmux_take_u64(body) : 0;
+}
+
+static void take_read(struct pmux_bytes *body, u64 format, struct pmux_perf_sample *sample)
+{
+	u64 count = pmux_take_u64(body);	/* or, with no group, the one value */
+
+	take_if(body, format & PERF_FORMAT_TOTAL_TIME_ENABLED);
+	take_if(body, format & PERF_FORMAT_TOTAL_TIME_RUNNING);
+	sample->group_stride = 8 * (1 + !!(format & PERF_FORMAT_ID) + !!(format & FORMAT_LOST));
+	if (!(format & PERF_FORMAT_GROUP))
+		pmux_take(body, 1, sample->group_stride - 8);
+	else if (format & PERF_FORMAT_ID)
+		sample->group = pmux_take(body, count, sample->group_stride);
+	else
+		pmux_take(body, count, sample->group_stride);
+}
+
+static void take_branches(struct pmux_bytes *body, u64 type, struct pmux_perf_sample *sample)
+{
+	u64 count = pmux_take_u64(body);
+
+	take_if(body, type & PERF_SAMPLE_BRANCH_HW_INDEX);
+	sample->branches = pmux_take(body, count, sizeof(struct pmux_perf_branch));
+	if (type & BRANCH_COUNTERS)
+		pmux_take(body, count, sizeof(u64));
+}
+
+/* Returns the link register, or 0. */
+static u64 take_registers(struct pmux_bytes *body, u64 mask)
+{
+	u64 abi = pmux_take_u64(body);
+	struct pmux_bytes registers = pmux_take(body, abi ? __builtin_popcountll(mask) : 0, 8);
+
+	if (!registers.size || !(mask & BIT_ULL(ARM64_LINK_REGISTER)))
+		return 0;
+	return pmux_word_at(registers.data,
+			    __builtin_popcountll(mask & (BIT_ULL(ARM64_LINK_REGISTER) - 1)));
+}
+
+static void take_fixed_fields(struct pmux_bytes *body, u64 type, struct pmux_perf_sample *sample)
+{
+	take_if(body, type & PERF_SAMPLE_IDENTIFIER);
+	sample->ip = take_if(body, type & PERF_SAMPLE_IP);
+	if (type & PERF_SAMPLE_TID) {
+		sample->origin.pid = pmux_take_u32(body);
+		sample->origin.tid = pmux_take_u32(body);
+	}
+	sample->origin.time = take_if(body, type & PERF_SAMPLE_TIME);
+	sample->origin.timed = (type & PERF_SAMPLE_TIME) && sample->origin.time != UINT64_MAX;
+	sample->address = take_if(body, type & PERF_SAMPLE_ADDR);
+	take_if(body, type & PERF_SAMPLE_ID);
+	take_if(body, type & PERF_SAMPLE_STREAM_ID);
+	if (type & PERF_SAMPLE_CPU)
+		sample->origin.cpu = (u32)pmux_take_u64(body);
+	if (type & PERF_SAMPLE_PERIOD)
+		sample->period = pmux_take_u64(body);
+}
+
+static void take_other_fields(struct pmux_bytes *body, const struct perf_event_attr *attr,
+			      struct pmux_perf_sample *sample)
+{
+	u64 type = attr->sample_type;
+
+	if (type & PERF_SAMPLE_READ)
+		take_read(body, attr->read_format, sample);
+	if (type & PERF_SAMPLE_CALLCHAIN)
+		sample->chain = pmux_take(body, pmux_take_u64(body), sizeof(u64));
+	if (type & PERF_SAMPLE_RAW)
+		pmux_take(body, pmux_take_u32(body), 1);
+	if (type & PERF_SAMPLE_BRANCH_STACK)
+		take_branches(body, attr->branch_sample_type, sample);
+	if (type & PERF_SAMPLE_REGS_USER)
+		sample->user_link_register = take_registers(body, attr->sample_regs_user);
+	if (type & PERF_SAMPLE_STACK_USER)
+		take_if(body, pmux_take(body, pmux_take_u64(body), 1).size);
+	sample->weight = take_if(body, type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT));
+	if (type & PERF_SAMPLE_WEIGHT_STRUCT)
+		sample->weight = (u32)sample->weight;
+	sample->data_source = take_if(body, type & PERF_SAMPLE_DATA_SRC);
+	take_if(body, type & PERF_SAMPLE_TRANSACTION);
+	if (type & PERF_SAMPLE_REGS_INTR)
+		sample->link_register = take_registers(body, attr->sample_regs_intr);
+	sample->physical_address = take_if(body, type & PERF_SAMPLE_PHYS_ADDR);
+}
+
+bool pmux_perf_sample_parse(const struct pmux_perf_events *events, struct pmux_bytes body,
+			    struct pmux_perf_sample *sample)
+{
+	struct pmux_perf_event *event = pmux_perf_event_of_sample(events, body);
+
+	if (!event)
+		return false;
+	*sample = (struct pmux_perf_sample){
+		.origin = { .event = event, .pid = -1, .tid = -1, .cpu = -1 },
+		.period = event->attr.freq ? 1 : event->attr.sample_period,
+	};
+	take_fixed_fields(&body, event->attr.sample_type, sample);
+	take_other_fields(&body, &event->attr, sample);
+	return !body.overrun;
+}
