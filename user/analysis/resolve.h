@@ -20,6 +20,7 @@ struct pmux_named {
 	struct pmux_object *object;
 	const struct pmux_symbol *symbol;
 	const char *name;		/* never NULL: without a symbol, "[libc.so.6]" or PMUX_UNKNOWN */
+	const char *object_name;	/* as in struct pmux_image, or NULL */
 	bool selected;			/* passes --symbol */
 };
 
@@ -34,6 +35,10 @@ void pmux_resolver_free(struct pmux_resolver *resolver);
 
 /* Fill in a sample's pid, tid, task and image. False if the filters reject it. */
 bool pmux_resolve_sample(struct pmux_resolver *resolver, struct pmux_sample *sample);
+/* The same in two steps: all filters but --symbol and --dso, and then those two. */
+bool pmux_resolve_sample_anywhere(struct pmux_resolver *resolver, struct pmux_sample *sample);
+bool pmux_resolve_selects(struct pmux_resolver *resolver, const struct pmux_image *image,
+			  u64 address);
 
 /* The code at @address, as the sample's process saw it; or NULL. */
 const struct pmux_image *pmux_resolve_image(struct pmux_resolver *resolver,

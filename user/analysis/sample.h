@@ -48,7 +48,8 @@ struct pmux_sample {
 	/* PMU samples only. The arrays are as in the file, and may be unaligned. */
 	u64 period;
 	u64 data_source;		/* union perf_mem_data_src, or 0 */
-	u64 link_register;		/* the user's, or 0 */
+	u64 link_register, kernel_link_register;	/* or 0 */
+	u64 branch_flags;		/* where the sample stands for one branch */
 	const u8 *chain, *branches;
 	const struct pmux_count *counts;
 	u32 chain_length, branch_count, count_count;
@@ -65,6 +66,8 @@ struct pmux_access {
 const struct pmux_spe_source *pmux_sample_source(const struct pmux_sample *sample);
 /* From the source code, or else from the event bits or perf's data_src. */
 struct pmux_access pmux_sample_access(const struct pmux_sample *sample);
+/* Such as "L2 hit"; NULL if nothing is known. */
+const char *pmux_access_name(struct pmux_access access);
 
 /* The hw_dsrc key: a name, which may be written in @text. */
 #define PMUX_SOURCE_NAME_SIZE 48

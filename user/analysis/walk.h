@@ -15,6 +15,8 @@ struct pmux_walker {
 	void (*finish)(void *context, void *state);
 	/* @sample uses no task and no image, so they need not be looked up. */
 	bool anonymous;
+	/* @sample applies --symbol and --dso itself, with pmux_resolve_selects(). */
+	bool filters_places;
 };
 
 /* A recording can be walked any number of times. A long walk shows progress on a terminal. */

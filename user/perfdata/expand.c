@@ -88,6 +88,21 @@ static int expand_records(struct pmux_perf_file *file, struct expander *expander
 	return 0;
 }
 
+/* perf compresses all that it takes from its rings, so a plain sample settles the question. */
+bool pmux_perf_file_is_compressed(const struct pmux_perf_file *file)
+{
+	struct pmux_bytes records = file->records;
+	const u8 *dropped = records.data;
+	struct pmux_perf_record record;
+
+	while (pmux_perf_record_next(&records, &record) && record.type != PERF_RECORD_SAMPLE) {
+		if (record.type == PMUX_RECORD_COMPRESSED || record.type == PMUX_RECORD_COMPRESSED2)
+			return true;
+		pmux_store_advance(&file->store, &dropped, records.data);
+	}
+	return false;
+}
+
 int pmux_perf_file_expand(struct pmux_perf_file *file)
 {
 	FILE *spool = pmux_spool_new();
@@ -110,6 +125,5 @@ int pmux_perf_file_expand(struct pmux_perf_file *file)
 	pmux_store_close(&file->store);
 	ret = pmux_store_from_spool(&file->store, spool);
 	file->records = file->store.bytes;
-	file->expanded = true;
 	return ret;
 }

@@ -19,7 +19,6 @@ struct pmux_perf_file {
 	struct pmux_perf_events events;
 	bool truncated;			/* shorter than its own header says */
 	bool unfinished;		/* its writer never closed it */
-	bool expanded;			/* @records have been decompressed */
 
 	/* From the features; NULL if absent. */
 	char *arch, *hostname, *cpuid, *command;
@@ -38,6 +37,7 @@ void pmux_perf_file_read_feature(struct pmux_perf_file *file, u64 feature, struc
 void pmux_perf_file_read_build_id(struct pmux_perf_file *file,
 				  const struct pmux_perf_record *record);
 
+bool pmux_perf_file_is_compressed(const struct pmux_perf_file *file);
 /* Replace the store by a spool that has the same records, with none compressed. */
 int pmux_perf_file_expand(struct pmux_perf_file *file);
 

@@ -26,13 +26,14 @@ void pmux_store_drop(const struct pmux_store *store, const u8 *from, const u8 *t
 #define PMUX_STORE_STRIDE (2 << 20)
 
 /* For a reader that moves forward: drop what is behind @at, a stride at a time. */
-static inline void pmux_store_advance(const struct pmux_store *store, const u8 **dropped,
+static inline bool pmux_store_advance(const struct pmux_store *store, const u8 **dropped,
 				      const u8 *at)
 {
-	if (unlikely(at - *dropped >= PMUX_STORE_STRIDE)) {
-		pmux_store_drop(store, *dropped, at);
-		*dropped = at;
-	}
+	if (likely(at - *dropped < PMUX_STORE_STRIDE))
+		return false;
+	pmux_store_drop(store, *dropped, at);
+	*dropped = at;
+	return true;
 }
 
 #endif

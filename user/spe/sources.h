@@ -48,6 +48,9 @@ const struct pmux_spe_sources *pmux_spe_sources_for(u64 midr,
 const struct pmux_spe_source *pmux_spe_source_find(const struct pmux_spe_sources *sources,
 						   u64 code);
 
+/* Hexadecimal, with or without 0x. Silent; -EINVAL. */
+int pmux_parse_midr(const char *text, u64 *midr);
+
 int pmux_spe_source_file_load(const char *path, struct pmux_spe_source_file *file);
 void pmux_spe_source_file_free(struct pmux_spe_source_file *file);
 

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which samples a report is narrowed to. An empty list lets all through. */
+#ifndef PMUX_ANALYSIS_FILTER_H
+#define PMUX_ANALYSIS_FILTER_H
+
+#include "analysis/input.h"
+#include "util/cpus.h"
+
+struct pmux_name_list {
+	char **names;
+	size_t count;
+};
+
+struct pmux_id_list {
+	s32 *ids;
+	size_t count;
+};
+
+struct pmux_filter {
+	bool active;			/* any of it is set */
+	bool by_cpu, by_time;
+	struct pmux_name_list symbols, comms, dsos;
+	struct pmux_id_list pids, tids;
+	struct pmux_cpus cpus;
+	u64 first_time, last_time;
+};
+
+/* All but the time, which may depend on the recording's span. */
+int pmux_filter_parse(struct pmux_filter *filter, const struct pmux_input *input);
+bool pmux_filter_time_is_relative(const char *typed);
+int pmux_filter_set_time(struct pmux_filter *filter, const char *typed, u64 first, u64 last);
+void pmux_filter_free(struct pmux_filter *filter);
+
+/* In any letter case. "^prefix" and "suffix$" match in part, and "f" matches "f(int)". */
+bool pmux_filter_has_symbol(const struct pmux_filter *filter, const char *name);
+bool pmux_filter_has_comm(const struct pmux_filter *filter, const char *comm);
+bool pmux_filter_has_dso(const struct pmux_filter *filter, const char *name, const char *path);
+bool pmux_id_list_has(const struct pmux_id_list *list, s32 id);
+
+#endif

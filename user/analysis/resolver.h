@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The inside of a resolver, for the files that make it up. */
+#ifndef PMUX_ANALYSIS_RESOLVER_H
+#define PMUX_ANALYSIS_RESOLVER_H
+
+#include "analysis/recording.h"
+
+#define PMUX_RESOLVER_CACHE_BITS 9
+
+struct pmux_cached_mapping {
+	const struct pmux_space *space;
+	struct pmux_found found;
+};
+
+/* The code on each side of a stretch of data addresses, whose objects may own variables there. */
+struct pmux_cached_neighbours {
+	const struct pmux_space *space;
+	struct pmux_found gap;
+	const struct pmux_image *images[2];
+};
+
+struct pmux_resolver {
+	struct pmux_recording *recording;
+	const struct pmux_task *task;
+	const struct pmux_turn *turn;
+	u64 unattributed;
+	struct pmux_tally functions;	/* (object, offset) -> struct pmux_named * */
+	struct pmux_tally named;	/* (object, symbol) -> the same, without the shared lock */
+	struct pmux_tally lines;	/* (object, offset) -> looked up?, text */
+	struct pmux_tally leaves;	/* (object, offset) -> looked up?, returns by the register? */
+	struct pmux_cached_mapping mappings[1 << PMUX_RESOLVER_CACHE_BITS];
+	struct pmux_cached_neighbours neighbours[1 << PMUX_RESOLVER_CACHE_BITS];
+	struct pmux_frame frames[PMUX_MAX_FRAMES];
+};
+
+static inline size_t pmux_resolver_cache_index(const struct pmux_space *space, u64 region)
+{
+	return pmux_hash_word(0, pmux_word_of(space) + region) >> (64 - PMUX_RESOLVER_CACHE_BITS);
+}
+
+const struct pmux_named *pmux_resolver_named(struct pmux_resolver *resolver,
+					     struct pmux_object *object,
+					     const struct pmux_symbol *symbol);
+/* As pmux_resolve_image(), where the caller knows better than the address whose it is. */
+const struct pmux_image *pmux_resolver_image(struct pmux_resolver *resolver,
+					     const struct pmux_sample *sample, u64 address,
+					     bool kernel);
+
+#endif
