@@ -1,15 +1,58 @@
 # SPDX-License-Identifier: GPL-2.0-only
+#
+#   make                     build/pmux; on Arm64 with kernel headers, kmod/armpmu_x.ko too
+#   make install             honours PREFIX and DESTDIR
+#   make deb                 packages of the tool and, for DKMS, of the module
+#   make kselftest-install   the board tests, in KSELFTEST_DIR
+#   make demo                record and report, on an emulated machine
+#   make check               all tests, or those in TESTS
+#   make soak                their long versions, on every machine and on the debug kernel
+#   make fuzz                each fuzzer for FUZZ_SECONDS
+#   make lint                all files, or those in FILES
+#   make bench               the benchmarks, or those in BENCHES, beside perf
 
 VERSION := 0.1.0
 O ?= build
+KDIR ?= $(if $(filter aarch64,$(shell uname -m)),$(wildcard /lib/modules/$(shell uname -r)/build))
+FUZZ_SECONDS ?= 600
 
-.PHONY: all clean
+# The O= given to us must not reach kbuild, which has one of its own.
+MAKEOVERRIDES :=
+unexport O
+
+.PHONY: all module clean demo lint check soak fuzz bench lab-packages test-packages
 .DELETE_ON_ERROR:
-all: $(O)/pmux
+all: $(O)/pmux $(if $(KDIR),module)
 
 include user/build.mk
 include selftests/build.mk
 include selftests/vm/build.mk
 
+module:
+	$(if $(KDIR),,$(error set KDIR to the build folder of an Arm64 kernel))
+	$(MAKE) -C $(KDIR) M=$(CURDIR)/kmod ARCH=arm64 modules
+
 clean:
-	rm -rf $(O)
+	rm -rf $(O) $(addprefix kmod/,*.o *.ko *.mod *.mod.c .*.cmd .*.o Module.symvers modules.order)
+
+lab-packages test-packages: %-packages:
+	@selftests/host-packages $*
+
+demo: lab-packages
+	@selftests/vm/run -- '"$$PMUX_CHECKOUT/selftests/vm/guest/demo"'
+
+lint: lab-packages
+	@selftests/lint/run $(FILES)
+
+check: test-packages
+	@selftests/check $(TESTS)
+
+soak: test-packages
+	@selftests/check --soak $(TESTS)
+
+fuzz: test-packages
+	@selftests/check --fuzz $(FUZZ_SECONDS) fuzz
+
+bench: test-packages
+	@$(MAKE) -s bench-programs
+	@selftests/run-benchmarks $(O) $(BENCHES)

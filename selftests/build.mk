@@ -11,7 +11,7 @@ HARNESS := $(O)/include/kselftest_harness.h
 ifneq ($(CROSS_COMPILE),)
 CXX := $(CROSS_COMPILE)g++
 endif
-TEST_CPPFLAGS := $(PMUX_CPPFLAGS) -Iselftests -Iselftests/board -isystem $(O)/include
+TEST_CPPFLAGS = $(PMUX_CPPFLAGS) -Iselftests -Iselftests/board -isystem $(O)/include
 # The harness's macros compare across signedness and declare no prototypes.
 TEST_CFLAGS := $(PMUX_CFLAGS) -Wno-sign-compare -Wno-missing-prototypes -Wno-shadow
 WORKLOAD_FLAGS := -O2 -g -fno-omit-frame-pointer -pthread -D_GNU_SOURCE -Iinclude -Wall \
@@ -23,9 +23,10 @@ BOARD_PROGRAMS := $(call built,selftests/board/*.c)
 GUEST_PROGRAMS := $(call built,selftests/vm/tests/*.c)
 BENCH_PROGRAMS := $(call built,selftests/bench/*.c)
 BOARD_SCRIPTS := $(sort $(wildcard selftests/board/*.sh))
+FUZZERS := $(call built,selftests/fuzz/*.c)
 UNIT_LIB := $(addsuffix .o,$(call built,selftests/unit/lib/*.c))
 BOARD_LIB := $(addsuffix .o,$(call built,selftests/board/lib/*.c))
-TEST_PROGRAMS := $(UNIT_TESTS) $(BOARD_PROGRAMS) $(GUEST_PROGRAMS) $(BENCH_PROGRAMS)
+TEST_PROGRAMS := $(UNIT_TESTS) $(BOARD_PROGRAMS) $(GUEST_PROGRAMS) $(BENCH_PROGRAMS) $(FUZZERS)
 
 WORKLOAD_DIR := selftests/board/workloads
 WORKLOAD_LIBS := $(addsuffix .so,$(call built,$(WORKLOAD_DIR)/lib*.c))
@@ -44,6 +45,7 @@ $(O)/selftests/%.o: selftests/%.c | $(HARNESS)
 
 $(UNIT_TESTS) $(BENCH_PROGRAMS): $(UNIT_LIB)
 $(BOARD_PROGRAMS) $(GUEST_PROGRAMS): $(BOARD_LIB)
+$(FUZZERS): LDFLAGS += -fsanitize=fuzzer
 $(TEST_PROGRAMS): %: %.o $(O)/libpmux.a
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(O)/libpmux.a $(PMUX_LIBS)
 
@@ -64,8 +66,8 @@ $(O)/$(WORKLOAD_DIR)/%: $(WORKLOAD_DIR)/%.c $(WORKLOAD_LIBS)
 $(O)/$(WORKLOAD_DIR)/%: $(WORKLOAD_DIR)/%.cc $(WORKLOAD_LIBS)
 	$(call workload,$(CXX))
 
-.PHONY: unit-tests guest-programs kselftest-install
-unit-tests: $(UNIT_TESTS)
+.PHONY: bench-programs guest-programs kselftest-install lint-flags
+bench-programs: $(O)/pmux $(BENCH_PROGRAMS)
 guest-programs: $(O)/pmux $(GUEST_PROGRAMS)
 
 # The board tests in kselftest's layout. Every other file of board/ is data that goes with them.
@@ -78,6 +80,9 @@ kselftest-install: $(BOARD_PROGRAMS) $(WORKLOADS) $(WORKLOAD_LIBS)
 	@rm -f $(KSELFTEST_DIR)/pmux/*.[ch] $(KSELFTEST_DIR)/pmux/lib/*.[ch]
 	@for test in $(notdir $(BOARD_PROGRAMS) $(BOARD_SCRIPTS)); do echo pmux:$$test; done \
 		>$(KSELFTEST_DIR)/kselftest-list.txt
+
+lint-flags: $(HARNESS)
+	@printf '%s\n' --target=aarch64-linux-gnu -std=gnu11 -Wall $(TEST_CPPFLAGS)
 
 -include $(addsuffix .d,$(TEST_PROGRAMS) $(WORKLOADS) $(WORKLOAD_LIBS)) \
 	$(UNIT_LIB:.o=.d) $(BOARD_LIB:.o=.d)

@@ -9,12 +9,17 @@ endif
 PKG_CONFIG ?= $(CROSS_COMPILE)pkg-config
 PMUX_PACKAGES := libnl-genl-3.0 libdw libelf jansson libzstd
 
+# Asked once, and only by targets that compile: "make check" installs these packages itself.
+pkg_config = $(shell $(PKG_CONFIG) $(1) $(PMUX_PACKAGES))$(if $(filter-out 0,$(.SHELLSTATUS)), \
+	$(error libraries are missing: Documentation/install.md names their packages))
+PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $$(call pkg_config,--cflags))$(PACKAGE_CFLAGS)
+
 CFLAGS ?= -O2 -g
-PMUX_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPMUX_VERSION='"$(VERSION)"' \
-	-Iinclude -Iuser $(shell $(PKG_CONFIG) --cflags $(PMUX_PACKAGES))
+PMUX_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPMUX_VERSION='"$(VERSION)"' \
+	-Iinclude -Iuser $(PACKAGE_CFLAGS)
 PMUX_CFLAGS := -std=gnu11 -pthread -Wall -Wextra -Wno-unused-parameter -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wundef $(if $(WERROR),-Werror)
-PMUX_LIBS := $(shell $(PKG_CONFIG) --libs $(PMUX_PACKAGES)) -liberty -lm -pthread
+PMUX_LIBS = $(call pkg_config,--libs) -liberty -lm -pthread
 
 PMUX_SOURCES := $(sort $(wildcard user/*/*.c))
 PMUX_OBJECTS := $(PMUX_SOURCES:%.c=$(O)/%.o)

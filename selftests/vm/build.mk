@@ -15,8 +15,11 @@ $(O)/module/%/kmod/armpmu_x.ko: $(MODULE_SOURCES)
 	@$(MAKE) -s $(LAB_KBUILD) M=$(abspath $(@D)) modules
 	@touch $@
 
-# Our own O= must not reach kbuild, where it has another meaning.
-MAKEOVERRIDES :=
-unexport O
+.PHONY: sparse
+sparse:
+	@rm -f $(O)/module/sparse/kmod/armpmu_x.ko
+	@$(MAKE) O=$(O) KBUILD_OPTIONS='C=2 W=1 CF=-Wsparse-error' \
+		$(O)/module/sparse/kmod/armpmu_x.ko
+
 LAB_KBUILD = -C $(KDIR) ARCH=arm64 CROSS_COMPILE=$(CROSS_COMPILE) CC='$(CC)' \
 	CONFIG_DEBUG_INFO_BTF_MODULES= $(if $(WERROR),KCFLAGS=-Werror) $(KBUILD_OPTIONS)

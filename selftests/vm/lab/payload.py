@@ -1,16 +1,27 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The checkout's share of a guest: a disk image, mounted at /opt/pmux."""
 
+import contextlib
 import fcntl
 import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from .parts import CHECKOUT, ENTER, LAB, LabError, part
 
 BUILD = Path("build/arm64")
+
+
+@contextlib.contextmanager
+def build_lock() -> Iterator[None]:
+    """Several guests of one checkout may start at once."""
+    (CHECKOUT / BUILD).mkdir(parents=True, exist_ok=True)
+    with open(CHECKOUT / BUILD / ".lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def cross_make(*arguments: str) -> None:
@@ -64,9 +75,7 @@ def _stage(kernel: Path, tree: Path) -> None:
 def build_image(kernel: Path, image: Path) -> None:
     """Build what is stale, and take a copy that later builds cannot disturb."""
     tree = image.with_suffix("")
-    (CHECKOUT / BUILD).mkdir(parents=True, exist_ok=True)
-    with open(CHECKOUT / BUILD / ".lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with build_lock():
         module = [str(module_path(kernel))] * (CHECKOUT / "kmod/Kbuild").exists()
         cross_make("guest-programs", "kselftest-install", f"KDIR={kernel}/build", *module)
         _stage(kernel, tree)

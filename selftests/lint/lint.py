@@ -1,0 +1,133 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Each linter on each file that it suits. A clean verdict is remembered until its inputs change."""
+
+import functools
+import hashlib
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+VERDICTS = Path(os.environ["PMUX_CACHE"]) / "lint"
+LINUX = Path(os.environ["LINUX_SOURCE"])
+KERNEL = Path(os.environ["KERNEL"])
+MAKE = ("make", "-s", "O=build/lint", "CROSS_COMPILE=aarch64-linux-gnu-", "WERROR=1")
+INCLUDE_FOLDERS = ("include", "user", "selftests", "selftests/board")
+
+# checkpatch's advice to use what only the kernel has.
+KERNEL_ONLY = ("PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_FALLTHROUGH,SSCANF_TO_KSTRTO,STRCPY,STRNCPY,"
+               "VOLATILE,CONST_STRUCT,ARRAY_SIZE,ENOSYS")
+
+
+@dataclass(frozen=True)
+class Check:
+    command: Sequence[str | Path]
+    inputs: Sequence[Path]
+
+    def verdict(self) -> Path:
+        digest = hashlib.sha256(repr(self).encode())
+        for path in self.inputs:
+            digest.update(hashlib.sha256(path.read_bytes()).digest())
+        return VERDICTS / digest.hexdigest()
+
+    def complaints(self) -> str:
+        verdict = self.verdict()
+        if verdict.exists():
+            return ""
+        done = subprocess.run(self.command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                              text=True, errors="replace")
+        if done.returncode:
+            return done.stdout or f"{self.command[0]} failed\n"
+        verdict.touch()
+        return ""
+
+
+def project_files(*paths: Path) -> list[Path]:
+    """What git tracks or would track."""
+    listed = subprocess.check_output(["git", "ls-files", "-zco", "--exclude-standard", *paths])
+    files = (Path(os.fsdecode(name)) for name in listed.split(b"\0"))
+    return sorted(path for path in files if path.is_file() and "corpus" not in path.parts)
+
+
+def language(path: Path) -> str:
+    with open(path, "rb") as file:
+        first = file.readline(80)
+    if path.suffix == ".py" or re.match(rb"#!.*python", first):
+        return "python"
+    if path.suffix in (".sh", ".bash") or re.match(rb"#!.*sh\b", first):
+        return "shell"
+    return "c" if path.suffix in (".c", ".h") else ""
+
+
+def with_headers(source: Path) -> list[Path]:
+    """A C file and all of the project's headers that it reaches."""
+    found = [source]
+    for path in found:
+        for name in re.findall(r'^#\s*include\s*["<](.+?)[">]', path.read_text(), re.MULTILINE):
+            candidates = (Path(os.path.normpath(Path(folder, name)))
+                          for folder in (path.parent, *INCLUDE_FOLDERS))
+            found += {each for each in candidates if each.is_file() and each not in found}
+    return sorted(found)
+
+
+@functools.cache
+def compiler_flags() -> list[str]:
+    return subprocess.check_output([*MAKE, "lint-flags"], text=True).splitlines()
+
+
+def c_checks(path: Path) -> Iterator[Check]:
+    in_kernel = path.parts[0] == "kmod"
+    ignored = "LINUX_VERSION_CODE" if in_kernel else KERNEL_ONLY
+    yield Check([LINUX / "scripts/checkpatch.pl", "--no-tree", "--terse", "--quiet", "--no-summary",
+                 "--show-types", "--ignore", ignored, "--file", path], [path])
+    # The model compiles only inside QEMU's tree, and the module has sparse.
+    if path.suffix == ".c" and not in_kernel and not path.is_relative_to("selftests/vm/model"):
+        settings = [folder / ".clang-tidy" for folder in path.parents]
+        yield Check(["clang-tidy", "--quiet", path, "--", *compiler_flags()],
+                    with_headers(path) + [each for each in settings if each.exists()])
+
+
+def checks(paths: list[Path]) -> Iterator[Check]:
+    everything = project_files()
+    shell_libraries = [path for path in everything if path.match("lib/*.sh")]
+    typed = [path for path in everything
+             if language(path) == "python" and not path.is_relative_to("selftests/host")]
+
+    if any(path.parts[0] in ("kmod", "include") for path in paths):
+        yield Check([*MAKE, f"KDIR={KERNEL}/build", "sparse"],
+                    project_files(Path("kmod"), Path("include"), Path("selftests/vm/build.mk")))
+    if set(paths) & set(typed):
+        yield Check(["mypy", "--config-file=selftests/lint/mypy.ini", *typed], typed)
+    for path in paths:
+        match language(path):
+            case "c":
+                yield from c_checks(path)
+            case "python":
+                yield Check(["flake8", "--max-line-length=100", path], [path])
+            case "shell":
+                yield Check(["shellcheck", "--format=gcc", path], [path, *shell_libraries])
+
+
+def main() -> int:
+    named = [Path(name).resolve() for name in sys.argv[1:]]
+    for path in named:
+        if not path.exists():
+            sys.exit(f"lint: {path} does not exist")
+    os.chdir(os.environ["CHECKOUT"])
+    VERDICTS.mkdir(exist_ok=True)
+    todo = list(checks(project_files(*named)))
+    failed = 0
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for complaints in pool.map(Check.complaints, todo):
+            print(complaints, end="", flush=True)
+            failed += bool(complaints)
+    print(f"lint: {failed} of {len(todo)} checks found something")
+    return failed > 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

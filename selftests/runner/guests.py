@@ -1,0 +1,113 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Tests that run in the lab. Those that want the same machine share a boot."""
+
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from vm.lab import boot
+from vm.lab.initramfs import Job
+from vm.lab.machine import Machine
+from vm.lab.parts import CHECKOUT, LAB, LabError
+
+from . import skips, tap
+from .tap import Outcome, Result
+from .task import Task, log_path
+
+# Between them: each kernel, CPU type, PMU mode, exception level and kind of firmware.
+BOARDS = (
+    "--kernel 6.12 --smp 4 --deep-idle",
+    "--kernel latest --el2 --direct --acpi",
+    "--kernel 6.1 --cpu n1 --direct",
+)
+DEBUG_BOARDS = (
+    "--kernel debug --smp 4 --deep-idle",
+    "--kernel debug --smp 4 --deep-idle --direct",
+    "--kernel debug --el2 --acpi",
+)
+HEADER = re.compile(r"^(?:#|//) (machine|soak):(.*)$", re.MULTILINE)
+
+
+def _boards(soak: bool) -> list[Machine]:
+    boards = [Machine.parse(text) for text in BOARDS + DEBUG_BOARDS * soak]
+    if soak:
+        both = (False, True)
+        boards += [Machine(kernel=kernel, direct=direct, el2=el2, acpi=acpi)
+                   for kernel, direct, el2, acpi
+                   in itertools.product(("6.1", "6.12", "latest"), both, both, both)]
+    return boards
+
+
+def _machines_named_in(source: Path, soak: bool) -> list[Machine]:
+    headers = HEADER.findall(source.read_text())
+    if not headers:
+        raise LabError(f"{source} has no line '# machine: OPTIONS'")
+    machines = [Machine.parse(text) for kind, text in headers if soak or kind == "machine"]
+    if soak:
+        # The debug kernel is a 6.12. It would spoil counts of instructions.
+        machines += [replace(machine, kernel="debug") for machine in machines
+                     if machine.kernel == "6.12" and not machine.icount]
+    return machines
+
+
+def _tests(soak: bool) -> Iterator[tuple[str, list[Machine]]]:
+    def sources(folder: Path) -> list[tuple[str, Path]]:
+        return sorted((path.name.removesuffix(".c"), path)
+                      for path in folder.glob("*") if path.suffix in (".c", ".sh"))
+
+    for name, _ in sources(CHECKOUT / "selftests/board"):
+        yield "board/" + name, _boards(soak)
+    for name, source in sources(LAB / "tests"):
+        yield "vm/" + name, _machines_named_in(source, soak)
+
+
+def _results(name: str, output: str, machine: Machine) -> list[Result]:
+    """Read one test's part of a boot's output."""
+    title = f"{name} [{machine}]"
+    part = re.search(rf"^@begin {re.escape(name)}\n(.*?)(?:^@end (\d+)|\Z)", output, re.S | re.M)
+    if not part or not part[2]:
+        return [Result(title, Outcome.FAILED, f"{part[1]}did not end" if part else "did not run")]
+    text = part[1]
+    if name.startswith("board/"):
+        # kselftest's runner wraps the program's TAP in its own, as comments.
+        text = "\n".join(line[2:] if line.startswith("# ") else "# " + line
+                         for line in text.splitlines())
+    return [skips.judge(result, machine) for result in tap.parse(title, text, int(part[2]))]
+
+
+def _boot(machine: Machine, names: list[str], soak: bool) -> list[Result]:
+    script = "\n".join(f"echo @begin {name}; SECONDS=0; run-test {name} 2>&1; "
+                       r'printf "\n@end %d after %d s\n" $? $SECONDS' for name in names)
+    path = log_path(f"guest {machine}")
+    job = Job(script, timeout=14400 if soak else 2400, console=path.with_suffix(".console"))
+    title = f"the machine [{machine}]"
+    sound = Result(title, Outcome.PASSED)
+    with open(path, "wb") as log:
+        try:
+            boot.run(machine, job, log, log)
+        except LabError as error:
+            sound = Result(title, Outcome.FAILED, str(error))
+    output = path.read_text(errors="replace")
+    return [result for name in names for result in _results(name, output, machine)] + [sound]
+
+
+def plan(wanted: Callable[[str], bool], soak: bool,
+         only: Machine | None) -> dict[Machine, list[str]]:
+    """The tests to run on each machine."""
+    boots: dict[Machine, list[str]] = defaultdict(list)
+    for name, machines in _tests(soak):
+        if only:
+            machines = [only] if name.startswith("board/") or only in machines else []
+        for machine in dict.fromkeys(machines if wanted(name) else []):
+            boots[machine].append(name)
+    return boots
+
+
+def tasks(boots: dict[Machine, list[str]], soak: bool) -> Iterator[Task]:
+    """The busiest machines first, so that short tasks fill the end."""
+    for machine in sorted(boots, key=lambda machine: -len(boots[machine])):
+        yield Task(f"guest {machine}", partial(_boot, machine, boots[machine], soak))
