@@ -2,6 +2,7 @@
 #
 #   make                     build/pmux; on Arm64 with kernel headers, kmod/armpmu_x.ko too
 #   make install             honours PREFIX and DESTDIR
+#   make module-install      the module, for this kernel or the one in KDIR
 #   make deb                 packages of the tool and, for DKMS, of the module
 #   make kselftest-install   the board tests, in KSELFTEST_DIR
 #   make demo                record and report, on an emulated machine
@@ -12,9 +13,13 @@
 #   make bench               the benchmarks, or those in BENCHES, beside perf
 
 VERSION := 0.1.0
-O ?= build
+O ?= build$(if $(CROSS_COMPILE),/cross)
 KDIR ?= $(if $(filter aarch64,$(shell uname -m)),$(wildcard /lib/modules/$(shell uname -r)/build))
 FUZZ_SECONDS ?= 600
+
+MODULE_SOURCES := $(filter-out %.mod.c,$(wildcard kmod/Kbuild kmod/*.[ch] include/*.h))
+KBUILD = -C $(or $(KDIR),$(error set KDIR to the build folder of an Arm64 kernel)) \
+	ARCH=arm64 M=$(CURDIR)/kmod
 
 # The O= given to us must not reach kbuild, which has one of its own.
 MAKEOVERRIDES :=
@@ -25,12 +30,12 @@ unexport O
 all: $(O)/pmux $(if $(KDIR),module)
 
 include user/build.mk
+include user/package/install.mk
 include selftests/build.mk
 include selftests/vm/build.mk
 
 module:
-	$(if $(KDIR),,$(error set KDIR to the build folder of an Arm64 kernel))
-	$(MAKE) -C $(KDIR) M=$(CURDIR)/kmod ARCH=arm64 modules
+	$(MAKE) $(KBUILD) modules
 
 clean:
 	rm -rf $(O) $(addprefix kmod/,*.o *.ko *.mod *.mod.c .*.cmd .*.o Module.symvers modules.order)

@@ -16,6 +16,8 @@ VERDICTS = Path(os.environ["PMUX_CACHE"]) / "lint"
 LINUX = Path(os.environ["LINUX_SOURCE"])
 KERNEL = Path(os.environ["KERNEL"])
 MAKE = ("make", "-s", "O=build/lint", "CROSS_COMPILE=aarch64-linux-gnu-", "WERROR=1")
+SOURCE_FOLDERS = (".ci", "Documentation", "include", "kmod", "selftests", "user")
+NOT_SOURCE = re.compile(r"/corpus/|/__pycache__/|\.(mod\.c|o|ko|cmd)$")
 INCLUDE_FOLDERS = ("include", "user", "selftests", "selftests/board")
 
 # checkpatch's advice to use what only the kernel has.
@@ -47,10 +49,10 @@ class Check:
 
 
 def project_files(*paths: Path) -> list[Path]:
-    """What git tracks or would track."""
-    listed = subprocess.check_output(["git", "ls-files", "-zco", "--exclude-standard", *paths])
-    files = (Path(os.fsdecode(name)) for name in listed.split(b"\0"))
-    return sorted(path for path in files if path.is_file() and "corpus" not in path.parts)
+    """The files at or under these paths, or all of them, but for what a build left."""
+    return sorted(file for top in SOURCE_FOLDERS for file in Path(top).rglob("*")
+                  if file.is_file() and not NOT_SOURCE.search(str(file))
+                  and any(file.is_relative_to(path) for path in paths or [Path()]))
 
 
 def language(path: Path) -> str:
@@ -113,11 +115,12 @@ def checks(paths: list[Path]) -> Iterator[Check]:
 
 
 def main() -> int:
-    named = [Path(name).resolve() for name in sys.argv[1:]]
+    checkout = os.environ["CHECKOUT"]
+    named = [Path(os.path.relpath(os.path.realpath(name), checkout)) for name in sys.argv[1:]]
+    os.chdir(checkout)
     for path in named:
         if not path.exists():
             sys.exit(f"lint: {path} does not exist")
-    os.chdir(os.environ["CHECKOUT"])
     VERDICTS.mkdir(exist_ok=True)
     todo = list(checks(project_files(*named)))
     failed = 0

@@ -2,8 +2,6 @@
 #
 # What the lab puts in a guest. selftests/vm/run makes these, in the tool root.
 
-MODULE_SOURCES := $(wildcard kmod/Kbuild kmod/*.h include/*) $(filter-out %.mod.c,$(wildcard kmod/*.c))
-
 # kbuild writes beside the sources, so each kernel gets a tree of links to them. KDIR is that
 # kernel's build folder.
 $(O)/module/%/kmod/armpmu_x.ko: $(MODULE_SOURCES)

@@ -31,7 +31,8 @@ def _devices(job: Job, scratch: Path) -> list[str]:
     for port in PORTS:
         options += ["-chardev", f"file,id={port},path={port}",
                     "-device", f"virtserialport,chardev={port},name={port}"]
-    for name, image in ("root", part("guest") / "root.img"), ("payload", scratch / "payload.img"):
+    disks = {"root": part("guest") / "root.img", "payload": scratch / "payload.img"}
+    for name, image in (disks | ({"extra": job.disk} if job.disk else {})).items():
         options += ["-drive", f"if=none,id={name},format=raw,readonly=on,file={_quoted(image)}",
                     "-device", f"virtio-blk-device,drive={name},serial={name}"]
     for number, (folder, writable) in enumerate(job.shares().items()):
@@ -47,8 +48,8 @@ def _devices(job: Job, scratch: Path) -> list[str]:
 
 def _command(machine: Machine, job: Job, scratch: Path) -> list[str]:
     command = [str(ENTER)]
-    for folder in job.shares():
-        command += ["--bind", str(folder)]
+    for path in filter(None, (scratch, job.disk, *job.shares())):
+        command += ["--bind", str(path)]
     command += ["qemu-system-aarch64" if machine.stock_qemu else str(model_qemu()),
                 "-nodefaults", "-display", "none", "-no-reboot", *machine.qemu_options(),
                 "-kernel", str(part("kernel-" + machine.kernel) / "Image"),
@@ -90,7 +91,7 @@ def _emulate(machine: Machine, job: Job, scratch: Path, out: BinaryIO, err: Bina
     return f"QEMU ended with status {qemu.returncode}" if qemu.returncode else ""
 
 
-def _judge(problem: str, console: str, verdict: str) -> int:
+def judge(problem: str, console: str, verdict: str) -> int:
     """The job's exit status, if the machine was sound to the end."""
     lines = console.splitlines()
     for number, line in enumerate(lines):
@@ -114,4 +115,4 @@ def run(machine: Machine, job: Job, out: BinaryIO, err: BinaryIO) -> int:
         console = (scratch / "console").read_text(errors="replace")
         if job.console:
             job.console.write_text(console)
-        return _judge(problem, console, (scratch / "verdict").read_text(errors="replace"))
+        return judge(problem, console, (scratch / "verdict").read_text(errors="replace"))

@@ -18,6 +18,7 @@ BOARD = "/opt/pmux/kselftest/pmux"
 class Job:
     command: str | None             # None asks for a shell on the terminal
     folder: Path | None = None      # the working directory, shared with the host
+    disk: Path | None = None        # an image that the guest sees, read-only, as $PMUX_DISK
     timeout: float = 1200
     console: Path | None = None     # where to keep the kernel's messages
 

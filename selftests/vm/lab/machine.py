@@ -15,8 +15,8 @@ SKIPPED_INITCALLS = (
 )
 
 KERNEL_ARGUMENTS = (
-    "console=ttyAMA0", "earlycon=pl011,0x9000000", "loglevel=5", "cryptomgr.notests", "ipv6.disable=1", "cma=0",
-    "init_on_alloc=0", "thash_entries=64", "swiotlb=noforce",
+    "console=ttyAMA0", "earlycon=pl011,0x9000000", "loglevel=5", "cryptomgr.notests",
+    "ipv6.disable=1", "cma=0", "init_on_alloc=0", "thash_entries=64", "swiotlb=noforce",
     # Any complaint ends the machine at once.
     "oops=panic", "panic_on_warn=1", "panic=-1",
     # A busy host can hold a guest's CPU still for a long time.
@@ -55,7 +55,7 @@ class Machine:
         add("--kpti", action="store_true", help="the kernel is unmapped while user code runs")
         add("--deep-idle", action="store_true", help="idle CPUs lose their registers")
         add("--stock-qemu", action="store_true", help="Debian's own QEMU, without the model")
-        add("--model", metavar="LIST", help="the model's switches: see Documentation/lab.md")
+        add("--model", metavar="LIST", help="the model's switches: see Documentation/model.md")
         add("--memory", metavar="MIB", type=int, help="default: 2048")
         add("--append", metavar="WORDS", help="more kernel arguments")
 
