@@ -5,51 +5,82 @@
 
 #include "analysis/keys.h"
 
+/* Of a group's other events, those among the file's first so many get a column. */
+#define PMUX_MAX_COUNTED 64
+
+enum pmux_rank_mode {
+	PMUX_RANK_SAMPLES,
+	PMUX_RANK_CHAINS,		/* credit callers too */
+	PMUX_RANK_BRANCHES,		/* count each branch record, and not each sample */
+	PMUX_RANK_MEMORY,		/* only loads and stores, with their latencies */
+};
+
 struct pmux_rank_options {
 	struct pmux_sort sort;
-	bool branches;			/* count each branch record, and not each sample */
-	unsigned int ops;		/* a bit for each enum pmux_op to keep; 0 keeps all */
-	bool latencies;			/* find percentiles */
-	bool totals;			/* credit callers too, where there are call chains */
-	bool calls;			/* and keep who called whom */
-	bool by_total;			/* order by total, not by self */
+	enum pmux_rank_mode mode;
+	size_t most_rows;		/* for each event; 0 is all */
+	unsigned int ops;		/* memory: a bit for each enum pmux_op to keep */
+	bool calls;			/* chains: keep who called whom */
+	bool by_total;			/* chains: order by total, not by self */
 };
 
-/* Cycles of an operation, or the mean of several. */
+/* The values of a tally's entry. Which part of the union holds depends on the mode. */
+struct pmux_sums {
+	u64 samples, weight;
+	union {
+		struct {
+			u64 total;	/* samples in it or in what it called */
+			u64 last_sample;	/* so that recursion counts once */
+		};
+		struct {
+			u64 predictions, mispredicted;
+		};
+		struct {
+			u64 issue, translation;
+		};
+	};
+	u64 counts[];			/* by event index, if the file has groups */
+};
+
+/* A total latency, and the mean parts of the operations that took just so long. */
 struct pmux_latency {
-	double total, issue, translation;
+	u16 total, issue, translation;
 };
 
-struct pmux_call {
-	const struct pmux_row *caller, *callee;
-	u64 samples;
+enum { PMUX_MEDIAN, PMUX_P99, PMUX_PERCENTILES };
+enum { PMUX_CALLERS, PMUX_CALLEES, PMUX_DIRECTIONS };
+
+struct pmux_calls {
+	struct pmux_call {
+		const u64 *key;
+		u64 samples;
+	} *list;			/* the most sampled first */
+	size_t count;
 };
 
 struct pmux_row {
-	const u64 *key;
-	u64 samples, weight;
-	u64 total;			/* samples in it or in what it called */
-	u64 predictions, mispredicted;	/* branches whose outcome is known, and the bad ones */
-	struct pmux_latency *latency;	/* median, 99th percentile and mean; or NULL */
+	const u64 *key;			/* a word for each sort key */
+	const struct pmux_sums *sums;
+	struct pmux_calls *calls;	/* one for each direction; or NULL */
+	u64 timed;			/* samples that have a latency */
+	struct pmux_latency latency[PMUX_PERCENTILES];
 };
-
-enum { PMUX_LATENCY_MEDIAN, PMUX_LATENCY_P99, PMUX_LATENCY_MEAN, PMUX_LATENCY_KINDS };
 
 struct pmux_event_rows {
 	const struct pmux_perf_event *event;
-	u64 samples, weight;
-	bool has_totals;
+	u64 samples;
+	u64 reached;			/* those, and any that only a caller lets through a filter */
+	struct pmux_sums *sums;		/* of all rows */
 	struct pmux_row *rows;
-	size_t row_count;
-	struct pmux_call *calls;	/* the most sampled first */
-	size_t call_count;
+	size_t row_count, rows_left_out;
 };
 
 struct pmux_ranking {
 	struct pmux_rank_options options;
 	struct pmux_event_rows *events;	/* one for each of the file's */
 	size_t event_count;
-	struct pmux_tally keys;
+	unsigned int counted;		/* the length of pmux_sums.counts */
+	struct pmux_tally tally;
 };
 
 void pmux_rank(struct pmux_recording *recording, const struct pmux_rank_options *options,

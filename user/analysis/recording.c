@@ -100,6 +100,7 @@ static int build_index(struct pmux_recording *recording, const struct pmux_input
 		return ret;
 	pmux_perf_events_name(&recording->file.events);
 	symbols.arch = recording->file.arch;
+	symbols.recorded_at = recording->file.store.modified;
 	pmux_names_start(&recording->names, &symbols, &recording->filter);
 	pmux_facts_finish(&recording->facts, &recording->file, recording->names.symbols);
 	pmux_tasks_build(&recording->tasks, &recording->names, &recording->file);

@@ -191,6 +191,14 @@ const struct pmux_named *pmux_resolve_function(struct pmux_resolver *resolver,
 	return pmux_pointer_of(*known);
 }
 
+u64 pmux_offset_in_function(const struct pmux_named *function, const struct pmux_image *image,
+			    u64 address)
+{
+	if (!function->symbol)
+		return address - image->bias;
+	return pmux_object_address(image->object, address - image->bias) - function->symbol->start;
+}
+
 const char *pmux_resolve_line(struct pmux_resolver *resolver, const struct pmux_image *image,
 			      u64 address)
 {

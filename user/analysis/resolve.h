@@ -46,6 +46,9 @@ const struct pmux_image *pmux_resolve_image(struct pmux_resolver *resolver,
 /* Never NULL, though @image may be. */
 const struct pmux_named *pmux_resolve_function(struct pmux_resolver *resolver,
 					       const struct pmux_image *image, u64 address);
+/* How far into its function @address is; with no symbol, how far into its object. */
+u64 pmux_offset_in_function(const struct pmux_named *function, const struct pmux_image *image,
+			    u64 address);
 /* "file.c:12", or NULL. */
 const char *pmux_resolve_line(struct pmux_resolver *resolver, const struct pmux_image *image,
 			      u64 address);
@@ -62,5 +65,14 @@ const char *pmux_resolve_data_mapping(struct pmux_resolver *resolver,
  */
 const struct pmux_frame *pmux_resolve_chain(struct pmux_resolver *resolver,
 					    const struct pmux_sample *sample, size_t *count);
+/* Does any frame pass --symbol and --dso? */
+bool pmux_resolve_selects_chain(struct pmux_resolver *resolver, const struct pmux_frame *frames,
+				size_t count);
+
+/* An address inside the frame's instruction. */
+static inline u64 pmux_frame_code(const struct pmux_frame *frame)
+{
+	return frame->address - frame->is_return;
+}
 
 #endif

@@ -80,3 +80,12 @@ const struct pmux_frame *pmux_resolve_chain(struct pmux_resolver *resolver,
 	*count = used;
 	return frames;
 }
+
+bool pmux_resolve_selects_chain(struct pmux_resolver *resolver, const struct pmux_frame *frames,
+				size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (pmux_resolve_selects(resolver, frames[i].image, pmux_frame_code(&frames[i])))
+			return true;
+	return false;
+}

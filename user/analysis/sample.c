@@ -105,8 +105,7 @@ const char *pmux_access_name(struct pmux_access access)
 	return names[access.level][access.remote ? 2 : access.missed];
 }
 
-const char *pmux_sample_source_name(const struct pmux_sample *sample,
-				    char text[PMUX_SOURCE_NAME_SIZE])
+const char *pmux_sample_source_name(const struct pmux_sample *sample, char *text)
 {
 	const struct pmux_spe_source *source = pmux_sample_source(sample);
 
@@ -119,7 +118,8 @@ const char *pmux_sample_source_name(const struct pmux_sample *sample,
 	if (!(sample->hw.has & PMUX_HAS_SOURCE))
 		return (sample->data_source ? pmux_access_name(pmux_sample_access(sample)) : NULL) ?:
 		       "Load with no source";
-	snprintf(text, PMUX_SOURCE_NAME_SIZE, "source %u", sample->hw.source);
+	if (text)
+		snprintf(text, PMUX_SOURCE_NAME_SIZE, PMUX_UNNAMED_SOURCE, sample->hw.source);
 	return text;
 }
 

@@ -49,10 +49,13 @@ struct pmux_sample {
 	u64 period;
 	u64 data_source;		/* union perf_mem_data_src, or 0 */
 	u64 link_register, kernel_link_register;	/* or 0 */
-	u64 branch_flags;		/* where the sample stands for one branch */
 	const u8 *chain, *branches;
 	const struct pmux_count *counts;
 	u32 chain_length, branch_count, count_count;
+
+	/* Where the sample stands for one branch, from hw.pc to hw.target. */
+	u64 branch_flags;
+	const struct pmux_image *target_image;
 };
 
 /* Where a load's data was found. */
@@ -69,10 +72,10 @@ struct pmux_access pmux_sample_access(const struct pmux_sample *sample);
 /* Such as "L2 hit"; NULL if nothing is known. */
 const char *pmux_access_name(struct pmux_access access);
 
-/* The hw_dsrc key: a name, which may be written in @text. */
-#define PMUX_SOURCE_NAME_SIZE 48
-const char *pmux_sample_source_name(const struct pmux_sample *sample,
-				    char text[PMUX_SOURCE_NAME_SIZE]);
+/* The hw_dsrc key. A code with no name is written in @text; with no @text, it gives NULL. */
+#define PMUX_SOURCE_NAME_SIZE	48
+#define PMUX_UNNAMED_SOURCE	"source %u"
+const char *pmux_sample_source_name(const struct pmux_sample *sample, char *text);
 
 /* The sample's branches, newest first: its stack, or an SPE record's own branch. */
 size_t pmux_sample_branch_count(const struct pmux_sample *sample);

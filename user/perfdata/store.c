@@ -14,13 +14,14 @@ static int map(struct pmux_store *store, int fd, size_t size, const char *name)
 {
 	void *data;
 
-	*store = (struct pmux_store){ .bytes.data = (const u8 *)"" };
+	store->bytes = (struct pmux_bytes){ .data = (const u8 *)"" };
 	if (!size)
 		return 0;
 	data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
 	if (data == MAP_FAILED)
 		return pmux_fail(errno, "cannot map '%s': %s", name, strerror(errno));
-	*store = (struct pmux_store){ .bytes = { .data = data, .size = size }, .mapped = true };
+	store->bytes = (struct pmux_bytes){ .data = data, .size = size };
+	store->mapped = true;
 	return 0;
 }
 
@@ -88,8 +89,10 @@ static int load(struct pmux_store *store, int fd, const char *path)
 
 	if (fstat(fd, &status))
 		return pmux_fail(errno, "cannot read '%s': %s", path, strerror(errno));
-	if (S_ISREG(status.st_mode))
+	if (S_ISREG(status.st_mode)) {
+		store->modified = status.st_mtime;
 		return map(store, fd, status.st_size, path);
+	}
 	if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))
 		return copy_to_spool(store, fd, path);
 	if (S_ISDIR(status.st_mode))
@@ -119,7 +122,7 @@ void pmux_store_close(struct pmux_store *store)
 {
 	if (store->mapped)
 		munmap((void *)store->bytes.data, store->bytes.size);
-	*store = (struct pmux_store){};
+	store->mapped = false;
 }
 
 void pmux_store_drop(const struct pmux_store *store, const u8 *from, const u8 *to)

@@ -9,6 +9,7 @@
 
 struct pmux_store {
 	struct pmux_bytes bytes;
+	s64 modified;			/* st_mtime, or 0 */
 	bool mapped;			/* or else the memory is the caller's */
 };
 
