@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* patterns NAME TURNS: run one of a few loops whose instructions and misses are known. */
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define noipa __attribute__((noipa))
+#define LINE 64
+
+static unsigned long turns;
+
+/* A turn has 13 instructions: 3 loads, 2 stores, 1 floating-point, 2 SIMD, 4 integer, 1 branch. */
+static noipa void mix(void)
+{
+	unsigned long left = turns, data[4] = {};
+
+	asm volatile("1:	ldr	x9, [%[data]]\n"
+		     "	ldrsw	x10, [%[data], #8]\n"
+		     "	ldp	x11, x12, [%[data]]\n"
+		     "	add	x9, x9, #1\n"
+		     "	str	x9, [%[data]]\n"
+		     "	stp	x11, x12, [%[data], #16]\n"
+		     "	fadd	d0, d1, d1\n"
+		     "	add	v2.4s, v2.4s, v2.4s\n"
+		     "	eor	v3.16b, v3.16b, v2.16b\n"
+		     "	mul	x10, x10, x10\n"
+		     "	nop\n"
+		     "	subs	%[left], %[left], #1\n"
+		     "	b.ne	1b"
+		     : [left] "+r" (left) : [data] "r" (data)
+		     : "x9", "x10", "x11", "x12", "v0", "v2", "v3", "cc", "memory");
+}
+
+/* A turn loads from the next line of an array that no cache of the model holds. */
+static noipa void stream(void)
+{
+	const size_t size = 16 << 20;
+	char *array = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	if (array == MAP_FAILED)
+		exit(1);
+	for (unsigned long i = 0, end = turns; i < end; i++)
+		asm volatile("ldrb wzr, %0" : : "Q" (array[i * LINE % size]));
+}
+
+/* A turn has one branch that goes either way at random. */
+static noipa void toss(void)
+{
+	unsigned long state = 1;
+
+	for (unsigned long left = turns; left; left--) {
+		state = state * 6364136223846793005ul + 1;
+		asm volatile("tbz %0, #63, 1f; nop; 1:" : : "r" (state));
+	}
+}
+
+/* A turn takes a call, a return, an indirect call, a return, two jumps and a conditional branch. */
+static noipa void branches(void)
+{
+	unsigned long left = turns;
+
+	asm volatile("	b	2f\n"
+		     "1:	ret\n"
+		     "2:	bl	1b\n"
+		     "	adr	x9, 1b\n"
+		     "	blr	x9\n"
+		     "	b	3f\n"
+		     "3:	adr	x9, 4f\n"
+		     "	br	x9\n"
+		     "4:	subs	%[left], %[left], #1\n"
+		     "	b.ne	2b"
+		     : [left] "+r" (left) : : "x9", "x30", "cc");
+}
+
+struct writer {
+	int cpu;
+	unsigned long *counter;
+};
+
+static noipa void *increment(void *argument)
+{
+	const struct writer writer = *(struct writer *)argument;
+	cpu_set_t cpus;
+
+	CPU_ZERO(&cpus);
+	CPU_SET(writer.cpu, &cpus);
+	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+		exit(1);
+	for (unsigned long left = turns; left; left--)
+		asm volatile("ldr x9, %0; add x9, x9, #1; str x9, %0"
+			     : "+Q" (*writer.counter) : : "x9");
+	return NULL;
+}
+
+/* Threads on CPUs 0 and 1 each increment a counter of their own, so many bytes apart. */
+static void two_writers(size_t distance)
+{
+	static _Alignas(LINE) unsigned long counters[2 * LINE / sizeof(long)];
+	struct writer first = { 0, counters }, second = { 1, counters + distance / sizeof(long) };
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, increment, &second))
+		exit(1);
+	increment(&first);
+	pthread_join(thread, NULL);
+}
+
+static void shared(void)
+{
+	two_writers(sizeof(long));
+}
+
+static void padded(void)
+{
+	two_writers(LINE);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*run)(void);
+	} patterns[] = {
+		{ "mix", mix }, { "stream", stream }, { "toss", toss }, { "branches", branches },
+		{ "shared", shared }, { "padded", padded },
+	};
+
+	turns = argc == 3 ? strtoul(argv[2], NULL, 10) : 0;
+	for (size_t i = 0; turns && i < sizeof(patterns) / sizeof(*patterns); i++) {
+		if (!strcmp(argv[1], patterns[i].name)) {
+			patterns[i].run();
+			return 0;
+		}
+	}
+	fputs("usage: patterns mix|stream|toss|branches|shared|padded TURNS\n", stderr);
+	return 2;
+}

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* $PMUX_MODEL, a comma-separated list of switches. Documentation/model.md explains them. */
+#include "model.h"
+#include "qemu/cutils.h"
+#include "qemu/error-report.h"
+
+struct switches model_switches = { .spe_cpus = UINT64_MAX };
+
+static const struct {
+	const char *name;
+	bool *flag;
+	uint64_t *mask;
+} known[] = {
+	{ "spe-cpus=", .mask = &model_switches.spe_cpus },
+	{ "n1-cpus=", .mask = &model_switches.n1_cpus },
+	{ "no-spe", &model_switches.no_spe },
+	{ "hypervisor", &model_switches.hypervisor },
+	{ "spe-owned", &model_switches.spe_owned },
+	{ "no-spe-irq", &model_switches.no_spe_irq },
+	{ "spe-fault", &model_switches.spe_fault },
+	{ "partial-records", &model_switches.partial_records },
+	{ "collisions", &model_switches.collisions },
+	{ "trap-brbe", &model_switches.trap_brbe },
+	{ "trap-pmsnevfr", &model_switches.trap_pmsnevfr },
+	{ "trap-pmsdsfr", &model_switches.trap_pmsdsfr },
+	{ "deep-idle", &model_switches.deep_idle },
+	{ "stuck-bit", &model_switches.stuck_bit },
+	{ "ignore-filter", &model_switches.ignore_filter },
+	{ "lost-pmu-irq", &model_switches.lost_pmu_irq },
+	{ "lost-spe-irq", &model_switches.lost_spe_irq },
+	{ "lenient", &model_switches.lenient },
+};
+
+static void set_switch(const char *word)
+{
+	g_autoptr(GString) names = g_string_new(NULL);
+	const char *mask;
+
+	for (size_t i = 0; i < ARRAY_SIZE(known); i++) {
+		if (known[i].flag && !strcmp(word, known[i].name)) {
+			*known[i].flag = true;
+			return;
+		}
+		if (known[i].mask && strstart(word, known[i].name, &mask) &&
+		    !qemu_strtou64(mask, NULL, 0, known[i].mask))
+			return;
+		g_string_append_printf(names, " %s%s", known[i].name, known[i].mask ? "MASK" : "");
+	}
+	error_report("the model has no switch '%s'; it has:%s", word, names->str);
+	exit(EXIT_FAILURE);
+}
+
+void switches_parse(void)
+{
+	g_auto(GStrv) words = g_strsplit(getenv("PMUX_MODEL") ?: "", ",", -1);
+
+	for (char **word = words; *word; word++)
+		if (**word)
+			set_switch(*word);
+}
