@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "perfdata/encode.h"
+
+void pmux_encode(struct pmux_buffer *out, const void *fixed, size_t fixed_size, const void *data,
+		 size_t size, const struct pmux_sample_id *id)
+{
+	size_t padded = roundup(fixed_size + size, 8);
+	u16 total = padded + (id ? sizeof(*id) : 0);
+	char *record = memset(pmux_buffer_extend(out, total), 0, total);
+
+	memcpy(record, fixed, fixed_size);
+	memcpy(record + offsetof(struct perf_event_header, size), &total, sizeof(total));
+	if (size)
+		memcpy(record + fixed_size, data, size);
+	if (id)
+		memcpy(record + padded, id, sizeof(*id));
+}
+
+void pmux_encode_update(struct pmux_buffer *out, u64 type, u64 id, const void *data, size_t size)
+{
+	struct pmux_perf_event_update update = {
+		.header.type = PMUX_RECORD_EVENT_UPDATE, .type = type, .id = id,
+	};
+
+	pmux_encode(out, &update, sizeof(update), data, size, NULL);
+}

@@ -1,0 +1,296 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "perfdata/notes.h"
+#include "perfdata/writer.h"
+#include "util/alloc.h"
+#include "util/file.h"
+#include "util/message.h"
+#include "util/text.h"
+
+#define ATTACHMENT_PIECE 65280
+
+bool pmux_path_is_stdout(const char *path)
+{
+	struct stat named, out;
+
+	if (!strcmp(path, "-"))
+		return true;
+	return !stat(path, &named) && !S_ISCHR(named.st_mode) && !fstat(STDOUT_FILENO, &out) &&
+	       named.st_dev == out.st_dev && named.st_ino == out.st_ino;
+}
+
+static bool id_from_sudo(const char *variable, u64 *id)
+{
+	const char *text = getenv(variable);
+
+	return !geteuid() && text && !pmux_parse_u64(text, id);
+}
+
+static void give_to_caller(const struct pmux_writer *writer)
+{
+	u64 user, group;
+
+	if (id_from_sudo("SUDO_UID", &user) && id_from_sudo("SUDO_GID", &group) &&
+	    fchown(writer->fd, user, group))
+		pmux_warn("cannot give '%s' to user %" PRIu64 ": %s; reading it will need sudo",
+			  writer->path, user, strerror(errno));
+}
+
+/* A link is followed only if it is our own or root's: anyone can plant one in /tmp. */
+static void follow_link(struct pmux_writer *writer)
+{
+	struct stat link;
+	u64 user = geteuid();
+	char *real;
+
+	id_from_sudo("SUDO_UID", &user);
+	if (lstat(writer->path, &link) || !S_ISLNK(link.st_mode) ||
+	    (link.st_uid && link.st_uid != user))
+		return;
+	real = realpath(writer->path, NULL);
+	if (real) {
+		free(writer->path);
+		writer->path = real;
+	}
+}
+
+static int create_temporary(struct pmux_writer *writer)
+{
+	follow_link(writer);
+	writer->temporary = pmux_format("%s.XXXXXX", writer->path);
+	writer->fd = mkostemp(writer->temporary, O_CLOEXEC);
+	if (writer->fd < 0)
+		return pmux_fail(errno, "cannot create '%s': %s; name another file with -o",
+				 writer->path, strerror(errno));
+	give_to_caller(writer);
+	return 0;
+}
+
+static int open_output(struct pmux_writer *writer)
+{
+	const char *path = writer->path;
+	struct stat existing;
+
+	if (!*path)
+		return pmux_fail(EINVAL, "-o needs the name of a file");
+	if (pmux_path_is_stdout(path))
+		writer->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+	else if (stat(path, &existing) || S_ISREG(existing.st_mode))
+		return create_temporary(writer);
+	else if (S_ISBLK(existing.st_mode))
+		return pmux_fail(EINVAL, "'%s' is a disk; name a file with -o", path);
+	else
+		writer->fd = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
+
+	if (writer->fd < 0)
+		return pmux_fail(errno, "cannot write to '%s': %s", path, strerror(errno));
+	writer->pipe = true;
+	if (isatty(writer->fd))
+		return pmux_fail(EINVAL, "a recording is not for a terminal; pipe it, or name a file with -o");
+	return 0;
+}
+
+static int fail_write(struct pmux_writer *writer, int ret)
+{
+	const char *name = strcmp(writer->path, "-") ? writer->path : "standard output";
+
+	if (writer->error)
+		return writer->error;
+	writer->error = ret;
+	pmux_error("cannot write to '%s': %s%s", name, strerror(-ret),
+		   writer->pipe || writer->temporary ? "" :
+		   "\nThe recording stops here; what it holds so far can be read.");
+	return ret;
+}
+
+static int store_header(struct pmux_writer *writer)
+{
+	if (!writer->pipe && pwrite(writer->fd, &writer->header, sizeof(writer->header), 0) < 0)
+		return -errno;
+	return 0;
+}
+
+static int write_buffer(struct pmux_writer *writer, struct pmux_buffer *buffer)
+{
+	int ret = pmux_file_write(writer->fd, &(struct iovec){ buffer->data, buffer->length }, 1);
+
+	free(buffer->data);
+	ret = ret ?: store_header(writer);
+	return ret ? fail_write(writer, ret) : 0;
+}
+
+int pmux_writer_open(struct pmux_writer *writer, const char *path,
+		     const struct pmux_outline *outline)
+{
+	struct pmux_perf_header *header = &writer->header;
+	struct pmux_buffer start = {};
+
+	*writer = (struct pmux_writer){
+		.path = pmux_strdup(path),
+		.fd = -1,
+		.outline = outline,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.header.magic = PMUX_PERF_MAGIC,
+	};
+	writer->error = open_output(writer);
+	if (writer->error)
+		return writer->error;
+
+	header->size = writer->pipe ? sizeof(struct pmux_perf_pipe_header) : sizeof(*header);
+	pmux_buffer_add(&start, header, header->size);
+	if (!writer->pipe)
+		pmux_outline_attrs(outline, &start, header);
+	header->data.offset = start.length;
+	pmux_outline_records(outline, writer->pipe, &start);
+	header->data.size = start.length - header->data.offset;
+	return write_buffer(writer, &start);
+}
+
+int pmux_writer_commit(struct pmux_writer *writer)
+{
+	char *old;
+	int ret = 0;
+
+	if (!writer->temporary)
+		return 0;
+	old = pmux_format("%s.old", writer->path);
+	if (rename(writer->path, old) && errno != ENOENT)
+		ret = pmux_fail(errno, "cannot keep the previous recording as '%s': %s; name another file with -o",
+				old, strerror(errno));
+	else if (rename(writer->temporary, writer->path))
+		ret = pmux_fail(errno, "cannot create '%s': %s", writer->path, strerror(errno));
+	free(old);
+	if (ret)
+		return ret;
+	free(writer->temporary);
+	writer->temporary = NULL;
+	return 0;
+}
+
+static int append(struct pmux_writer *writer, struct iovec *spans, int count)
+{
+	struct pmux_perf_section *data = &writer->header.data;
+	size_t size = 0;
+	int ret;
+
+	for (int i = 0; i < count; i++)
+		size += spans[i].iov_len;
+	ret = pmux_file_write(writer->fd, spans, count);
+	if (!ret) {
+		data->size += size;
+		return store_header(writer);
+	}
+	/* Take back a part of a record. If that fails too, the header still ends before it. */
+	if (!writer->pipe && ftruncate(writer->fd, (off_t)(data->offset + data->size)))
+		return -errno;
+	return ret;
+}
+
+/* Filesystems take one write to a file at a time anyway, so the lock costs no parallelism. */
+int pmux_writer_write(struct pmux_writer *writer, struct iovec *spans, int count)
+{
+	int ret;
+
+	pthread_mutex_lock(&writer->lock);
+	ret = writer->error ?: append(writer, spans, count);
+	if (ret)
+		fail_write(writer, ret);
+	pthread_mutex_unlock(&writer->lock);
+	return ret;
+}
+
+int pmux_writer_flush(struct pmux_writer *writer, struct pmux_buffer *records)
+{
+	struct iovec span = { records->data, records->length };
+
+	records->length = 0;
+	return span.iov_len ? pmux_writer_write(writer, &span, 1) : 0;
+}
+
+u64 pmux_writer_note_id(const struct pmux_writer *writer)
+{
+	return writer->outline->events[0].id + pmux_cpus_next(writer->outline->cpus, 0);
+}
+
+void pmux_writer_encode_early(const struct pmux_writer *writer, struct pmux_buffer *out,
+			      const void *fixed, size_t fixed_size, const char *name)
+{
+	const struct pmux_outline *outline = writer->outline;
+	struct pmux_sample_id id = { .cpu = pmux_cpus_next(outline->cpus, 0) };
+
+	id.id = outline->events[outline->nr_events - 1].id + id.cpu;
+	pmux_encode(out, fixed, fixed_size, name, strnlen(name, PATH_MAX) + 1, &id);
+}
+
+int pmux_writer_attach(void *context, const char *name, const void *data, size_t size)
+{
+	struct pmux_writer *writer = context;
+	struct pmux_perf_event_update update = {
+		.header.type = PMUX_RECORD_EVENT_UPDATE,
+		.type = PMUX_NOTE_FILE,
+		.id = pmux_writer_note_id(writer),
+	};
+	struct pmux_note_file note = {};
+	u64 padding = 0;
+	int ret = 0;
+
+	snprintf(note.name, sizeof(note.name), "%s", name);
+	for (size_t at = 0; at < size && !ret; at += note.size) {
+		size_t piece = MIN(size - at, ATTACHMENT_PIECE);
+		struct iovec spans[] = {
+			{ &update, sizeof(update) }, { &note, sizeof(note) },
+			{ (char *)data + at, piece }, { &padding, -piece % 8 },
+		};
+
+		note.size = piece;
+		update.header.size = sizeof(update) + sizeof(note) + roundup(piece, 8);
+		ret = pmux_writer_write(writer, spans, ARRAY_SIZE(spans));
+	}
+	return ret;
+}
+
+bool pmux_writer_has_failed(struct pmux_writer *writer)
+{
+	bool failed;
+
+	/* If it is taken, a write is under way, perhaps to a stalled pipe: ask again later. */
+	if (pthread_mutex_trylock(&writer->lock))
+		return false;
+	failed = writer->error;
+	pthread_mutex_unlock(&writer->lock);
+	return failed;
+}
+
+static void write_features(struct pmux_writer *writer)
+{
+	struct pmux_perf_header *header = &writer->header;
+	struct pmux_buffer features = {};
+
+	pmux_outline_features(writer->outline, header->data.offset + header->data.size, &features,
+			      header);
+	write_buffer(writer, &features);
+}
+
+int pmux_writer_close(struct pmux_writer *writer)
+{
+	if (!writer->path)
+		return 0;
+	if (writer->fd >= 0) {
+		if (writer->temporary)
+			unlink(writer->temporary);
+		else if (!writer->pipe && !writer->error)
+			write_features(writer);
+		if (close(writer->fd))
+			fail_write(writer, -errno);
+	}
+	free(writer->temporary);
+	free(writer->path);
+	writer->path = NULL;
+	return writer->error;
+}

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A recording being written. After each write it is a whole perf.data, so a
+ * killed recorder leaves all that it had flushed.
+ *
+ * It grows under a temporary name until pmux_writer_commit(). Closing it before
+ * that leaves the previous recording as it was.
+ */
+#ifndef PMUX_PERFDATA_WRITER_H
+#define PMUX_PERFDATA_WRITER_H
+
+#include <pthread.h>
+#include <sys/uio.h>
+
+#include "perfdata/outline.h"
+
+struct pmux_writer {
+	char *path;
+	char *temporary;		/* its name until the commit */
+	int fd;
+	bool pipe;			/* the pipe form: nothing can be rewritten or read back */
+	const struct pmux_outline *outline;
+
+	pthread_mutex_t lock;		/* guards what follows */
+	struct pmux_perf_header header;
+	int error;			/* of the first failed write; later ones are not tried */
+};
+
+/* Is @path "-", or another name of standard output? */
+bool pmux_path_is_stdout(const char *path);
+
+/* @outline must outlive the writer. Failures of all calls are explained. */
+int pmux_writer_open(struct pmux_writer *writer, const char *path,
+		     const struct pmux_outline *outline);
+/* Take the name, and keep the previous file as NAME.old. */
+int pmux_writer_commit(struct pmux_writer *writer);
+/* Append whole records, from any thread. @spans are used up. */
+int pmux_writer_write(struct pmux_writer *writer, struct iovec *spans, int count);
+/* The same for a buffer, which is emptied. */
+int pmux_writer_flush(struct pmux_writer *writer, struct pmux_buffer *records);
+/* A file that travels in the recording. A pmux_capture_emit_fn, with the writer as its context. */
+int pmux_writer_attach(void *context, const char *name, const void *data, size_t size);
+/* The id that notes carry. */
+u64 pmux_writer_note_id(const struct pmux_writer *writer);
+/* Encode a record of the kernel's kind that ends in @name, and that precedes all samples. */
+void pmux_writer_encode_early(const struct pmux_writer *writer, struct pmux_buffer *out,
+			      const void *fixed, size_t fixed_size, const char *name);
+bool pmux_writer_has_failed(struct pmux_writer *writer);
+/* Returns the first failure since the open. Safe on a zeroed writer. */
+int pmux_writer_close(struct pmux_writer *writer);
+
+#endif
