@@ -276,3 +276,14 @@ int pmux_run_finish(struct pmux_run *run)
 	run->target = NULL;
 	return run->exit_status;
 }
+
+void pmux_run_restore_signals(const struct pmux_run *run)
+{
+	sigset_t all;
+
+	/* Forget those that are pending, such as the second of a wrapper's two SIGTERMs. */
+	sigfillset(&all);
+	while (sigtimedwait(&all, NULL, &(struct timespec){}) > 0)
+		;
+	sigprocmask(SIG_SETMASK, &run->original_mask, NULL);
+}

@@ -63,5 +63,7 @@ enum pmux_run_event pmux_run_wait(struct pmux_run *run, u64 deadline, int fd);
  * gives it (126 or 127 if it could not be run), or 0 if we ended it ourselves.
  */
 int pmux_run_finish(struct pmux_run *run);
+/* After the last run, with nothing left to lose: signals from now on end pmux again. */
+void pmux_run_restore_signals(const struct pmux_run *run);
 
 #endif

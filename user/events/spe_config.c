@@ -91,8 +91,7 @@ int pmux_spe_config_of(const struct pmux_event *event, const struct pmux_machine
 	*config = terms.config;
 	config->size = sizeof(*config);
 	config->flags |= default_flags(machine, !period) & ~terms.given_flags;
-	config->levels = (event->user ? ARMPMU_X_LEVEL_USER : 0) |
-			 (event->kernel ? ARMPMU_X_LEVEL_KERNEL : 0);
+	config->levels = pmux_event_levels(event);
 	config->period = period ? fit_period(period, cpu) :
 			 MAX(DEFAULT_PERIOD_LEAST, DEFAULT_PERIOD_PER_CPU * pmux_cpus_count(cpus));
 	config->ring_bytes = config->flags & ARMPMU_X_SPE_DISCARD ? 0 : DEFAULT_RING_BYTES;

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The names and mappings of what ran before the recording began, from /proc. */
+#ifndef PMUX_COLLECT_RUNNING_H
+#define PMUX_COLLECT_RUNNING_H
+
+#include "perfdata/writer.h"
+#include "symbols/capture.h"
+
+struct pmux_running {
+	struct pmux_writer *writer;
+	struct pmux_capture *capture;
+	bool with_data;			/* mappings that are not executable too */
+};
+
+/* Write COMM and MMAP2 records, as of time 0. Processes that are gone are passed over. */
+int pmux_running_describe(const struct pmux_running *running, const pid_t *pids, size_t count);
+int pmux_running_describe_all(const struct pmux_running *running);
+
+/* Tell @capture of a mapping's record, the kernel's or ours. */
+void pmux_capture_record(struct pmux_capture *capture, const struct pmux_perf_mmap2 *record);
+
+#endif

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Side records: names, mappings, forks, exits and switches. The kernel reports
+ * them through a software event on each CPU, and they go to the file as they are.
+ */
+#ifndef PMUX_COLLECT_SIDE_H
+#define PMUX_COLLECT_SIDE_H
+
+#include "collect/plan.h"
+#include "perfdata/writer.h"
+#include "symbols/capture.h"
+#include "util/tally.h"
+
+struct pmux_side_ring;
+
+struct pmux_side {
+	const struct pmux_plan *plan;
+	const struct pmux_target *target;
+	struct pmux_writer *writer;
+	struct pmux_capture *capture;
+	pid_t child;
+
+	int fd;				/* readable when a ring fills, or a CPU comes online */
+	u64 lost;			/* records */
+
+	/* Private. */
+	struct pmux_side_ring *rings;	/* one for each present CPU */
+	size_t nr_rings;
+	bool cpu_wide;			/* or else the events follow @child */
+	struct pmux_tally processes;	/* the pids whose records are wanted, unless all are */
+	struct pmux_notices *notices;
+	struct pmux_buffer waiting, records;
+};
+
+/* Set the first five members. Start to listen, and describe what runs already. */
+int pmux_side_open(struct pmux_side *side);
+/* Write what has arrived. Safe on a zeroed struct, as is the next. */
+int pmux_side_drain(struct pmux_side *side);
+void pmux_side_close(struct pmux_side *side);
+
+#endif
