@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* "record", "sample" and "mem record": one recorder behind three command lines. */
+#ifndef PMUX_CLI_RECORD_H
+#define PMUX_CLI_RECORD_H
+
+#include "collect/request.h"
+
+enum pmux_record_command {
+	PMUX_COMMAND_RECORD,
+	PMUX_COMMAND_SAMPLE,
+	PMUX_COMMAND_MEM_RECORD,
+};
+
+/* Start from a struct that is zeroed but for @command. */
+struct pmux_record_options {
+	enum pmux_record_command command;
+	struct pmux_request request;
+	bool help;			/* it has been printed */
+
+	/* The closing report. */
+	bool annotate, disassemble;
+	char *symbol;
+
+	/* "mem record" */
+	bool loads, stores;
+	u64 min_latency;
+};
+
+/* Failures are explained. Free options->request either way. */
+int pmux_record_options_parse(struct pmux_record_options *options, int argc, char **argv);
+void pmux_record_print_help(enum pmux_record_command command);
+
+/* As the commands of commands.h, with "record" as argv[0]. */
+int pmux_mem_record_main(int argc, char **argv);
+
+#endif

@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "cli/record.h"
+#include "perfdata/writer.h"
+#include "util/alloc.h"
+#include "util/message.h"
+#include "util/text.h"
+
+#define MAX_PERIOD	(BIT_ULL(62) - 1)
+#define COMMON_LETTERS	"+e:F:gbj:m:o:s:S:qdiNBKUh"
+
+enum {
+	OPTION_PERIOD = 256,
+	OPTION_CALL_GRAPH,
+	OPTION_PHYSICAL,
+	OPTION_PID,
+	OPTION_LATENCY,
+	OPTION_ANNOTATE,
+	OPTION_DISASSEMBLE,
+	OPTION_DRY_RUN,
+	OPTION_JSON,
+	OPTION_IGNORED,
+};
+
+/* The first "pid" hides the target's, whose letter means something else to "mem record". */
+static const struct option long_options[] = {
+	{ "event", required_argument, NULL, 'e' },
+	{ "period", required_argument, NULL, OPTION_PERIOD },
+	{ "count", required_argument, NULL, OPTION_PERIOD },
+	{ "freq", required_argument, NULL, 'F' },
+	{ "call-graph", required_argument, NULL, OPTION_CALL_GRAPH },
+	{ "branch-any", no_argument, NULL, 'b' },
+	{ "branch-filter", required_argument, NULL, 'j' },
+	{ "all-user", no_argument, NULL, 'U' },
+	{ "all-kernel", no_argument, NULL, 'K' },
+	{ "phys-data", no_argument, NULL, OPTION_PHYSICAL },
+	{ "type", required_argument, NULL, 't' },
+	{ "ldlat", required_argument, NULL, OPTION_LATENCY },
+	{ "mmap-pages", required_argument, NULL, 'm' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "annotate", no_argument, NULL, OPTION_ANNOTATE },
+	{ "disassemble", no_argument, NULL, OPTION_DISASSEMBLE },
+	{ "symbol", required_argument, NULL, 'S' },
+	{ "dry-run", no_argument, NULL, OPTION_DRY_RUN },
+	{ "json", no_argument, NULL, OPTION_JSON },
+	{ "quiet", no_argument, NULL, 'q' },
+	{ "help", no_argument, NULL, 'h' },
+	{ "data", no_argument, NULL, OPTION_IGNORED },
+	{ "no-buildid", no_argument, NULL, OPTION_IGNORED },
+	{ "no-buildid-cache", no_argument, NULL, OPTION_IGNORED },
+	{ "no-bpf-event", no_argument, NULL, OPTION_IGNORED },
+	{ "stdio", no_argument, NULL, OPTION_IGNORED },
+	{ "pid", required_argument, NULL, OPTION_PID },
+	PMUX_TARGET_LONG_OPTIONS,
+	{}
+};
+
+static int parse_number(const char *option, u64 least, u64 most, u64 *number)
+{
+	if (pmux_parse_u64(optarg, number) || *number < least || *number > most)
+		return pmux_fail(EINVAL, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+				 option, least, most, optarg);
+	return 0;
+}
+
+static int set_only_level(struct pmux_request *request, u32 level)
+{
+	if (request->only_levels & ~level)
+		return pmux_fail(EINVAL, "choose one of --all-user and --all-kernel; both levels are the default");
+	request->only_levels = level;
+	return 0;
+}
+
+/* These return 1 for an option that is not theirs. */
+static int take_what(struct pmux_request *request, int option)
+{
+	switch (option) {
+	case 'e':
+		*pmux_array_push(request->event_strings, request->nr_event_strings) =
+			pmux_strdup(optarg);
+		return 0;
+	case OPTION_PERIOD:
+		return parse_number("--period", 1, MAX_PERIOD, &request->period);
+	case 'F':
+		request->frequency = ARMPMU_X_MAX_FREQUENCY;
+		if (!strcasecmp(optarg, "max"))
+			return 0;
+		return parse_number("-F", 1, ARMPMU_X_MAX_FREQUENCY, &request->frequency);
+	case OPTION_CALL_GRAPH:
+	case 'g':
+		request->call_chains = true;
+		if (option == 'g' || !strcasecmp(optarg, "fp"))
+			return 0;
+		return pmux_fail(EINVAL, "--call-graph '%s': call chains come from frame pointers only; use -g, and build with -fno-omit-frame-pointer",
+				 optarg);
+	case 'b':
+	case 'j':
+		return pmux_branch_filter_parse(option == 'b' ? "any" : optarg, &request->branches);
+	case 'U':
+		return set_only_level(request, ARMPMU_X_LEVEL_USER);
+	case 'K':
+		return set_only_level(request, ARMPMU_X_LEVEL_KERNEL);
+	case OPTION_PHYSICAL:
+		request->physical_addresses = true;
+		return 0;
+	}
+	return 1;
+}
+
+static int take_output(struct pmux_record_options *options, int option)
+{
+	struct pmux_request *request = &options->request;
+
+	switch (option) {
+	case 'm':
+		return pmux_request_ring_sizes(request, optarg, getpagesize());
+	case 'o':
+		request->path = optarg;
+		return 0;
+	case 'q':
+		request->quiet = true;
+		return 0;
+	case OPTION_JSON:
+		request->json = true;
+		return 0;
+	case OPTION_DRY_RUN:
+		request->dry_run = true;
+		return 0;
+	case OPTION_ANNOTATE:
+		options->annotate = true;
+		return 0;
+	case OPTION_DISASSEMBLE:
+		options->disassemble = true;
+		return 0;
+	case 's':
+	case 'S':
+		options->symbol = optarg;
+		return 0;
+	}
+	return 1;
+}
+
+static int parse_access_types(struct pmux_record_options *options)
+{
+	char *copy = pmux_strdup(optarg), *rest = copy;
+	int ret = 0;
+
+	while (rest && !ret) {
+		const char *word = strsep(&rest, ",");
+
+		if (!strcasecmp(word, "load"))
+			options->loads = true;
+		else if (!strcasecmp(word, "store"))
+			options->stores = true;
+		else
+			ret = pmux_fail(EINVAL, "-t takes load, store or load,store, not '%s'", optarg);
+	}
+	free(copy);
+	return ret;
+}
+
+static int take_memory(struct pmux_record_options *options, int option)
+{
+	bool is_mem = options->command == PMUX_COMMAND_MEM_RECORD;
+
+	if (option == 'p' && is_mem) {
+		options->request.physical_addresses = true;
+		return 0;
+	}
+	if (option != 't' && option != OPTION_LATENCY)
+		return 1;
+	if (!is_mem)
+		return pmux_fail(EINVAL, "--type and --ldlat belong to 'pmux mem record'; here, use the terms of arm_spe");
+	return option == 't' ? parse_access_types(options) :
+			       parse_number("--ldlat", 0, UINT16_MAX, &options->min_latency);
+}
+
+static int take_option(struct pmux_record_options *options, int option)
+{
+	int ret;
+
+	if (option == 'i')
+		return pmux_fail(EINVAL, "-i means opposite things to other tools; say --inherit (the default) or --no-inherit");
+	if (option == OPTION_IGNORED || option == 'd' || option == 'N' || option == 'B')
+		return 0;
+	ret = take_what(&options->request, option);
+	if (ret > 0)
+		ret = take_output(options, option);
+	if (ret > 0)
+		ret = take_memory(options, option);
+	if (ret > 0)
+		ret = pmux_target_option(&options->request.target,
+					 option == OPTION_PID ? 'p' : option, optarg);
+	return ret > 0 ? pmux_fail(EINVAL, "--help lists the options") : ret;
+}
+
+/* Why the options do not go together, or NULL. */
+static const char *conflict(const struct pmux_record_options *options)
+{
+	const struct pmux_request *request = &options->request;
+	bool reports = options->annotate || options->disassemble || request->json;
+
+	if (request->period && request->frequency)
+		return "choose one of --period and -F";
+	if (reports && !request->dry_run && pmux_path_is_stdout(request->path))
+		return "standard output carries the recording, so there is no room for a report; name a file with -o";
+	if (options->command != PMUX_COMMAND_MEM_RECORD)
+		return NULL;
+	if (request->branches.perf_bits)
+		return "'mem record' samples loads and stores; for branches, use 'pmux record -b'";
+	if (request->nr_event_strings && (options->loads || options->stores || options->min_latency))
+		return "-e replaces the event that -t and --ldlat shape; give it load_filter, store_filter or min_latency";
+	return NULL;
+}
+
+static void add_memory_event(struct pmux_record_options *options)
+{
+	struct pmux_request *request = &options->request;
+	char *latency = pmux_format(",min_latency=%" PRIu64, options->min_latency);
+	bool both = options->loads == options->stores;
+
+	*pmux_array_push(request->event_strings, request->nr_event_strings) =
+		pmux_format("arm_spe_0/ts_enable=1,jitter=1%s%s%s%s/",
+			    request->physical_addresses ? ",pa_enable=1" : "",
+			    both || options->loads ? ",load_filter=1" : "",
+			    both || options->stores ? ",store_filter=1" : "",
+			    options->min_latency ? latency : "");
+	free(latency);
+}
+
+int pmux_record_options_parse(struct pmux_record_options *options, int argc, char **argv)
+{
+	bool is_mem = options->command == PMUX_COMMAND_MEM_RECORD;
+	const char *letters = is_mem ? COMMON_LETTERS "ac:C:kpt:" :
+				       COMMON_LETTERS PMUX_TARGET_SHORT_OPTIONS;
+	struct pmux_request *request = &options->request;
+	const char *clash;
+	int option, ret;
+
+	request->path = PMUX_DEFAULT_FILE;
+	request->arguments = argv;
+	optind = 0;
+	while ((option = getopt_long(argc, argv, letters, long_options, NULL)) != -1) {
+		if (option == 'h') {
+			options->help = true;
+			pmux_record_print_help(options->command);
+			return 0;
+		}
+		ret = take_option(options, option);
+		if (ret)
+			return ret;
+	}
+	clash = conflict(options);
+	if (clash)
+		return pmux_fail(EINVAL, "%s", clash);
+	if (is_mem && !request->nr_event_strings)
+		add_memory_event(options);
+	if (options->command == PMUX_COMMAND_SAMPLE && !request->target.nr_pids)
+		request->target.everything = true;
+	return pmux_target_resolve(&request->target, argv + optind);
+}
