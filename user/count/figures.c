@@ -178,6 +178,13 @@ struct pmux_metric_value pmux_metric_value(const struct pmux_metric *metric,
 	return result;
 }
 
+static bool is_scheduler_event(const struct pmux_event *event)
+{
+	return event->kind == PMUX_EVENT_SOFTWARE &&
+	       (event->code == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+		event->code == PERF_COUNT_SW_CPU_MIGRATIONS);
+}
+
 static const char *fixed_caveat(const struct pmux_count_plan *plan,
 				const struct pmux_counter *counter, const struct pmux_value *total)
 {
@@ -193,6 +200,8 @@ static const char *fixed_caveat(const struct pmux_count_plan *plan,
 		return NULL;
 	if (pmux_event_needs_spe(&counter->event) && !plan->spe)
 		return "it counts only while SPE runs; add arm_spe/discard/ to -e";
+	if (is_scheduler_event(&counter->event) && !counter->event.kernel)
+		return "it happens only in the kernel, which was not counted";
 	if (counter->support == PMUX_MAYBE_SUPPORTED)
 		return "0 may mean that this core lacks the event: no register or table says";
 	return NULL;

@@ -7,10 +7,10 @@
 
 #include "events/telemetry.h"
 #include "util/alloc.h"
+#include "util/lines.h"
 #include "util/message.h"
 #include "util/text.h"
 
-#define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 #define JSON_BLANKS	" \t\r\n"
 #define MAX_BYTES	((size_t)PMUX_MAX_TELEMETRY_MIB << 20)
 #define PRODUCT		"product_configuration"
@@ -80,18 +80,11 @@ int pmux_telemetry_fail(const struct pmux_telemetry *file, const char *section, 
 
 static int read_text(struct pmux_telemetry *file)
 {
-	FILE *in = fopen(file->path, "re");
 	size_t size;
-	int error;
 
-	if (!in)
-		return pmux_fail(errno, "cannot open '%s': %s", file->path, strerror(errno));
-	file->text = pmux_calloc(MAX_BYTES + 2, 1);
-	size = fread(file->text, 1, MAX_BYTES + 1, in);
-	error = ferror(in) ? errno : 0;
-	fclose(in);
-	if (error)
-		return pmux_fail(error, "cannot read '%s': %s", file->path, strerror(error));
+	file->text = pmux_lines_load(file->path, MAX_BYTES, &size);
+	if (!file->text)
+		return -EIO;
 	if (size > MAX_BYTES)
 		return pmux_fail(EFBIG, "'%s' is too big for a telemetry file: the limit is %d MiB",
 				 file->path, PMUX_MAX_TELEMETRY_MIB);
@@ -131,9 +124,7 @@ int pmux_telemetry_open(const char *path, struct pmux_telemetry *file)
 	ret = read_text(file);
 	if (ret)
 		return ret;
-	json = file->text;
-	if (!strncmp(json, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		json += strlen(BYTE_ORDER_MARK);
+	json = pmux_lines_start(file->text);
 	file->root = json_loads(json, JSON_REJECT_DUPLICATES, &error);
 	if (!file->root)
 		return pmux_fail(EINVAL, "%s:%u: not valid JSON: %s", path,
