@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A telemetry file, through to the top-down tree that it plans and its last metric and group. */
+#include <assert.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "count/plan.h"
+#include "events/manual.h"
+
+static void use(const struct pmux_kinds *kinds)
+{
+	const struct pmux_core *core = kinds->kinds->core;
+	const char *names[] = {
+		core->metrics[core->nr_metrics - 1].name, core->groups[core->nr_groups - 1].name,
+	};
+	struct pmux_count_request request = {
+		.metrics = names, .nr_metrics = ARRAY_SIZE(names), .topdown_levels = 16,
+	};
+	struct pmux_count_plan plan;
+
+	pmux_count_plan(&request, kinds, &plan);
+	pmux_count_plan_free(&plan);
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		json_t *entry = pmux_manual_entry(kinds->kinds, names[i]);
+
+		assert(entry);
+		pmux_manual_print(entry, stdout);
+		json_decref(entry);
+	}
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	int fd = memfd_create("telemetry", 0);
+	ssize_t written = write(fd, data, size);
+	struct pmux_kinds kinds = {};
+	char path[32];
+
+	assert(written == size);
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	if (!pmux_kinds_load(&kinds, path))
+		use(&kinds);
+	pmux_kinds_free(&kinds);
+	close(fd);
+	return 0;
+}
