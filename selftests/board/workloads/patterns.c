@@ -58,22 +58,11 @@ static noipa void toss(void)
 	}
 }
 
-/* A turn takes a call, a return, an indirect call, a return, two jumps and a conditional branch. */
-static noipa void branches(void)
+static void all(void)
 {
-	unsigned long left = turns;
-
-	asm volatile("	b	2f\n"
-		     "1:	ret\n"
-		     "2:	bl	1b\n"
-		     "	adr	x9, 1b\n"
-		     "	blr	x9\n"
-		     "	b	3f\n"
-		     "3:	adr	x9, 4f\n"
-		     "	br	x9\n"
-		     "4:	subs	%[left], %[left], #1\n"
-		     "	b.ne	2b"
-		     : [left] "+r" (left) : : "x9", "x30", "cc");
+	mix();
+	stream();
+	toss();
 }
 
 struct writer {
@@ -125,7 +114,7 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(void);
 	} patterns[] = {
-		{ "mix", mix }, { "stream", stream }, { "toss", toss }, { "branches", branches },
+		{ "mix", mix }, { "stream", stream }, { "toss", toss }, { "all", all },
 		{ "shared", shared }, { "padded", padded },
 	};
 
@@ -136,6 +125,6 @@ int main(int argc, char **argv)
 			return 0;
 		}
 	}
-	fputs("usage: patterns mix|stream|toss|branches|shared|padded TURNS\n", stderr);
+	fputs("usage: patterns mix|stream|toss|all|shared|padded TURNS\n", stderr);
 	return 2;
 }
