@@ -138,6 +138,46 @@ json_t *pmux_table_json(const struct pmux_table *table)
 	return rows;
 }
 
+/* The column's first cell that has a value, if people are shown the column; or NULL. */
+static const struct pmux_cell *first_shown(const struct pmux_table *table, size_t column)
+{
+	for (size_t row = 0; table->columns[column].title && row < pmux_table_rows(table); row++)
+		if (pmux_table_cell(table, row, column)->type != PMUX_CELL_ABSENT)
+			return pmux_table_cell(table, row, column);
+	return NULL;
+}
+
+json_t *pmux_table_for_page(const struct pmux_table *table)
+{
+	static const char * const types[] = {
+		[PMUX_CELL_TEXT] = "text", [PMUX_CELL_COUNT] = "count", [PMUX_CELL_ID] = "id",
+		[PMUX_CELL_ADDRESS] = "address", [PMUX_CELL_REAL] = "real",
+		[PMUX_CELL_PERCENT] = "percent", [PMUX_CELL_BOOL] = "bool",
+	};
+	json_t *columns = json_array();
+
+	for (size_t i = 0; i < table->column_count; i++) {
+		const struct pmux_cell *first = first_shown(table, i);
+		json_t *values, *colours;
+
+		if (!first)
+			continue;
+		values = json_array();
+		colours = json_array();
+		for (size_t row = 0; row < pmux_table_rows(table); row++) {
+			const struct pmux_cell *cell = pmux_table_cell(table, row, i);
+
+			json_array_append_new(values, cell_json(table, cell) ?: json_null());
+			json_array_append_new(colours, json_integer(cell->colour));
+		}
+		json_array_append_new(columns, json_pack("{so ss si so so}",
+			"title", pmux_json_text(table->columns[i].title),
+			"type", types[first->type], "decimals", first->decimals,
+			"values", values, "colours", colours));
+	}
+	return columns;
+}
+
 void pmux_table_write(const struct pmux_table *table, enum pmux_format format, FILE *out)
 {
 	if (format == PMUX_FORMAT_JSON)

@@ -116,6 +116,8 @@ void pmux_table_print_csv_after(const struct pmux_table *first, const struct pmu
 				bool header, FILE *out);
 /* An array with an object for each row. */
 json_t *pmux_table_json(const struct pmux_table *table);
+/* What a web page draws: columns, each with "title", "type", "decimals", "values", "colours". */
+json_t *pmux_table_for_page(const struct pmux_table *table);
 /* The table alone, in any of the three. */
 void pmux_table_write(const struct pmux_table *table, enum pmux_format format, FILE *out);
 

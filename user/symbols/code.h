@@ -27,11 +27,8 @@ unsigned int pmux_object_access_size(struct pmux_object *object, u64 offset);
 const char *pmux_object_source_text(struct pmux_object *object,
 				    const struct pmux_source_frame *frame);
 
-/*
- * What lies @within a variable, as a new string such as "stats[2].hits"; or NULL.
- * The variable's type is sought in the unit of the code at @offset, which uses it.
- */
-char *pmux_object_member(struct pmux_object *object, u64 offset,
-			 const struct pmux_symbol *variable, u64 within);
+/* What lies @within a variable, as a new string such as "stats[2].hits"; or NULL. */
+char *pmux_object_member(struct pmux_object *object, const struct pmux_symbol *variable,
+			 u64 within);
 
 #endif

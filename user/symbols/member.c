@@ -13,37 +13,55 @@
 #define for_each_child(child, parent) \
 	for (bool more = !dwarf_child(parent, child); more; more = !dwarf_siblingof(child, child))
 
-/* A definition is known by its address; a declaration by its name. */
-static bool describes(Dwarf_Die *die, const struct pmux_symbol *variable)
+/* Where a variable's definition puts it, or 0. */
+static u64 address_of(Dwarf_Die *die)
 {
-	Dwarf_Attribute location;
-	const char *name;
+	Dwarf_Attribute location, indexed;
+	Dwarf_Addr address;
 	Dwarf_Op *place;
 	size_t count;
 
-	if (dwarf_attr(die, DW_AT_location, &location) &&
-	    !dwarf_getlocation(&location, &place, &count) && count == 1 && place->atom == DW_OP_addr &&
-	    place->number == variable->start)
-		return true;
-	name = pmux_die_string(die, DW_AT_linkage_name) ?: pmux_die_string(die, DW_AT_name);
-	return name && !strcmp(name, variable->raw_name);
+	if (!dwarf_attr(die, DW_AT_location, &location) ||
+	    dwarf_getlocation(&location, &place, &count) || count != 1)
+		return 0;
+	if (place->atom == DW_OP_addr)
+		return place->number;
+	if (place->atom != DW_OP_addrx && place->atom != DW_OP_GNU_addr_index)
+		return 0;
+	return dwarf_getlocation_attr(&location, place, &indexed) ||
+	       dwarf_formaddr(&indexed, &address) ? 0 : address;
 }
 
-static bool find_variable(Dwarf_Die *scope, const struct pmux_symbol *variable, int depth,
-			  Dwarf_Die *found)
+static void index_scope(struct pmux_tally *definitions, Dwarf_Die *scope, int depth)
 {
 	Dwarf_Die child;
 
 	for_each_child(&child, scope) {
-		if (dwarf_tag(&child) == DW_TAG_variable && describes(&child, variable)) {
-			*found = child;
-			return true;
-		}
-		if (dwarf_tag(&child) == DW_TAG_namespace && depth < DEPTH_MAX &&
-		    find_variable(&child, variable, depth + 1, found))
-			return true;
+		int tag = dwarf_tag(&child);
+		u64 address = tag == DW_TAG_variable ? address_of(&child) : 0;
+
+		if (address)
+			memcpy(pmux_tally_at(definitions, &address), &child, sizeof(child));
+		else if ((tag == DW_TAG_namespace || tag == DW_TAG_subprogram) && depth < DEPTH_MAX)
+			index_scope(definitions, &child, depth + 1);
 	}
-	return false;
+}
+
+/* Index one unit after another, and stop at the one that defines the variable. */
+static bool find_definition(struct pmux_object *object, u64 address, Dwarf_Die *found)
+{
+	struct pmux_tally *definitions = &object->definitions;
+	const u64 *die;
+	Dwarf_Die *unit;
+
+	if (!definitions->key_words)
+		pmux_tally_init(definitions, 1, howmany(sizeof(*found), sizeof(u64)));
+	while (!(die = pmux_tally_find(definitions, &address)) &&
+	       (unit = pmux_source_next_unit(object)))
+		index_scope(definitions, unit, 0);
+	if (die)
+		memcpy(found, die, sizeof(*found));
+	return die;
 }
 
 /* The type of @die, past typedefs and qualifiers. */
@@ -134,15 +152,15 @@ static bool enter(Dwarf_Die *type, u64 *within, struct pmux_buffer *path)
 	}
 }
 
-char *pmux_object_member(struct pmux_object *object, u64 offset,
-			 const struct pmux_symbol *variable, u64 within)
+char *pmux_object_member(struct pmux_object *object, const struct pmux_symbol *variable, u64 within)
 {
 	struct pmux_buffer path = {};
-	Dwarf_Die *unit, die, type;
+	Dwarf_Die die, type;
 
+	pmux_object_load(object, PMUX_PART_UNITS);
 	pthread_mutex_lock(&object->lock);
-	unit = pmux_source_unit(object, offset);
-	if (unit && find_variable(unit, variable, 0, &die) && type_of(&die, &type)) {
+	if (find_definition(object, variable->start - object->kernel_shift, &die) &&
+	    type_of(&die, &type)) {
 		pmux_buffer_puts(&path, pmux_symbol_name(object, variable));
 		for (int depth = 0; depth < DEPTH_MAX && enter(&type, &within, &path); depth++)
 			;

@@ -141,6 +141,7 @@ void pmux_object_free(void *pointer)
 {
 	struct pmux_object *object = pointer;
 
+	pmux_tally_free(&object->definitions);
 	pmux_source_free(object);
 	dwarf_cfi_end(object->cfi);
 	dwfl_end(object->relocator);

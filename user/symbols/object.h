@@ -8,6 +8,7 @@
 
 #include "output/buffer.h"
 #include "symbols/elf_file.h"
+#include "util/tally.h"
 
 #define PMUX_DEBUG_DIR "/usr/lib/debug"
 
@@ -82,6 +83,7 @@ struct pmux_object {
 	Dwarf *shared_dwarf;
 	Dwarf_CFI *cfi;
 	struct pmux_source_index *source;
+	struct pmux_tally definitions;	/* a variable's address -> its Dwarf_Die */
 };
 
 /* symbols.c */
@@ -122,8 +124,8 @@ bool pmux_module_file_address(struct pmux_object *module, u64 offset, u64 *addre
 void pmux_source_load_dwarf(struct pmux_object *object);
 void pmux_source_load_units(struct pmux_object *object);
 void pmux_source_free(struct pmux_object *object);
-/* The unit that holds the code at @offset, or NULL. Hold the lock. */
-Dwarf_Die *pmux_source_unit(struct pmux_object *object, u64 offset);
+/* Each unit once, and then NULL. Hold the lock. */
+Dwarf_Die *pmux_source_next_unit(struct pmux_object *object);
 /* A string attribute of @die or of what it stands for, or NULL. */
 const char *pmux_die_string(Dwarf_Die *die, unsigned int name);
 /* A number attribute, or 0. */

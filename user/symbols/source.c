@@ -39,7 +39,7 @@ struct derived {
 
 struct pmux_source_index {
 	struct ranges code;	/* not from .debug_aranges, which clang leaves out */
-	struct unit *units;
+	struct unit *units, *unvisited;
 	void *strings;		/* a tsearch() tree of struct derived */
 };
 
@@ -127,6 +127,7 @@ void pmux_source_load_units(struct pmux_object *object)
 		index->units = unit;
 		add_ranges(&index->code, &die, unit);
 	}
+	index->unvisited = index->units;
 	sort_ranges(&index->code);
 }
 
@@ -296,15 +297,14 @@ static size_t find_frames(struct pmux_object *object, u64 address,
 	return depth ? MIN(depth, most) : 1;
 }
 
-Dwarf_Die *pmux_source_unit(struct pmux_object *object, u64 offset)
+Dwarf_Die *pmux_source_next_unit(struct pmux_object *object)
 {
-	const struct range *range = NULL;
-	u64 address;
+	struct unit *unit = object->source->unvisited;
 
-	pmux_object_load(object, PMUX_PART_UNITS);
-	if (pmux_object_file_address(object, offset, &address))
-		range = find_range(&object->source->code, address);
-	return range ? &range->unit->tree : NULL;
+	if (!unit)
+		return NULL;
+	object->source->unvisited = unit->next;
+	return &unit->tree;
 }
 
 size_t pmux_object_source(struct pmux_object *object, u64 offset,

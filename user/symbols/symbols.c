@@ -194,3 +194,8 @@ bool pmux_object_is_absolute(const struct pmux_object *object)
 {
 	return object->kind != PMUX_OBJECT_FILE && object->kind != PMUX_OBJECT_VDSO;
 }
+
+bool pmux_object_is_kernel(const struct pmux_object *object)
+{
+	return object->mapped.kernel;
+}

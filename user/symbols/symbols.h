@@ -82,10 +82,11 @@ void pmux_symbols_attach(struct pmux_symbols *symbols, const char *name, const v
 struct pmux_object *pmux_symbols_object(struct pmux_symbols *symbols,
 					const struct pmux_mapped_file *file);
 
-/* These three open nothing. The name is short: "libc.so.6", "[kernel.kallsyms]", "[xfs]". */
+/* These four open nothing. The name is short: "libc.so.6", "[kernel.kallsyms]", "[xfs]". */
 const char *pmux_object_name(const struct pmux_object *object);
 const char *pmux_object_path(const struct pmux_object *object);
 bool pmux_object_is_absolute(const struct pmux_object *object);
+bool pmux_object_is_kernel(const struct pmux_object *object);
 
 /* The address that nm and objdump give to @offset; @offset itself if there is no file. */
 u64 pmux_object_address(struct pmux_object *object, u64 offset);

@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Choosing the functions to annotate, and printing them. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "analysis/annotate.h"
+#include "analysis/hot_spots.h"
+#include "analysis/quality.h"
+#include "util/alloc.h"
+#include "util/message.h"
+#include "util/suggest.h"
+
+/* The closest kind of match that any function makes is the one that counts. */
+enum match { NO_MATCH, MATCH_INNER_NAME, MATCH_ANY_CASE, MATCH_EXACT };
+
+struct choice {
+	struct pmux_hot_spots spots;
+	const struct pmux_hot_function **functions;
+	size_t count;
+};
+
+/* Is @name "scope::typed", "typed<int>" or "typed.part.0"? */
+static bool has_inner_name(const char *name, const char *typed)
+{
+	size_t length = strlen(typed);
+
+	for (const char *at = name; at; at = strstr(at, "::")) {
+		at += strspn(at, ":");
+		if (!strncasecmp(at, typed, length) && strchr("<.", at[length]))
+			return true;
+	}
+	return false;
+}
+
+static enum match match_of(const struct pmux_named *function, const char *typed)
+{
+	if (!function->symbol)
+		return NO_MATCH;
+	if (!typed || !strcmp(function->name, typed) || !strcmp(function->symbol->raw_name, typed))
+		return MATCH_EXACT;
+	if (!strcasecmp(function->name, typed))
+		return MATCH_ANY_CASE;
+	return has_inner_name(function->name, typed) ? MATCH_INNER_NAME : NO_MATCH;
+}
+
+static struct choice choose(struct pmux_recording *recording,
+			    const struct pmux_annotate_options *options)
+{
+	size_t most = options->functions ?: options->symbol ? SIZE_MAX : PMUX_ANNOTATE_FUNCTIONS;
+	struct choice choice = { .spots = pmux_hot_spots_find(recording) };
+	const struct pmux_hot_function *all = choice.spots.functions;
+	enum match best = MATCH_INNER_NAME;
+	size_t taken = 0;
+
+	for (size_t i = 0; i < choice.spots.count; i++) {
+		enum match match = match_of(all[i].function, options->symbol);
+
+		best = MAX(best, match);
+	}
+	for (size_t i = 0; i < choice.spots.count; i++) {
+		if (i && all[i].event != all[i - 1].event)
+			taken = 0;
+		if (match_of(all[i].function, options->symbol) == best && taken++ < most)
+			*pmux_array_push(choice.functions, choice.count) = &all[i];
+	}
+	return choice;
+}
+
+static void free_choice(struct choice *choice)
+{
+	pmux_hot_spots_free(&choice->spots);
+	free(choice->functions);
+}
+
+static int explain_no_choice(const struct choice *choice, const char *typed)
+{
+	struct pmux_suggest suggest = { .typed = typed };
+
+	if (!typed) {
+		pmux_warn("nothing to annotate: no sample is in a function that has a name");
+		return 0;
+	}
+	for (size_t i = 0; i < choice->spots.count; i++)
+		if (choice->spots.functions[i].function->symbol)
+			pmux_suggest_offer(&suggest, choice->spots.functions[i].function->name);
+	return pmux_fail(ENOENT, "no function named '%s' has samples.%s\n  %s", typed,
+			 pmux_suggest_text(&suggest),
+			 "'pmux report' lists those that do; inlined code counts in its caller.");
+}
+
+static void annotate(struct pmux_annotation *annotation, const struct pmux_hot_function *hot,
+		     const struct pmux_annotate_options *options)
+{
+	pmux_annotate_lines(annotation, hot);
+	if (options->disassemble)
+		pmux_annotate_instructions(annotation, hot);
+	if (annotation->no_code && !annotation->readable)
+		pmux_warn("no disassembly of %s: %s", hot->function->name, annotation->no_code);
+}
+
+static void print_function(const struct pmux_hot_function *hot,
+			   const struct pmux_annotate_options *options, FILE *out)
+{
+	struct pmux_annotation annotation = { .readable = true, .abridged = !options->full };
+	u64 samples = hot->cost.of[PMUX_COST_SAMPLES];
+
+	annotate(&annotation, hot, options);
+	pmux_print_line(out, PMUX_BOLD, "%s in %s: %" PRIu64 " sample%s, %.2f%% of %s",
+			hot->function->name, pmux_object_name(hot->function->object), samples,
+			samples == 1 ? "" : "s", 100.0 * (double)samples / (double)hot->event_samples,
+			hot->event->name);
+	fputc('\n', out);
+	if (pmux_table_rows(&annotation.lines))
+		pmux_table_print(&annotation.lines, out);
+	else
+		pmux_print_line(out, PMUX_DIM, "No source lines: %s",
+				pmux_object_is_absolute(hot->function->object) ?
+				"no debug information is at hand." :
+				"build with -g, or install the debug file.");
+	if (annotation.no_code)
+		pmux_print_line(out, PMUX_DIM, "No disassembly: %s.", annotation.no_code);
+	if (options->disassemble) {
+		fputc('\n', out);
+		pmux_table_print(&annotation.instructions, out);
+	}
+	pmux_annotation_free(&annotation);
+}
+
+/* CSV holds one table: the instructions if there are any, each row with its function. */
+static void print_csv(const struct pmux_hot_function *hot,
+		      const struct pmux_annotate_options *options, bool header, FILE *out)
+{
+	struct pmux_annotation annotation = {};
+	struct pmux_table table = {};
+
+	annotate(&annotation, hot, options);
+	pmux_table_column(&table, "event", NULL);
+	pmux_table_column(&table, "sym", NULL);
+	pmux_table_column(&table, "dso", NULL);
+	pmux_table_text(&table, hot->event->name);
+	pmux_table_text(&table, hot->function->name);
+	pmux_table_text(&table, pmux_object_name(hot->function->object));
+	pmux_table_print_csv_after(&table, options->disassemble ? &annotation.instructions :
+				   &annotation.lines, header, out);
+	pmux_table_free(&table);
+	pmux_annotation_free(&annotation);
+}
+
+static json_t *function_json(const struct pmux_hot_function *hot,
+			     const struct pmux_annotate_options *options)
+{
+	struct pmux_annotation annotation = {};
+	json_t *json;
+
+	annotate(&annotation, hot, options);
+	json = json_pack("{so so so so so so*}",
+			 "event", pmux_json_text(hot->event->name),
+			 "sym", pmux_json_text(hot->function->name),
+			 "dso", pmux_json_text(pmux_object_name(hot->function->object)),
+			 "samples", pmux_json_count(hot->cost.of[PMUX_COST_SAMPLES]),
+			 "lines", pmux_table_json(&annotation.lines),
+			 "instructions",
+			 options->disassemble ? pmux_table_json(&annotation.instructions) : NULL);
+	pmux_annotation_free(&annotation);
+	return json;
+}
+
+static json_t *choice_json(const struct choice *choice, const struct pmux_annotate_options *options)
+{
+	json_t *functions = json_array();
+
+	for (size_t i = 0; i < choice->count; i++)
+		json_array_append_new(functions, function_json(choice->functions[i], options));
+	return functions;
+}
+
+json_t *pmux_annotate_json(struct pmux_recording *recording,
+			   const struct pmux_annotate_options *options)
+{
+	struct choice choice = choose(recording, options);
+	json_t *functions = choice_json(&choice, options);
+
+	free_choice(&choice);
+	return functions;
+}
+
+static void print_choice(const struct choice *choice, const struct pmux_annotate_options *options,
+			 FILE *out)
+{
+	for (size_t i = 0; i < choice->count; i++) {
+		if (options->format == PMUX_FORMAT_CSV) {
+			print_csv(choice->functions[i], options, !i, out);
+		} else {
+			fputs(i ? "\n" : "", out);
+			print_function(choice->functions[i], options, out);
+		}
+	}
+}
+
+int pmux_annotate(struct pmux_recording *recording, const struct pmux_annotate_options *options,
+		  FILE *out)
+{
+	struct choice choice = choose(recording, options);
+	int ret = choice.count ? 0 : explain_no_choice(&choice, options->symbol);
+
+	if (!ret && options->format == PMUX_FORMAT_JSON)
+		pmux_json_print(json_pack("{so so}", "functions", choice_json(&choice, options),
+					  "quality", pmux_quality_json(recording)), out);
+	else
+		print_choice(&choice, options, out);
+	free_choice(&choice);
+	return ret;
+}
