@@ -3,20 +3,21 @@
 #ifndef PMUX_ANALYSIS_REPORT_H
 #define PMUX_ANALYSIS_REPORT_H
 
+#include "analysis/rank.h"
 #include "analysis/recording.h"
-#include "output/table.h"
 
 #define PMUX_DEFAULT_ROWS 50
 
 struct pmux_report_options {
-	const char *sort;		/* NULL: what suits the recording */
+	struct pmux_sort sort;		/* with no key: what suits the recording */
 	enum pmux_format format;
-	size_t rows;			/* of text; 0 is all */
+	size_t rows;			/* for each event; 0 is all */
 	unsigned int ops;		/* a memory report: a bit for each enum pmux_op to keep */
 	bool physical;			/* add the physical address to the default keys */
-	bool branches;
+	bool branches, no_branches;
 	bool no_totals, by_total;
 	bool callers, callees;
+	bool annotate, disassemble;	/* go on to the hottest functions' lines */
 	bool brief;			/* state the quality only where something is amiss */
 };
 
@@ -25,5 +26,11 @@ int pmux_report(struct pmux_recording *recording, const struct pmux_report_optio
 
 /* Open a recording and print its @rows hottest functions: how "record" ends. */
 int pmux_report_hottest(const struct pmux_input *input, size_t rows, FILE *out);
+
+/* The two halves of pmux_report(): what to rank, and showing the result. */
+int pmux_report_plan(const struct pmux_recording *recording,
+		     const struct pmux_report_options *options, struct pmux_rank_options *rank);
+void pmux_report_print(struct pmux_recording *recording, const struct pmux_report_options *options,
+		       const struct pmux_ranking *ranking, FILE *out);
 
 #endif

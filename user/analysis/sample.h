@@ -65,6 +65,13 @@ struct pmux_access {
 	bool peer, remote, modified;	/* as in struct pmux_spe_source */
 };
 
+/* Is it a load that says where its data came from? */
+static inline bool pmux_sample_has_source(const struct pmux_sample *sample)
+{
+	return sample->hw.op == PMUX_OP_LOAD &&
+	       ((sample->hw.has & PMUX_HAS_SOURCE) || sample->data_source);
+}
+
 /* The entry for a load's source code. NULL for other samples, and unknown codes and cores. */
 const struct pmux_spe_source *pmux_sample_source(const struct pmux_sample *sample);
 /* From the source code, or else from the event bits or perf's data_src. */

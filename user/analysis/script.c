@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "analysis/quality.h"
+#include "analysis/script.h"
+#include "analysis/timeline.h"
+#include "analysis/walk.h"
+#include "spe/packet.h"
+#include "util/message.h"
+
+#define FLUSH_BYTES (128 << 10)
+
+struct script {
+	const struct pmux_recording *recording;
+	const struct pmux_script_options *options;
+	struct pmux_resolver *resolver;
+	struct pmux_buffer lines;
+	FILE *out;
+};
+
+static bool flush_if_full(struct script *script)
+{
+	if (likely(script->lines.length < FLUSH_BYTES))
+		return true;
+	pmux_buffer_flush(&script->lines, script->out);
+	return !ferror(script->out);
+}
+
+static bool take_sample(void *context, const struct pmux_sample *sample)
+{
+	struct script *script = context;
+
+	if (script->options->format == PMUX_FORMAT_JSON)
+		pmux_script_json(&script->lines, script->resolver, sample);
+	else if (script->options->format == PMUX_FORMAT_CSV)
+		pmux_script_csv(&script->lines, script->resolver, sample);
+	else
+		pmux_script_text(&script->lines, script->resolver, sample);
+	return flush_if_full(script);
+}
+
+static const char *incident_name(const struct pmux_incident *incident)
+{
+	switch (incident->type) {
+	case PERF_RECORD_EXIT:
+		return "exit";
+	case PERF_RECORD_THROTTLE:
+		return "throttle";
+	case PERF_RECORD_UNTHROTTLE:
+		return "unthrottle";
+	case PERF_RECORD_AUX:
+		return incident->value & PERF_AUX_FLAG_TRUNCATED ? "gap" :
+		       incident->value & PERF_AUX_FLAG_PARTIAL ? "partial" : "collision";
+	default:
+		return "lost";
+	}
+}
+
+static bool is_loss(const struct pmux_incident *incident)
+{
+	return incident->type == PERF_RECORD_LOST || incident->type == PERF_RECORD_LOST_SAMPLES;
+}
+
+static json_t *id_json(s32 id)
+{
+	return id < 0 ? NULL : json_integer(id);
+}
+
+static void add_incident_json(struct pmux_buffer *out, const struct pmux_incident *incident,
+			      const char *comm)
+{
+	const struct pmux_perf_origin *origin = &incident->origin;
+	json_t *json = json_pack("{ss so* so* so* so* so* so*}", "incident", incident_name(incident),
+				 "time", origin->timed ? pmux_json_count(origin->time) : NULL,
+				 "cpu", id_json(origin->cpu), "pid", id_json(origin->pid),
+				 "tid", id_json(origin->tid), "comm", pmux_json_text(comm),
+				 "lost", is_loss(incident) ? pmux_json_count(incident->value) : NULL);
+	char *text = json_dumps(json, JSON_COMPACT);
+
+	pmux_buffer_puts(out, text);
+	pmux_buffer_putc(out, '\n');
+	free(text);
+	json_decref(json);
+}
+
+static void add_incident_text(struct pmux_buffer *out, const struct pmux_incident *incident,
+			      const char *comm)
+{
+	pmux_script_text_origin(out, comm, &incident->origin);
+	pmux_buffer_puts(out, "*** ");
+	pmux_buffer_puts(out, incident_name(incident));
+	if (is_loss(incident)) {
+		pmux_buffer_putc(out, ' ');
+		pmux_buffer_decimal(out, incident->value);
+	}
+	pmux_buffer_putc(out, '\n');
+}
+
+static bool take_incident(void *context, const struct pmux_incident *incident)
+{
+	struct script *script = context;
+	const struct pmux_task *task = pmux_tasks_find(&script->recording->tasks,
+						       incident->origin.tid, incident->origin.time);
+
+	if (script->options->format == PMUX_FORMAT_TEXT)
+		add_incident_text(&script->lines, incident, task ? task->comm : NULL);
+	else if (script->options->format == PMUX_FORMAT_JSON && script->options->incidents)
+		add_incident_json(&script->lines, incident, task ? task->comm : NULL);
+	return flush_if_full(script);
+}
+
+void pmux_script(struct pmux_recording *recording, const struct pmux_script_options *options,
+		 FILE *out)
+{
+	struct pmux_timeline_reader reader = {
+		.sample = take_sample,
+		.incident = take_incident,
+		/* A terminal, or a pager behind a pipe, would have it among the samples. */
+		.shows_progress = !isatty(fileno(out)) && ftello(out) >= 0,
+	};
+	struct script script = {
+		.recording = recording,
+		.options = options,
+		.resolver = pmux_resolver_new(recording),
+		.out = out,
+	};
+
+	if (options->format == PMUX_FORMAT_CSV)
+		pmux_buffer_puts(&script.lines, pmux_script_csv_header);
+	pmux_timeline_read(recording, script.resolver, &reader, &script);
+	pmux_buffer_flush(&script.lines, out);
+	free(script.lines.data);
+	pmux_resolver_free(script.resolver);
+	fflush(out);
+	pmux_quality_warn(recording);
+}
+
+int pmux_script_dump(struct pmux_recording *recording, FILE *out)
+{
+	const struct pmux_filter *filter = &recording->filter;
+	u64 first, last;
+
+	if (!recording->spe_event)
+		return pmux_fail(ENODATA, "'%s' has no SPE packets; without -D, script prints its samples",
+				 recording->file.name);
+	for (size_t i = 0; i < recording->extent_count; i++) {
+		const struct pmux_extent *extent = &recording->extents[i];
+		struct pmux_bytes bytes = extent->bytes;
+
+		if (!extent->spe || (filter->by_cpu && !pmux_cpus_has(&filter->cpus, (u32)extent->cpu)))
+			continue;
+		fprintf(out, ". ... ARM SPE data: size %#zx bytes", bytes.size);
+		if (extent->cpu >= 0)
+			fprintf(out, ", CPU %d", extent->cpu);
+		fputc('\n', out);
+		pmux_spe_dump(out, bytes.data, bytes.size, pmux_recording_sources(recording, extent->cpu));
+		pmux_store_drop(&recording->file.store, bytes.data, bytes.data + bytes.size);
+	}
+	/* Any walk finds the damage. */
+	pmux_walk_span(recording, &first, &last);
+	fflush(out);
+	pmux_quality_warn(recording);
+	return 0;
+}

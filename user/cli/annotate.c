@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/annotate.h"
+#include "analysis/quality.h"
+#include "cli/commands.h"
+#include "cli/reading.h"
+
+struct options {
+	struct pmux_reading reading;
+	struct pmux_annotate_options annotate;
+};
+
+enum { OPT_LINES = PMUX_OPT_OWN, OPT_DISASSEMBLE, OPT_FULL };
+
+static const struct option known[] = {
+	PMUX_READING_LONG_OPTIONS,
+	PMUX_ROWS_OPTION,
+	{ "lines", no_argument, NULL, OPT_LINES },
+	{ "disassemble", no_argument, NULL, OPT_DISASSEMBLE },
+	{ "full", no_argument, NULL, OPT_FULL },
+	{}
+};
+
+static const char help[] =
+	"Usage: pmux annotate [OPTIONS] [FUNCTION]\n\n"
+	"Show a function's samples by source line and by instruction, with inlined frames.\n"
+	"For SPE, each also has its mean latency and its miss and misprediction rates.\n\n"
+	"      --rows N         with no FUNCTION, the N hottest (5); 0 is all\n"
+	"      --lines          source lines only\n"
+	"      --full           also the stretches of a long function that have no samples\n";
+
+static int take(struct pmux_reading *reading, int option)
+{
+	struct pmux_annotate_options *annotate = &((struct options *)reading)->annotate;
+
+	if (option == OPT_FULL)
+		annotate->full = true;
+	else
+		annotate->disassemble = option == OPT_DISASSEMBLE;
+	return 0;
+}
+
+static int run(struct pmux_reading *reading, struct pmux_recording *recording, FILE *out)
+{
+	struct pmux_annotate_options *annotate = &((struct options *)reading)->annotate;
+	int ret;
+
+	annotate->symbol = reading->word;
+	annotate->format = reading->format;
+	if (reading->has_rows)
+		annotate->functions = reading->rows ?: SIZE_MAX;
+	ret = pmux_annotate(recording, annotate, out);
+	fflush(out);
+	pmux_quality_warn(recording);
+	return ret;
+}
+
+int pmux_annotate_main(int argc, char **argv)
+{
+	static const struct pmux_reading_command command = {
+		.name = "annotate",
+		.help = help,
+		.letters = PMUX_READING_SHORT_OPTIONS,
+		.options = known,
+		.takes_word = true,
+		.take = take,
+		.run = run,
+	};
+	struct options options = { .annotate.disassemble = true };
+
+	return pmux_reading_main(&command, &options.reading, argc, argv);
+}

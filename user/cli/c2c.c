@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+
+#include "analysis/sharing.h"
+#include "cli/commands.h"
+#include "cli/reading.h"
+#include "cli/record.h"
+#include "util/message.h"
+
+struct options {
+	struct pmux_reading reading;
+	u64 line_bytes, threshold;
+};
+
+enum { OPT_LINE_SIZE = PMUX_OPT_OWN, OPT_DOUBLE, OPT_THRESHOLD };
+
+static const struct option known[] = {
+	PMUX_READING_LONG_OPTIONS,
+	PMUX_ROWS_OPTION,
+	{ "line-size", required_argument, NULL, OPT_LINE_SIZE },
+	{ "double-cl", no_argument, NULL, OPT_DOUBLE },
+	{ "threshold", required_argument, NULL, OPT_THRESHOLD },
+	{}
+};
+
+static const char help[] =
+	"Usage: pmux c2c [report] [OPTIONS]\n"
+	"       pmux c2c record ...      the same as 'pmux mem record'\n\n"
+	"Find cache lines that cores take from each other, tell false sharing from true,\n"
+	"and name the variables, offsets, threads and source lines.\n\n"
+	"      --rows N         cache lines to list (10); 0 is all\n"
+	"      --line-size N    bytes in a line (64); --double-cl is 128\n"
+	"      --threshold N    contended samples that a line needs (3)\n";
+
+static int take(struct pmux_reading *reading, int option)
+{
+	struct options *options = (struct options *)reading;
+
+	if (option == OPT_LINE_SIZE)
+		return pmux_reading_number("--line-size", &options->line_bytes);
+	if (option == OPT_THRESHOLD)
+		return pmux_reading_number("--threshold", &options->threshold);
+	options->line_bytes = 2 * (u64)PMUX_CACHE_LINE_BYTES;
+	return 0;
+}
+
+static int settle(struct pmux_reading *reading)
+{
+	u64 bytes = ((struct options *)reading)->line_bytes;
+
+	if (bytes < 16 || bytes > PMUX_CACHE_LINE_BYTES_MAX || !powerof2(bytes))
+		return pmux_fail(EINVAL, "--line-size takes a power of two from 16 to %d",
+				 PMUX_CACHE_LINE_BYTES_MAX);
+	return 0;
+}
+
+static int run(struct pmux_reading *reading, struct pmux_recording *recording, FILE *out)
+{
+	const struct options *options = (struct options *)reading;
+	struct pmux_sharing_options wanted = {
+		.line_bytes = options->line_bytes,
+		.threshold = options->threshold,
+		.most_lines = pmux_reading_rows(reading, PMUX_SHARING_LINES),
+	};
+	struct pmux_sharing sharing = pmux_sharing_find(recording, &wanted);
+	const char *caveat = pmux_sharing_caveat(&sharing);
+
+	if (caveat)
+		pmux_warn("%s", caveat);
+	pmux_sharing_print(recording, &sharing, reading->format, out);
+	pmux_sharing_free(&sharing);
+	return 0;
+}
+
+int pmux_c2c_main(int argc, char **argv)
+{
+	static const struct pmux_reading_command command = {
+		.name = "c2c",
+		.help = help,
+		.letters = PMUX_READING_SHORT_OPTIONS,
+		.options = known,
+		.take = take,
+		.settle = settle,
+		.run = run,
+	};
+	struct options options = {
+		.line_bytes = PMUX_CACHE_LINE_BYTES,
+		.threshold = PMUX_SHARING_THRESHOLD,
+	};
+	const char *verb = argv[1] ?: "";
+	int skipped = !strcasecmp(verb, "report");
+
+	if (!strcasecmp(verb, "record"))
+		return pmux_mem_record_main(argc - 1, argv + 1);
+	return pmux_reading_main(&command, &options.reading, argc - skipped, argv + skipped);
+}

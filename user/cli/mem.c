@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+
+#include "analysis/report.h"
+#include "cli/commands.h"
+#include "cli/reading.h"
+#include "cli/record.h"
+#include "util/alloc.h"
+#include "util/message.h"
+
+struct options {
+	struct pmux_reading reading;
+	struct pmux_report_options report;
+};
+
+static const struct option known[] = {
+	PMUX_READING_LONG_OPTIONS,
+	PMUX_ROWS_OPTION,
+	{ "sort", required_argument, NULL, 's' },
+	{ "type", required_argument, NULL, 't' },
+	{ "phys-data", no_argument, NULL, 'p' },
+	{ "show-nr-samples", no_argument, NULL, 'n' },
+	{}
+};
+
+static const char usage[] =
+	"Usage: pmux mem record [OPTIONS] [--] [COMMAND]\n"
+	"       pmux mem report [OPTIONS]\n\n"
+	"Record loads and stores with SPE, and rank them. Each has a --help of its own.\n";
+
+static const char help[] =
+	"Usage: pmux mem report [OPTIONS]\n\n"
+	"Rank loads and stores, with their shares of the samples and of the latency, and\n"
+	"their median and 99th-percentile latency, split into issue, translation and the rest.\n\n"
+	"  -s, --sort KEYS      what makes a row (hw_dsrc,sym,symbol_daddr,dso_daddr)\n"
+	"  -t, --type TYPES     load, store or both\n"
+	"  -p, --phys-data      add phys_daddr to the default keys\n"
+	"      --rows N         rows for each event (50); 0 is all\n"
+	PMUX_SORT_KEYS_HELP;
+
+static int take_types(unsigned int *ops)
+{
+	char *copy = pmux_strdup(optarg), *rest = copy, *name;
+	int ret = 0;
+
+	while (!ret && (name = strtok_r(rest, ", ", &rest))) {
+		if (!strcasecmp(name, "load"))
+			*ops |= 1U << PMUX_OP_LOAD;
+		else if (!strcasecmp(name, "store"))
+			*ops |= 1U << PMUX_OP_STORE;
+		else
+			ret = pmux_fail(EINVAL, "--type takes load, store or load,store, not '%s'", name);
+	}
+	free(copy);
+	return ret;
+}
+
+static int take(struct pmux_reading *reading, int option)
+{
+	struct pmux_report_options *report = &((struct options *)reading)->report;
+
+	report->physical |= option == 'p';
+	if (option == 't')
+		return take_types(&report->ops);
+	return option == 's' ? pmux_sort_parse(&report->sort, optarg) : 0;
+}
+
+static int run(struct pmux_reading *reading, struct pmux_recording *recording, FILE *out)
+{
+	struct pmux_report_options *report = &((struct options *)reading)->report;
+
+	report->ops = report->ops ?: 1U << PMUX_OP_LOAD | 1U << PMUX_OP_STORE;
+	report->format = reading->format;
+	report->rows = pmux_reading_rows(reading, PMUX_DEFAULT_ROWS);
+	return pmux_report(recording, report, out);
+}
+
+static int report_main(int argc, char **argv)
+{
+	static const struct pmux_reading_command command = {
+		.name = "mem report",
+		.help = help,
+		.letters = PMUX_READING_SHORT_OPTIONS "s:t:pn",
+		.options = known,
+		.take = take,
+		.run = run,
+	};
+	struct options options = {};
+
+	return pmux_reading_main(&command, &options.reading, argc, argv);
+}
+
+int pmux_mem_main(int argc, char **argv)
+{
+	const char *verb = argv[1] ?: "";
+
+	if (!strcasecmp(verb, "record"))
+		return pmux_mem_record_main(argc - 1, argv + 1);
+	if (!strcasecmp(verb, "report"))
+		return report_main(argc - 1, argv + 1);
+	if (!strcmp(verb, "--help") || !strcmp(verb, "-h")) {
+		fputs(usage, stdout);
+		return EXIT_SUCCESS;
+	}
+	pmux_error("'pmux mem' is followed by record or report, and then the options");
+	return PMUX_EXIT_USAGE;
+}
