@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+
+#include "analysis/report.h"
+#include "cli/commands.h"
+#include "cli/record.h"
+#include "collect/recorder.h"
+
+#define HOTTEST_ROWS 10
+
+static int report_in_full(const struct pmux_record_options *options)
+{
+	char *words[9] = { "report", "-i", (char *)options->request.path };
+	int count = 3;
+
+	if (options->request.json)
+		words[count++] = "--json";
+	if (options->annotate)
+		words[count++] = "--annotate";
+	if (options->disassemble)
+		words[count++] = "--disassemble";
+	if (options->symbol) {
+		words[count++] = "--symbol";
+		words[count++] = options->symbol;
+	}
+	optind = 0;
+	return pmux_report_main(count, words);
+}
+
+static int report(const struct pmux_record_options *options, const struct pmux_recorder *recorder)
+{
+	const struct pmux_request *request = &options->request;
+	struct pmux_input input = { .path = request->path, .symbol = options->symbol };
+
+	if (recorder->writer.pipe)
+		return 0;
+	if (request->json || options->annotate || options->disassemble)
+		return report_in_full(options);
+	if (request->quiet || !recorder->has_samples)
+		return 0;
+	return pmux_report_hottest(&input, HOTTEST_ROWS, stdout);
+}
+
+static int run_plan(const struct pmux_record_options *options, const struct pmux_machine *machine,
+		    const struct pmux_plan *plan)
+{
+	struct pmux_recorder recorder = {
+		.request = &options->request, .machine = machine, .plan = plan,
+	};
+	int ret;
+
+	if (options->request.dry_run)
+		return pmux_recorder_dry_run(&recorder) ? EXIT_FAILURE : EXIT_SUCCESS;
+	ret = pmux_recorder_run(&recorder);
+	if (!ret) {
+		pmux_run_restore_signals(&recorder.run);
+		ret = report(options, &recorder);
+	}
+	return recorder.exit_status ?: ret ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static int record(const struct pmux_record_options *options)
+{
+	struct pmux_machine machine;
+	struct pmux_plan plan;
+	int status;
+
+	if (pmux_machine_read(&machine))
+		return EXIT_FAILURE;
+	status = pmux_plan_make(&plan, &options->request, &machine);
+	if (status)
+		status = status == -EINVAL ? PMUX_EXIT_USAGE : EXIT_FAILURE;
+	else
+		status = run_plan(options, &machine, &plan);
+	pmux_plan_free(&plan);
+	pmux_machine_free(&machine);
+	return status;
+}
+
+static int command_main(enum pmux_record_command command, int argc, char **argv)
+{
+	struct pmux_record_options options = { .command = command };
+	int status = EXIT_SUCCESS;
+
+	if (pmux_record_options_parse(&options, argc, argv))
+		status = PMUX_EXIT_USAGE;
+	else if (!options.help)
+		status = record(&options);
+	pmux_request_free(&options.request);
+	return status;
+}
+
+int pmux_record_main(int argc, char **argv)
+{
+	return command_main(PMUX_COMMAND_RECORD, argc, argv);
+}
+
+int pmux_sample_main(int argc, char **argv)
+{
+	return command_main(PMUX_COMMAND_SAMPLE, argc, argv);
+}
+
+int pmux_mem_record_main(int argc, char **argv)
+{
+	return command_main(PMUX_COMMAND_MEM_RECORD, argc, argv);
+}
