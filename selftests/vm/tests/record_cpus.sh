@@ -1,0 +1,59 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Many busy CPUs at the default settings, and CPUs that come and go.
+#
+# machine: --kernel 6.12 --smp 8
+# soak: --kernel 6.12 --smp 16 --direct --el2
+
+# shellcheck source=selftests/board/lib/record.sh
+. "$BOARD/lib/record.sh"
+
+CPUS=$(nproc)
+
+# everywhere MILLIONS: a line that keeps each CPU busy.
+everywhere()
+{
+	echo "for cpu in \$(seq 0 $CPU); do taskset -c \$cpu split $1 & done; wait"
+}
+
+expect_each_cpu()
+{
+	expect_eq "$(rows cpu --symbol hot_90 | wc -l)" "$CPUS" "CPUs with samples"
+}
+
+no_samples_are_lost()
+{
+	pmux record -a -g -- sh -c "$(everywhere 20)" 2>said
+	expect_eq "$(figure lost)" 0 "lost samples"
+	expect_each_cpu
+}
+
+spe_has_no_gaps()
+{
+	local wanted=$((CPUS * 18000000 / (4096 * CPUS)))
+
+	pmux record -a -e arm_spe// -- sh -c "$(everywhere 20)" 2>said
+	expect_eq "$(figure gaps)" 0 gaps
+	expect_between "$(rows sym | awk '$2 == "hot_90" { print $1 }')" \
+		$((wanted * 97 / 100)) $((wanted * 103 / 100)) "records in hot_90"
+	expect_each_cpu
+}
+
+# One of them is offline at the start, and the other for a while.
+cpus_that_come_online_are_recorded()
+{
+	local online=/sys/devices/system/cpu/cpu%d/online
+
+	# shellcheck disable=SC2059 # the format is ours
+	set -- "$(printf $online 1)" "$(printf $online 2)"
+	echo 0 >"$1"
+	pmux record -q -a -e inst_retired:u:100003,arm_spe/period=65536/u -- sh -c "
+		echo 0 >$2; echo 1 >$1; echo 1 >$2; sleep 1
+		taskset -c 1 split 10; taskset -c 2 split 10"
+	samples 'select(.sym == "hot_90") | "\(.cpu) \(.event[:3])"' | sort | uniq -c >counts
+	expect_match "$(xargs <counts)" '^13[5-9] 1 arm (89|9[01]) 1 ins 13[5-9] 2 arm (89|9[01]) 2 ins$'
+}
+
+insmod /armpmu_x.ko
+run_tests no_samples_are_lost spe_has_no_gaps cpus_that_come_online_are_recorded
