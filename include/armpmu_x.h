@@ -377,7 +377,7 @@ struct armpmu_x_raw_op {
 	__u16 type;		/* enum armpmu_x_raw_type */
 	__u16 target;		/* an ARMPMU_X_ENCODING(), or an enum armpmu_x_raw_loop */
 	__u16 flags;
-	__u16 reason;		/* out: why an optional read was left out */
+	__u16 reason;		/* out: why an optional step was left out */
 	__u64 mask;
 	__u64 value;
 	__u64 result;		/* out */
@@ -404,7 +404,7 @@ enum armpmu_x_raw_type {
 	ARMPMU_X_RAW_COLLECT = 8,
 };
 
-#define ARMPMU_X_RAW_OP_OPTIONAL	(1U << 0) /* READ: skip a register that this CPU lacks */
+#define ARMPMU_X_RAW_OP_OPTIONAL	(1U << 0) /* READ, WRITE: skip what this CPU lacks */
 #define ARMPMU_X_RAW_OP_BUFFER		(1U << 1) /* WRITE: add the scratch buffer's address */
 #define ARMPMU_X_RAW_OP_PAUSE		(1U << 2) /* SPIN: pause BRBE as soon as the loop ends */
 

@@ -37,6 +37,14 @@ size_t pmux_batch_write(struct pmux_batch *batch, u16 encoding, u64 value)
 	return pmux_batch_write_bits(batch, encoding, UINT64_MAX, value);
 }
 
+size_t pmux_batch_try_write(struct pmux_batch *batch, u16 encoding, u64 value)
+{
+	size_t index = pmux_batch_write(batch, encoding, value);
+
+	batch->ops[index].flags = ARMPMU_X_RAW_OP_OPTIONAL;
+	return index;
+}
+
 size_t pmux_batch_write_address(struct pmux_batch *batch, u16 encoding, u64 offset)
 {
 	size_t index = pmux_batch_write(batch, encoding, offset);
@@ -110,6 +118,17 @@ void pmux_batch_free(struct pmux_batch *batch)
 	free(batch->ops);
 	free(batch->data);
 	*batch = (struct pmux_batch){};
+}
+
+int pmux_raw_check_rights(struct pmux_session *session, unsigned int cpu)
+{
+	struct pmux_batch batch = { .flags = ARMPMU_X_RAW_VET_ONLY };
+	int ret;
+
+	pmux_batch_read(&batch, ARMPMU_X_MIDR_EL1);
+	ret = pmux_batch_run(&batch, session, cpu);
+	pmux_batch_free(&batch);
+	return ret;
 }
 
 int pmux_raw_restore(struct pmux_session *session, int cpu)

@@ -20,6 +20,8 @@ size_t pmux_batch_step(struct pmux_batch *batch, enum armpmu_x_raw_type type);
 size_t pmux_batch_read(struct pmux_batch *batch, u16 encoding);
 size_t pmux_batch_write(struct pmux_batch *batch, u16 encoding, u64 value);
 size_t pmux_batch_write_bits(struct pmux_batch *batch, u16 encoding, u64 mask, u64 value);
+/* Write, unless the CPU lacks the register. */
+size_t pmux_batch_try_write(struct pmux_batch *batch, u16 encoding, u64 value);
 /* Write the scratch buffer's address plus @offset. */
 size_t pmux_batch_write_address(struct pmux_batch *batch, u16 encoding, u64 offset);
 size_t pmux_batch_spin(struct pmux_batch *batch, enum armpmu_x_raw_loop loop, u64 instructions);
@@ -38,6 +40,8 @@ static inline u64 pmux_batch_result(const struct pmux_batch *batch, size_t index
 /* The bytes that the COLLECT at @index gave; its result is their number. */
 const u8 *pmux_batch_collected(const struct pmux_batch *batch, size_t index);
 
+/* Silent. Would a batch on @cpu be allowed at all? */
+int pmux_raw_check_rights(struct pmux_session *session, unsigned int cpu);
 /* Silent. @cpu may be -1, for all. Returns how many CPUs had writes to undo, or -errno. */
 int pmux_raw_restore(struct pmux_session *session, int cpu);
 

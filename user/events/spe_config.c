@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "armpmu_x_reg.h"
 #include "events/spe_terms.h"
 #include "util/message.h"
 
-#define PMSIDR_INTERVAL		GENMASK_ULL(11, 8)
 #define FIRST_PID_NAMESPACE	0xeffffffcU	/* its inode, in every kernel */
 
 /*
@@ -17,10 +17,10 @@
 #define DEFAULT_PERIOD_LEAST	16384
 #define DEFAULT_RING_BYTES	(4U << 20)
 
-static u32 advised_period(const struct pmux_cpu_info *cpu)
+u32 pmux_spe_advised_period(const struct pmux_cpu_info *cpu)
 {
 	static const u16 periods[] = { 256, 4096, 512, 768, 1024, 1536, 2048, 3072 };
-	u64 code = pmux_field_get(PMSIDR_INTERVAL, cpu->pmsidr);
+	u64 code = ARMPMU_X_GET(PMSIDR_EL1, Interval, cpu->pmsidr);
 
 	return code < ARRAY_SIZE(periods) ? periods[code] : 4096;
 }
@@ -33,9 +33,9 @@ static u32 fit_period(u64 asked, const struct pmux_cpu_info *cpu)
 	if (period != asked)
 		pmux_note("SPE's period %" PRIu64 " is rounded to %u: the hardware takes multiples of %d, up to %u",
 			  asked, period, PMUX_SPE_PERIOD_STEP, PMUX_SPE_MAX_PERIOD);
-	if (period < advised_period(cpu))
+	if (period < pmux_spe_advised_period(cpu))
 		pmux_warn("this core advises an SPE period of at least %u; at %u, expect collisions",
-			  advised_period(cpu), period);
+			  pmux_spe_advised_period(cpu), period);
 	return period;
 }
 

@@ -25,6 +25,9 @@ int pmux_spe_terms_parse(const char *text, u64 midr, struct pmux_spe_terms *term
 int pmux_spe_config_of(const struct pmux_event *event, const struct pmux_machine *machine,
 		       const struct pmux_cpus *cpus, struct armpmu_x_spe_config *config);
 
+/* The shortest period that this CPU advises. */
+u32 pmux_spe_advised_period(const struct pmux_cpu_info *cpu);
+
 /* The name that event_filter takes for a bit of the events packet, or NULL. */
 const char *pmux_spe_filter_event_name(unsigned int bit);
 

@@ -16,6 +16,12 @@ json_t *pmux_json_text(const char *text);
 json_t *pmux_json_address(u64 address);
 json_t *pmux_json_count(u64 count);
 
+/* The string that @object has for @key, or NULL. */
+static inline const char *pmux_json_get(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key));
+}
+
 /* Print @root, indented and with a final newline, and drop the reference. */
 void pmux_json_print(json_t *root, FILE *out);
 

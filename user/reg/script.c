@@ -20,6 +20,7 @@ struct parser {
 	const char *rest;			/* of the line */
 	char word[PMUX_SCRIPT_MAX_WORD + 1];	/* the next one; empty at the end of the line */
 	bool word_too_long;
+	bool optional;				/* the line began with "try" */
 	u64 spun;
 	bool has_dump;
 	size_t dump_op;
@@ -75,6 +76,8 @@ static void add_step(struct parser *parser, struct pmux_step step, struct armpmu
 {
 	struct pmux_reg_script *script = parser->script;
 
+	if (parser->optional)
+		op.flags |= ARMPMU_X_RAW_OP_OPTIONAL;
 	step.line = script->line;
 	step.op = op.type ? pmux_batch_add(&script->batch, op) : parser->dump_op;
 	*pmux_array_push(script->steps, script->nr_steps) = step;
@@ -227,6 +230,16 @@ static char *parse_dump(struct parser *parser)
 	return NULL;
 }
 
+static char *parse_try(struct parser *parser)
+{
+	parser->optional = true;
+	if (take(parser, "read"))
+		return parse_read(parser);
+	if (take(parser, "write"))
+		return parse_write(parser);
+	return pmux_strdup("read or write must follow try");
+}
+
 static const struct statement {
 	const char *name;
 	const char *usage;
@@ -237,6 +250,7 @@ static const struct statement {
 } statements[] = {
 	{ "read", "read NAME[.FIELD]...", .parse = parse_read },
 	{ "write", "write NAME[.FIELD]=VALUE...", .parse = parse_write },
+	{ "try", "try read|write ...", .parse = parse_try },
 	{ "expect", "expect NAME[.FIELD]=VALUE...", .parse = parse_expect },
 	{ "spin", "spin N [plain|memory|branches] [pause]", .parse = parse_spin },
 	{ "dump", "dump [packets]", .parse = parse_dump },
@@ -275,7 +289,7 @@ static char *parse_words(struct parser *parser)
 			return parse_statement(parser, &statements[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(statements); i++)
 		pmux_suggest_offer(&suggest, statements[i].name);
-	return pmux_format("'%s' is not a statement.%s A line starts with read, write, expect, spin, dump, isb, dsb, psb or brb.",
+	return pmux_format("'%s' is not a statement.%s A line starts with read, write, try, expect, spin, dump, isb, dsb, psb or brb.",
 			   parser->word, pmux_suggest_text(&suggest));
 }
 
@@ -288,6 +302,7 @@ static char *parse_line(struct parser *parser, char *line)
 		*slashes = '\0';
 	*strchrnul(line, '#') = '\0';
 	parser->rest = line;
+	parser->optional = false;
 	advance(parser);
 	error = parse_words(parser);
 	if (!parser->word_too_long)

@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+
+#include "diagnose/diagnose.h"
+#include "reg/access.h"
+#include "reg/describe.h"
+#include "util/alloc.h"
+#include "util/message.h"
+
+int pmux_access_explain(const struct pmux_access *access, int ret, const char *what)
+{
+	const struct armpmu_x_refusal *refusal = &access->session.refusal;
+	struct pmux_diagnosis diagnosis = pmux_diagnose_refusal(-ret, refusal);
+
+	if (refusal->cpu < 0)
+		pmux_diagnosis_fail(diagnosis, -ret, "%s", what);
+	else
+		pmux_diagnosis_fail(diagnosis, -ret, "%s on CPU %d", what, refusal->cpu);
+	if (refusal->reason != ARMPMU_X_REASON_HELD_BY_SESSION &&
+	    refusal->reason != ARMPMU_X_REASON_HELD_BY_DRIVER)
+		return ret;
+	pmux_note("%s", access->flags & ARMPMU_X_RAW_FORCE ?
+		  "not even --force touches the buffer of another driver" :
+		  "--force writes anyway, and disturbs what is being measured");
+	return ret;
+}
+
+int pmux_access_dump(struct pmux_access *access, struct pmux_readings *readings)
+{
+	struct pmux_batch batch = {};
+	int ret = 0;
+
+	pmux_batch_read_safe(&batch, 0);
+	pmux_for_each_cpu(cpu, access->cpus) {
+		ret = pmux_batch_run(&batch, &access->session, cpu);
+		if (ret)
+			break;
+		for (const struct armpmu_x_raw_op *op = batch.ops; op < batch.ops + batch.nr_ops; op++)
+			if (!op->reason)
+				pmux_readings_add(readings, cpu, op->target, op->result);
+	}
+	pmux_batch_free(&batch);
+	return ret ? pmux_access_explain(access, ret, "cannot read registers") : 0;
+}
+
+static void print_value(const struct pmux_operand *operand, u64 value, const struct pmux_cpus *cpus)
+{
+	char *text = pmux_operand_format(operand, value);
+	char *where = pmux_cpus_title(cpus);
+
+	printf("%s = %s  (%s)\n", operand->name, text, where);
+	if (!operand->field)
+		pmux_fields_print(&operand->reg, &value, stdout);
+	free(where);
+	free(text);
+}
+
+/* CPUs that agree share their lines. */
+static void print_readings(const struct pmux_operand *operand, const struct pmux_readings *readings)
+{
+	struct pmux_cpus shown = {};
+
+	for (size_t i = 0; i < readings->count; i++) {
+		u64 value = readings->list[i].value;
+		struct pmux_cpus alike = {};
+
+		if (pmux_cpus_has(&shown, readings->list[i].cpu))
+			continue;
+		for (size_t j = i; j < readings->count; j++) {
+			if ((readings->list[j].value ^ value) & operand->mask)
+				continue;
+			pmux_cpus_add(&alike, readings->list[j].cpu);
+			pmux_cpus_add(&shown, readings->list[j].cpu);
+		}
+		print_value(operand, value, &alike);
+	}
+}
+
+/* On mixed cores, the CPUs that have the register still answer. */
+static int read_one(struct pmux_access *access, const struct pmux_operand *operand)
+{
+	struct pmux_batch batch = { .flags = ARMPMU_X_RAW_ACCEPT_TRAPS };
+	size_t op = pmux_batch_read(&batch, operand->reg.encoding);
+	char *what = pmux_format("cannot read %s", operand->reg.name);
+	struct pmux_readings readings = {};
+	int first_error = 0;
+
+	pmux_for_each_cpu(cpu, access->cpus) {
+		int ret = pmux_batch_run(&batch, &access->session, cpu);
+
+		if (!ret)
+			pmux_readings_add(&readings, cpu, operand->reg.encoding,
+					  pmux_batch_result(&batch, op));
+		else if (!first_error)
+			first_error = pmux_access_explain(access, ret, what);
+	}
+	if (access->json) {
+		json_t *array = pmux_readings_json(&readings);
+
+		json_array_extend(access->json, array);
+		json_decref(array);
+	} else {
+		print_readings(operand, &readings);
+	}
+	free(readings.list);
+	free(what);
+	pmux_batch_free(&batch);
+	return first_error;
+}
+
+int pmux_access_read(struct pmux_access *access, const struct pmux_operand *operands, size_t count)
+{
+	int ret = 0;
+
+	for (size_t i = 0; i < count && ret != -EACCES; i++)
+		ret = read_one(access, &operands[i]) ?: ret;
+	return ret;
+}
+
+/* The steps of one write. A write-only register has barriers in place of the reads. */
+enum { READ_BEFORE, WRITE, SYNCHRONIZE, READ_BACK, STEPS_OF_A_WRITE };
+
+static void add_read(struct pmux_batch *batch, const struct pmux_register *reg)
+{
+	if (reg->flags & ARMPMU_X_REG_WRITE_ONLY)
+		pmux_batch_step(batch, ARMPMU_X_RAW_ISB);
+	else
+		pmux_batch_read(batch, reg->encoding);
+}
+
+/* The bits that do not read back as a write of @asked should leave them. */
+static u64 bits_not_taken(const struct pmux_operand *operand, u64 asked, u64 now)
+{
+	if (operand->reg.flags & ARMPMU_X_REG_SETS)
+		return asked & ~now;
+	if (operand->reg.flags & ARMPMU_X_REG_CLEARS)
+		return asked & now;
+	if (operand->reg.encoding == ARMPMU_X_PMCR_EL0)
+		asked &= ~(ARMPMU_X_BITS(PMCR_EL0, P) | ARMPMU_X_BITS(PMCR_EL0, C));
+	return (asked ^ now) & operand->mask & (operand->reg.writable | asked);
+}
+
+static void report_blind_write(struct pmux_access *access, const struct pmux_operand *operand,
+			       unsigned int cpu, u64 written)
+{
+	if (access->json)
+		json_array_append_new(access->json, json_pack("{s:i s:s s:o}", "cpu", cpu,
+			"name", operand->reg.name, "written", pmux_json_address(written)));
+	else
+		printf("%s: wrote %#" PRIx64 ", which cannot be read back  (CPU %u)\n",
+		       operand->reg.name, written, cpu);
+}
+
+static void report_write(struct pmux_access *access, const struct pmux_operand *operand,
+			 const struct armpmu_x_raw_op *ops, const struct armpmu_x_raw_batch *outcome)
+{
+	u64 before = ops[READ_BEFORE].result, now = ops[READ_BACK].result;
+	u64 wrong = bits_not_taken(operand, pmux_operand_value(operand, outcome->buffer), now);
+
+	if (operand->reg.flags & ARMPMU_X_REG_WRITE_ONLY) {
+		report_blind_write(access, operand, outcome->cpu, ops[WRITE].result);
+		return;
+	}
+	if (access->json) {
+		json_t *object = json_pack("{s:i s:o s:o}", "cpu", outcome->cpu,
+					   "before", pmux_json_address(before),
+					   "written", pmux_json_address(ops[WRITE].result));
+
+		json_object_update_new(object, pmux_value_json(&operand->reg, now));
+		json_array_append_new(access->json, object);
+	} else {
+		printf("%s = " PMUX_REG_VALUE ", was " PMUX_REG_VALUE "  (CPU %u)\n",
+		       operand->reg.name, now, before, outcome->cpu);
+	}
+	if (wrong)
+		pmux_warn("bits %#" PRIx64 " of %s do not read back as written on CPU %u; 'pmux reg probe %s' shows which can",
+			  wrong, operand->reg.name, outcome->cpu, operand->reg.name);
+}
+
+static int write_each_cpu(struct pmux_access *access, struct pmux_batch *batch,
+			  const struct pmux_operand *operands, size_t count)
+{
+	pmux_for_each_cpu(cpu, access->cpus) {
+		int ret = pmux_batch_run(batch, &access->session, cpu);
+
+		if (ret)
+			return pmux_access_explain(access, ret, "cannot write");
+		for (size_t i = 0; i < count && !(batch->flags & ARMPMU_X_RAW_VET_ONLY); i++)
+			report_write(access, &operands[i], &batch->ops[i * STEPS_OF_A_WRITE],
+				     &batch->outcome);
+	}
+	return 0;
+}
+
+int pmux_access_write(struct pmux_access *access, const struct pmux_operand *operands, size_t count)
+{
+	struct pmux_batch batch = {
+		.flags = access->flags | ARMPMU_X_RAW_ACCEPT_TRAPS | ARMPMU_X_RAW_KEEP |
+			 ARMPMU_X_RAW_VET_ONLY,
+	};
+	int ret;
+
+	for (size_t i = 0; i < count; i++) {
+		add_read(&batch, &operands[i].reg);
+		pmux_batch_add(&batch, pmux_operand_write_op(&operands[i]));
+		pmux_batch_step(&batch, ARMPMU_X_RAW_ISB);
+		add_read(&batch, &operands[i].reg);
+	}
+	ret = write_each_cpu(access, &batch, operands, count);
+	batch.flags &= ~ARMPMU_X_RAW_VET_ONLY;
+	ret = ret ?: write_each_cpu(access, &batch, operands, count);
+	pmux_batch_free(&batch);
+	return ret;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Reading, writing and probing the registers of this machine. Failures are explained. */
+#ifndef PMUX_REG_ACCESS_H
+#define PMUX_REG_ACCESS_H
+
+#include "device/raw.h"
+#include "reg/readings.h"
+#include "reg/script.h"
+
+struct pmux_access {
+	struct pmux_session session;	/* open */
+	const struct pmux_cpus *cpus;
+	u32 flags;			/* ARMPMU_X_RAW_FORCE, or 0 */
+	bool verbose;
+	json_t *json;			/* an array for the results; NULL prints them as text */
+};
+
+/* Say why the latest batch was refused, after @what. Returns @ret. */
+int pmux_access_explain(const struct pmux_access *access, int ret, const char *what);
+
+/* Every register that the CPUs have and firmware cannot trap. */
+int pmux_access_dump(struct pmux_access *access, struct pmux_readings *readings);
+int pmux_access_read(struct pmux_access *access, const struct pmux_operand *operands, size_t count);
+/* The writes last. None is made unless every CPU would take them all. */
+int pmux_access_write(struct pmux_access *access, const struct pmux_operand *operands, size_t count);
+int pmux_access_probe(struct pmux_access *access, const struct pmux_operand *operands, size_t count);
+/* Fails too if an expectation does. */
+int pmux_access_run(struct pmux_access *access, struct pmux_reg_script *script, const char *path);
+
+#endif

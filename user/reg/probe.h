@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which bits of a register really take a write. */
+#ifndef PMUX_REG_PROBE_H
+#define PMUX_REG_PROBE_H
+
+#include "device/raw.h"
+#include "reg/registers.h"
+
+struct pmux_probe {
+	u64 tried;
+	u64 writable;
+	u64 stuck_at_one;
+	size_t first_op;
+};
+
+/* Add steps that set each bit of @mask alone, and then clear it. */
+void pmux_probe_plan(struct pmux_probe *probe, struct pmux_batch *batch,
+		     const struct pmux_register *reg, u64 mask);
+/* After the batch has run. */
+void pmux_probe_judge(struct pmux_probe *probe, const struct pmux_batch *batch);
+
+#endif
