@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include "cli/bringup_options.h"
+#include "cli/commands.h"
+#include "diagnose/survey.h"
+
+int pmux_test_main(int argc, char **argv)
+{
+	static const char usage[] = "pmux test [OPTIONS]\n\n"
+		"Show the configuration of tool, module, kernel and cores, and for each\n"
+		"missing feature its cause and cure.\n";
+	struct pmux_bringup_options options = {};
+	struct pmux_survey survey;
+	json_t *root;
+
+	if (pmux_bringup_options_parse(&options, 0, usage, argc, argv))
+		return PMUX_EXIT_USAGE;
+	if (options.given & PMUX_OPTION_HELP)
+		return EXIT_SUCCESS;
+	if (pmux_bringup_redirect(&options))
+		return EXIT_FAILURE;
+
+	pmux_survey_take(&survey);
+	root = pmux_survey_json(&survey);
+	if (options.given & PMUX_OPTION_JSON)
+		pmux_json_print(json_incref(root), stdout);
+	else
+		pmux_survey_print(root, stdout);
+	json_decref(root);
+	pmux_survey_free(&survey);
+	return EXIT_SUCCESS;
+}
