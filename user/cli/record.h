@@ -31,6 +31,6 @@ int pmux_record_options_parse(struct pmux_record_options *options, int argc, cha
 void pmux_record_print_help(enum pmux_record_command command);
 
 /* As the commands of commands.h, with "record" as argv[0]. */
-__attribute__((__weak__)) int pmux_mem_record_main(int argc, char **argv);
+int pmux_mem_record_main(int argc, char **argv);
 
 #endif

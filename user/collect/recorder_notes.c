@@ -154,10 +154,25 @@ static void add_tally(const struct pmux_recorder *recorder, struct pmux_buffer *
 	ADD_NOTE(recorder, out, PMUX_NOTE_TALLY, note);
 }
 
+/* A CPU that came online during the run may be another core, with other data sources. */
+static void add_late_cpus(const struct pmux_recorder *recorder, struct pmux_buffer *out)
+{
+	struct pmux_machine now;
+
+	if (recorder->machine->nr_cpus == pmux_cpus_count(&recorder->plan->present) ||
+	    pmux_machine_probe(&now))
+		return;
+	for (size_t i = 0; i < now.nr_cpus; i++)
+		if (!pmux_machine_cpu(recorder->machine, now.cpus[i].cpu))
+			add_cpu(recorder, out, &now.cpus[i]);
+	pmux_machine_free(&now);
+}
+
 int pmux_recorder_write_tallies(struct pmux_recorder *recorder)
 {
 	struct pmux_buffer out = {};
 
+	add_late_cpus(recorder, &out);
 	for (size_t row = 0; row < recorder->session.nr_cpus; row++) {
 		add_last_loss(recorder, &out, row);
 		add_tally(recorder, &out, row);

@@ -15,7 +15,10 @@
  */
 #define DEFAULT_PERIOD_PER_CPU	4096
 #define DEFAULT_PERIOD_LEAST	16384
-#define DEFAULT_RING_BYTES	(4U << 20)
+#define RING_BYTES_MOST		(4U << 20)
+#define RING_BYTES_LEAST	(512U << 10)
+#define RING_OPERATIONS		(1ULL << 32)	/* about a second's worth */
+#define RECORD_BYTES		64		/* on Neoverse cores */
 
 u32 pmux_spe_advised_period(const struct pmux_cpu_info *cpu)
 {
@@ -37,6 +40,16 @@ static u32 fit_period(u64 asked, const struct pmux_cpu_info *cpu)
 		pmux_warn("this core advises an SPE period of at least %u; at %u, expect collisions",
 			  pmux_spe_advised_period(cpu), period);
 	return period;
+}
+
+/* Rings are pinned and zeroed, so hundreds of CPUs at a long period get smaller ones. */
+static u32 default_ring_bytes(u32 period)
+{
+	u32 bytes = RING_BYTES_LEAST;
+
+	while (bytes < RING_BYTES_MOST && bytes / RECORD_BYTES < RING_OPERATIONS / period)
+		bytes *= 2;
+	return bytes;
 }
 
 /* Context packets hold ids of the first PID namespace, which mean other tasks in ours. */
@@ -94,6 +107,7 @@ int pmux_spe_config_of(const struct pmux_event *event, const struct pmux_machine
 	config->levels = pmux_event_levels(event);
 	config->period = period ? fit_period(period, cpu) :
 			 MAX(DEFAULT_PERIOD_LEAST, DEFAULT_PERIOD_PER_CPU * pmux_cpus_count(cpus));
-	config->ring_bytes = config->flags & ARMPMU_X_SPE_DISCARD ? 0 : DEFAULT_RING_BYTES;
+	if (!(config->flags & ARMPMU_X_SPE_DISCARD))
+		config->ring_bytes = default_ring_bytes(config->period);
 	return 0;
 }

@@ -30,7 +30,7 @@ struct pmux_note_machine {
 	char boot_id[40];
 };
 
-/* One for each online CPU. A register that it lacks is 0. */
+/* One for each online CPU, after the samples if it came late. A register that it lacks is 0. */
 struct pmux_note_cpu {
 	u32 cpu;
 	u32 nr_counters;

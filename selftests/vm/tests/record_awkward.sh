@@ -31,8 +31,7 @@ collisions_are_counted()
 	record -q -e arm_spe/period=4096/u -- split 8
 	pmux report --json >report
 	expect_between "$(jq '.events[0].samples' report)" 1700 1780 records
-	jq -c .quality report
-	expect_between "$(jq '.quality.spe.collided' report)" 240 260 collisions
+	expect_between "$(jq '.quality.collisions' report)" 240 260 collisions
 }
 
 cpus_without_spe_are_named()

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* From record's options to what the module is asked for, on machines that the lab cannot boot. */
+#include "cli/record.h"
+#include "collect/plan.h"
+#include "unit/lib/counting.h"
+#include "unit/lib/said.h"
+#include "util/alloc.h"
+
+#include <kselftest_harness.h>
+
+#define KIB 1024
+
+static struct pmux_plan plan;
+
+/* Plan "pmux record @line" for @count N1s, whose BRBE has @brbe_block. */
+static int plan_on(u32 count, u32 brbe_block, const char *line)
+{
+	static struct pmux_record_options options;
+	static struct pmux_cpu_info cpus[192];
+	struct pmux_machine machine = { .cpus = cpus, .nr_cpus = count };
+	char *rest = pmux_format("record %s", line), **words = NULL;
+	size_t nr_words = 0;
+	int ret;
+
+	while (rest)
+		*pmux_array_push(words, nr_words) = strsep(&rest, " ");
+	*pmux_array_push(words, nr_words) = NULL;
+	options = (struct pmux_record_options){ .command = PMUX_COMMAND_RECORD };
+	ret = pmux_record_options_parse(&options, (int)nr_words - 1, words);
+
+	options.request.target.cpus = (struct pmux_cpus){};
+	for (u32 cpu = 0; cpu < count; cpu++) {
+		cpus[cpu] = (struct pmux_cpu_info){
+			.cpu = cpu, .midr = MIDR_N1, .pmceid = { UINT64_MAX, UINT64_MAX },
+			.nr_counters = 6, .brbe_block = brbe_block,
+		};
+		pmux_cpus_add(&options.request.target.cpus, cpu);
+	}
+	return ret ?: pmux_plan_make(&plan, &options.request, &machine);
+}
+
+static int plan_line(const char *line)
+{
+	return plan_on(2, ARMPMU_X_REASON_NONE, line);
+}
+
+static const char *described(const char *line)
+{
+	return plan_line(line) ? "refused" : pmux_plan_describe(&plan);
+}
+
+TEST(events_get_their_rates)
+{
+	EXPECT_STREQ("cycles (4000 a second)", described("-a"));
+	EXPECT_STREQ("branches (100 a second) with branch stacks", described("-b"));
+	EXPECT_STREQ("cycles (4000 a second) with branch stacks", described("-b -e cycles"));
+	EXPECT_STREQ("cycles (99 a second), LD_SPEC (99 a second) with call chains",
+		     described("-g -F 99 -e cycles -e LD_SPEC"));
+	EXPECT_STREQ("branches:period=100000 (period 100000), cycles (read with it)",
+		     described("-e cycles,branches:period=100000"));
+	EXPECT_STREQ("r8 (period 7), r11 (read with it), r70 (period 7)",
+		     described("--period 7 -e {r8,r11},r70"));
+}
+
+/* These are the figures in Documentation/large-machines.md. */
+TEST(spe_defaults_follow_the_machines_size)
+{
+	static const u32 sizes[][3] = {
+		{ 1, 16384, 4096 * KIB }, { 8, 32768, 4096 * KIB }, { 64, 262144, 1024 * KIB },
+		{ 192, 786432, 512 * KIB },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		ASSERT_EQ(0, plan_on(sizes[i][0], ARMPMU_X_REASON_ABSENT, "-e arm_spe//"));
+		EXPECT_EQ(sizes[i][1], plan.spe.period);
+		EXPECT_EQ(sizes[i][2], plan.spe.ring_bytes);
+	}
+	ASSERT_EQ(0, plan_on(192, ARMPMU_X_REASON_ABSENT, "-e arm_spe/period=4096/"));
+	EXPECT_EQ(4096 * KIB, plan.spe.ring_bytes);
+}
+
+TEST(ring_sizes_are_read_as_typed)
+{
+	ASSERT_EQ(0, plan_line("-m 256k,16MiB -e cycles,arm_spe//"));
+	EXPECT_EQ(256 * KIB, plan.session.ring_bytes);
+	EXPECT_EQ(16384 * KIB, plan.spe.ring_bytes);
+	ASSERT_EQ(0, plan_line("-m ,1M -e cycles,arm_spe//"));
+	EXPECT_EQ(512 * KIB, plan.session.ring_bytes);
+	EXPECT_EQ(1024 * KIB, plan.spe.ring_bytes);
+	EXPECT_REFUSED(plan_line("-m 0"), "too small");
+	EXPECT_REFUSED(plan_line("-m -8"), "not a ring size");
+	EXPECT_REFUSED(plan_line("-m 99999999999999999999"), "too large");
+}
+
+TEST(spe_stands_in_only_for_what_it_can_tell)
+{
+	ASSERT_EQ(0, plan_on(2, ARMPMU_X_REASON_ABSENT, "-j cond,u -e branches:4096"));
+	EXPECT_EQ(ARMPMU_X_SPE_TYPE_BRANCH, plan.spe.types);
+	EXPECT_EQ(ARMPMU_X_LEVEL_USER, plan.spe.levels);
+	EXPECT_EQ(4096, plan.spe.period);
+	EXPECT_EQ(0, plan.nr_user_events);
+	EXPECT_REFUSED(plan_on(2, ARMPMU_X_REASON_ABSENT, "-j return"), "-j return (any_ret) cannot");
+}
+
+TEST(what_cannot_go_together_is_refused)
+{
+	EXPECT_REFUSED(plan_line("-F 9 --period 9"), "one of --period and -F");
+	EXPECT_REFUSED(plan_line("-e arm_spe/ld/,arm_spe/st/"), "only once");
+	EXPECT_REFUSED(plan_line("-e page-faults"), "only 'pmux stat' counts");
+	EXPECT_REFUSED(plan_line("--call-graph dwarf"), "frame pointers only");
+	EXPECT_REFUSED(plan_line("--annotate -o -"), "no room for a report");
+	EXPECT_REFUSED(plan_line("-j hv,any"), "runs at EL1");
+}
+
+TEST_HARNESS_MAIN
