@@ -85,6 +85,19 @@ static inline void attribute(struct pmux_resolver *resolver, struct pmux_sample 
 		sample->pid = sample->task->pid;
 }
 
+/* An interrupt that skids into the kernel can leave a user's address with the kernel's mode. */
+static const struct pmux_image *outside_the_kernel(struct pmux_resolver *resolver,
+						   const struct pmux_sample *sample, u64 address)
+{
+	const struct pmux_recording *recording = resolver->recording;
+	const struct pmux_mapping *users =
+		pmux_space_find(sample->task->space, PMUX_MAP_CODE, address, sample->time).mapping;
+
+	if (users)
+		return users->image;
+	return recording->facts.bare ? NULL : recording->tasks.kernel_image;
+}
+
 static inline const struct pmux_image *find_image(struct pmux_resolver *resolver,
 						  const struct pmux_sample *sample, u64 address,
 						  bool kernel)
@@ -103,7 +116,7 @@ static inline const struct pmux_image *find_image(struct pmux_resolver *resolver
 	}
 	if (likely(cached->found.mapping))
 		return cached->found.mapping->image;
-	return kernel && !resolver->recording->facts.bare ? tasks->kernel_image : NULL;
+	return kernel ? outside_the_kernel(resolver, sample, address) : NULL;
 }
 
 const struct pmux_image *pmux_resolver_image(struct pmux_resolver *resolver,

@@ -53,6 +53,18 @@ size_t pmux_tally_insert(struct pmux_tally *tally, const u64 *key)
 	return tally->count++;
 }
 
+u64 *pmux_tally_at(struct pmux_tally *tally, const u64 *key)
+{
+	return pmux_tally_values(tally, pmux_tally_number(tally, key, tally->key_words));
+}
+
+u64 *pmux_tally_find(const struct pmux_tally *tally, const u64 *key)
+{
+	u32 slot = *pmux_tally_slot(tally, key, tally->key_words);
+
+	return slot ? pmux_tally_values(tally, slot - 1) : NULL;
+}
+
 void pmux_tally_merge(struct pmux_tally *into, const struct pmux_tally *from)
 {
 	for (size_t i = 0; i < from->count; i++) {

@@ -23,6 +23,10 @@ void pmux_tally_free(struct pmux_tally *tally);
 void pmux_tally_merge(struct pmux_tally *into, const struct pmux_tally *from);
 /* Add an entry, zeroed, for a key that has none. Returns its number. */
 size_t pmux_tally_insert(struct pmux_tally *tally, const u64 *key);
+/* The values of @key, zeroed if it is new. */
+u64 *pmux_tally_at(struct pmux_tally *tally, const u64 *key);
+/* The values of @key, or NULL. Many threads may look at once. */
+u64 *pmux_tally_find(const struct pmux_tally *tally, const u64 *key);
 
 static inline u64 *pmux_tally_key(const struct pmux_tally *tally, size_t number)
 {
@@ -68,20 +72,6 @@ static inline size_t pmux_tally_number(struct pmux_tally *tally, const u64 *key,
 	u32 slot = *pmux_tally_slot(tally, key, words);
 
 	return likely(slot) ? slot - 1 : pmux_tally_insert(tally, key);
-}
-
-/* The values of @key, zeroed if it is new. */
-static inline u64 *pmux_tally_at(struct pmux_tally *tally, const u64 *key)
-{
-	return pmux_tally_values(tally, pmux_tally_number(tally, key, tally->key_words));
-}
-
-/* The values of @key, or NULL. Many threads may look at once. */
-static inline u64 *pmux_tally_find(const struct pmux_tally *tally, const u64 *key)
-{
-	u32 slot = *pmux_tally_slot(tally, key, tally->key_words);
-
-	return slot ? pmux_tally_values(tally, slot - 1) : NULL;
 }
 
 static inline u64 pmux_word_of(const void *pointer)

@@ -11,6 +11,12 @@
 #include "util/alloc.h"
 #include "util/text.h"
 
+/* These would show the rest of the line in another order. */
+static bool changes_direction(wchar_t wide)
+{
+	return (wide >= 0x202a && wide <= 0x202e) || (wide >= 0x2066 && wide <= 0x2069);
+}
+
 char *pmux_text_printable(const char *text)
 {
 	size_t left = strlen(text);
@@ -22,7 +28,7 @@ char *pmux_text_printable(const char *text)
 		wchar_t wide;
 		size_t length = mbrtowc(&wide, text, left, &state);
 
-		if (length <= left && iswprint(wide)) {
+		if (length <= left && iswprint(wide) && !changes_direction(wide)) {
 			out = mempcpy(out, text, length);
 		} else {
 			length = 1;
