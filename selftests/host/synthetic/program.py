@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Real arm64 programs for recordings to point into. Their addresses come from binutils."""
+
+import re
+import subprocess
+from pathlib import Path
+
+from .perfdata import PID, Recording
+
+WORKLOADS = Path(__file__).parents[2] / "board/workloads"
+BASE = 0xAAAA00000000
+
+
+def binutils(tool: str, *words: str | Path) -> str:
+    return subprocess.check_output([f"aarch64-linux-gnu-{tool}", *words], text=True)
+
+
+class Program:
+    def __init__(self, path: Path, source: Path | str, *flags: str, base: int = BASE) -> None:
+        """Compile a file, or text that is saved beside the program."""
+        if isinstance(source, str):
+            path.with_suffix(".c").write_text(source)
+            source = path.with_suffix(".c")
+        binutils("gcc", "-O2", "-g", "-D_GNU_SOURCE", "-fno-omit-frame-pointer", "-o", path,
+                 source, *flags)
+        self.path, self.source, self.base = path, source, base
+        self.symbols = {line.split()[-1]: int(line.split()[0], 16)
+                        for line in binutils("nm", "--defined-only", path).splitlines()}
+        self.listing = binutils("objdump", "-d", "--no-show-raw-insn", path)
+        headers = binutils("readelf", "-nlW", path)
+        self.build_id = bytes.fromhex("".join(re.findall(r"Build ID: (\w+)", headers)))
+        self.code = [int(word, 16) for word in
+                     re.findall(r"LOAD +(\w+) (\w+) \w+ (\w+) \w+ R E", headers)[0]]
+
+    def __getitem__(self, symbol: str) -> int:
+        return self.base + self.symbols[symbol]
+
+    def instruction(self, function: str, pattern: str = "") -> int:
+        """The first of a function's instructions that matches."""
+        text = self.listing.split(f"<{function}>:\n")[1].split("\n\n")[0]
+        return self.base + int(re.findall(rf"^ *(\w+):\t{pattern}", text, re.M)[0], 16)
+
+    def line(self, words: str) -> int:
+        return 1 + self.source.read_text().split(words)[0].count("\n")
+
+    def map_into(self, recording: Recording, path: str = "", pid: int = PID, time: int = 0) -> None:
+        offset, address, size = self.code
+        recording.mmap(path or str(self.path), self.base + address, size + -size % 4096, offset,
+                       pid=pid, time=time, build_id=self.build_id)
