@@ -108,7 +108,7 @@ class Model(unittest.TestCase):
         self.assertEqual(self.shown(program, cpu="n1"), [BUFFER + 100 * 64])
 
     def test_how_the_buffer_stops(self):
-        program = f"{PREPARE} {START} spin 1000000; show pmbsr_el1"
+        program = f"{PREPARE} set pmbptr_el1, {BUFFER + 16}; {START} spin 1000000; show pmbsr_el1"
         for switches, status in (("", 1), ("collisions", COLLISION | 1),
                                  ("partial-records", DATA_LOST | 1),
                                  ("spe-fault", 0x24 << 26 | 7)):

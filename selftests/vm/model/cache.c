@@ -80,6 +80,12 @@ static uint64_t touch(struct set *set, uint64_t tag)
 
 #define SET_OF(sets, address) (&(sets)[((address) >> LINE_SHIFT) % ARRAY_SIZE(sets)])
 
+/* Hashed, as on a mesh, so that no choice of physical pages crowds some sets and spares others. */
+static struct set *system_set_of(uint64_t line)
+{
+	return &system_cache[(line * 0x9e3779b97f4a7c15ull >> 32) % ARRAY_SIZE(system_cache)];
+}
+
 void cache_fetch(struct core *core, uint64_t pc)
 {
 	uint64_t line = pc >> LINE_SHIFT, page = pc >> PAGE_SHIFT;
@@ -171,7 +177,7 @@ static enum source refill(struct core *core, const struct operation *op, uint64_
 		entry_of(old_line)->owner = 0;
 
 	tag = line << VERSION_BITS;
-	in_system_cache = touch(SET_OF(system_cache, op->physical), tag) == tag;
+	in_system_cache = touch(system_set_of(line), tag) == tag;
 	if (entry->owner && entry->owner != core->index + 1 && (in_system_cache || old_line == line)) {
 		take_from_peer(core, entry, old_line == line);
 		return FROM_PEER;

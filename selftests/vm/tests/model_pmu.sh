@@ -11,7 +11,8 @@
 # shellcheck source=selftests/vm/tests/lib/perf.sh
 . "${0%/*}/lib/perf.sh"
 
-TURNS=300000
+# Enough to drown the misses that start-up and the timer's interrupts cause.
+TURNS=2000000
 
 # per_turn EVENTS PATTERN: what one more turn of the pattern adds to each count, in user space.
 per_turn()

@@ -18,7 +18,7 @@ sample()
 	shift
 
 	record -e "arm_spe/jitter=1,$terms/u" -c 4096 -- "$@"
-	perf report -D | awk '/^\.  [0-9a-f]+:/ && !/ PAD$/ {
+	perf report -D | awk '/^\.  000[0-9a-f][0-9a-f]+:/ && !/ PAD$/ {
 		sub(/^[^:]*: +([0-9a-f][0-9a-f] )+ +/, "")
 		printf "%s;%s", $0, /^(END|TS)/ ? "\n" : " "
 	}' >records

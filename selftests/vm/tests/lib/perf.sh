@@ -6,14 +6,18 @@
 # shellcheck source=selftests/board/lib/tap.sh
 . "$BOARD/lib/tap.sh"
 
+PATH=$WORKLOADS:$PATH
+
 # Each kernel gets the perf of its own release.
+case $PMUX_KERNEL in
+latest) PERF=perf ;;
+6.1) PERF=perf-6.1 ;;
+*) PERF=perf-6.12 ;;
+esac
+
 perf()
 {
-	case $PMUX_KERNEL in
-	latest) command perf "$@" ;;
-	6.1) perf-6.1 "$@" ;;
-	*) perf-6.12 "$@" ;;
-	esac
+	command $PERF "$@"
 }
 
 # record OPTION... -- COMMAND...
@@ -28,7 +32,7 @@ counts()
 	local events=$1
 	shift
 
-	perf stat -x, -o counts -e "$events" -- setarch -R "$@"
+	setarch -R $PERF stat -x, -o counts -e "$events" -- "$@"
 	awk -F, '/^[^#]/ { printf "%s%s", space, $1; space = " " } END { print "" }' counts
 }
 
