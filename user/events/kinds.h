@@ -23,7 +23,8 @@ struct pmux_kinds {
 };
 
 #define pmux_for_each_kind(kind, set) \
-	for (struct pmux_kind *kind = (set)->kinds; (kind) != (set)->kinds + (set)->count; (kind)++)
+	for (struct pmux_kind *kind = (set)->kinds; (size_t)((kind) - (set)->kinds) < (set)->count; \
+	     (kind)++)
 
 /* Add the online ones of @cpus, or all if that is NULL. */
 void pmux_kinds_add_machine(struct pmux_kinds *kinds, const struct pmux_machine *machine,

@@ -11,7 +11,8 @@
 #include "util/message.h"
 #include "util/text.h"
 
-#define BLANKS " \t,;"
+/* With the bytes of a no-break space, for a dump that went through a web page. */
+#define BLANKS " \t,;\xc2\xa0"
 #define NOT_A_DUMP "Save one with 'pmux reg dump -o FILE'."
 
 void pmux_readings_add(struct pmux_readings *readings, u32 cpu, u16 encoding, u64 value)

@@ -37,7 +37,7 @@ bool pmux_sample_loop(struct pmux_check *check, struct pmux_sampling *sampling);
 
 #define pmux_for_each_record(record, sampling)					\
 	for (const struct pmux_spe_record *record = (sampling)->records;	\
-	     (record) != (sampling)->records + (sampling)->count; (record)++)
+	     (size_t)((record) - (sampling)->records) < (sampling)->count; (record)++)
 
 /* How many records meet @test, an expression in "record". */
 #define pmux_count_records(sampling, test) ({	\

@@ -63,7 +63,7 @@ void pmux_test_spe_type_masks(struct pmux_check *check)
 {
 	struct pmux_sampling sampling = { .pmsfcr = PMSFCR(FT) | PMSFCR(LDm) };
 
-	if (!REQUIRE(check, EFT, "extended type filter"))
+	if (!REQUIRE(check, EFT, "extended type filter, which came with SPE v1.5"))
 		return;
 	EXPECT_KEEPS(check, &sampling, record->op != PMUX_OP_LOAD, "all but loads");
 	sampling.pmsfcr = PMSFCR(FT) | PMSFCR(FP) | PMSFCR(SIMD);
@@ -100,7 +100,7 @@ void pmux_test_spe_event_filter(struct pmux_check *check)
 
 void pmux_test_spe_inverse_filter(struct pmux_check *check)
 {
-	if (REQUIRE(check, FnE, "inverse event filter"))
+	if (REQUIRE(check, FnE, "inverse event filter, which came with SPE v1.2"))
 		check_event_filter(check, ARMPMU_X_PMSNEVFR_EL1, PMSFCR(FnE), PMUX_SPE_EV_MISPREDICT,
 				   PMUX_SPE_EV_RETIRED);
 }
@@ -135,7 +135,7 @@ void pmux_test_spe_source_filter(struct pmux_check *check)
 	struct pmux_sampling sampling = { .longer = 2 };
 	u64 sources = 0;
 
-	if (!REQUIRE(check, FDS, "data source filter"))
+	if (!REQUIRE(check, FDS, "data source filter, which came with SPE v1.4"))
 		return;
 	if (!(check->machine->features & ARMPMU_X_FEATURE_KERNEL_AT_EL2)) {
 		pmux_check_skip(check, "the data source filter needs a kernel at EL2");
