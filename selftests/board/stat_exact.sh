@@ -49,7 +49,7 @@ each_cpu_has_its_own()
 	start_steps loads lwmlllw
 	taskset -pc 0 $!
 	local loads=$!
-	background count -e ld_spec:u -A -p $loads
+	background count -e ld_spec:u -A -p "$loads"
 	await has_started 1
 	next_step
 	release_step
@@ -80,9 +80,9 @@ through_hotplug()
 	need_cpus 2
 	[[ -w $online ]] || skip "CPU 1 cannot go offline"
 	start_steps pmux stat -x, -o counts -e ld_spec:u -- loads mwlwmmmml
-	echo 0 >$online
+	echo 0 >"$online"
 	next_step
-	echo 1 >$online
+	echo 1 >"$online"
 	release_step
 	wait $!
 	expect_loads 9
@@ -103,7 +103,7 @@ beside_perf()
 	next_step
 	perf stat -x, -o perf.txt -e r70:u -- taskset -c "$CPU" loads ll
 	release_step
-	wait $pmux
+	wait "$pmux"
 	expect_loads 6
 	expect_between "$(awk -F, '/r70/ { print $1 }' perf.txt)" $((2 * STEP)) 1e7 "perf's count"
 }
@@ -146,18 +146,24 @@ a_delay_leaves_out_the_start()
 
 a_reprogrammed_counter_is_disturbed()
 {
-	local type
-
 	start_steps pmux stat -x, -o counts -c "$CPU" -e ld_spec:u -- loads lwl
 	expect_failure "held by|is using" pmux reg write -c "$CPU" PMEVTYPER0=0x71
-	type=$(printf 'write PMEVTYPER%d=0x71\n' 0 1)
-	pmux reg run --force -c "$CPU" - <<<"$type"
+	pmux reg run --force -c "$CPU" - <<<"write PMEVTYPER0=0x71"
 	release_step
 	wait $!
 	expect_eq "$(field ld_spec:u 8)" disturbed
 }
 
+# The loop has two million instructions, and the calls around it a few dozen.
+the_example_program_counts_its_loop()
+{
+	count-loop >said
+	expect_between "$(sed -n 's/ instructions$//p' said)" 2000000 2000200
+	expect_match "$(<said)" '^[1-9][0-9]* cycles$'
+}
+
 run_tests n_loads_count_n a_group_agrees_with_itself a_task_that_migrates_and_forks_is_whole \
 	each_thread_has_its_own each_cpu_has_its_own beside_a_busy_stranger through_idle \
 	through_hotplug beside_perf perf_counts_the_same sessions_side_by_side \
-	a_delay_leaves_out_the_start a_reprogrammed_counter_is_disturbed
+	a_delay_leaves_out_the_start a_reprogrammed_counter_is_disturbed \
+	the_example_program_counts_its_loop

@@ -13,7 +13,7 @@ the_default_view()
 	count -- patterns mix $((20000 * SCALE))
 	for name in task-clock context-switches cpu-migrations page-faults cycles \
 		    stalled-cycles-frontend stalled-cycles-backend instructions branches branch-misses; do
-		expect_match "$(field $name 8)" '^(counted|scaled)$'
+		expect_match "$(field "$name" 8)" '^(counted|scaled)$'
 	done
 	expect_near "$(field instructions 6)" "$(field instructions 1) / $(field cycles 1)" 0.01 IPC
 	expect_near "$(field cycles 6)" "$(field cycles 1) / $(field task-clock 1) / 1e6" 0.01 GHz
@@ -48,7 +48,7 @@ the_commands_status_is_passed_on()
 	local status=0
 
 	count -e cycles -- sh -c 'exit 7' || status=$?
-	expect_eq $status 7
+	expect_eq "$status" 7
 	count -e cycles --timeout 0.2 -- sleep 1000
 }
 

@@ -168,7 +168,7 @@ static void print_notice(const struct pmux_notice *notice, bool json)
 	free(text);
 }
 
-static int cannot(const char *what, const char *right, int ret)
+static int explain_failure(const char *what, const char *right, int ret)
 {
 	if (ret == -EPERM || ret == -EACCES)
 		return pmux_fail(-ret, "cannot %s: you are not permitted to, without %s\n"
@@ -182,12 +182,12 @@ static int print_waiting(struct pmux_notices *notices, bool json)
 	int ret;
 
 	while ((ret = pmux_notices_next(notices, &notice))) {
-		if (ret == -ENOBUFS)
-			pmux_warn("notices came faster than they were read, and some were dropped");
-		else if (ret < 0)
-			return pmux_fail(-ret, "cannot read notices: %s", strerror(-ret));
-		else
+		if (ret > 0)
 			print_notice(&notice, json);
+		else if (ret == -ENOBUFS)
+			pmux_warn("notices came faster than they were read, and some were dropped");
+		else
+			return pmux_fail(-ret, "cannot read notices: %s", strerror(-ret));
 	}
 	return fflush(stdout) ? -errno : 0;
 }
@@ -221,12 +221,13 @@ static int monitor(const struct pmux_bringup_options *options)
 	int listening = options->given & PMUX_OPTION_ONCE ? 0 : pmux_notices_open(&notices);
 	int ret = pmux_sessions_list(&sessions, &count);
 
-	ret = ret ? cannot("list the sessions", "CAP_PERFMON", ret) : pmux_bringup_redirect(options);
+	ret = ret ? explain_failure("list the sessions", "CAP_PERFMON", ret) :
+		    pmux_bringup_redirect(options);
 	if (!ret)
 		print_sessions(sessions, count, options->given & PMUX_OPTION_JSON);
 	free(sessions);
 	if (!ret && listening)
-		ret = cannot("follow the notices", "CAP_NET_ADMIN", listening);
+		ret = explain_failure("follow the notices", "CAP_NET_ADMIN", listening);
 	if (!ret && notices)
 		ret = follow(notices, options);
 	pmux_notices_close(notices);

@@ -159,7 +159,7 @@ static int write_registers(struct command *command)
 							     command->nr_operands));
 }
 
-static int restore(struct command *command)
+static int restore_registers(struct command *command)
 {
 	struct pmux_access *access = &command->access;
 	struct pmux_cpus cpus = *access->cpus, restored = {};
@@ -326,7 +326,7 @@ static const struct subcommand {
 	{ "list", list, 0, MANY, "names and units", false },
 	{ "read", read_registers, 1, MANY, "the names of registers", false },
 	{ "write", write_registers, 1, MANY, "NAME=VALUE or NAME.FIELD=VALUE", true },
-	{ "restore", restore, 0, 0, "only options; -c chooses the CPUs", false },
+	{ "restore", restore_registers, 0, 0, "only options; -c chooses the CPUs", false },
 	{ "dump", dump, 0, 0, "only options; -o names a file", false },
 	{ "diff", diff, 0, 2, "at most two CPUs or files", false },
 	{ "probe", probe, 1, MANY, "the names of registers", true },

@@ -113,12 +113,14 @@ struct pmux_diagnosis pmux_cause_of_block(const struct pmux_host *host,
 					  const struct pmux_machine *machine, u32 unit, u32 reason,
 					  int cpu)
 {
-	const struct pmux_cpu_info *info = pmux_machine_cpu(machine, cpu) ?: machine->cpus;
+	static const struct pmux_cpu_info unknown;
+	const struct pmux_cpu_info *info =
+		machine->nr_cpus ? pmux_machine_cpu(machine, cpu) ?: machine->cpus : &unknown;
 	const char *name = pmux_unit_name(unit);
 
 	switch (reason) {
 	case ARMPMU_X_REASON_ABSENT:
-		return absent(host, machine, unit, info ? info->midr : 0);
+		return absent(host, machine, unit, info->midr);
 	case ARMPMU_X_REASON_FIRMWARE_OWNED:
 		return pmux_diagnosis_of("firmware-owned",
 			"SPE's buffer is owned by firmware or a hypervisor (PMBIDR_EL1.P is set)\n"
@@ -131,7 +133,7 @@ struct pmux_diagnosis pmux_cause_of_block(const struct pmux_host *host,
 	case ARMPMU_X_REASON_NO_INTERRUPT:
 		return no_interrupt(unit);
 	case ARMPMU_X_REASON_HELD_BY_DRIVER:
-		return held_by_driver(host, unit, info ? info->spe_driver : "");
+		return held_by_driver(host, unit, info->spe_driver);
 	case ARMPMU_X_REASON_EL2_TRAPS:
 		return pmux_diagnosis_of("el2-traps",
 			"this kernel runs at EL1, and leaves %s trapped to EL2\n"

@@ -175,7 +175,7 @@ static void check_level(struct pmux_check *check, u64 filter, const char *name, 
 			bool anywhere)
 {
 	struct pmux_batch *batch = pmux_check_batch(check);
-	size_t reads[CYCLE_COUNTER + 1];
+	size_t reads[CYCLE_COUNTER + 1] = {};
 
 	pmux_plan_quiet_pmu(batch, 0);
 	for_all_counters(n, check)

@@ -6,29 +6,31 @@
 #define TURNS		40000
 
 /* In percent. The module's own steps around the loop are counted too. */
-#define RETIRED		100, 110
-#define SPECULATED	90, 150
+#define RETIRED		{ 100, 110 }
+#define SPECULATED	{ 90, 150 }
 /* Stores to one address may merge, and an access may be replayed. */
-#define ACCESSED	45, 200
+#define ACCESSED	{ 45, 200 }
 
 static const struct known_count {
 	const char *event;
 	enum armpmu_x_raw_loop loop;
 	unsigned int per_turn;
-	unsigned int least, most;
+	struct {
+		unsigned int least, most;
+	} percent;
 } known_counts[] = {
 	{ "inst_retired", ARMPMU_X_RAW_LOOP_MEMORY, 5, RETIRED },
-	{ "inst_spec", ARMPMU_X_RAW_LOOP_MEMORY, 5, 75, 150 },	/* a compare may fuse */
+	{ "inst_spec", ARMPMU_X_RAW_LOOP_MEMORY, 5, { 75, 150 } },	/* a compare may fuse */
 	{ "ld_retired", ARMPMU_X_RAW_LOOP_MEMORY, 1, RETIRED },
 	{ "st_retired", ARMPMU_X_RAW_LOOP_MEMORY, 1, RETIRED },
 	{ "ld_spec", ARMPMU_X_RAW_LOOP_MEMORY, 1, SPECULATED },
 	{ "st_spec", ARMPMU_X_RAW_LOOP_MEMORY, 1, SPECULATED },
 	{ "mem_access", ARMPMU_X_RAW_LOOP_MEMORY, 2, ACCESSED },
 	{ "l1d_cache", ARMPMU_X_RAW_LOOP_MEMORY, 2, ACCESSED },
-	{ "l1d_cache_refill", ARMPMU_X_RAW_LOOP_MEMORY, 1, 0, 10 },
+	{ "l1d_cache_refill", ARMPMU_X_RAW_LOOP_MEMORY, 1, { 0, 10 } },
 	{ "br_retired", ARMPMU_X_RAW_LOOP_BRANCHES, 7, RETIRED },
 	{ "br_return_retired", ARMPMU_X_RAW_LOOP_BRANCHES, 2, RETIRED },
-	{ "br_mis_pred_retired", ARMPMU_X_RAW_LOOP_PLAIN, 1, 0, 10 },
+	{ "br_mis_pred_retired", ARMPMU_X_RAW_LOOP_PLAIN, 1, { 0, 10 } },
 };
 
 static void check_count(struct pmux_check *check, const struct known_count *known, u32 code)
@@ -43,7 +45,8 @@ static void check_count(struct pmux_check *check, const struct known_count *know
 	count = pmux_plan_counter_stop(batch, 0);
 	if (pmux_check_run(check, 0))
 		pmux_expect_range(check, pmux_check_result(check, count),
-				  expected * known->least / 100, expected * known->most / 100,
+				  expected * known->percent.least / 100,
+				  expected * known->percent.most / 100,
 				  "%s in %d turns of a loop", known->event, TURNS);
 }
 

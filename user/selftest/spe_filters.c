@@ -108,11 +108,12 @@ void pmux_test_spe_inverse_filter(struct pmux_check *check)
 /* A latency that about a tenth of the samples reach. */
 static u64 high_latency(const struct pmux_sampling *sampling)
 {
-	u64 latency = 1;
+	for (u64 latency = 1;; latency++) {
+		u64 slower = pmux_count_records(sampling, record->lat_total > latency);
 
-	while (pmux_count_records(sampling, record->lat_total > latency) * 10 > sampling->count)
-		latency++;
-	return latency;
+		if (slower * 10 <= sampling->count)
+			return latency;
+	}
 }
 
 void pmux_test_spe_latency_filter(struct pmux_check *check)

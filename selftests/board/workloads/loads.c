@@ -13,15 +13,14 @@
  */
 #include <linux/sched.h>
 #include <signal.h>
+#include <sys/cdefs.h>
 #include <sys/syscall.h>
 
 #define LOADS_A_STEP	100000
 #define SLEEP_NS	20000000
 #define MAX_CPUS	64
 
-#define inlined static inline __attribute__((always_inline))
-
-inlined long call(long number, long first, long second, long third)
+static __always_inline long call(long number, long first, long second, long third)
 {
 	register long x8 asm("x8") = number;
 	register long x0 asm("x0") = first;
@@ -33,7 +32,7 @@ inlined long call(long number, long first, long second, long third)
 	return x0;
 }
 
-inlined void load(const char *address, unsigned long count)
+static __always_inline void load(const char *address, unsigned long count)
 {
 	asm volatile("1:	ldrb	wzr, [%[address]]\n"
 		     "	subs	%[count], %[count], #1\n"
@@ -41,7 +40,7 @@ inlined void load(const char *address, unsigned long count)
 		     : [count] "+r" (count) : [address] "r" (address) : "cc");
 }
 
-inlined unsigned int move_on(unsigned int cpu)
+static __always_inline unsigned int move_on(unsigned int cpu)
 {
 	unsigned long mask;
 
@@ -52,7 +51,7 @@ inlined unsigned int move_on(unsigned int cpu)
 	return cpu;
 }
 
-inlined void doze(void)
+static __always_inline void doze(void)
 {
 	/* An initializer would be loaded from memory. */
 	volatile long time[2];
@@ -94,5 +93,5 @@ static __attribute__((used, noreturn)) void run(const char *step)
 }
 
 asm(".globl _start\n"
-    "_start:	ldr	x0, [sp, #16]\n"
-    "	b	run");
+	"_start:	ldr	x0, [sp, #16]\n"
+	"	b	run");
