@@ -100,11 +100,13 @@ class Model(unittest.TestCase):
             self.refuses(f"show {register}", "firmware traps", switches=switch)
 
     def test_registers_power_up_as_garbage(self):
-        values = self.shown("show pmbptr_el1; show pmsirr_el1; show pmevcntr0_el0; show pmsevfr_el1")
+        values = self.shown("show pmbptr_el1; show pmsirr_el1; show pmevcntr0_el0; "
+                            "show pmsevfr_el1")
         self.assertEqual(len(set(values) - {0}), 4)
 
     def test_the_interval_is_exact(self):
-        program = f"{PREPARE} {START} spin {100 * 128}; {DRAIN} set pmblimitr_el1, 0; show pmbptr_el1"
+        program = f"""{PREPARE} {START} spin {100 * 128}; {DRAIN}
+                      set pmblimitr_el1, 0; show pmbptr_el1"""
         self.assertEqual(self.shown(program, cpu="n1"), [BUFFER + 100 * 64])
 
     def test_how_the_buffer_stops(self):

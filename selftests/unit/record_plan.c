@@ -62,21 +62,21 @@ TEST(events_get_their_rates)
 		     described("--period 7 -e {r8,r11},r70"));
 }
 
-/* These are the figures in Documentation/large-machines.md. */
+static const char *spe_sizes(u32 cpus, const char *line)
+{
+	if (plan_on(cpus, ARMPMU_X_REASON_ABSENT, line))
+		return "refused";
+	return pmux_format("period %u, ring %uK", plan.spe.period, plan.spe.ring_bytes / KIB);
+}
+
+/* Documentation/large-machines.md reckons with these. */
 TEST(spe_defaults_follow_the_machines_size)
 {
-	static const u32 sizes[][3] = {
-		{ 1, 16384, 4096 * KIB }, { 8, 32768, 4096 * KIB }, { 64, 262144, 1024 * KIB },
-		{ 192, 786432, 512 * KIB },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
-		ASSERT_EQ(0, plan_on(sizes[i][0], ARMPMU_X_REASON_ABSENT, "-e arm_spe//"));
-		EXPECT_EQ(sizes[i][1], plan.spe.period);
-		EXPECT_EQ(sizes[i][2], plan.spe.ring_bytes);
-	}
-	ASSERT_EQ(0, plan_on(192, ARMPMU_X_REASON_ABSENT, "-e arm_spe/period=4096/"));
-	EXPECT_EQ(4096 * KIB, plan.spe.ring_bytes);
+	EXPECT_STREQ("period 16384, ring 4096K", spe_sizes(1, "-e arm_spe//"));
+	EXPECT_STREQ("period 32768, ring 4096K", spe_sizes(8, "-e arm_spe//"));
+	EXPECT_STREQ("period 262144, ring 1024K", spe_sizes(64, "-e arm_spe//"));
+	EXPECT_STREQ("period 786432, ring 512K", spe_sizes(192, "-e arm_spe//"));
+	EXPECT_STREQ("period 4096, ring 4096K", spe_sizes(192, "-e arm_spe/period=4096/"));
 }
 
 TEST(ring_sizes_are_read_as_typed)

@@ -18,9 +18,9 @@ TURNS=2000000
 per_turn()
 {
 	{
-		counts "{$1}:u" patterns "$2" $TURNS
+		counts "{$1}:u" patterns "$2" "$TURNS"
 		counts "{$1}:u" patterns "$2" $((2 * TURNS))
-	} | awk -v turns=$TURNS '{
+	} | awk -v turns="$TURNS" '{
 		for (i = 1; i <= NF; i++)
 			if (NR == 1)
 				first[i] = $i
@@ -51,7 +51,7 @@ half_of_random_branches_are_mispredicted()
 {
 	local seen
 
-	read -ra seen < <(counts r22:u patterns toss $TURNS)
+	read -ra seen < <(counts r22:u patterns toss "$TURNS")
 	expect_between "${seen[0]}" $((TURNS * 45 / 100)) $((TURNS * 55 / 100)) mispredictions
 }
 

@@ -29,9 +29,9 @@ cut_records_are_left_out()
 collisions_are_counted()
 {
 	record -q -e arm_spe/period=4096/u -- split 8
-	pmux report --json >report
-	expect_between "$(jq '.events[0].samples' report)" 1700 1780 records
-	expect_between "$(jq '.quality.collisions' report)" 240 260 collisions
+	pmux report --json >answer
+	expect_between "$(jq '.events[0].samples' answer)" 1700 1780 records
+	expect_between "$(jq '.quality.collisions' answer)" 240 260 collisions
 }
 
 cpus_without_spe_are_named()
