@@ -39,7 +39,6 @@ struct armpmu_x_counter {
 	struct armpmu_x_sampler *sampler; /* who takes its overflows */
 	enum armpmu_x_kind kind;
 	bool held;
-	bool samples;			/* held for a sampler */
 	u32 type;			/* as last written */
 	u32 disturbances;		/* times that someone else was seen to have changed it */
 
@@ -75,8 +74,8 @@ static inline bool armpmu_x_pmu_is_direct(void)
 }
 
 /* Choose the mode. Whether the kernel's driver is there shows in a trial lease. */
-void armpmu_x_pmu_init(void);
-bool armpmu_x_leased_available(unsigned int cpu);
+int armpmu_x_pmu_init(void);
+int armpmu_x_leased_try(unsigned int cpu);
 
 /* Whether perf has branch stacks on this CPU, as seen through one of our leases. */
 bool armpmu_x_leased_brbe_busy(const struct armpmu_x_counter *counter);
@@ -92,9 +91,12 @@ u16 armpmu_x_kind_event(enum armpmu_x_kind kind);
 u32 armpmu_x_type_of(u16 number, u16 levels);
 
 /* Under the claims lock. With none left, the error is -EBUSY. */
-struct armpmu_x_counter *armpmu_x_counter_get(struct armpmu_x_cpu *cpu, enum armpmu_x_kind kind,
-					      bool samples);
+struct armpmu_x_counter *armpmu_x_counter_get(struct armpmu_x_cpu *cpu, enum armpmu_x_kind kind);
 void armpmu_x_counter_put(struct armpmu_x_counter *counter);
+
+/* @throttled: the kernel's driver will leave the counter stopped until its next tick. */
+void armpmu_x_counter_overflow(struct armpmu_x_counter *counter, struct pt_regs *regs,
+			       bool throttled);
 
 /* On @cpu: something else has written to the PMU, so no count there can be trusted. */
 void armpmu_x_counters_disturb(struct armpmu_x_cpu *cpu);

@@ -64,8 +64,7 @@ void armpmu_x_schedule_turn(struct armpmu_x_cpu *cpu, u64 now);
 
 /* pool.c: under the claims lock. */
 int armpmu_x_pool_balance(struct armpmu_x_cpu *cpu);
-struct armpmu_x_counter *armpmu_x_pool_pin(struct armpmu_x_cpu *cpu, enum armpmu_x_kind kind,
-					   bool samples);
+struct armpmu_x_counter *armpmu_x_pool_pin(struct armpmu_x_cpu *cpu, enum armpmu_x_kind kind);
 void armpmu_x_pool_recover(struct armpmu_x_cpu *cpu);
 
 #endif

@@ -69,14 +69,14 @@ static bool shrink(struct armpmu_x_cpu *cpu, enum armpmu_x_kind kind, unsigned i
 
 /* Get a counter, if need be in place of one that is only wanted. */
 static struct armpmu_x_counter *insist(struct armpmu_x_cpu *cpu, const struct demand *demand,
-				       enum armpmu_x_kind kind, bool samples)
+				       enum armpmu_x_kind kind)
 {
-	struct armpmu_x_counter *counter = armpmu_x_counter_get(cpu, kind, samples);
+	struct armpmu_x_counter *counter = armpmu_x_counter_get(cpu, kind);
 	int victim = ARMPMU_X_NR_KINDS - 1;
 
 	while (counter == ERR_PTR(-EBUSY) && victim >= 0) {
 		if (shrink(cpu, victim, demand->need[victim]))
-			counter = armpmu_x_counter_get(cpu, kind, samples);
+			counter = armpmu_x_counter_get(cpu, kind);
 		else
 			victim--;
 	}
@@ -88,7 +88,7 @@ static int grow(struct armpmu_x_cpu *cpu, const struct demand *demand, enum armp
 {
 	for (unsigned int count = count_shared(cpu, kind); count < target; count++) {
 		struct armpmu_x_counter *counter = count < demand->need[kind] ?
-			insist(cpu, demand, kind, false) : armpmu_x_counter_get(cpu, kind, false);
+			insist(cpu, demand, kind) : armpmu_x_counter_get(cpu, kind);
 
 		if (IS_ERR(counter))
 			return PTR_ERR(counter);
@@ -122,13 +122,12 @@ int armpmu_x_pool_balance(struct armpmu_x_cpu *cpu)
 }
 
 /* Take a counter for one holder alone. Balance the pool afterwards. */
-struct armpmu_x_counter *armpmu_x_pool_pin(struct armpmu_x_cpu *cpu, enum armpmu_x_kind kind,
-					   bool samples)
+struct armpmu_x_counter *armpmu_x_pool_pin(struct armpmu_x_cpu *cpu, enum armpmu_x_kind kind)
 {
 	struct demand demand = {};
 
 	armpmu_x_on_cpu(cpu, add_up_demand, &demand);
-	return insist(cpu, &demand, kind, samples);
+	return insist(cpu, &demand, kind);
 }
 
 /* Get back the counters that were taken from us. */

@@ -8,7 +8,14 @@
 #define ARMPMU_X_DRIVER_NAME_BYTES	32
 
 /*
- * Under the claims lock, for a CPU whose ID registers allow SPE. Getting it
+ * Bind SPE's platform devices that no other driver has. Counted. Call these
+ * outside the claims lock: a driver's probe holds a device and waits for hotplug.
+ */
+int armpmu_x_spe_reserve(void);
+void armpmu_x_spe_unreserve(void);
+
+/*
+ * With a reservation, under the claims lock, for a CPU whose ID registers allow SPE. Getting it
  * resets SPE there, and sets @cpu->spe_line if firmware names an interrupt.
  * Putting it stops SPE. A CPU has one holder: a session, or raw access.
  */
