@@ -76,6 +76,8 @@ static inline void armpmu_x_on_cpu(const struct armpmu_x_cpu *cpu, smp_call_func
 	smp_call_function_single(cpu->id, function, argument, 1);
 }
 
+extern struct mutex armpmu_x_claims; /* hotplug itself takes this alone */
+
 /* The claims lock also holds off hotplug. Never touch user memory under it. */
 void armpmu_x_claims_lock(void);
 void armpmu_x_claims_unlock(void);
