@@ -32,7 +32,9 @@
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)
-#define ptrauth_strip_user_insn_pac(address)	ptrauth_strip_insn_pac(address)
+#define armpmu_x_strip_pac(address)	ptrauth_strip_insn_pac(address)
+#else /* this is XPACLRI, which suits kernel addresses too */
+#define armpmu_x_strip_pac(address)	ptrauth_strip_user_insn_pac(address)
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 8, 0)

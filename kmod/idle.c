@@ -13,7 +13,7 @@ static void power_down(struct armpmu_x_cpu *cpu)
 	if (cpu->spe_owner)
 		armpmu_x_spe_suspend(cpu->spe_owner);
 	if (cpu->brbe_owner)
-		armpmu_x_brbe_suspend(cpu->brbe_owner);
+		armpmu_x_brbe_stop(cpu->brbe_owner);
 	armpmu_x_direct_suspend(cpu);
 }
 
@@ -21,7 +21,7 @@ static void power_up(struct armpmu_x_cpu *cpu)
 {
 	armpmu_x_direct_resume(cpu);
 	if (cpu->brbe_owner)
-		armpmu_x_brbe_resume(cpu->brbe_owner);
+		armpmu_x_brbe_restart(cpu->brbe_owner);
 	if (cpu->spe_owner)
 		armpmu_x_spe_resume(cpu->spe_owner);
 }
