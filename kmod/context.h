@@ -35,7 +35,7 @@ struct armpmu_x_context {
 	bool started;
 	bool active;
 	bool follows_tasks;
-	bool sees_each_switch;		/* even from one target to another */
+	bool per_thread;
 	struct armpmu_x_task *task;	/* the followed one that runs now */
 	u64 active_since;
 	struct armpmu_x_departed departed;

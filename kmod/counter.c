@@ -19,13 +19,13 @@ int armpmu_x_pmu_init(void)
 	cpus_read_lock();
 	for_each_online_cpu(id) {
 		ret = armpmu_x_leased_try(id);
-		if (ret != -ENOENT)
+		if (!ret || ret == -ENOMEM || ret == -EACCES)
 			break;
 	}
 	cpus_read_unlock();
 
-	/* Any other failure leaves open who has the PMU, and a wrong guess would fight perf. */
-	if (ret && ret != -ENOENT)
+	/* These leave open who has the PMU, and a wrong guess would fight perf. */
+	if (ret == -ENOMEM || ret == -EACCES)
 		return ret;
 	armpmu_x_pmu = ret ? &armpmu_x_direct_ops : &armpmu_x_leased_ops;
 	return 0;

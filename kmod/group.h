@@ -9,6 +9,7 @@
 
 struct armpmu_x_member {
 	struct armpmu_x_counter *counter; /* while the group is placed */
+	struct armpmu_x_counter *pinned; /* a sampled group's own */
 	u32 open_type;
 	u32 shut_type;
 	enum armpmu_x_kind kind;
