@@ -23,6 +23,8 @@ static inline struct armpmu_x_session *armpmu_x_file_session(struct armpmu_x_fil
 	return smp_load_acquire(&file->session);
 }
 
+int armpmu_x_get_clock(struct armpmu_x_file *file, void *clock);
+
 int armpmu_x_chardev_init(void);
 void armpmu_x_chardev_exit(void);
 

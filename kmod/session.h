@@ -57,13 +57,20 @@ struct armpmu_x_session {
 /* Under the claims lock, by rising id. */
 extern struct list_head armpmu_x_sessions;
 
-#define armpmu_x_for_each_context(context, id, session)		\
-	for_each_cpu(id, (session)->request.cpus)		\
-		if (((context) = (session)->contexts[id]) != NULL)
+#define armpmu_x_for_each_session_cpu(id, session)	for_each_cpu(id, (session)->request.cpus)
+
+/* Each CPU has a control page if it has a ring. */
+static inline u32 armpmu_x_control_bytes(const struct armpmu_x_request *request)
+{
+	return request->ring_bytes || request->spe.ring_bytes ? PAGE_SIZE : 0;
+}
 
 int armpmu_x_request_read(struct armpmu_x_request *request, const struct armpmu_x_config *config,
 			  struct armpmu_x_refusal *why);
 void armpmu_x_request_free(struct armpmu_x_request *request);
+/* possible.c: under the claims lock. */
+int armpmu_x_request_check_possible(const struct armpmu_x_request *request,
+				    struct armpmu_x_refusal *why);
 
 struct armpmu_x_context *armpmu_x_session_context(const struct armpmu_x_session *session,
 						  unsigned int cpu);
@@ -79,5 +86,17 @@ void armpmu_x_sessions_cpu_offline(struct armpmu_x_cpu *cpu);
 int armpmu_x_session_configure(struct armpmu_x_file *file, void *config);
 int armpmu_x_session_start(struct armpmu_x_file *file, void *none);
 int armpmu_x_session_stop(struct armpmu_x_file *file, void *none);
+
+/* readout.c */
+int armpmu_x_read_counts(struct armpmu_x_file *file, void *read);
+int armpmu_x_read_threads(struct armpmu_x_file *file, void *read);
+int armpmu_x_read_status(struct armpmu_x_file *file, void *read);
+
+/* reader.c: what the reader of the rings calls. Only SET_WAKEUP is under the file's lock. */
+int armpmu_x_reader_map(const struct armpmu_x_session *session, struct vm_area_struct *vma);
+bool armpmu_x_reader_is_wanted(const struct armpmu_x_session *session);
+int armpmu_x_reader_flush(const struct armpmu_x_session *session,
+			  const struct armpmu_x_cpu_arg *where, struct armpmu_x_refusal *why);
+int armpmu_x_reader_set_wakeup(struct armpmu_x_file *file, void *where);
 
 #endif
