@@ -14,7 +14,8 @@
 /* Ioctls, under the file's lock, with the rights checked and the argument copied both ways. */
 int armpmu_x_raw_run(struct armpmu_x_file *file, void *batch);
 int armpmu_x_raw_restore(struct armpmu_x_file *file, void *restore);
-void armpmu_x_raw_release(struct armpmu_x_file *file);
+/* Undo the writes that @file holds. */
+void armpmu_x_raw_release(const struct armpmu_x_file *file);
 
 /* On that CPU, with interrupts off. */
 void armpmu_x_raw_suspend(struct armpmu_x_cpu *cpu);
@@ -22,9 +23,9 @@ void armpmu_x_raw_resume(struct armpmu_x_cpu *cpu);
 bool armpmu_x_raw_spe_interrupt(struct armpmu_x_cpu *cpu);
 
 /* Under the claims lock. */
+void armpmu_x_raw_cpu_online(struct armpmu_x_cpu *cpu);
 void armpmu_x_raw_cpu_offline(struct armpmu_x_cpu *cpu);
 
-int armpmu_x_raw_init(void);
 void armpmu_x_raw_exit(void);
 
 #endif

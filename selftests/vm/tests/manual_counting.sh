@@ -1,0 +1,21 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The manual's examples of counting. The steady clock gives each event its turn.
+#
+# machine: --icount --smp 1
+
+# shellcheck source=selftests/board/lib/tap.sh
+. "$BOARD/lib/tap.sh"
+# shellcheck source=selftests/vm/tests/lib/examples.sh
+. "${0%/*}/lib/examples.sh"
+
+insmod /armpmu_x.ko
+
+counting()
+{
+	ln -s "$PMUX_CHECKOUT/Documentation/examples" .
+	run_examples counting.md
+}
+
+run_tests counting
