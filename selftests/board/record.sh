@@ -63,6 +63,20 @@ children_are_followed()
 	expect_eq "$(samples .comm | grep -cE 'split|calls')" 0 "samples of children"
 }
 
+# There SPE's context packets hold the wrong ids, so switches must tell the threads apart.
+a_container_gets_its_own_ids()
+{
+	local event
+
+	need_spe
+	for event in "$PMU" "$SPE"; do
+		unshare --pid --fork --mount-proc pmux record -q -c "$CPU" -e "$event" -- \
+			sh -c "split $((2 * SCALE)) & echo \$! >pid; calls $((2 * SCALE)); wait"
+		expect_eq "$(samples 'select(.sym == "hot_90") | "\(.pid) \(.comm)"' | sort -u)" \
+			"$(<pid) split" "who ran hot_90, by $event"
+	done
+}
+
 the_status_is_the_commands()
 {
 	local status=0
@@ -73,4 +87,5 @@ the_status_is_the_commands()
 }
 
 run_tests pmu_gives_the_split spe_gives_the_split pmu_names_libraries_and_the_kernel \
-	spe_names_libraries_and_the_kernel children_are_followed the_status_is_the_commands
+	spe_names_libraries_and_the_kernel children_are_followed a_container_gets_its_own_ids \
+	the_status_is_the_commands

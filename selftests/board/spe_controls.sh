@@ -86,6 +86,23 @@ jitter_breaks_step_with_a_loop()
 	expect_between "$(jq .pc records | sort -u | wc -l)" 1 3 "instructions without"
 }
 
+# Three of the loop's 13 instructions are loads.
+the_statement_of_quality_adds_up()
+{
+	local seen sampled kept records period
+
+	need_spe
+	pmux record -q -c "$CPU" -e "arm_spe/jitter,ld,period=$PERIOD/u" -- \
+		patterns mix $((400000 * SCALE))
+	read -r seen sampled kept records period < <(pmux report --json | jq -r '.quality |
+		[.operations_seen, .operations_sampled, .operations_kept, .spe_records,
+		 .effective_period] | @tsv')
+	expect_between "$seen" $((5000000 * SCALE)) $((8000000 * SCALE)) "operations seen"
+	expect_between "$period" $((PERIOD * 99 / 100)) $((PERIOD * 12 / 10)) "effective period"
+	expect_between $((100 * kept / sampled)) 15 30 "percent that passed the filter"
+	expect_eq "$records" "$kept" "records in the file"
+}
+
 a_dry_run_shows_the_registers()
 {
 	need_spe
@@ -111,5 +128,5 @@ what_the_core_lacks_is_refused_by_name()
 }
 
 run_tests first_filters_work newer_filters_work packets_come_when_asked_for \
-	jitter_breaks_step_with_a_loop a_dry_run_shows_the_registers \
+	jitter_breaks_step_with_a_loop the_statement_of_quality_adds_up a_dry_run_shows_the_registers \
 	what_the_core_lacks_is_refused_by_name

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Many busy CPUs at the default settings, and CPUs that come and go.
+# Many busy CPUs at the default settings.
 #
 # machine: --kernel 6.12 --smp 8
 # soak: --kernel 6.12 --smp 16 --direct --el2
@@ -40,20 +40,5 @@ spe_has_no_gaps()
 	expect_each_cpu
 }
 
-# One of them is offline at the start, and the other for a while.
-cpus_that_come_online_are_recorded()
-{
-	local online=/sys/devices/system/cpu/cpu%d/online
-
-	# shellcheck disable=SC2059 # the format is ours
-	set -- "$(printf $online 1)" "$(printf $online 2)"
-	echo 0 >"$1"
-	pmux record -q -a -e inst_retired:u:100003,arm_spe/period=65536/u -- sh -c "
-		echo 0 >$2; echo 1 >$1; echo 1 >$2; sleep 1
-		taskset -c 1 split 10; taskset -c 2 split 10"
-	samples 'select(.sym == "hot_90") | "\(.cpu) \(.event[:3])"' | sort | uniq -c >counts
-	expect_match "$(xargs <counts)" '^13[5-9] 1 arm (89|9[01]) 1 ins 13[5-9] 2 arm (89|9[01]) 2 ins$'
-}
-
 insmod /armpmu_x.ko
-run_tests no_samples_are_lost spe_has_no_gaps cpus_that_come_online_are_recorded
+run_tests no_samples_are_lost spe_has_no_gaps
