@@ -147,6 +147,22 @@ TEST_F(output, a_terminal_gets_commas_and_colour)
 	EXPECT_STREQ("50.00%  1,234,567\n", on_terminal(&self->table));
 }
 
+TEST(numbers_are_as_printf_writes_them)
+{
+	for (u64 i = 0; i < 100000; i++) {
+		u64 value = (i % 2 ? i * 0x9e3779b97f4a7c15 : UINT64_MAX) >> (i / 2 % 63) >> i % 3;
+		struct pmux_buffer buffer = {};
+		char expected[48];
+
+		sprintf(expected, "%" PRIx64 "%" PRIu64, value, value);
+		pmux_buffer_hex(&buffer, value);
+		pmux_buffer_decimal(&buffer, value);
+		pmux_buffer_putc(&buffer, '\0');
+		ASSERT_EQ(0, strcmp(expected, buffer.data)) TH_LOG("%s", expected);
+		free(buffer.data);
+	}
+}
+
 TEST_F(output, csv_has_every_keyed_column)
 {
 	fill(&self->table);

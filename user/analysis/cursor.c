@@ -46,11 +46,6 @@ void pmux_cursor_start(struct pmux_cursor *cursor, const struct pmux_extent *ext
 	cursor->sample.sources = pmux_recording_sources(recording, extent->cpu);
 }
 
-const u8 *pmux_cursor_position(const struct pmux_cursor *cursor)
-{
-	return cursor->extent->spe ? cursor->decoder.data + cursor->decoder.at : cursor->rest.data;
-}
-
 static u64 count_since_last(struct pmux_cursor *cursor, u64 id, u64 thread, u64 total)
 {
 	const struct pmux_recording *recording = cursor->recording;

@@ -20,8 +20,12 @@ struct pmux_cursor *pmux_cursor_new(const struct pmux_recording *recording);
 /* Add what the cursor found to @decoded, which may be NULL, and free it. */
 void pmux_cursor_free(struct pmux_cursor *cursor, struct pmux_decoded *decoded);
 void pmux_cursor_start(struct pmux_cursor *cursor, const struct pmux_extent *extent);
+
 /* How far into the file it has read. */
-const u8 *pmux_cursor_position(const struct pmux_cursor *cursor);
+static inline const u8 *pmux_cursor_position(const struct pmux_cursor *cursor)
+{
+	return cursor->extent->spe ? cursor->decoder.data + cursor->decoder.at : cursor->rest.data;
+}
 
 bool pmux_cursor_next_in_run(struct pmux_cursor *cursor);
 

@@ -185,6 +185,10 @@ WORD_OF(mispredicted)
 }
 
 #define TASK	PMUX_KEY_OF_TASK
+#define THREAD	(PMUX_KEY_OF_TASK | PMUX_KEY_OF_THREAD)
+#define OP	PMUX_KEY_OF_OPERATION
+#define EVENTS	(PMUX_KEY_OF_OPERATION | PMUX_KEY_OF_EVENTS)
+#define DATA	PMUX_KEY_OF_DATA
 #define CODE	(PMUX_KEY_OF_TASK | PMUX_KEY_OF_CODE)
 #define BRANCH	(PMUX_KEY_OF_TASK | PMUX_KEY_OF_BRANCH)
 
@@ -195,31 +199,31 @@ static const struct pmux_key location = {
 }, location_to = {
 	"location_to", NULL, "To location", PMUX_KEY_LOCATION, BRANCH, target_image, NULL
 }, owner = {
-	"pid", NULL, "PID", PMUX_KEY_ID, TASK, data_owner, NULL
+	"pid", NULL, "PID", PMUX_KEY_ID, THREAD, data_owner, NULL
 };
 
 const struct pmux_key pmux_keys[] = {
-	{ "comm", NULL, "Command", PMUX_KEY_NAME, TASK, command, NULL },
-	{ "pid", NULL, "PID", PMUX_KEY_ID, TASK, process, NULL },
-	{ "tid", NULL, "TID", PMUX_KEY_ID, TASK, thread, NULL },
-	{ "cpu", NULL, "CPU", PMUX_KEY_ID, 0, cpu, NULL },
+	{ "comm", NULL, "Command", PMUX_KEY_NAME, TASK | PMUX_KEY_OF_COMM, command, NULL },
+	{ "pid", NULL, "PID", PMUX_KEY_ID, THREAD, process, NULL },
+	{ "tid", NULL, "TID", PMUX_KEY_ID, THREAD, thread, NULL },
+	{ "cpu", NULL, "CPU", PMUX_KEY_ID, PMUX_KEY_OF_CPU, cpu, NULL },
 	{ "dso", NULL, "Object", PMUX_KEY_NAME, CODE, object, NULL },
 	{ "sym", "symbol", "Function", PMUX_KEY_FUNCTION, CODE, function, NULL },
 	{ "srcline", NULL, "Line", PMUX_KEY_NAME, CODE, line, NULL },
 	{ "pc", "addr", "PC", PMUX_KEY_ADDRESS, CODE, pc, &location },
 
-	{ "op", NULL, "Operation", PMUX_KEY_WORD, 0, operation, NULL },
-	{ "hw_dsrc", "data_src", "Data source", PMUX_KEY_SOURCE, 0, source, NULL },
-	{ "source_code", NULL, "Code", PMUX_KEY_ID, 0, source_code, NULL },
-	{ "mem", NULL, "Level", PMUX_KEY_NAME, 0, level, NULL },
-	{ "snoop", NULL, "Snoop", PMUX_KEY_WORD, 0, snoop, NULL },
-	{ "tlb", NULL, "TLB", PMUX_KEY_WORD, 0, tlb, NULL },
-	{ "symbol_daddr", NULL, "Variable", PMUX_KEY_NAME, TASK, variable, NULL },
-	{ "dso_daddr", "mapping", "Mapping", PMUX_KEY_NAME, TASK, data_mapping, NULL },
-	{ "daddr", "va", "Address", PMUX_KEY_ADDRESS, 0, data_address, &owner },
-	{ "dcacheline", NULL, "Cache line", PMUX_KEY_ADDRESS, 0, cache_line, &owner },
-	{ "page", NULL, "Page", PMUX_KEY_ADDRESS, 0, page, &owner },
-	{ "phys_daddr", "pa", "Physical address", PMUX_KEY_ADDRESS, 0, physical_address, NULL },
+	{ "op", NULL, "Operation", PMUX_KEY_WORD, OP, operation, NULL },
+	{ "hw_dsrc", "data_src", "Data source", PMUX_KEY_SOURCE, OP, source, NULL },
+	{ "source_code", NULL, "Code", PMUX_KEY_ID, OP, source_code, NULL },
+	{ "mem", NULL, "Level", PMUX_KEY_NAME, EVENTS, level, NULL },
+	{ "snoop", NULL, "Snoop", PMUX_KEY_WORD, EVENTS, snoop, NULL },
+	{ "tlb", NULL, "TLB", PMUX_KEY_WORD, EVENTS, tlb, NULL },
+	{ "symbol_daddr", NULL, "Variable", PMUX_KEY_NAME, TASK | DATA, variable, NULL },
+	{ "dso_daddr", "mapping", "Mapping", PMUX_KEY_NAME, TASK | DATA, data_mapping, NULL },
+	{ "daddr", "va", "Address", PMUX_KEY_ADDRESS, DATA, data_address, &owner },
+	{ "dcacheline", NULL, "Cache line", PMUX_KEY_ADDRESS, DATA, cache_line, &owner },
+	{ "page", NULL, "Page", PMUX_KEY_ADDRESS, DATA, page, &owner },
+	{ "phys_daddr", "pa", "Physical address", PMUX_KEY_ADDRESS, DATA, physical_address, NULL },
 
 	{ "symbol_from", NULL, "From", PMUX_KEY_FUNCTION, BRANCH, function, NULL },
 	{ "symbol_to", NULL, "To", PMUX_KEY_FUNCTION, BRANCH, target_function, NULL },

@@ -20,9 +20,16 @@ enum pmux_key_kind {
 	PMUX_KEY_FLAG,
 };
 
-#define PMUX_KEY_OF_TASK	(1U << 0)	/* it needs the sample's task or image */
-#define PMUX_KEY_OF_CODE	(1U << 1)	/* it differs from one frame to the next */
-#define PMUX_KEY_OF_BRANCH	(1U << 2)	/* it makes the report one of branches */
+/* What a key looks at. */
+#define PMUX_KEY_OF_TASK	(1U << 0)	/* the sample's task or image */
+#define PMUX_KEY_OF_CODE	(1U << 1)	/* its PC, which differs from frame to frame */
+#define PMUX_KEY_OF_BRANCH	(1U << 2)	/* a branch; it makes the report one of branches */
+#define PMUX_KEY_OF_THREAD	(1U << 3)	/* its pid or tid */
+#define PMUX_KEY_OF_CPU		(1U << 4)
+#define PMUX_KEY_OF_OPERATION	(1U << 5)	/* its kind or source */
+#define PMUX_KEY_OF_EVENTS	(1U << 6)
+#define PMUX_KEY_OF_DATA	(1U << 7)	/* a data address */
+#define PMUX_KEY_OF_COMM	(1U << 8)
 
 struct pmux_key {
 	const char *name, *alias;

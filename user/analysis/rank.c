@@ -32,7 +32,7 @@ static size_t without_latency(struct pmux_tally *rows, const struct pmux_tally *
 	u64 key[1 + PMUX_MAX_KEYS];
 
 	memcpy(key, pmux_tally_key(by_latency, number), rows->key_words * sizeof(*key));
-	key[0] &= PMUX_HEAD_EVENT;
+	key[0] &= PMUX_HEAD_EVENT | PMUX_HEAD_HIDDEN;
 	return pmux_tally_number(rows, key, rows->key_words);
 }
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
+#include "analysis/rank_memo.h"
 #include "analysis/rank_tally.h"
-#include "analysis/recording.h"
 #include "analysis/walk.h"
 #include "util/alloc.h"
 
@@ -10,6 +10,8 @@
 struct counter {
 	struct pmux_rank_tally tally;
 	struct pmux_rank_options options;
+	const struct pmux_recording *recording;
+	struct pmux_memo *memo;		/* or NULL */
 	size_t event_count;
 	unsigned int counted;
 	bool by_place;			/* --symbol or --dso is given */
@@ -37,12 +39,12 @@ static void *start_thread(void *context)
 
 	*counter = *(struct counter *)context;
 	init_tally(counter);
+	counter->memo = pmux_memo_new(counter->recording, &counter->options);
 	return counter;
 }
 
-static inline __attribute__((__always_inline__)) size_t
-entry_with(struct counter *counter, struct pmux_resolver *resolver,
-	   const struct pmux_sample *sample, u64 head, unsigned int keys)
+static __inlined size_t entry_with(struct counter *counter, struct pmux_resolver *resolver,
+				   const struct pmux_sample *sample, u64 head, unsigned int keys)
 {
 	u64 key[1 + PMUX_MAX_KEYS];
 
@@ -81,28 +83,50 @@ static inline struct pmux_sums *credit(struct counter *counter, size_t entry,
 	return sums;
 }
 
+static void skim(void *state, struct pmux_cursor *cursor)
+{
+	struct counter *counter = state;
+
+	if (counter->memo)
+		pmux_memo_skim(counter->memo, cursor, &counter->tally.sums);
+}
+
 static void take_sample(void *state, struct pmux_resolver *resolver,
 			const struct pmux_sample *sample)
 {
-	credit(state, entry_of(state, resolver, sample, 0), sample);
+	struct counter *counter = state;
+	size_t entry = entry_of(counter, resolver, sample, 0);
+
+	credit(counter, entry, sample);
+	if (counter->memo)
+		pmux_memo_learn(counter->memo, resolver, sample, entry);
 }
 
 /* Each latency gets an entry of its own, from which the percentiles come. */
 static void take_access(void *state, struct pmux_resolver *resolver,
 			const struct pmux_sample *sample)
 {
+	/* The memo needs an entry for the other operations too. */
+	static const u64 unwanted[1 + PMUX_MAX_KEYS] = { PMUX_HEAD_HIDDEN };
 	const struct pmux_spe_record *hw = &sample->hw;
+	u64 head = pmux_field_prep(PMUX_HEAD_LATENCY, hw->lat_total) |
+		   (hw->has & PMUX_HAS_LAT_TOTAL ? PMUX_HEAD_TIMED : 0);
 	struct counter *counter = state;
+	struct pmux_tally *tally = &counter->tally.sums;
 	struct pmux_sums *sums;
-	u64 head;
+	size_t entry;
 
-	if (!(counter->options.ops & 1U << hw->op))
+	if (counter->options.ops & 1U << hw->op)
+		entry = entry_of(counter, resolver, sample, head);
+	else if (counter->memo)
+		entry = pmux_tally_number(tally, unwanted, tally->key_words);
+	else
 		return;
-	head = pmux_field_prep(PMUX_HEAD_LATENCY, hw->lat_total) |
-	       (hw->has & PMUX_HAS_LAT_TOTAL ? PMUX_HEAD_TIMED : 0);
-	sums = credit(counter, entry_of(counter, resolver, sample, head), sample);
+	sums = credit(counter, entry, sample);
 	sums->issue += hw->lat_issue;
 	sums->translation += hw->lat_xlat;
+	if (counter->memo)
+		pmux_memo_learn(counter->memo, resolver, sample, entry);
 }
 
 static void credit_call(struct counter *counter, u64 caller, u64 callee)
@@ -207,6 +231,7 @@ static void finish_thread(void *context, void *state)
 {
 	struct counter *whole = context, *part = state;
 
+	pmux_memo_free(part->memo);
 	if (!whole->tally.seen) {
 		whole->tally = part->tally;
 		free(part);
@@ -227,6 +252,7 @@ struct pmux_rank_tally pmux_rank_tally(struct pmux_recording *recording,
 {
 	struct counter whole = {
 		.options = *options,
+		.recording = recording,
 		.event_count = recording->file.events.count,
 		.counted = counted,
 		.by_place = recording->filter.symbols.count || recording->filter.dsos.count,
@@ -238,6 +264,7 @@ struct pmux_rank_tally pmux_rank_tally(struct pmux_recording *recording,
 		walker.filters_places = true;
 	} else {
 		walker.sample = options->mode == PMUX_RANK_MEMORY ? take_access : take_sample;
+		walker.skim = skim;
 		walker.anonymous = !(options->sort.flags & PMUX_KEY_OF_TASK);
 	}
 	pmux_walk(recording, &walker, &whole);

@@ -9,7 +9,7 @@
 #define PMUX_HEAD_EVENT		GENMASK_ULL(15, 0)
 #define PMUX_HEAD_LATENCY	GENMASK_ULL(31, 16)
 #define PMUX_HEAD_TIMED		BIT_ULL(32)	/* there is a latency */
-#define PMUX_HEAD_HIDDEN	BIT_ULL(33)	/* filtered out, but a caller or callee of a row */
+#define PMUX_HEAD_HIDDEN	BIT_ULL(33)	/* filtered out: no row, though maybe a caller */
 
 enum { PMUX_SEEN_SAMPLES, PMUX_SEEN_REACHED, PMUX_SEEN_KINDS };
 

@@ -13,6 +13,7 @@ struct pmux_resolver *pmux_resolver_new(struct pmux_recording *recording)
 	resolver->task = &recording->tasks.nobody;
 	pmux_tally_init(&resolver->functions, 2, 1);
 	pmux_tally_init(&resolver->named, 2, 1);
+	pmux_tally_init(&resolver->places, 2, 2);
 	pmux_tally_init(&resolver->lines, 2, 2);
 	pmux_tally_init(&resolver->leaves, 2, 2);
 	return resolver;
@@ -23,6 +24,8 @@ void pmux_resolver_free(struct pmux_resolver *resolver)
 	resolver->recording->facts.decoded.unattributed += resolver->unattributed;
 	pmux_tally_free(&resolver->functions);
 	pmux_tally_free(&resolver->named);
+	pmux_tally_free(&resolver->places);
+	free(resolver->place_texts.data);
 	pmux_tally_free(&resolver->lines);
 	pmux_tally_free(&resolver->leaves);
 	free(resolver);
@@ -170,6 +173,31 @@ bool pmux_resolve_sample(struct pmux_resolver *resolver, struct pmux_sample *sam
 	return pmux_resolve_sample_anywhere(resolver, sample) &&
 	       (!resolver->recording->filter.active ||
 		pmux_resolve_selects(resolver, sample->image, sample->hw.pc));
+}
+
+bool pmux_resolve_stretch(const struct pmux_resolver *resolver, const struct pmux_sample *sample,
+			  struct pmux_stretch *stretch)
+{
+	const struct pmux_tasks *tasks = &resolver->recording->tasks;
+	const struct pmux_task *task = sample->task;
+	u64 time = sample->time, ignored = 0;
+
+	*stretch = (struct pmux_stretch){ .until = UINT64_MAX };
+	pmux_space_narrow(&tasks->kernel, sample->time, &stretch->from, &stretch->until);
+	stretch->kernel_mapped = stretch->from;
+	pmux_space_narrow(task->space, sample->time, &stretch->from, &stretch->until);
+	stretch->space = pmux_space_origin(task->space, &time);
+	pmux_space_narrow(stretch->space, time, &stretch->mapped, &ignored);
+
+	stretch->from = MAX(stretch->from, task->from);
+	stretch->until = MIN(stretch->until, task->until);
+	if (task->tid > 0 && sample->hw.context == (u32)task->tid)
+		return true;
+	if (sample->timed)
+		pmux_switches_narrow(&tasks->switches, sample->cpu, sample->time, &stretch->from,
+				     &stretch->until);
+	/* With no turn to go by, tid 0 depends on the record's level. */
+	return sample->tid > 0 || (!sample->tid && resolver->turn);
 }
 
 const struct pmux_named *pmux_resolver_named(struct pmux_resolver *resolver,

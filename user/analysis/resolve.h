@@ -40,6 +40,21 @@ bool pmux_resolve_sample_anywhere(struct pmux_resolver *resolver, struct pmux_sa
 bool pmux_resolve_selects(struct pmux_resolver *resolver, const struct pmux_image *image,
 			  u64 address);
 
+/* Times, inclusive, in which a thread keeps its CPU, its name and its mappings. */
+struct pmux_stretch {
+	u64 from, until;
+	/* Stretches that agree in these have the same code: whose, and when last added to. */
+	const struct pmux_space *space;
+	u64 mapped, kernel_mapped;
+};
+
+/*
+ * Around the SPE record that was resolved last: when records of its extent with the
+ * same context resolve alike. False if its thread is only a guess.
+ */
+bool pmux_resolve_stretch(const struct pmux_resolver *resolver, const struct pmux_sample *sample,
+			  struct pmux_stretch *stretch);
+
 /* The code at @address, as the sample's process saw it; or NULL. */
 const struct pmux_image *pmux_resolve_image(struct pmux_resolver *resolver,
 					    const struct pmux_sample *sample, u64 address);

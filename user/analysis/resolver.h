@@ -4,6 +4,7 @@
 #define PMUX_ANALYSIS_RESOLVER_H
 
 #include "analysis/recording.h"
+#include "output/buffer.h"
 
 #define PMUX_RESOLVER_CACHE_BITS 9
 
@@ -26,6 +27,8 @@ struct pmux_resolver {
 	u64 unattributed;
 	struct pmux_tally functions;	/* (object, offset) -> struct pmux_named * */
 	struct pmux_tally named;	/* (object, symbol) -> the same, without the shared lock */
+	struct pmux_tally places;	/* (object, offset) -> where its text is, and how long */
+	struct pmux_buffer place_texts;
 	struct pmux_tally lines;	/* (object, offset) -> looked up?, text */
 	struct pmux_tally leaves;	/* (object, offset) -> looked up?, returns by the register? */
 	struct pmux_cached_mapping mappings[1 << PMUX_RESOLVER_CACHE_BITS];

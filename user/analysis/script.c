@@ -1,45 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Incidents as lines, and the dump of packets. */
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "analysis/quality.h"
 #include "analysis/script.h"
-#include "analysis/timeline.h"
 #include "analysis/walk.h"
 #include "spe/packet.h"
 #include "util/message.h"
-
-#define FLUSH_BYTES (128 << 10)
-
-struct script {
-	const struct pmux_recording *recording;
-	const struct pmux_script_options *options;
-	struct pmux_resolver *resolver;
-	struct pmux_buffer lines;
-	FILE *out;
-};
-
-static bool flush_if_full(struct script *script)
-{
-	if (likely(script->lines.length < FLUSH_BYTES))
-		return true;
-	pmux_buffer_flush(&script->lines, script->out);
-	return !ferror(script->out);
-}
-
-static bool take_sample(void *context, const struct pmux_sample *sample)
-{
-	struct script *script = context;
-
-	if (script->options->format == PMUX_FORMAT_JSON)
-		pmux_script_json(&script->lines, script->resolver, sample);
-	else if (script->options->format == PMUX_FORMAT_CSV)
-		pmux_script_csv(&script->lines, script->resolver, sample);
-	else
-		pmux_script_text(&script->lines, script->resolver, sample);
-	return flush_if_full(script);
-}
 
 static const char *incident_name(const struct pmux_incident *incident)
 {
@@ -98,43 +66,17 @@ static void add_incident_text(struct pmux_buffer *out, const struct pmux_inciden
 	pmux_buffer_putc(out, '\n');
 }
 
-static bool take_incident(void *context, const struct pmux_incident *incident)
+void pmux_script_incident(struct pmux_buffer *out, const struct pmux_script_options *options,
+			  const struct pmux_recording *recording,
+			  const struct pmux_incident *incident)
 {
-	struct script *script = context;
-	const struct pmux_task *task = pmux_tasks_find(&script->recording->tasks,
-						       incident->origin.tid, incident->origin.time);
+	const struct pmux_task *task = pmux_tasks_find(&recording->tasks, incident->origin.tid,
+						       incident->origin.time);
 
-	if (script->options->format == PMUX_FORMAT_TEXT)
-		add_incident_text(&script->lines, incident, task ? task->comm : NULL);
-	else if (script->options->format == PMUX_FORMAT_JSON && script->options->incidents)
-		add_incident_json(&script->lines, incident, task ? task->comm : NULL);
-	return flush_if_full(script);
-}
-
-void pmux_script(struct pmux_recording *recording, const struct pmux_script_options *options,
-		 FILE *out)
-{
-	struct pmux_timeline_reader reader = {
-		.sample = take_sample,
-		.incident = take_incident,
-		/* A terminal, or a pager behind a pipe, would have it among the samples. */
-		.shows_progress = !isatty(fileno(out)) && ftello(out) >= 0,
-	};
-	struct script script = {
-		.recording = recording,
-		.options = options,
-		.resolver = pmux_resolver_new(recording),
-		.out = out,
-	};
-
-	if (options->format == PMUX_FORMAT_CSV)
-		pmux_buffer_puts(&script.lines, pmux_script_csv_header);
-	pmux_timeline_read(recording, script.resolver, &reader, &script);
-	pmux_buffer_flush(&script.lines, out);
-	free(script.lines.data);
-	pmux_resolver_free(script.resolver);
-	fflush(out);
-	pmux_quality_warn(recording);
+	if (options->format == PMUX_FORMAT_TEXT)
+		add_incident_text(out, incident, task ? task->comm : NULL);
+	else if (options->format == PMUX_FORMAT_JSON && options->incidents)
+		add_incident_json(out, incident, task ? task->comm : NULL);
 }
 
 int pmux_script_dump(struct pmux_recording *recording, FILE *out)

@@ -26,7 +26,14 @@ void pmux_script_json(struct pmux_buffer *out, struct pmux_resolver *resolver,
 void pmux_script_csv(struct pmux_buffer *out, struct pmux_resolver *resolver,
 		     const struct pmux_sample *sample);
 extern const char pmux_script_csv_header[];
+/* And this an incident's line, if the format has one. */
+void pmux_script_incident(struct pmux_buffer *out, const struct pmux_script_options *options,
+			  const struct pmux_recording *recording,
+			  const struct pmux_incident *incident);
 
+/* Look up many resolved samples' code at once, so that the cache misses overlap. */
+void pmux_script_text_prefetch(struct pmux_resolver *resolver, const struct pmux_sample *samples,
+			       size_t count);
 /* How a line of text begins: command, thread, CPU and time. */
 void pmux_script_text_origin(struct pmux_buffer *out, const char *comm,
 			     const struct pmux_perf_origin *origin);

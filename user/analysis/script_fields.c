@@ -11,8 +11,6 @@ struct fields {
 	bool json;
 };
 
-#define __inlined inline __attribute__((__always_inline__))
-
 /* Every field ends in a comma, and whoever closes the list takes the last one back. */
 static __inlined bool begin(struct fields to, const char *key, bool present)
 {

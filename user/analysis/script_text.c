@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A sample as a line for people. A call chain or a branch stack follows it, an entry a line. */
+#include "analysis/resolver.h"
 #include "analysis/script.h"
 
 #define COMM_WIDTH	16
 #define ID_WIDTH	7
 
-static void add_padded(struct pmux_buffer *out, u64 value, size_t width, char fill)
+static __inlined void add_padded(struct pmux_buffer *out, u64 value, size_t width, char fill)
 {
 	char *digits = pmux_buffer_extend(out, width);
 
@@ -43,8 +44,6 @@ void pmux_script_text_origin(struct pmux_buffer *out, const char *comm,
 
 void pmux_script_events(struct pmux_buffer *out, u64 events, const char *between)
 {
-	size_t gap = strlen(between);
-
 	while (events) {
 		unsigned int bit = __builtin_ctzll(events);
 		const char *word = pmux_spe_event_word(bit);
@@ -53,31 +52,70 @@ void pmux_script_events(struct pmux_buffer *out, u64 events, const char *between
 		if (!word)
 			pmux_buffer_decimal(out, bit);
 		events &= events - 1;
-		pmux_buffer_add(out, between, events ? gap : 0);
+		for (const char *c = between; events && *c; c++)
+			pmux_buffer_putc(out, *c);
 	}
 }
 
-/* "400100 main+0x10 (prog)" */
-static void add_place(struct pmux_buffer *out, struct pmux_resolver *resolver,
-		      const struct pmux_frame *frame)
+/* " main+0x10 (prog)" */
+static void describe_place(struct pmux_buffer *out, struct pmux_resolver *resolver,
+			   const struct pmux_frame *frame)
 {
-	const struct pmux_image *image = frame->image;
-	const struct pmux_named *function;
+	u64 code = pmux_frame_code(frame);
+	const struct pmux_named *function = pmux_resolve_function(resolver, frame->image, code);
 
-	pmux_buffer_hex(out, frame->address);
-	if (!image) {
-		pmux_buffer_puts(out, " " PMUX_UNKNOWN);
-		return;
-	}
-	function = pmux_resolve_function(resolver, image, pmux_frame_code(frame));
 	pmux_buffer_putc(out, ' ');
 	pmux_buffer_text(out, function->name);
 	pmux_buffer_puts(out, "+0x");
-	pmux_buffer_hex(out, pmux_offset_in_function(function, image, pmux_frame_code(frame)) +
-			     frame->is_return);
+	pmux_buffer_hex(out, pmux_offset_in_function(function, frame->image, code) + frame->is_return);
 	pmux_buffer_puts(out, " (");
-	pmux_buffer_text(out, function->object_name ?: image->name);
+	pmux_buffer_text(out, frame->image->name);
 	pmux_buffer_putc(out, ')');
+}
+
+/* Where the frame's description is in the resolver's texts, and how long. It is made once. */
+static __inlined const u64 *description_of(struct pmux_resolver *resolver,
+					   const struct pmux_frame *frame)
+{
+	u64 key[] = { pmux_word_of(frame->image->object) | frame->is_return,
+		      frame->address - frame->image->bias };
+	u64 *text = pmux_tally_values(&resolver->places,
+				      pmux_tally_number(&resolver->places, key, ARRAY_SIZE(key)));
+
+	if (unlikely(!text[1])) {
+		text[0] = resolver->place_texts.length;
+		describe_place(&resolver->place_texts, resolver, frame);
+		text[1] = resolver->place_texts.length - text[0];
+	}
+	return text;
+}
+
+void pmux_script_text_prefetch(struct pmux_resolver *resolver, const struct pmux_sample *samples,
+			       size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct pmux_frame frame = { samples[i].hw.pc, samples[i].image, false };
+		const u64 *text;
+
+		if (!frame.image)
+			continue;
+		text = description_of(resolver, &frame);
+		__builtin_prefetch(resolver->place_texts.data + text[0]);
+		__builtin_prefetch(resolver->place_texts.data + text[0] + text[1] / 2);
+		__builtin_prefetch(resolver->place_texts.data + text[0] + text[1]);
+	}
+}
+
+static void add_place(struct pmux_buffer *out, struct pmux_resolver *resolver,
+		      const struct pmux_frame *frame)
+{
+	const u64 *text = frame->image ? description_of(resolver, frame) : NULL;
+
+	pmux_buffer_hex(out, frame->address);
+	if (text)
+		pmux_buffer_add(out, resolver->place_texts.data + text[0], text[1]);
+	else
+		pmux_buffer_puts(out, " " PMUX_UNKNOWN);
 }
 
 static void add_code(struct pmux_buffer *out, struct pmux_resolver *resolver,

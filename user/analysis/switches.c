@@ -46,12 +46,17 @@ void pmux_switches_free(struct pmux_switches *switches)
 		free(switches->cpus[cpu].list);
 }
 
+static bool has_turns(const struct pmux_switches *switches, s32 cpu)
+{
+	return cpu >= 0 && cpu < PMUX_MAX_CPUS && switches->cpus[cpu].count;
+}
+
 const struct pmux_turn *pmux_switches_find(const struct pmux_switches *switches, s32 cpu, u64 time,
 					   const struct pmux_turn *hint)
 {
 	const struct pmux_turn *first, *low, *high;
 
-	if (cpu < 0 || cpu >= PMUX_MAX_CPUS || !switches->cpus[cpu].count)
+	if (!has_turns(switches, cpu))
 		return NULL;
 	first = switches->cpus[cpu].list;
 	high = first + switches->cpus[cpu].count;
@@ -66,4 +71,18 @@ const struct pmux_turn *pmux_switches_find(const struct pmux_switches *switches,
 			high = middle;
 	}
 	return low > first ? low - 1 : NULL;
+}
+
+void pmux_switches_narrow(const struct pmux_switches *switches, s32 cpu, u64 time, u64 *from,
+			  u64 *until)
+{
+	const struct pmux_turn *turn = pmux_switches_find(switches, cpu, time, NULL), *next;
+
+	if (!has_turns(switches, cpu))
+		return;
+	next = turn ? turn + 1 : switches->cpus[cpu].list;
+	if (turn)
+		*from = MAX(*from, turn->from);
+	if (next < switches->cpus[cpu].list + switches->cpus[cpu].count)
+		*until = MIN(*until, next->from - 1);
 }

@@ -28,5 +28,8 @@ void pmux_switches_free(struct pmux_switches *switches);
 /* The turn that @time falls in, or NULL. @hint, an earlier answer or NULL, is tried first. */
 const struct pmux_turn *pmux_switches_find(const struct pmux_switches *switches, s32 cpu, u64 time,
 					   const struct pmux_turn *hint);
+/* Narrow the times around @time to those in which @cpu did not switch. */
+void pmux_switches_narrow(const struct pmux_switches *switches, s32 cpu, u64 time, u64 *from,
+			  u64 *until);
 
 #endif

@@ -20,12 +20,15 @@ struct stream {
 	struct pmux_cursor *cursor;
 };
 
-struct merge {
+struct pmux_timeline {
 	struct pmux_recording *recording;
 	struct stream *waiting, *heap;
 	size_t waiting_count, next_waiting, open;
 	struct pmux_incident *incidents;
 	size_t next_incident;
+	bool taken;			/* the first stream's sample has been given out */
+	struct pmux_cursor **spare;	/* they keep the layouts that they have learned */
+	size_t spare_count;
 	struct pmux_progress progress;
 	u64 bytes_done;
 };
@@ -53,33 +56,33 @@ static void drop_pages(const struct pmux_recording *recording, const struct pmux
 			extent->bytes.data + extent->bytes.size);
 }
 
-static void list_streams(struct merge *merge)
+static void list_streams(struct pmux_timeline *timeline)
 {
-	const struct pmux_recording *recording = merge->recording;
+	const struct pmux_recording *recording = timeline->recording;
 	struct pmux_cursor *cursor = pmux_cursor_new(recording);
 	const u8 *dropped = recording->file.store.bytes.data;
 
-	merge->waiting_count = recording->extent_count;
-	merge->waiting = pmux_calloc(merge->waiting_count, sizeof(*merge->waiting));
+	timeline->waiting_count = recording->extent_count;
+	timeline->waiting = pmux_calloc(timeline->waiting_count, sizeof(*timeline->waiting));
 	for (size_t i = 0; i < recording->extent_count; i++) {
 		const struct pmux_extent *extent = &recording->extents[i];
 
 		pmux_cursor_start(cursor, extent);
 		pmux_cursor_next(cursor);
-		merge->waiting[i] = (struct stream){ cursor->sample.time, extent, NULL };
+		timeline->waiting[i] = (struct stream){ cursor->sample.time, extent, NULL };
 		pmux_store_advance(&recording->file.store, &dropped, extent->bytes.data);
 	}
 	pmux_cursor_free(cursor, NULL);
-	qsort(merge->waiting, merge->waiting_count, sizeof(*merge->waiting), compare_streams);
+	qsort(timeline->waiting, timeline->waiting_count, sizeof(*timeline->waiting), compare_streams);
 }
 
-static void sink(struct merge *merge, struct stream stream)
+static void sink(struct pmux_timeline *timeline, struct stream stream)
 {
-	struct stream *heap = merge->heap;
+	struct stream *heap = timeline->heap;
 	size_t at = 0;
 
-	for (size_t child = 1; child < merge->open; at = child, child = 2 * child + 1) {
-		child += child + 1 < merge->open && is_before(&heap[child + 1], &heap[child]);
+	for (size_t child = 1; child < timeline->open; at = child, child = 2 * child + 1) {
+		child += child + 1 < timeline->open && is_before(&heap[child + 1], &heap[child]);
 		if (!is_before(&heap[child], &stream))
 			break;
 		heap[at] = heap[child];
@@ -87,50 +90,52 @@ static void sink(struct merge *merge, struct stream stream)
 	heap[at] = stream;
 }
 
-static void close_stream(struct merge *merge, const struct stream *stream)
+static void close_stream(struct pmux_timeline *timeline, const struct stream *stream)
 {
-	pmux_cursor_free(stream->cursor, &merge->recording->facts.decoded);
-	drop_pages(merge->recording, stream->extent);
-	merge->bytes_done += stream->extent->bytes.size;
-	pmux_progress_show(&merge->progress, merge->bytes_done);
+	timeline->spare[timeline->spare_count++] = stream->cursor;
+	drop_pages(timeline->recording, stream->extent);
+	timeline->bytes_done += stream->extent->bytes.size;
+	pmux_progress_show(&timeline->progress, timeline->bytes_done);
 }
 
-static void open_stream(struct merge *merge, struct stream stream)
+static void open_stream(struct pmux_timeline *timeline, struct stream stream)
 {
-	size_t at = merge->open;
+	size_t at = timeline->open;
 
-	stream.cursor = pmux_cursor_new(merge->recording);
+	stream.cursor = timeline->spare_count ? timeline->spare[--timeline->spare_count] :
+						pmux_cursor_new(timeline->recording);
 	pmux_cursor_start(stream.cursor, stream.extent);
 	if (!pmux_cursor_next(stream.cursor)) {
-		close_stream(merge, &stream);
+		close_stream(timeline, &stream);
 		return;
 	}
-	for (; at && is_before(&stream, &merge->heap[(at - 1) / 2]); at = (at - 1) / 2)
-		merge->heap[at] = merge->heap[(at - 1) / 2];
-	merge->heap[at] = stream;
-	merge->open++;
+	for (; at && is_before(&stream, &timeline->heap[(at - 1) / 2]); at = (at - 1) / 2)
+		timeline->heap[at] = timeline->heap[(at - 1) / 2];
+	timeline->heap[at] = stream;
+	timeline->open++;
 }
 
 /* The earliest sample not yet taken, or NULL. */
-static struct pmux_sample *peek(struct merge *merge)
+static struct pmux_sample *peek(struct pmux_timeline *timeline)
 {
-	while (merge->next_waiting < merge->waiting_count && merge->open < MOST_OPEN &&
-	       (!merge->open || is_before(&merge->waiting[merge->next_waiting], merge->heap)))
-		open_stream(merge, merge->waiting[merge->next_waiting++]);
-	return merge->open ? &merge->heap->cursor->sample : NULL;
+	while (timeline->next_waiting < timeline->waiting_count && timeline->open < MOST_OPEN &&
+	       (!timeline->open ||
+		is_before(&timeline->waiting[timeline->next_waiting], timeline->heap)))
+		open_stream(timeline, timeline->waiting[timeline->next_waiting++]);
+	return timeline->open ? &timeline->heap->cursor->sample : NULL;
 }
 
-static void advance(struct merge *merge)
+static void advance(struct pmux_timeline *timeline)
 {
-	struct stream first = *merge->heap;
+	struct stream first = *timeline->heap;
 
 	if (pmux_cursor_next(first.cursor)) {
 		first.time = first.cursor->sample.time;
 	} else {
-		close_stream(merge, &first);
-		first = merge->heap[--merge->open];
+		close_stream(timeline, &first);
+		first = timeline->heap[--timeline->open];
 	}
-	sink(merge, first);
+	sink(timeline, first);
 }
 
 /* A loss may have been of any thread's samples, so only exits go by the task. */
@@ -152,50 +157,58 @@ static bool passes(const struct pmux_recording *recording, const struct pmux_inc
 	       pmux_id_list_has(&filter->tids, origin->tid);
 }
 
-static void run(struct merge *merge, struct pmux_resolver *resolver,
-		const struct pmux_timeline_reader *reader, void *context)
+struct pmux_moment pmux_timeline_next(struct pmux_timeline *timeline)
 {
-	const struct pmux_recording *recording = merge->recording;
+	const struct pmux_recording *recording = timeline->recording;
+	const struct pmux_sample *sample;
 
-	for (bool more = true; more;) {
-		const struct pmux_incident *incident = &merge->incidents[merge->next_incident];
-		struct pmux_sample *sample = peek(merge);
+	if (timeline->taken)
+		advance(timeline);
+	timeline->taken = false;
+	sample = peek(timeline);
+	while (timeline->next_incident < recording->incident_count) {
+		const struct pmux_incident *incident = &timeline->incidents[timeline->next_incident];
 
-		if (merge->next_incident < recording->incident_count &&
-		    (!sample || incident->origin.time < sample->time)) {
-			merge->next_incident++;
-			more = !passes(recording, incident) || reader->incident(context, incident);
-		} else if (sample) {
-			more = !pmux_resolve_sample(resolver, sample) || reader->sample(context, sample);
-			advance(merge);
-		} else {
-			more = false;
-		}
+		if (sample && incident->origin.time >= sample->time)
+			break;
+		timeline->next_incident++;
+		if (passes(recording, incident))
+			return (struct pmux_moment){ .incident = incident };
 	}
+	timeline->taken = sample;
+	return (struct pmux_moment){ .sample = sample };
 }
 
-void pmux_timeline_read(struct pmux_recording *recording, struct pmux_resolver *resolver,
-			const struct pmux_timeline_reader *reader, void *context)
+struct pmux_timeline *pmux_timeline_open(struct pmux_recording *recording, bool shows_progress)
 {
-	struct merge merge = {
-		.recording = recording,
-		.heap = pmux_calloc(MOST_OPEN, sizeof(*merge.heap)),
-		.incidents = pmux_calloc(recording->incident_count, sizeof(*merge.incidents)),
-	};
+	struct pmux_timeline *timeline = pmux_calloc(1, sizeof(*timeline));
 
+	timeline->recording = recording;
+	timeline->heap = pmux_calloc(MOST_OPEN, sizeof(*timeline->heap));
+	timeline->spare = pmux_calloc(MOST_OPEN, sizeof(*timeline->spare));
+	timeline->incidents = pmux_calloc(recording->incident_count, sizeof(*timeline->incidents));
 	for (size_t i = 0; i < recording->incident_count; i++)
-		merge.incidents[i] = recording->incidents[i];
-	qsort(merge.incidents, recording->incident_count, sizeof(*merge.incidents),
+		timeline->incidents[i] = recording->incidents[i];
+	qsort(timeline->incidents, recording->incident_count, sizeof(*timeline->incidents),
 	      compare_incidents);
 	recording->facts.decoded = (struct pmux_decoded){};
-	list_streams(&merge);
-	if (reader->shows_progress)
-		pmux_progress_start(&merge.progress, "writing", recording->file.store.bytes.size);
-	run(&merge, resolver, reader, context);
-	while (merge.open)
-		close_stream(&merge, &merge.heap[--merge.open]);
-	pmux_progress_end(&merge.progress);
-	free(merge.incidents);
-	free(merge.waiting);
-	free(merge.heap);
+	list_streams(timeline);
+	if (shows_progress)
+		pmux_progress_start(&timeline->progress, "writing", recording->file.store.bytes.size);
+	return timeline;
+}
+
+void pmux_timeline_close(struct pmux_timeline *timeline)
+{
+	while (timeline->open)
+		close_stream(timeline, &timeline->heap[--timeline->open]);
+	while (timeline->spare_count)
+		pmux_cursor_free(timeline->spare[--timeline->spare_count],
+				 &timeline->recording->facts.decoded);
+	pmux_progress_end(&timeline->progress);
+	free(timeline->incidents);
+	free(timeline->waiting);
+	free(timeline->spare);
+	free(timeline->heap);
+	free(timeline);
 }

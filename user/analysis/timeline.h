@@ -4,17 +4,18 @@
 #define PMUX_ANALYSIS_TIMELINE_H
 
 #include "analysis/recording.h"
-#include "analysis/resolve.h"
 
-struct pmux_timeline_reader {
-	/* Each takes what has passed the filters, and returns false to stop. */
-	bool (*sample)(void *context, const struct pmux_sample *sample);
-	bool (*incident)(void *context, const struct pmux_incident *incident);
-	bool shows_progress;
+struct pmux_timeline;
+
+/* One of the two, or at the end neither. */
+struct pmux_moment {
+	const struct pmux_sample *sample;	/* not yet resolved, and so not filtered */
+	const struct pmux_incident *incident;	/* has passed the filters */
 };
 
-/* In the caller's thread. Samples with no time keep the order of the file. */
-void pmux_timeline_read(struct pmux_recording *recording, struct pmux_resolver *resolver,
-			const struct pmux_timeline_reader *reader, void *context);
+struct pmux_timeline *pmux_timeline_open(struct pmux_recording *recording, bool shows_progress);
+void pmux_timeline_close(struct pmux_timeline *timeline);
+/* A sample lasts until the next call. Those with no time keep the order of the file. */
+struct pmux_moment pmux_timeline_next(struct pmux_timeline *timeline);
 
 #endif

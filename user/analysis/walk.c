@@ -20,8 +20,6 @@ struct walk {
 
 struct worker {
 	struct walk *walk;
-	pthread_t thread;
-	bool started;
 	void *state;
 	struct pmux_resolver *resolver;
 	struct pmux_cursor *cursor;
@@ -55,13 +53,15 @@ static void walk_extent(struct worker *worker, const struct pmux_extent *extent,
 	struct pmux_sample *sample = &cursor->sample;
 
 	pmux_cursor_start(cursor, extent);
-	for (unsigned int count = 1; pmux_cursor_next(cursor); count++) {
+	for (;;) {
+		if (walker.skim)
+			walker.skim(worker->state, cursor);
+		if (!pmux_cursor_next(cursor))
+			return;
 		if (anonymous || (anywhere ? pmux_resolve_sample_anywhere(resolver, sample) :
 					     pmux_resolve_sample(resolver, sample)))
 			walker.sample(worker->state, resolver, sample);
-		if (unlikely(!(count % 4096)))
-			pmux_store_advance(&recording->file.store, dropped,
-					   pmux_cursor_position(cursor));
+		pmux_store_advance(&recording->file.store, dropped, pmux_cursor_position(cursor));
 	}
 }
 
@@ -82,19 +82,44 @@ static void *work(void *argument)
 	return NULL;
 }
 
-void pmux_walk(struct pmux_recording *recording, const struct pmux_walker *walker, void *context)
+static u64 bytes_of_samples(const struct pmux_recording *recording)
 {
-	struct walk walk = { recording, walker, .lock = PTHREAD_MUTEX_INITIALIZER };
-	struct worker *workers;
 	u64 bytes = 0;
-	size_t count;
 
 	for (size_t i = 0; i < recording->extent_count; i++)
 		bytes += recording->extents[i].bytes.size;
-	count = MIN(recording->threads, bytes / SHARE_BYTES + 1);
-	workers = pmux_calloc(count, sizeof(*workers));
+	return bytes;
+}
+
+size_t pmux_walk_threads(const struct pmux_recording *recording)
+{
+	size_t shares = bytes_of_samples(recording) / SHARE_BYTES + 1;
+
+	return MIN(recording->threads, shares);
+}
+
+void pmux_run_threads(void *(*run)(void *), void *states, size_t count, size_t size)
+{
+	pthread_t *threads = pmux_calloc(count, sizeof(*threads));
+	size_t made = 1;
+
+	while (made < count &&
+	       !pthread_create(&threads[made], NULL, run, (char *)states + made * size))
+		made++;
+	run(states);
+	while (--made)
+		pthread_join(threads[made], NULL);
+	free(threads);
+}
+
+void pmux_walk(struct pmux_recording *recording, const struct pmux_walker *walker, void *context)
+{
+	struct walk walk = { recording, walker, .lock = PTHREAD_MUTEX_INITIALIZER };
+	size_t count = pmux_walk_threads(recording);
+	struct worker *workers = pmux_calloc(count, sizeof(*workers));
+
 	recording->facts.decoded = (struct pmux_decoded){};
-	pmux_progress_start(&walk.progress, "decoding", bytes);
+	pmux_progress_start(&walk.progress, "decoding", bytes_of_samples(recording));
 
 	for (size_t i = 0; i < count; i++) {
 		workers[i].walk = &walk;
@@ -102,13 +127,7 @@ void pmux_walk(struct pmux_recording *recording, const struct pmux_walker *walke
 		workers[i].resolver = pmux_resolver_new(recording);
 		workers[i].cursor = pmux_cursor_new(recording);
 	}
-	/* A thread that cannot be made leaves its share to the others. */
-	for (size_t i = 1; i < count; i++)
-		workers[i].started = !pthread_create(&workers[i].thread, NULL, work, &workers[i]);
-	work(&workers[0]);
-	for (size_t i = 1; i < count; i++)
-		if (workers[i].started)
-			pthread_join(workers[i].thread, NULL);
+	pmux_run_threads(work, workers, count, sizeof(*workers));
 	pmux_progress_end(&walk.progress);
 
 	for (size_t i = 0; i < count; i++) {

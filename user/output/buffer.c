@@ -11,33 +11,47 @@ void pmux_buffer_grow(struct pmux_buffer *buffer, size_t more)
 	buffer->data = pmux_realloc(buffer->data, buffer->capacity, 1);
 }
 
-static inline void add_digits(struct pmux_buffer *buffer, u64 value, unsigned int base, bool commas)
-{
-	char digits[32];
-	char *end = digits + sizeof(digits), *first = end;
-
-	do {
-		if (commas && (end - first) % 4 == 3)
-			*--first = ',';
-		*--first = "0123456789abcdef"[value % base];
-		value /= base;
-	} while (value);
-	pmux_buffer_add(buffer, first, end - first);
-}
-
 void pmux_buffer_decimal(struct pmux_buffer *buffer, u64 value)
 {
-	add_digits(buffer, value, 10, false);
+	size_t length = 1;
+	char *digits;
+
+	for (u64 rest = value / 10; rest; rest /= 10)
+		length++;
+	for (digits = pmux_buffer_extend(buffer, length); length--; value /= 10)
+		digits[length] = (char)('0' + value % 10);
 }
 
 void pmux_buffer_grouped(struct pmux_buffer *buffer, u64 value)
 {
-	add_digits(buffer, value, 10, true);
+	char group[sizeof(",999")];
+
+	if (value < 1000)
+		return pmux_buffer_decimal(buffer, value);
+	pmux_buffer_grouped(buffer, value / 1000);
+	pmux_buffer_add(buffer, group, sprintf(group, ",%03" PRIu64, value % 1000));
+}
+
+/* Eight digits at once, the most significant in the lowest byte. */
+static u64 hex_digits(u32 value)
+{
+	u64 nibbles = value;
+
+	nibbles = (nibbles | nibbles << 16) & 0x0000ffff0000ffff;
+	nibbles = (nibbles | nibbles << 8) & 0x00ff00ff00ff00ff;
+	nibbles = (nibbles | nibbles << 4) & 0x0f0f0f0f0f0f0f0f;
+	return __builtin_bswap64(nibbles + 0x3030303030303030 + ('a' - '9' - 1) *
+				 ((nibbles + 0x0606060606060606) >> 4 & 0x0101010101010101));
 }
 
 void pmux_buffer_hex(struct pmux_buffer *buffer, u64 value)
 {
-	add_digits(buffer, value, 16, false);
+	unsigned int zeros = __builtin_clzll(value | 1) / 4;
+	u64 leading = value << 4 * zeros;
+	u64 digits[] = { hex_digits(leading >> 32), hex_digits(leading) };
+
+	pmux_buffer_add(buffer, digits, sizeof(digits));
+	buffer->length -= zeros;
 }
 
 void pmux_buffer_real(struct pmux_buffer *buffer, double value, unsigned int decimals)

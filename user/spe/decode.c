@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <string.h>
 
-#include "spe/decode.h"
-#include "spe/packet.h"
+#include "spe/extract.h"
 
 /* The architecture's largest record. */
 #define MAX_RECORD_SIZE 2048
@@ -13,8 +12,7 @@ void pmux_spe_decoder_init(struct pmux_spe_decoder *decoder, const void *data, s
 {
 	decoder->damaged = 0;
 	decoder->cut = 0;
-	decoder->layouts.count = 0;
-	decoder->layouts.evictions = 0;
+	pmux_spe_layouts_clear(&decoder->layouts);
 	pmux_spe_decoder_feed(decoder, data, size);
 }
 
@@ -23,53 +21,6 @@ void pmux_spe_decoder_feed(struct pmux_spe_decoder *decoder, const void *data, s
 	decoder->data = data;
 	decoder->size = size;
 	decoder->at = 0;
-}
-
-/* Bit 55 selects the half of the address space, whatever the size of addresses. */
-static u64 whole_address(u64 payload)
-{
-	return (u64)((s64)(payload << 8) >> 8);
-}
-
-static inline u64 payload(const u8 *bytes, const struct pmux_spe_places *places,
-			  enum pmux_spe_field field)
-{
-	u64 value;
-
-	memcpy(&value, bytes + places->offset[field], sizeof(value));
-	return value & places->bits[field];
-}
-
-/* Reads up to 7 bytes past the record. */
-static inline __attribute__((__always_inline__)) void
-extract(const u8 *bytes, const struct pmux_spe_places *places, struct pmux_spe_record *record)
-{
-	u64 pc = payload(bytes, places, PMUX_SPE_PC);
-	u8 op_bits = payload(bytes, places, PMUX_SPE_OP);
-	static const u8 ops[][2] = {
-		[PMUX_SPE_CLASS_OTHER] = { PMUX_OP_OTHER, PMUX_OP_OTHER },
-		[PMUX_SPE_CLASS_MEMORY] = { PMUX_OP_LOAD, PMUX_OP_STORE },
-		[PMUX_SPE_CLASS_BRANCH] = { PMUX_OP_BRANCH, PMUX_OP_BRANCH },
-		{ PMUX_OP_UNKNOWN, PMUX_OP_UNKNOWN },
-	};
-
-	record->pc = whole_address(pc);
-	record->target = whole_address(payload(bytes, places, PMUX_SPE_TARGET));
-	record->previous_target = whole_address(payload(bytes, places, PMUX_SPE_PREVIOUS_TARGET));
-	record->va = whole_address(payload(bytes, places, PMUX_SPE_VA));
-	record->pa = payload(bytes, places, PMUX_SPE_PA) & PMUX_SPE_ADDRESS_BITS;
-	record->ticks = payload(bytes, places, PMUX_SPE_TICKS);
-	record->events = payload(bytes, places, PMUX_SPE_EVENTS);
-	record->has = places->has;
-	record->context = payload(bytes, places, PMUX_SPE_CONTEXT_EL1 +
-						 !!(places->has & PMUX_HAS_CONTEXT_EL2));
-	record->lat_total = payload(bytes, places, PMUX_SPE_LAT_TOTAL);
-	record->lat_issue = payload(bytes, places, PMUX_SPE_LAT_ISSUE);
-	record->lat_xlat = payload(bytes, places, PMUX_SPE_LAT_XLAT);
-	record->source = payload(bytes, places, PMUX_SPE_SOURCE);
-	record->el = pmux_field_get(PMUX_SPE_ADDRESS_EL, pc);
-	record->op = ops[places->op_class][op_bits & 1];
-	record->op_bits = op_bits;
 }
 
 /* The field that a packet fills, or -1 for padding and for indices that we do not know. */
@@ -98,6 +49,11 @@ static int field_of(const struct pmux_spe_packet *packet)
 /* False if the record has this field already: two records have run together. */
 static bool place(struct pmux_spe_places *places, const struct pmux_spe_packet *packet)
 {
+	static const u8 ops[][2] = {
+		[PMUX_SPE_CLASS_OTHER] = { PMUX_OP_OTHER, PMUX_OP_OTHER },
+		[PMUX_SPE_CLASS_MEMORY] = { PMUX_OP_LOAD, PMUX_OP_STORE },
+		[PMUX_SPE_CLASS_BRANCH] = { PMUX_OP_BRANCH, PMUX_OP_BRANCH },
+	};
 	int field = field_of(packet);
 
 	if (field < 0)
@@ -105,16 +61,20 @@ static bool place(struct pmux_spe_places *places, const struct pmux_spe_packet *
 	if (places->has & 1U << field)
 		return false;
 	places->has |= 1U << field;
+	if (field == PMUX_SPE_CONTEXT_EL1 && (places->has & PMUX_HAS_CONTEXT_EL2))
+		return true;
+	if (field == PMUX_SPE_CONTEXT_EL2)
+		field = PMUX_SPE_CONTEXT;
 	places->offset[field] = places->size - packet->payload_size;
 	places->bits[field] = UINT64_MAX >> (64 - 8 * packet->payload_size);
 	if (field == PMUX_SPE_OP)
-		places->op_class = packet->index;
+		memcpy(places->ops, ops[packet->index], sizeof(places->ops));
 	return true;
 }
 
 static enum walk_result walk(const struct pmux_spe_decoder *decoder, struct pmux_spe_places *places)
 {
-	*places = (struct pmux_spe_places){ .op_class = PMUX_SPE_CLASS_BRANCH + 1 };
+	*places = (struct pmux_spe_places){};
 
 	for (size_t at = decoder->at; at < decoder->size; at = decoder->at + places->size) {
 		struct pmux_spe_packet packet = pmux_spe_packet_at(decoder->data, decoder->size, at);
@@ -201,7 +161,7 @@ static bool next_by_packets(struct pmux_spe_decoder *decoder, struct pmux_spe_re
 		return false;
 	memcpy(copy, decoder->data + decoder->at, places->size);
 	memset(copy + places->size, 0, sizeof(u64));
-	extract(copy, places, record);
+	pmux_spe_extract(copy, places, record);
 	decoder->at += places->size;
 	return true;
 }
@@ -213,11 +173,6 @@ bool pmux_spe_next_general(struct pmux_spe_decoder *decoder, struct pmux_spe_rec
 	return next_by_packets(decoder, record, &places);
 }
 
-static bool has_room_to_match(const struct pmux_spe_decoder *decoder)
-{
-	return decoder->size - decoder->at >= PMUX_SPE_LAYOUT_BYTES + sizeof(u64);
-}
-
 static __attribute__((__noinline__)) bool next_and_learn(struct pmux_spe_decoder *decoder,
 							 struct pmux_spe_record *record)
 {
@@ -227,28 +182,21 @@ static __attribute__((__noinline__)) bool next_and_learn(struct pmux_spe_decoder
 	if (!next_by_packets(decoder, record, &places))
 		return false;
 	bytes = decoder->data + decoder->at - places.size;
-	if (has_room_to_match(decoder) && !pmux_spe_layouts_match(&decoder->layouts, bytes))
+	if (decoder->at + PMUX_SPE_MATCH_BYTES <= decoder->size &&
+	    !pmux_spe_layouts_match(&decoder->layouts, bytes))
 		pmux_spe_layouts_learn(&decoder->layouts, bytes, &places);
 	return true;
 }
 
 bool pmux_spe_next(struct pmux_spe_decoder *decoder, struct pmux_spe_record *record)
 {
-	const struct pmux_spe_places *places;
-	const u8 *bytes;
+	const struct pmux_spe_places *places = pmux_spe_peek(decoder, &decoder->at);
+	size_t at = decoder->at;
 
-	if (decoder->at < decoder->size && !decoder->data[decoder->at])
-		decoder->at += pmux_spe_packet_at(decoder->data, decoder->size, decoder->at).size;
-	if (unlikely(!has_room_to_match(decoder)))
-		return next_and_learn(decoder, record);
-
-	bytes = decoder->data + decoder->at;
-	__builtin_prefetch(bytes + 2048);
-	places = pmux_spe_layouts_match(&decoder->layouts, bytes);
 	if (unlikely(!places))
 		return next_and_learn(decoder, record);
 	decoder->at += places->size;
-	extract(bytes, places, record);
+	pmux_spe_extract(decoder->data + at, places, record);
 	return true;
 }
 

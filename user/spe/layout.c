@@ -2,31 +2,92 @@
 #include "spe/layout.h"
 #include "spe/packet.h"
 
-static struct pmux_spe_layout *free_slot(struct pmux_spe_layouts *layouts)
+/* Records turned away by a full set before it is emptied. Relearning at once would thrash. */
+#define PATIENCE 4096
+
+void pmux_spe_layouts_clear(struct pmux_spe_layouts *layouts)
 {
-	if (layouts->count < PMUX_SPE_LAYOUTS)
-		return &layouts->known[layouts->count++];
-	return &layouts->known[layouts->evictions++ % PMUX_SPE_LAYOUTS];
+	layouts->count = 0;
+	layouts->probe_count = 0;
+	layouts->refusals = 0;
+	memset(layouts->probes, 0, PMUX_SPE_FEWEST_PROBES * sizeof(*layouts->probes));
+}
+
+static bool is_fixed(const struct pmux_spe_layout *layout, size_t at)
+{
+	return ((const u8 *)layout->fixed)[at];
+}
+
+static u8 expected(const struct pmux_spe_layout *layout, size_t at)
+{
+	return ((const u8 *)layout->expected)[at];
+}
+
+static bool differ_at(const struct pmux_spe_layout *a, const struct pmux_spe_layout *b, size_t at)
+{
+	return is_fixed(a, at) && is_fixed(b, at) && expected(a, at) != expected(b, at);
+}
+
+static void teach_probe(struct pmux_spe_layouts *layouts, unsigned int probe, unsigned int number)
+{
+	const struct pmux_spe_layout *layout = &layouts->known[number];
+	size_t at = layouts->probes[probe].at;
+
+	for (unsigned int byte = 0; byte <= UINT8_MAX; byte++)
+		if (!is_fixed(layout, at) || byte == expected(layout, at))
+			layouts->probes[probe].allowed[byte] |= 1U << number;
+}
+
+/* Two layouts have the same packets up to a point, and there both have a header. */
+static void tell_apart(struct pmux_spe_layouts *layouts, const struct pmux_spe_layout *a,
+		       const struct pmux_spe_layout *b)
+{
+	unsigned int probe;
+	size_t at = 0;
+
+	for (probe = 0; probe < layouts->probe_count; probe++)
+		if (differ_at(a, b, layouts->probes[probe].at))
+			return;
+	while (!differ_at(a, b, at))
+		at++;
+	layouts->probes[layouts->probe_count++] = (struct pmux_spe_probe){ .at = at };
+	for (unsigned int number = 0; number < layouts->count; number++)
+		teach_probe(layouts, probe, number);
+}
+
+static void add(struct pmux_spe_layouts *layouts, const struct pmux_spe_layout *layout)
+{
+	unsigned int number = layouts->count++;
+
+	layouts->known[number] = *layout;
+	for (unsigned int probe = 0; probe < MAX(layouts->probe_count, PMUX_SPE_FEWEST_PROBES);
+	     probe++)
+		teach_probe(layouts, probe, number);
+	for (unsigned int other = 0; other < number; other++)
+		tell_apart(layouts, &layouts->known[other], layout);
 }
 
 void pmux_spe_layouts_learn(struct pmux_spe_layouts *layouts, const u8 *record,
 			    const struct pmux_spe_places *places)
 {
-	u8 fixed[PMUX_SPE_LAYOUT_BYTES] = {};
-	struct pmux_spe_layout *layout;
+	struct pmux_spe_layout layout;
 	struct pmux_spe_packet packet;
 
 	if (places->size > PMUX_SPE_LAYOUT_BYTES)
 		return;
+	if (layouts->count == PMUX_SPE_LAYOUTS) {
+		if (++layouts->refusals < PATIENCE)
+			return;
+		pmux_spe_layouts_clear(layouts);
+	}
+	layout = (struct pmux_spe_layout){ .places = *places };
 	for (size_t at = 0; at < places->size; at += packet.size) {
 		packet = pmux_spe_packet_at(record, places->size, at);
 		/* An alignment packet's length depends on where the record lies. */
 		if (packet.type == PMUX_SPE_PACKET_PAD && record[at])
 			return;
-		memset(fixed + at, 0xff, packet.size - packet.payload_size);
+		memset((u8 *)layout.fixed + at, 0xff, packet.size - packet.payload_size);
 	}
-	layout = free_slot(layouts);
-	*layout = (struct pmux_spe_layout){ .places = *places };
-	memcpy(layout->fixed, fixed, sizeof(fixed));
-	memcpy(layout->expected, record, places->size);
+	memcpy(layout.expected, record, places->size);
+	add(layouts, &layout);
 }

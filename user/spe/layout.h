@@ -4,6 +4,9 @@
  * walked a record, its layout is kept: which bytes were headers or padding,
  * and where each payload lay. A later record with the same bytes in those
  * places must parse the same way, so one vector comparison replaces the walk.
+ *
+ * Layouts follow each other at random, so trying them in turn would mispredict.
+ * Instead a few bytes of the record, the probes, rule out all but one.
  */
 #ifndef PMUX_SPE_LAYOUT_H
 #define PMUX_SPE_LAYOUT_H
@@ -27,11 +30,13 @@ enum pmux_spe_field {
 	PMUX_SPE_EVENTS,
 	PMUX_SPE_SOURCE,
 	PMUX_SPE_OP,
-	PMUX_SPE_FIELDS
+	PMUX_SPE_FIELDS,
+	PMUX_SPE_CONTEXT = PMUX_SPE_CONTEXT_EL1,	/* the one place that both share */
 };
 
 #define PMUX_SPE_LAYOUT_BYTES	64
 #define PMUX_SPE_LAYOUTS	16
+#define PMUX_SPE_FEWEST_PROBES	2	/* these are consulted even before they tell anything apart */
 
 /* The compiler maps this to NEON on Arm and to SSE2 on x86. */
 typedef u64 pmux_spe_vector __attribute__((__vector_size__(16)));
@@ -43,7 +48,7 @@ struct pmux_spe_places {
 	u64 bits[PMUX_SPE_FIELDS];
 	u16 offset[PMUX_SPE_FIELDS];
 	u16 size;
-	u8 op_class;
+	u8 ops[2];		/* enum pmux_op, by the low bit of the operation's payload */
 	u32 has;
 };
 
@@ -53,13 +58,19 @@ struct pmux_spe_layout {
 	struct pmux_spe_places places;
 };
 
-struct pmux_spe_layouts {
-	struct pmux_spe_layout known[PMUX_SPE_LAYOUTS];
-	unsigned int count;
-	unsigned int evictions;
+struct pmux_spe_probe {
+	size_t at;
+	u16 allowed[UINT8_MAX + 1];	/* by the byte there: a bit for each layout that may have it */
 };
 
-/* Keep the layout of @record, a whole one, if it is short enough. */
+struct pmux_spe_layouts {
+	struct pmux_spe_layout known[PMUX_SPE_LAYOUTS];
+	struct pmux_spe_probe probes[PMUX_SPE_LAYOUTS];
+	size_t count, probe_count, refusals;
+};
+
+void pmux_spe_layouts_clear(struct pmux_spe_layouts *layouts);
+/* Keep the layout of @record, a whole one that matches none, if it is short enough. */
 void pmux_spe_layouts_learn(struct pmux_spe_layouts *layouts, const u8 *record,
 			    const struct pmux_spe_places *places);
 
@@ -67,23 +78,25 @@ void pmux_spe_layouts_learn(struct pmux_spe_layouts *layouts, const u8 *record,
 static inline const struct pmux_spe_places *
 pmux_spe_layouts_match(const struct pmux_spe_layouts *layouts, const u8 *record)
 {
-	pmux_spe_vector a, b, c, d;
+	const struct pmux_spe_probe *probe = layouts->probes;
+	unsigned int candidates = probe[0].allowed[record[probe[0].at]] &
+				  probe[1].allowed[record[probe[1].at]];
+	const struct pmux_spe_layout *layout;
+	pmux_spe_vector wrong = {};
 
-	memcpy(&a, record, sizeof(a));
-	memcpy(&b, record + 16, sizeof(b));
-	memcpy(&c, record + 32, sizeof(c));
-	memcpy(&d, record + 48, sizeof(d));
-	for (unsigned int i = 0; i < layouts->count; i++) {
-		const struct pmux_spe_layout *layout = &layouts->known[i];
-		pmux_spe_vector wrong = ((a ^ layout->expected[0]) & layout->fixed[0]) |
-					((b ^ layout->expected[1]) & layout->fixed[1]) |
-					((c ^ layout->expected[2]) & layout->fixed[2]) |
-					((d ^ layout->expected[3]) & layout->fixed[3]);
+	for (size_t i = PMUX_SPE_FEWEST_PROBES; i < layouts->probe_count; i++)
+		candidates &= probe[i].allowed[record[probe[i].at]];
+	if (unlikely(!candidates))
+		return NULL;
+	layout = &layouts->known[__builtin_ctz(candidates)];
+#pragma GCC unroll 4
+	for (size_t i = 0; i < PMUX_SPE_LAYOUT_VECTORS; i++) {
+		pmux_spe_vector bytes;
 
-		if (!(wrong[0] | wrong[1]))
-			return &layout->places;
+		memcpy(&bytes, record + i * sizeof(bytes), sizeof(bytes));
+		wrong |= (bytes ^ layout->expected[i]) & layout->fixed[i];
 	}
-	return NULL;
+	return unlikely(wrong[0] | wrong[1]) ? NULL : &layout->places;
 }
 
 #endif

@@ -2,6 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "util/alloc.h"
 
@@ -50,6 +52,14 @@ char *pmux_format(const char *format, ...)
 	text = pmux_vformat(format, args);
 	va_end(args);
 	return text;
+}
+
+void pmux_prefer_huge_pages(void *memory, size_t size)
+{
+	size_t before = (uintptr_t)memory % getpagesize();
+
+	if (size >= 2 << 20)
+		madvise((char *)memory - before, before + size, MADV_HUGEPAGE);
 }
 
 void *pmux_array_grow(void *items, size_t count, size_t size)

@@ -16,6 +16,8 @@ __nonnull_result char *pmux_strndup(const char *text, size_t most);
 __nonnull_result __printf(1, 2) char *pmux_format(const char *format, ...);
 __nonnull_result __printf(1, 0) char *pmux_vformat(const char *format, va_list args);
 __nonnull_result void *pmux_array_grow(void *items, size_t count, size_t size);
+/* For a large table that is read at random: it takes fewer faults and TLB misses. */
+void pmux_prefer_huge_pages(void *memory, size_t size);
 
 /*
  * Add a zeroed element to an array that only this macro has sized (start from

@@ -21,6 +21,7 @@ typedef int64_t s64;
 
 #define __printf(text, first)	__attribute__((__format__(__printf__, text, first)))
 #define __packed		__attribute__((__packed__))
+#define __inlined		inline __attribute__((__always_inline__))
 #define likely(test)		__builtin_expect(!!(test), 1)
 #define unlikely(test)		__builtin_expect(!!(test), 0)
 

@@ -20,6 +20,8 @@ static void resize(struct pmux_tally *tally, unsigned int shift)
 				      tally->entry_words * sizeof(u64));
 	free(tally->slots);
 	tally->slots = pmux_calloc(BIT_ULL(64 - shift), sizeof(*tally->slots));
+	pmux_prefer_huge_pages(tally->slots, BIT_ULL(64 - shift) * sizeof(*tally->slots));
+	pmux_prefer_huge_pages(tally->entries, capacity(tally) * tally->entry_words * sizeof(u64));
 	for (size_t i = 0; i < tally->count; i++)
 		*pmux_tally_slot(tally, pmux_tally_key(tally, i), tally->key_words) = i + 1;
 }

@@ -1,0 +1,146 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0-only
+"""usage: bench_reports.py [WORD...]
+
+Time reports beside perf's, on the same files, and check that the answers agree. Words choose among
+the races by their titles. The files are made once, in build/bench, and take 4 GB.
+"""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from bench.recordings import Chains, Server, missing_program, real_program  # noqa: E402
+
+PMUX, PERF = os.environ["PMUX"], os.environ["PERF"]
+FOLDER = Path(PMUX).parent / "bench"
+OUTPUT = FOLDER / "output"
+MOST_MEGABYTES, MOST_GROWTH = 100, 11
+RECORDINGS: dict[str, Callable[[], Server | Chains]] = {
+    "N1": lambda: Server(missing_program()),
+    "N1 x10": lambda: Server(missing_program(), repeats=10),
+    "mixed lengths": lambda: Server(missing_program(), padded=False),
+    "256 CPUs": lambda: Server(missing_program(), cpus=256, programs=4, processes=1024, chunk=2048),
+    "LLVM": lambda: Server(real_program()),
+    "LLVM chains": lambda: Chains(real_program()),
+}
+
+
+@dataclass(frozen=True, order=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+
+def recording(name: str) -> Path:
+    path = FOLDER / (name.replace(" ", "-") + ".data")
+    if not path.exists():
+        RECORDINGS[name]().write(OUTPUT)
+        OUTPUT.rename(path)
+    return path
+
+
+def run(program: str, words: str, path: Path) -> Cost:
+    """Standard output is left in OUTPUT. A child of ours would start with our own peak memory."""
+    peak = FOLDER / "peak"
+    OUTPUT.unlink(missing_ok=True)
+    with open(OUTPUT, "wb") as out:
+        start = time.perf_counter()
+        subprocess.run(["time", "-f%M", "-o", peak, program, *words.split(), "-i", path],
+                       stdout=out, stderr=subprocess.DEVNULL, check=True)
+        return Cost(time.perf_counter() - start, int(peak.read_text()) / 1000)
+
+
+def best(program: str, words: str, path: Path, runs: int) -> Cost:
+    return min(run(program, words, path) for _ in range(runs))
+
+
+def numbers(pattern: str, most: int = 10) -> Callable[[], Sequence[int]]:
+    """The greatest numbers that the pattern's group finds in the output."""
+    def find() -> Sequence[int]:
+        found = re.findall(pattern, OUTPUT.read_text(errors="replace"), re.M)
+        return sorted(map(int, found), reverse=True)[:most]
+    return find
+
+
+def lines() -> Sequence[int]:
+    with open(OUTPUT, "rb") as file:
+        return [sum(1 for _ in file)]
+
+
+@dataclass(frozen=True)
+class Work:
+    ours: str
+    our_answer: Callable[[], Sequence[int]]
+    theirs: str
+    their_answer: Callable[[], Sequence[int]]
+    goal: int
+
+
+COUNTS, SELF_COUNTS = numbers(r"^ *[\d.]+% +(\d+) "), numbers(r"^ *[\d.]+% +[\d.]+% +(\d+) ")
+# Of the rows, these two mean the same to both.
+MEMORY = Work("mem report --sort hw_dsrc", numbers(r"^ *[\d.]+% +(\d+) .* (?:DRAM|L1.*)$"),
+              "report --stdio --itrace=M --mem-mode --sort mem -n",
+              numbers(r"% +(\d+) +(?:Local RAM|L1)"), 50)
+PLACES = Work("report --sort pc", COUNTS, "report --stdio --itrace=i1i --sort sym -n", COUNTS, 40)
+SYMBOLS = Work("report --sort sym", COUNTS, PLACES.theirs, COUNTS, 10)
+SHARING = Work("c2c", numbers(r"\b(\d+) (?:loads and|stores;)"),
+               "c2c report --stdio", numbers(r"(?:Load|Store) Operations +: +(\d+)"), 10)
+SCRIPT = Work("script", lines, "script --itrace=i1i -F +addr,+data_src,+phys_addr", lines, 10)
+CHAINS = Work("report -g", SELF_COUNTS, "report --stdio -n", SELF_COUNTS, 10)
+RACES = [*((work, name) for work in (MEMORY, PLACES)
+           for name in ("N1", "mixed lengths", "256 CPUs")),
+         (SYMBOLS, "LLVM"), (SHARING, "N1"), (SCRIPT, "LLVM"), (CHAINS, "LLVM chains")]
+
+
+def verdict(met: bool) -> str:
+    return "" if met else "  MISSED"
+
+
+def race(work: Work, name: str) -> bool:
+    """Whether the answers agree."""
+    path = recording(name)
+    ours, our_answer = best(PMUX, work.ours, path, 9), work.our_answer()
+    theirs, their_answer = best(PERF, work.theirs, path, 2), work.their_answer()
+    ratio = theirs.seconds / ours.seconds
+    print(f"{work.ours:26} {name:14} {ours.seconds:7.3f} {ours.megabytes:5.0f} "
+          f"{theirs.seconds:7.2f} {theirs.megabytes:5.0f} {ratio:6.1f} {work.goal:5}"
+          f"{verdict(ratio >= work.goal)}", flush=True)
+    if not our_answer or our_answer != their_answer:
+        print(f"  the answers differ: pmux has {our_answer}, and perf {their_answer}")
+        return False
+    return True
+
+
+def scale(work: Work) -> None:
+    small, large = (best(PMUX, work.ours, recording(name), 9) for name in ("N1", "N1 x10"))
+    growth = large.seconds / small.seconds
+    print(f"{work.ours:26} {'N1 x10':14} {large.seconds:7.3f} {large.megabytes:5.0f}   "
+          f"{growth:.1f} times as long (at most {MOST_GROWTH}, in {MOST_MEGABYTES} MB)"
+          f"{verdict(growth <= MOST_GROWTH and large.megabytes < MOST_MEGABYTES)}", flush=True)
+
+
+def is_chosen(work: Work, name: str) -> bool:
+    return all(word in f"{work.ours} {name}" for word in sys.argv[1:])
+
+
+def main() -> int:
+    FOLDER.mkdir(exist_ok=True)
+    version = subprocess.check_output([PERF, "--version"], text=True).strip()
+    print(f"{version}; {len(os.sched_getaffinity(0))} CPUs, at a load of {os.getloadavg()[0]:.1f}")
+    print(f"{'':26} {'File':14} {'pmux, s':>7} {'MB':>5} {'perf, s':>7} {'MB':>5}  Ratio  Goal")
+    agreed = [race(*each) for each in RACES if is_chosen(*each)]
+    for work in MEMORY, PLACES:
+        if is_chosen(work, "N1 x10"):
+            scale(work)
+    return not all(agreed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,143 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Large recordings to time reports on. Hot code and hot data have long tails, as in a server."""
+
+import random
+import re
+import shutil
+import struct
+import subprocess
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from operator import add
+from pathlib import Path
+
+from host.synthetic import spe
+from host.synthetic.perfdata import CALLCHAIN, USER_FRAMES, Recording, string
+
+TEXT, HEAP, FIRST_PID = 0xAAAA00000000, 0xFFFF00000000, 4000
+SITES, RECORDS, CHAINS = 100_000, 4_000_000, 1_000_000
+NUMA_NODES = 14
+OPERATIONS = [spe.LOAD] * 4 + [spe.STORE] * 2 + [spe.BRANCH, spe.OTHER]
+# A load's source code, event bits and latency; and how many in a thousand are so.
+SOURCES = {(0, 0x16, 8): 880, (8, 0x1E, 24): 60, (9, 0x1E, 70): 8, (10, 0x11E, 90): 6,
+           (11, 0x11E, 110): 20, (12, 0x31E, 160): 4, (13, 0x71E, 520): 6, (14, 0x31E, 300): 16}
+
+
+@dataclass(frozen=True)
+class Code:
+    path: str
+    size: int
+    sites: Sequence[int]  # offsets in the file, the hottest first
+
+
+def missing_program() -> Code:
+    sites = random.Random(1).sample(range(0, 4 * SITES, 4), SITES)
+    return Code("/opt/server", 4 * SITES + 4096, sites)
+
+
+def real_program() -> Code:
+    """LLVM's library, which comes with clang: some 100 MB, and 30,000 C++ functions."""
+    needed = subprocess.check_output(["ldd", shutil.which("clang") or "clang"], text=True)
+    path = Path(re.findall(r"=> (\S*libLLVM\S*)", needed)[0]).resolve()
+    listing = subprocess.check_output(["nm", "-DS", "--defined-only", path], text=True)
+    headers = subprocess.check_output(["readelf", "-lW", path], text=True)
+    offset, address = re.findall(r"LOAD +(\w+) (\w+) .* R E", headers)[0]
+    shift, rng = int(offset, 16) - int(address, 16), random.Random(1)
+    functions = re.findall(r"^(\w+) (\w+) [TW] ", listing, re.M)
+    return Code(str(path), path.stat().st_size, [
+        shift + int(start, 16) + rng.randrange(int(size, 16))
+        for start, size in rng.choices(functions, k=SITES)])
+
+
+def long_tail(length: int) -> list[float]:
+    return list(accumulate(1 / (rank + 1) for rank in range(length)))
+
+
+@dataclass(frozen=True)
+class Server:
+    """SPE's records of a program. `padded` gives each the 64 bytes that a Neoverse N1 does."""
+
+    code: Code
+    cpus: int = 8
+    programs: int = 1  # each loaded at an address of its own
+    processes: int = 0  # forked from those; with none, there is a thread for each CPU
+    chunk: int = 16384
+    padded: bool = True
+    repeats: int = 1
+
+    def _base(self, tid: int) -> int:
+        return TEXT + ((tid - FIRST_PID) % self.programs << 30)
+
+    def _body(self, rng: random.Random, site: int, source: tuple[int, int, int], tid: int) -> bytes:
+        pc = self._base(tid) + self.code.sites[site]
+        op, noise = OPERATIONS[site % 8], rng.getrandbits(40)
+        code, events, latency = source if op == spe.LOAD else (None, spe.HIT, 4)
+        latency += noise & 7
+        if op in (spe.LOAD, spe.STORE):
+            offset = (noise >> 13 >> (noise >> 8 & 15)) * 8
+            # Unpadded, some records also lack a packet, for more layouts and more lengths.
+            body = spe.body(pc, op, tid=tid, events=events, latency=latency, issue=latency // 2,
+                            xlat=1 if self.padded or noise & 8 else None, va=HEAP + offset,
+                            pa=0x80000000 + offset if self.padded or noise & 48 else None,
+                            source=code)
+        else:
+            body = spe.body(pc, op, tid=tid, latency=latency, issue=latency // 2,
+                            target=pc + 64 if op == spe.BRANCH else None)
+        return body.ljust(55 * self.padded, b"\0")
+
+    def _chunks(self, threads: int) -> Iterator[list[bytes]]:
+        """In a chunk, four threads take turns, if there are more threads than CPUs."""
+        rng, tail, turn = random.Random(2), long_tail(SITES), self.chunk // 4
+        for number, done in enumerate(range(0, RECORDS, self.chunk)):
+            count = min(self.chunk, RECORDS - done)
+            tids = [FIRST_PID + (number + self.cpus * each) % threads for each in range(4)]
+            sites = rng.choices(range(SITES), cum_weights=tail, k=count)
+            sources = rng.choices(list(SOURCES), list(SOURCES.values()), k=count)
+            yield [self._body(rng, sites[n], sources[n], tids[n // turn]) for n in range(count)]
+
+    def write(self, path: Path) -> None:
+        recording, threads = Recording(cpus=self.cpus), max(self.cpus, self.processes)
+        recording.spe()
+        for tid in range(FIRST_PID, FIRST_PID + threads):
+            if tid - FIRST_PID < self.programs:
+                recording.comm(f"server{tid}", tid, time=1)
+                recording.mmap(self.code.path, self._base(tid), self.code.size, pid=tid, time=2)
+            else:
+                first = FIRST_PID + (tid - FIRST_PID) % self.programs
+                recording.fork(tid if self.processes else first, tid, first, time=3)
+
+        def traces() -> Iterator[bytes]:
+            for number, bodies in enumerate(list(self._chunks(threads)) * self.repeats):
+                turn, cpu = divmod(number, self.cpus)
+                start = 1000 + 1000 * self.chunk * turn + cpu
+                times = map(struct.Struct("<BQ").pack, b"\x71" * len(bodies),
+                            range(start, 1 << 62, 1000))
+                yield recording.trace_record(b"".join(map(add, bodies, times)), cpu)
+
+        # perf c2c insists on it.
+        node = struct.pack("<IIQQ", 1, 0, 1 << 24, 1 << 23) + string(f"0-{self.cpus - 1}")
+        with open(path, "wb") as out:
+            recording.write(out, traces(), {NUMA_NODES: node})
+
+
+@dataclass(frozen=True)
+class Chains:
+    """PMU samples. Each site is called by one some way up the list, so chains are 5 to 30 deep."""
+
+    code: Code
+
+    def write(self, path: Path) -> None:
+        rng, recording = random.Random(3), Recording()
+        event, chains = recording.event(CALLCHAIN), [[TEXT + self.code.sites[0]]]
+        for site in range(1, SITES):
+            chains.append([TEXT + self.code.sites[site], *chains[rng.randrange(site // 3, site)]])
+        rng.shuffle(chains)
+        recording.comm("server", time=1)
+        recording.mmap(self.code.path, TEXT, self.code.size, time=2)
+        for number, chain in enumerate(rng.choices(chains, cum_weights=long_tail(SITES), k=CHAINS)):
+            recording.sample(event, chain[0], time=10 + 1000 * number, chain=[USER_FRAMES, *chain])
+            if number % 4096 == 0:
+                recording.add(68)
+        with open(path, "wb") as out:
+            recording.write(out)

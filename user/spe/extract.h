@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The decoder's fast path. It is inline so that a loop pays only for the fields that it uses. */
+#ifndef PMUX_SPE_EXTRACT_H
+#define PMUX_SPE_EXTRACT_H
+
+#include "spe/decode.h"
+#include "spe/packet.h"
+
+/* What must be readable at a record for it to be matched and extracted. */
+#define PMUX_SPE_MATCH_BYTES (PMUX_SPE_LAYOUT_BYTES + sizeof(u64))
+
+static inline u64 pmux_spe_payload(const u8 *bytes, const struct pmux_spe_places *places,
+				   enum pmux_spe_field field)
+{
+	u64 value;
+
+	memcpy(&value, bytes + places->offset[field], sizeof(value));
+	return value & places->bits[field];
+}
+
+/* Bit 55 selects the half of the address space, whatever the size of addresses. */
+static inline u64 pmux_spe_address(const u8 *bytes, const struct pmux_spe_places *places,
+				   enum pmux_spe_field field)
+{
+	return (u64)((s64)(pmux_spe_payload(bytes, places, field) << 8) >> 8);
+}
+
+/* Reads up to 7 bytes past the record. */
+static __inlined void pmux_spe_extract(const u8 *bytes, const struct pmux_spe_places *places,
+				       struct pmux_spe_record *record)
+{
+	record->pc = pmux_spe_address(bytes, places, PMUX_SPE_PC);
+	record->target = pmux_spe_address(bytes, places, PMUX_SPE_TARGET);
+	record->previous_target = pmux_spe_address(bytes, places, PMUX_SPE_PREVIOUS_TARGET);
+	record->va = pmux_spe_address(bytes, places, PMUX_SPE_VA);
+	record->pa = pmux_spe_payload(bytes, places, PMUX_SPE_PA) & PMUX_SPE_ADDRESS_BITS;
+	record->ticks = pmux_spe_payload(bytes, places, PMUX_SPE_TICKS);
+	record->events = pmux_spe_payload(bytes, places, PMUX_SPE_EVENTS);
+	record->has = places->has;
+	record->context = pmux_spe_payload(bytes, places, PMUX_SPE_CONTEXT);
+	record->lat_total = pmux_spe_payload(bytes, places, PMUX_SPE_LAT_TOTAL);
+	record->lat_issue = pmux_spe_payload(bytes, places, PMUX_SPE_LAT_ISSUE);
+	record->lat_xlat = pmux_spe_payload(bytes, places, PMUX_SPE_LAT_XLAT);
+	record->source = pmux_spe_payload(bytes, places, PMUX_SPE_SOURCE);
+	record->el = pmux_field_get(PMUX_SPE_ADDRESS_EL,
+				    pmux_spe_payload(bytes, places, PMUX_SPE_PC));
+	record->op_bits = pmux_spe_payload(bytes, places, PMUX_SPE_OP);
+	record->op = places->ops[record->op_bits & 1];
+}
+
+/*
+ * Move *@at over any padding, and give the places of the record there. NULL if
+ * it takes pmux_spe_next(): its layout is new, or the buffer is nearly at its end.
+ */
+static __inlined const struct pmux_spe_places *pmux_spe_peek(const struct pmux_spe_decoder *decoder,
+							     size_t *at)
+{
+	const u8 *data = decoder->data;
+
+	if (unlikely(*at + PMUX_SPE_MATCH_BYTES > decoder->size))
+		return NULL;
+	if (unlikely(!data[*at])) {
+		*at += pmux_spe_packet_at(data, decoder->size, *at).size;
+		if (*at + PMUX_SPE_MATCH_BYTES > decoder->size)
+			return NULL;
+	}
+	__builtin_prefetch(data + *at + 2048);
+	return pmux_spe_layouts_match(&decoder->layouts, data + *at);
+}
+
+#endif
