@@ -19,6 +19,7 @@
 
 struct armpmu_x_context;
 struct armpmu_x_line;
+struct armpmu_x_raw_hold;
 
 /* Turns on the shared counters: see schedule.c. */
 struct armpmu_x_schedule {
@@ -55,6 +56,7 @@ struct armpmu_x_cpu {
 	struct armpmu_x_context *brbe_owner;
 	struct armpmu_x_line *spe_line;	/* while SPE is held, if it has an interrupt */
 	u32 raw_units;			/* ARMPMU_X_UNIT_* with raw writes that are not undone */
+	struct armpmu_x_raw_hold *raw;
 };
 
 extern struct armpmu_x_cpu __percpu *armpmu_x_cpus;

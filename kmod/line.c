@@ -104,6 +104,22 @@ void armpmu_x_line_enable(struct armpmu_x_line *line, const struct armpmu_x_cpu 
 		enable_irq(line->irq);
 }
 
+void armpmu_x_line_mask(struct armpmu_x_line *line)
+{
+	if (line->cookie)
+		disable_here(line);
+	else
+		disable_irq_nosync(line->irq);
+}
+
+void armpmu_x_line_unmask(struct armpmu_x_line *line)
+{
+	if (line->cookie)
+		enable_here(line);
+	else
+		enable_irq(line->irq);
+}
+
 void armpmu_x_line_put(struct armpmu_x_line **held, const struct armpmu_x_cpu *cpu)
 {
 	struct armpmu_x_line *line = *held;

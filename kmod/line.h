@@ -31,4 +31,8 @@ int armpmu_x_line_get(struct armpmu_x_line **line, const struct armpmu_x_wiring 
 void armpmu_x_line_enable(struct armpmu_x_line *line, const struct armpmu_x_cpu *cpu);
 void armpmu_x_line_put(struct armpmu_x_line **line, const struct armpmu_x_cpu *cpu);
 
+/* On the CPU that holds @line, with interrupts off. */
+void armpmu_x_line_mask(struct armpmu_x_line *line);
+void armpmu_x_line_unmask(struct armpmu_x_line *line);
+
 #endif
