@@ -9,7 +9,7 @@
 
 #include "cpu.h"
 #include "netlink.h"
-#include "session.h"
+#include "raw.h"
 
 static enum cpuhp_state hotplug_state;
 
@@ -21,6 +21,7 @@ static int cpu_online_step(unsigned int id)
 	armpmu_x_caps_probe(&cpu->caps);
 	cpu->online = true;
 	armpmu_x_sessions_cpu_online(cpu);
+	armpmu_x_raw_cpu_online(cpu);
 	mutex_unlock(&armpmu_x_claims);
 	armpmu_x_notify_cpu(ARMPMU_X_NOTICE_CPU_ONLINE, id);
 	return 0;
@@ -31,6 +32,7 @@ static int cpu_offline_step(unsigned int id)
 	struct armpmu_x_cpu *cpu = armpmu_x_cpu(id);
 
 	mutex_lock(&armpmu_x_claims);
+	armpmu_x_raw_cpu_offline(cpu);
 	armpmu_x_sessions_cpu_offline(cpu);
 	cpu->online = false;
 	mutex_unlock(&armpmu_x_claims);

@@ -4,12 +4,14 @@
 #include <linux/mutex.h>
 
 #include "context.h"
+#include "raw.h"
 
 static DEFINE_MUTEX(idle_lock);
 static unsigned int idle_users;
 
 static void power_down(struct armpmu_x_cpu *cpu)
 {
+	armpmu_x_raw_suspend(cpu);
 	if (cpu->spe_owner)
 		armpmu_x_spe_suspend(cpu->spe_owner);
 	if (cpu->brbe_owner)
@@ -24,6 +26,7 @@ static void power_up(struct armpmu_x_cpu *cpu)
 		armpmu_x_brbe_restart(cpu->brbe_owner);
 	if (cpu->spe_owner)
 		armpmu_x_spe_resume(cpu->spe_owner);
+	armpmu_x_raw_resume(cpu);
 }
 
 static int power_changes(struct notifier_block *block, unsigned long action, void *unused)

@@ -95,8 +95,8 @@ int armpmu_x_read_status(struct armpmu_x_file *file, void *read);
 /* reader.c: what the reader of the rings calls. Only SET_WAKEUP is under the file's lock. */
 int armpmu_x_reader_map(const struct armpmu_x_session *session, struct vm_area_struct *vma);
 bool armpmu_x_reader_is_wanted(const struct armpmu_x_session *session);
-int armpmu_x_reader_flush(const struct armpmu_x_session *session,
-			  const struct armpmu_x_cpu_arg *where, struct armpmu_x_refusal *why);
+int armpmu_x_reader_flush(struct armpmu_x_session *session, const struct armpmu_x_cpu_arg *where,
+			  struct armpmu_x_refusal *why);
 int armpmu_x_reader_set_wakeup(struct armpmu_x_file *file, void *where);
 
 #endif

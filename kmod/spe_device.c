@@ -10,6 +10,7 @@
 #include "compat.h"
 #include "context.h"
 #include "line.h"
+#include "raw.h"
 #include "refusal.h"
 #include "sysreg.h"
 
@@ -93,7 +94,7 @@ static irqreturn_t buffer_interrupt(int irq, void *cookie)
 		return IRQ_NONE;
 	if (cpu->spe_owner && cpu->spe_owner->spe.enabled)
 		armpmu_x_spe_flush(cpu->spe_owner);
-	else
+	else if (!armpmu_x_raw_spe_interrupt(cpu))
 		armpmu_x_spe_reset(); /* the line stays raised until the event is cleared */
 	return IRQ_HANDLED;
 }
