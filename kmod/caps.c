@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reading a CPU's ID registers. A wrong access is a crash, so each read waits for its promise. */
 #include <linux/bits.h>
+#include <linux/mm_types.h>
 #include <asm/mmu.h>
 #include <asm/virt.h>
 

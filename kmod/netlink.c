@@ -52,7 +52,7 @@ static int put_registers(struct sk_buff *message, const struct armpmu_x_caps *ca
 	return 0;
 }
 
-static int put_cpu(struct sk_buff *message, const struct armpmu_x_cpu *cpu)
+static int describe_cpu(struct sk_buff *message, const struct armpmu_x_cpu *cpu)
 {
 	char driver[ARMPMU_X_DRIVER_NAME_BYTES] = "";
 	enum armpmu_x_reason spe_block = armpmu_x_caps_spe_block(&cpu->caps) ?:
@@ -123,7 +123,7 @@ static int dump_cpus(struct sk_buff *message, struct netlink_callback *dump)
 		if (!cpu_possible(id) || !armpmu_x_cpu(id)->online)
 			continue;
 		header = begin_entry(message, dump, ARMPMU_X_CMD_GET_CPUS);
-		ret = header ? end_entry(message, header, put_cpu(message, armpmu_x_cpu(id))) :
+		ret = header ? end_entry(message, header, describe_cpu(message, armpmu_x_cpu(id))) :
 			       -EMSGSIZE;
 		if (ret)
 			break;

@@ -63,8 +63,8 @@ static void notify_session(enum armpmu_x_notice notice, const struct armpmu_x_se
 							 &init_pid_ns, &init_user_ns));
 }
 
-static void notify_change(struct armpmu_x_context *context, enum armpmu_x_notice notice,
-			  const u64 *total)
+static void notify_trouble(struct armpmu_x_context *context, enum armpmu_x_notice notice,
+			   const u64 *total)
 {
 	u64 value = data_race(*total); /* its CPU may be adding to it; the next look catches up */
 	struct sk_buff *message;
@@ -88,10 +88,10 @@ static void look_for_trouble(const struct armpmu_x_session *session)
 	armpmu_x_for_each_session_cpu(id, session) {
 		struct armpmu_x_context *context = session->contexts[id];
 
-		notify_change(context, ARMPMU_X_NOTICE_LOSS, &context->status.lost_samples);
-		notify_change(context, ARMPMU_X_NOTICE_SPE_GAP, &context->status.spe_gaps);
-		notify_change(context, ARMPMU_X_NOTICE_THROTTLE, &context->status.throttles);
-		notify_change(context, ARMPMU_X_NOTICE_BUFFER_FAULT, &context->status.spe_fault);
+		notify_trouble(context, ARMPMU_X_NOTICE_LOSS, &context->status.lost_samples);
+		notify_trouble(context, ARMPMU_X_NOTICE_SPE_GAP, &context->status.spe_gaps);
+		notify_trouble(context, ARMPMU_X_NOTICE_THROTTLE, &context->status.throttles);
+		notify_trouble(context, ARMPMU_X_NOTICE_BUFFER_FAULT, &context->status.spe_fault);
 	}
 }
 

@@ -67,8 +67,7 @@ def _stage(kernel: Path, tree: Path) -> None:
         shutil.copytree(LAB / "tests", tree / "tests")
     for source in (LAB / "tests").glob("*.c"):
         shutil.copy(build / "selftests/vm/tests" / source.stem, tree / "tests")
-    if (CHECKOUT / "kmod/Kbuild").exists():
-        shutil.copy(CHECKOUT / module_path(kernel), tree)
+    shutil.copy(CHECKOUT / module_path(kernel), tree)
     _stage_modules(kernel, tree)
 
 
@@ -76,8 +75,8 @@ def build_image(kernel: Path, image: Path) -> None:
     """Build what is stale, and take a copy that later builds cannot disturb."""
     tree = image.with_suffix("")
     with build_lock():
-        module = [str(module_path(kernel))] * (CHECKOUT / "kmod/Kbuild").exists()
-        cross_make("guest-programs", "kselftest-install", f"KDIR={kernel}/build", *module)
+        cross_make("guest-programs", "kselftest-install", f"KDIR={kernel}/build",
+                   str(module_path(kernel)))
         _stage(kernel, tree)
     subprocess.run([ENTER, "--bind", image.parent, "mkfs.erofs", "--quiet", "--all-root",
                     "-b4096", image, tree], check=True)

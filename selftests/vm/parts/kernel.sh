@@ -61,7 +61,7 @@ build()
 
 	fetch
 	[[ -e root/lib ]] || ln -s usr/lib root/lib
-	sed -i "s| /usr/src/| $PWD/root/usr/src/|" "root/usr/src/linux-headers-$RELEASE/Makefile"
+	sed -i "s|/usr/src/|$PWD/root&|" "root/usr/src/linux-headers-$RELEASE/Makefile"
 	ln -s "root/usr/src/linux-headers-$RELEASE" build
 	find root -type f -name 'vmlinuz*' -exec mv {} Image \;
 
