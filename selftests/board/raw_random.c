@@ -6,34 +6,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/board.h"
+#include "lib/abi.h"
 #include "reg/registers.h"
 #include "reg/script.h"
 
 #include <kselftest_harness.h>
 
 #define MAX_LINES 12
-
-static u64 pick(u64 count)
-{
-	return (u64)random() % count;
-}
-
-static u64 random_value(void)
-{
-	switch (pick(5)) {
-	case 0:
-		return 0;
-	case 1:
-		return UINT64_MAX - pick(1000);
-	case 2:
-		return BIT_ULL(pick(64)) | pick(2);
-	case 3:
-		return pick(256);
-	default:
-		return (u64)random() << 33 ^ (u64)random() << 16 ^ random();
-	}
-}
 
 /* Of the numbered registers only the first few, or most scripts would be refused. */
 static bool is_wanted(const struct pmux_register *reg, u32 unwanted)
@@ -49,7 +28,7 @@ static bool is_wanted(const struct pmux_register *reg, u32 unwanted)
 static const char *random_register(u32 unwanted)
 {
 	for (;;) {
-		const struct pmux_register *reg = pmux_register_at(pick(512));
+		const struct pmux_register *reg = pmux_register_at(abi_pick(512));
 
 		if (reg && is_wanted(reg, unwanted))
 			return reg->name;
@@ -66,25 +45,25 @@ static void write_line(FILE *out)
 	};
 	static const char * const loops[] = { "plain", "memory", "branches" };
 
-	switch (pick(8)) {
+	switch (abi_pick(8)) {
 	case 0:
 		fprintf(out, "try read %s\n", random_register(ARMPMU_X_REG_WRITE_ONLY));
 		break;
 	case 1:
-		fprintf(out, "spin %" PRIu64 " %s\n", pick(20000), loops[pick(ARRAY_SIZE(loops))]);
+		fprintf(out, "spin %" PRIu64 " %s\n", abi_pick(20000), loops[abi_pick(ARRAY_SIZE(loops))]);
 		break;
 	case 2:
 		fprintf(out, "try write PMBLIMITR=0 PMBSR=0 PMSIRR=256 PMSICR=0 PMSFCR=0 PMSCR=3 ");
 		fprintf(out, "PMBPTR=buffer+%" PRIu64 " PMBLIMITR=buffer+%" PRIu64 "\n",
-			pick(64) * 256, (pick(4) ? 4 + pick(2) : pick(70)) * 4096 + 1);
+			abi_pick(64) * 256, (abi_pick(4) ? 4 + abi_pick(2) : abi_pick(70)) * 4096 + 1);
 		break;
 	case 3:
 	case 4:
-		fprintf(out, "%s\n", fixed[pick(ARRAY_SIZE(fixed))]);
+		fprintf(out, "%s\n", fixed[abi_pick(ARRAY_SIZE(fixed))]);
 		break;
 	default:
 		fprintf(out, "try write %s=%#" PRIx64 "\n", random_register(ARMPMU_X_REG_READ_ONLY),
-			random_value());
+			abi_random());
 	}
 }
 
@@ -93,7 +72,7 @@ static char *random_script(size_t *size)
 	char *text;
 	FILE *out = open_memstream(&text, size);
 
-	for (u64 lines = 1 + pick(MAX_LINES); lines; lines--)
+	for (u64 lines = 1 + abi_pick(MAX_LINES); lines; lines--)
 		write_line(out);
 	fclose(out);
 	return text;
@@ -116,16 +95,16 @@ TEST(random_scripts_upset_nothing)
 
 		ASSERT_EQ(0, pmux_reg_script_parse(&script, text, size))
 			TH_LOG("line %u: %s", script.line, script.error);
-		script.batch.flags = ARMPMU_X_RAW_ACCEPT_TRAPS | lasting[pick(ARRAY_SIZE(lasting))];
+		script.batch.flags = ARMPMU_X_RAW_ACCEPT_TRAPS | lasting[abi_pick(ARRAY_SIZE(lasting))];
 		ret = pmux_batch_run(&script.batch, &session, cpu);
 		ASSERT_TRUE(!ret || session.refusal.reason);
 		ran += !ret;
 		pmux_reg_script_free(&script);
 		free(text);
 		/* Long enough for the CPU to go idle. */
-		if (!pick(10))
+		if (!abi_pick(10))
 			usleep(5000);
-		if (!pick(8))
+		if (!abi_pick(8))
 			pmux_raw_restore(&session, -1);
 	}
 	pmux_raw_restore(&session, -1);
