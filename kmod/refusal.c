@@ -15,29 +15,29 @@ static int errno_of(enum armpmu_x_reason reason)
 	case ARMPMU_X_REASON_RAW_WRITE_ONLY:
 	case ARMPMU_X_REASON_RAW_BUFFER_ENABLED:
 	case ARMPMU_X_REASON_RAW_BUFFER_BOUNDS:
-		return EINVAL;
+		return -EINVAL;
 	case ARMPMU_X_REASON_NO_PERFMON:
 	case ARMPMU_X_REASON_NO_RAWIO:
 	case ARMPMU_X_REASON_LOCKDOWN:
 	case ARMPMU_X_REASON_RAW_UNLISTED:
 	case ARMPMU_X_REASON_RAW_IMPDEF:
 	case ARMPMU_X_REASON_RAW_MAY_TRAP:
-		return EACCES;
+		return -EACCES;
 	case ARMPMU_X_REASON_SESSION_LIMIT:
 	case ARMPMU_X_REASON_THREAD_LIMIT:
 	case ARMPMU_X_REASON_MEMLOCK:
 	case ARMPMU_X_REASON_MEMORY_CAP:
 	case ARMPMU_X_REASON_RAW_LIMIT:
-		return E2BIG;
+		return -E2BIG;
 	case ARMPMU_X_REASON_HELD_BY_DRIVER:
 	case ARMPMU_X_REASON_HELD_BY_SESSION:
 	case ARMPMU_X_REASON_HELD_BY_RAW:
 	case ARMPMU_X_REASON_RAW_BUFFER_IN_USE:
-		return EBUSY;
+		return -EBUSY;
 	case ARMPMU_X_REASON_RAW_READ_BACK:
-		return EIO;
+		return -EIO;
 	default:
-		return EOPNOTSUPP;
+		return -EOPNOTSUPP;
 	}
 }
 
@@ -50,5 +50,5 @@ int armpmu_x_refuse(struct armpmu_x_refusal *why, enum armpmu_x_reason reason, u
 {
 	why->reason = reason;
 	why->detail = detail;
-	return -errno_of(reason);
+	return errno_of(reason);
 }

@@ -85,7 +85,7 @@ TEST(random_scripts_upset_nothing)
 	struct pmux_session session = {};
 	unsigned int ran = 0;
 
-	srandom(strtoul(getenv("PMUX_SEED") ?: "1", NULL, 0));
+	abi_seed(0);
 	ASSERT_EQ(0, pmux_session_open(&session));
 	for (unsigned int round = 0; round < rounds; round++) {
 		struct pmux_reg_script script = {};

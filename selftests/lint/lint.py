@@ -23,6 +23,8 @@ INCLUDE_FOLDERS = ("include", "user", "selftests", "selftests/board")
 # checkpatch's advice to use what only the kernel has.
 KERNEL_ONLY = ("PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_FALLTHROUGH,SSCANF_TO_KSTRTO,STRCPY,STRNCPY,"
                "VOLATILE,CONST_STRUCT,ARRAY_SIZE,ENOSYS")
+# A register's number is part of the instruction, so these need a macro that makes a case of each.
+WRITES_CASES_BY_MACRO = ("brbe_records.c", "pmu_registers.c", "raw_register.c", "sysreg.h")
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,8 @@ def compiler_flags() -> list[str]:
 def c_checks(path: Path) -> Iterator[Check]:
     in_kernel = path.parts[0] == "kmod"
     ignored = "LINUX_VERSION_CODE" if in_kernel else KERNEL_ONLY
+    if in_kernel and path.name in WRITES_CASES_BY_MACRO:
+        ignored += ",COMPLEX_MACRO,MACRO_ARG_UNUSED,MACRO_WITH_FLOW_CONTROL,TRAILING_SEMICOLON"
     yield Check([LINUX / "scripts/checkpatch.pl", "--no-tree", "--terse", "--quiet", "--no-summary",
                  "--show-types", "--ignore", ignored, "--file", path], [path])
     # The model compiles only inside QEMU's tree, and the module has sparse.
