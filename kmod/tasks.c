@@ -16,9 +16,9 @@
 DEFINE_HASHTABLE(armpmu_x_tasks, ARMPMU_X_TASK_HASH_BITS);
 static DEFINE_SPINLOCK(tasks_lock);
 
-#define for_each_follower(task, spare, of)						\
-	hash_for_each_possible_safe(armpmu_x_tasks, task, spare, hash, (uintptr_t)(of))	\
-		if ((task)->key == (of))
+/* Visits the followers of other tasks too, if they share the bucket. */
+#define for_each_in_bucket(task, spare, of) \
+	hash_for_each_possible_safe(armpmu_x_tasks, task, spare, hash, (uintptr_t)(of))
 
 static bool counts_per_thread(const struct armpmu_x_session *session)
 {
@@ -46,8 +46,8 @@ static bool is_followed(const struct armpmu_x_session *session, const struct tas
 	struct armpmu_x_task *task;
 	struct hlist_node *spare;
 
-	for_each_follower(task, spare, key) {
-		if (task->session == session)
+	for_each_in_bucket(task, spare, key) {
+		if (task->key == key && task->session == session)
 			return true;
 	}
 	return false;
@@ -105,8 +105,9 @@ void armpmu_x_tasks_fork(struct task_struct *child)
 	unsigned long flags;
 
 	spin_lock_irqsave(&tasks_lock, flags);
-	for_each_follower(parent, spare, current) {
-		if (parent->session->request.flags & ARMPMU_X_CONFIG_INHERIT)
+	for_each_in_bucket(parent, spare, current) {
+		if (parent->key == current &&
+		    parent->session->request.flags & ARMPMU_X_CONFIG_INHERIT)
 			follow(parent->session, child, parent->awaits_exec, NULL);
 	}
 	spin_unlock_irqrestore(&tasks_lock, flags);
@@ -120,7 +121,9 @@ static void current_changes(bool leaves, bool gained_rights)
 	bool followed = false;
 
 	spin_lock_irqsave(&tasks_lock, flags);
-	for_each_follower(task, spare, current) {
+	for_each_in_bucket(task, spare, current) {
+		if (task->key != current)
+			continue;
 		followed = true;
 		task->session->followed.dropped += gained_rights;
 		if (!gained_rights)

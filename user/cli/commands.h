@@ -6,22 +6,20 @@
 /* The exit status for a command line that makes no sense; other failures are EXIT_FAILURE. */
 #define PMUX_EXIT_USAGE 2
 
-#define __command __attribute__((__weak__))
-
-__command int pmux_stat_main(int argc, char **argv);
-__command int pmux_list_main(int argc, char **argv);
-__command int pmux_man_main(int argc, char **argv);
-__command int pmux_record_main(int argc, char **argv);
-__command int pmux_sample_main(int argc, char **argv);
-__command int pmux_report_main(int argc, char **argv);
-__command int pmux_script_main(int argc, char **argv);
-__command int pmux_annotate_main(int argc, char **argv);
-__command int pmux_mem_main(int argc, char **argv);
-__command int pmux_c2c_main(int argc, char **argv);
-__command int pmux_test_main(int argc, char **argv);
-__command int pmux_reg_main(int argc, char **argv);
-__command int pmux_selftest_main(int argc, char **argv);
-__command int pmux_monitor_main(int argc, char **argv);
-__command int pmux_version_main(int argc, char **argv);
+int pmux_stat_main(int argc, char **argv);
+int pmux_list_main(int argc, char **argv);
+int pmux_man_main(int argc, char **argv);
+int pmux_record_main(int argc, char **argv);
+int pmux_sample_main(int argc, char **argv);
+int pmux_report_main(int argc, char **argv);
+int pmux_script_main(int argc, char **argv);
+int pmux_annotate_main(int argc, char **argv);
+int pmux_mem_main(int argc, char **argv);
+int pmux_c2c_main(int argc, char **argv);
+int pmux_test_main(int argc, char **argv);
+int pmux_reg_main(int argc, char **argv);
+int pmux_selftest_main(int argc, char **argv);
+int pmux_monitor_main(int argc, char **argv);
+int pmux_version_main(int argc, char **argv);
 
 #endif

@@ -53,7 +53,7 @@ static int dispatch(int argc, char **argv)
 	if (!strcmp(name, "--version"))
 		name = "version";
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (!strcasecmp(name, commands[i].name) && commands[i].main)
+		if (!strcasecmp(name, commands[i].name))
 			return commands[i].main(argc, argv);
 
 	pmux_error("'%s' is not a command; 'pmux --help' lists them", name);
