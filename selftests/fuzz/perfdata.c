@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A recording, through every command that reads one. */
+#include <stdlib.h>
+
+#include "analysis/annotate.h"
+#include "analysis/html.h"
+#include "analysis/report.h"
+#include "analysis/script.h"
+#include "analysis/sharing.h"
+#include "analysis/stacks.h"
+
+static void report(struct pmux_recording *recording, const char *keys,
+		   struct pmux_report_options options)
+{
+	if (keys)
+		pmux_sort_parse(&options.sort, keys);
+	pmux_report(recording, &options, stdout);
+}
+
+static void rank(struct pmux_recording *recording, enum pmux_format format)
+{
+	report(recording, NULL, (struct pmux_report_options){ .format = format, .rows = 3 });
+	report(recording, "pid,tid,cpu,srcline,pc",
+	       (struct pmux_report_options){ .format = format });
+	report(recording, "addr_from,addr_to,branch_type,mispredict",
+	       (struct pmux_report_options){ .format = format });
+	report(recording, "hw_dsrc,mem,tlb,symbol_daddr,dso_daddr,page",
+	       (struct pmux_report_options){ .format = format, .ops = UINT8_MAX });
+	if (format != PMUX_FORMAT_CSV)
+		report(recording, NULL, (struct pmux_report_options){
+			.format = format, .callers = true, .callees = true });
+}
+
+static void list(struct pmux_recording *recording, enum pmux_format format)
+{
+	struct pmux_stacks stacks = pmux_stacks_build(recording);
+
+	pmux_stacks_print_folded(&stacks, stdout);
+	free(stacks.nodes);
+	pmux_script(recording, &(struct pmux_script_options){
+		.format = format, .incidents = format == PMUX_FORMAT_JSON }, stdout);
+	pmux_script_dump(recording, stdout);
+}
+
+static void explain(struct pmux_recording *recording, enum pmux_format format)
+{
+	struct pmux_sharing sharing = pmux_sharing_find(recording, &(struct pmux_sharing_options){
+		.line_bytes = PMUX_CACHE_LINE_BYTES, .threshold = 1 });
+
+	pmux_sharing_print(recording, &sharing, format, stdout);
+	pmux_sharing_free(&sharing);
+	pmux_annotate(recording, &(struct pmux_annotate_options){ .format = format }, stdout);
+	pmux_html_report(recording, stdout);
+}
+
+/* The input's bytes also choose the commands, the format and the filter, which keeps a run short. */
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	static void (*const commands[])(struct pmux_recording *, enum pmux_format) = {
+		rank, list, explain
+	};
+	static const enum pmux_format formats[] = {
+		PMUX_FORMAT_TEXT, PMUX_FORMAT_JSON, PMUX_FORMAT_CSV
+	};
+	struct pmux_input input = {
+		.threads = "1",
+		.symbols = { .symfs = "/nonexistent", .objdump = "/nonexistent" },
+	};
+	struct pmux_recording *recording;
+	unsigned int choice = 0;
+
+	for (size_t i = 0; i < size; i++)
+		choice += data[i];
+	input.time = choice / 9 % 4 == 0 ? "10%,90%" : NULL;
+	input.symbol = choice / 9 % 4 == 1 ? "^" : NULL;
+	if (pmux_recording_open_memory(&input, data, size, &recording))
+		return 0;
+	commands[choice % 3](recording, formats[choice / 3 % 3]);
+	pmux_recording_close(recording);
+	return 0;
+}
