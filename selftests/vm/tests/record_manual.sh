@@ -33,6 +33,7 @@ the_examples_run()
 	[[ -d /sys/module/armpmu_x ]] || insmod /armpmu_x.ko
 	run_examples recording.md
 	run_examples spe.md
+	run_examples reports.md
 }
 
 run_tests the_demo_shows_what_it_says the_examples_run
