@@ -49,6 +49,12 @@ size_t abi_area_bytes(const struct abi_session *session, unsigned int area);
 /* MAP_FAILED if refused. */
 void *abi_map(const struct abi_session *session, unsigned int cpu, unsigned int area);
 
+/*
+ * A session's whole life, on all CPUs, with ARMPMU_X_CONFIG_* @flags: every call
+ * that sets it up, a fork, and every call that reads it. Returns the first errno.
+ */
+int abi_whole_life(unsigned int what, u32 flags);
+
 /* Keep this CPU busy for so much of the thread's time. */
 void abi_work(unsigned int milliseconds);
 /* How many sessions the whole system has, or -1. */
