@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The lab and the runner let no failure pass for success."""
+
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parents[1]
+sys.path.append(str(TESTS))
+
+from runner import skips, tap  # noqa: E402
+from vm.lab import boot  # noqa: E402
+from vm.lab.machine import Machine  # noqa: E402
+from vm.lab.parts import LabError  # noqa: E402
+
+LAB_FAILED = 125
+
+
+def guest(line, *options):
+    return subprocess.run([TESTS / "vm/run", "--smp=1", *options, "--", line],
+                          capture_output=True, text=True)
+
+
+def outcomes(output, status=0):
+    return [result.outcome.value for result in tap.parse("test", output, status)]
+
+
+class Guest(unittest.TestCase):
+    def test_output_status_and_files_come_back(self):
+        with tempfile.TemporaryDirectory(suffix=" a,b") as folder:
+            Path(folder, "in").write_text("from the host\n")
+            done = guest("cat in; echo 'to stderr' >&2; uname -m >out; sleep 999 & exit 7",
+                         "--dir", folder)
+            self.assertEqual((done.returncode, done.stdout), (7, "from the host\n"), done.stderr)
+            self.assertTrue(done.stderr.endswith("to stderr\n"))
+            self.assertEqual(Path(folder, "out").read_text(), "aarch64\n")
+
+    def test_a_crash_fails(self):
+        done = guest("echo c >/proc/sysrq-trigger")
+        self.assertEqual(done.returncode, LAB_FAILED)
+        self.assertIn("Kernel panic", done.stderr)
+
+    def test_a_hang_fails(self):
+        done = guest("sleep 999", "--timeout=1")
+        self.assertEqual(done.returncode, LAB_FAILED)
+        self.assertIn("no end after 1 s", done.stderr)
+
+
+class Verdict(unittest.TestCase):
+    def test_a_sound_machine_gives_the_status(self):
+        self.assertEqual(boot.judge("", "[    1.0] reboot: Power down\n", "status 3\n"), 3)
+
+    def test_a_complaint_fails(self):
+        for line in ("WARNING: CPU: 0 PID: 1 at x.c:1", "BUG: KASAN: use-after-free in f",
+                     "irq 21: nobody cared", "rcu: INFO: rcu_sched self-detected stall"):
+            with self.subTest(line), self.assertRaisesRegex(LabError, line):
+                boot.judge("", f"[    2.500000] {line}\n", "status 0\n")
+
+    def test_silence_fails(self):
+        with self.assertRaisesRegex(LabError, "no verdict"):
+            boot.judge("", "[    1.0] reboot: Power down\n", "")
+
+    def test_a_leak_fails(self):
+        with self.assertRaisesRegex(LabError, "unreferenced object"):
+            boot.judge("", "", "unreferenced object 0xffff0000 (size 64):\nstatus 0\n")
+
+
+class Runner(unittest.TestCase):
+    def test_each_outcome(self):
+        self.assertEqual(outcomes("1..3\nok 1 a\nnot ok 2 b\nok 3 c # SKIP no SPE\n", 1),
+                         ["passed", "failed", "skipped"])
+
+    def test_a_program_that_ends_badly_fails(self):
+        self.assertEqual(outcomes(""), ["failed"])
+        self.assertEqual(outcomes("1..2\nok 1 a\n"), ["passed", "failed"])
+        self.assertEqual(outcomes("1..1\nok 1 a\n", 139), ["passed", "failed"])
+
+    def test_a_skip_needs_a_lack(self):
+        skip = tap.Result("test", tap.Outcome.SKIPPED, "this CPU has no BRBE")
+        self.assertIs(skips.judge(skip, Machine(cpu="n1")).outcome, tap.Outcome.SKIPPED)
+        self.assertIs(skips.judge(skip, Machine()).outcome, tap.Outcome.FAILED)
