@@ -210,7 +210,7 @@ TEST_F(calls, the_clock_turns_ticks_into_its_own_time)
 	asm volatile("isb; mrs %0, cntvct_el0" : "=r" (ticks));
 	usleep(10000);
 	ASSERT_EQ(0, CALL(ARMPMU_X_GET_CLOCK, &after));
-	time = before.zero_virtual + ((unsigned __int128)ticks * before.mult >> before.shift);
+	time = before.zero_virtual + ((__uint128_t)ticks * before.mult >> before.shift);
 	EXPECT_BETWEEN(before.now + 9e6, time, after.now - 9e6);
 }
 

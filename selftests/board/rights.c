@@ -43,7 +43,7 @@ static int keep_only(u64 capabilities)
 
 	syscall(SYS_capget, &header, sets);
 	sets[0].effective = sets[0].permitted & capabilities;
-	sets[1].effective = sets[1].permitted & capabilities >> 32;
+	sets[1].effective = sets[1].permitted & (capabilities >> 32);
 	return syscall(SYS_capset, &header, sets);
 }
 

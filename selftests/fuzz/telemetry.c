@@ -11,7 +11,7 @@
 static void use(const struct pmux_kinds *kinds)
 {
 	const struct pmux_core *core = kinds->kinds->core;
-	const char *names[] = {
+	const char *names[2] = {
 		core->metrics[core->nr_metrics - 1].name, core->groups[core->nr_groups - 1].name,
 	};
 	struct pmux_count_request request = {

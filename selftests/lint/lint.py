@@ -23,8 +23,22 @@ INCLUDE_FOLDERS = ("include", "user", "selftests", "selftests/board")
 # checkpatch's advice to use what only the kernel has.
 KERNEL_ONLY = ("PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_FALLTHROUGH,SSCANF_TO_KSTRTO,STRCPY,STRNCPY,"
                "VOLATILE,CONST_STRUCT,ARRAY_SIZE,ENOSYS")
-# A register's number is part of the instruction, so these need a macro that makes a case of each.
-WRITES_CASES_BY_MACRO = ("brbe_records.c", "pmu_registers.c", "raw_register.c", "sysreg.h")
+# What checkpatch misreads, and in which files.
+WAIVERS = {
+    # A register's number is part of the instruction, so a macro makes a case of each.
+    "COMPLEX_MACRO,MACRO_ARG_UNUSED,MACRO_WITH_FLOW_CONTROL,TRAILING_SEMICOLON":
+        ("kmod/brbe_records.c", "kmod/pmu_registers.c", "kmod/raw_register.c", "kmod/sysreg.h"),
+    # Macros that are lists: of a table's rows, of initializers or of attributes.
+    "COMPLEX_MACRO,MACRO_ARG_UNUSED":
+        ("include/armpmu_x_reg*.h", "model/events.c", "analysis/input.h", "analysis/report_print.c",
+         "cli/reading.h", "collect/plan.c", "collect/target.h", "util/base.h"),
+    # Labels that the file's own assembly defines.
+    "AVOID_EXTERNS": ("output/page.c", "workloads/route.c"),
+    # Text of many lines, which no one will grep for.
+    "SPLIT_STRING": ("unit/count_*.c", "analysis/script_fields.c"),
+    # The harness skips a test by returning from it, and names a fixture's type with a macro.
+    "MACRO_WITH_FLOW_CONTROL,NEW_TYPEDEFS": ("lib/board.h", "unit/spe_fast_path.c"),
+}
 
 
 @dataclass(frozen=True)
@@ -86,8 +100,8 @@ def compiler_flags() -> list[str]:
 def c_checks(path: Path) -> Iterator[Check]:
     in_kernel = path.parts[0] == "kmod"
     ignored = "LINUX_VERSION_CODE" if in_kernel else KERNEL_ONLY
-    if in_kernel and path.name in WRITES_CASES_BY_MACRO:
-        ignored += ",COMPLEX_MACRO,MACRO_ARG_UNUSED,MACRO_WITH_FLOW_CONTROL,TRAILING_SEMICOLON"
+    ignored += "".join("," + kinds for kinds, files in WAIVERS.items()
+                       if any(map(path.match, files)))
     yield Check([LINUX / "scripts/checkpatch.pl", "--no-tree", "--terse", "--quiet", "--no-summary",
                  "--show-types", "--ignore", ignored, "--file", path], [path])
     # The model compiles only inside QEMU's tree, and the module has sparse.

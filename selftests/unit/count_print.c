@@ -87,6 +87,8 @@ static const char *on_terminal(struct counting *counting)
 	pmux_count_print(printer, &result);
 	fclose(printer->out);
 	in = fdopen(screen, "r");
+	if (!in)
+		return "";
 	text[fread(text, 1, sizeof(text) - 1, in)] = '\0';
 	fclose(in);
 	return text;

@@ -155,7 +155,7 @@ static json_t *function_json(const struct pmux_hot_function *hot,
 	json_t *json;
 
 	annotate(&annotation, hot, options);
-	json = json_pack("{so so so so so so*}",
+	json = json_pack("{so,so,so,so,so,so*}",
 			 "event", pmux_json_text(hot->event->name),
 			 "sym", pmux_json_text(hot->function->name),
 			 "dso", pmux_json_text(pmux_object_name(hot->function->object)),
@@ -206,7 +206,7 @@ int pmux_annotate(struct pmux_recording *recording, const struct pmux_annotate_o
 	int ret = choice.count ? 0 : explain_no_choice(&choice, options->symbol);
 
 	if (!ret && options->format == PMUX_FORMAT_JSON)
-		pmux_json_print(json_pack("{so so}", "functions", choice_json(&choice, options),
+		pmux_json_print(json_pack("{so,so}", "functions", choice_json(&choice, options),
 					  "quality", pmux_quality_json(recording)), out);
 	else
 		print_choice(&choice, options, out);

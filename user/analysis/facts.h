@@ -63,7 +63,7 @@ static inline u64 pmux_ticks_to_ns(const struct pmux_perf_time_conv *clock, u64 
 {
 	if (clock->cap_short)
 		ticks = clock->cycles + ((ticks - clock->cycles) & clock->mask);
-	return clock->zero + (u64)((unsigned __int128)ticks * clock->mult >> (clock->shift & 63));
+	return clock->zero + (u64)((__uint128_t)ticks * clock->mult >> (clock->shift & 63));
 }
 
 #endif

@@ -96,13 +96,14 @@ bool pmux_filter_time_is_relative(const char *typed)
 static bool take_time(const char **text, u64 first, u64 last, u64 *time)
 {
 	const char *start = *text + strspn(*text, " ");
-	long double value;
 	char *end;
 
 	*text = start;
 	if (!isdigit((u8)*start) && *start != '.' && *start != '+')
 		return true;
-	value = strtold(start, &end);
+
+	long double value = strtold(start, &end);
+
 	if (*end == '%')
 		value = first + value / 100 * (last - first);
 	else

@@ -38,7 +38,7 @@ static json_t *frame_json(const struct pmux_stack_node *node, json_int_t parent)
 	const char *kind = !function ? "command" : !function->symbol ? "unknown" :
 			   pmux_object_is_kernel(function->object) ? "kernel" : "user";
 
-	return json_pack("{sI so so* ss so so}", "parent", parent,
+	return json_pack("{sI,so,so*,ss,so,so}", "parent", parent,
 			 "name", pmux_json_text(node->name ?: PMUX_UNKNOWN),
 			 "dso", pmux_json_text(function ? function->object_name : NULL),
 			 "kind", kind,
@@ -71,7 +71,7 @@ static json_t *annotation_json(const struct pmux_hot_function *hot)
 
 	pmux_annotate_lines(&annotation, hot);
 	pmux_annotate_instructions(&annotation, hot);
-	json = json_pack("{so so so*}", "lines", pmux_table_for_page(&annotation.lines),
+	json = json_pack("{so,so,so*}", "lines", pmux_table_for_page(&annotation.lines),
 			 "instructions", pmux_table_for_page(&annotation.instructions),
 			 "no_code", pmux_json_text(annotation.no_code));
 	pmux_annotation_free(&annotation);
@@ -95,7 +95,7 @@ static json_t *functions_json(const struct pmux_hot_function *hot, size_t count)
 		pmux_cost_cells(&table, &hot[i].cost, hot->event_samples);
 		json_array_append_new(annotations, opens ? annotation_json(&hot[i]) : json_null());
 	}
-	return json_pack("{so so so}", "table", take_table(&table), "annotations", annotations,
+	return json_pack("{so,so,so}", "table", take_table(&table), "annotations", annotations,
 			 "count", pmux_json_count(count));
 }
 
@@ -103,7 +103,7 @@ static json_t *functions_json(const struct pmux_hot_function *hot, size_t count)
 static json_t *event_json(const struct findings *findings, const struct pmux_hot_function *hot,
 			  size_t count)
 {
-	return json_pack("{so so so so so* so}",
+	return json_pack("{so,so,so,so,so*,so}",
 			 "name", pmux_json_text(hot->event->name),
 			 "samples", pmux_json_count(hot->event_samples),
 			 "flame", flame_json(&findings->stacks, hot),
@@ -151,12 +151,12 @@ static json_t *sharing_json(struct pmux_recording *recording)
 
 		line.use_count = MIN(all, PMUX_SHARING_USES);
 		pmux_sharing_uses_table(&line, &uses);
-		json_array_append_new(details, json_pack("{ss so so}",
+		json_array_append_new(details, json_pack("{ss,so,so}",
 			"advice", pmux_sharing_advice(&line), "count", pmux_json_count(all),
 			"table", take_table(&uses)));
 	}
 	pmux_sharing_lines_table(&sharing, &lines);
-	json = json_pack("{so so so si ss*}", "table", take_table(&lines), "details", details,
+	json = json_pack("{so,so,so,si,ss*}", "table", take_table(&lines), "details", details,
 			 "unlisted", pmux_json_count(sharing.unlisted), "bytes", options.line_bytes,
 			 "caveat", pmux_sharing_caveat(&sharing));
 	pmux_sharing_free(&sharing);
@@ -170,7 +170,7 @@ void pmux_html_report(struct pmux_recording *recording, FILE *out)
 	struct pmux_table quality = {};
 
 	pmux_quality_table(recording, &quality);
-	pmux_page_write(json_pack("{so so* so* so* sb so so so}",
+	pmux_page_write(json_pack("{so,so*,so*,so*,sb,so,so,so}",
 				  "file", pmux_json_text(file->name),
 				  "command", pmux_json_text(file->command),
 				  "host", pmux_json_text(file->hostname),

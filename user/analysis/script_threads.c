@@ -95,7 +95,7 @@ static void format_batch(struct scribe *scribe)
 		[PMUX_FORMAT_JSON] = pmux_script_json,
 	};
 	const struct script *script = scribe->script;
-	bool passed[BATCH_MOMENTS];
+	bool passed[BATCH_MOMENTS] = {};
 
 	for (size_t i = 0; i < scribe->count; i++) {
 		passed[i] = !scribe->incidents[i] &&

@@ -250,7 +250,7 @@ void pmux_sharing_print(struct pmux_recording *recording, const struct pmux_shar
 
 	pmux_sharing_lines_table(sharing, &lines);
 	if (format == PMUX_FORMAT_JSON) {
-		pmux_json_print(json_pack("{so so so so so}",
+		pmux_json_print(json_pack("{so,so,so,so,so}",
 					  "loads", pmux_json_count(sharing->loads),
 					  "stores", pmux_json_count(sharing->stores),
 					  "peer_loads", pmux_json_count(sharing->peer_loads),

@@ -51,7 +51,7 @@ static int add_pids(struct pmux_target *target, const char *list)
 	int ret = -EINVAL;
 
 	/* Blanks separate too, as pidof and pgrep print them. */
-	for (char *word = strtok_r(copy, ", \n", &rest); word; word = strtok_r(NULL, ", \n", &rest)) {
+	for (char *word = strtok_r(copy, "\n, ", &rest); word; word = strtok_r(NULL, "\n, ", &rest)) {
 		u64 pid;
 
 		ret = pmux_parse_u64(word, &pid) || !pid || pid > INT_MAX;

@@ -137,7 +137,8 @@ static void moments_add(struct moments *moments, u64 value)
 	double step = (double)value - moments->mean;
 
 	moments->sum += value;
-	moments->mean += step / (double)++moments->count;
+	moments->count++;
+	moments->mean += step / (double)moments->count;
 	moments->squares += step * ((double)value - moments->mean);
 }
 

@@ -12,7 +12,7 @@
 /* Whether the branch at @level that leads to node @index goes on below it. */
 static bool has_later_sibling(const struct pmux_count_plan *plan, size_t index, unsigned int level)
 {
-	while (++index < plan->nr_metrics && plan->metrics[index].level >= level)
+	for (index++; index < plan->nr_metrics && plan->metrics[index].level >= level; index++)
 		if (plan->metrics[index].level == level)
 			return true;
 	return false;

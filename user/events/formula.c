@@ -46,7 +46,7 @@ static char peek(struct parser *parser)
 	return *parser->at;
 }
 
-static bool expected(struct parser *parser, const char *what)
+static bool lacking(struct parser *parser, const char *what)
 {
 	char *error = parser->formula->error;
 
@@ -61,7 +61,7 @@ static bool expected(struct parser *parser, const char *what)
 static bool take(struct parser *parser, const char *quoted_sign)
 {
 	if (peek(parser) != quoted_sign[1])
-		return expected(parser, quoted_sign);
+		return lacking(parser, quoted_sign);
 	parser->at++;
 	return true;
 }
@@ -72,7 +72,7 @@ static bool parse_number(struct parser *parser)
 	double number = strtod(parser->at, &end);
 
 	if (end == parser->at || !isfinite(number))
-		return expected(parser, "a number");
+		return lacking(parser, "a number");
 	parser->at = end;
 	emit(parser, STEP_NUMBER)->number = number;
 	return true;
@@ -133,7 +133,7 @@ static bool parse_factor(struct parser *parser)
 	} else if (isalpha(first) || first == '_') {
 		parsed = parse_name(parser);
 	} else {
-		parsed = expected(parser, "an event, a number or '('");
+		parsed = lacking(parser, "an event, a number or '('");
 	}
 	parser->depth--;
 	return parsed;
@@ -174,7 +174,7 @@ int pmux_formula_parse(const char *text, struct pmux_formula *formula)
 		snprintf(formula->error, sizeof(formula->error),
 			 "it is too long: the limit is %d bytes", PMUX_MAX_FORMULA);
 	else if (parse_sum(&parser) && peek(&parser))
-		expected(&parser, "+, -, * or /");
+		lacking(&parser, "+, -, * or /");
 	return *formula->error ? -EINVAL : 0;
 }
 

@@ -11,7 +11,7 @@
 EMBED(page_markup, PART("page.html"));
 EMBED(page_style, PART("page.css"));
 EMBED(page_script, PART("elements.js") PART("table.js") PART("flame.js") PART("charts.js")
-      PART("sharing.js") PART("page.js"));
+		   PART("sharing.js") PART("page.js"));
 
 /* '<' can only be inside a string. Spelt as an escape, it cannot end the script element. */
 static int write_data(const char *text, size_t size, void *out)

@@ -10,7 +10,7 @@
 #include "util/alloc.h"
 #include "util/message.h"
 
-static int map(struct pmux_store *store, int fd, size_t size, const char *name)
+static int map_file(struct pmux_store *store, int fd, size_t size, const char *name)
 {
 	void *data;
 
@@ -58,7 +58,7 @@ int pmux_store_from_spool(struct pmux_store *store, FILE *spool)
 	if (fflush(spool) || ferror(spool))
 		ret = fail_to_spool();
 	else
-		ret = map(store, fileno(spool), ftello(spool), "a temporary file");
+		ret = map_file(store, fileno(spool), ftello(spool), "a temporary file");
 	fclose(spool);
 	return ret;
 }
@@ -91,7 +91,7 @@ static int load(struct pmux_store *store, int fd, const char *path)
 		return pmux_fail(errno, "cannot read '%s': %s", path, strerror(errno));
 	if (S_ISREG(status.st_mode)) {
 		store->modified = status.st_mtime;
-		return map(store, fd, status.st_size, path);
+		return map_file(store, fd, status.st_size, path);
 	}
 	if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))
 		return copy_to_spool(store, fd, path);

@@ -79,14 +79,15 @@ static int open_output(struct pmux_writer *writer)
 
 	if (!*path)
 		return pmux_fail(EINVAL, "-o needs the name of a file");
-	if (pmux_path_is_stdout(path))
+	if (pmux_path_is_stdout(path)) {
 		writer->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-	else if (stat(path, &existing) || S_ISREG(existing.st_mode))
-		return create_temporary(writer);
-	else if (S_ISBLK(existing.st_mode))
-		return pmux_fail(EINVAL, "'%s' is a disk; name a file with -o", path);
-	else
+	} else {
+		if (stat(path, &existing) || S_ISREG(existing.st_mode))
+			return create_temporary(writer);
+		if (S_ISBLK(existing.st_mode))
+			return pmux_fail(EINVAL, "'%s' is a disk; name a file with -o", path);
 		writer->fd = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
+	}
 
 	if (writer->fd < 0)
 		return pmux_fail(errno, "cannot write to '%s': %s", path, strerror(errno));

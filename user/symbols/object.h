@@ -94,7 +94,7 @@ bool pmux_path_is_anonymous(const char *path);
 
 /* object.c */
 void pmux_object_load(struct pmux_object *object, enum pmux_object_part part);
-void pmux_object_free(void *object);
+void pmux_object_free(void *pointer);
 /* The object's own file or its debug file, whichever has @section; or NULL. */
 struct pmux_elf *pmux_object_file_with(struct pmux_object *object, const char *section);
 /* Where @offset is in the file's sections and debug information. Hold the lock. */
@@ -132,7 +132,7 @@ const char *pmux_die_string(Dwarf_Die *die, unsigned int name);
 u64 pmux_die_number(Dwarf_Die *die, unsigned int name);
 
 /* source_text.c */
-void pmux_source_file_free(void *file);
+void pmux_source_file_free(void *node);
 
 /* capture.c */
 /* A copy of this process's vDSO, or NULL. */

@@ -38,7 +38,7 @@ static int parse_cpu(const char **text, unsigned long *cpu)
 	if (!isdigit((u8)**text))
 		return -EINVAL;
 	*cpu = strtoul(*text, &end, 10);
-	*text = end + strspn(end, " \n");
+	*text = end + strspn(end, "\n ");
 	return *cpu < PMUX_MAX_CPUS ? 0 : -ERANGE;
 }
 

@@ -12,7 +12,8 @@
 
 char *pmux_lines_load(const char *path, size_t most, size_t *size)
 {
-	FILE *file = !strcmp(path, "-") ? stdin : fopen(path, "re");
+	bool piped = !strcmp(path, "-");
+	FILE *file = piped ? stdin : fopen(path, "re");
 	char *text = pmux_calloc(most + 2, 1);
 
 	if (file)
@@ -22,7 +23,7 @@ char *pmux_lines_load(const char *path, size_t most, size_t *size)
 		free(text);
 		text = NULL;
 	}
-	if (file && file != stdin)
+	if (file && !piped)
 		fclose(file);
 	return text;
 }

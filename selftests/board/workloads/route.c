@@ -8,25 +8,25 @@
 
 /* A turn has 15 instructions. "hint #38" is a landing pad for cores with BTI. */
 asm(".text\n"
-    ".type take_route, %function\n"
-    "take_route:	mov	x10, x30\n"
-    "top:		bl	callee\n"
-    "after_call:	adr	x9, callee\n"
-    "by_pointer:	blr	x9\n"
-    "jump:		b	after_jump\n"
-    "			udf	#0\n"
-    "after_jump:	adr	x9, landing\n"
-    "			cbz	x9, top\n"	/* never taken */
-    "jump_by_pointer:	br	x9\n"
-    "			udf	#0\n"
-    "landing:		hint	#38\n"
-    "			nop\n"
-    "			subs	x0, x0, #1\n"
-    "again:		b.ne	top\n"
-    "			ret	x10\n"
-    "callee:		hint	#38\n"
-    "callee_end:	ret\n"
-    ".size take_route, . - take_route");
+	".type take_route, %function\n"
+	"take_route:	mov	x10, x30\n"
+	"top:		bl	callee\n"
+	"after_call:	adr	x9, callee\n"
+	"by_pointer:	blr	x9\n"
+	"jump:		b	after_jump\n"
+	"			udf	#0\n"
+	"after_jump:	adr	x9, landing\n"
+	"			cbz	x9, top\n"	/* never taken */
+	"jump_by_pointer:	br	x9\n"
+	"			udf	#0\n"
+	"landing:		hint	#38\n"
+	"			nop\n"
+	"			subs	x0, x0, #1\n"
+	"again:		b.ne	top\n"
+	"			ret	x10\n"
+	"callee:		hint	#38\n"
+	"callee_end:	ret\n"
+	".size take_route, . - take_route");
 
 #define LOCAL __attribute__((visibility("hidden")))
 

@@ -105,7 +105,7 @@ char *counting_print(struct counting *counting, const struct pmux_result *result
 	fclose(printer->out);
 	end = text;
 	for (const char *at = text; *at; at++)
-		if (*at != ' ' || (end > text && !strchr(" \n", end[-1])))
+		if (*at != ' ' || (end > text && !strchr("\n ", end[-1])))
 			*end++ = *at;
 	*end = '\0';
 	return text;

@@ -13,6 +13,8 @@
 
 #include "lib/abi.h"
 
+#include <kselftest_harness.h>
+
 #define ALL_UNITS	(ABI_COUNTS | ABI_SAMPLES | ABI_SPE | ABI_BRANCHES)
 #define PMSIRR		ARMPMU_X_ENCODING(3, 0, 9, 9, 3)
 #define PMEVCNTR0	ARMPMU_X_ENCODING(3, 3, 14, 8, 0)

@@ -11,6 +11,8 @@
 
 #include "lib/abi.h"
 
+#include <kselftest_harness.h>
+
 #define WORKERS		4
 #define SESSIONS	(board_soak() ? 60 : 12)	/* that each worker must see through */
 #define TASK_FLAGS	(ARMPMU_X_CONFIG_TASKS | ARMPMU_X_CONFIG_INHERIT)
