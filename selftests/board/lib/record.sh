@@ -86,7 +86,7 @@ percent()
 # Start a command, and end it with the test.
 background()
 {
-	"$@" &
+	"$@" 9>&- &
 	STARTED+=("$!")
 	trap 'kill -9 "${STARTED[@]}" 2>/dev/null || true; wait 2>/dev/null' EXIT
 }

@@ -16,6 +16,8 @@ int main(int argc, char **argv)
 	child = fork();
 	if (child < 0)
 		return 1;
+	/* So that each ends when the other is killed. */
+	close(child ? back[1] : there[1]);
 	while (rounds--) {
 		if (child && (write(there[1], &byte, 1) != 1 || read(back[0], &byte, 1) != 1))
 			return 1;
