@@ -50,7 +50,8 @@ members_are_read_with_each_sample()
 	need_perf
 	record -q -e "inst_retired:u:$((130000 * SCALE)),br_retired:u" -- \
 		patterns mix $((400000 * SCALE))
-	perf script -F event,period,ip,sym | awk '/br_retired.* mix$/ { print $1 }' | sort -n >counts
+	perf script -i pmux.data -F event,period,ip,sym |
+		awk '/br_retired.* mix$/ { print $1 }' | sort -n >counts
 	expect_between "$(sed -n 20p counts)" $((9900 * SCALE)) $((10100 * SCALE)) "branches a sample"
 }
 
@@ -70,7 +71,7 @@ call_chains_are_right()
 	expect_eq "$(share ';main;(outer;middle|direct);leaf ' <stacks)" 100 "percent by either"
 
 	need_perf
-	perf script -F ip,sym | awk -v RS= '$2 == "leaf" {
+	perf script -i pmux.data -F ip,sym | awk -v RS= '$2 == "leaf" {
 		for (i = 2; i <= NF; i += 2)
 			printf "%s ", $i
 		print ""
@@ -81,7 +82,7 @@ call_chains_are_right()
 call_chains_cross_into_the_kernel()
 {
 	record -q -g -e "inst_retired:k:$PERIOD" -- pingpong $((300 * SCALE))
-	expect_match "$(pmux report --folded)" ';write;.*el0_svc.*;vfs_write[^;]*;(anon_)?pipe_write'
+	expect_match "$(pmux report --folded)" ';main;.*el0_svc.*;vfs_write[^;]*;(anon_)?pipe_write'
 }
 
 # Only SPE is exact: an overflow's interrupt comes some instructions late.

@@ -51,18 +51,28 @@ first_filters_work()
 
 newer_filters_work()
 {
-	can -e arm_spe/inv_event_filter=not_taken,float_filter,inv_data_src_filter=1/ ||
+	can -e arm_spe/inv_event_filter=not_taken,float_filter/ ||
 		skip "CPU $CPU lacks the filters of SPE v1.2 and later"
 	expect_filters <<-'END'
 		b,inv_event_filter=0x40 .op == "branch" and (has("not.taken") | not)
 		load_filter_mask,load_filter=0 .op != "load"
-		ld,data_src_filter=l1d .op == "load" and .source_code == 0
-		ld,inv_data_src_filter=1 .op == "load" and .source_code != 0
 	END
 	sample float_filter mix
 	expect_eq "$(jq .pc records | sort -u | wc -l)" 1 "floating-point instructions"
 	sample simd_filter mix
 	expect_eq "$(jq .pc records | sort -u | wc -l)" 2 "SIMD instructions"
+}
+
+source_filters_work()
+{
+	if ! can -e arm_spe/inv_data_src_filter=1/; then
+		! grep -q EL2 "$TAP_DIR/registers" || skip "the data source filter needs EL2"
+		skip "CPU $CPU lacks the data source filter of SPE v1.4"
+	fi
+	expect_filters <<-'END'
+		ld,data_src_filter=l1d .op == "load" and .source_code == 0
+		ld,inv_data_src_filter=1 .op == "load" and .source_code != 0
+	END
 }
 
 packets_come_when_asked_for()
@@ -127,6 +137,6 @@ what_the_core_lacks_is_refused_by_name()
 	done
 }
 
-run_tests first_filters_work newer_filters_work packets_come_when_asked_for \
+run_tests first_filters_work newer_filters_work source_filters_work packets_come_when_asked_for \
 	jitter_breaks_step_with_a_loop the_statement_of_quality_adds_up a_dry_run_shows_the_registers \
 	what_the_core_lacks_is_refused_by_name

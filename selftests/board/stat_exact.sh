@@ -18,7 +18,7 @@ n_loads_count_n()
 a_group_agrees_with_itself()
 {
 	count -e '{ld_spec:u,ld_spec:k,ld_spec}' -- loads llsll
-	expect_loads 4
+	expect_loads 5
 	# The counters of a group start and stop a few instructions apart.
 	expect_between $(($(field ld_spec 1) - $(field ld_spec:k 1) - $(field ld_spec:u 1))) \
 		$((-2000 * SCALE)) $((2000 * SCALE)) "both levels, less each"

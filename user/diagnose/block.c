@@ -138,7 +138,7 @@ struct pmux_diagnosis pmux_cause_of_block(const struct pmux_host *host,
 		return pmux_diagnosis_of("el2-traps",
 			"this kernel runs at EL1, and leaves %s trapped to EL2\n"
 			"Boot at EL2 with VHE (not in a guest, and without kvm-arm.mode=nvhe or protected).",
-			unit == ARMPMU_X_UNIT_SPE ? "SPE's data source filter" : name);
+			unit == ARMPMU_X_UNIT_SPE ? "data_src_filter and inv_data_src_filter" : name);
 	case ARMPMU_X_REASON_FORMAT:
 		return pmux_diagnosis_of("format",
 			"this core's %s has a record format or size that the module does not know\n"

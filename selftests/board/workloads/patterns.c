@@ -62,6 +62,8 @@ static void all(void)
 {
 	mix();
 	stream();
+	/* Its mispredictions are the rarest thing here. */
+	turns *= 3;
 	toss();
 }
 
