@@ -83,7 +83,7 @@ static void state_spe_counters(struct statement *statement)
 		set(statement, "counts_scaled", json_boolean(estimated));
 	else
 		say(statement, FINE, "Operations seen", "not counted (%s)",
-		    statement->facts->ours ? "no counter was free" : "the file does not say");
+		    statement->facts->closed ? "no counter was free" : "the file does not say");
 }
 
 static void state_period(struct statement *statement)

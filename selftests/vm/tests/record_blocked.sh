@@ -14,7 +14,7 @@ spe_is_refused_with_the_cause()
 {
 	local cause=kpti=off
 
-	[[ $PMUX_MODEL != no-spe ]] || cause='no SPE'
+	[[ $PMUX_MODEL != no-spe ]] || cause='SPE is not in this core'
 	[[ $PMUX_MODEL != spe-owned ]] || cause=firmware
 	expect_failure "$cause" pmux mem record -- touch ran
 	expect_eq "$(ls)" '' "files left"

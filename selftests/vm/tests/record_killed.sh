@@ -3,8 +3,8 @@
 #
 # The recorder, killed at moments that span its life, leaves the hardware off and nothing behind.
 #
-# machine: --kernel 6.12 --smp 4 --deep-idle
-# soak: --kernel 6.12 --smp 4 --deep-idle --direct
+# machine: --el2
+# soak: --el2 --direct
 
 # shellcheck source=selftests/board/lib/record.sh
 . "$BOARD/lib/record.sh"
@@ -39,4 +39,5 @@ killed_at_any_moment()
 	expect_match "$(pmux report --no-branch-stack)" hot_90
 }
 
+insmod /armpmu_x.ko
 run_tests killed_at_any_moment

@@ -21,7 +21,9 @@ lines_with_a_command()
 	expect_match "$(<said)" 'wrote pmux.data: [0-9]+ samples, [0-9]+ wake-ups, 0 lost, [0-9]+ throttled'
 	expect_match "$(<hottest)" hot_90
 	expect_match "$(pmux record -e ld_spec:100000 -c 1 --timeout 30 -- patterns mix 1000000)" mix
-	expect_between "$(samples 'select(.sym == "mix") | .cpu' | grep -cx 1)" 29 31 samples
+	# The loop makes three million loads, and the kernel adds its own.
+	expect_between "$(samples 'select(.pc) | .cpu' | grep -cx 1)" 30 45 "samples on CPU 1"
+	expect_eq "$(samples 'select(.pc) | .cpu' | sort -u)" 1 CPUs
 	pmux record -c 1 -e arm_spe_0/load_filter=1/ --timeout 10 -- patterns mix 100000
 	expect_eq "$(rows op | share load)" 100 "percent of loads"
 }
@@ -33,7 +35,8 @@ memory_lines()
 	expect_match "$(pmux mem report -p --sort hw_dsrc --stdio)" DRAM
 	expect_match "$(pmux script -D)" 'DATA-SOURCE 14'
 	pmux mem record -q -t store --period 1024 -- patterns mix 10000
-	expect_eq "$(rows op | share store)" 100 "percent of stores"
+	# Elsewhere there are atomics, which pass as stores and are reported as loads.
+	expect_eq "$(rows op --symbol mix | share store)" 100 "percent of stores"
 	pmux mem record -q --ldlat 100 --all-user -- patterns stream 300000
 	expect_eq "$(samples '.lat_total | values >= 100' | sort -u)" true
 }

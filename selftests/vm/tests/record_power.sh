@@ -4,14 +4,16 @@
 # A CPU that loses its registers, in deep idle or by going offline, is recorded as before.
 #
 # machine: --kernel 6.12 --smp 4 --deep-idle
-# soak: --kernel 6.12 --smp 4 --deep-idle --direct
+# soak: --kernel 6.12 --smp 4 --deep-idle --direct --el2
 # soak: --kernel latest --smp 4 --deep-idle --el2 --acpi
 
 # shellcheck source=selftests/board/lib/record.sh
 . "$BOARD/lib/record.sh"
 
 SYSFS=/sys/devices/system/cpu
-ALL=(-j "any,u" -e "inst_retired:u:100003,arm_spe/period=65536/u")
+ALL=(-e "inst_retired:u:100003,arm_spe/period=65536/u")
+# At EL1, the kernel leaves BRBE trapped.
+((PMUX_EL == 1)) || ALL+=(-j "any,u")
 
 # expect_nine_million CPU: that many instructions of hot_90() on it, by each unit.
 expect_nine_million()
@@ -20,6 +22,7 @@ expect_nine_million()
 		 \"\\(.event[:3]) \\(.branches // [] | length)\"" >kinds
 	expect_between "$(grep -c '^arm' kinds)" 127 147 "SPE records on CPU $1"
 	expect_between "$(grep -c '^ins' kinds)" 85 95 "samples on CPU $1"
+	((PMUX_EL == 2)) || return 0
 	expect_between "$(grep '^ins' kinds | percent ' 64$' -)" 80 100 "percent with 64 branches"
 }
 

@@ -19,7 +19,7 @@ expect_readable()
 {
 	pmux report -i "$1" >report 2>&1
 	expect_match "$(<report)" hot_90
-	expect_match "$(<report)" 'cut short|truncated|not closed|incomplete'
+	expect_match "$(<report)" 'File +(unfinished|truncated)'
 }
 
 sigkill_leaves_what_was_flushed()
