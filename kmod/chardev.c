@@ -5,6 +5,7 @@
 #include <linux/module.h>
 #include <linux/nospec.h>
 #include <linux/poll.h>
+#include <linux/security.h>
 #include <linux/slab.h>
 
 #include "raw.h"
@@ -78,6 +79,9 @@ static int check_needs(const struct file *filp, enum call_needs needs, struct ar
 {
 	if (needs == NEEDS_RAWIO && !may_access_registers(filp))
 		return armpmu_x_refuse(why, ARMPMU_X_REASON_NO_RAWIO, 0);
+	/* The nearest of lockdown's reasons: these are Arm's model-specific registers. */
+	if (needs == NEEDS_RAWIO && security_locked_down(LOCKDOWN_MSR))
+		return armpmu_x_refuse(why, ARMPMU_X_REASON_LOCKDOWN, 0);
 	if (needs >= NEEDS_PERFMON && !may_monitor(filp))
 		return armpmu_x_refuse(why, ARMPMU_X_REASON_NO_PERFMON, 0);
 	if (needs == NEEDS_SESSION && !armpmu_x_file_session(filp->private_data))

@@ -6,6 +6,7 @@
  */
 #include "model.h"
 #include "qemu/units.h"
+#include "qemu/xxhash.h"
 
 #define LINE_SHIFT	6
 #define PAGE_SHIFT	12
@@ -83,7 +84,7 @@ static uint64_t touch(struct set *set, uint64_t tag)
 /* Hashed, as on a mesh, so that no choice of physical pages crowds some sets and spares others. */
 static struct set *system_set_of(uint64_t line)
 {
-	return &system_cache[(line * 0x9e3779b97f4a7c15ull >> 32) % ARRAY_SIZE(system_cache)];
+	return &system_cache[qemu_xxhash2(line) % ARRAY_SIZE(system_cache)];
 }
 
 void cache_fetch(struct core *core, uint64_t pc)

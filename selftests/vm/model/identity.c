@@ -54,6 +54,8 @@ void model_set_identity(ARMCPU *cpu)
 	core->is_v3 = cpu->midr == MIDR_NEOVERSE_V3 && !(sw->n1_cpus & bit) && !sw->no_spe;
 	core->has_spe = (sw->spe_cpus & bit) && !sw->no_spe && !sw->hypervisor;
 	core->has_brbe = core->is_v3 && !sw->hypervisor;
+	/* A cluster shares translated code, into which QEMU folds the ID registers. */
+	CPU(cpu)->cluster_index = core->is_v3 << 1 | core->has_spe;
 	if (!core->is_v3) {
 		cpu->midr = sw->no_spe ? MIDR_CORTEX_A76 : MIDR_ALTRA;
 		cpu->dtb_compatible = sw->no_spe ? "arm,cortex-a76" : "arm,neoverse-n1";

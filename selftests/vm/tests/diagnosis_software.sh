@@ -49,14 +49,15 @@ not_permitted()
 
 own_registers_need_the_parameter()
 {
+	# CPUECTLR_EL1, which QEMU holds constant.
 	local register=S3_0_C15_C1_4
 
 	expect_failure allow_impdef=1 pmux reg read "$register"
 	rmmod armpmu_x
 	insmod /armpmu_x.ko allow_impdef=1
 	expect_eq $(($(</proc/sys/kernel/tainted) & 64)) 64 "the user's taint"
-	expect_match "$(pmux reg read "$register")" "$register = 0x0{16} "
-	expect_match "$(pmux reg write "$register=5" 2>&1)" "bits 0x5 .* do not read back"
+	expect_match "$(pmux reg read "$register")" "$register = 0x0000000961563010 "
+	expect_match "$(pmux reg write "$register=0x961563015" 2>&1)" "bits 0x5 .* do not read back"
 }
 
 unloading_restores()
