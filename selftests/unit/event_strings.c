@@ -32,6 +32,7 @@ TEST(every_spelling_gives_the_number)
 		{ "cycles", 0x11 }, { "cycles:p", 0x11 }, { "instructions", 0x08 },
 		{ "branches", 0x21 }, { "branch-misses", 0x22 }, { "cache-misses", 0x03 },
 		{ "l1-DCACHE-loads", 0x04 }, { "LLC-load-misses", 0x37 }, { "iTLB-loads", 0x26 },
+		{ "instructions/period=5000/u", 0x08 },
 		{ "armv8_pmuv3_0/event=0x11/", 0x11 }, { "armv8_pmuv3/config=112,long/", 0x70 },
 		{ "armv9_neoverse_v2/st_spec/", 0x71 }, { "SAMPLE_FEED_LD", 0x812b },
 		{ "remote_access", 0x31 },

@@ -168,7 +168,8 @@ static void reconcile_losses(struct pmux_facts *facts, const struct pmux_perf_ev
 
 	facts->lost_samples = MAX(facts->lost_samples, facts->noted.lost_samples);
 	facts->throttles = MAX(facts->throttles, facts->noted.throttles);
-	facts->gaps = MAX(facts->gaps, facts->noted.spe_gaps);
+	/* The chunk before a fault is marked truncated too, and the tally tells them apart. */
+	facts->gaps = MAX(facts->gaps - MIN(facts->gaps, facts->faults), facts->noted.spe_gaps);
 	facts->collided_chunks = MAX(facts->collided_chunks, facts->noted.spe_collisions);
 }
 

@@ -135,10 +135,10 @@ static int parse_pmu_term(const char *term, const struct pmux_core *core, struct
 	return parse_name(term, core, event) ?: 1;
 }
 
-static int parse_pmu_terms(char *terms, const struct pmux_core *core, struct pmux_event *event)
+/* @named: how many events were named before the terms. */
+static int parse_pmu_terms(char *terms, int named, const struct pmux_core *core,
+			   struct pmux_event *event)
 {
-	int named = 0;
-
 	while (terms && *terms) {
 		int ret = parse_pmu_term(trim(strsep(&terms, ",")), core, event);
 
@@ -173,15 +173,16 @@ static int parse_with_terms(char *rest, const struct pmux_core *core, struct pmu
 {
 	const char *unit = trim(strsep(&rest, "/"));
 	char *terms = strsep(&rest, "/");
+	bool is_event = !pmux_event_resolve(unit, core, event);	/* as in cycles/period=N/ */
 	int ret = 0;
 
-	if (!is_unit(unit, "arm_spe") && !is_core_pmu(unit))
+	if (!is_event && !is_unit(unit, "arm_spe") && !is_core_pmu(unit))
 		return pmux_fail(ENOENT, "'%s': pmux has %s, and no uncore counters", event->name,
 				 "the core's PMU (armv8_pmuv3_0/.../) and SPE (arm_spe_0/.../)");
 	if (!rest)
 		return pmux_fail(EINVAL, "'%s' lacks its closing '/'", event->name);
-	if (is_core_pmu(unit)) {
-		ret = parse_pmu_terms(terms, core, event);
+	if (is_event || is_core_pmu(unit)) {
+		ret = parse_pmu_terms(terms, is_event, core, event);
 	} else {
 		event->kind = PMUX_EVENT_SPE;
 		event->spe_terms = pmux_strdup(terms);

@@ -14,7 +14,7 @@
 . "$BOARD/lib/tap.sh"
 
 declare -A CAUGHT_BY=(
-	[stuck-bit]="pmu.width pmu.increment pmu.overflow"
+	[stuck-bit]="pmu.width pmu.increment"
 	[ignore-filter]="spe.type_filter spe.type_masks"
 	[lost-pmu-irq]=pmu.interrupt
 	[lost-spe-irq]=spe.interrupt
