@@ -39,10 +39,10 @@ topdown_of_a_loop_that_never_stalls()
 # Most of these cycles wait for DRAM, and they are more than a 32-bit counter holds.
 counts_go_past_32_bits()
 {
-	count -e '{cycles:u,bus_cycles:u,stall_backend:u}' -- patterns stream 24000000
+	count -e '{cycles:u,bus_cycles:u,stall_backend:u}' -- patterns stream 78000000
 	expect_between "$(field bus_cycles:u 1)" $((1 << 32)) 1e11
 	expect_eq "$(field bus_cycles:u 1)" "$(field cycles:u 1)" "the general counter's cycles"
-	expect_between "$(field stall_backend:u 6)" 90 100 "percent of cycles idle"
+	expect_between "$(field stall_backend:u 6)" 88 92 "percent of cycles idle: 51 of 57"
 }
 
 if [[ $PMUX_CPU == n1 ]]; then
