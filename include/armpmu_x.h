@@ -363,6 +363,17 @@ struct armpmu_x_cpu_arg {
 	__u32 reserved;
 };
 
+/* ARMPMU_X_GET_SYMBOL: the kernel's name for an address. The file need not be configured. */
+struct armpmu_x_symbol {
+	__u32 size;
+	__u32 reserved;
+	__u64 address;
+	__u64 start;		/* out, as is the rest: all 0 if the address is in no symbol */
+	__u64 length;
+	char name[512];
+	char module[64];	/* empty for the kernel itself */
+};
+
 /* Raw registers. armpmu_x_reg_table.h lists them, with the bits that may be written. */
 #define ARMPMU_X_ENCODING(op0, op1, crn, crm, op2) \
 	((op0) << 14 | (op1) << 11 | (crn) << 7 | (crm) << 3 | (op2))
@@ -471,6 +482,7 @@ struct armpmu_x_raw_restore {
 #define ARMPMU_X_READ_STATUS		ARMPMU_X_IOCTL(8)
 #define ARMPMU_X_SET_WAKEUP		ARMPMU_X_IOCTL(9)
 #define ARMPMU_X_FLUSH			ARMPMU_X_IOCTL(10)
+#define ARMPMU_X_GET_SYMBOL		ARMPMU_X_IOCTL(11)
 #define ARMPMU_X_RAW_RUN		ARMPMU_X_IOCTL(16)
 #define ARMPMU_X_RAW_RESTORE		ARMPMU_X_IOCTL(17)
 

@@ -30,6 +30,7 @@ struct call {
 
 union call_argument {
 	struct armpmu_x_clock clock;
+	struct armpmu_x_symbol symbol;
 	struct armpmu_x_config config;
 	struct armpmu_x_follow follow;
 	struct armpmu_x_read read;
@@ -55,6 +56,8 @@ static const struct call calls[] = {
 		armpmu_x_read_status, NEEDS_SESSION, SIZE_OF(read), true },
 	[_IOC_NR(ARMPMU_X_SET_WAKEUP)] = {
 		armpmu_x_reader_set_wakeup, NEEDS_SESSION, SIZE_OF(cpu) },
+	[_IOC_NR(ARMPMU_X_GET_SYMBOL)] = {
+		armpmu_x_get_symbol, NEEDS_PERFMON, SIZE_OF(symbol), true },
 	[_IOC_NR(ARMPMU_X_RAW_RUN)] = { armpmu_x_raw_run, NEEDS_RAWIO, SIZE_OF(batch), true },
 	[_IOC_NR(ARMPMU_X_RAW_RESTORE)] = {
 		armpmu_x_raw_restore, NEEDS_RAWIO, SIZE_OF(restore), true },

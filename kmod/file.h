@@ -24,6 +24,7 @@ static inline struct armpmu_x_session *armpmu_x_file_session(struct armpmu_x_fil
 }
 
 int armpmu_x_get_clock(struct armpmu_x_file *file, void *clock);
+int armpmu_x_get_symbol(struct armpmu_x_file *file, void *symbol);
 
 int armpmu_x_chardev_init(void);
 void armpmu_x_chardev_exit(void);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The ioctls keep the header's promises: order, sizes old and new, reasons and limits. */
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -44,7 +45,7 @@ TEST_F(calls, order_is_kept)
 	EXPECT_REFUSED(EINVAL, ORDER, abi_configure(&self->session));
 	EXPECT_REFUSED(EINVAL, MALFORMED, CALL(ARMPMU_X_START, &count));
 	EXPECT_REFUSED(0, MALFORMED, CALL(ARMPMU_X_START, NULL));
-	EXPECT_EQ(ENOTTY, CALL(ARMPMU_X_IOCTL(11), NULL));
+	EXPECT_EQ(ENOTTY, CALL(ARMPMU_X_IOCTL(15), NULL));
 	EXPECT_EQ(ENOTTY, CALL(ARMPMU_X_IOCTL(200), NULL));
 	EXPECT_EQ(ENOTTY, CALL(_IOR(0xd9, 1, int), NULL));
 }
@@ -212,6 +213,29 @@ TEST_F(calls, the_clock_turns_ticks_into_its_own_time)
 	ASSERT_EQ(0, CALL(ARMPMU_X_GET_CLOCK, &after));
 	time = before.zero_virtual + ((__uint128_t)ticks * before.mult >> before.shift);
 	EXPECT_BETWEEN(before.now + 9e6, time, after.now - 9e6);
+}
+
+TEST_F(calls, symbols_are_those_of_kallsyms)
+{
+	static const char *const names[][2] = {
+		{ "vfs_read", "" }, { "armpmu_x_get_symbol", "armpmu_x" }
+	};
+	struct armpmu_x_symbol symbol = { .size = sizeof(symbol) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		char *line = board_output("grep -m1 -E ' %s(\\s|$)' /proc/kallsyms", names[i][0]);
+
+		ASSERT_NE(NULL, line);
+		symbol.address = strtoull(line, NULL, 16) + 8;
+		ASSERT_EQ(0, CALL(ARMPMU_X_GET_SYMBOL, &symbol));
+		EXPECT_EQ(symbol.address - 8, symbol.start);
+		EXPECT_GT(symbol.length, 8);
+		EXPECT_STREQ(names[i][0], symbol.name);
+		EXPECT_STREQ(names[i][1], symbol.module);
+	}
+	symbol.address = abi_address(&symbol);
+	ASSERT_EQ(0, CALL(ARMPMU_X_GET_SYMBOL, &symbol));
+	EXPECT_EQ(0, symbol.start | symbol.length | *symbol.name | *symbol.module);
 }
 
 TEST_HARNESS_MAIN

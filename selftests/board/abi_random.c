@@ -85,7 +85,7 @@ static void draw_configuration(struct abi_session *session)
 /* The module writes to @room alone: a spoilt address could be any of this program's. */
 static int random_call(const struct abi_session *session, void *room)
 {
-	unsigned long command = ARMPMU_X_IOCTL(abi_pick(12));
+	unsigned long command = ARMPMU_X_IOCTL(abi_pick(13));
 	union {
 		struct armpmu_x_read read;
 		struct armpmu_x_follow follow;

@@ -170,6 +170,17 @@ TEST(struct_cpu_arg)
 	AT(cpu_arg, reserved, 12, 4);
 }
 
+TEST(struct_symbol)
+{
+	AT(symbol, size, 0, 4);
+	AT(symbol, reserved, 4, 4);
+	AT(symbol, address, 8, 8);
+	AT(symbol, start, 16, 8);
+	AT(symbol, length, 24, 8);
+	AT(symbol, name, 32, 512);
+	AT(symbol, module, 544, 64);
+}
+
 TEST(struct_raw_op)
 {
 	AT(raw_op, type, 0, 2);
@@ -406,6 +417,7 @@ TEST(calls)
 	IS(READ_STATUS, 0xd908);
 	IS(SET_WAKEUP, 0xd909);
 	IS(FLUSH, 0xd90a);
+	IS(GET_SYMBOL, 0xd90b);
 	IS(RAW_RUN, 0xd910);
 	IS(RAW_RESTORE, 0xd911);
 }

@@ -2,7 +2,7 @@
 /*
  * All of /proc/kallsyms is megabytes, and takes the kernel longer to print than
  * the rest of a short recording takes. So a small file is read back for its
- * kernel addresses, and gets only the symbols on either side of each.
+ * kernel addresses, and the module is asked for the symbol of each.
  */
 #include <stdlib.h>
 
@@ -18,32 +18,22 @@
 #define SMALL_FILE	(8U << 20)
 #define KERNEL_SPACE	GENMASK_ULL(63, 52)
 #define MAX_IMAGE_BYTES	(128U << 20)
-#define READ_BYTES	(64U << 10)
-
-/* A sampled address, and the nearest symbols from it down to the previous address. */
-struct place {
-	u64 address;
-	u64 highest, lowest;
-};
 
 struct survey {
 	u64 text;
-	struct pmux_tally seen;
-	struct place *places;		/* rising; the last only ends the one before */
-	size_t count;
+	struct pmux_tally seen;		/* an address, and its type as in kallsyms */
 };
 
-struct line {
+struct place {
 	u64 address;
-	size_t offset;
-	const struct place *place;
+	char type;
 };
 
 static void add_code(struct survey *survey, u64 address)
 {
 	/* Markers in call chains are above all addresses. */
 	if (address >= KERNEL_SPACE && address < (u64)PERF_CONTEXT_MAX)
-		pmux_tally_at(&survey->seen, &address);
+		pmux_tally_at(&survey->seen, (u64[]){ address, 'T' });
 }
 
 static void survey_sample(struct survey *survey, const struct pmux_perf_events *events,
@@ -75,7 +65,7 @@ static void survey_trace(struct survey *survey, struct pmux_bytes trace)
 		add_code(survey, record.target);
 		add_code(survey, record.previous_target);
 		if (record.va - survey->text < MAX_IMAGE_BYTES)
-			add_code(survey, record.va);
+			pmux_tally_at(&survey->seen, (u64[]){ record.va, 'D' });
 	}
 }
 
@@ -104,93 +94,71 @@ static int compare_places(const void *a, const void *b)
 	return pmux_compare(((const struct place *)a)->address, ((const struct place *)b)->address);
 }
 
-static void list_places(struct survey *survey)
+static struct place *list_places(const struct pmux_tally *seen)
 {
-	pmux_tally_at(&survey->seen, &survey->text);
-	pmux_tally_at(&survey->seen, (u64[]){ UINT64_MAX });
-	survey->count = survey->seen.count;
-	survey->places = pmux_calloc(survey->count, sizeof(*survey->places));
-	for (size_t i = 0; i < survey->count; i++)
-		survey->places[i] = (struct place){
-			.address = *pmux_tally_key(&survey->seen, i), .lowest = UINT64_MAX,
-		};
-	qsort(survey->places, survey->count, sizeof(*survey->places), compare_places);
+	struct place *places = pmux_calloc(seen->count, sizeof(*places));
+
+	for (size_t i = 0; i < seen->count; i++)
+		places[i] = (struct place){ pmux_tally_key(seen, i)[0], pmux_tally_key(seen, i)[1] };
+	qsort(places, seen->count, sizeof(*places), compare_places);
+	return places;
 }
 
-/* Offer a symbol to the first place that is not below it. */
-static const struct place *offer(struct survey *survey, u64 symbol)
+/* Unless it is @symbol already, make it the one at @address, and add its line. */
+static int add_symbol(struct pmux_session *session, struct armpmu_x_symbol *symbol, u64 address,
+		      char type, struct pmux_buffer *out)
 {
-	struct place *low = survey->places, *high = low + survey->count - 1;
-
-	while (low < high) {
-		struct place *middle = low + (high - low) / 2;
-
-		if (middle->address < symbol)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	low->highest = MAX(low->highest, symbol);
-	low->lowest = MIN(low->lowest, symbol);
-	return low;
-}
-
-/* The kernel's own symbols come first, and rise; modules follow in no order. */
-static bool has_enough(const struct survey *survey, const char *text, const struct line *line)
-{
-	return line->place->address == UINT64_MAX && survey->places[0].address == survey->text &&
-	       !strchr(text, '[');
-}
-
-static void select_names(struct survey *survey, FILE *kallsyms, struct pmux_buffer *out)
-{
-	struct pmux_buffer all = {};
-	struct line *lines = NULL;
-	size_t count = 0, room = 0;
-	char *text = NULL;
-	ssize_t length;
-
-	while ((length = getline(&text, &room, kallsyms)) > 0) {
-		struct line *line = pmux_array_push(lines, count);
-
-		line->address = strtoull(text, NULL, 16);
-		line->offset = all.length;
-		line->place = offer(survey, line->address);
-		pmux_buffer_add(&all, text, length + 1);
-		if (has_enough(survey, text, line))
-			break;
-	}
-	for (const struct line *line = lines; line < lines + count; line++)
-		if (line->address == line->place->highest || line->address == line->place->lowest)
-			pmux_buffer_puts(out, all.data + line->offset);
-	free(all.data);
-	free(lines);
-	free(text);
-}
-
-static int read_needed_names(const struct pmux_writer *writer, u64 text, struct pmux_buffer *out)
-{
-	struct survey survey = { .text = text };
-	FILE *kallsyms = NULL;
-	char buffer[READ_BYTES];
+	char *line;
 	int ret;
 
-	pmux_tally_init(&survey.seen, 1, 1);
-	ret = survey_file(&survey, writer);
-	if (!ret && survey.seen.count)
-		kallsyms = fopen("/proc/kallsyms", "re");
-	if (kallsyms) {
-		setvbuf(kallsyms, buffer, _IOFBF, sizeof(buffer));
-		list_places(&survey);
-		select_names(&survey, kallsyms, out);
-		fclose(kallsyms);
+	if (address - symbol->start < symbol->length)
+		return 0;
+	*symbol = (struct armpmu_x_symbol){ .size = sizeof(*symbol), .address = address };
+	ret = pmux_session_call(session, ARMPMU_X_GET_SYMBOL, symbol);
+	if (ret || !symbol->start)
+		return ret;
+	line = pmux_format(*symbol->module ? "%016llx %c %s\t[%s]\n" : "%016llx %c %s\n",
+			   symbol->start, type, symbol->name, symbol->module);
+	pmux_buffer_puts(out, line);
+	free(line);
+	return 0;
+}
+
+static int name_places(struct pmux_session *session, const struct place *places, size_t count,
+		       struct pmux_buffer *out)
+{
+	struct armpmu_x_symbol symbol = {};
+	int ret = 0;
+
+	for (size_t i = 0; i < count && !ret; i++) {
+		u64 end;
+
+		ret = add_symbol(session, &symbol, places[i].address, places[i].type, out);
+		end = symbol.start + symbol.length;
+		/* kallsyms has no sizes: only the next symbol says where this one ends. */
+		if (!ret && symbol.start && (i + 1 == count || places[i + 1].address >= end))
+			ret = add_symbol(session, &symbol, end, places[i].type, out);
 	}
-	pmux_tally_free(&survey.seen);
-	free(survey.places);
 	return ret;
 }
 
-int pmux_kernel_attach_names(struct pmux_writer *writer, u64 text)
+static int read_needed_names(struct pmux_session *session, const struct pmux_writer *writer,
+			     u64 text, struct pmux_buffer *out)
+{
+	struct survey survey = { .text = text };
+	struct place *places;
+	int ret;
+
+	pmux_tally_init(&survey.seen, 2, 1);
+	ret = survey_file(&survey, writer);
+	places = list_places(&survey.seen);
+	ret = ret ?: name_places(session, places, survey.seen.count, out);
+	pmux_tally_free(&survey.seen);
+	free(places);
+	return ret;
+}
+
+int pmux_kernel_attach_names(struct pmux_session *session, struct pmux_writer *writer, u64 text)
 {
 	struct pmux_buffer names = {};
 	int ret = 0;
@@ -198,7 +166,7 @@ int pmux_kernel_attach_names(struct pmux_writer *writer, u64 text)
 	if (writer->pipe || writer->header.data.size > SMALL_FILE)
 		names.data = pmux_file_read("/proc/kallsyms", &names.length);
 	else
-		ret = read_needed_names(writer, text, &names);
+		ret = read_needed_names(session, writer, text, &names);
 	ret = ret ?: pmux_writer_attach(writer, PMUX_ATTACHED_KALLSYMS, names.data, names.length);
 	free(names.data);
 	return ret;

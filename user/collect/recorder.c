@@ -117,7 +117,7 @@ static int attach_names(struct pmux_recorder *recorder, int failure)
 		ret = pmux_capture_finish(recorder->side.capture,
 					  failure ? attach_nothing : pmux_writer_attach, writer);
 	if (!failure && !ret && recorder->kernel_text)
-		ret = pmux_kernel_attach_names(writer, recorder->kernel_text);
+		ret = pmux_kernel_attach_names(&recorder->session, writer, recorder->kernel_text);
 	return failure ?: ret;
 }
 
