@@ -100,12 +100,17 @@ class Machine:
                    "-smp", str(self.smp), "-m", str(self.memory)]
         if self.icount:
             options += ["-icount", "shift=0,sleep=off"]
+        elif self.kernel == "debug":
+            # By the host's clock, this kernel's tick lasts until the next one.
+            options += ["-icount", "shift=4,sleep=off"]
         return options
 
     def kernel_command_line(self) -> str:
         skipped = SKIPPED_INITCALLS + ("armv8_pmu_driver_init",) * self.direct
         return " ".join((*KERNEL_ARGUMENTS, "initcall_blacklist=" + ",".join(skipped),
-                         "kpti=" + ("on" if self.kpti else "off"), self.append))
+                         "kpti=" + ("on" if self.kpti else "off"),
+                         # Emulating it would take a fifth of the time.
+                         "arm64.nopauth" * (self.kernel == "debug"), self.append))
 
     def environment(self) -> dict[str, str]:
         """What a test in the guest can know of the machine without asking the module."""

@@ -79,5 +79,6 @@ def build_image(kernel: Path, image: Path) -> None:
                    str(module_path(kernel)))
         _stage(kernel, tree)
     subprocess.run([ENTER, "--bind", image.parent, "mkfs.erofs", "--quiet", "--all-root",
-                    "-b4096", image, tree], check=True)
+                    # With 64K pages, Linux 6.12 cannot read an inode that crosses a block.
+                    "-Eforce-inode-compact", "-b4096", image, tree], check=True)
     shutil.rmtree(tree)
