@@ -61,7 +61,7 @@ perf_reads_the_stacks()
 	need_brbe
 	need_perf
 	record_route -b -e "$EVENT"
-	perf script -F brstack >entries
+	perf script -i pmux.data -F brstack >entries
 	awk '{
 		for (i = NF; i; i--) {
 			split($i, part, "/")

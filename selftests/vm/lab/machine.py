@@ -102,7 +102,7 @@ class Machine:
             options += ["-icount", "shift=0,sleep=off"]
         elif self.kernel == "debug":
             # By the host's clock, this kernel's tick lasts until the next one.
-            options += ["-icount", "shift=4,sleep=off"]
+            options += ["-icount", "shift=2,sleep=off"]
         return options
 
     def kernel_command_line(self) -> str:
