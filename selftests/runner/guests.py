@@ -19,11 +19,12 @@ from .tap import Outcome, Result
 from .task import Task, log_path
 
 # Between them: each kernel, CPU type, PMU mode, exception level and kind of firmware.
-BOARDS = (
-    "--kernel 6.12 --smp 4 --deep-idle",
-    "--kernel latest --el2 --direct --acpi",
-    "--kernel 6.1 --cpu n1 --direct",
-)
+# Outside a soak, a board runs only the tests whose names begin with one of its words.
+BOARDS = {
+    "--kernel latest --el2 --direct --acpi": ("",),
+    "--kernel 6.12 --smp 4 --deep-idle": ("abi_calls", "record.sh", "rights", "stat_exact"),
+    "--kernel 6.1 --cpu n1 --direct": ("record.sh", "silicon"),
+}
 DEBUG_BOARDS = (
     "--kernel debug --smp 4 --deep-idle",
     "--kernel debug --smp 4 --deep-idle --direct",
@@ -32,14 +33,13 @@ DEBUG_BOARDS = (
 HEADER = re.compile(r"^(?:#|//) (machine|soak):(.*)$", re.MULTILINE)
 
 
-def _boards(soak: bool) -> list[Machine]:
-    boards = [Machine.parse(text) for text in BOARDS + DEBUG_BOARDS * soak]
-    if soak:
-        both = (False, True)
-        boards += [Machine(kernel=kernel, direct=direct, el2=el2, acpi=acpi)
-                   for kernel, direct, el2, acpi
-                   in itertools.product(("6.1", "6.12", "latest"), both, both, both)]
-    return boards
+def _boards(name: str, soak: bool) -> list[Machine]:
+    if not soak:
+        return [Machine.parse(text) for text, words in BOARDS.items() if name.startswith(words)]
+    both = (False, True)
+    return [Machine.parse(text) for text in (*BOARDS, *DEBUG_BOARDS)] + [
+        Machine(kernel=kernel, direct=direct, el2=el2, acpi=acpi) for kernel, direct, el2, acpi
+        in itertools.product(("6.1", "6.12", "latest"), both, both, both)]
 
 
 def _machines_named_in(source: Path, soak: bool) -> list[Machine]:
@@ -60,7 +60,7 @@ def _tests(soak: bool) -> Iterator[tuple[str, list[Machine]]]:
                       for path in folder.glob("*") if path.suffix in (".c", ".sh"))
 
     for name, _ in sources(CHECKOUT / "selftests/board"):
-        yield "board/" + name, _boards(soak)
+        yield "board/" + name, _boards(name, soak)
     for name, source in sources(LAB / "tests"):
         yield "vm/" + name, _machines_named_in(source, soak)
 
@@ -83,7 +83,8 @@ def _boot(machine: Machine, names: list[str], soak: bool) -> list[Result]:
     script = "\n".join(f"echo @begin {name}; SECONDS=0; run-test {name} 2>&1; "
                        r'printf "\n@end %d after %d s\n" $? $SECONDS' for name in names)
     path = log_path(f"guest {machine}")
-    job = Job(script, timeout=14400 if soak else 2400, console=path.with_suffix(".console"))
+    job = Job(script, timeout=14400 if soak or machine.kernel == "debug" else 2400,
+              console=path.with_suffix(".console"))
     title = f"the machine [{machine}]"
     sound = Result(title, Outcome.PASSED)
     with open(path, "wb") as log:
@@ -99,7 +100,7 @@ def plan(wanted: Callable[[str], bool], soak: bool,
          only: Machine | None) -> dict[Machine, list[str]]:
     """The tests to run on each machine."""
     boots: dict[Machine, list[str]] = defaultdict(list)
-    for name, machines in _tests(soak):
+    for name, machines in _tests(soak or bool(only)):
         if only:
             machines = [only] if name.startswith("board/") or only in machines else []
         for machine in dict.fromkeys(machines if wanted(name) else []):

@@ -28,6 +28,8 @@ def _guest_lacks(machine: Machine) -> dict[str, bool]:
         r"\bSPE\b": awkward or machine.kpti,
         r"BRBE|branch record|discard|\bSPE ?v1\.[1-9]|64-bit counter|pointer auth":
             awkward or old_core,
+        r"usable BRBE": not machine.el2,
+        r"this CPU has BRBE": not old_core,
         r"\bdirect\b": not machine.direct,
         r"\bleased\b|built-in": machine.direct,
         r"\bEL2\b|\bVHE\b": not machine.el2,

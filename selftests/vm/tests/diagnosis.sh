@@ -3,13 +3,13 @@
 #
 # Each awkward machine gets its own diagnosis, from "pmux test" and from the command that fails.
 #
-# machine: --model no-spe
-# machine: --model hypervisor
-# machine: --el2 --model spe-cpus=1
+# soak: --model no-spe
+# soak: --model hypervisor
+# soak: --el2 --model spe-cpus=1
 # machine: --el2 --model spe-owned
-# machine: --el2 --model no-spe-irq
-# machine: --el2 --kpti
-# machine: --el2 --model trap-brbe,trap-pmsnevfr,trap-pmsdsfr
+# soak: --el2 --model no-spe-irq
+# soak: --el2 --kpti
+# soak: --el2 --model trap-brbe,trap-pmsnevfr,trap-pmsdsfr
 
 # shellcheck source=selftests/vm/tests/lib/diagnosis.sh
 . "${0%/*}/lib/diagnosis.sh"

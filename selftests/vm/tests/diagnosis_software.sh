@@ -3,7 +3,7 @@
 #
 # What software puts in the way. Lockdown cannot be left, so this has a machine of its own.
 #
-# machine: --el2 --append lsm=lockdown,capability
+# soak: --el2 --append lsm=lockdown,capability
 
 # shellcheck source=selftests/vm/tests/lib/diagnosis.sh
 . "${0%/*}/lib/diagnosis.sh"

@@ -3,7 +3,7 @@
 #
 # The model's BRBE and discard mode, which only the latest kernel's drivers know.
 #
-# machine: --kernel latest --el2
+# soak: --kernel latest --el2
 # soak: --kernel latest
 
 # shellcheck source=selftests/vm/tests/lib/perf.sh

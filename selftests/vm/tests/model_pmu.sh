@@ -3,8 +3,8 @@
 #
 # The model's PMU, under Linux's driver and perf.
 #
-# machine: --kernel 6.12 --smp 4 --deep-idle
-# machine: --el2 --cpu n1
+# soak: --kernel 6.12 --smp 4 --deep-idle
+# soak: --el2 --cpu n1
 # soak: --kernel latest --el2 --acpi
 # soak: --kernel 6.1 --cpu n1
 

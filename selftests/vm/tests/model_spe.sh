@@ -3,7 +3,7 @@
 #
 # The model's SPE, under Linux's arm_spe_pmu and perf.
 #
-# machine: --kernel latest --el2 --direct --acpi
+# soak: --kernel latest --el2 --direct --acpi
 # machine: --kernel 6.1 --cpu n1 --direct
 # soak: --kernel 6.12
 # soak: --kernel 6.12 --el2 --acpi --cpu n1

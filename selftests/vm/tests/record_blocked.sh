@@ -3,9 +3,9 @@
 #
 # Where SPE is absent or blocked, record says why, and the PMU still samples.
 #
-# machine: --model no-spe
+# soak: --model no-spe
 # machine: --el2 --model spe-owned
-# machine: --el2 --kpti
+# soak: --el2 --kpti
 
 # shellcheck source=selftests/board/lib/record.sh
 . "$BOARD/lib/record.sh"

@@ -5,7 +5,7 @@
 #
 # By the host's clock, sampling at the default rate is all that an emulated CPU has time for.
 #
-# machine: --kernel 6.12 --smp 8 --icount
+# soak: --kernel 6.12 --smp 8 --icount
 # soak: --kernel 6.12 --smp 16 --icount --direct --el2
 
 # shellcheck source=selftests/board/lib/record.sh

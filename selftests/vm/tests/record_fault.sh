@@ -3,7 +3,7 @@
 #
 # A fault on SPE's buffer ends SPE there, and loses nothing that came before it.
 #
-# machine: --kernel 6.12 --model spe-fault
+# soak: --kernel 6.12 --model spe-fault
 
 # shellcheck source=selftests/board/lib/record.sh
 . "$BOARD/lib/record.sh"

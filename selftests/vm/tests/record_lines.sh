@@ -3,7 +3,7 @@
 #
 # The command lines that users of WindowsPerf and of perf bring with them work as typed.
 #
-# machine: --kernel latest --el2 --direct --acpi
+# soak: --kernel latest --el2 --direct --acpi
 # soak: --kernel 6.12 --smp 4 --deep-idle
 
 # shellcheck source=selftests/board/lib/record.sh

@@ -3,8 +3,8 @@
 #
 # Each fault of the model is caught by the self-tests that are about it, and by no others.
 #
-# machine: --model stuck-bit,lost-spe-irq
-# machine: --direct --model ignore-filter,lost-pmu-irq
+# soak: --model stuck-bit,lost-spe-irq
+# soak: --direct --model ignore-filter,lost-pmu-irq
 # soak: --direct --model stuck-bit
 # soak: --model ignore-filter
 # soak: --model lost-pmu-irq

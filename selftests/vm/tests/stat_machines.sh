@@ -4,7 +4,7 @@
 # Known answers on the kinds of machine that the board tests leave out.
 #
 # machine: --el2
-# machine: --model n1-cpus=2
+# soak: --model n1-cpus=2
 # soak: --direct --deep-idle --smp 4
 # soak: --cpu n1
 

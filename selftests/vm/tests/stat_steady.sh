@@ -4,7 +4,7 @@
 # What needs a steady clock: scaled counts, and the metrics that rest on them.
 #
 # machine: --icount --smp 1
-# machine: --icount --smp 1 --direct --cpu n1
+# soak: --icount --smp 1 --direct --cpu n1
 
 # shellcheck source=selftests/board/lib/count.sh
 . "$BOARD/lib/count.sh"

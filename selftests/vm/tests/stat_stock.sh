@@ -3,7 +3,7 @@
 #
 # On Debian's own QEMU, whose PMU we did not write. With --icount, a cycle is an instruction.
 #
-# machine: --stock-qemu --icount --smp 1
+# soak: --stock-qemu --icount --smp 1
 # soak: --stock-qemu --icount --smp 1 --direct
 # soak: --stock-qemu --icount --smp 1 --cpu cortex-a53
 # soak: --stock-qemu --icount --smp 1 --cpu max --el2
