@@ -10,6 +10,7 @@
 #include "cpu.h"
 #include "netlink.h"
 #include "raw.h"
+#include "spe_device.h"
 
 static enum cpuhp_state hotplug_state;
 
@@ -19,6 +20,7 @@ static int cpu_online_step(unsigned int id)
 
 	mutex_lock(&armpmu_x_claims);
 	armpmu_x_caps_probe(&cpu->caps);
+	armpmu_x_spe_silence(cpu);
 	cpu->online = true;
 	armpmu_x_sessions_cpu_online(cpu);
 	armpmu_x_raw_cpu_online(cpu);

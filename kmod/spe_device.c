@@ -105,6 +105,25 @@ static bool has_other_driver(const struct armpmu_x_wiring *wiring)
 	       (wiring->irq && armpmu_x_line_is_taken(wiring));
 }
 
+/*
+ * SPE may power up with its interrupt raised. Merely looking up a partitioned
+ * interrupt unmasks it, and with no handler it would then storm. An event with
+ * the buffer disabled is no driver's, so it is cleared without holding the device.
+ */
+void armpmu_x_spe_silence(const struct armpmu_x_cpu *cpu)
+{
+	unsigned long flags;
+
+	if (!cpu->caps.spe_version || ARMPMU_X_GET(PMBIDR_EL1, P, cpu->caps.pmbidr))
+		return;
+	local_irq_save(flags);
+	if (!ARMPMU_X_GET(PMBLIMITR_EL1, E, armpmu_x_read(PMBLIMITR_EL1))) {
+		armpmu_x_write(PMBSR_EL1, 0);
+		isb(); /* the line falls before interrupts come back */
+	}
+	local_irq_restore(flags);
+}
+
 enum armpmu_x_reason armpmu_x_spe_device_block(const struct armpmu_x_cpu *cpu,
 					       char driver[ARMPMU_X_DRIVER_NAME_BYTES])
 {

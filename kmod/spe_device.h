@@ -26,6 +26,9 @@ void armpmu_x_spe_device_put(struct armpmu_x_cpu *cpu);
 enum armpmu_x_reason armpmu_x_spe_device_block(const struct armpmu_x_cpu *cpu,
 					       char driver[ARMPMU_X_DRIVER_NAME_BYTES]);
 
+/* On a CPU that has come online, once its capabilities are known. */
+void armpmu_x_spe_silence(const struct armpmu_x_cpu *cpu);
+
 /* On the CPU, with interrupts off: stop sampling, drain, and disable the buffer. */
 void armpmu_x_spe_halt(void);
 /* The same, and then clear what a power-up leaves unknown, and any buffer event. */
