@@ -93,13 +93,14 @@ one_tasks_branches_stay_out_of_anothers()
 	for target in -c -C; do
 		pmux record -q $target "$CPU" -j call,u -e "inst_retired:u:$((400009 * SCALE))" -- \
 			taskset -c "$CPU" split $((20 * SCALE))
-		samples "select(.comm == \"split\") | $STACK" >stacks
+		samples "select(.pc and .comm == \"split\") | .branches //= [] | $STACK" >stacks
 		# Many are empty, since a switch clears the records.
 		expect_between "$(wc -l <stacks)" 20 60 "stacks with $target"
-		expect_match "$(<stacks)" 0x
 		expect_eq "$(percent "$(awk '$1 == "call" { print $2 }' route)" stacks)" 0 \
 			"percent with the neighbour's calls, with $target"
 	done
+	expect_match "$(samples "select(.comm == \"route\") | $STACK")" \
+		"$(awk '$1 == "call" { print $2 }' route)"
 }
 
 levels_are_kept_apart()

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/facts.h"
+#include "armpmu_x.h"
 #include "util/alloc.h"
 #include "spe/sources.h"
 
@@ -44,6 +45,7 @@ static void absorb_tally(struct pmux_facts *facts, struct pmux_bytes bytes)
 	facts->noted.spe_collisions += tally.spe_collisions;
 	facts->lost_branch_stacks += tally.lost_branch_stacks;
 	facts->dead_time += tally.spe_gap_time;
+	facts->polled |= tally.flags & ARMPMU_X_STATUS_SPE_POLLED;
 	facts->faults += !!tally.spe_fault;
 	for (unsigned int i = 0; i < PMUX_SPE_COUNTERS; i++)
 		add_spe_count(&facts->spe_counts[i], &tally.spe_counters[i]);

@@ -34,6 +34,7 @@ struct pmux_facts {
 
 	u64 lost_samples, lost_side_records, lost_branch_stacks, throttles;
 	u64 gaps, partial_chunks, collided_chunks, dead_time, faults;
+	bool polled;			/* a timer drained SPE on some CPU */
 	u64 missed_threads;
 	struct pmux_spe_count spe_counts[PMUX_SPE_COUNTERS];
 

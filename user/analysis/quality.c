@@ -115,6 +115,8 @@ static void state_gaps(struct statement *statement)
 	if (facts->dead_time)
 		say(statement, AMISS, "Dead time", "%.3f ms with SPE paused, summed over CPUs",
 		    (double)facts->dead_time / NSEC_PER_MSEC);
+	else if (facts->polled)
+		say(statement, FINE, "Dead time", "none (SPE has no interrupt; a timer drained it)");
 	count_harm(statement, "buffer_faults", facts->faults, "Buffer faults",
 		   "CPUs on which SPE stopped early");
 	set(statement, "chunks_with_collisions", pmux_json_count(facts->collided_chunks));
