@@ -50,7 +50,9 @@ spe_ring_wraps_100_times()
 	# Silicon samples micro-operations, and those that it speculates.
 	count=$((millions * 1000000 / period))
 	if [[ ${PMUX_LAB-} ]]; then
-		expect_between "$(count_whole ticks)" $((count - 2)) $((count + 2)) "records in the loops"
+		# For each million, the two functions also run about ten instructions outside their loops.
+		expect_between "$(count_whole ticks)" $((count - 2)) \
+			$((count + 2 + millions * 10 / period)) "records in the loops"
 	else
 		expect_between "$(count_whole ticks)" $((count / 2)) $((count * 2)) "records in the loops"
 	fi
