@@ -31,7 +31,9 @@ expect_filters()
 		sample "$terms"
 		read -r kept passing < <(jq -rs "$condition" records)
 		expect_eq "$passing" "$kept" "records that $terms rightly kept"
-		expect_between "$kept" $((wanted * 6 / 10)) $((wanted * 16 / 10)) "records with $terms"
+		# Both counts are random, so their difference has a variance of about their sum.
+		expect_between $(((kept - wanted) ** 2)) 0 $((16 * (kept + wanted) + wanted ** 2 / 25)) \
+			"squared difference of $kept records with $terms from $wanted"
 	done
 }
 
