@@ -14,7 +14,7 @@ STACK='select(.branches) | [.branches[] | "\(.from)>\(.to)"] | reverse | join(" 
 # Into the file "route" goes what the workload says of its branches.
 record_route()
 {
-	record -q "$@" -- route $TURNS
+	record -q "$@" -- route "$TURNS"
 	mv hottest route
 }
 
@@ -33,7 +33,7 @@ expect_turns()
 		[[ $stack != *\ *\ *\ *\ *\ *\ *\ * ]] || count=$((count + 1))
 	done < <(tail -n 10 "$2")
 	# Hardware may drop its records at any time.
-	expect_between $count 8 10 "of 10 stacks, those with at least 8 branches"
+	expect_between "$count" 8 10 "of 10 stacks, those with at least 8 branches"
 }
 
 each_filter_gives_its_exact_sequence()
@@ -89,18 +89,18 @@ one_tasks_branches_stay_out_of_anothers()
 	local target
 
 	need_brbe
-	neighbour route 0 >route
+	neighbour route 0 >addresses
 	for target in -c -C; do
-		pmux record -q $target "$CPU" -j call,u -e "inst_retired:u:$((400009 * SCALE))" -- \
+		pmux record -q "$target" "$CPU" -j call,u -e "inst_retired:u:$((400009 * SCALE))" -- \
 			taskset -c "$CPU" split $((20 * SCALE))
 		samples "select(.pc and .comm == \"split\") | .branches //= [] | $STACK" >stacks
 		# Many are empty, since a switch clears the records.
 		expect_between "$(wc -l <stacks)" 20 60 "stacks with $target"
-		expect_eq "$(percent "$(awk '$1 == "call" { print $2 }' route)" stacks)" 0 \
+		expect_eq "$(percent "$(awk '$1 == "call" { print $2 }' addresses)" stacks)" 0 \
 			"percent with the neighbour's calls, with $target"
 	done
 	expect_match "$(samples "select(.comm == \"route\") | $STACK")" \
-		"$(awk '$1 == "call" { print $2 }' route)"
+		"$(awk '$1 == "call" { print $2 }' addresses)"
 }
 
 levels_are_kept_apart()

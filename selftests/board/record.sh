@@ -82,7 +82,7 @@ the_status_is_the_commands()
 	local status=0
 
 	record -q -- sh -c 'exit 7' || status=$?
-	expect_eq $status 7 "status"
+	expect_eq "$status" 7 "status"
 	record -q --timeout 200ms -- sleep 1000
 }
 

@@ -32,7 +32,7 @@ pmu_ring_wraps_100_times()
 
 	millions=$((count * period / 1000000 + 1))
 	count=$((millions * 1000000 / period))
-	record_promptly -m 1 -e "inst_retired:u:$period" -- chrt --other 0 split $millions
+	record_promptly -m 1 -e "inst_retired:u:$period" -- chrt --other 0 split "$millions"
 	expect_eq "$(figure lost) $(figure throttled)" "0 0" "lost and throttled"
 	expect_between "$(count_whole time)" $((count - 2)) $((count + 2)) "samples in the loops"
 }
@@ -44,7 +44,7 @@ spe_ring_wraps_100_times()
 	need_spe
 	# No core's records are shorter than 32 bytes.
 	millions=$((100 * pages * PAGE_SIZE * period / 32 / 1000000 + 1))
-	record_promptly -m $pages -e "arm_spe/period=$period/u" -- chrt --other 0 split $millions
+	record_promptly -m "$pages" -e "arm_spe/period=$period/u" -- chrt --other 0 split "$millions"
 	expect_between "$(figure MB)" "$((100 * pages * PAGE_SIZE))e-6" 1e9 "MB of records"
 	expect_eq "$(figure gaps)" 0 gaps
 	# Silicon samples micro-operations, and those that it speculates.
@@ -90,9 +90,9 @@ a_gap_in_spe_is_reported()
 		sh -c "$(stalling $((PAGE_SIZE * SCALE / 1024)))"
 	expect_between "$(figure gaps)" 1 1000 gaps
 	expect_match "$(<said)" 'SPE stood still for lack of room: a dead time of'
-	pmux report >report 2>&1
-	expect_match "$(<report)" '[1-9][0-9]* gap|[Gg]aps.* [1-9]'
-	expect_match "$(<report)" leaf
+	pmux report >shown 2>&1
+	expect_match "$(<shown)" '[1-9][0-9]* gap|[Gg]aps.* [1-9]'
+	expect_match "$(<shown)" leaf
 	count_whole ticks
 }
 

@@ -14,8 +14,8 @@ a_fault_is_reported()
 		record -e arm_spe/jitter,period=1024/u -- split 10
 		expect_match "$(<said)" "a buffer fault ended SPE on CPU $CPU \(PMBSR_EL1 is 0x900[2a]0007\)"
 		expect_eq "$(figure MB)" 0.07 "MB before the fault"
-		pmux report >report 2>&1
-		expect_match "$(<report)" hot_90
+		pmux report >shown 2>&1
+		expect_match "$(<shown)" hot_90
 		expect_eq "$(pmux report --json | jq -c '.quality | [.buffer_faults, .gaps]')" '[1,0]'
 	done
 }

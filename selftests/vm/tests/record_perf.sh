@@ -31,8 +31,8 @@ each_perf_reads_our_files()
 	record -q -e arm_spe/jitter,period=8192/u -o spe -- split 10
 	record -q -e arm_spe/jitter,period=8192/u -o - -- split 10
 	for perf in perf perf-6.12 perf-6.1; do
-		expect_agreement $perf pmu
-		expect_agreement $perf spe
+		expect_agreement "$perf" pmu
+		expect_agreement "$perf" spe
 	done
 	expect_agreement perf hottest
 }

@@ -32,7 +32,7 @@ deep_idle_loses_nothing()
 
 	for target in -c -C; do
 		before=$(<"$usage")
-		pmux record -q $target "$CPU" "${ALL[@]}" -- taskset -c "$CPU" \
+		pmux record -q "$target" "$CPU" "${ALL[@]}" -- taskset -c "$CPU" \
 			sh -c 'for _ in 1 2 3 4 5; do sleep 0.2; split 2; done'
 		expect_between $(($(<"$usage") - before)) 3 1e9 "times that the core was off"
 		expect_nine_million "$CPU"
@@ -45,8 +45,8 @@ cpus_that_come_online_are_recorded()
 	local first=$SYSFS/cpu1/online second=$SYSFS/cpu2/online target
 
 	for target in -a --inherit; do
-		echo 0 >$first
-		pmux record -q $target "${ALL[@]}" -- sh -c "
+		echo 0 >"$first"
+		pmux record -q "$target" "${ALL[@]}" -- sh -c "
 			echo 0 >$second; echo 1 >$first; echo 1 >$second; sleep 1
 			taskset -c 1 split 10; taskset -c 2 split 10"
 		expect_nine_million 1

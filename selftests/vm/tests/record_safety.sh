@@ -17,9 +17,9 @@ has_samples()
 
 expect_readable()
 {
-	pmux report -i "$1" >report 2>&1
-	expect_match "$(<report)" hot_90
-	expect_match "$(<report)" 'File +(unfinished|truncated)'
+	pmux report -i "$1" >shown 2>&1
+	expect_match "$(<shown)" hot_90
+	expect_match "$(<shown)" 'File +(unfinished|truncated)'
 }
 
 sigkill_leaves_what_was_flushed()
@@ -59,7 +59,9 @@ a_full_disk_keeps_both_recordings()
 
 a_closed_pipe_ends_the_run()
 {
-	{ ! pmux record -m 8 -e arm_spe/period=1024/u -o - -- split 0 2>said; } | head -c 100000 >piped
+	{ pmux record -m 8 -e arm_spe/period=1024/u -o - -- split 0 2>said || touch failed; } |
+		head -c 100000 >piped
+	[[ -e failed ]]
 	expect_match "$(<said)" "cannot write to 'standard output': Broken pipe"
 	expect_readable piped
 	expect_eq "$(pgrep -c split)" 0 "commands left running"
@@ -67,8 +69,8 @@ a_closed_pipe_ends_the_run()
 
 a_pipe_carries_only_the_recording()
 {
-	pmux record "${BOTH[@]}" -o - -- sh -c 'echo noise; split 5' | pmux report -i - >report
-	expect_match "$(<report)" hot_90
+	pmux record "${BOTH[@]}" -o - -- sh -c 'echo noise; split 5' | pmux report -i - >shown
+	expect_match "$(<shown)" hot_90
 }
 
 a_failed_run_keeps_the_previous_files()
