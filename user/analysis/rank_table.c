@@ -130,7 +130,9 @@ void pmux_rank_table(const struct pmux_ranking *ranking, const struct pmux_event
 {
 	u64 counted = add_columns(ranking, event, table);
 
-	for (const struct pmux_row *row = event->rows; row < event->rows + event->row_count; row++) {
+	for (size_t at = 0; at < event->row_count; at++) {
+		const struct pmux_row *row = &event->rows[at];
+
 		add_figures(ranking->options.mode, event, row, table);
 		for (unsigned int i = 0; i < ranking->counted; i++)
 			if (counted & BIT_ULL(i))

@@ -72,7 +72,8 @@ static void variables_cell(struct pmux_table *table, const struct pmux_shared_li
 	bool more = false;
 	size_t count = 0;
 
-	for (const struct pmux_use *use = line->uses; use < line->uses + line->use_count; use++) {
+	for (size_t at = 0; at < line->use_count; at++) {
+		const struct pmux_use *use = &line->uses[at];
 		size_t at = count;
 
 		if (!use->variable || is_among(use->variable, named, count))
@@ -165,7 +166,9 @@ void pmux_sharing_uses_table(const struct pmux_shared_line *line, struct pmux_ta
 	count_columns(table);
 	pmux_table_column(table, "sym", "Function");
 	pmux_table_column(table, "srcline", "Line");
-	for (const struct pmux_use *use = line->uses; use < line->uses + line->use_count; use++) {
+	for (size_t at = 0; at < line->use_count; at++) {
+		const struct pmux_use *use = &line->uses[at];
+
 		pmux_table_id(table, use->offset);
 		id_cell(table, use->size, use->size);
 		pmux_table_text(table, use->variable);

@@ -118,7 +118,9 @@ static void stake_claims(struct claims *claims, const struct pmux_shared_line *l
 
 	for (size_t i = 0; i < line->use_count; i++)
 		commonest = MAX(commonest, line->uses[i].counts[what]);
-	for (const struct pmux_use *use = line->uses; use < line->uses + line->use_count; use++) {
+	for (size_t at = 0; at < line->use_count; at++) {
+		const struct pmux_use *use = &line->uses[at];
+
 		if (use->counts[what] * RARE < commonest)
 			continue;
 		for (unsigned int at = use->offset; at < end_of(use, line_bytes); at++) {
@@ -158,7 +160,9 @@ static enum pmux_sharing_kind kind_of(const struct pmux_shared_line *line, unsig
 
 	stake_claims(&traffic.reads, line, PMUX_USE_LOADS, line_bytes);
 	stake_claims(&traffic.writes, line, PMUX_USE_STORES, line_bytes);
-	for (const struct pmux_use *use = line->uses; use < line->uses + line->use_count; use++) {
+	for (size_t at = 0; at < line->use_count; at++) {
+		const struct pmux_use *use = &line->uses[at];
+
 		if (conflicts(&traffic, use, use->offset, end_of(use, line_bytes)))
 			same_bytes += pmux_use_contended(use->counts);
 		else if (conflicts(&traffic, use, 0, line_bytes))

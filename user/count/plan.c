@@ -89,7 +89,9 @@ static bool has_row(const struct pmux_count_plan *plan, const char *name)
 static void add_set_rows(struct pmux_count_plan *plan, const struct pmux_count_request *request,
 			 struct pmux_event_list *sets)
 {
-	for (struct pmux_event *event = sets->events; event < sets->events + sets->count; event++) {
+	for (size_t at = 0; at < sets->count; at++) {
+		struct pmux_event *event = &sets->events[at];
+
 		pmux_request_levels(request, event);
 		if (!has_row(plan, event->name))
 			pmux_plan_row(plan, pmux_strdup(event->name),

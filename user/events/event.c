@@ -295,10 +295,10 @@ int pmux_events_parse(const char *text, const struct pmux_core *core,
 			return pmux_fail(EINVAL, "'%s': expected a comma before '%s'", text, at);
 	} while (*at++);
 
-	for (struct pmux_event *event = list->events; event < list->events + list->count; event++)
-		if (!event->user && !event->kernel) {
-			event->user = true;
-			event->kernel = true;
+	for (size_t i = 0; i < list->count; i++)
+		if (!list->events[i].user && !list->events[i].kernel) {
+			list->events[i].user = true;
+			list->events[i].kernel = true;
 		}
 	return 0;
 }
