@@ -118,8 +118,8 @@ static void stake_claims(struct claims *claims, const struct pmux_shared_line *l
 
 	for (size_t i = 0; i < line->use_count; i++)
 		commonest = MAX(commonest, line->uses[i].counts[what]);
-	for (size_t at = 0; at < line->use_count; at++) {
-		const struct pmux_use *use = &line->uses[at];
+	for (size_t nth = 0; nth < line->use_count; nth++) {
+		const struct pmux_use *use = &line->uses[nth];
 
 		if (use->counts[what] * RARE < commonest)
 			continue;
@@ -160,8 +160,8 @@ static enum pmux_sharing_kind kind_of(const struct pmux_shared_line *line, unsig
 
 	stake_claims(&traffic.reads, line, PMUX_USE_LOADS, line_bytes);
 	stake_claims(&traffic.writes, line, PMUX_USE_STORES, line_bytes);
-	for (size_t at = 0; at < line->use_count; at++) {
-		const struct pmux_use *use = &line->uses[at];
+	for (size_t nth = 0; nth < line->use_count; nth++) {
+		const struct pmux_use *use = &line->uses[nth];
 
 		if (conflicts(&traffic, use, use->offset, end_of(use, line_bytes)))
 			same_bytes += pmux_use_contended(use->counts);

@@ -89,8 +89,8 @@ static bool has_row(const struct pmux_count_plan *plan, const char *name)
 static void add_set_rows(struct pmux_count_plan *plan, const struct pmux_count_request *request,
 			 struct pmux_event_list *sets)
 {
-	for (size_t at = 0; at < sets->count; at++) {
-		struct pmux_event *event = &sets->events[at];
+	for (size_t nth = 0; nth < sets->count; nth++) {
+		struct pmux_event *event = &sets->events[nth];
 
 		pmux_request_levels(request, event);
 		if (!has_row(plan, event->name))
