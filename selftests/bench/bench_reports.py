@@ -91,7 +91,7 @@ MEMORY = Work("mem report --sort hw_dsrc", numbers(r"^ *[\d.]+% +(\d+) .* (?:DRA
 PLACES = Work("report --sort pc", COUNTS, "report --stdio --itrace=i1i --sort sym -n", COUNTS, 40)
 SYMBOLS = Work("report --sort sym", COUNTS, PLACES.theirs, COUNTS, 10)
 SHARING = Work("c2c", numbers(r"\b(\d+) (?:loads and|stores;)"),
-               "c2c report --stdio", numbers(r"(?:Load|Store) Operations +: +(\d+)"), 10)
+               "c2c report --stdio", numbers(r"^ *(?:Load|Store) Operations +: +(\d+)"), 10)
 SCRIPT = Work("script", lines, "script --itrace=i1i -F +addr,+data_src,+phys_addr", lines, 10)
 CHAINS = Work("report -g", SELF_COUNTS, "report --stdio -n", SELF_COUNTS, 10)
 RACES = [*((work, name) for work in (MEMORY, PLACES)

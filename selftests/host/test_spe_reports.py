@@ -161,6 +161,15 @@ class Threads(Case):
         self.assertEqual(self.by("comm,dso", recording), {("next", "next"): 2, ("prog", "prog"): 1})
         self.assertEqual(len(self.rows("report --sort pc", recording)), 2)
 
+    def test_an_instruction_has_one_row_wherever_it_was_loaded(self):
+        moved = PC + (1 << 30)
+        recording = recording_of(*[record(PC + 8, tid=PID, time=30)] * 2,
+                                 *[record(moved + 8, tid=PID + 1, time=30)] * 3)
+        recording.comm("prog", PID + 1, time=20, exec=True)
+        recording.mmap("/none/prog", moved, 0x1000, pid=PID + 1, time=21)
+        self.assertEqual(self.by("pc", recording), {hex(PC + 8): 5})
+        self.assertEqual(self.by("addr", recording), {hex(PC + 8): 2, hex(moved + 8): 3})
+
     def test_script_merges_cpus_by_time(self):
         recording = recording_of()
         for cpu, first in (2, 302), (0, 0), (1, 1), (0, 300), (2, 2):

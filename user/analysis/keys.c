@@ -63,6 +63,19 @@ WORD_OF(pc)
 	return if_present(sample, PMUX_HAS_PC, sample->hw.pc);
 }
 
+/* Processes load a file at different addresses. Its first place stands for them all. */
+WORD_OF(first_image)
+{
+	return sample->image ? pmux_word_of(sample->image->first) : 0;
+}
+
+WORD_OF(instruction)
+{
+	const struct pmux_image *image = sample->image;
+
+	return image ? sample->hw.pc - image->bias + image->first->bias : pc(resolver, sample);
+}
+
 WORD_OF(operation)
 {
 	return pmux_word_of(pmux_op_name(sample->hw.op));
@@ -194,6 +207,8 @@ WORD_OF(mispredicted)
 
 static const struct pmux_key location = {
 	"location", NULL, "Location", PMUX_KEY_LOCATION, CODE, code_image, NULL
+}, first_location = {
+	"location", NULL, "Location", PMUX_KEY_LOCATION, CODE, first_image, NULL
 }, location_from = {
 	"location_from", NULL, "From location", PMUX_KEY_LOCATION, BRANCH, code_image, NULL
 }, location_to = {
@@ -210,7 +225,8 @@ const struct pmux_key pmux_keys[] = {
 	{ "dso", NULL, "Object", PMUX_KEY_NAME, CODE, object, NULL },
 	{ "sym", "symbol", "Function", PMUX_KEY_FUNCTION, CODE, function, NULL },
 	{ "srcline", NULL, "Line", PMUX_KEY_NAME, CODE, line, NULL },
-	{ "pc", "addr", "PC", PMUX_KEY_ADDRESS, CODE, pc, &location },
+	{ "pc", NULL, "PC", PMUX_KEY_ADDRESS, CODE, instruction, &first_location },
+	{ "addr", NULL, "Code address", PMUX_KEY_ADDRESS, CODE, pc, &location },
 
 	{ "op", NULL, "Operation", PMUX_KEY_WORD, OP, operation, NULL },
 	{ "hw_dsrc", "data_src", "Data source", PMUX_KEY_SOURCE, OP, source, NULL },

@@ -9,6 +9,7 @@ void pmux_names_init(struct pmux_names *names)
 {
 	pthread_mutex_init(&names->lock, NULL);
 	pmux_tally_init(&names->images, 2, 1);
+	pmux_tally_init(&names->first_images, 1, 1);
 	pmux_tally_init(&names->named, 2, 1);
 }
 
@@ -30,6 +31,7 @@ void pmux_names_free(struct pmux_names *names)
 {
 	free_with_values(&names->named);
 	free_with_values(&names->images);
+	pmux_tally_free(&names->first_images);
 	tdestroy(names->strings, free);
 	if (names->symbols)
 		pmux_symbols_free(names->symbols);
@@ -61,6 +63,7 @@ const struct pmux_image *pmux_names_image(struct pmux_names *names,
 	struct pmux_object *object = pmux_symbols_object(names->symbols, file);
 	u64 bias = pmux_object_is_absolute(object) ? 0 : file->start - file->pgoff;
 	u64 *known = pmux_tally_at(&names->images, (u64[]){ pmux_word_of(object), bias });
+	u64 *first = pmux_tally_at(&names->first_images, (u64[]){ pmux_word_of(object) });
 	struct pmux_image *image;
 
 	if (*known)
@@ -71,6 +74,8 @@ const struct pmux_image *pmux_names_image(struct pmux_names *names,
 	image->bias = bias;
 	image->selected = pmux_filter_has_dso(names->filter, image->name, pmux_object_path(object));
 	*known = pmux_word_of(image);
+	*first = *first ?: *known;
+	image->first = pmux_pointer_of(*first);
 	return image;
 }
 

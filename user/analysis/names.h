@@ -14,6 +14,7 @@ struct pmux_names {
 	pthread_mutex_t lock;
 	void *strings;			/* a tsearch() tree */
 	struct pmux_tally images;	/* (object, bias) -> struct pmux_image * */
+	struct pmux_tally first_images;	/* object -> one of those */
 	struct pmux_tally named;	/* (object, symbol) -> struct pmux_named * */
 };
 

@@ -13,6 +13,7 @@ struct pmux_image {
 	struct pmux_object *object;
 	const char *name;		/* pmux_object_name(); equal names have equal pointers */
 	u64 bias;			/* an address, less this, is an offset in the object */
+	const struct pmux_image *first;	/* of this object's images */
 	bool selected;			/* passes --dso */
 };
 

@@ -61,7 +61,7 @@ int pmux_reading_number(const char *name, u64 *value);
 #define PMUX_SORT_KEYS_HELP								\
 	"\nSort keys:\n"								\
 	"  tasks     comm pid tid cpu\n"						\
-	"  code      dso sym srcline pc op\n"						\
+	"  code      dso sym srcline pc addr op\n"					\
 	"  data      hw_dsrc (or data_src) source_code mem snoop tlb\n"		\
 	"            symbol_daddr dso_daddr daddr dcacheline page phys_daddr\n"
 
