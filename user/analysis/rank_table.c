@@ -130,9 +130,7 @@ void pmux_rank_table(const struct pmux_ranking *ranking, const struct pmux_event
 {
 	u64 counted = add_columns(ranking, event, table);
 
-	for (size_t nth = 0; nth < event->row_count; nth++) {
-		const struct pmux_row *row = &event->rows[nth];
-
+	pmux_array_for_each(row, event->rows, event->row_count) {
 		add_figures(ranking->options.mode, event, row, table);
 		for (unsigned int i = 0; i < ranking->counted; i++)
 			if (counted & BIT_ULL(i))

@@ -72,8 +72,7 @@ static void variables_cell(struct pmux_table *table, const struct pmux_shared_li
 	bool more = false;
 	size_t count = 0;
 
-	for (size_t nth = 0; nth < line->use_count; nth++) {
-		const struct pmux_use *use = &line->uses[nth];
+	pmux_array_for_each(use, line->uses, line->use_count) {
 		size_t at = count;
 
 		if (!use->variable || is_among(use->variable, named, count))
@@ -166,9 +165,7 @@ void pmux_sharing_uses_table(const struct pmux_shared_line *line, struct pmux_ta
 	count_columns(table);
 	pmux_table_column(table, "sym", "Function");
 	pmux_table_column(table, "srcline", "Line");
-	for (size_t nth = 0; nth < line->use_count; nth++) {
-		const struct pmux_use *use = &line->uses[nth];
-
+	pmux_array_for_each(use, line->uses, line->use_count) {
 		pmux_table_id(table, use->offset);
 		id_cell(table, use->size, use->size);
 		pmux_table_text(table, use->variable);

@@ -118,9 +118,7 @@ static void stake_claims(struct claims *claims, const struct pmux_shared_line *l
 
 	for (size_t i = 0; i < line->use_count; i++)
 		commonest = MAX(commonest, line->uses[i].counts[what]);
-	for (size_t nth = 0; nth < line->use_count; nth++) {
-		const struct pmux_use *use = &line->uses[nth];
-
+	pmux_array_for_each(use, line->uses, line->use_count) {
 		if (use->counts[what] * RARE < commonest)
 			continue;
 		for (unsigned int at = use->offset; at < end_of(use, line_bytes); at++) {
@@ -160,9 +158,7 @@ static enum pmux_sharing_kind kind_of(const struct pmux_shared_line *line, unsig
 
 	stake_claims(&traffic.reads, line, PMUX_USE_LOADS, line_bytes);
 	stake_claims(&traffic.writes, line, PMUX_USE_STORES, line_bytes);
-	for (size_t nth = 0; nth < line->use_count; nth++) {
-		const struct pmux_use *use = &line->uses[nth];
-
+	pmux_array_for_each(use, line->uses, line->use_count) {
 		if (conflicts(&traffic, use, use->offset, end_of(use, line_bytes)))
 			same_bytes += pmux_use_contended(use->counts);
 		else if (conflicts(&traffic, use, 0, line_bytes))

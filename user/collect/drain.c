@@ -143,7 +143,7 @@ static void drain_cpus(struct pmux_drain_thread *self, bool flush)
 {
 	const struct pmux_session *session = self->drain->session;
 
-	for (struct pmux_drain_cpu *cpu = self->cpus; cpu < self->cpus + self->nr_cpus; cpu++) {
+	pmux_array_for_each(cpu, self->cpus, self->nr_cpus) {
 		drain_samples(self, cpu);
 		if (!cpu->ring.spe)
 			continue;

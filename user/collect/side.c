@@ -233,7 +233,7 @@ static int follow_hotplug(struct pmux_side *side)
 	if (!pmux_cpus_count(&arrived))
 		return 0;
 	fetch(side);
-	for (struct pmux_side_ring *ring = side->rings; ring < side->rings + side->nr_rings; ring++) {
+	pmux_array_for_each(ring, side->rings, side->nr_rings) {
 		if (!pmux_cpus_has(&arrived, ring->cpu))
 			continue;
 		close_ring(ring);

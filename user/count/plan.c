@@ -89,9 +89,7 @@ static bool has_row(const struct pmux_count_plan *plan, const char *name)
 static void add_set_rows(struct pmux_count_plan *plan, const struct pmux_count_request *request,
 			 struct pmux_event_list *sets)
 {
-	for (size_t nth = 0; nth < sets->count; nth++) {
-		struct pmux_event *event = &sets->events[nth];
-
+	pmux_array_for_each(event, sets->events, sets->count) {
 		pmux_request_levels(request, event);
 		if (!has_row(plan, event->name))
 			pmux_plan_row(plan, pmux_strdup(event->name),

@@ -123,10 +123,11 @@ static void print_row(struct line *line, const struct pmux_count_row *row)
 void pmux_count_print_fields(const struct pmux_count_printer *printer,
 			     const struct pmux_result *result)
 {
-	struct line line = { .printer = printer, .result = result, .scope = result->scopes };
+	struct line line = { .printer = printer, .result = result };
 	const struct pmux_count_plan *plan = printer->plan;
 
-	for (; line.scope < result->scopes + result->nr_scopes; line.scope++) {
+	pmux_array_for_each(scope, result->scopes, result->nr_scopes) {
+		line.scope = scope;
 		for (size_t i = 0; i < plan->nr_rows; i++)
 			if (pmux_scope_has(plan, line.scope, plan->rows[i].counter))
 				print_row(&line, &plan->rows[i]);
@@ -201,7 +202,9 @@ void pmux_count_print_timeline(const struct pmux_count_printer *printer,
 
 	if (!printer->started)
 		print_timeline_header(&line);
-	for (; line.scope < result->scopes + result->nr_scopes; line.scope++)
+	pmux_array_for_each(scope, result->scopes, result->nr_scopes) {
+		line.scope = scope;
 		print_round(&line);
+	}
 	free(line.text.data);
 }

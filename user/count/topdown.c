@@ -49,11 +49,13 @@ static const struct pmux_metric *largest_child(const struct pmux_count_plan *pla
 					       const struct pmux_metric *parent,
 					       const struct pmux_value *values)
 {
-	const struct pmux_metric *node = parent ? parent + 1 : plan->metrics, *largest = NULL;
+	size_t at = parent ? parent - plan->metrics + 1 : 0;
 	unsigned int level = parent ? parent->level + 1 : 1;
+	const struct pmux_metric *largest = NULL;
 	double most = 0;
 
-	for (; node < plan->metrics + plan->nr_metrics && node->level >= level; node++) {
+	for (; at < plan->nr_metrics && plan->metrics[at].level >= level; at++) {
+		const struct pmux_metric *node = &plan->metrics[at];
 		struct pmux_metric_value value = pmux_metric_value(node, values);
 
 		if (node->level != level)

@@ -237,7 +237,7 @@ static int parse_group_modifiers(const char **at, struct pmux_event *members, si
 	int ret = parse_modifiers(copy, &shared);
 
 	*at += strlen(shared.name);
-	for (struct pmux_event *event = members; event < members + count; event++) {
+	pmux_array_for_each(event, members, count) {
 		if (!event->user && !event->kernel) {
 			event->user = shared.user;
 			event->kernel = shared.kernel;

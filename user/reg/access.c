@@ -36,7 +36,7 @@ int pmux_access_dump(struct pmux_access *access, struct pmux_readings *readings)
 		ret = pmux_batch_run(&batch, &access->session, cpu);
 		if (ret)
 			break;
-		for (const struct armpmu_x_raw_op *op = batch.ops; op < batch.ops + batch.nr_ops; op++)
+		pmux_array_for_each(op, batch.ops, batch.nr_ops)
 			if (!op->reason)
 				pmux_readings_add(readings, cpu, op->target, op->result);
 	}

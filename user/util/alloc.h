@@ -31,4 +31,8 @@ void pmux_prefer_huge_pages(void *memory, size_t size);
 	&(*__items)[(*__count)++];						\
 })
 
+/* Point a new variable at each element in turn. Even NULL + 0 would be undefined. */
+#define pmux_array_for_each(item, items, count) \
+	for (__auto_type item = (items); (count) && item < (items) + (count); item++)
+
 #endif
