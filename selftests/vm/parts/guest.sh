@@ -48,6 +48,6 @@ build()
 	mv .busybox/usr/bin/busybox .
 	older_perfs
 	configure
-	"$LAB/enter" mkfs.erofs --quiet --all-root -b4096 root.img root
+	"$LAB/enter" mkfs.erofs --quiet --all-root -b4096 -Eforce-inode-compact root.img root
 	rm -r .apt* .busybox .perf .bookworm
 }
