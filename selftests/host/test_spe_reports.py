@@ -170,6 +170,14 @@ class Threads(Case):
         self.assertEqual(self.by("pc", recording), {hex(PC + 8): 5})
         self.assertEqual(self.by("addr", recording), {hex(PC + 8): 2, hex(moved + 8): 3})
 
+    def test_the_longest_latencies_add_up(self):
+        recording = recording_of(record(PC, LOAD, tid=PID, source=0, latency=65535, issue=65535,
+                                        xlat=65535) * 3000)
+        for command, key in ("report", "pc"), ("mem report", "pc"), ("mem report", "hw_dsrc"):
+            row, = self.rows(command, recording, "--sort", key)
+            self.assertEqual((row["samples"], row["weight"]), (3000, 3000 * 65535))
+        self.assertEqual((row["lat_median_issue"], row["lat_median_xlat"]), (65535, 65535))
+
     def test_script_merges_cpus_by_time(self):
         recording = recording_of()
         for cpu, first in (2, 302), (0, 0), (1, 1), (0, 300), (2, 2):

@@ -226,7 +226,8 @@ const struct pmux_key pmux_keys[] = {
 	{ "sym", "symbol", "Function", PMUX_KEY_FUNCTION, CODE, function, NULL },
 	{ "srcline", NULL, "Line", PMUX_KEY_NAME, CODE, line, NULL },
 	{ "pc", NULL, "PC", PMUX_KEY_ADDRESS, CODE, instruction, &first_location },
-	{ "addr", NULL, "Code address", PMUX_KEY_ADDRESS, CODE, pc, &location },
+	{ "addr", NULL, "Code address", PMUX_KEY_ADDRESS, CODE | PMUX_KEY_OF_LOADING, pc,
+	  &location },
 
 	{ "op", NULL, "Operation", PMUX_KEY_WORD, OP, operation, NULL },
 	{ "hw_dsrc", "data_src", "Data source", PMUX_KEY_SOURCE, OP, source, NULL },

@@ -30,6 +30,7 @@ enum pmux_key_kind {
 #define PMUX_KEY_OF_EVENTS	(1U << 6)
 #define PMUX_KEY_OF_DATA	(1U << 7)	/* a data address */
 #define PMUX_KEY_OF_COMM	(1U << 8)
+#define PMUX_KEY_OF_LOADING	(1U << 9)	/* where the process has put the code */
 
 struct pmux_key {
 	const char *name, *alias;

@@ -76,6 +76,7 @@ const struct pmux_image *pmux_names_image(struct pmux_names *names,
 	*known = pmux_word_of(image);
 	*first = *first ?: *known;
 	image->first = pmux_pointer_of(*first);
+	image->object_number = image->first->object_number ?: names->first_images.count;
 	return image;
 }
 

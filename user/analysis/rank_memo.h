@@ -2,7 +2,7 @@
 /*
  * A short cut for SPE records. Most are like an earlier one in all that the sort
  * keys look at, so they belong to its row. The memo finds that row from the
- * record's bytes, with no names looked up and no branch that depends on them.
+ * record's bytes, with no names looked up.
  *
  * It serves one thread, and one recording with no filter.
  */
@@ -14,13 +14,13 @@
 
 struct pmux_memo;
 
-/* NULL if it would not help this report. */
+/* NULL if it would not help this report. @sums is not complete until the memo is finished. */
 struct pmux_memo *pmux_memo_new(const struct pmux_recording *recording,
-				const struct pmux_rank_options *options);
-void pmux_memo_free(struct pmux_memo *memo);
+				const struct pmux_rank_options *options, struct pmux_tally *sums);
+void pmux_memo_finish(struct pmux_memo *memo);
 
-/* Add the cursor's next records to their entries in @sums, for as long as the memo knows them. */
-void pmux_memo_skim(struct pmux_memo *memo, struct pmux_cursor *cursor, struct pmux_tally *sums);
+/* Count the cursor's next records, for as long as the memo knows them. */
+void pmux_memo_skim(struct pmux_memo *memo, struct pmux_cursor *cursor);
 /* The sample at which skimming stopped has gone the long way, to @entry. */
 void pmux_memo_learn(struct pmux_memo *memo, struct pmux_resolver *resolver,
 		     const struct pmux_sample *sample, size_t entry);

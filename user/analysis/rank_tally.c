@@ -39,7 +39,7 @@ static void *start_thread(void *context)
 
 	*counter = *(struct counter *)context;
 	init_tally(counter);
-	counter->memo = pmux_memo_new(counter->recording, &counter->options);
+	counter->memo = pmux_memo_new(counter->recording, &counter->options, &counter->tally.sums);
 	return counter;
 }
 
@@ -88,7 +88,7 @@ static void skim(void *state, struct pmux_cursor *cursor)
 	struct counter *counter = state;
 
 	if (counter->memo)
-		pmux_memo_skim(counter->memo, cursor, &counter->tally.sums);
+		pmux_memo_skim(counter->memo, cursor);
 }
 
 static void take_sample(void *state, struct pmux_resolver *resolver,
@@ -231,7 +231,7 @@ static void finish_thread(void *context, void *state)
 {
 	struct counter *whole = context, *part = state;
 
-	pmux_memo_free(part->memo);
+	pmux_memo_finish(part->memo);
 	if (!whole->tally.seen) {
 		whole->tally = part->tally;
 		free(part);

@@ -89,7 +89,7 @@ static inline void attribute(struct pmux_resolver *resolver, struct pmux_sample 
 }
 
 /* An interrupt that skids into the kernel can leave a user's address with the kernel's mode. */
-static const struct pmux_image *outside_the_kernel(struct pmux_resolver *resolver,
+const struct pmux_image *pmux_resolver_stray_image(struct pmux_resolver *resolver,
 						   const struct pmux_sample *sample, u64 address)
 {
 	const struct pmux_recording *recording = resolver->recording;
@@ -101,38 +101,10 @@ static const struct pmux_image *outside_the_kernel(struct pmux_resolver *resolve
 	return recording->facts.bare ? NULL : recording->tasks.kernel_image;
 }
 
-static inline const struct pmux_image *find_image(struct pmux_resolver *resolver,
-						  const struct pmux_sample *sample, u64 address,
-						  bool kernel)
-{
-	const struct pmux_tasks *tasks = &resolver->recording->tasks;
-	const struct pmux_space *space = kernel ? &tasks->kernel : sample->task->space;
-	struct pmux_cached_mapping *cached;
-
-	if (unlikely(!space || sample->guest))
-		return NULL;
-	cached = &resolver->mappings[pmux_resolver_cache_index(space, address >> 17)];
-	if (unlikely(cached->space != space ||
-		     !pmux_found_holds(&cached->found, address, sample->time))) {
-		cached->space = space;
-		cached->found = pmux_space_find(space, PMUX_MAP_CODE, address, sample->time);
-	}
-	if (likely(cached->found.mapping))
-		return cached->found.mapping->image;
-	return kernel ? outside_the_kernel(resolver, sample, address) : NULL;
-}
-
-const struct pmux_image *pmux_resolver_image(struct pmux_resolver *resolver,
-					     const struct pmux_sample *sample, u64 address,
-					     bool kernel)
-{
-	return find_image(resolver, sample, address, kernel);
-}
-
 const struct pmux_image *pmux_resolve_image(struct pmux_resolver *resolver,
 					    const struct pmux_sample *sample, u64 address)
 {
-	return find_image(resolver, sample, address, (s64)address < 0);
+	return pmux_resolver_image(resolver, sample, address, (s64)address < 0);
 }
 
 bool pmux_resolve_selects(struct pmux_resolver *resolver, const struct pmux_image *image,
@@ -161,10 +133,7 @@ bool pmux_resolve_sample_anywhere(struct pmux_resolver *resolver, struct pmux_sa
 	const struct pmux_filter *filter = &resolver->recording->filter;
 
 	attribute(resolver, sample);
-	sample->image = NULL;
-	if (likely(sample->hw.has & PMUX_HAS_PC))
-		sample->image = find_image(resolver, sample, sample->hw.pc,
-					   sample->kernel || (s64)sample->hw.pc < 0);
+	sample->image = pmux_resolver_own_image(resolver, sample, &sample->hw, sample->kernel);
 	return !filter->active || passes(filter, sample);
 }
 
@@ -180,17 +149,8 @@ bool pmux_resolve_stretch(const struct pmux_resolver *resolver, const struct pmu
 {
 	const struct pmux_tasks *tasks = &resolver->recording->tasks;
 	const struct pmux_task *task = sample->task;
-	u64 time = sample->time, ignored = 0;
 
-	*stretch = (struct pmux_stretch){ .until = UINT64_MAX };
-	pmux_space_narrow(&tasks->kernel, sample->time, &stretch->from, &stretch->until);
-	stretch->kernel_mapped = stretch->from;
-	pmux_space_narrow(task->space, sample->time, &stretch->from, &stretch->until);
-	stretch->space = pmux_space_origin(task->space, &time);
-	pmux_space_narrow(stretch->space, time, &stretch->mapped, &ignored);
-
-	stretch->from = MAX(stretch->from, task->from);
-	stretch->until = MIN(stretch->until, task->until);
+	*stretch = (struct pmux_stretch){ task->from, task->until };
 	if (task->tid > 0 && sample->hw.context == (u32)task->tid)
 		return true;
 	if (sample->timed)

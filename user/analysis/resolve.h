@@ -40,17 +40,14 @@ bool pmux_resolve_sample_anywhere(struct pmux_resolver *resolver, struct pmux_sa
 bool pmux_resolve_selects(struct pmux_resolver *resolver, const struct pmux_image *image,
 			  u64 address);
 
-/* Times, inclusive, in which a thread keeps its CPU, its name and its mappings. */
+/* Times, inclusive, in which a thread keeps its CPU and its name. */
 struct pmux_stretch {
 	u64 from, until;
-	/* Stretches that agree in these have the same code: whose, and when last added to. */
-	const struct pmux_space *space;
-	u64 mapped, kernel_mapped;
 };
 
 /*
  * Around the SPE record that was resolved last: when records of its extent with the
- * same context resolve alike. False if its thread is only a guess.
+ * same context have its task. False if its thread is only a guess.
  */
 bool pmux_resolve_stretch(const struct pmux_resolver *resolver, const struct pmux_sample *sample,
 			  struct pmux_stretch *stretch);

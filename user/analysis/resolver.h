@@ -6,7 +6,7 @@
 #include "analysis/recording.h"
 #include "output/buffer.h"
 
-#define PMUX_RESOLVER_CACHE_BITS 9
+#define PMUX_RESOLVER_CACHE_BITS 10
 
 struct pmux_cached_mapping {
 	const struct pmux_space *space;
@@ -44,9 +44,40 @@ static inline size_t pmux_resolver_cache_index(const struct pmux_space *space, u
 const struct pmux_named *pmux_resolver_named(struct pmux_resolver *resolver,
 					     struct pmux_object *object,
 					     const struct pmux_symbol *symbol);
+/* For an address that was taken for the kernel's, but is in none of its mappings. */
+const struct pmux_image *pmux_resolver_stray_image(struct pmux_resolver *resolver,
+						   const struct pmux_sample *sample, u64 address);
+
 /* As pmux_resolve_image(), where the caller knows better than the address whose it is. */
-const struct pmux_image *pmux_resolver_image(struct pmux_resolver *resolver,
-					     const struct pmux_sample *sample, u64 address,
-					     bool kernel);
+static __inlined const struct pmux_image *pmux_resolver_image(struct pmux_resolver *resolver,
+							      const struct pmux_sample *sample,
+							      u64 address, bool kernel)
+{
+	const struct pmux_tasks *tasks = &resolver->recording->tasks;
+	const struct pmux_space *space = kernel ? &tasks->kernel : sample->task->space;
+	struct pmux_cached_mapping *cached;
+
+	if (unlikely(!space || sample->guest))
+		return NULL;
+	cached = &resolver->mappings[pmux_resolver_cache_index(space, address >> 17)];
+	if (unlikely(cached->space != space ||
+		     !pmux_found_holds(&cached->found, address, sample->time))) {
+		cached->space = space;
+		cached->found = pmux_space_find(space, PMUX_MAP_CODE, address, sample->time);
+	}
+	if (likely(cached->found.mapping))
+		return cached->found.mapping->image;
+	return kernel ? pmux_resolver_stray_image(resolver, sample, address) : NULL;
+}
+
+/* Where the PC of @hw is, for the task and at the time of @sample. */
+static __inlined const struct pmux_image *
+pmux_resolver_own_image(struct pmux_resolver *resolver, const struct pmux_sample *sample,
+			const struct pmux_spe_record *hw, bool kernel)
+{
+	if (unlikely(!(hw->has & PMUX_HAS_PC)))
+		return NULL;
+	return pmux_resolver_image(resolver, sample, hw->pc, kernel || (s64)hw->pc < 0);
+}
 
 #endif

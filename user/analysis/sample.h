@@ -14,6 +14,7 @@ struct pmux_image {
 	const char *name;		/* pmux_object_name(); equal names have equal pointers */
 	u64 bias;			/* an address, less this, is an offset in the object */
 	const struct pmux_image *first;	/* of this object's images */
+	u32 object_number;		/* from 1 */
 	bool selected;			/* passes --dso */
 };
 

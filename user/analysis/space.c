@@ -169,29 +169,3 @@ struct pmux_found pmux_space_find(const struct pmux_space *space, enum pmux_map_
 	found.until = until;
 	return found;
 }
-
-void pmux_space_narrow(const struct pmux_space *space, u64 time, u64 *from, u64 *until)
-{
-	for (size_t low = 0, high = space ? space->maps[PMUX_MAP_CODE].count : 0; low < high;) {
-		size_t middle = (low + high) / 2;
-		u64 made = space->maps[PMUX_MAP_CODE].mappings[middle].time;
-
-		if (made <= time) {
-			low = middle + 1;
-			*from = MAX(*from, made);
-		} else {
-			high = middle;
-			*until = MIN(*until, made - 1);
-		}
-	}
-}
-
-const struct pmux_space *pmux_space_origin(const struct pmux_space *space, u64 *time)
-{
-	const struct pmux_maps *code = space ? &space->maps[PMUX_MAP_CODE] : NULL;
-
-	if (!space || !space->parent || (code->count && code->mappings[0].time <= *time))
-		return space;
-	*time = space->fork_time;
-	return space->parent;
-}

@@ -52,10 +52,6 @@ void pmux_space_release(struct pmux_space *space);
 /* @space may be NULL. */
 struct pmux_found pmux_space_find(const struct pmux_space *space, enum pmux_map_kind kind,
 				  u64 address, u64 time);
-/* The space whose own code @space shows at *@time, and when: a fork's is its parent's at first. */
-const struct pmux_space *pmux_space_origin(const struct pmux_space *space, u64 *time);
-/* Narrow the times around @time to those in which no code was mapped. @space may be NULL. */
-void pmux_space_narrow(const struct pmux_space *space, u64 time, u64 *from, u64 *until);
 
 static inline bool pmux_found_holds(const struct pmux_found *found, u64 address, u64 time)
 {

@@ -64,7 +64,7 @@ static __inlined const struct pmux_spe_places *pmux_spe_peek(const struct pmux_s
 		if (*at + PMUX_SPE_MATCH_BYTES > decoder->size)
 			return NULL;
 	}
-	__builtin_prefetch(data + *at + 2048);
+	__builtin_prefetch(data + *at + 4096, 0, 2);
 	return pmux_spe_layouts_match(&decoder->layouts, data + *at);
 }
 

@@ -18,6 +18,8 @@ __nonnull_result __printf(1, 0) char *pmux_vformat(const char *format, va_list a
 __nonnull_result void *pmux_array_grow(void *items, size_t count, size_t size);
 /* For a large table that is read at random: it takes fewer faults and TLB misses. */
 void pmux_prefer_huge_pages(void *memory, size_t size);
+/* Such a table, zeroed and aligned to suit the cache. */
+__nonnull_result void *pmux_random_access_alloc(size_t count, size_t size);
 
 /*
  * Add a zeroed element to an array that only this macro has sized (start from

@@ -5,12 +5,22 @@
 #include "util/alloc.h"
 #include "util/tally.h"
 
-#define FIRST_SLOT_BITS 4
+#define FIRST_SLOT_BITS	4
+#define LOOK_AHEAD	8	/* entries, to hide a miss in the cache */
 
 /* At most a quarter of the slots are used: each extra probe is a mispredicted branch. */
 static size_t capacity(const struct pmux_tally *tally)
 {
 	return BIT_ULL(64 - tally->shift) / 4;
+}
+
+/* Where in @tally the search for a key of @source would start. Any @number will do. */
+static const u32 *home_of(const struct pmux_tally *tally, const struct pmux_tally *source,
+			  size_t number)
+{
+	const u64 *key = pmux_tally_key(source, MIN(number, source->count - 1));
+
+	return &tally->slots[pmux_hash_key(key, tally->key_words) >> tally->shift];
 }
 
 static void resize(struct pmux_tally *tally, unsigned int shift)
@@ -19,11 +29,12 @@ static void resize(struct pmux_tally *tally, unsigned int shift)
 	tally->entries = pmux_realloc(tally->entries, capacity(tally),
 				      tally->entry_words * sizeof(u64));
 	free(tally->slots);
-	tally->slots = pmux_calloc(BIT_ULL(64 - shift), sizeof(*tally->slots));
-	pmux_prefer_huge_pages(tally->slots, BIT_ULL(64 - shift) * sizeof(*tally->slots));
+	tally->slots = pmux_random_access_alloc(BIT_ULL(64 - shift), sizeof(*tally->slots));
 	pmux_prefer_huge_pages(tally->entries, capacity(tally) * tally->entry_words * sizeof(u64));
-	for (size_t i = 0; i < tally->count; i++)
+	for (size_t i = 0; i < tally->count; i++) {
+		__builtin_prefetch(home_of(tally, tally, i + LOOK_AHEAD));
 		*pmux_tally_slot(tally, pmux_tally_key(tally, i), tally->key_words) = i + 1;
+	}
 }
 
 void pmux_tally_init(struct pmux_tally *tally, unsigned int key_words, unsigned int value_words)
@@ -70,9 +81,14 @@ u64 *pmux_tally_find(const struct pmux_tally *tally, const u64 *key)
 void pmux_tally_merge(struct pmux_tally *into, const struct pmux_tally *from)
 {
 	for (size_t i = 0; i < from->count; i++) {
-		u64 *sums = pmux_tally_at(into, pmux_tally_key(from, i));
 		const u64 *values = pmux_tally_values(from, i);
+		u32 soon = *home_of(into, from, i + LOOK_AHEAD);
+		u64 *sums;
 
+		__builtin_prefetch(home_of(into, from, i + 2 * LOOK_AHEAD));
+		__builtin_prefetch(pmux_tally_key(into, soon - !!soon));
+		__builtin_prefetch(pmux_tally_key(into, soon) - !!soon);
+		sums = pmux_tally_at(into, pmux_tally_key(from, i));
 		for (unsigned int word = 0; word < from->entry_words - from->key_words; word++)
 			sums[word] += values[word];
 	}

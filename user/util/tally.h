@@ -43,15 +43,20 @@ static inline u64 pmux_hash_word(u64 hash, u64 word)
 	return ((hash << 32 | hash >> 32) ^ word) * UINT64_C(0x9e3779b97f4a7c15);
 }
 
-/* The slot that holds @key, or the empty one where it belongs. @words is the key's length. */
-static inline u32 *pmux_tally_slot(const struct pmux_tally *tally, const u64 *key,
-				   unsigned int words)
+static inline u64 pmux_hash_key(const u64 *key, unsigned int words)
 {
 	u64 hash = 0;
 
 	for (unsigned int i = 0; i < words; i++)
 		hash = pmux_hash_word(hash, key[i]);
-	for (hash = pmux_hash_word(hash, 0);; hash += BIT_ULL(tally->shift)) {
+	return pmux_hash_word(hash, 0);
+}
+
+/* The slot that holds @key, or the empty one where it belongs. @words is the key's length. */
+static inline u32 *pmux_tally_slot(const struct pmux_tally *tally, const u64 *key,
+				   unsigned int words)
+{
+	for (u64 hash = pmux_hash_key(key, words);; hash += BIT_ULL(tally->shift)) {
 		u32 *slot = &tally->slots[hash >> tally->shift];
 		const u64 *other;
 		u64 difference = 0;
