@@ -22,6 +22,7 @@ PMUX, PERF = os.environ["PMUX"], os.environ["PERF"]
 FOLDER = Path(PMUX).parent / "bench"
 OUTPUT = FOLDER / "output"
 MOST_MEGABYTES, MOST_GROWTH = 100, 11
+PERF_SECONDS = 20  # that a race lasts, at least
 RECORDINGS: dict[str, Callable[[], Server | Chains]] = {
     "N1": lambda: Server(missing_program()),
     "N1 x10": lambda: Server(missing_program(), repeats=10),
@@ -106,8 +107,15 @@ def verdict(met: bool) -> str:
 def race(work: Work, name: str) -> bool:
     """Whether the answers agree."""
     path = recording(name)
-    ours, our_answer = best(PMUX, work.ours, path, 9), work.our_answer()
-    theirs, their_answer = best(PERF, work.theirs, path, 2), work.their_answer()
+    our_costs: list[Cost] = []
+    their_costs: list[Cost] = []
+    # In turns, because a shared host's speed drifts.
+    while sum(cost.seconds for cost in their_costs) < PERF_SECONDS:
+        our_costs.append(best(PMUX, work.ours, path, 5))
+        our_answer = work.our_answer()
+        their_costs.append(run(PERF, work.theirs, path))
+        their_answer = work.their_answer()
+    ours, theirs = min(our_costs), min(their_costs)
     ratio = theirs.seconds / ours.seconds
     print(f"{work.ours:26} {name:14} {ours.seconds:7.3f} {ours.megabytes:5.0f} "
           f"{theirs.seconds:7.2f} {theirs.megabytes:5.0f} {ratio:6.1f} {work.goal:5}"
