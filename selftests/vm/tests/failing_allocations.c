@@ -19,9 +19,9 @@
 #define PMSIRR		ARMPMU_X_ENCODING(3, 0, 9, 9, 3)
 #define PMEVCNTR0	ARMPMU_X_ENCODING(3, 3, 14, 8, 0)
 
-/* A failed page fault would bring the OOM killer, so the page allocator has its own test. */
-#define PREPARE "cd /sys/kernel/debug && for f in failslab fail_page_alloc fail_usercopy; do " \
-		"echo 0 >$f/verbose; done && echo N >failslab/ignore-gfp-wait"
+/* By default, the kernel spares allocations that can sleep, high memory and single pages. */
+#define PREPARE "cd /sys/kernel/debug && for f in fail*/ignore-gfp-*; do echo N >$f; done && " \
+		"for f in fail*/verbose fail_page_alloc/min-order; do echo 0 >$f; done"
 
 static int load(void)
 {
