@@ -14,8 +14,9 @@ static int fold(char letter)
 	return letter == '-' ? '_' : tolower((unsigned char)letter);
 }
 
-/* Letters added, dropped, changed or swapped. Only the last three rows are kept. */
-static unsigned int edit_distance(const char *a, size_t a_size, const char *b, size_t b_size)
+/* Letters added, dropped, changed or swapped; UINT_MAX past @most. Three rows are kept. */
+static unsigned int edit_distance(const char *a, size_t a_size, const char *b, size_t b_size,
+				  unsigned int most)
 {
 	unsigned int rows[3][LONGEST + 1] = {};
 
@@ -23,6 +24,7 @@ static unsigned int edit_distance(const char *a, size_t a_size, const char *b, s
 		rows[0][j] = j;
 	for (size_t i = 1; i <= a_size; i++) {
 		unsigned int *row = rows[i % 3], *above = rows[(i + 2) % 3];
+		unsigned int least = i;
 
 		row[0] = i;
 		for (size_t j = 1; j <= b_size; j++) {
@@ -31,23 +33,27 @@ static unsigned int edit_distance(const char *a, size_t a_size, const char *b, s
 			if (i > 1 && j > 1 && fold(a[i - 1]) == fold(b[j - 2]) &&
 			    fold(a[i - 2]) == fold(b[j - 1]))
 				row[j] = MIN(row[j], rows[(i + 1) % 3][j - 2] + 1);
+			least = MIN(least, row[j]);
 		}
+		if (least > most)
+			return UINT_MAX;
 	}
-	return rows[a_size % 3][b_size];
+	return rows[a_size % 3][b_size] <= most ? rows[a_size % 3][b_size] : UINT_MAX;
 }
 
 /* UINT_MAX if too far to be worth naming. A name that contains the typed text never is. */
 static unsigned int distance(const char *typed, const char *name)
 {
 	size_t typed_size = strnlen(typed, LONGEST + 1), size = strlen(name);
-	unsigned int edits;
+	unsigned int most = 1 + typed_size / 4;
 
 	if (typed_size > LONGEST || size > LONGEST)
 		return UINT_MAX;
-	edits = edit_distance(typed, typed_size, name, size);
-	if (edits <= 1 + typed_size / 4 || (typed_size >= 3 && strcasestr(name, typed)))
-		return edits;
-	return UINT_MAX;
+	if (typed_size >= 3 && strcasestr(name, typed))
+		return size - typed_size;
+	if (MAX(size, typed_size) - MIN(size, typed_size) > most)
+		return UINT_MAX;
+	return edit_distance(typed, typed_size, name, size, most);
 }
 
 void pmux_suggest_offer(struct pmux_suggest *suggest, const char *name)
