@@ -31,26 +31,28 @@ spe_gives_the_split()
 	expect_split_beside_a_neighbour "$SPE"
 }
 
-# The kernel's work for the neighbour must stay out too.
+# The kernel's work for the neighbour must stay out too. libc's read() and write() are short:
+# so many calls give them some 30 samples.
 expect_names_at_each_level()
 {
 	neighbour pingpong 1000000000
-	record -q -e "$1" -- dd if=/dev/zero of=/dev/null bs=4k count=$((4000 * SCALE)) status=none
-	samples '"\(.comm) \(.dso) \(.sym)"' >places
-	expect_eq "$(percent '^dd ' places)" 100 "percent in the command"
+	record -q -e "$1" -- dd if=/dev/zero of=/dev/null bs=64 count=$((20000 * SCALE)) status=none
+	pmux report --json --rows 0 --sort comm,dso,sym |
+		jq -r '.events[0].rows[] | "\(.comm) \(.dso) \(.sym)"' >places
+	expect_eq "$(percent '^dd ' places)" 100 "percent of the rows in the command"
 	expect_match "$(<places)" '^dd .*libc[^ ]* .*(read|write)'
 	expect_match "$(<places)" '^dd .*kernel.* (read_zero|vfs_read|vfs_write)$'
 }
 
 pmu_names_libraries_and_the_kernel()
 {
-	expect_names_at_each_level "inst_retired:$((20011 * SCALE))"
+	expect_names_at_each_level "inst_retired:$((7001 * SCALE))"
 }
 
 spe_names_libraries_and_the_kernel()
 {
 	need_spe
-	expect_names_at_each_level "arm_spe/jitter,period=$((8192 * SCALE))/"
+	expect_names_at_each_level "arm_spe/jitter,period=$((6144 * SCALE))/"
 }
 
 children_are_followed()
