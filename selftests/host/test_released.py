@@ -2,11 +2,13 @@
 """What a release stored opens, whole, in every later one. Add to released/, but change nothing.
 
 Each recording is of "calls", with call chains, branch stacks and SPE. Its copy of the vDSO is
-zeroed, since that is the kernel's code.
+zeroed, since that is the kernel's code. Each dump is of the lab's two CPUs, in both forms.
 """
 
 import gzip
 import json
+import os
+import subprocess
 from pathlib import Path
 
 from synthetic.case import Case
@@ -34,3 +36,19 @@ class Released(Case):
             report = json.loads(recording.with_suffix(".report.json").read_text())
             now = self.answer("report --sort comm,dso,cpu --no-branch-stack", recording)
             self.assertEqual(as_far_as(report, now), report)
+
+    def test_register_dumps_give_each_value(self):
+        dumps = list(RELEASED.glob("*.dump"))
+        self.assertTrue(dumps)
+        for dump in dumps:
+            as_json = dump.with_suffix(".dump.json")
+            stored = {(each["cpu"], each["name"], each["value"])
+                      for each in json.loads(as_json.read_text()) if each["name"] != "CNTVCT_EL0"}
+            # Against a dump of the time alone, which is never compared, each register differs.
+            times = self.folder / "times"
+            times.write_text("0 CNTVCT_EL0 0\n1 CNTVCT_EL0 0\n")
+            for path in dump, as_json:
+                diffs = json.loads(subprocess.check_output(
+                    [os.environ["PMUX"], "reg", "diff", "--json", path, times]))
+                self.assertEqual({(diff["first"]["cpu"], each["name"], each["first"])
+                                  for diff in diffs for each in diff["registers"]}, stored)
