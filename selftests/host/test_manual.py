@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The man pages and bash completion agree with what pmux says of itself."""
+"""The manual and bash completion agree with the tree, and with what pmux says of itself."""
 
 import os
 import re
@@ -24,6 +24,11 @@ def source_of(name):
     text = (PAGES / f"{name}.1").read_text()
     twin = re.search(r"^\.so man1/(.*)\.1$", text, re.M)
     return source_of(twin[1]) if twin else text
+
+
+def anchors_of(page):
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+            for heading in re.findall(r"^#+ (.*)", page.read_text(), re.M)]
 
 
 def complete(line):
@@ -55,6 +60,17 @@ class Pages(unittest.TestCase):
                 done = subprocess.run(["groff", "-t", "-man", "-Tutf8", "-ww", "-z"], text=True,
                                       input=source_of(page.stem), capture_output=True)
                 self.assertEqual((done.returncode, done.stderr), (0, ""))
+
+    def test_links_and_paths_lead_somewhere(self):
+        for page in CHECKOUT / "README.md", *PAGES.parent.glob("*.md"):
+            text = page.read_text()
+            for path in re.findall(r"`((?:selftests|user|include)/[\w./-]+)`", text):
+                self.assertTrue((CHECKOUT / path).exists(), f"{page.name}: {path}")
+            for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+                target = page.parent / path if path else page
+                self.assertTrue(target.exists(), f"{page.name}: {path}")
+                if anchor:
+                    self.assertIn(anchor, anchors_of(target))
 
     def test_the_module_has_the_tool_s_version(self):
         version = re.search(r'VERSION\s+"(.*)"', (CHECKOUT / "kmod/version.h").read_text())[1]
