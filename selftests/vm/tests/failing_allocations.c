@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// soak: --kernel debug --smp 2
-// soak: --kernel debug --smp 2 --direct
+// soak: --kernel debug --el2
+// soak: --kernel debug --el2 --direct
 /*
  * Fail the first allocation or user copy of a path, then the second, and so on
  * to its end. KASAN and kmemleak judge what is left.
