@@ -79,6 +79,7 @@ def build_image(kernel: Path, image: Path) -> None:
                    str(module_path(kernel)))
         _stage(kernel, tree)
     subprocess.run([ENTER, "--bind", image.parent, "mkfs.erofs", "--quiet", "--all-root",
-                    # With 64K pages, Linux 6.12 cannot read an inode that crosses a block.
-                    "-Eforce-inode-compact", "-b4096", image, tree], check=True)
+                    "-b4096", image, tree], check=True)
+    # A kernel cannot read a last page that is not whole.
+    subprocess.run(["truncate", "--size=%64K", image], check=True)
     shutil.rmtree(tree)

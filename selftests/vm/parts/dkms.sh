@@ -46,6 +46,7 @@ build()
 	cp root/usr/share/base-passwd/group.master root/etc/group
 	# DKMS runs depmod, which would read them all.
 	rm -r .apt "root/usr/lib/modules/$RELEASE/kernel"
-	"$LAB/enter" mkfs.erofs --quiet --all-root -b4096 -Eforce-inode-compact root.img root
+	"$LAB/enter" mkfs.erofs --quiet --all-root -b4096 root.img root
+	truncate --size=%64K root.img # a kernel cannot read a last page that is not whole
 	rm -r root
 }

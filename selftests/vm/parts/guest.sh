@@ -48,6 +48,7 @@ build()
 	mv .busybox/usr/bin/busybox .
 	older_perfs
 	configure
-	"$LAB/enter" mkfs.erofs --quiet --all-root -b4096 -Eforce-inode-compact root.img root
+	"$LAB/enter" mkfs.erofs --quiet --all-root -b4096 root.img root
+	truncate --size=%64K root.img # a kernel cannot read a last page that is not whole
 	rm -r .apt* .busybox .perf .bookworm
 }
