@@ -7,9 +7,8 @@
 
 #include "armpmu_x_reg.h"
 
-/* Hardware indices, after the 31 general counters. */
+/* After the 31 general counters come that of cycles, and that of instructions. */
 #define ARMPMU_X_CYCLE_COUNTER		31
-#define ARMPMU_X_INSTRUCTION_COUNTER	32
 #define ARMPMU_X_MAX_COUNTERS		33
 
 #define ARMPMU_X_EVENT_INSTRUCTIONS	0x08

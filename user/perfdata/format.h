@@ -219,8 +219,6 @@ struct pmux_perf_branch {
 #define PMUX_BRANCH_PREDICTED		BIT_ULL(1)
 #define PMUX_BRANCH_CYCLES		GENMASK_ULL(19, 4)
 #define PMUX_BRANCH_TYPE		GENMASK_ULL(23, 20)	/* PERF_BR_* */
-#define PMUX_BRANCH_SPEC		GENMASK_ULL(25, 24)
 #define PMUX_BRANCH_NEW_TYPE		GENMASK_ULL(29, 26)	/* if the type is 15 */
-#define PMUX_BRANCH_PRIV		GENMASK_ULL(32, 30)
 
 #endif

@@ -42,7 +42,6 @@ enum pmux_op {
 #define PMUX_HAS_CONTEXT		(PMUX_HAS_CONTEXT_EL1 | PMUX_HAS_CONTEXT_EL2)
 
 /* Bits of pmux_spe_record.events. */
-#define PMUX_SPE_EV_EXCEPTION		BIT_ULL(0)
 #define PMUX_SPE_EV_RETIRED		BIT_ULL(1)
 #define PMUX_SPE_EV_L1D_ACCESS		BIT_ULL(2)
 #define PMUX_SPE_EV_L1D_REFILL		BIT_ULL(3)

@@ -20,12 +20,10 @@ typedef int64_t s64;
 #define GENMASK_ULL(high, low)	((UINT64_MAX >> (63 - (high))) & (UINT64_MAX << (low)))
 
 #define __printf(text, first)	__attribute__((__format__(__printf__, text, first)))
-#define __packed		__attribute__((__packed__))
 #define __inlined		inline __attribute__((__always_inline__))
 #define likely(test)		__builtin_expect(!!(test), 1)
 #define unlikely(test)		__builtin_expect(!!(test), 0)
 
-#define NSEC_PER_USEC		UINT64_C(1000)
 #define NSEC_PER_MSEC		UINT64_C(1000000)
 #define NSEC_PER_SEC		UINT64_C(1000000000)
 

@@ -59,21 +59,3 @@ bool board_soak(void)
 {
 	return !strcmp(getenv("PMUX_SOAK") ?: "", "1");
 }
-
-json_t *board_find(const json_t *array, const char *key, const char *value)
-{
-	for (size_t i = 0; i < json_array_size(array); i++)
-		if (!strcmp(board_text(json_array_get(array, i), key), value))
-			return json_array_get(array, i);
-	return NULL;
-}
-
-double board_number(const json_t *object, const char *key)
-{
-	return json_number_value(json_object_get(object, key));
-}
-
-const char *board_text(const json_t *object, const char *key)
-{
-	return json_string_value(json_object_get(object, key)) ?: "";
-}

@@ -3,7 +3,6 @@
 #ifndef PMUX_BOARD_H
 #define PMUX_BOARD_H
 
-#include <jansson.h>
 #include <sys/types.h>
 
 #include "device/machine.h"
@@ -36,8 +35,6 @@ int board_find_cpu(u32 units, const char **lack);
 bool board_pin(unsigned int cpu);
 /* Is PMUX_SOAK=1, asking for the long version of a test? */
 bool board_soak(void);
-/* Is this program on the PATH? */
-bool board_has(const char *program);
 
 /*
  * Shell lines. They run in a directory of this process's own, which is removed
@@ -51,20 +48,9 @@ struct board_result {
 __printf(1, 2) struct board_result board_run(const char *format, ...);
 /* Standard output. NULL if the line failed, which is then logged with its standard error. */
 __printf(1, 2) char *board_output(const char *format, ...);
-/* The same, parsed as one JSON value, or as an array of the values on its lines. */
-__printf(1, 2) json_t *board_json(const char *format, ...);
-__printf(1, 2) json_t *board_json_lines(const char *format, ...);
 /* Run a line in the background. Begin it with "exec" for the pid to be the program's. */
 __printf(1, 2) pid_t board_spawn(const char *format, ...);
 /* Send @signal, unless it is 0, and wait. Returns the status as a shell gives it. */
 int board_reap(pid_t pid, int signal);
-/* Wait, for a minute at most, until a shell line succeeds. */
-__printf(1, 2) bool board_await(const char *format, ...);
-
-/* The first object in @array whose @key is the string @value, or NULL. */
-json_t *board_find(const json_t *array, const char *key, const char *value);
-/* An object's member; 0 or "" if it, or the object, is absent. */
-double board_number(const json_t *object, const char *key);
-const char *board_text(const json_t *object, const char *key);
 
 #endif

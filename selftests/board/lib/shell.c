@@ -10,12 +10,8 @@
 #include <unistd.h>
 
 #include "board.h"
-#include "collect/duration.h"
 #include "util/alloc.h"
 #include "util/file.h"
-
-#define AWAIT_NS	(60 * NSEC_PER_SEC)
-#define AWAIT_STEP_US	50000
 
 #define FORMAT_LINE(format) ({				\
 	va_list __args;					\
@@ -114,9 +110,9 @@ struct board_result board_run(const char *format, ...)
 	return result;
 }
 
-/* Takes @line over. */
-static char *output_of(char *line)
+char *board_output(const char *format, ...)
 {
+	char *line = FORMAT_LINE(format);
 	struct board_result result = run(line);
 
 	if (result.status) {
@@ -131,44 +127,6 @@ static char *output_of(char *line)
 	return result.out;
 }
 
-char *board_output(const char *format, ...)
-{
-	return output_of(FORMAT_LINE(format));
-}
-
-static json_t *parse(const char *text)
-{
-	json_error_t error;
-	json_t *value = json_loads(text, 0, &error);
-
-	if (!value)
-		fprintf(stderr, "# not JSON: line %d: %s\n", error.line, error.text);
-	return value;
-}
-
-json_t *board_json(const char *format, ...)
-{
-	char *text = output_of(FORMAT_LINE(format));
-	json_t *value = text ? parse(text) : NULL;
-
-	free(text);
-	return value;
-}
-
-json_t *board_json_lines(const char *format, ...)
-{
-	char *text = output_of(FORMAT_LINE(format));
-	json_t *values = text ? json_array() : NULL;
-
-	for (char *rest = text; values && rest && *rest;)
-		if (json_array_append_new(values, parse(strsep(&rest, "\n")))) {
-			json_decref(values);
-			values = NULL;
-		}
-	free(text);
-	return values;
-}
-
 pid_t board_spawn(const char *format, ...)
 {
 	char *line = FORMAT_LINE(format);
@@ -176,36 +134,4 @@ pid_t board_spawn(const char *format, ...)
 
 	free(line);
 	return pid;
-}
-
-static bool succeeds(const char *line)
-{
-	struct board_result result = run(line);
-
-	free(result.out);
-	free(result.err);
-	return !result.status;
-}
-
-bool board_await(const char *format, ...)
-{
-	u64 deadline = pmux_now() + AWAIT_NS;
-	char *line = FORMAT_LINE(format);
-	bool done;
-
-	while (!(done = succeeds(line)) && pmux_now() < deadline)
-		usleep(AWAIT_STEP_US);
-	if (!done)
-		fprintf(stderr, "# gave up waiting for '%s'\n", line);
-	free(line);
-	return done;
-}
-
-bool board_has(const char *program)
-{
-	char *line = pmux_format("command -v %s", program);
-	bool found = succeeds(line);
-
-	free(line);
-	return found;
 }
