@@ -1,0 +1,30 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The manual's examples of recording and reporting.
+#
+# machine: --el2
+
+# shellcheck source=selftests/board/lib/tap.sh
+. "$BOARD/lib/tap.sh"
+# shellcheck source=selftests/vm/tests/lib/examples.sh
+. "${0%/*}/lib/examples.sh"
+
+insmod /armpmu_x.ko
+
+recording()
+{
+	run_examples recording.md
+}
+
+spe()
+{
+	run_examples spe.md
+}
+
+reports()
+{
+	run_examples reports.md
+}
+
+run_tests recording spe reports
