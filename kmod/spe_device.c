@@ -27,10 +27,15 @@ static const struct platform_device_id acpi_names[] = {
 	{}
 };
 
+/*
+ * It names no owner. Removing the owner's link in sysfs takes an allocation, and
+ * if that failed, the link would stay and refuse every later registration.
+ */
 static struct platform_driver spe_driver = {
 	.id_table = acpi_names,
 	.driver = {
 		.name = KBUILD_MODNAME,
+		.bus = &platform_bus_type,
 		.of_match_table = device_tree_names,
 		.suppress_bind_attrs = true,
 		.probe_type = PROBE_FORCE_SYNCHRONOUS,
@@ -43,7 +48,7 @@ int armpmu_x_spe_reserve(void)
 
 	mutex_lock(&reservations_lock);
 	if (!reservations)
-		ret = platform_driver_register(&spe_driver);
+		ret = driver_register(&spe_driver.driver);
 	else	/* the other driver may have let go since */
 		ret = driver_attach(&spe_driver.driver);
 	if (!ret)
@@ -56,7 +61,7 @@ void armpmu_x_spe_unreserve(void)
 {
 	mutex_lock(&reservations_lock);
 	if (!--reservations)
-		platform_driver_unregister(&spe_driver);
+		driver_unregister(&spe_driver.driver);
 	mutex_unlock(&reservations_lock);
 }
 

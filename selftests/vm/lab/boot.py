@@ -18,7 +18,8 @@ FIRMWARE = "/usr/share/qemu-efi-aarch64/QEMU_EFI.fd"
 PORTS = ("stdout", "stderr", "verdict")
 KERNEL_COMPLAINT = re.compile(
     r"\] +(BUG:|WARNING:|INFO: task|rcu: INFO:|Oops|Internal error|Unable to handle|UBSAN:|"
-    r"Kernel panic|watchdog: BUG|irq \d+: nobody cared|Out of memory|Disabling IRQ)")
+    r"Kernel panic|watchdog: BUG|irq \d+: nobody cared|Out of memory|Disabling IRQ|"
+    r"sysfs: cannot create duplicate)")
 
 
 def _quoted(path: Path) -> str:
