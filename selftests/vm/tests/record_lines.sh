@@ -4,7 +4,7 @@
 # The command lines that users of WindowsPerf and of perf bring with them work as typed.
 #
 # soak: --kernel latest --el2 --direct --acpi
-# soak: --kernel 6.12 --smp 4 --deep-idle
+# soak: --kernel 6.12 --el2
 
 # shellcheck source=selftests/board/lib/record.sh
 . "$BOARD/lib/record.sh"
