@@ -102,7 +102,8 @@ class Install(unittest.TestCase):
     def test_dkms_builds_the_module_in_a_guest(self):
         clone = self.clone()
         run(clone / "selftests/vm/enter", "make", "-j2", CROSS, "deb", cwd=clone)
-        output = run(LAB / "run", "--timeout=6000", "--dir", clone / "build/cross",
+        # An N1 has no pointer authentication, which is slow to emulate.
+        output = run(LAB / "run", "--cpu=n1", "--timeout=6000", "--dir", clone / "build/cross",
                      "--disk", part("dkms") / "root.img", "--", f"""
             {LAB}/guest/install-packages '
                 dkms status

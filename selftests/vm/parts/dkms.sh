@@ -44,7 +44,8 @@ build()
 	ln -s mawk root/usr/bin/awk
 	cp root/usr/share/base-passwd/passwd.master root/etc/passwd
 	cp root/usr/share/base-passwd/group.master root/etc/group
-	# DKMS runs depmod, which would read them all.
+	# DKMS runs depmod only where it has run before, and it would read every module.
+	touch "root/usr/lib/modules/$RELEASE/modules.dep"
 	rm -r .apt "root/usr/lib/modules/$RELEASE/kernel"
 	"$LAB/enter" mkfs.erofs --quiet --all-root -b4096 root.img root
 	truncate --size=%64K root.img # a kernel cannot read a last page that is not whole
