@@ -224,13 +224,21 @@ TEST_F(stream, damage_reads_alike_both_ways)
 	EXPECT_GT(self->decoder.cut, 0);
 }
 
-/* Samples and latency by PC, mixed into one number. */
-static u64 digest(u64 pc, u64 samples, u64 latency)
+/* Samples and latency by key, mixed into one number. */
+static u64 digest(u64 key, u64 samples, u64 latency)
 {
-	return pmux_hash_word(1, pc) * (samples + (latency << 20));
+	return pmux_hash_word(1, key) * (samples + (latency << 20));
 }
 
-static u64 digest_by_packets(const stream_t *self, unsigned int ops)
+static u64 key_of(const struct pmux_spe_record *record, bool by_source)
+{
+	if (!by_source)
+		return record->has & PMUX_HAS_PC ? record->pc : PMUX_NO_VALUE;
+	return record->op == PMUX_OP_LOAD && (record->has & PMUX_HAS_SOURCE) ? record->source :
+									       PMUX_NO_VALUE;
+}
+
+static u64 digest_by_packets(const stream_t *self, unsigned int ops, bool by_source)
 {
 	struct pmux_spe_decoder decoder;
 	struct pmux_spe_record record;
@@ -239,12 +247,11 @@ static u64 digest_by_packets(const stream_t *self, unsigned int ops)
 	pmux_spe_decoder_init(&decoder, self->bytes, self->size);
 	while (pmux_spe_next_general(&decoder, &record))
 		if (!ops || (ops & 1U << record.op))
-			sum += digest(record.has & PMUX_HAS_PC ? record.pc : PMUX_NO_VALUE, 1,
-				      record.lat_total);
+			sum += digest(key_of(&record, by_source), 1, record.lat_total);
 	return sum;
 }
 
-static u64 digest_by_report(struct pmux_recording *recording, unsigned int ops)
+static u64 digest_by_report(struct pmux_recording *recording, unsigned int ops, bool by_source)
 {
 	struct pmux_rank_options options = {
 		.mode = ops ? PMUX_RANK_MEMORY : PMUX_RANK_SAMPLES, .ops = ops,
@@ -252,7 +259,7 @@ static u64 digest_by_report(struct pmux_recording *recording, unsigned int ops)
 	struct pmux_ranking ranking;
 	u64 sum = 0;
 
-	pmux_sort_parse(&options.sort, "pc");
+	pmux_sort_parse(&options.sort, by_source ? "source_code" : "pc");
 	pmux_rank(recording, &options, &ranking);
 	for (size_t i = 0; i < ranking.events->row_count; i++) {
 		const struct pmux_row *row = &ranking.events->rows[i];
@@ -267,14 +274,16 @@ static u64 digest_by_report(struct pmux_recording *recording, unsigned int ops)
 TEST_F(stream, reports_sum_what_the_general_decoder_finds)
 {
 	for (int seed = 0; seed < ROUNDS; seed++) {
-		unsigned int ops = seed % 2 ? 1U << PMUX_OP_LOAD | 1U << PMUX_OP_STORE : 0;
+		unsigned int ops = seed % 3 ? 1U << PMUX_OP_LOAD | 1U << PMUX_OP_STORE : 0;
 		struct pmux_recording *recording;
+		bool by_source = seed % 3 == 2;
 
 		write_stream(self, seed);
 		damage(self);
 		ASSERT_EQ(0, pmux_recording_open_memory(&(struct pmux_input){ .raw = true },
 							self->bytes, self->size, &recording));
-		ASSERT_EQ(digest_by_packets(self, ops), digest_by_report(recording, ops))
+		ASSERT_EQ(digest_by_packets(self, ops, by_source),
+			  digest_by_report(recording, ops, by_source))
 			TH_LOG("seed %d", seed);
 		pmux_recording_close(recording);
 	}
