@@ -19,8 +19,7 @@ PMUX_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPMUX_VERSION='"$(VERSION)
 	-Iinclude -Iuser $(PACKAGE_CFLAGS)
 PMUX_CFLAGS := -std=gnu11 -pthread -Wall -Wextra -Wno-unused-parameter -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wundef $(if $(WERROR),-Werror)
-PMUX_LIBS = $(if $(STATIC),-static) $(call pkg_config,--libs $(if $(STATIC),--static)) \
-	-liberty -lm -pthread
+PMUX_LIBS = $(call pkg_config,--libs) -liberty -lm -pthread
 
 PMUX_SOURCES := $(sort $(wildcard user/*/*.c))
 PMUX_OBJECTS := $(PMUX_SOURCES:%.c=$(O)/%.o)

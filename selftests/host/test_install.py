@@ -90,13 +90,12 @@ class Install(unittest.TestCase):
     @soak
     def test_cross_build_for_a_board(self):
         clone = self.clone()
-        run(clone / "selftests/vm/enter", "make", "-j2", CROSS, "STATIC=1",
+        run(clone / "selftests/vm/enter", "make", "-j2", CROSS,
             f"KDIR={part('kernel-6.12')}/build", cwd=clone)
         output = run(LAB / "run", "--dir", clone, "--", """set -e
             insmod kmod/armpmu_x.ko
             build/cross/pmux record -e arm_spe// -- split 50""")
         self.assertIn("hot_90", output)
-        self.assertNotIn("INTERP", run("readelf", "-l", clone / "build/cross/pmux"))
 
     @soak
     def test_dkms_builds_the_module_in_a_guest(self):
