@@ -94,7 +94,7 @@ class Install(unittest.TestCase):
             f"KDIR={part('kernel-6.12')}/build", cwd=clone)
         output = run(LAB / "run", "--dir", clone, "--", """set -e
             insmod kmod/armpmu_x.ko
-            build/cross/pmux record -e arm_spe// -- split 50""")
+            build/cross/pmux record -e arm_spe// -- "$WORKLOADS/split" 50""")
         self.assertIn("hot_90", output)
 
     @soak
