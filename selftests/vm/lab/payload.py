@@ -78,8 +78,5 @@ def build_image(kernel: Path, image: Path) -> None:
         cross_make("guest-programs", "kselftest-install", f"KDIR={kernel}/build",
                    str(module_path(kernel)))
         _stage(kernel, tree)
-    subprocess.run([ENTER, "--bind", image.parent, "mkfs.erofs", "--quiet", "--all-root",
-                    "-b4096", image, tree], check=True)
-    # A kernel cannot read a last page that is not whole.
-    subprocess.run(["truncate", "--size=%64K", image], check=True)
+    subprocess.run([LAB / "make-image", tree, image], check=True)
     shutil.rmtree(tree)

@@ -47,7 +47,6 @@ build()
 	# DKMS runs depmod only where it has run before, and it would read every module.
 	touch "root/usr/lib/modules/$RELEASE/modules.dep"
 	rm -r .apt "root/usr/lib/modules/$RELEASE/kernel"
-	"$LAB/enter" mkfs.erofs --quiet --all-root -b4096 root.img root
-	truncate --size=%64K root.img # a kernel cannot read a last page that is not whole
+	"$LAB/make-image" root root.img
 	rm -r root
 }

@@ -48,7 +48,6 @@ build()
 	mv .busybox/usr/bin/busybox .
 	older_perfs
 	configure
-	"$LAB/enter" mkfs.erofs --quiet --all-root -b4096 root.img root
-	truncate --size=%64K root.img # a kernel cannot read a last page that is not whole
+	"$LAB/make-image" root root.img
 	rm -r .apt* .busybox .perf .bookworm
 }
