@@ -169,6 +169,9 @@ class Threads(Case):
         recording.mmap("/none/prog", moved, 0x1000, pid=PID + 1, time=21)
         self.assertEqual(self.by("pc", recording), {hex(PC + 8): 5})
         self.assertEqual(self.by("addr", recording), {hex(PC + 8): 2, hex(moved + 8): 3})
+        for keys in "pid,pc", "tid,pc":
+            self.assertEqual(self.by(keys, recording),
+                             {(PID, hex(PC + 8)): 2, (PID + 1, hex(moved + 8)): 3})
 
     def test_the_longest_latencies_add_up(self):
         recording = recording_of(record(PC, LOAD, tid=PID, source=0, latency=65535, issue=65535,

@@ -2,8 +2,7 @@
 /* What each sort key takes from a sample. For a branch, the PC is its source. */
 #include "analysis/keys.h"
 #include "analysis/resolver.h"
-
-#define CACHE_LINE_SIZE 64
+#include "analysis/sharing.h"
 
 #define WORD_OF(name) \
 	static u64 name(struct pmux_resolver *resolver, const struct pmux_sample *sample)
@@ -139,7 +138,7 @@ WORD_OF(data_address)
 
 WORD_OF(cache_line)
 {
-	return if_present(sample, PMUX_HAS_VA, sample->hw.va & -(u64)CACHE_LINE_SIZE);
+	return if_present(sample, PMUX_HAS_VA, sample->hw.va & -(u64)PMUX_CACHE_LINE_BYTES);
 }
 
 WORD_OF(page)
@@ -215,6 +214,8 @@ static const struct pmux_key location = {
 	"location_to", NULL, "To location", PMUX_KEY_LOCATION, BRANCH, target_image, NULL
 }, owner = {
 	"pid", NULL, "PID", PMUX_KEY_ID, THREAD, data_owner, NULL
+}, own_pc = {
+	"pc", NULL, "PC", PMUX_KEY_ADDRESS, CODE | PMUX_KEY_OF_LOADING, pc, &location
 };
 
 const struct pmux_key pmux_keys[] = {
@@ -254,3 +255,10 @@ const struct pmux_key pmux_keys[] = {
 	{ "mispredict", NULL, "Mispredict", PMUX_KEY_FLAG, BRANCH, mispredicted, NULL },
 	{}
 };
+
+const struct pmux_key *pmux_key_within_process(const struct pmux_key *key)
+{
+	if (key->word == instruction)
+		return &own_pc;
+	return key == &first_location ? &location : key;
+}

@@ -45,6 +45,9 @@ struct pmux_key {
 /* The keys that a user can name; the last has no name. */
 extern const struct pmux_key pmux_keys[];
 
+/* What stands for @key where each row is of one process. */
+const struct pmux_key *pmux_key_within_process(const struct pmux_key *key);
+
 struct pmux_sort {
 	const struct pmux_key *keys[PMUX_MAX_KEYS];
 	unsigned int count;

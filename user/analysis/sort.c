@@ -38,6 +38,14 @@ static int add_key(struct pmux_sort *sort, const struct pmux_key *key, bool type
 	return key->scope ? add_key(sort, key->scope, false) : 0;
 }
 
+static void use_own_addresses(struct pmux_sort *sort)
+{
+	for (unsigned int i = 0; i < sort->count; i++) {
+		sort->keys[i] = pmux_key_within_process(sort->keys[i]);
+		sort->flags |= sort->keys[i]->flags;
+	}
+}
+
 int pmux_sort_parse(struct pmux_sort *sort, const char *typed)
 {
 	char *copy = pmux_strdup(typed), *rest = copy, *name;
@@ -51,6 +59,8 @@ int pmux_sort_parse(struct pmux_sort *sort, const char *typed)
 	free(copy);
 	if (!ret && !sort->count)
 		return pmux_fail(EINVAL, "--sort is given no key; 'pmux report --help' lists them");
+	if (sort->flags & PMUX_KEY_OF_THREAD)
+		use_own_addresses(sort);
 	return ret;
 }
 
