@@ -63,8 +63,8 @@ const struct pmux_image *pmux_names_image(struct pmux_names *names,
 	struct pmux_object *object = pmux_symbols_object(names->symbols, file);
 	u64 bias = pmux_object_is_absolute(object) ? 0 : file->start - file->pgoff;
 	u64 *known = pmux_tally_at(&names->images, (u64[]){ pmux_word_of(object), bias });
-	u64 *first = pmux_tally_at(&names->first_images, (u64[]){ pmux_word_of(object) });
 	struct pmux_image *image;
+	u64 *first;
 
 	if (*known)
 		return pmux_pointer_of(*known);
@@ -74,6 +74,8 @@ const struct pmux_image *pmux_names_image(struct pmux_names *names,
 	image->bias = bias;
 	image->selected = pmux_filter_has_dso(names->filter, image->name, pmux_object_path(object));
 	*known = pmux_word_of(image);
+
+	first = pmux_tally_at(&names->first_images, (u64[]){ pmux_word_of(object) });
 	*first = *first ?: *known;
 	image->first = pmux_pointer_of(*first);
 	image->object_number = image->first->object_number ?: names->first_images.count;

@@ -96,7 +96,7 @@ int pmux_mem_main(int argc, char **argv)
 	const char *verb = argv[1] ?: "";
 
 	if (!strcasecmp(verb, "record"))
-		return pmux_mem_record_main(argc - 1, argv + 1);
+		return pmux_mem_record_main(argc, argv);
 	if (!strcasecmp(verb, "report"))
 		return report_main(argc - 1, argv + 1);
 	if (!strcmp(verb, "--help") || !strcmp(verb, "-h")) {

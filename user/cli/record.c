@@ -80,10 +80,11 @@ static int record(const struct pmux_record_options *options)
 
 static int command_main(enum pmux_record_command command, int argc, char **argv)
 {
-	struct pmux_record_options options = { .command = command };
+	struct pmux_record_options options = { .command = command, .request.arguments = argv };
+	int extra_words = command == PMUX_COMMAND_MEM_RECORD;	/* in the command's name */
 	int status = EXIT_SUCCESS;
 
-	if (pmux_record_options_parse(&options, argc, argv))
+	if (pmux_record_options_parse(&options, argc - extra_words, argv + extra_words))
 		status = PMUX_EXIT_USAGE;
 	else if (!options.help)
 		status = record(&options);

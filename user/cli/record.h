@@ -11,7 +11,7 @@ enum pmux_record_command {
 	PMUX_COMMAND_MEM_RECORD,
 };
 
-/* Start from a struct that is zeroed but for @command. */
+/* Start from a struct that is zeroed but for @command and @request.arguments. */
 struct pmux_record_options {
 	enum pmux_record_command command;
 	struct pmux_request request;
@@ -30,7 +30,7 @@ struct pmux_record_options {
 int pmux_record_options_parse(struct pmux_record_options *options, int argc, char **argv);
 void pmux_record_print_help(enum pmux_record_command command);
 
-/* As the commands of commands.h, with "record" as argv[0]. */
+/* As the commands of commands.h, with "mem" and "record" first in @argv. */
 int pmux_mem_record_main(int argc, char **argv);
 
 #endif

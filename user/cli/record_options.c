@@ -242,7 +242,6 @@ int pmux_record_options_parse(struct pmux_record_options *options, int argc, cha
 	int option, ret;
 
 	request->path = PMUX_DEFAULT_FILE;
-	request->arguments = is_mem ? argv - 1 : argv;	/* "mem" precedes "record" */
 	optind = 0;
 	while ((option = getopt_long(argc, argv, letters, long_options, NULL)) != -1) {
 		if (option == 'h') {

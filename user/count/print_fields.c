@@ -198,7 +198,7 @@ static void print_round(struct line *line)
 void pmux_count_print_timeline(const struct pmux_count_printer *printer,
 			       const struct pmux_result *result)
 {
-	struct line line = { .printer = printer, .result = result, .scope = result->scopes };
+	struct line line = { .printer = printer, .result = result };
 
 	if (!printer->started)
 		print_timeline_header(&line);

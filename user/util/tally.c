@@ -78,16 +78,23 @@ u64 *pmux_tally_find(const struct pmux_tally *tally, const u64 *key)
 	return slot ? pmux_tally_values(tally, slot - 1) : NULL;
 }
 
+/* Fetch the entry that a slot names, if any. It may span two cache lines. */
+static void prefetch_entry(const struct pmux_tally *tally, u32 slot)
+{
+	if (!slot)
+		return;
+	__builtin_prefetch(pmux_tally_key(tally, slot - 1));
+	__builtin_prefetch(pmux_tally_key(tally, slot - 1) + tally->entry_words - 1);
+}
+
 void pmux_tally_merge(struct pmux_tally *into, const struct pmux_tally *from)
 {
 	for (size_t i = 0; i < from->count; i++) {
 		const u64 *values = pmux_tally_values(from, i);
-		u32 soon = *home_of(into, from, i + LOOK_AHEAD);
 		u64 *sums;
 
 		__builtin_prefetch(home_of(into, from, i + 2 * LOOK_AHEAD));
-		__builtin_prefetch(pmux_tally_key(into, soon - !!soon));
-		__builtin_prefetch(pmux_tally_key(into, soon) - !!soon);
+		prefetch_entry(into, *home_of(into, from, i + LOOK_AHEAD));
 		sums = pmux_tally_at(into, pmux_tally_key(from, i));
 		for (unsigned int word = 0; word < from->entry_words - from->key_words; word++)
 			sums[word] += values[word];
