@@ -46,6 +46,12 @@ static u64 sum_losses(const struct pmux_ring *ring, size_t bytes)
 	return lost;
 }
 
+/* The mappings that name these samples go first, so that a file cut anywhere has its names. */
+static int write_samples(struct pmux_drain *drain, struct iovec *spans, int count)
+{
+	return pmux_side_flush(drain->side) ?: pmux_writer_write(drain->writer, spans, count);
+}
+
 static void drain_samples(struct pmux_drain_thread *self, struct pmux_drain_cpu *cpu)
 {
 	struct iovec spans[2];
@@ -54,7 +60,7 @@ static void drain_samples(struct pmux_drain_thread *self, struct pmux_drain_cpu 
 	if (!bytes)
 		return;
 	cpu->lost_told += sum_losses(&cpu->ring, bytes);
-	pmux_writer_write(self->drain->writer, spans, ARRAY_SIZE(spans));
+	write_samples(self->drain, spans, ARRAY_SIZE(spans));
 	pmux_ring_consume_samples(&cpu->ring, bytes);
 }
 
@@ -117,7 +123,7 @@ static void write_chunk(struct pmux_drain_thread *self, unsigned int cpu,
 	spans[0] = (struct iovec){ self->records.data, self->records.length };
 	spans[1] = trace;
 	spans[2] = (struct iovec){ &padding, -trace.iov_len % 8 };
-	if (!pmux_writer_write(self->drain->writer, spans, ARRAY_SIZE(spans)))
+	if (!write_samples(self->drain, spans, ARRAY_SIZE(spans)))
 		self->spe_bytes += trace.iov_len;
 }
 

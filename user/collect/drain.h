@@ -4,6 +4,7 @@
 #define PMUX_COLLECT_DRAIN_H
 
 #include "collect/plan.h"
+#include "collect/side.h"
 #include "device/ring.h"
 #include "perfdata/writer.h"
 
@@ -19,6 +20,7 @@ struct pmux_drain {
 	const struct pmux_plan *plan;
 	struct pmux_session *session;
 	struct pmux_writer *writer;
+	struct pmux_side *side;
 
 	struct pmux_drain_cpu *cpus;	/* those of the session */
 	struct pmux_drain_thread *threads;
@@ -28,7 +30,7 @@ struct pmux_drain {
 	u64 wakeups, spe_bytes;		/* once stopped */
 };
 
-/* Set the first three members. Map the rings and wait on them, before the session starts. */
+/* Set the first four members. Map the rings and wait on them, before the session starts. */
 int pmux_drain_start(struct pmux_drain *drain);
 /* Once the session has stopped: write what is left. Safe on a zeroed drain, and to repeat. */
 void pmux_drain_stop(struct pmux_drain *drain);

@@ -64,7 +64,10 @@ static int begin(struct pmux_recorder *recorder)
 
 	run->stdout_to_stderr = request->json || pmux_path_is_stdout(request->path);
 	recorder->drain = (struct pmux_drain){
-		.plan = recorder->plan, .session = session, .writer = &recorder->writer,
+		.plan = recorder->plan,
+		.session = session,
+		.writer = &recorder->writer,
+		.side = &recorder->side,
 	};
 	ret = pmux_run_prepare(run, &request->target) ?: configure(recorder) ?:
 	      pmux_writer_open(&recorder->writer, request->path, &recorder->plan->outline) ?:

@@ -103,6 +103,7 @@ int pmux_side_open(struct pmux_side *side)
 	const struct pmux_target *target = side->target;
 	int ret = 0;
 
+	pthread_mutex_init(&side->lock, NULL);
 	side->rings = pmux_calloc(pmux_cpus_count(&side->plan->present), sizeof(*side->rings));
 	pmux_tally_init(&side->processes, 1, 1);
 	side->fd = epoll_create1(EPOLL_CLOEXEC);
@@ -140,6 +141,8 @@ static void fetch(struct pmux_side *side)
 			continue;
 		/* The head, the records, the tail: the order that <linux/perf_event.h> asks for. */
 		head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
+		if (head == page->data_tail)
+			continue;
 		pmux_ring_spans((u8 *)page + page->data_offset, page->data_size, page->data_tail,
 				head, spans);
 		pmux_buffer_add(&side->waiting, spans[0].iov_base, spans[0].iov_len);
@@ -148,15 +151,15 @@ static void fetch(struct pmux_side *side)
 	}
 }
 
-static struct pmux_bytes first_waiting(const struct pmux_side *side, size_t size)
+static struct pmux_bytes first_bytes(const struct pmux_buffer *buffer, size_t size)
 {
-	return (struct pmux_bytes){ .data = (const u8 *)side->waiting.data, .size = size };
+	return (struct pmux_bytes){ .data = (const u8 *)buffer->data, .size = size };
 }
 
 /* Says if it found any. A child's fork may lie before its parent's, in another CPU's ring. */
 static bool adopt_children(struct pmux_side *side)
 {
-	struct pmux_bytes records = first_waiting(side, side->waiting.length);
+	struct pmux_bytes records = first_bytes(&side->waiting, side->waiting.length);
 	size_t before = side->processes.count;
 	struct pmux_perf_record record;
 	struct pmux_perf_task task;
@@ -184,7 +187,7 @@ static void keep(struct pmux_side *side, const struct pmux_perf_record *record)
 		lost->id = id->id;
 		side->lost += lost->lost;
 	} else if (record->type == PERF_RECORD_MMAP2) {
-		pmux_capture_record(side->capture, (const struct pmux_perf_mmap2 *)copy);
+		pmux_buffer_add(&side->mappings, copy, record->whole.size);
 	}
 }
 
@@ -211,7 +214,7 @@ static int write_waiting(struct pmux_side *side)
 	fetch(side);
 	while (adopt_children(side))
 		;
-	records = first_waiting(side, ready);
+	records = first_bytes(&side->waiting, ready);
 	while (pmux_perf_record_next(&records, &record))
 		if (is_wanted(side, &record))
 			keep(side, &record);
@@ -244,14 +247,45 @@ static int follow_hotplug(struct pmux_side *side)
 	return 0;
 }
 
+int pmux_side_flush(struct pmux_side *side)
+{
+	int ret;
+
+	pthread_mutex_lock(&side->lock);
+	ret = write_waiting(side);
+	pthread_mutex_unlock(&side->lock);
+	return ret;
+}
+
+static void capture_mappings(struct pmux_capture *capture, const struct pmux_buffer *mappings)
+{
+	struct pmux_bytes records = first_bytes(mappings, mappings->length);
+	struct pmux_perf_record record;
+
+	while (pmux_perf_record_next(&records, &record))
+		pmux_capture_record(capture, (const struct pmux_perf_mmap2 *)record.whole.data);
+}
+
 int pmux_side_drain(struct pmux_side *side)
 {
 	struct epoll_event ready[64];
+	struct pmux_buffer mappings;
+	int ret;
 
 	if (!side->rings)
 		return 0;
 	epoll_wait(side->fd, ready, ARRAY_SIZE(ready), 0);
-	return (side->notices ? follow_hotplug(side) : 0) ?: write_waiting(side);
+
+	pthread_mutex_lock(&side->lock);
+	ret = (side->notices ? follow_hotplug(side) : 0) ?: write_waiting(side);
+	mappings = side->mappings;
+	side->mappings = (struct pmux_buffer){};
+	pthread_mutex_unlock(&side->lock);
+
+	/* This opens files, which no reader should wait for. */
+	capture_mappings(side->capture, &mappings);
+	free(mappings.data);
+	return ret;
 }
 
 void pmux_side_close(struct pmux_side *side)
@@ -267,5 +301,7 @@ void pmux_side_close(struct pmux_side *side)
 	free(side->rings);
 	free(side->waiting.data);
 	free(side->records.data);
+	free(side->mappings.data);
+	pthread_mutex_destroy(&side->lock);
 	side->rings = NULL;
 }

@@ -24,17 +24,21 @@ struct pmux_side {
 	u64 lost;			/* records */
 
 	/* Private. */
+	pthread_mutex_t lock;		/* guards @lost and what follows */
 	struct pmux_side_ring *rings;	/* one for each present CPU */
 	size_t nr_rings;
 	bool cpu_wide;			/* or else the events follow @child */
 	struct pmux_tally processes;	/* the pids whose records are wanted, unless all are */
 	struct pmux_notices *notices;
 	struct pmux_buffer waiting, records;
+	struct pmux_buffer mappings;	/* written, but not yet shown to @capture */
 };
 
 /* Set the first five members. Start to listen, and describe what runs already. */
 int pmux_side_open(struct pmux_side *side);
-/* Write what has arrived. Safe on a zeroed struct, as is the next. */
+/* Write what has arrived, from any thread. */
+int pmux_side_flush(struct pmux_side *side);
+/* The same, and follow hotplug and feed @capture. Safe on a zeroed struct, as is the next. */
 int pmux_side_drain(struct pmux_side *side);
 void pmux_side_close(struct pmux_side *side);
 

@@ -63,12 +63,8 @@ a_closed_pipe_ends_the_run()
 		head -c 100000 >piped
 	[[ -e failed ]]
 	expect_match "$(<said)" "cannot write to 'standard output': Broken pipe"
-	expect_eq "$(pgrep -c split)" 0 "commands left running"
-
-	# Already running, since the mappings of a new program may come after its first records.
-	neighbour split 0
-	{ pmux sample -m 8 -e arm_spe/period=1024/u -o - -p $! || true; } | head -c 100000 >piped
 	expect_readable piped
+	expect_eq "$(pgrep -c split)" 0 "commands left running"
 }
 
 a_pipe_carries_only_the_recording()
