@@ -177,6 +177,11 @@ class Annotation(ProgramCase):
                                              self.recording()).splitlines())
         self.assertEqual(sum(int(row["samples"]) for row in table), 6)
 
+    def test_with_no_symbol_the_hottest_come_first(self):
+        for options, expected in (("", ["search", "main"]), ("--rows 1", ["search"])):
+            functions = self.answer(f"annotate {options}", self.recording())["functions"]
+            self.assertEqual([function["sym"] for function in functions], expected)
+
     def test_report_goes_on_to_lines_and_instructions(self):
         lines = self.run_pmux("report --annotate", self.recording())
         self.assertRegex(lines, r"66.67% +4 .* return table")
