@@ -20,9 +20,9 @@ lines_with_a_command()
 	expect_match "$(<said)" "sampling cycles \(4000 a second\) in 'split' and children on any CPU, user and kernel"
 	expect_match "$(<said)" 'wrote pmux.data: [0-9]+ samples, [0-9]+ wake-ups, 0 lost, [0-9]+ throttled'
 	expect_match "$(<hottest)" hot_90
-	expect_match "$(pmux record -e ld_spec:100000 -c 1 --timeout 30 -- patterns mix 1000000)" mix
-	# The loop makes three million loads, and the kernel adds its own.
-	expect_between "$(samples 'select(.pc) | .cpu' | grep -cx 1)" 30 45 "samples on CPU 1"
+	expect_match "$(pmux record -e ld_spec:100000 -c 1 --timeout 30 -- patterns mix 4000000)" mix
+	# Twelve million loads, to outweigh the two million that a KASAN kernel adds in exec and exit.
+	expect_between "$(samples 'select(.pc) | .cpu' | grep -cx 1)" 120 180 "samples on CPU 1"
 	expect_eq "$(samples 'select(.pc) | .cpu' | sort -u)" 1 CPUs
 	pmux record -c 1 -e arm_spe_0/load_filter=1/ --timeout 10 -- patterns mix 100000
 	expect_eq "$(rows op | share load)" 100 "percent of loads"
