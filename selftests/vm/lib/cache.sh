@@ -40,6 +40,7 @@ cached()
 	dir=$PMUX_CACHE/$name-$(sha256sum <<<"$key" | cut -c1-12)
 	if [[ ! -e $dir/.done ]]; then
 		mkdir -p "$PMUX_CACHE"
+		flock "$PMUX_CACHE/host-packages.lock" "$CHECKOUT/selftests/host-packages" lab
 		exec {lock}>"$dir.lock"
 		flock -n "$lock" || { say "waiting for another build of $name"; flock "$lock"; }
 		[[ -e $dir/.done ]] || fill_folder "$name" "$dir" "$@"

@@ -2,30 +2,12 @@
 # shellcheck shell=bash
 #
 # Debian's packages of any release and architecture, with the host's apt state left alone.
+#
+# The lab's apt configuration says that nothing is installed, and names another release's sources.
+# An apt-get that installed by it would replace the host's libc. So it is never exported: lab_apt
+# hands it to one command at a time. It also allows downloads only, and names no working dpkg.
 
 KEYRING=/usr/share/keyrings/debian-archive-keyring.gpg
-
-as_root()
-{
-	if ((EUID)); then sudo "$@"; else "$@"; fi
-}
-
-# Install those of the named packages that the host lacks.
-host_packages()
-{
-	local package missing=()
-
-	command -v dpkg-query >/dev/null || die "this needs a Debian host, with: $*"
-	for package; do
-		dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null |
-			grep -qx installed || missing+=("$package")
-	done
-	((${#missing[@]})) || return 0
-	say "installing on the host: ${missing[*]}"
-	as_root apt-get -qq update >&2
-	as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600 \
-		install --no-install-recommends "${missing[@]}" >&2
-}
 
 # The archive that the host's own sources name.
 mirror()
@@ -33,8 +15,7 @@ mirror()
 	local uri=${PMUX_MIRROR:-}
 
 	# shellcheck disable=SC2016 # apt expands it
-	[[ $uri ]] || uri=$(env -u APT_CONFIG apt-get indextargets --format '$(REPO_URI)' \
-		'Label: Debian' | sed -n 1p)
+	[[ $uri ]] || uri=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
 	[[ $uri ]] || die "apt knows no Debian archive: run 'apt-get update', or set PMUX_MIRROR"
 	echo "$uri"
 }
@@ -46,7 +27,7 @@ acquire_options()
 	echo 'Acquire::Retries "3";'
 }
 
-# apt_state FOLDER ARCH SUITE...: from here on, apt sees only these suites, with nothing installed.
+# apt_state FOLDER ARCH SUITE...: from here on, lab_apt sees only these suites.
 apt_state()
 {
 	local dir arch=$2 lists=$PMUX_CACHE/apt-lists uri suite
@@ -68,14 +49,22 @@ apt_state()
 		Dir::State::lists "$lists";
 		APT::Get::List-Cleanup "false";
 		Dir::Cache "$dir/cache";
+		Dir::Bin::dpkg "/bin/false";
+		APT::Get::Download-Only "true";
 		APT::Architecture "$arch";
 		APT::Architectures "$arch";
 		APT::Install-Recommends "false";
 		APT::Sandbox::User "$(id -un)";
 		Acquire::Languages "none";
 	END
-	export APT_CONFIG=$dir/apt.conf
-	flock "$lists.lock" apt-get -q --error-on=any update
+	APT_STATE=$dir
+	lab_apt flock "$lists.lock" apt-get -q --error-on=any update
+}
+
+# lab_apt COMMAND...: run apt-get or apt-cache on the latest apt_state.
+lab_apt()
+{
+	APT_CONFIG=${APT_STATE:?call apt_state first}/apt.conf "$@"
 }
 
 # unpack FOLDER PACKAGE...: the files of just these packages.
@@ -85,7 +74,7 @@ unpack()
 	shift
 
 	debs=$(mktemp -d -p .)
-	(cd "$debs" && apt-get -q download "$@")
+	(cd "$debs" && lab_apt apt-get -q download "$@")
 	extract "$target" "$debs"/*.deb
 	rm -r "$debs"
 }
@@ -93,10 +82,10 @@ unpack()
 # unpack_with_dependencies FOLDER PACKAGE...
 unpack_with_dependencies()
 {
-	local target=$1 archives=${APT_CONFIG%/*}/cache/archives
+	local target=$1 archives=$APT_STATE/cache/archives
 	shift
 
-	apt-get -qy install --download-only "$@"
+	lab_apt apt-get -qy install --download-only "$@"
 	extract "$target" "$archives"/*.deb
 	rm "$archives"/*.deb
 }

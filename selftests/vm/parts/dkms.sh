@@ -38,7 +38,7 @@ build()
 {
 	apt_state .apt arm64 trixie
 	unpack root base-files
-	apt-get -qy install --download-only "${PACKAGES[@]}" "linux-headers-$RELEASE"
+	lab_apt apt-get -qy install --download-only "${PACKAGES[@]}" "linux-headers-$RELEASE"
 	extract root .apt/cache/archives/*.deb
 	register .apt/cache/archives/*.deb
 	ln -s mawk root/usr/bin/awk

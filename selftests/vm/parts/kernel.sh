@@ -17,7 +17,7 @@ prepare()
 # dependency PACKAGE PATTERN: versions move, so follow the meta-packages.
 dependency()
 {
-	apt-cache depends "$1" | grep -oP "Depends: \K$2" | sed -n 1p
+	lab_apt apt-cache depends "$1" | grep -oP "Depends: \K$2" | sed -n 1p
 }
 
 fetch()
@@ -29,7 +29,7 @@ fetch()
 	RELEASE=${headers#linux-headers-}
 	kbuild=$(dependency "$headers" 'linux-kbuild-[^\s>:]*')
 	for package in linux-{image,binary,modules,base}-"$RELEASE"; do
-		if apt-cache show "$package" &>/dev/null; then packages+=("$package"); fi
+		if lab_apt apt-cache show "$package" &>/dev/null; then packages+=("$package"); fi
 	done
 	unpack root "${packages[@]}" "$headers" "$(dependency "$headers" 'linux-headers-\S*-common')"
 

@@ -17,16 +17,10 @@ PACKAGES=(
 	sparse clang-tidy shellcheck flake8 mypy
 )
 
-prepare()
-{
-	command -v bwrap >/dev/null || host_packages bubblewrap
-}
-
 build()
 {
 	local native uri
 
-	host_packages mmdebstrap uidmap debian-archive-keyring
 	native=$(dpkg --print-architecture)
 	uri=$(mirror)
 	mmdebstrap --verbose --variant=apt --architectures="$native,arm64" --keyring="$KEYRING" \
