@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "cli/bringup_options.h"
+#include "cli/dialect.h"
 #include "collect/duration.h"
 #include "util/message.h"
 
@@ -84,7 +85,7 @@ int pmux_bringup_options_parse(struct pmux_bringup_options *options, u32 allowed
 	int letter;
 
 	allowed |= PMUX_OPTION_JSON | PMUX_OPTION_OUTPUT | PMUX_OPTION_HELP;
-	while ((letter = getopt_long(argc, argv, "c:C:fvo:h", known, NULL)) != -1) {
+	while ((letter = pmux_getopt(argv[0], argc, argv, "c:C:fvo:h", known)) != -1) {
 		u32 option = option_of(letter == 'C' ? 'c' : letter);
 
 		if (!option)

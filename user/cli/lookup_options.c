@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <stdio.h>
 
+#include "cli/dialect.h"
 #include "cli/lookup_options.h"
 #include "util/message.h"
 
@@ -27,7 +28,7 @@ int pmux_lookup_options_parse(struct pmux_lookup_options *options, const char *u
 	};
 	int option;
 
-	while ((option = getopt_long(argc, argv, "vh", known, NULL)) != -1) {
+	while ((option = pmux_getopt(argv[0], argc, argv, "vh", known)) != -1) {
 		if (option == '?')
 			return pmux_fail(EINVAL, "'pmux %s --help' lists the options", argv[0]);
 		options->core = option == 'C' ? optarg : options->core;

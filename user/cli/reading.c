@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "cli/commands.h"
+#include "cli/dialect.h"
 #include "cli/reading.h"
 #include "util/message.h"
 #include "util/text.h"
@@ -65,7 +66,8 @@ static int parse(const struct pmux_reading_command *command, struct pmux_reading
 	int option, ret;
 
 	optind = 0;
-	while ((option = getopt_long(argc, argv, command->letters, command->options, NULL)) != -1) {
+	while ((option = pmux_getopt(command->name, argc, argv, command->letters,
+				     command->options)) != -1) {
 		ret = option == 'h' ? 1 : take_option(command, reading, option);
 		if (ret)
 			return ret;

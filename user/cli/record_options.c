@@ -4,6 +4,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "cli/dialect.h"
 #include "cli/record.h"
 #include "perfdata/writer.h"
 #include "util/alloc.h"
@@ -238,12 +239,13 @@ int pmux_record_options_parse(struct pmux_record_options *options, int argc, cha
 	const char *letters = is_mem ? COMMON_LETTERS "ac:C:kpt:" :
 				       COMMON_LETTERS PMUX_TARGET_SHORT_OPTIONS;
 	struct pmux_request *request = &options->request;
+	const char *name = is_mem ? "mem record" : "record";
 	const char *clash;
 	int option, ret;
 
 	request->path = PMUX_DEFAULT_FILE;
 	optind = 0;
-	while ((option = getopt_long(argc, argv, letters, long_options, NULL)) != -1) {
+	while ((option = pmux_getopt(name, argc, argv, letters, long_options)) != -1) {
 		if (option == 'h') {
 			options->help = true;
 			pmux_record_print_help(options->command);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/dialect.h"
 #include "cli/stat_options.h"
 #include "collect/duration.h"
 #include "util/alloc.h"
@@ -259,7 +260,7 @@ int pmux_stat_options_parse(struct pmux_stat_options *options, int argc, char **
 	const char *clash;
 	int option, ret;
 
-	while ((option = getopt_long(argc, argv, letters, long_options, NULL)) != -1) {
+	while ((option = pmux_getopt("stat", argc, argv, letters, long_options)) != -1) {
 		if (option == 'h') {
 			options->help = true;
 			print_help();
