@@ -6,16 +6,18 @@
 #   make deb                 packages of the tool and, for DKMS, of the module
 #   make kselftest-install   the board tests, in KSELFTEST_DIR
 #   make demo                record and report, on an emulated machine
-#   make check               all tests, or those in TESTS
-#   make soak                their long versions, on every machine and on the debug kernel
+#   make quick               the tests that need only a build for the host
+#   make check               the tests to run before a commit, or those in TESTS, or on MACHINE
+#   make soak                the rest too, and the long versions, on every machine
 #   make fuzz                each fuzzer for FUZZ_SECONDS
-#   make lint                all files, or those in FILES
+#   make lint                the files in FILES, or those that differ from HEAD, or else all
 #   make bench               the benchmarks, or those in BENCHES, beside perf
 
 VERSION := 0.1.0
 O ?= build$(if $(CROSS_COMPILE),/cross)
 KDIR ?= $(if $(filter aarch64,$(shell uname -m)),$(wildcard /lib/modules/$(shell uname -r)/build))
 FUZZ_SECONDS ?= 600
+FILES ?= $$(git diff --name-only --diff-filter=d HEAD; git ls-files --others --exclude-standard)
 
 MODULE_SOURCES := $(filter-out %.mod.c,$(wildcard kmod/Kbuild kmod/*.[ch] include/*.h))
 KBUILD = -C $(or $(KDIR),$(error set KDIR to the build folder of an Arm64 kernel)) \
@@ -25,7 +27,7 @@ KBUILD = -C $(or $(KDIR),$(error set KDIR to the build folder of an Arm64 kernel
 MAKEOVERRIDES :=
 unexport O
 
-.PHONY: all module clean demo lint check soak fuzz bench lab-packages test-packages
+.PHONY: all module clean demo lint quick check soak fuzz bench lab-packages quick-packages test-packages
 .DELETE_ON_ERROR:
 all: $(O)/pmux $(if $(KDIR),module)
 
@@ -40,7 +42,7 @@ module:
 clean:
 	rm -rf $(O) $(addprefix kmod/,*.o *.ko *.mod *.mod.c .*.cmd .*.o Module.symvers modules.order)
 
-lab-packages test-packages: %-packages:
+lab-packages quick-packages test-packages: %-packages:
 	@selftests/host-packages $*
 
 demo: lab-packages
@@ -49,11 +51,14 @@ demo: lab-packages
 lint: lab-packages
 	@selftests/lint/run $(FILES)
 
+quick: quick-packages
+	@selftests/check --quick $(TESTS)
+
 check: test-packages
-	@selftests/check $(TESTS)
+	@selftests/check $(if $(MACHINE),--machine='$(MACHINE)') $(TESTS)
 
 soak: test-packages
-	@selftests/check --soak $(TESTS)
+	@selftests/check --soak $(if $(MACHINE),--machine='$(MACHINE)') $(TESTS)
 
 fuzz: test-packages
 	@selftests/check --fuzz $(FUZZ_SECONDS) fuzz

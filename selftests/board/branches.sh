@@ -118,7 +118,7 @@ levels_are_kept_apart()
 
 spe_stands_in()
 {
-	! has_brbe || skip "this CPU has BRBE"
+	! has_brbe || skip no-brbe "this CPU has BRBE"
 	need_spe
 	record_route -b --all-user --period $((1024 * SCALE))
 	expect_match "$(<said)" "taking SPE's branch records, with a period of $((1024 * SCALE)) operations"

@@ -62,7 +62,7 @@ children_are_followed()
 	pmux record -q -e "$PMU" -- sh -c "$line"
 	expect_between "$(rows comm | grep -E 'split|calls' | share calls)" 63 70 "percent in calls"
 	pmux record -q -e "$PMU" --no-inherit -- sh -c "$line"
-	expect_eq "$(samples .comm | grep -cE 'split|calls')" 0 "samples of children"
+	expect_eq "$(samples .comm | count_lines 'split|calls')" 0 "samples of children"
 }
 
 # There SPE's context packets hold the wrong ids, so switches must tell the threads apart.

@@ -63,7 +63,7 @@ a_write_lasts_through_hotplug()
 
 	need_cpus 2
 	need_spe
-	[[ -w $online ]] || skip "CPU $CPU cannot go offline"
+	[[ -w $online ]] || skip hotplug "CPU $CPU cannot go offline"
 	keep PMEVCNTR1=0x1234 PMSLATFR=77 PMBPTR=buffer PMBLIMITR=buffer+0x10001
 	echo 0 >"$online"
 	echo 1 >"$online"

@@ -107,7 +107,7 @@ TEST_F(rights, in_a_user_namespace_count_for_nothing)
 
 	ASSERT_EQ(0, abi_configure(&self->session));
 	if (unshare(CLONE_NEWUSER))
-		SKIP(return, "this kernel has no user namespaces");
+		SKIP(return, "[userns] this kernel has no user namespaces");
 	expect_all_refused(_metadata, &self->session);
 	abi_open(&self->session, ABI_SAMPLES, self->cpu);
 	ASSERT_GE(self->session.fd, 0);
@@ -122,7 +122,7 @@ TEST_F(rights, notices_do_not_reach_a_containers_network)
 	struct pmux_notice notice;
 
 	if (unshare(CLONE_NEWNET))
-		SKIP(return, "this kernel has no network namespaces");
+		SKIP(return, "[netns] this kernel has no network namespaces");
 	ASSERT_EQ(0, pmux_notices_open(&notices));
 	ASSERT_EQ(0, abi_configure(&self->session));
 	ASSERT_EQ(0, abi_call(&self->session, ARMPMU_X_START, NULL));
@@ -165,7 +165,7 @@ TEST_F(rights, not_even_root_gets_more_than_a_quarter_of_memory)
 	abi_open(&self->session, ABI_SAMPLES, -1);
 	self->session.config.ring_bytes = ARMPMU_X_MAX_RING_BYTES;
 	if ((u64)self->session.config.nr_cpus * ARMPMU_X_MAX_RING_BYTES < quarter)
-		SKIP(return, "the largest rings fit in a quarter of this machine's memory");
+		SKIP(return, "[little-memory] the largest rings fit in a quarter of the memory");
 	EXPECT_EQ(E2BIG, abi_configure(&self->session));
 	EXPECT_EQ(ARMPMU_X_REASON_MEMORY_CAP, abi_refusal(&self->session).reason);
 	EXPECT_EQ(quarter, abi_refusal(&self->session).detail);

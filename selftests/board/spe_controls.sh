@@ -54,7 +54,7 @@ first_filters_work()
 newer_filters_work()
 {
 	can -e arm_spe/inv_event_filter=not_taken,float_filter/ ||
-		skip "CPU $CPU lacks the filters of SPE v1.2 and later"
+		skip spe-filters "CPU $CPU lacks the filters of SPE v1.2 and later"
 	expect_filters <<-'END'
 		b,inv_event_filter=0x40 .op == "branch" and (has("not.taken") | not)
 		load_filter_mask,load_filter=0 .op != "load"
@@ -68,8 +68,9 @@ newer_filters_work()
 source_filters_work()
 {
 	if ! can -e arm_spe/inv_data_src_filter=1/; then
-		! grep -q EL2 "$TAP_DIR/registers" || skip "the data source filter needs EL2"
-		skip "CPU $CPU lacks the data source filter of SPE v1.4"
+		! grep -q EL2 "$TAP_DIR/registers" ||
+			skip spe-source-filter "the data source filter needs EL2"
+		skip spe-source-filter "CPU $CPU lacks the data source filter of SPE v1.4"
 	fi
 	expect_filters <<-'END'
 		ld,data_src_filter=l1d .op == "load" and .source_code == 0

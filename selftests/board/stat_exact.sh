@@ -78,7 +78,7 @@ through_hotplug()
 	local online=/sys/devices/system/cpu/cpu1/online
 
 	need_cpus 2
-	[[ -w $online ]] || skip "CPU 1 cannot go offline"
+	[[ -w $online ]] || skip hotplug "CPU 1 cannot go offline"
 	start_steps pmux stat -x, -o counts -e ld_spec:u -- loads mwlwmmmml
 	echo 0 >"$online"
 	next_step

@@ -10,7 +10,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-ARM = Path(os.environ["PMUX_SHARED"], "samples/telemetry")
+ARM = Path(os.environ["PMUX_SAMPLES"], "telemetry")
 EXAMPLE = Path(__file__).parents[2] / "Documentation/examples/metrics.json"
 CORES = {"n1": "n1", "n2-r0p2": "n2", "n2": "n2-r0p3", "n3": "n3", "v1": "v1", "v2": "v2",
          "v3": "v3"}
@@ -45,7 +45,7 @@ def evaluate(formula, counts):
     return eval(tokens, {"__builtins__": {}}, counts)
 
 
-@unittest.skipUnless(ARM.is_dir(), "Arm's tables are not in ../shared")
+@unittest.skipUnless(ARM.is_dir(), "[samples] see Documentation/lab.md")
 class AgainstArm(unittest.TestCase):
     @classmethod
     def setUpClass(cls):

@@ -14,7 +14,7 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 LAB = CHECKOUT / "selftests/vm"
 VERSION = re.search(r"^VERSION := (.*)", (CHECKOUT / "Makefile").read_text(), re.M)[1]
 CROSS = "CROSS_COMPILE=aarch64-linux-gnu-"
-soak = unittest.skipUnless(os.environ.get("PMUX_SOAK"), "needs PMUX_SOAK=1")
+soak = unittest.skipUnless(os.environ.get("PMUX_SOAK"), "[soak] 'make soak' runs it")
 
 
 def run(*command, cwd=CHECKOUT):
@@ -62,6 +62,7 @@ class Install(unittest.TestCase):
         self.assertIn("#blacklist arm_spe_pmu", modprobe)
         self.assertEqual([line for line in modprobe if not line.startswith("#")], [])
 
+    @soak
     def test_clone_builds_and_installs(self):
         clone = self.clone()
         run("make", "CFLAGS=-O0", "install", f"PREFIX={self.scratch}/usr", cwd=clone)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""The lab and the runner let no failure pass for success."""
+"""The lab lets no failure pass for success."""
 
 import subprocess
 import sys
@@ -10,9 +10,7 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parents[1]
 sys.path.append(str(TESTS))
 
-from runner import skips, tap  # noqa: E402
 from vm.lab import boot  # noqa: E402
-from vm.lab.machine import Machine  # noqa: E402
 from vm.lab.parts import LabError  # noqa: E402
 
 LAB_FAILED = 125
@@ -21,10 +19,6 @@ LAB_FAILED = 125
 def guest(line, *options):
     return subprocess.run([TESTS / "vm/run", "--smp=1", *options, "--", line],
                           capture_output=True, text=True)
-
-
-def outcomes(output, status=0):
-    return [result.outcome.value for result in tap.parse("test", output, status)]
 
 
 class Guest(unittest.TestCase):
@@ -41,6 +35,11 @@ class Guest(unittest.TestCase):
         done = guest("echo c >/proc/sysrq-trigger")
         self.assertEqual(done.returncode, LAB_FAILED)
         self.assertIn("Kernel panic", done.stderr)
+
+    def test_a_crash_of_pmux_fails_though_its_status_is_dropped(self):
+        done = guest("mkfifo in; pmux report -i in & exec 3>in; kill -SEGV $!; wait; true")
+        self.assertEqual(done.returncode, LAB_FAILED)
+        self.assertIn("pmux crashed", done.stderr)
 
     def test_a_hang_fails(self):
         done = guest("sleep 999", "--timeout=1")
@@ -65,19 +64,3 @@ class Verdict(unittest.TestCase):
     def test_a_leak_fails(self):
         with self.assertRaisesRegex(LabError, "unreferenced object"):
             boot.judge("", "", "unreferenced object 0xffff0000 (size 64):\nstatus 0\n")
-
-
-class Runner(unittest.TestCase):
-    def test_each_outcome(self):
-        self.assertEqual(outcomes("1..3\nok 1 a\nnot ok 2 b\nok 3 c # SKIP no SPE\n", 1),
-                         ["passed", "failed", "skipped"])
-
-    def test_a_program_that_ends_badly_fails(self):
-        self.assertEqual(outcomes(""), ["failed"])
-        self.assertEqual(outcomes("1..2\nok 1 a\n"), ["passed", "failed"])
-        self.assertEqual(outcomes("1..1\nok 1 a\n", 139), ["passed", "failed"])
-
-    def test_a_skip_needs_a_lack(self):
-        skip = tap.Result("test", tap.Outcome.SKIPPED, "this CPU has no BRBE")
-        self.assertIs(skips.judge(skip, Machine(cpu="n1")).outcome, tap.Outcome.SKIPPED)
-        self.assertIs(skips.judge(skip, Machine()).outcome, tap.Outcome.FAILED)

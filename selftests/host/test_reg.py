@@ -88,7 +88,7 @@ class SavedDumps(unittest.TestCase):
         self.assertIn("line 4: expected a CPU, a register and a value", done.stderr)
 
 
-@unittest.skipIf(LOADED, "the module is loaded")
+@unittest.skipIf(LOADED, "[unloaded-module] the module is loaded")
 class NoModule(unittest.TestCase):
     def test_test_says_what_it_can(self):
         survey = answer("test")

@@ -4,12 +4,14 @@
 import json
 import re
 import subprocess
+import unittest
 from collections import Counter
 from pathlib import Path
 
-from synthetic.case import SHARED, Case, needs_shared
+from synthetic.case import SAMPLES, Case, needs_samples
 
-SPE, PERF = SHARED / "samples/spe", SHARED / "samples/perf-data"
+SPE, PERF = SAMPLES / "spe", SAMPLES / "perf-data"
+GENERATOR = SAMPLES.parent / "tools/make-spe-recording"
 # Records; stretches of damage; buffers that end inside a record.
 CAPTURES = {
     "altra-load-datasource12": (1, 0, 1), "arm-speparser-load-pa": (0, 1, 1),
@@ -21,7 +23,7 @@ CAPTURES = {
 SKIDDED = {"ffffffff818009a7": "[kernel.kallsyms]", "7f1671bcf6c1": "ld-2.23.so"}
 
 
-@needs_shared
+@needs_samples
 class Captures(Case):
     def records(self, name, *more):
         return self.samples(SPE / f"{name}.bin", "--raw", *more)
@@ -70,7 +72,7 @@ class Captures(Case):
              "mispredict": False}])
 
 
-@needs_shared
+@needs_samples
 class PerfFiles(Case):
     def perf(self, path, *words):
         return subprocess.run(["perf", "script", "-f", "-i", path, "--no-itrace", *words],
@@ -117,12 +119,12 @@ class PerfFiles(Case):
                                     PERF / "quipper-perf.data.ctx_switch_namespaces-4.14"))
 
 
-@needs_shared
+@unittest.skipUnless(GENERATOR.exists(), "[generator] see Documentation/lab.md")
 class Generated(Case):
     def test_the_generator_s_answers(self):
         path = self.folder / "generated.data"
         answers = json.loads(subprocess.check_output(
-            [SHARED / "tools/make-spe-recording", path, "--records", "70000", "--sites", "5000"]))
+            [GENERATOR, path, "--records", "70000", "--sites", "5000"]))
         names = {"0": "L1 data cache", "8": "L2 cache", "9": "Peer CPU", "10": "Local cluster",
                  "11": "System cache", "12": "Peer cluster", "13": "Remote", "14": "DRAM"}
         for value, key in ("samples", "loads_by_source_code"), \

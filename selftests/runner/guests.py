@@ -2,6 +2,7 @@
 """Tests that run in the lab. Those that want the same machine share a boot."""
 
 import itertools
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -20,9 +21,12 @@ from .task import Task, log_path
 
 # Between them: each kernel, CPU type, PMU mode, exception level and kind of firmware.
 # Outside a soak, a board runs only the tests whose names begin with one of its words.
+# The first, which runs them all, is in leased mode, because that is what users get.
 BOARDS = {
-    "--kernel latest --el2 --direct --acpi": ("",),
-    "--kernel 6.12 --smp 4 --deep-idle": ("abi_calls", "record.sh", "rights", "stat_exact"),
+    "--kernel 6.12 --el2": ("",),
+    "--kernel latest --el2 --direct --acpi":
+        ("abi_calls", "branches", "raw", "record.sh", "silicon", "stat_exact"),
+    "--kernel 6.12 --smp 4 --deep-idle": ("record.sh", "stat_exact"),
     "--kernel 6.1 --cpu n1 --direct": ("record.sh", "silicon"),
 }
 DEBUG_BOARDS = (
@@ -30,6 +34,8 @@ DEBUG_BOARDS = (
     "--kernel debug --smp 4 --deep-idle --direct",
     "--kernel debug --el2 --acpi",
 )
+# More would leave one core working long after the others.
+TESTS_IN_A_BOOT = 6
 HEADER = re.compile(r"^(?:#|//) (machine|soak):(.*)$", re.MULTILINE)
 
 
@@ -79,13 +85,13 @@ def _results(name: str, output: str, machine: Machine) -> list[Result]:
     return [skips.judge(result, machine) for result in tap.parse(title, text, int(part[2]))]
 
 
-def _boot(machine: Machine, names: list[str], soak: bool) -> list[Result]:
-    script = "\n".join(f"echo @begin {name}; SECONDS=0; run-test {name} 2>&1; "
-                       r'printf "\n@end %d after %d s\n" $? $SECONDS' for name in names)
-    path = log_path(f"guest {machine}")
+def _boot(name: str, machine: Machine, tests: list[str], soak: bool) -> list[Result]:
+    script = "\n".join(f"echo @begin {test}; SECONDS=0; run-test {test} 2>&1; "
+                       r'printf "\n@end %d after %d s\n" $? $SECONDS' for test in tests)
+    path = log_path(name)
     job = Job(script, timeout=14400 if soak or machine.kernel == "debug" else 2400,
               console=path.with_suffix(".console"))
-    title = f"the machine [{machine}]"
+    title = f"the machine of {name}"
     sound = Result(title, Outcome.PASSED)
     with open(path, "wb") as log:
         try:
@@ -93,22 +99,37 @@ def _boot(machine: Machine, names: list[str], soak: bool) -> list[Result]:
         except LabError as error:
             sound = Result(title, Outcome.FAILED, str(error))
     output = path.read_text(errors="replace")
-    return [result for name in names for result in _results(name, output, machine)] + [sound]
+    return [result for test in tests for result in _results(test, output, machine)] + [sound]
 
 
 def plan(wanted: Callable[[str], bool], soak: bool,
-         only: Machine | None) -> dict[Machine, list[str]]:
-    """The tests to run on each machine."""
+         only: Machine | None) -> tuple[dict[Machine, list[str]], list[Result]]:
+    """The tests to run on each machine, and a skip for each test that no machine runs."""
     boots: dict[Machine, list[str]] = defaultdict(list)
+    left_out = []
+    why = "[machine] it does not name this machine" if only else "[soak] 'make soak' runs it"
     for name, machines in _tests(soak or bool(only)):
+        if not wanted(name):
+            continue
         if only:
             machines = [only] if name.startswith("board/") or only in machines else []
-        for machine in dict.fromkeys(machines if wanted(name) else []):
+        for machine in dict.fromkeys(machines):
             boots[machine].append(name)
-    return boots
+        if not machines:
+            left_out.append(Result(name, Outcome.SKIPPED, why))
+    return boots, left_out
+
+
+def _busy_cores(machine: Machine) -> int:
+    """Most tests keep half of a guest's CPUs busy. Counted instructions take one thread."""
+    return 1 if machine.icount or machine.kernel == "debug" else (machine.smp + 1) // 2
 
 
 def tasks(boots: dict[Machine, list[str]], soak: bool) -> Iterator[Task]:
-    """The busiest machines first, so that short tasks fill the end."""
-    for machine in sorted(boots, key=lambda machine: -len(boots[machine])):
-        yield Task(f"guest {machine}", partial(_boot, machine, boots[machine], soak))
+    """The largest and busiest machines first, so that short tasks fill the end."""
+    for machine in sorted(boots, key=lambda each: (-_busy_cores(each), -len(boots[each]))):
+        count = math.ceil(len(boots[machine]) / TESTS_IN_A_BOOT)
+        for number in range(count):
+            name = f"guest {machine}" + f" ({number + 1} of {count})" * (count > 1)
+            yield Task(name, partial(_boot, name, machine, boots[machine][number::count], soak),
+                       _busy_cores(machine))

@@ -20,6 +20,8 @@ TESTS = CHECKOUT / "selftests"
 SANITIZERS = "-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
 FUZZ_BUILD = ("O=build/fuzz", "CC=ccache clang", f"CFLAGS={SANITIZERS}")
 HOST_BUILD = ("CC=ccache gcc", "WERROR=1")
+# The host tests that need the lab, a browser or a package build.
+SLOW = ("test_install", "test_lab", "test_model", "test_page")
 BUILDING = threading.Lock()
 
 
@@ -74,13 +76,21 @@ def _lint() -> list[Result]:
     return [tap.by_status("lint", *capture("lint", [TESTS / "lint/run"]))]
 
 
-def tasks(fuzz_seconds: int) -> Iterator[Task]:
-    yield Task("lint", _lint)
-    for source in sorted(TESTS.glob("host/test_*.py")):
-        yield Task(f"host/{source.stem}", partial(_command_line, source))
-    for source in sorted(TESTS.glob("fuzz/*.c")):
-        yield Task(f"fuzz/{source.stem}", partial(_fuzz, source, fuzz_seconds))
+def quick_tasks() -> Iterator[Task]:
+    """Those that need only a build for the host."""
     for source in sorted(TESTS.glob("unit/*.c")):
         yield Task(f"unit/{source.stem}", partial(_unit, source))
+    for source in sorted(TESTS.glob("host/test_*.py")):
+        if source.stem not in SLOW:
+            yield Task(f"host/{source.stem}", partial(_command_line, source))
+
+
+def slow_tasks(fuzz_seconds: int) -> Iterator[Task]:
+    yield Task("lint", _lint)
+    for name in SLOW:
+        yield Task(f"host/{name}", partial(_command_line, TESTS / f"host/{name}.py"))
+    for source in sorted(TESTS.glob("unit/*.c")):
         if "\n// also: arm64\n" in source.read_text():
             yield Task(f"unit/{source.stem} on arm64", partial(_unit_on_arm64, source))
+    for source in sorted(TESTS.glob("fuzz/*.c")):
+        yield Task(f"fuzz/{source.stem}", partial(_fuzz, source, fuzz_seconds))

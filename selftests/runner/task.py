@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Pieces of work that run side by side, and the tally of their results."""
 
-import os
 import re
 import subprocess
 import textwrap
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +22,7 @@ LOGS = CHECKOUT / "build/logs"
 class Task:
     name: str
     run: Callable[[], list[Result]]
+    cores: int = 1      # how many jobs it counts for
 
 
 def log_path(name: str) -> Path:
@@ -57,23 +57,38 @@ def _summary(results: list[Result]) -> str:
     return ", ".join(f"{counts[outcome]} {outcome.value}" for outcome in Outcome)
 
 
-def run_all(tasks: list[Task], jobs: int) -> bool:
-    """Run the tasks, in this order as cores come free. True if some test passed and none failed."""
-    everything: list[Result] = []
-    pool = ThreadPoolExecutor(jobs or os.cpu_count())
-    try:
-        futures = {pool.submit(_timed, task): task for task in tasks}
-        for number, future in enumerate(as_completed(futures), 1):
-            results, seconds = future.result()
-            print(f"[{number}/{len(tasks)}] {futures[future].name} "
-                  f"({_summary(results)}; {seconds:.0f} s)")
-            for result in results:
-                if result.outcome is not Outcome.PASSED:
-                    print(f"  {result.outcome.name} {result.name}")
-                    print(textwrap.indent(result.detail.rstrip(), "      "))
-            everything += results
-    finally:
-        pool.shutdown(cancel_futures=True)
+def _finished(tasks: list[Task], jobs: int) -> Iterator[tuple[Task, list[Result], float]]:
+    """Start the tasks in this order as cores come free, and yield each as it ends."""
+    waiting = list(tasks)
+    running: dict[Future[tuple[list[Result], float]], Task] = {}
+    with ThreadPoolExecutor(jobs) as pool:
+        while waiting or running:
+            free = jobs - sum(task.cores for task in running.values())
+            if waiting and min(waiting[0].cores, jobs) <= free:
+                running[pool.submit(_timed, waiting[0])] = waiting[0]
+                del waiting[0]
+                continue
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), *future.result()
+
+
+def _print_all_but_passes(results: list[Result]) -> None:
+    for result in results:
+        if result.outcome is not Outcome.PASSED:
+            print(f"  {result.outcome.name} {result.name}")
+            print(textwrap.indent(result.detail.rstrip(), "      "))
+
+
+def run_all(tasks: list[Task], left_out: list[Result], jobs: int) -> bool:
+    """True if some test passed and none failed."""
+    everything = list(left_out)
+    for number, (task, results, seconds) in enumerate(_finished(tasks, jobs), 1):
+        print(f"[{number}/{len(tasks)}] {task.name} ({_summary(results)}; {seconds:.0f} s)")
+        _print_all_but_passes(results)
+        everything += results
+    if left_out:
+        print("Left out:")
+        _print_all_but_passes(left_out)
 
     failures = [result for result in everything if result.outcome is Outcome.FAILED]
     print(f"\nThe logs are in {LOGS.relative_to(CHECKOUT)}.")

@@ -28,20 +28,29 @@ static u32 blocked_unit(const struct pmux_cpu_info *cpu, u32 units, u32 *reason)
 	return *reason ? units & ARMPMU_X_UNIT_BRBE : 0;
 }
 
+/* The key of a skip, from the list in runner/skips.py. */
+static const char *unit_key(u32 unit)
+{
+	if (unit == ARMPMU_X_UNIT_PMU)
+		return "pmu";
+	return unit == ARMPMU_X_UNIT_SPE ? "spe" : "brbe";
+}
+
 int board_find_cpu(u32 units, const char **lack)
 {
 	const struct pmux_machine *machine = board_machine();
-	static struct pmux_diagnosis diagnosis;
+	static char text[512];
 
-	*lack = "the module is not loaded";
+	*lack = "[module] the module is not loaded";
 	for (size_t i = machine ? machine->nr_cpus : 0; i--;) {
 		const struct pmux_cpu_info *cpu = &machine->cpus[i];
 		u32 reason, unit = blocked_unit(cpu, units, &reason);
 
 		if (!unit)
 			return (int)cpu->cpu;
-		diagnosis = pmux_diagnose_block(unit, reason, (int)cpu->cpu);
-		*lack = diagnosis.cause;
+		snprintf(text, sizeof(text), "[%s] %s", unit_key(unit),
+			 pmux_diagnose_block(unit, reason, (int)cpu->cpu).cause);
+		*lack = text;
 	}
 	return -1;
 }

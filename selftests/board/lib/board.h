@@ -30,7 +30,7 @@
 
 /* Read afresh by each call; valid until the next. NULL without the module. */
 const struct pmux_machine *board_machine(void);
-/* The last CPU that can use @units; or -1, with why there is none in @lack. */
+/* The last CPU that can use @units; or -1, with a skip's key and reason in @lack. */
 int board_find_cpu(u32 units, const char **lack);
 bool board_pin(unsigned int cpu);
 /* Is PMUX_SOAK=1, asking for the long version of a test? */

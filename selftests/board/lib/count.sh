@@ -64,17 +64,17 @@ letters()
 
 need_cpus()
 {
-	(($(nproc) >= $1)) || skip "needs $1 CPUs"
+	(($(nproc) >= $1)) || skip "$1-cpus" "needs $1 CPUs"
 }
 
 need_discard()
 {
-	can -e arm_spe/discard/ || skip "CPU $CPU has no usable discard mode"
+	can -e arm_spe/discard/ || skip spe-discard "CPU $CPU has no usable discard mode"
 }
 
 need_leased()
 {
-	[[ $(pmux test --json) == *'"leased"'* ]] || skip "the PMU is not leased"
+	[[ $(pmux test --json) == *'"leased"'* ]] || skip leased "the PMU is not leased"
 }
 
 # Start COMMAND, a "loads" or what runs one, and wait for its first "w" step. $! is its pid.

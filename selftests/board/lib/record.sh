@@ -7,7 +7,7 @@
 . "${BASH_SOURCE[0]%/*}/tap.sh"
 
 PATH=$WORKLOADS:$PATH
-command -v jq >/dev/null || skip_all "jq is not installed"
+command -v jq >/dev/null || skip_all jq "jq is not installed"
 
 # Silicon runs some fifty times faster than the lab. Lengths and periods grow by as much.
 SCALE=50
@@ -24,7 +24,7 @@ can()
 
 need_spe()
 {
-	can -e arm_spe// || skip "CPU $CPU has no usable SPE"
+	can -e arm_spe// || skip spe "CPU $CPU has no usable SPE"
 }
 
 has_brbe()
@@ -34,12 +34,12 @@ has_brbe()
 
 need_brbe()
 {
-	has_brbe || skip "CPU $CPU has no usable BRBE"
+	has_brbe || skip brbe "CPU $CPU has no usable BRBE"
 }
 
 need_perf()
 {
-	type -P perf >/dev/null || skip "perf is not installed"
+	type -P perf >/dev/null || skip perf "perf is not installed"
 }
 
 # record OPTION... -- COMMAND...: pinned to $CPU. What pmux says goes to the file "said" too.

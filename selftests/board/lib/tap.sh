@@ -4,8 +4,8 @@
 # Tests in bash, with TAP output. A script sources this file, defines a function for each test
 # and ends with "run_tests FUNCTION...". Names given on its command line select among them.
 #
-# A test runs in an empty folder of its own, and fails at the first command that does.
-# Its output is shown only if it fails.
+# A test runs in an empty folder of its own, and fails at the first command that does, even
+# one inside $(...) whose status bash would drop. Its output is shown only if it fails.
 
 KSFT_SKIP=4
 WORKLOADS=$(realpath -m "${BASH_SOURCE[0]%/*}/../workloads")
@@ -18,17 +18,17 @@ fail()
 	exit 1
 }
 
-# End this test, saying what the machine lacks.
+# skip KEY REASON: end this test. KEY names what it needs, from the list in runner/skips.py.
 skip()
 {
-	echo "$*" >"$TAP_DIR/skip"
+	echo "[$1] $2" >"$TAP_DIR/skip"
 	exit 0
 }
 
-# End the whole script, before run_tests.
+# skip_all KEY REASON: end the whole script, before run_tests.
 skip_all()
 {
-	printf 'TAP version 13\n1..0 # SKIP %s\n' "$*"
+	printf 'TAP version 13\n1..0 # SKIP [%s] %s\n' "$1" "$2"
 	exit $KSFT_SKIP
 }
 
@@ -58,16 +58,32 @@ expect_match()
 	grep -Eq -- "$2" <<<"$1" || fail "expected a line that matches '$2' in:"$'\n'"$1"
 }
 
-# expect_failure REGEX COMMAND...: the command fails, and says so in these words.
+# expect_failure REGEX COMMAND...: the command fails, not by a signal, and says so in these words.
 expect_failure()
 {
-	local regex=$1 output
+	local regex=$1 output status=0
 	shift
 
-	if output=$("$@" 2>&1); then
-		fail "expected '$*' to fail, but it printed:"$'\n'"$output"
-	fi
+	output=$(trap - ERR; "$@" 2>&1) || status=$?
+	((status && status <= 128)) || fail "expected '$*' to fail, but its status was $status:"$'\n'"$output"
 	expect_match "$output" "$regex"
+}
+
+# count_lines REGEX [FILE]: as grep -c, for which a count of 0 would be a failure.
+count_lines()
+{
+	grep -Ec -- "$@" || (($? == 1))
+}
+
+# tap_error STATUS LINE COMMAND: the ERR trap. Subshells inherit it, and leave a file that fails the
+# test. A job that the test stops, or a writer whose reader has had enough, is no error of theirs.
+tap_error()
+{
+	echo "line $2: status $1 from: $3" >&2
+	case $(($1 - 128)) in
+	2 | 9 | 13 | 15) ;; # SIGINT, SIGKILL, SIGPIPE, SIGTERM
+	*) touch "$TAP_DIR/failed" ;;
+	esac
 }
 
 tap_run_one()
@@ -80,11 +96,12 @@ tap_run_one()
 	(
 		cd "$TAP_DIR/work" || exit
 		set -eE -o pipefail
-		trap 'echo "line $LINENO: status $? from: $BASH_COMMAND" >&2' ERR
+		trap 'tap_error $? $LINENO "$BASH_COMMAND"' ERR
 		"$name"
 	) 9>&1 >"$TAP_DIR/log" 2>&1
 	status=$?
-	if [[ -e $TAP_DIR/skip ]]; then
+	[[ ! -e $TAP_DIR/failed ]] || status=1
+	if [[ $status == 0 && -e $TAP_DIR/skip ]]; then
 		echo "ok $number $name # SKIP $(<"$TAP_DIR/skip")"
 	elif ((status == 0)); then
 		echo "ok $number $name"

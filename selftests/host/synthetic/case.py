@@ -11,8 +11,8 @@ from typing import Any
 
 from .perfdata import Recording
 
-SHARED = Path(os.environ["PMUX_SHARED"])
-needs_shared = unittest.skipUnless(SHARED.is_dir(), "the shared samples are not there")
+SAMPLES = Path(os.environ["PMUX_SAMPLES"])
+needs_samples = unittest.skipUnless(SAMPLES.is_dir(), "[samples] see Documentation/lab.md")
 Input = Recording | bytes | Path
 
 

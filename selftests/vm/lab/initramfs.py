@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .machine import Machine
-from .parts import CHECKOUT, ENTER, LAB, SHARED, part
+from .parts import CHECKOUT, ENTER, LAB, part
 
 BOARD = "/opt/pmux/kselftest/pmux"
 
@@ -24,7 +24,7 @@ class Job:
 
     def shares(self) -> dict[Path, bool]:
         """The host's folders that the guest sees, parents first, and whether it may write."""
-        shares = {folder: False for folder in (CHECKOUT, SHARED) if folder.is_dir()}
+        shares = {CHECKOUT: False}
         if self.folder:
             shares[self.folder] = True
         return dict(sorted(shares.items()))
@@ -33,12 +33,12 @@ class Job:
 def _settings(machine: Machine, job: Job, modules: list[str]) -> str:
     exported = {
         **machine.environment(),
-        "PATH": f"/opt/pmux/bin:/usr/sbin:/usr/bin:{BOARD}/workloads",
+        # The manual's "split" is a workload, not coreutils' program.
+        "PATH": f"/opt/pmux/bin:{BOARD}/workloads:/usr/sbin:/usr/bin",
         "HOME": "/root",
         "TERM": "dumb" if job.command else os.environ.get("TERM", "vt100"),
         "PMUX": "/opt/pmux/bin/pmux",
         "PMUX_CHECKOUT": str(CHECKOUT),
-        "PMUX_SHARED": str(SHARED),
         "PMUX_SOAK": os.environ.get("PMUX_SOAK", ""),
         "BOARD": BOARD,
         "WORKLOADS": f"{BOARD}/workloads",

@@ -2,12 +2,14 @@
 """Where things are: the checkout, the cached parts of the lab, and the tool root."""
 
 import functools
+import os
 import subprocess
 from pathlib import Path
 
 LAB = Path(__file__).resolve().parent.parent
 CHECKOUT = LAB.parent.parent
-SHARED = (CHECKOUT.parent / "shared").resolve()
+# Public files that some tests read. Documentation/lab.md lists them.
+SAMPLES = Path(os.environ.get("PMUX_SAMPLES") or CHECKOUT.parent / "shared/samples").resolve()
 ENTER = LAB / "enter"
 
 

@@ -10,12 +10,9 @@
 # shellcheck source=selftests/vm/tests/lib/examples.sh
 . "${0%/*}/lib/examples.sh"
 
-EXAMPLES=$PMUX_CHECKOUT/Documentation/examples
-
 # It loads the module, for those that follow too.
 bring_up()
 {
-	ln -s "$EXAMPLES" .
 	run_examples bring-up.md
 }
 
@@ -26,7 +23,6 @@ getting_started()
 
 registers()
 {
-	ln -s "$EXAMPLES" .
 	run_examples registers.md
 }
 
@@ -34,7 +30,7 @@ scripts()
 {
 	local script
 
-	for script in "$EXAMPLES"/*.reg; do
+	for script in ~/examples/*.reg; do
 		expect_match "$(pmux reg run "$script")" '^CPU 0: ([1-9]) of \1 expectations held'
 	done
 }

@@ -14,7 +14,6 @@ insmod /armpmu_x.ko
 
 counting()
 {
-	ln -s "$PMUX_CHECKOUT/Documentation/examples" .
 	run_examples counting.md
 }
 

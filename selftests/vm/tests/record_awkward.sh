@@ -22,7 +22,7 @@ cut_records_are_left_out()
 	record -m 1 -e arm_spe/jitter,period=256/u -- patterns all 200000
 	expect_between "$(figure gaps)" 1 1e6 gaps
 	expect_eq "$(samples 'select(.event) | .pc and .ticks' | sort -u)" true "whole records"
-	expect_eq "$(perf script -i pmux.data -D | grep -c 'Bad packet')" 0 "packets that perf cannot read"
+	expect_eq "$(perf script -i pmux.data -D | count_lines 'Bad packet')" 0 "packets that perf cannot read"
 }
 
 # The model drops every eighth sample.
