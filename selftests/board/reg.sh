@@ -57,6 +57,17 @@ a_write_lasts_through_idle_until_restored()
 	expect_loads 1
 }
 
+# Neither an earlier write of the same command nor the module's taking the PMU shows in "was".
+a_write_gives_the_value_before_the_command()
+{
+	local pmcr enabled
+
+	pmcr=$(value PMCR)
+	enabled=$(value PMCNTENSET)
+	keep PMCR.DP=$((!(pmcr >> 5 & 1))) PMCNTENSET=4 PMCR.E=$((!(pmcr & 1))) PMCNTENCLR=4 >said
+	expect_eq "$(sed -nE 's/.*, was ([^ ]+) .*/\1/p' said | xargs)" "$pmcr $enabled $pmcr $enabled"
+}
+
 a_write_lasts_through_hotplug()
 {
 	local online=/sys/devices/system/cpu/cpu$CPU/online
@@ -145,6 +156,7 @@ the_monitor_lists_and_follows()
 
 run_tests read_agrees_with_the_kernel every_register_is_read_or_refused \
 	a_write_lasts_through_idle_until_restored a_write_lasts_through_hotplug \
+	a_write_gives_the_value_before_the_command \
 	a_diff_shows_what_was_written a_probe_finds_the_writable_bits \
 	a_script_names_the_line_that_fails a_session_keeps_its_buffer_even_from_force \
 	perfs_counters_need_force the_monitor_lists_and_follows

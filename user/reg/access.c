@@ -118,8 +118,8 @@ int pmux_access_read(struct pmux_access *access, const struct pmux_operand *oper
 	return ret;
 }
 
-/* The steps of one write. A write-only register has barriers in place of the reads. */
-enum { READ_BEFORE, WRITE, SYNCHRONIZE, READ_BACK, STEPS_OF_A_WRITE };
+/* The steps of one write. A write-only register has a barrier in place of the read. */
+enum { WRITE, SYNCHRONIZE, READ_BACK, STEPS_OF_A_WRITE };
 
 static void add_read(struct pmux_batch *batch, const struct pmux_register *reg)
 {
@@ -152,10 +152,10 @@ static void report_blind_write(struct pmux_access *access, const struct pmux_ope
 		       operand->reg.name, written, cpu);
 }
 
-static void report_write(struct pmux_access *access, const struct pmux_operand *operand,
+static void report_write(struct pmux_access *access, const struct pmux_operand *operand, u64 before,
 			 const struct armpmu_x_raw_op *ops, const struct armpmu_x_raw_batch *outcome)
 {
-	u64 before = ops[READ_BEFORE].result, now = ops[READ_BACK].result;
+	u64 now = ops[READ_BACK].result;
 	u64 wrong = bits_not_taken(operand, pmux_operand_value(operand, outcome->buffer), now);
 
 	if (operand->reg.flags & ARMPMU_X_REG_WRITE_ONLY) {
@@ -178,8 +178,31 @@ static void report_write(struct pmux_access *access, const struct pmux_operand *
 			  wrong, operand->reg.name, outcome->cpu, operand->reg.name);
 }
 
+/*
+ * Fill @before with @count values for each CPU. They are read in a batch of their own: one write
+ * can change what a later one finds, and the module resets a unit when it takes it for a write.
+ */
+static int read_before(struct pmux_access *access, const struct pmux_operand *operands,
+		       size_t count, u64 *before)
+{
+	struct pmux_batch batch = { .flags = ARMPMU_X_RAW_ACCEPT_TRAPS };
+	int ret = 0;
+
+	for (size_t i = 0; i < count; i++)
+		add_read(&batch, &operands[i].reg);
+	pmux_for_each_cpu(cpu, access->cpus) {
+		ret = pmux_batch_run(&batch, &access->session, cpu);
+		if (ret)
+			break;
+		for (size_t i = 0; i < count; i++)
+			*before++ = pmux_batch_result(&batch, i);
+	}
+	pmux_batch_free(&batch);
+	return ret ? pmux_access_explain(access, ret, "cannot write") : 0;
+}
+
 static int write_each_cpu(struct pmux_access *access, struct pmux_batch *batch,
-			  const struct pmux_operand *operands, size_t count)
+			  const struct pmux_operand *operands, size_t count, const u64 *before)
 {
 	pmux_for_each_cpu(cpu, access->cpus) {
 		int ret = pmux_batch_run(batch, &access->session, cpu);
@@ -187,14 +210,15 @@ static int write_each_cpu(struct pmux_access *access, struct pmux_batch *batch,
 		if (ret)
 			return pmux_access_explain(access, ret, "cannot write");
 		for (size_t i = 0; i < count && !(batch->flags & ARMPMU_X_RAW_VET_ONLY); i++)
-			report_write(access, &operands[i], &batch->ops[i * STEPS_OF_A_WRITE],
-				     &batch->outcome);
+			report_write(access, &operands[i], *before++,
+				     &batch->ops[i * STEPS_OF_A_WRITE], &batch->outcome);
 	}
 	return 0;
 }
 
 int pmux_access_write(struct pmux_access *access, const struct pmux_operand *operands, size_t count)
 {
+	u64 *before = pmux_calloc(pmux_cpus_count(access->cpus) * count, sizeof(*before));
 	struct pmux_batch batch = {
 		.flags = access->flags | ARMPMU_X_RAW_ACCEPT_TRAPS | ARMPMU_X_RAW_KEEP |
 			 ARMPMU_X_RAW_VET_ONLY,
@@ -202,14 +226,15 @@ int pmux_access_write(struct pmux_access *access, const struct pmux_operand *ope
 	int ret;
 
 	for (size_t i = 0; i < count; i++) {
-		add_read(&batch, &operands[i].reg);
 		pmux_batch_add(&batch, pmux_operand_write_op(&operands[i]));
 		pmux_batch_step(&batch, ARMPMU_X_RAW_ISB);
 		add_read(&batch, &operands[i].reg);
 	}
-	ret = write_each_cpu(access, &batch, operands, count);
+	ret = read_before(access, operands, count, before) ?:
+	      write_each_cpu(access, &batch, operands, count, before);
 	batch.flags &= ~ARMPMU_X_RAW_VET_ONLY;
-	ret = ret ?: write_each_cpu(access, &batch, operands, count);
+	ret = ret ?: write_each_cpu(access, &batch, operands, count, before);
 	pmux_batch_free(&batch);
+	free(before);
 	return ret;
 }
