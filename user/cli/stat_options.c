@@ -75,7 +75,8 @@ static void print_help(void)
 	printf("  --per-thread          each thread, then the total\n");
 	printf("  -x SEPARATOR          fields for scripts, in perf's order\n");
 	printf("  --json                JSON; with -I or -t, one object a line\n");
-	printf("  -o, --output FILE     write there, not to standard output\n");
+	printf("  -o, --output FILE     write there; - is standard output. Without it, a\n");
+	printf("                        command keeps that, and text goes to standard error\n");
 	printf("  -q, --quiet           do not say what is being measured\n");
 }
 
@@ -184,7 +185,7 @@ static int take_output(struct pmux_stat_options *options, int option)
 		options->json = true;
 		return 0;
 	case 'o':
-		job->output = strcmp(optarg, "-") ? optarg : NULL;
+		options->output = optarg;
 		return 0;
 	case 'q':
 		job->quiet = true;
@@ -232,6 +233,17 @@ static const char *conflict(const struct pmux_stat_options *options)
 	return NULL;
 }
 
+/* A launched command owns standard output, unless data for a script was asked for. */
+static void choose_output(struct pmux_count_printer *printer, const char *path, bool has_command)
+{
+	if (!path)
+		printer->out = has_command && printer->form == PMUX_COUNT_TEXT ? stderr : stdout;
+	else if (!strcmp(path, "-"))
+		printer->out = stdout;
+	else
+		printer->path = path;
+}
+
 static void settle(struct pmux_stat_options *options)
 {
 	struct pmux_count_printer *printer = &options->job.printer;
@@ -251,6 +263,7 @@ static void settle(struct pmux_stat_options *options)
 	else if (printer->separator)
 		printer->form = PMUX_COUNT_FIELDS;
 	printer->separator = printer->separator ?: ",";
+	choose_output(printer, options->output, options->target.command);
 	options->job.setup.target = &options->target;
 }
 

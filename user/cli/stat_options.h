@@ -9,7 +9,7 @@ struct pmux_stat_options {
 	struct pmux_count_request request;
 	struct pmux_target target;
 	struct pmux_count_job job;
-	const char *telemetry;
+	const char *telemetry, *output;
 	bool timeline, json, has_gap, help;
 };
 

@@ -154,6 +154,7 @@ static void reap(struct pmux_run *run, int flags)
 	if (!run->child || run->reaped || wait4(run->child, &status, flags, &run->usage) <= 0)
 		return;
 	run->reaped = true;
+	run->command_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 	run->exit_status = WIFEXITED(status) ? WEXITSTATUS(status) :
 					       EXIT_SIGNALLED + WTERMSIG(status);
 }
@@ -254,6 +255,7 @@ static void end_child(struct pmux_run *run)
 	if (!run->reaped)
 		kill(run->child, SIGKILL);
 	reap(run, 0);
+	run->command_signal = 0;
 	if (!run->signal)
 		run->exit_status = 0;
 }

@@ -32,6 +32,7 @@ struct pmux_run {
 	u64 start, end;			/* pmux_now() at the release, and when the end was seen */
 	bool timed_out;
 	int signal;			/* that ended the run, or 0 */
+	int command_signal;		/* that the command died of, unless it came from us; or 0 */
 	struct rusage usage;		/* the command's, once finished */
 
 	/* Private. */

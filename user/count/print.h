@@ -19,6 +19,7 @@ struct pmux_count_printer {
 	const char *separator;	/* of fields and of the timeline */
 	bool timed;		/* results come one after another, each with its time */
 	bool started;
+	const char *path;	/* of a file to open as @out, or NULL */
 	FILE *out;
 };
 

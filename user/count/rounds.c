@@ -82,25 +82,35 @@ static void announce(const struct pmux_count_job *job)
 }
 
 /* Only once counting can start, so that a refusal leaves the old file alone. */
-static int open_output(struct pmux_count_job *job)
+static int open_output(struct pmux_count_printer *printer)
 {
-	if (job->printer.out)
+	if (!printer->path)
 		return 0;
-	job->printer.out = job->output ? fopen(job->output, "we") : stdout;
-	if (!job->printer.out)
-		return pmux_fail(errno, "cannot write '%s': %s", job->output, strerror(errno));
-	if (!job->quiet)
-		announce(job);
+	printer->out = fopen(printer->path, "we");
+	if (!printer->out)
+		return pmux_fail(errno, "cannot write '%s': %s", printer->path, strerror(errno));
 	return 0;
 }
 
-static int close_output(struct pmux_count_job *job)
+/* main() checks standard output, and a broken standard error can carry no message. */
+static int close_output(struct pmux_count_printer *printer)
 {
-	FILE *out = job->printer.out;
+	FILE *out = printer->out;
 
-	if (out && job->output && (ferror(out) | fclose(out)))
-		return pmux_fail(EIO, "cannot write '%s': %s", job->output, strerror(errno));
+	if (!printer->path)
+		return out == stderr && ferror(out) ? -EIO : 0;
+	if (out && (ferror(out) | fclose(out)))
+		return pmux_fail(EIO, "cannot write '%s': %s", printer->path, strerror(errno));
 	return 0;
+}
+
+static int begin_first_run(struct pmux_count_job *job)
+{
+	int ret = open_output(&job->printer);
+
+	if (!ret && !job->quiet)
+		announce(job);
+	return ret;
 }
 
 /* False if the run ended first. */
@@ -175,7 +185,7 @@ static void warn_of_threads(const struct pmux_reading *reading)
 static int count_released(struct counting *counting)
 {
 	const struct pmux_count_setup *setup = &counting->job->setup;
-	int ret = open_output(counting->job) ?:
+	int ret = (counting->nr_runs ? 0 : begin_first_run(counting->job)) ?:
 		  pmux_meter_switch(&counting->meter, !setup->delay) ?:
 		  pmux_run_release(&counting->run);
 
@@ -195,6 +205,14 @@ static int count_released(struct counting *counting)
 	return 0;
 }
 
+/* A Ctrl-C that ended both pmux and the command is no news to the user. */
+static void warn_of_signal(const struct pmux_run *run, const struct pmux_target *target)
+{
+	if (run->command_signal && run->command_signal != run->signal)
+		pmux_warn("'%s' died of signal %d (%s); the counts end there", target->command[0],
+			  run->command_signal, strsignal(run->command_signal));
+}
+
 static int count_once(struct counting *counting)
 {
 	const struct pmux_count_setup *setup = &counting->job->setup;
@@ -208,6 +226,7 @@ static int count_once(struct counting *counting)
 		pmux_meter_close(&counting->meter);
 	}
 	status = pmux_run_finish(&counting->run);
+	warn_of_signal(&counting->run, setup->target);
 	counting->status = status ?: counting->status;
 	return ret;
 }
@@ -232,7 +251,8 @@ int pmux_count_run(struct pmux_count_job *job)
 	struct counting counting = {
 		.job = job,
 		.run.ignore_timeout = true,
-		.run.stdout_to_stderr = !job->output && job->printer.form != PMUX_COUNT_TEXT,
+		.run.stdout_to_stderr = job->printer.out == stdout &&
+					job->printer.form != PMUX_COUNT_TEXT,
 	};
 	int ret;
 
@@ -244,7 +264,7 @@ int pmux_count_run(struct pmux_count_job *job)
 	for (size_t i = 0; i < counting.nr_runs; i++)
 		pmux_result_free(&counting.totals[i]);
 	free(counting.totals);
-	if (close_output(job) || ret)
+	if (close_output(&job->printer) || ret)
 		return counting.status ?: EXIT_FAILURE;
 	return counting.status;
 }

@@ -18,7 +18,6 @@ struct pmux_count_job {
 	struct pmux_count_setup setup;
 	struct pmux_schedule schedule;
 	struct pmux_count_printer printer;
-	const char *output;	/* a path, or NULL for standard output */
 	bool quiet;
 };
 

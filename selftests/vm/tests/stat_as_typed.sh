@@ -47,12 +47,12 @@ perf_lines()
 {
 	local view
 
-	view=$(pmux stat patterns mix 100000)
+	view=$(pmux stat patterns mix 100000 2>&1 >/dev/null)
 	expect_match "$view" "task-clock .*CPUs utilized"
 	expect_match "$view" "instructions .*insn per cycle"
-	expect_match "$(pmux stat -d patterns mix 500000)" "L1-dcache-load-misses .*% of all L1-dcache"
-	expect_match "$(pmux stat -d -d patterns mix 500000)" "dTLB-load-misses"
-	expect_match "$(pmux stat -d -d -d patterns mix 500000)" "L1-dcache-prefetches"
+	expect_match "$(pmux stat -o - -d patterns mix 500000)" "L1-dcache-load-misses .*% of all L1-dcache"
+	expect_match "$(pmux stat -o - -d -d patterns mix 500000)" "dTLB-load-misses"
+	expect_match "$(pmux stat -o - -d -d -d patterns mix 500000)" "L1-dcache-prefetches"
 }
 
 discard_lines()
