@@ -62,6 +62,16 @@ TEST(events_get_their_rates)
 		     described("--period 7 -e {r8,r11},r70"));
 }
 
+TEST(with_s_only_the_leader_is_sampled)
+{
+	EXPECT_STREQ("r8 (4000 a second), r11 (read with it)", described("-e {r8,r11}:S"));
+	EXPECT_STREQ("r8 (period 7), r11 (read with it)", described("-e {r8,r11}:s:7"));
+	EXPECT_STREQ("r8:5:S (period 5), r11:9 (read with it)", described("-e {r8:5:S,r11:9}"));
+	EXPECT_STREQ("r70:9 (period 9), r8 (99 a second), r11 (read with it)",
+		     described("-F 99 -e r70:9,{r8,r11}:Su"));
+	EXPECT_EQ(ARMPMU_X_LEVEL_USER, plan.events[2].levels);
+}
+
 static const char *spe_sizes(u32 cpus, const char *line)
 {
 	if (plan_on(cpus, ARMPMU_X_REASON_ABSENT, line))

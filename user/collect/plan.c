@@ -210,20 +210,41 @@ static const struct pmux_event *leader_of(const struct pmux_event_list *list,
 	return first;
 }
 
-/* With no rate anywhere in the list, each lone event is sampled, and the first of each group. */
+/* With :S only the group's leader is sampled, whatever rates its members were given. */
+static void take_rates_from_members(const struct pmux_event_list *list)
+{
+	const struct pmux_event *leader = NULL;
+
+	for_each_event(event, list) {
+		if (event->kind != PMUX_EVENT_PMU)
+			continue;
+		if (!leader || !event->group || event->group != leader->group) {
+			leader = event;
+		} else if (leader->sample_read) {
+			event->period = 0;
+			event->freq = 0;
+		}
+	}
+}
+
+/*
+ * With no rate anywhere in the list, each lone event is sampled, and the first
+ * of each group. A leader with :S is sampled in any case.
+ */
 static void give_default_rates(const struct planner *planner)
 {
 	const struct pmux_request *request = planner->request;
 	const struct pmux_event_list *list = &planner->plan->typed;
 	bool for_branches = request->branches.perf_bits && !request->nr_event_strings;
+	bool any_rate = leader_of(list, list->events);
 	unsigned int group = 0;
 
-	if (leader_of(list, list->events))
-		return;
 	for_each_event(event, list) {
 		if (event->kind != PMUX_EVENT_PMU || (event->group && event->group == group))
 			continue;
 		group = event->group;
+		if (has_rate(event) || (any_rate && !event->sample_read))
+			continue;
 		event->period = request->period;
 		if (!event->period)
 			event->freq = request->frequency ?:
@@ -235,6 +256,7 @@ static int plan_pmu_events(const struct planner *planner)
 {
 	struct pmux_plan *plan = planner->plan;
 
+	take_rates_from_members(&plan->typed);
 	give_default_rates(planner);
 	for_each_event(leader, &plan->typed) {
 		if (leader->kind != PMUX_EVENT_PMU || !has_rate(leader))

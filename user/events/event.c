@@ -57,14 +57,15 @@ static int parse_rate(const char *term, struct pmux_event *event)
 
 static int parse_letters(const char *letters, struct pmux_event *event)
 {
-	if (!*letters || letters[strspn(letters, "ukpUKP")])
+	if (!*letters || letters[strspn(letters, "ukpsUKPS")])
 		return pmux_fail(EINVAL, "'%s': '%s' is not a modifier; use %s", event->name,
-				 letters, ":u, :k, :p, :N, :period=N or :freq=N");
+				 letters, ":u, :k, :p, :S, :N, :period=N or :freq=N");
 	for (; *letters; letters++) {
 		int letter = tolower((unsigned char)*letters);
 
 		event->user |= letter == 'u';
 		event->kernel |= letter == 'k';
+		event->sample_read |= letter == 's';
 		event->precise += letter == 'p' && event->precise < MAX_PRECISE;
 	}
 	return 0;
@@ -237,6 +238,7 @@ static int parse_group_modifiers(const char **at, struct pmux_event *members, si
 	int ret = parse_modifiers(copy, &shared);
 
 	*at += strlen(shared.name);
+	members->sample_read |= shared.sample_read;
 	pmux_array_for_each(event, members, count) {
 		if (!event->user && !event->kernel) {
 			event->user = shared.user;

@@ -23,6 +23,7 @@ struct pmux_event {
 	const char *table_name;
 	u32 fallback;		/* a second choice of code, for perf's generic names; or 0 */
 	bool user, kernel;	/* at least one is set */
+	bool sample_read;	/* :S, on a leader: it is sampled, and its group only read */
 	u8 precise;		/* how many times :p was given */
 	u64 period, freq;	/* at most one is not 0 */
 	unsigned int group;	/* the same within one {}, counting from 1; 0 outside */
