@@ -54,6 +54,16 @@ static int open_side(struct pmux_recorder *recorder)
 	return pmux_side_open(&recorder->side);
 }
 
+static int follow(struct pmux_recorder *recorder)
+{
+	struct pmux_pids followed = {};
+	int ret = pmux_run_follow(&recorder->run, &recorder->session, &followed) ?:
+		  pmux_side_describe(&recorder->side, &followed);
+
+	free(followed.ids);
+	return ret;
+}
+
 /* Whatever can be refused comes before the commit, so a refusal leaves the previous file alone. */
 static int begin(struct pmux_recorder *recorder)
 {
@@ -72,7 +82,7 @@ static int begin(struct pmux_recorder *recorder)
 	ret = pmux_run_prepare(run, &request->target) ?: configure(recorder) ?:
 	      pmux_writer_open(&recorder->writer, request->path, &recorder->plan->outline) ?:
 	      pmux_recorder_write_preface(recorder) ?: open_side(recorder) ?:
-	      pmux_run_follow(run, session) ?: pmux_drain_start(&recorder->drain);
+	      follow(recorder) ?: pmux_drain_start(&recorder->drain);
 	if (ret)
 		return ret;
 	pmux_recorder_tell_start(recorder);

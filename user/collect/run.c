@@ -133,18 +133,21 @@ int pmux_run_prepare(struct pmux_run *run, const struct pmux_target *target)
 	return ret ?: watch_processes(run);
 }
 
-int pmux_run_follow(const struct pmux_run *run, struct pmux_session *session)
+static int follow_process(void *session, pid_t pid, bool named)
+{
+	return named ? pmux_session_follow(session, pid, 0) : pmux_session_follow_if_alive(session, pid);
+}
+
+int pmux_run_follow(const struct pmux_run *run, struct pmux_session *session,
+		    struct pmux_pids *followed)
 {
 	const struct pmux_target *target = run->target;
-	int ret = 0;
 
 	if (target->everything)
 		return 0;
 	if (!target->nr_pids)
 		return pmux_session_follow(session, run->child, ARMPMU_X_FOLLOW_FROM_EXEC);
-	for (size_t i = 0; i < target->nr_pids && !ret; i++)
-		ret = pmux_session_follow(session, target->pids[i], 0);
-	return ret;
+	return pmux_processes_of_target(target, followed, follow_process, session);
 }
 
 static void reap(struct pmux_run *run, int flags)

@@ -17,7 +17,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-#include "collect/target.h"
+#include "collect/processes.h"
 #include "device/session.h"
 
 #define PMUX_FOREVER UINT64_MAX
@@ -52,8 +52,12 @@ enum pmux_run_event {
 
 /* Fork the command, if there is one, and hold it before its exec. */
 int pmux_run_prepare(struct pmux_run *run, const struct pmux_target *target);
-/* Have @session follow the processes, or the command from its exec on, or nothing. */
-int pmux_run_follow(const struct pmux_run *run, struct pmux_session *session);
+/*
+ * Have @session follow the command from its exec on, or nothing, or the running
+ * processes and their descendants, which are added to @followed.
+ */
+int pmux_run_follow(const struct pmux_run *run, struct pmux_session *session,
+		    struct pmux_pids *followed);
 /* Let the command exec. The timeout counts from here. */
 int pmux_run_release(struct pmux_run *run);
 /* Wait for the end, for pmux_now() to reach @deadline, or for @fd (or -1) to be readable. */

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -39,41 +38,19 @@ void pmux_capture_record(struct pmux_capture *capture, const struct pmux_perf_mm
 	pmux_capture_mapping(capture, &file);
 }
 
-/* The entries of a folder that are numbers, as a new array. */
-static pid_t *list_ids(const char *path, size_t *count)
-{
-	DIR *folder = opendir(path);
-	struct dirent *entry;
-	pid_t *ids = NULL;
-
-	*count = 0;
-	if (!folder)
-		return NULL;
-	while ((entry = readdir(folder))) {
-		pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
-
-		if (id > 0)
-			*pmux_array_push(ids, *count) = id;
-	}
-	closedir(folder);
-	return ids;
-}
-
 static void describe_threads(struct describer *describer, pid_t pid)
 {
+	struct pmux_pids threads = pmux_process_threads(pid);
 	char path[64];
-	size_t count, size;
-	pid_t *tids;
+	size_t size;
 
-	snprintf(path, sizeof(path), "/proc/%d/task", pid);
-	tids = list_ids(path, &count);
-	for (size_t i = 0; i < count; i++) {
+	pmux_array_for_each(tid, threads.ids, threads.count) {
 		struct pmux_perf_comm comm = {
-			.header.type = PERF_RECORD_COMM, .pid = pid, .tid = tids[i],
+			.header.type = PERF_RECORD_COMM, .pid = pid, .tid = *tid,
 		};
 		char *name;
 
-		snprintf(path, sizeof(path), "/proc/%d/task/%d/comm", pid, tids[i]);
+		snprintf(path, sizeof(path), "/proc/%d/task/%d/comm", pid, *tid);
 		name = pmux_file_read(path, &size);
 		if (name && size) {
 			name[size - 1] = '\0';
@@ -82,7 +59,7 @@ static void describe_threads(struct describer *describer, pid_t pid)
 		}
 		free(name);
 	}
-	free(tids);
+	free(threads.ids);
 }
 
 static void add_build_id(struct describer *describer, struct pmux_perf_mmap2 *record,
@@ -157,15 +134,15 @@ static void describe_mappings(struct describer *describer, pid_t pid)
 	free(maps);
 }
 
-int pmux_running_describe(const struct pmux_running *running, const pid_t *pids, size_t count)
+int pmux_running_describe(const struct pmux_running *running, const struct pmux_pids *pids)
 {
 	struct describer describer = { .running = running };
 	int ret = 0;
 
 	pmux_tally_init(&describer.build_ids, 3, howmany(sizeof(struct build_id), sizeof(u64)));
-	for (size_t i = 0; i < count && !ret; i++) {
-		describe_threads(&describer, pids[i]);
-		describe_mappings(&describer, pids[i]);
+	for (size_t i = 0; i < pids->count && !ret; i++) {
+		describe_threads(&describer, pids->ids[i]);
+		describe_mappings(&describer, pids->ids[i]);
 		ret = pmux_writer_flush(running->writer, &describer.records);
 	}
 	if (describer.unreadable)
@@ -173,15 +150,5 @@ int pmux_running_describe(const struct pmux_running *running, const pid_t *pids,
 			  describer.unreadable);
 	pmux_tally_free(&describer.build_ids);
 	free(describer.records.data);
-	return ret;
-}
-
-int pmux_running_describe_all(const struct pmux_running *running)
-{
-	size_t count;
-	pid_t *pids = list_ids("/proc", &count);
-	int ret = pmux_running_describe(running, pids, count);
-
-	free(pids);
 	return ret;
 }

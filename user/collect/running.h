@@ -3,6 +3,7 @@
 #ifndef PMUX_COLLECT_RUNNING_H
 #define PMUX_COLLECT_RUNNING_H
 
+#include "collect/processes.h"
 #include "perfdata/writer.h"
 #include "symbols/capture.h"
 
@@ -13,8 +14,7 @@ struct pmux_running {
 };
 
 /* Write COMM and MMAP2 records, as of time 0. Processes that are gone are passed over. */
-int pmux_running_describe(const struct pmux_running *running, const pid_t *pids, size_t count);
-int pmux_running_describe_all(const struct pmux_running *running);
+int pmux_running_describe(const struct pmux_running *running, const struct pmux_pids *pids);
 
 /* Tell @capture of a mapping's record, the kernel's or ours. */
 void pmux_capture_record(struct pmux_capture *capture, const struct pmux_perf_mmap2 *record);

@@ -85,17 +85,23 @@ static bool wants(const struct pmux_side *side, u64 pid)
 	return !side->cpu_wide || side->target->everything || pmux_tally_find(&side->processes, &pid);
 }
 
-static int describe_running(struct pmux_side *side)
+int pmux_side_describe(struct pmux_side *side, const struct pmux_pids *followed)
 {
-	struct pmux_running running = {
-		.writer = side->writer,
-		.capture = side->capture,
-		.with_data = pmux_plan_side_attr(side->plan)->mmap_data,
-	};
+	struct pmux_running running = { .writer = side->writer, .capture = side->capture };
+	struct pmux_pids all;
+	int ret;
 
-	if (side->target->everything)
-		return pmux_running_describe_all(&running);
-	return pmux_running_describe(&running, side->target->pids, side->target->nr_pids);
+	if (!side->rings)
+		return 0;
+	running.with_data = pmux_plan_side_attr(side->plan)->mmap_data;
+	pmux_array_for_each(pid, followed->ids, followed->count)
+		pmux_tally_at(&side->processes, (u64[]){ *pid });
+	if (!side->target->everything)
+		return pmux_running_describe(&running, followed);
+	all = pmux_processes_all();
+	ret = pmux_running_describe(&running, &all);
+	free(all.ids);
+	return ret;
 }
 
 int pmux_side_open(struct pmux_side *side)
@@ -113,8 +119,6 @@ int pmux_side_open(struct pmux_side *side)
 	/* Following a running process would take an event for each of its threads on each CPU. */
 	side->cpu_wide = target->everything || target->nr_pids ||
 			 pmux_plan_side_attr(side->plan)->context_switch;
-	for (size_t i = 0; i < target->nr_pids; i++)
-		pmux_tally_at(&side->processes, (u64[]){ target->pids[i] });
 	if (!target->nr_pids)
 		pmux_tally_at(&side->processes, (u64[]){ side->child });
 	if (side->cpu_wide && !pmux_notices_open(&side->notices))
@@ -126,7 +130,7 @@ int pmux_side_open(struct pmux_side *side)
 		ring->cpu = cpu;
 		ret = ret ?: open_ring(side, ring);
 	}
-	return ret ?: describe_running(side);
+	return ret;
 }
 
 /* Empty every ring into side->waiting. */

@@ -7,6 +7,7 @@
 #define PMUX_COLLECT_SIDE_H
 
 #include "collect/plan.h"
+#include "collect/processes.h"
 #include "perfdata/writer.h"
 #include "symbols/capture.h"
 #include "util/tally.h"
@@ -34,8 +35,10 @@ struct pmux_side {
 	struct pmux_buffer mappings;	/* written, but not yet shown to @capture */
 };
 
-/* Set the first five members. Start to listen, and describe what runs already. */
+/* Set the first five members. Start to listen. */
 int pmux_side_open(struct pmux_side *side);
+/* Then, before any flush: describe what runs already, which is @followed or else everything. */
+int pmux_side_describe(struct pmux_side *side, const struct pmux_pids *followed);
 /* Write what has arrived, from any thread. */
 int pmux_side_flush(struct pmux_side *side);
 /* The same, and follow hotplug and feed @capture. Safe on a zeroed struct, as is the next. */

@@ -19,8 +19,8 @@ const char pmux_target_help[] =
 	"                        process while it is on them; otherwise everything on them\n"
 	"  -C LIST               everything on these CPUs; a command only sets the duration\n"
 	"  -a, --all-cpus        everything on all CPUs (the default with no command)\n"
-	"  -p, --pid PID,...     running processes, with their threads\n"
-	"      --no-inherit      leave out new threads and children (default: --inherit)\n"
+	"  -p, --pid PID,...     running processes, with their threads and children\n"
+	"      --no-inherit      leave out children and new threads (default: --inherit)\n"
 	"      --timeout T       stop after T: seconds, or with ms, s, m, h or d\n";
 
 static int add_cpus(struct pmux_target *target, int option, const char *list)

@@ -41,12 +41,14 @@ static int open_session(struct pmux_meter *meter, const struct pmux_run *run)
 		.nr_events = order_events(meter, events),
 		.spe = setup->spe,
 	};
+	struct pmux_pids followed = {};
 	int ret = 0;
 
 	if (wanted.nr_events || wanted.spe)
 		ret = pmux_session_open(&meter->session) ?:
 		      pmux_session_configure(&meter->session, &wanted) ?:
-		      pmux_run_follow(run, &meter->session);
+		      pmux_run_follow(run, &meter->session, &followed);
+	free(followed.ids);
 	free(events);
 	return ret;
 }

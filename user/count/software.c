@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <dirent.h>
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
@@ -8,6 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "collect/processes.h"
 #include "count/software.h"
 #include "diagnose/diagnose.h"
 #include "util/alloc.h"
@@ -81,36 +81,32 @@ static int open_thread(struct pmux_software *software, pid_t tid)
 	return ret;
 }
 
-/* The list is taken first: a thread made later inherits its maker's event, and needs none. */
-static int open_process(struct pmux_software *software, pid_t pid)
+/* The lists are taken first: a task made later inherits its maker's event, and needs none. */
+static int open_processes(struct pmux_software *software)
 {
-	char *path = pmux_format("/proc/%d/task", pid);
-	struct dirent **threads = NULL;
-	int count = scandir(path, &threads, NULL, NULL);
-	int ret = 0;
+	struct pmux_pids family = {};
+	int ret = pmux_processes_of_target(software->target, &family, NULL, NULL);
 
-	for (int i = 0; i < count; i++) {
-		pid_t tid = (pid_t)strtol(threads[i]->d_name, NULL, 10);
+	for (size_t i = 0; !ret && i < family.count; i++) {
+		struct pmux_pids threads = pmux_process_threads(family.ids[i]);
 
-		if (!ret && tid)
-			ret = open_thread(software, tid);
-		free(threads[i]);
+		for (size_t thread = 0; !ret && thread < threads.count; thread++)
+			ret = open_thread(software, threads.ids[thread]);
+		free(threads.ids);
 	}
-	free(threads);
-	free(path);
+	free(family.ids);
 	return ret;
 }
 
 void pmux_software_open(struct pmux_software *software, pid_t child)
 {
 	const struct pmux_target *target = software->target;
-	int ret = 0;
+	int ret;
 
 	if (target->everything || !target->nr_pids)
 		ret = open_thread(software, target->everything ? -1 : child);
 	else
-		for (size_t i = 0; !ret && i < target->nr_pids; i++)
-			ret = open_process(software, target->pids[i]);
+		ret = open_processes(software);
 	if (!ret)
 		return;
 	pmux_diagnosis_warn(pmux_diagnose_perf_event(-ret), "software events are not counted");

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -114,14 +115,26 @@ int pmux_session_configure(struct pmux_session *session, const struct pmux_sessi
 	return 0;
 }
 
+static int follow(struct pmux_session *session, pid_t pid, u32 flags, bool may_be_gone)
+{
+	struct armpmu_x_follow args = { .size = sizeof(args), .flags = flags, .pid = pid };
+	int ret = call_silently(session, ARMPMU_X_FOLLOW, &args);
+	char process[32];
+
+	if (ret == -ESRCH && may_be_gone)
+		return 0;
+	snprintf(process, sizeof(process), "process %d", pid);
+	return explain(session, ret, "follow", process);
+}
+
 int pmux_session_follow(struct pmux_session *session, pid_t pid, u32 flags)
 {
-	struct armpmu_x_follow follow = { .size = sizeof(follow), .flags = flags, .pid = pid };
-	char *process = pmux_format("process %d", pid);
-	int ret = call(session, ARMPMU_X_FOLLOW, &follow, "follow", process);
+	return follow(session, pid, flags, false);
+}
 
-	free(process);
-	return ret;
+int pmux_session_follow_if_alive(struct pmux_session *session, pid_t pid)
+{
+	return follow(session, pid, 0, true);
 }
 
 int pmux_session_start(struct pmux_session *session)

@@ -52,6 +52,8 @@ int pmux_session_open(struct pmux_session *session);
 int pmux_session_configure(struct pmux_session *session, const struct pmux_session_plan *plan);
 /* @flags: ARMPMU_X_FOLLOW_* */
 int pmux_session_follow(struct pmux_session *session, pid_t pid, u32 flags);
+/* The same with no flags, where a process that has exited is no failure. */
+int pmux_session_follow_if_alive(struct pmux_session *session, pid_t pid);
 int pmux_session_start(struct pmux_session *session);
 int pmux_session_stop(struct pmux_session *session);
 /* Safe on a session that was never opened. */
