@@ -15,7 +15,7 @@ STACK='select(.branches) | [.branches[] | "\(.from)>\(.to)"] | reverse | join(" 
 record_route()
 {
 	record -q "$@" -- route "$TURNS"
-	mv hottest route
+	mv output route
 }
 
 # expect_turns KINDS STACKS: all stacks but the first few are runs of the route's branches of

@@ -102,17 +102,3 @@ int pmux_report(struct pmux_recording *recording, const struct pmux_report_optio
 	pmux_ranking_free(&ranking);
 	return 0;
 }
-
-int pmux_report_hottest(const struct pmux_input *input, size_t rows, FILE *out)
-{
-	struct pmux_report_options options = { .rows = rows, .no_totals = true, .brief = true };
-	struct pmux_recording *recording;
-	int ret = pmux_recording_open(input, &recording);
-
-	if (ret)
-		return ret;
-	pmux_sort_parse(&options.sort, "sym,dso");
-	ret = pmux_report(recording, &options, out);
-	pmux_recording_close(recording);
-	return ret;
-}

@@ -24,9 +24,6 @@ struct pmux_report_options {
 int pmux_report(struct pmux_recording *recording, const struct pmux_report_options *options,
 		FILE *out);
 
-/* Open a recording and print its @rows hottest functions: how "record" ends. */
-int pmux_report_hottest(const struct pmux_input *input, size_t rows, FILE *out);
-
 /* The two halves of pmux_report(): what to rank, and showing the result. */
 int pmux_report_plan(const struct pmux_recording *recording,
 		     const struct pmux_report_options *options, struct pmux_rank_options *rank);

@@ -9,37 +9,49 @@
 
 #define HOTTEST_ROWS 10
 
-static int report_in_full(const struct pmux_record_options *options)
+static bool reports_in_full(const struct pmux_record_options *options)
 {
-	char *words[9] = { "report", "-i", (char *)options->request.path };
-	int count = 3;
-
-	if (options->request.json)
-		words[count++] = "--json";
-	if (options->annotate)
-		words[count++] = "--annotate";
-	if (options->disassemble)
-		words[count++] = "--disassemble";
-	if (options->symbol) {
-		words[count++] = "--symbol";
-		words[count++] = options->symbol;
-	}
-	optind = 0;
-	return pmux_report_main(count, words);
+	return options->request.json || options->annotate || options->disassemble;
 }
 
-static int report(const struct pmux_record_options *options, const struct pmux_recorder *recorder)
+static bool has_report(const struct pmux_record_options *options,
+		       const struct pmux_recorder *recorder)
+{
+	if (recorder->writer.pipe)
+		return false;
+	return reports_in_full(options) || (!options->request.quiet && recorder->has_samples);
+}
+
+static struct pmux_report_options closing_report(const struct pmux_record_options *options)
+{
+	struct pmux_report_options hottest = { .rows = HOTTEST_ROWS, .no_totals = true, .brief = true };
+
+	if (reports_in_full(options))
+		return (struct pmux_report_options){
+			.format = options->request.json ? PMUX_FORMAT_JSON : PMUX_FORMAT_TEXT,
+			.rows = options->request.json ? 0 : PMUX_DEFAULT_ROWS,
+			.annotate = options->annotate || options->disassemble,
+			.disassemble = options->disassemble,
+		};
+	pmux_sort_parse(&hottest.sort, "sym,dso");
+	return hottest;
+}
+
+static int report(const struct pmux_record_options *options)
 {
 	const struct pmux_request *request = &options->request;
 	struct pmux_input input = { .path = request->path, .symbol = options->symbol };
+	struct pmux_report_options wanted = closing_report(options);
+	/* A launched command owns standard output, unless JSON was asked for. */
+	FILE *out = request->target.command && !request->json ? stderr : stdout;
+	struct pmux_recording *recording;
+	int ret = pmux_recording_open(&input, &recording);
 
-	if (recorder->writer.pipe)
-		return 0;
-	if (request->json || options->annotate || options->disassemble)
-		return report_in_full(options);
-	if (request->quiet || !recorder->has_samples)
-		return 0;
-	return pmux_report_hottest(&input, HOTTEST_ROWS, stdout);
+	if (ret)
+		return ret;
+	ret = pmux_report(recording, &wanted, out);
+	pmux_recording_close(recording);
+	return ret;
 }
 
 static int run_plan(const struct pmux_record_options *options, const struct pmux_machine *machine,
@@ -55,7 +67,7 @@ static int run_plan(const struct pmux_record_options *options, const struct pmux
 	ret = pmux_recorder_run(&recorder);
 	if (!ret) {
 		pmux_run_restore_signals(&recorder.run);
-		ret = report(options, &recorder);
+		ret = has_report(options, &recorder) ? report(options) : 0;
 	}
 	return recorder.exit_status ?: ret ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -42,12 +42,14 @@ need_perf()
 	type -P perf >/dev/null || skip perf "perf is not installed"
 }
 
-# record OPTION... -- COMMAND...: pinned to $CPU. What pmux says goes to the file "said" too.
+# record OPTION... -- COMMAND...: pinned to $CPU. Standard output goes to the file "output".
+# Standard error goes to "said" too, and the closing report in it to "hottest".
 record()
 {
 	local status=0
 
-	pmux record -c "$CPU" "$@" >hottest 2>said || status=$?
+	pmux record -c "$CPU" "$@" >output 2>said || status=$?
+	sed '/^pmux: /d' said >hottest
 	cat said >&2
 	return $status
 }

@@ -16,11 +16,11 @@ version_names_both_halves()
 
 lines_with_a_command()
 {
-	pmux record split 20 >hottest 2>said
+	pmux record split 20 2>said
 	expect_match "$(<said)" "sampling cycles \(4000 a second\) in 'split' and children on any CPU, user and kernel"
 	expect_match "$(<said)" 'wrote pmux.data: [0-9]+ samples, [0-9]+ wake-ups, 0 lost, [0-9]+ throttled'
-	expect_match "$(<hottest)" hot_90
-	expect_match "$(pmux record -e ld_spec:100000 -c 1 --timeout 30 -- patterns mix 4000000)" mix
+	expect_match "$(<said)" hot_90
+	expect_match "$(pmux record -e ld_spec:100000 -c 1 --timeout 30 -- patterns mix 4000000 2>&1)" '% .* mix '
 	# Twelve million loads, to outweigh the two million that a KASAN kernel adds in exec and exit.
 	expect_between "$(samples 'select(.pc) | .cpu' | grep -cx 1)" 120 180 "samples on CPU 1"
 	expect_eq "$(samples 'select(.pc) | .cpu' | sort -u)" 1 CPUs
@@ -73,7 +73,7 @@ lines_for_what_already_runs()
 	recorders+=($!)
 	env -C cpu pmux sample -e ld_spec:100000 -c 1 --timeout 10 >cpu/hottest &
 	recorders+=($!)
-	env -C spe pmux record -C 1 -d -e arm_spe_0/ts_enable=1,pa_enable=1,load_filter=1,store_filter=1,min_latency=1/ -- sleep 10 >spe/hottest
+	env -C spe pmux record -C 1 -d -e arm_spe_0/ts_enable=1,pa_enable=1,load_filter=1,store_filter=1,min_latency=1/ -- sleep 10 2>spe/hottest
 	for pid in "${recorders[@]}"; do
 		wait "$pid"
 	done

@@ -34,7 +34,7 @@ each_perf_reads_our_files()
 		expect_agreement "$perf" pmu
 		expect_agreement "$perf" spe
 	done
-	expect_agreement perf hottest
+	expect_agreement perf output
 }
 
 perf_names_the_kernel_and_memory_levels()
@@ -52,7 +52,7 @@ the_in_tree_driver_is_named_and_its_files_read()
 	perf record -q -N -B --no-bpf-event -o theirs -e arm_spe/ts_enable=1,jitter=1/u -c 8192 -- split 10
 	expect_agreement perf theirs
 	rmmod arm_spe_pmu
-	expect_match "$(pmux record -e arm_spe// split 5)" hot_90
+	expect_match "$(pmux record -e arm_spe// split 5 2>&1)" hot_90
 }
 
 insmod /armpmu_x.ko

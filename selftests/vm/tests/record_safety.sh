@@ -88,12 +88,12 @@ a_failed_run_keeps_the_previous_files()
 an_interrupt_closes_the_file()
 {
 	set -m
-	background pmux record "${BOTH[@]}" -- split 0 >hottest 2>said
+	background pmux record "${BOTH[@]}" -- split 0 2>said
 	await has_samples pmux.data
 	kill -INT $!
 	wait $! || expect_eq $? 130 status
 	expect_match "$(<said)" 'wrote pmux.data'
-	expect_match "$(<hottest)" hot_90
+	expect_match "$(<said)" hot_90
 }
 
 # With kernel names, though the user cannot read /proc/kallsyms.
