@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/reading.h"
 #include "cli/record.h"
+#include "cli/verb.h"
 #include "util/message.h"
 
 struct options {
@@ -88,10 +89,12 @@ int pmux_c2c_main(int argc, char **argv)
 		.line_bytes = PMUX_CACHE_LINE_BYTES,
 		.threshold = PMUX_SHARING_THRESHOLD,
 	};
-	const char *verb = argv[1] ?: "";
-	int skipped = !strcasecmp(verb, "report");
 
-	if (!strcasecmp(verb, "record"))
-		return pmux_mem_record_main(argc - 1, argv + 1);
-	return pmux_reading_main(&command, &options.reading, argc - skipped, argv + skipped);
+	if (pmux_verb_take("report", argc, argv, command.letters, command.options))
+		return pmux_reading_main(&command, &options.reading, argc - 1, argv + 1);
+	/* In "c2c -i record", the word is a file. */
+	if (pmux_verb_position(argc, argv, command.letters, command.options) < argc &&
+	    pmux_mem_take_record_verb(argc, argv))
+		return pmux_mem_record_main(argc, argv);
+	return pmux_reading_main(&command, &options.reading, argc, argv);
 }

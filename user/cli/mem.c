@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/reading.h"
 #include "cli/record.h"
+#include "cli/verb.h"
 #include "util/alloc.h"
 #include "util/message.h"
 
@@ -76,7 +77,7 @@ static int run(struct pmux_reading *reading, struct pmux_recording *recording, F
 	return pmux_report(recording, report, out);
 }
 
-static int report_main(int argc, char **argv)
+int pmux_mem_main(int argc, char **argv)
 {
 	static const struct pmux_reading_command command = {
 		.name = "mem report",
@@ -88,18 +89,11 @@ static int report_main(int argc, char **argv)
 	};
 	struct options options = {};
 
-	return pmux_reading_main(&command, &options.reading, argc, argv);
-}
-
-int pmux_mem_main(int argc, char **argv)
-{
-	const char *verb = argv[1] ?: "";
-
-	if (!strcasecmp(verb, "record"))
+	if (pmux_verb_take("report", argc, argv, command.letters, command.options))
+		return pmux_reading_main(&command, &options.reading, argc - 1, argv + 1);
+	if (pmux_mem_take_record_verb(argc, argv))
 		return pmux_mem_record_main(argc, argv);
-	if (!strcasecmp(verb, "report"))
-		return report_main(argc - 1, argv + 1);
-	if (!strcmp(verb, "--help") || !strcmp(verb, "-h")) {
+	if (argc > 1 && (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"))) {
 		fputs(usage, stdout);
 		return EXIT_SUCCESS;
 	}

@@ -16,6 +16,7 @@ struct pmux_record_options {
 	enum pmux_record_command command;
 	struct pmux_request request;
 	bool help;			/* it has been printed */
+	const char *program;		/* --pe_file */
 
 	/* The closing report. */
 	bool annotate, disassemble;
@@ -30,7 +31,9 @@ struct pmux_record_options {
 int pmux_record_options_parse(struct pmux_record_options *options, int argc, char **argv);
 void pmux_record_print_help(enum pmux_record_command command);
 
-/* As the commands of commands.h, with "mem" and "record" first in @argv. */
+/* pmux_verb_take() for the "record" of "mem record" and "c2c record". */
+bool pmux_mem_take_record_verb(int argc, char **argv);
+/* As the commands of commands.h, with "mem" or "c2c", and then "record", first in @argv. */
 int pmux_mem_record_main(int argc, char **argv);
 
 #endif

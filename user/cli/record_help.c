@@ -67,6 +67,7 @@ void pmux_record_print_help(enum pmux_record_command command)
 	       command == PMUX_COMMAND_MEM_RECORD ? memory_help : events_help);
 	printf("      --all-user        user level only (--all-kernel: kernel only)\n");
 	printf("Where and when:\n%s", pmux_target_help);
+	printf("      --pe_file FILE    the processes that run this program, by its path or name\n");
 	printf("Output:\n%s", output_help);
 	printf("Terms of arm_spe/TERM,TERM/, where a bare term means =1:\n%s", terms_help);
 }

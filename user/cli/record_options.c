@@ -6,6 +6,8 @@
 
 #include "cli/dialect.h"
 #include "cli/record.h"
+#include "cli/verb.h"
+#include "collect/processes.h"
 #include "perfdata/writer.h"
 #include "util/alloc.h"
 #include "util/message.h"
@@ -13,12 +15,14 @@
 
 #define MAX_PERIOD	(BIT_ULL(62) - 1)
 #define COMMON_LETTERS	"+e:F:gbj:m:o:s:S:qdiNBKUh"
+#define MEMORY_LETTERS	COMMON_LETTERS "ac:C:kpt:"
 
 enum {
 	OPTION_PERIOD = 256,
 	OPTION_CALL_GRAPH,
 	OPTION_PHYSICAL,
 	OPTION_PID,
+	OPTION_PROGRAM,
 	OPTION_LATENCY,
 	OPTION_ANNOTATE,
 	OPTION_DISASSEMBLE,
@@ -55,6 +59,7 @@ static const struct option long_options[] = {
 	{ "no-buildid-cache", no_argument, NULL, OPTION_IGNORED },
 	{ "no-bpf-event", no_argument, NULL, OPTION_IGNORED },
 	{ "stdio", no_argument, NULL, OPTION_IGNORED },
+	{ "pe_file", required_argument, NULL, OPTION_PROGRAM },
 	{ "pid", required_argument, NULL, OPTION_PID },
 	PMUX_TARGET_LONG_OPTIONS,
 	{}
@@ -188,6 +193,10 @@ static int take_option(struct pmux_record_options *options, int option)
 		return pmux_fail(EINVAL, "-i means opposite things to other tools; say --inherit (the default) or --no-inherit");
 	if (option == OPTION_IGNORED || option == 'd' || option == 'N' || option == 'B')
 		return 0;
+	if (option == OPTION_PROGRAM) {
+		options->program = optarg;
+		return 0;
+	}
 	ret = take_what(&options->request, option);
 	if (ret > 0)
 		ret = take_output(options, option);
@@ -233,11 +242,27 @@ static void add_memory_event(struct pmux_record_options *options)
 	free(latency);
 }
 
+/* WindowsPerf's --pe_file. A command that is launched and followed is the target already. */
+static int find_program(struct pmux_record_options *options, bool has_command)
+{
+	struct pmux_target *target = &options->request.target;
+
+	if (!options->program || (has_command && options->command != PMUX_COMMAND_SAMPLE))
+		return 0;
+	if (target->everything || target->nr_pids)
+		return pmux_fail(EINVAL, "--pe_file chooses the processes to follow, so leave out -a, -C and --pid");
+	return pmux_processes_of_program(options->program, &target->pids, &target->nr_pids);
+}
+
+bool pmux_mem_take_record_verb(int argc, char **argv)
+{
+	return pmux_verb_take("record", argc, argv, MEMORY_LETTERS, long_options);
+}
+
 int pmux_record_options_parse(struct pmux_record_options *options, int argc, char **argv)
 {
 	bool is_mem = options->command == PMUX_COMMAND_MEM_RECORD;
-	const char *letters = is_mem ? COMMON_LETTERS "ac:C:kpt:" :
-				       COMMON_LETTERS PMUX_TARGET_SHORT_OPTIONS;
+	const char *letters = is_mem ? MEMORY_LETTERS : COMMON_LETTERS PMUX_TARGET_SHORT_OPTIONS;
 	struct pmux_request *request = &options->request;
 	const char *name = is_mem ? "mem record" : "record";
 	const char *clash;
@@ -258,6 +283,9 @@ int pmux_record_options_parse(struct pmux_record_options *options, int argc, cha
 	clash = conflict(options);
 	if (clash)
 		return pmux_fail(EINVAL, "%s", clash);
+	ret = find_program(options, optind < argc);
+	if (ret)
+		return ret;
 	if (is_mem && !request->nr_event_strings)
 		add_memory_event(options);
 	if (options->command == PMUX_COMMAND_SAMPLE && !request->target.nr_pids)
