@@ -89,7 +89,8 @@ a_gap_in_spe_is_reported()
 	record -m 4 -e "arm_spe/period=$((1024 * SCALE))/u" -- \
 		sh -c "$(stalling $((PAGE_SIZE * SCALE / 1024)))"
 	expect_between "$(figure gaps)" 1 1000 gaps
-	expect_match "$(<said)" 'SPE stood still for lack of room: a dead time of'
+	expect_match "$(<said)" "Gaps: $(figure gaps) \(SPE stood still for lack of room"
+	expect_match "$(<said)" 'Dead time: .*[0-9.]+ ms with SPE paused'
 	pmux report >shown 2>&1
 	expect_match "$(<shown)" '[1-9][0-9]* gap|[Gg]aps.* [1-9]'
 	expect_match "$(<shown)" leaf

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "analysis/facts.h"
-#include "armpmu_x.h"
 #include "util/alloc.h"
 #include "spe/sources.h"
 
@@ -24,36 +23,10 @@ void pmux_facts_free(struct pmux_facts *facts)
 	free(facts->attachments);
 }
 
-static void add_spe_count(struct pmux_spe_count *sum, const struct pmux_note_count *count)
-{
-	sum->estimated |= count->time_running < count->time_enabled;
-	if (!count->time_running)
-		return;
-	sum->counted = true;
-	sum->scaled += (double)count->count *
-		       MAX((double)count->time_enabled / (double)count->time_running, 1);
-}
-
-static void absorb_tally(struct pmux_facts *facts, struct pmux_bytes bytes)
-{
-	struct pmux_note_tally tally = {};
-
-	read_note(bytes, &tally);
-	facts->noted.lost_samples += tally.lost_samples;
-	facts->noted.throttles += tally.throttles;
-	facts->noted.spe_gaps += tally.spe_gaps;
-	facts->noted.spe_collisions += tally.spe_collisions;
-	facts->lost_branch_stacks += tally.lost_branch_stacks;
-	facts->dead_time += tally.spe_gap_time;
-	facts->polled |= tally.flags & ARMPMU_X_STATUS_SPE_POLLED;
-	facts->faults += !!tally.spe_fault;
-	for (unsigned int i = 0; i < PMUX_SPE_COUNTERS; i++)
-		add_spe_count(&facts->spe_counts[i], &tally.spe_counters[i]);
-}
-
 static void absorb_note(struct pmux_facts *facts, u64 type, struct pmux_bytes bytes)
 {
 	struct pmux_note_machine machine = {};
+	struct pmux_note_tally tally = {};
 	struct pmux_note_cpu cpu = {};
 	struct pmux_note_end end = {};
 
@@ -73,7 +46,8 @@ static void absorb_note(struct pmux_facts *facts, u64 type, struct pmux_bytes by
 		read_note(bytes, &facts->spe);
 		break;
 	case PMUX_NOTE_TALLY:
-		absorb_tally(facts, bytes);
+		read_note(bytes, &tally);
+		pmux_losses_add_tally(&facts->losses, &tally);
 		break;
 	case PMUX_NOTE_FILE:
 		*pmux_array_push(facts->attachments, facts->attachment_count) = bytes;
@@ -81,8 +55,7 @@ static void absorb_note(struct pmux_facts *facts, u64 type, struct pmux_bytes by
 	case PMUX_NOTE_END:
 		read_note(bytes, &end);
 		facts->closed = true;
-		facts->lost_side_records = end.lost_side_records;
-		facts->missed_threads = end.missed_threads + end.dropped_threads;
+		pmux_losses_add_end(&facts->losses, &end);
 		break;
 	default:
 		break;
@@ -152,27 +125,25 @@ static void attach(struct pmux_symbols *symbols, struct pmux_bytes bytes)
 static void reconcile_losses(struct pmux_facts *facts, const struct pmux_perf_events *events)
 {
 	bool has_samples = false, repeated = false;
+	u64 *seen = facts->seen, *count = facts->losses.count;
 
 	for (size_t i = 0; i < events->count; i++) {
 		has_samples |= events->list[i]->samples;
 		repeated |= events->list[i]->attr.read_format & FORMAT_LOST;
 	}
 	/* perf's events share a ring, so what its dummy event lost may have been samples. */
-	if (has_samples && !facts->ours)
-		facts->lost_samples += facts->lost_on_dummy;
-	else
-		facts->lost_side_records = MAX(facts->lost_side_records, facts->lost_on_dummy);
+	seen[has_samples && !facts->ours ? PMUX_LOSS_SAMPLES : PMUX_LOSS_SIDE_RECORDS] +=
+		facts->lost_on_dummy;
 	/* Newer perfs end with each event's total, which the LOST records have told already. */
 	if (!repeated)
-		facts->lost_samples += facts->lost_by_event;
+		seen[PMUX_LOSS_SAMPLES] += facts->lost_by_event;
 	else if (has_samples)
-		facts->lost_samples = MAX(facts->lost_samples, facts->lost_by_event);
-
-	facts->lost_samples = MAX(facts->lost_samples, facts->noted.lost_samples);
-	facts->throttles = MAX(facts->throttles, facts->noted.throttles);
+		seen[PMUX_LOSS_SAMPLES] = MAX(seen[PMUX_LOSS_SAMPLES], facts->lost_by_event);
 	/* The chunk before a fault is marked truncated too, and the tally tells them apart. */
-	facts->gaps = MAX(facts->gaps - MIN(facts->gaps, facts->faults), facts->noted.spe_gaps);
-	facts->collided_chunks = MAX(facts->collided_chunks, facts->noted.spe_collisions);
+	seen[PMUX_LOSS_SPE_GAPS] -= MIN(seen[PMUX_LOSS_SPE_GAPS], count[PMUX_LOSS_SPE_FAULTS]);
+
+	for (enum pmux_loss loss = 0; loss < PMUX_NR_LOSSES; loss++)
+		count[loss] = MAX(count[loss], seen[loss]);
 }
 
 void pmux_facts_finish(struct pmux_facts *facts, const struct pmux_perf_file *file,

@@ -4,16 +4,9 @@
 #define PMUX_ANALYSIS_FACTS_H
 
 #include "perfdata/file.h"
-#include "perfdata/notes.h"
+#include "perfdata/losses.h"
 #include "symbols/symbols.h"
 #include "util/cpus.h"
-
-/* A SAMPLE_* event, summed over CPUs. */
-struct pmux_spe_count {
-	double scaled;
-	bool counted;
-	bool estimated;			/* it did not count all of the time, or on every CPU */
-};
 
 /* What the last walk found. */
 struct pmux_decoded {
@@ -32,18 +25,12 @@ struct pmux_facts {
 	u32 trace_type, spe_pmu_type;	/* from AUXTRACE_INFO */
 	struct pmux_note_spe spe;	/* all 0 in other tools' files */
 
-	u64 lost_samples, lost_side_records, lost_branch_stacks, throttles;
-	u64 gaps, partial_chunks, collided_chunks, dead_time, faults;
-	bool polled;			/* a timer drained SPE on some CPU */
-	u64 missed_threads;
-	struct pmux_spe_count spe_counts[PMUX_SPE_COUNTERS];
-
-	u64 malformed_records, unread_bytes, other_trace_bytes;
+	struct pmux_losses losses;	/* but for those in @decoded */
 	struct pmux_tally skipped;	/* record type -> how many were not used */
 	struct pmux_decoded decoded;
 
 	/* Gathered by the first pass, for pmux_facts_finish(). */
-	struct pmux_note_tally noted;
+	u64 seen[PMUX_NR_LOSSES];	/* in the records; pmux's closing notes have totals too */
 	u64 lost_on_dummy, lost_by_event;
 	struct pmux_bytes *attachments;
 	size_t attachment_count;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The statement is made once, as rows for people and as JSON, and then shown in either form. */
-#include <math.h>
 #include <stdlib.h>
 
 #include "analysis/quality.h"
@@ -16,6 +15,8 @@
 struct statement {
 	const struct pmux_recording *recording;
 	const struct pmux_facts *facts;
+	struct pmux_losses losses;
+	bool unreported;		/* a line names something in the file that reports pass over */
 	struct pmux_table table;
 	json_t *json, *warnings;
 };
@@ -47,13 +48,23 @@ static void set(struct statement *statement, const char *key, json_t *value)
 	json_object_set_new(statement->json, key, value);
 }
 
-/* A count that should be 0. People hear of it only if it is not. */
-static void count_harm(struct statement *statement, const char *key, u64 count, const char *name,
-		       const char *meaning)
+/* The causes from @first up to @end. People hear only of those that matter. */
+static void state_losses(struct statement *statement, enum pmux_loss first, enum pmux_loss end)
 {
-	set(statement, key, pmux_json_count(count));
-	if (count)
-		say(statement, AMISS, name, "%" PRIu64 " (%s)", count, meaning);
+	const struct pmux_losses *losses = &statement->losses;
+
+	for (enum pmux_loss loss = first; loss < end; loss++) {
+		const struct pmux_loss_cause *cause = &pmux_loss_causes[loss];
+		char *text;
+
+		if (losses->count[loss] || !cause->optional)
+			set(statement, cause->key, pmux_json_count(losses->count[loss]));
+		if (!pmux_loss_matters(losses, loss))
+			continue;
+		text = pmux_loss_describe(losses, loss);
+		say(statement, AMISS, cause->name, "%s", text);
+		free(text);
+	}
 }
 
 static void state_spe_counters(struct statement *statement)
@@ -64,12 +75,11 @@ static void state_spe_counters(struct statement *statement)
 		[PMUX_SAMPLE_FILTRATE] = { "operations_kept", "Passed the filters" },
 		[PMUX_SAMPLE_COLLISION] = { "collisions", "Collided" },
 	};
-	const struct pmux_spe_count *counts = statement->facts->spe_counts;
+	const struct pmux_spe_count *counts = statement->losses.spe_counts;
 	bool any = false, estimated = false;
 
 	for (int i = 0; i < PMUX_SPE_COUNTERS; i++) {
-		/* The greatest double below 2^63. */
-		u64 count = fmin(round(counts[i].scaled), 0x1.fffffffffffffp62);
+		u64 count = pmux_spe_count_rounded(&counts[i]);
 
 		if (!counts[i].counted)
 			continue;
@@ -88,7 +98,7 @@ static void state_spe_counters(struct statement *statement)
 
 static void state_period(struct statement *statement)
 {
-	const struct pmux_spe_count *counts = statement->facts->spe_counts;
+	const struct pmux_spe_count *counts = statement->losses.spe_counts;
 	double seen = counts[PMUX_SAMPLE_POP].scaled, sampled = counts[PMUX_SAMPLE_FEED].scaled;
 	const struct perf_event_attr *attr = &statement->recording->spe_event->attr;
 	u64 asked = statement->facts->spe.period ?: attr->freq ? 0 : attr->sample_period;
@@ -104,31 +114,13 @@ static void state_period(struct statement *statement)
 	}
 }
 
-static void state_gaps(struct statement *statement)
+static void state_dead_time(struct statement *statement)
 {
-	const struct pmux_facts *facts = statement->facts;
-
-	count_harm(statement, "gaps", facts->gaps, "Gaps",
-		   "the ring filled and SPE paused; raise -m or the period");
-	if (facts->ours)
-		set(statement, "dead_time", pmux_json_count(facts->dead_time));
-	if (facts->dead_time)
-		say(statement, AMISS, "Dead time", "%.3f ms with SPE paused, summed over CPUs",
-		    (double)facts->dead_time / NSEC_PER_MSEC);
-	else if (facts->polled)
+	if (!statement->facts->ours || statement->losses.count[PMUX_LOSS_SPE_DEAD_TIME])
+		return;
+	set(statement, pmux_loss_causes[PMUX_LOSS_SPE_DEAD_TIME].key, pmux_json_count(0));
+	if (statement->losses.polled)
 		say(statement, FINE, "Dead time", "none (SPE has no interrupt; a timer drained it)");
-	count_harm(statement, "buffer_faults", facts->faults, "Buffer faults",
-		   "CPUs on which SPE stopped early");
-	set(statement, "chunks_with_collisions", pmux_json_count(facts->collided_chunks));
-	if (facts->collided_chunks && !facts->spe_counts[PMUX_SAMPLE_COLLISION].counted)
-		say(statement, AMISS, "Collisions", "in %" PRIu64 " chunks (%s)",
-		    facts->collided_chunks, "samples were dropped; raise the period");
-	count_harm(statement, "partial_chunks", facts->partial_chunks, "Partial chunks",
-		   "the hardware lost data at their ends");
-	count_harm(statement, "damaged_records", facts->decoded.damaged, "Damaged records",
-		   "stretches of SPE data that were skipped");
-	count_harm(statement, "cut_records", facts->decoded.cut, "Cut records",
-		   "a buffer ends inside a record");
 }
 
 static void state_errata(struct statement *statement)
@@ -168,7 +160,8 @@ static void state_spe(struct statement *statement)
 	    facts->spe.flags & ARMPMU_X_SPE_DISCARD ? " (discard mode stores none)" : "");
 	state_spe_counters(statement);
 	state_period(statement);
-	state_gaps(statement);
+	state_dead_time(statement);
+	state_losses(statement, PMUX_LOSS_SPE_GAPS, PMUX_LOSS_SAMPLES);
 	state_errata(statement);
 	if (facts->bare)
 		return;
@@ -176,32 +169,13 @@ static void state_spe(struct statement *statement)
 	if (decoded->untimed)
 		say(statement, FINE, "Untimed records", "%" PRIu64 " (%s)", decoded->untimed,
 		    "placed by their chunk; ts_enable=1 gives times");
-	if (decoded->unattributed)
-		count_harm(statement, "unattributed_records", decoded->unattributed,
-			   "Unknown thread", "records with no context and no switch to go by");
-}
-
-static void state_losses(struct statement *statement)
-{
-	const struct pmux_facts *facts = statement->facts;
-
-	count_harm(statement, "lost_samples", facts->lost_samples, "Lost samples",
-		   "the ring was full; raise -m or the period");
-	count_harm(statement, "throttles", facts->throttles, "Throttled",
-		   "times that sampling paused; raise the period");
-	count_harm(statement, "lost_branch_stacks", facts->lost_branch_stacks, "Lost branch stacks",
-		   "samples that have none");
-	count_harm(statement, "lost_side_records", facts->lost_side_records, "Lost side records",
-		   "some names and mappings may be missing");
-	count_harm(statement, "missed_threads", facts->missed_threads, "Missed threads",
-		   "they could not be followed");
 }
 
 static void state_file(struct statement *statement)
 {
 	const struct pmux_perf_file *file = &statement->recording->file;
 	const struct pmux_facts *facts = statement->facts;
-	bool truncated = file->truncated || facts->unread_bytes;
+	bool truncated = file->truncated || facts->losses.count[PMUX_LOSS_UNREAD_BYTES];
 	bool unfinished = file->unfinished || (facts->ours && !facts->closed);
 
 	set(statement, "truncated", json_boolean(truncated));
@@ -211,10 +185,6 @@ static void state_file(struct statement *statement)
 	else if (unfinished)
 		say(statement, AMISS, "File", "unfinished: its recorder did not close it; %s",
 		    "what it had written is reported");
-	count_harm(statement, "unread_bytes", facts->unread_bytes, "Unread bytes",
-		   "they follow the last whole record");
-	count_harm(statement, "malformed_records", facts->malformed_records, "Malformed records",
-		   "too short for their fields, or of no known event");
 }
 
 static bool may_hold_samples(u64 type)
@@ -242,24 +212,67 @@ static bool state_skipped(struct statement *statement)
 			    "%" PRIu64 " of record type %" PRIu64 " (%s)%s", count, type,
 			    name ?: "unknown", doubt ? ", so the report may be partial" : "");
 		partial |= doubt;
+		statement->unreported = true;
 	}
 	set(statement, "skipped_records", list);
 	return partial;
 }
 
+static void state_unused_fields(struct statement *statement)
+{
+	const struct pmux_perf_events *events = &statement->recording->file.events;
+	json_t *list = json_array();
+
+	for (unsigned int bit = 0; bit < 64; bit++) {
+		const char *name = NULL;
+		u64 samples = 0;
+
+		for (size_t i = 0; i < events->count; i++) {
+			const char *unused = pmux_perf_unused_field(&events->list[i]->attr, bit);
+
+			samples += unused ? events->list[i]->samples : 0;
+			name = name ?: unused;
+		}
+		if (!samples)
+			continue;
+		json_array_append_new(list, json_pack("{ss so}", "name", name,
+						      "samples", pmux_json_count(samples)));
+		say(statement, FINE, "Not reported", "the field %s of %" PRIu64 " samples", name, samples);
+		statement->unreported = true;
+	}
+	set(statement, "unused_fields", list);
+}
+
 static void state_unreported(struct statement *statement)
 {
 	bool elsewhere = statement->recording->file.has_data_files;
-	u64 trace = statement->facts->other_trace_bytes;
+	const u64 *count = statement->losses.count;
 
-	set(statement, "partial", json_boolean(state_skipped(statement) || trace || elsewhere));
-	set(statement, "other_trace_bytes", pmux_json_count(trace));
-	if (trace)
-		say(statement, AMISS, "Not reported", "%" PRIu64 " bytes of a trace that is not SPE",
-		    trace);
+	state_unused_fields(statement);
+	set(statement, "partial", json_boolean(state_skipped(statement) || elsewhere ||
+					       count[PMUX_LOSS_OTHER_TRACE_BYTES] ||
+					       count[PMUX_LOSS_USER_STACKS]));
 	if (elsewhere)
 		say(statement, AMISS, "Not reported",
 		    "the samples in its folder's other files; join them with 'perf inject'");
+}
+
+/* The last line of a statement that has no warning. */
+static const char *harmless_loss(const struct statement *statement)
+{
+	if (statement->losses.count[PMUX_LOSS_SPE_COLLISIONS])
+		return "only the few samples that collided";
+	return statement->unreported ? "no samples" : "nothing";
+}
+
+static struct pmux_losses all_losses(const struct pmux_facts *facts)
+{
+	struct pmux_losses losses = facts->losses;
+
+	losses.count[PMUX_LOSS_SPE_DAMAGED_RECORDS] = facts->decoded.damaged;
+	losses.count[PMUX_LOSS_SPE_CUT_RECORDS] = facts->decoded.cut;
+	losses.count[PMUX_LOSS_SPE_UNATTRIBUTED_RECORDS] = facts->bare ? 0 : facts->decoded.unattributed;
+	return losses;
 }
 
 static struct statement make_statement(const struct pmux_recording *recording)
@@ -267,6 +280,7 @@ static struct statement make_statement(const struct pmux_recording *recording)
 	struct statement statement = {
 		.recording = recording,
 		.facts = &recording->facts,
+		.losses = all_losses(&recording->facts),
 		.table = { .indent = 2, .no_header = true },
 		.json = json_object(),
 		.warnings = json_array(),
@@ -277,12 +291,12 @@ static struct statement make_statement(const struct pmux_recording *recording)
 	if (recording->spe_event)
 		state_spe(&statement);
 	if (!recording->facts.bare) {
-		state_losses(&statement);
+		state_losses(&statement, PMUX_LOSS_SAMPLES, PMUX_NR_LOSSES);
 		state_file(&statement);
 		state_unreported(&statement);
 	}
 	if (!json_array_size(statement.warnings))
-		say(&statement, FINE, "Lost", "nothing");
+		say(&statement, FINE, "Lost", "%s", harmless_loss(&statement));
 	set(&statement, "warnings", statement.warnings);
 	return statement;
 }

@@ -60,10 +60,11 @@ static void scan_sample(struct scan *scan, const struct pmux_perf_record *record
 	u64 time;
 
 	if (!pmux_perf_sample_parse(&scan->file->events, record->body, &sample)) {
-		scan->facts->malformed_records++;
+		scan->facts->seen[PMUX_LOSS_MALFORMED_RECORDS]++;
 		return;
 	}
 	sample.origin.event->samples++;
+	scan->facts->seen[PMUX_LOSS_USER_STACKS] += sample.has_user_stack;
 	time = time_of(scan, &sample.origin, record);
 	if (!scan->in_run || time < scan->run_time)
 		*pmux_array_push(recording->extents, recording->extent_count) =
@@ -83,9 +84,9 @@ static void scan_trace(struct scan *scan, const struct pmux_perf_record *record)
 	scan->in_run = false;
 	scan->file->truncated |= record->trace.overrun;
 	if (pmux_perf_record_unpack(record, &trace).overrun)
-		scan->facts->malformed_records++;
+		scan->facts->seen[PMUX_LOSS_MALFORMED_RECORDS]++;
 	else if (scan->facts->trace_type != PMUX_PERF_AUXTRACE_SPE)
-		scan->facts->other_trace_bytes += record->trace.size;
+		scan->facts->seen[PMUX_LOSS_OTHER_TRACE_BYTES] += record->trace.size;
 	else if (record->trace.size)
 		*pmux_array_push(recording->extents, recording->extent_count) =
 			(struct pmux_extent){
@@ -115,15 +116,15 @@ static void count_incident(struct pmux_facts *facts, const struct pmux_incident 
 	if (incident->type == PERF_RECORD_LOST && event && pmux_perf_event_is_dummy(event)) {
 		facts->lost_on_dummy += incident->value;
 	} else if (incident->type == PERF_RECORD_LOST) {
-		facts->lost_samples += incident->value;
+		facts->seen[PMUX_LOSS_SAMPLES] += incident->value;
 	} else if (incident->type == PERF_RECORD_LOST_SAMPLES) {
 		facts->lost_by_event += incident->value;
 	} else if (incident->type == PERF_RECORD_THROTTLE) {
-		facts->throttles++;
+		facts->seen[PMUX_LOSS_THROTTLES]++;
 	} else if (incident->type == PERF_RECORD_AUX) {
-		facts->gaps += !!(incident->value & PERF_AUX_FLAG_TRUNCATED);
-		facts->partial_chunks += !!(incident->value & PERF_AUX_FLAG_PARTIAL);
-		facts->collided_chunks += !!(incident->value & PERF_AUX_FLAG_COLLISION);
+		facts->seen[PMUX_LOSS_SPE_GAPS] += !!(incident->value & PERF_AUX_FLAG_TRUNCATED);
+		facts->seen[PMUX_LOSS_SPE_PARTIAL_CHUNKS] += !!(incident->value & PERF_AUX_FLAG_PARTIAL);
+		facts->seen[PMUX_LOSS_SPE_COLLIDED_CHUNKS] += !!(incident->value & PERF_AUX_FLAG_COLLISION);
 	}
 }
 
@@ -179,7 +180,7 @@ static void scan_side_record(struct scan *scan, const struct pmux_perf_record *r
 	case PERF_RECORD_ITRACE_START:
 		origin.time = time_of(scan, &origin, record);
 		if (!pmux_tasks_absorb(&recording->tasks, &recording->names, record, &origin))
-			scan->facts->malformed_records++;
+			scan->facts->seen[PMUX_LOSS_MALFORMED_RECORDS]++;
 		break;
 	case PERF_RECORD_EXIT:
 	case PERF_RECORD_LOST:
@@ -246,7 +247,7 @@ static int scan_records(struct scan *scan)
 			pmux_progress_show(&progress, progress.total - records.size);
 	}
 	pmux_progress_end(&progress);
-	scan->facts->unread_bytes = records.size;
+	scan->facts->seen[PMUX_LOSS_UNREAD_BYTES] = records.size;
 	finish_round(scan);
 	return ret;
 }

@@ -54,6 +54,17 @@ static int report(const struct pmux_record_options *options)
 	return ret;
 }
 
+/* A report names the recording's losses, so the recorder does that only where there is none. */
+static int conclude(const struct pmux_record_options *options, const struct pmux_recorder *recorder)
+{
+	bool reports = has_report(options, recorder);
+	int ret = reports ? report(options) : 0;
+
+	if (!reports || ret)
+		pmux_losses_warn(&recorder->losses);
+	return ret;
+}
+
 static int run_plan(const struct pmux_record_options *options, const struct pmux_machine *machine,
 		    const struct pmux_plan *plan)
 {
@@ -67,7 +78,7 @@ static int run_plan(const struct pmux_record_options *options, const struct pmux
 	ret = pmux_recorder_run(&recorder);
 	if (!ret) {
 		pmux_run_restore_signals(&recorder.run);
-		ret = has_report(options, &recorder) ? report(options) : 0;
+		ret = conclude(options, &recorder);
 	}
 	return recorder.exit_status ?: ret ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -128,8 +128,9 @@ static void write_chunk(struct pmux_drain_thread *self, unsigned int cpu,
 }
 
 /* At most a ring's worth, so that one CPU cannot starve the others. Says if SPE stands still. */
-static bool drain_chunks(struct pmux_drain_thread *self, struct pmux_ring *ring)
+static bool drain_chunks(struct pmux_drain_thread *self, struct pmux_drain_cpu *cpu)
 {
+	struct pmux_ring *ring = &cpu->ring;
 	struct armpmu_x_chunk chunk;
 	bool gap = false;
 
@@ -140,6 +141,7 @@ static bool drain_chunks(struct pmux_drain_thread *self, struct pmux_ring *ring)
 			break;
 		write_chunk(self, ring->cpu, &chunk, (struct iovec){ bytes, chunk.length });
 		pmux_ring_consume_chunk(ring);
+		cpu->partial_chunks += !!(chunk.flags & ARMPMU_X_CHUNK_PARTIAL);
 		gap |= chunk.flags & ARMPMU_X_CHUNK_GAP;
 	}
 	return gap;
@@ -153,11 +155,13 @@ static void drain_cpus(struct pmux_drain_thread *self, bool flush)
 		drain_samples(self, cpu);
 		if (!cpu->ring.spe)
 			continue;
-		if (drain_chunks(self, &cpu->ring) || flush)
+		if (drain_chunks(self, cpu) || flush)
 			pmux_session_flush(session, (int)cpu->ring.cpu);
-		if (flush && drain_chunks(self, &cpu->ring))
+		if (flush && drain_chunks(self, cpu))
 			pmux_session_flush(session, (int)cpu->ring.cpu);
 	}
+	if (self == self->drain->threads)
+		pmux_side_flush(self->drain->side);
 }
 
 static void *thread_main(void *argument)
@@ -226,6 +230,11 @@ int pmux_drain_start(struct pmux_drain *drain)
 	for (size_t first = 0; first < session->nr_cpus && !ret; first += CPUS_PER_THREAD)
 		ret = start_thread(drain, &drain->threads[drain->nr_threads++], first);
 	return ret;
+}
+
+void pmux_drain_wake(struct pmux_drain *drain)
+{
+	eventfd_write(drain->threads->wakeup_fd, 1);
 }
 
 void pmux_drain_stop(struct pmux_drain *drain)

@@ -12,6 +12,7 @@
 struct pmux_drain_cpu {
 	struct pmux_ring ring;
 	u64 lost_told;			/* samples that LOST records account for */
+	u64 partial_chunks;
 } __attribute__((__aligned__(128)));
 
 struct pmux_drain_thread;
@@ -32,6 +33,8 @@ struct pmux_drain {
 
 /* Set the first four members. Map the rings and wait on them, before the session starts. */
 int pmux_drain_start(struct pmux_drain *drain);
+/* Have a thread write the side records that wait. */
+void pmux_drain_wake(struct pmux_drain *drain);
 /* Once the session has stopped: write what is left. Safe on a zeroed drain, and to repeat. */
 void pmux_drain_stop(struct pmux_drain *drain);
 void pmux_drain_free(struct pmux_drain *drain);

@@ -9,6 +9,9 @@
 
 /* Soon enough to find most processes alive, whose files the recording may have to keep. */
 #define SIDE_INTERVAL	(100 * NSEC_PER_MSEC)
+/* Side records that wait in memory: enough to be worth a write, and all that we will hold. */
+#define SIDE_BATCH_BYTES	(1U << 20)
+#define SIDE_BACKLOG_BYTES	(64U << 20)
 
 static int configure(struct pmux_recorder *recorder)
 {
@@ -91,28 +94,41 @@ static int begin(struct pmux_recorder *recorder)
 	return ret ?: pmux_run_release(run) ?: pmux_writer_commit(&recorder->writer);
 }
 
+/*
+ * This thread leaves writing to the readers, so that it goes on emptying the
+ * kernel's rings while a slow disk or a full pipe holds them up.
+ */
+static int collect_side_records(struct pmux_recorder *recorder)
+{
+	int ret = pmux_side_collect(&recorder->side);
+	size_t backlog = pmux_side_backlog(&recorder->side);
+
+	if (backlog >= SIDE_BACKLOG_BYTES)
+		return ret ?: pmux_side_flush(&recorder->side);
+	if (backlog >= SIDE_BATCH_BYTES)
+		pmux_drain_wake(&recorder->drain);
+	return ret;
+}
+
 static int wait_for_end(struct pmux_recorder *recorder)
 {
 	int fd = recorder->side.capture ? recorder->side.fd : -1;
 	int ret = 0;
 
 	while (!ret && pmux_run_wait(&recorder->run, pmux_now() + SIDE_INTERVAL, fd) != PMUX_RUN_ENDED)
-		ret = pmux_writer_has_failed(&recorder->writer) ? -EIO :
-								  pmux_side_drain(&recorder->side);
+		ret = pmux_writer_has_failed(&recorder->writer) ? -EIO : collect_side_records(recorder);
 	return ret;
 }
 
 static int stop(struct pmux_recorder *recorder)
 {
 	struct pmux_session *session = &recorder->session;
-	int ret = pmux_session_stop(session);
+	int ret = pmux_session_stop(session) ?: pmux_side_stop(&recorder->side);
 
 	pmux_drain_stop(&recorder->drain);
-	ret = ret ?: pmux_session_read_status(session, recorder->status) ?:
-	      pmux_session_read_counts(session, &recorder->counts);
-	/* Twice, for the records that a drain holds back. */
-	return ret ?: pmux_side_drain(&recorder->side) ?: pmux_side_drain(&recorder->side) ?:
-	       pmux_recorder_write_tallies(recorder);
+	return ret ?: pmux_session_read_status(session, recorder->status) ?:
+	       pmux_session_read_counts(session, &recorder->counts) ?:
+	       pmux_side_flush(&recorder->side) ?: pmux_recorder_write_tallies(recorder);
 }
 
 static int attach_nothing(void *context, const char *name, const void *data, size_t size)

@@ -6,7 +6,7 @@
 #include "collect/drain.h"
 #include "collect/run.h"
 #include "collect/side.h"
-#include "perfdata/notes.h"
+#include "perfdata/losses.h"
 
 /* Set the first three members, and leave the others zeroed. */
 struct pmux_recorder {
@@ -28,6 +28,7 @@ struct pmux_recorder {
 
 	int exit_status;		/* the command's */
 	bool has_samples;
+	struct pmux_losses losses;	/* the caller warns of them, or a report of the file does */
 };
 
 /* Failures are explained. */

@@ -8,7 +8,6 @@
 #include "util/message.h"
 
 #define BYTES_PER_MB	1e6
-#define LARGER_RING	"Use a larger ring (-m), a longer period, or a faster disk."
 
 #define for_each_status(status, recorder)					\
 	for (const struct armpmu_x_status *status = (recorder)->status;		\
@@ -78,95 +77,37 @@ void pmux_recorder_tell_start(const struct pmux_recorder *recorder)
 	free(what);
 }
 
-static struct armpmu_x_status add_up(const struct pmux_recorder *recorder)
+/* The closing line has figures for three causes, and must not pass for the whole account. */
+static bool has_other_losses(const struct pmux_losses *losses)
 {
-	struct armpmu_x_status sum = {};
-
-	for_each_status(status, recorder) {
-		sum.flags |= status->flags;
-		sum.samples += status->samples;
-		sum.lost_samples += status->lost_samples;
-		sum.throttles += status->throttles;
-		sum.lost_branch_stacks += status->lost_branch_stacks;
-		sum.spe_gaps += status->spe_gaps;
-		sum.spe_gap_time += status->spe_gap_time;
-	}
-	return sum;
+	for (enum pmux_loss loss = 0; loss < PMUX_NR_LOSSES; loss++)
+		if (loss != PMUX_LOSS_SAMPLES && loss != PMUX_LOSS_THROTTLES &&
+		    loss != PMUX_LOSS_SPE_GAPS && pmux_loss_matters(losses, loss))
+			return true;
+	return false;
 }
 
-static void warn_of_spe(const struct pmux_recorder *recorder, const struct armpmu_x_status *sum)
-{
-	double dead_time = (double)sum->spe_gap_time / NSEC_PER_SEC;
-
-	if (sum->flags & ARMPMU_X_STATUS_SPE_POLLED)
-		pmux_warn("the firmware gives SPE no interrupt, so a timer drained it; the dead time was at most %.3f s",
-			  dead_time);
-	else if (sum->spe_gaps)
-		pmux_warn("SPE stood still for lack of room: a dead time of %.3f s, over all CPUs\n"
-			  LARGER_RING, dead_time);
-	for_each_status(status, recorder)
-		if (status->spe_fault)
-			pmux_warn("a buffer fault ended SPE on CPU %u (PMBSR_EL1 is %#llx); its earlier records are kept",
-				  status->cpu, status->spe_fault);
-}
-
-static void warn_of_events(const struct pmux_recorder *recorder)
-{
-	const struct pmux_counts *counts = &recorder->counts;
-
-	for (size_t event = 0; event < recorder->plan->nr_user_events; event++) {
-		u32 flags = 0;
-
-		for (size_t row = 0; row < counts->nr_rows; row++)
-			flags |= pmux_counts_at(counts, row, event)->flags;
-		if (flags & ARMPMU_X_COUNT_DISTURBED)
-			pmux_warn("something else took or reprogrammed the counter of '%s', so samples may be missing",
-				  recorder->plan->names[event]);
-	}
-}
-
-static void warn_of_losses(const struct pmux_recorder *recorder, const struct armpmu_x_status *sum)
-{
-	const struct pmux_note_end *end = &recorder->end;
-
-	if (sum->lost_samples)
-		pmux_warn("%llu of %llu samples were lost, because a ring was full\n" LARGER_RING,
-			  sum->lost_samples, sum->lost_samples + sum->samples);
-	if (sum->throttles)
-		pmux_warn("sampling was too fast for this machine, and was throttled; use a longer period");
-	if (sum->lost_branch_stacks)
-		pmux_warn("%llu samples have no branch stack, because perf took BRBE",
-			  sum->lost_branch_stacks);
-	if (sum->flags & ARMPMU_X_STATUS_INCOMPLETE)
-		pmux_warn("a CPU came online and could not be recorded in full");
-	if (end->lost_side_records)
-		pmux_warn("%" PRIu64 " records of mappings and tasks were lost, so some names may be missing or wrong",
-			  end->lost_side_records);
-	if (end->missed_threads)
-		pmux_warn("%" PRIu64 " new threads could not be followed; -a has no such limit",
-			  end->missed_threads);
-	if (end->dropped_threads)
-		pmux_warn("%" PRIu64 " threads were followed only until an exec gave them more rights",
-			  end->dropped_threads);
-}
-
-static void tell_totals(const struct pmux_recorder *recorder, const struct armpmu_x_status *sum)
+static void tell_totals(const struct pmux_recorder *recorder)
 {
 	const char *path = recorder->request->path;
-	char *samples = pmux_format("%llu samples, ", sum->samples);
-	char *losses = pmux_format(", %llu lost, %llu throttled", sum->lost_samples, sum->throttles);
-	char *spe = pmux_format("%.2f MB of SPE records, %llu gaps, ",
-				(double)recorder->drain.spe_bytes / BYTES_PER_MB, sum->spe_gaps);
+	const u64 *count = recorder->losses.count;
+	char *samples = pmux_format("%" PRIu64 " samples, ", recorder->losses.samples);
+	char *losses = pmux_format(", %" PRIu64 " lost, %" PRIu64 " throttled",
+				   count[PMUX_LOSS_SAMPLES], count[PMUX_LOSS_THROTTLES]);
+	char *spe = pmux_format("%.2f MB of SPE records, %" PRIu64 " gaps, ",
+				(double)recorder->drain.spe_bytes / BYTES_PER_MB,
+				count[PMUX_LOSS_SPE_GAPS]);
 	bool pmu = recorder->plan->nr_user_events;
 
 	if (pmux_plan_discards(recorder->plan) && !pmu)
 		pmux_note("SPE ran in discard mode for %.3f s, and wrote no records",
 			  (double)(recorder->end.end_time - recorder->end.start_time) / NSEC_PER_SEC);
 	else
-		pmux_note("wrote %s: %s%s%" PRIu64 " wake-ups%s",
+		pmux_note("wrote %s: %s%s%" PRIu64 " wake-ups%s%s",
 			  strcmp(path, "-") ? path : "standard output",
 			  recorder->session.spe_ring_bytes ? spe : "", pmu ? samples : "",
-			  recorder->end.wakeups, pmu ? losses : "");
+			  recorder->end.wakeups, pmu ? losses : "",
+			  has_other_losses(&recorder->losses) ? "; the warnings name other losses" : "");
 	free(spe);
 	free(losses);
 	free(samples);
@@ -174,12 +115,12 @@ static void tell_totals(const struct pmux_recorder *recorder, const struct armpm
 
 void pmux_recorder_tell_outcome(struct pmux_recorder *recorder)
 {
-	struct armpmu_x_status sum = add_up(recorder);
+	const struct pmux_losses *losses = &recorder->losses;
 
-	recorder->has_samples = sum.samples || recorder->drain.spe_bytes;
-	warn_of_events(recorder);
-	warn_of_losses(recorder, &sum);
-	warn_of_spe(recorder, &sum);
+	recorder->has_samples = losses->samples || recorder->drain.spe_bytes;
+	if (losses->polled)
+		pmux_warn("the firmware gives SPE no interrupt, so a timer drained it; the dead time was at most %.3f s",
+			  (double)losses->count[PMUX_LOSS_SPE_DEAD_TIME] / NSEC_PER_SEC);
 	if (!recorder->request->quiet)
-		tell_totals(recorder, &sum);
+		tell_totals(recorder);
 }

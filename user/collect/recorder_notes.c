@@ -129,7 +129,35 @@ static void add_last_loss(const struct pmux_recorder *recorder, struct pmux_buff
 		pmux_encode(out, &lost, sizeof(lost), NULL, 0, &id);
 }
 
-static void add_tally(const struct pmux_recorder *recorder, struct pmux_buffer *out, size_t row)
+static u32 wanted_units(const struct pmux_plan *plan)
+{
+	return (plan->nr_user_events ? ARMPMU_X_UNIT_PMU : 0) | (plan->spe_name ? ARMPMU_X_UNIT_SPE : 0) |
+	       (plan->session.branch_types ? ARMPMU_X_UNIT_BRBE : 0);
+}
+
+/* What kept a CPU from sampling all that was asked. The module marks an incomplete CPU itself. */
+static void note_shortfalls(const struct pmux_recorder *recorder, size_t row,
+			    struct pmux_note_tally *note)
+{
+	const struct pmux_plan *plan = recorder->plan;
+	u32 units = note->units;
+
+	if (note->flags & ARMPMU_X_STATUS_INCOMPLETE)
+		return;
+	for (size_t i = 0; i < plan->nr_user_events; i++) {
+		u32 flags = pmux_counts_at(&recorder->counts, row, i)->flags;
+
+		if (flags & ARMPMU_X_COUNT_UNSUPPORTED)
+			units &= ~ARMPMU_X_UNIT_PMU;
+		if ((flags & ARMPMU_X_COUNT_DISTURBED) && !note->disturbed_counters++)
+			snprintf(note->disturbed_event, sizeof(note->disturbed_event), "%s",
+				 plan->names[i]);
+	}
+	if (note->time_enabled)
+		note->missing_units = wanted_units(plan) & ~units;
+}
+
+static void add_tally(struct pmux_recorder *recorder, struct pmux_buffer *out, size_t row)
 {
 	const struct armpmu_x_status *status = &recorder->status[row];
 	size_t first = recorder->plan->nr_user_events;
@@ -141,6 +169,7 @@ static void add_tally(const struct pmux_recorder *recorder, struct pmux_buffer *
 		.spe_bytes = status->spe_bytes, .spe_gaps = status->spe_gaps,
 		.spe_gap_time = status->spe_gap_time, .spe_collisions = status->spe_collisions,
 		.spe_fault = status->spe_fault,
+		.spe_partial_chunks = recorder->drain.cpus ? recorder->drain.cpus[row].partial_chunks : 0,
 	};
 
 	/* On a CPU without SPE they count nothing, or another session's samples. */
@@ -151,6 +180,8 @@ static void add_tally(const struct pmux_recorder *recorder, struct pmux_buffer *
 			count->count, count->time_enabled, count->time_running, count->flags, 0,
 		};
 	}
+	note_shortfalls(recorder, row, &note);
+	pmux_losses_add_tally(&recorder->losses, &note);
 	ADD_NOTE(recorder, out, PMUX_NOTE_TALLY, note);
 }
 
@@ -190,6 +221,8 @@ int pmux_recorder_write_end(struct pmux_recorder *recorder)
 	end->lost_side_records = recorder->side.lost;
 	end->missed_threads = recorder->counts.missed_threads;
 	end->dropped_threads = recorder->counts.dropped_threads;
+	end->unreadable_processes = recorder->side.unreadable;
+	pmux_losses_add_end(&recorder->losses, end);
 	ADD_NOTE(recorder, &out, PMUX_NOTE_END, *end);
 	return write_and_free(recorder, &out);
 }

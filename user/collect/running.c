@@ -6,7 +6,6 @@
 #include "collect/running.h"
 #include "util/alloc.h"
 #include "util/file.h"
-#include "util/message.h"
 #include "util/tally.h"
 
 struct build_id {
@@ -15,10 +14,9 @@ struct build_id {
 };
 
 struct describer {
-	const struct pmux_running *running;
+	struct pmux_running *running;
 	struct pmux_buffer records;
 	struct pmux_tally build_ids;	/* (major, minor, inode) -> struct build_id */
-	size_t unreadable;		/* processes */
 };
 
 void pmux_capture_record(struct pmux_capture *capture, const struct pmux_perf_mmap2 *record)
@@ -126,7 +124,7 @@ static void describe_mappings(struct describer *describer, pid_t pid)
 	snprintf(path, sizeof(path), "/proc/%d/maps", pid);
 	maps = pmux_file_read(path, NULL);
 	if (!maps) {
-		describer->unreadable += errno == EACCES;
+		describer->running->unreadable += errno == EACCES;
 		return;
 	}
 	for (char *line = strtok_r(maps, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
@@ -134,7 +132,7 @@ static void describe_mappings(struct describer *describer, pid_t pid)
 	free(maps);
 }
 
-int pmux_running_describe(const struct pmux_running *running, const struct pmux_pids *pids)
+int pmux_running_describe(struct pmux_running *running, const struct pmux_pids *pids)
 {
 	struct describer describer = { .running = running };
 	int ret = 0;
@@ -145,9 +143,6 @@ int pmux_running_describe(const struct pmux_running *running, const struct pmux_
 		describe_mappings(&describer, pids->ids[i]);
 		ret = pmux_writer_flush(running->writer, &describer.records);
 	}
-	if (describer.unreadable)
-		pmux_warn("the mappings of %zu running processes cannot be read, so their samples will have no names; that needs sudo or CAP_SYS_PTRACE",
-			  describer.unreadable);
 	pmux_tally_free(&describer.build_ids);
 	free(describer.records.data);
 	return ret;

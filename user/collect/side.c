@@ -2,36 +2,15 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "collect/running.h"
 #include "collect/side.h"
-#include "device/ring.h"
-#include "diagnose/diagnose.h"
+#include "collect/side_ring.h"
+#include "device/netlink.h"
 #include "perfdata/records.h"
 #include "util/alloc.h"
 #include "util/message.h"
-
-#define RING_BYTES		(256U << 10)
-#define RING_BYTES_SWITCHES	(512U << 10)	/* all that kernel.perf_event_mlock_kb allows */
-
-struct pmux_side_ring {
-	unsigned int cpu;
-	int fd;
-	struct perf_event_mmap_page *page;	/* NULL while the CPU has no event */
-	size_t bytes;
-};
-
-static void close_ring(struct pmux_side_ring *ring)
-{
-	if (!ring->page)
-		return;
-	munmap(ring->page, getpagesize() + ring->bytes);
-	close(ring->fd);
-	ring->page = NULL;
-}
 
 /* By edge: an event whose task has exited stays ready for ever. */
 static int watch(const struct pmux_side *side, int fd)
@@ -43,41 +22,15 @@ static int watch(const struct pmux_side *side, int fd)
 	return 0;
 }
 
-static int map_ring(const struct pmux_side *side, struct pmux_side_ring *ring)
-{
-	void *page = mmap(NULL, getpagesize() + ring->bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
-			  ring->fd, 0);
-	int error = errno;
-
-	if (page == MAP_FAILED) {
-		close(ring->fd);
-		return pmux_fail(error, "cannot map the kernel's records of CPU %u: %s\n"
-				 "Raise 'ulimit -l', or kernel.perf_event_mlock_kb.", ring->cpu,
-				 strerror(error));
-	}
-	ring->page = page;
-	return watch(side, ring->fd);
-}
-
 /* A task may map a file on any CPU, and then run it on one that is recorded. */
 static int open_ring(const struct pmux_side *side, struct pmux_side_ring *ring)
 {
 	struct perf_event_attr attr = *pmux_plan_side_attr(side->plan);
+	int ret;
 
 	attr.context_switch &= pmux_cpus_has(&side->target->cpus, ring->cpu);
-	attr.inherit = !side->cpu_wide;
-	attr.disabled = !side->cpu_wide;
-	attr.enable_on_exec = !side->cpu_wide;
-	ring->bytes = attr.context_switch ? RING_BYTES_SWITCHES : RING_BYTES;
-	attr.watermark = 1;
-	attr.wakeup_watermark = ring->bytes / 4;
-	ring->fd = (int)syscall(SYS_perf_event_open, &attr, side->cpu_wide ? -1 : side->child,
-				ring->cpu, -1, PERF_FLAG_FD_CLOEXEC);
-	if (ring->fd >= 0)
-		return map_ring(side, ring);
-	if (errno == ENODEV)		/* offline */
-		return 0;
-	return pmux_diagnosis_fail(pmux_diagnose_perf_event(errno), errno, "cannot record");
+	ret = pmux_side_ring_open(ring, attr, side->cpu_wide ? -1 : side->child);
+	return ret || !ring->page ? ret : watch(side, ring->fd);
 }
 
 static bool wants(const struct pmux_side *side, u64 pid)
@@ -88,7 +41,7 @@ static bool wants(const struct pmux_side *side, u64 pid)
 int pmux_side_describe(struct pmux_side *side, const struct pmux_pids *followed)
 {
 	struct pmux_running running = { .writer = side->writer, .capture = side->capture };
-	struct pmux_pids all;
+	struct pmux_pids all = {};
 	int ret;
 
 	if (!side->rings)
@@ -96,10 +49,10 @@ int pmux_side_describe(struct pmux_side *side, const struct pmux_pids *followed)
 	running.with_data = pmux_plan_side_attr(side->plan)->mmap_data;
 	pmux_array_for_each(pid, followed->ids, followed->count)
 		pmux_tally_at(&side->processes, (u64[]){ *pid });
-	if (!side->target->everything)
-		return pmux_running_describe(&running, followed);
-	all = pmux_processes_all();
-	ret = pmux_running_describe(&running, &all);
+	if (side->target->everything)
+		all = pmux_processes_all();
+	ret = pmux_running_describe(&running, side->target->everything ? &all : followed);
+	side->unreadable = running.unreadable;
 	free(all.ids);
 	return ret;
 }
@@ -109,6 +62,7 @@ int pmux_side_open(struct pmux_side *side)
 	const struct pmux_target *target = side->target;
 	int ret = 0;
 
+	pthread_mutex_init(&side->write_lock, NULL);
 	pthread_mutex_init(&side->lock, NULL);
 	side->rings = pmux_calloc(pmux_cpus_count(&side->plan->present), sizeof(*side->rings));
 	pmux_tally_init(&side->processes, 1, 1);
@@ -136,23 +90,8 @@ int pmux_side_open(struct pmux_side *side)
 /* Empty every ring into side->waiting. */
 static void fetch(struct pmux_side *side)
 {
-	for (size_t i = 0; i < side->nr_rings; i++) {
-		struct perf_event_mmap_page *page = side->rings[i].page;
-		struct iovec spans[2];
-		u64 head;
-
-		if (!page)
-			continue;
-		/* The head, the records, the tail: the order that <linux/perf_event.h> asks for. */
-		head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
-		if (head == page->data_tail)
-			continue;
-		pmux_ring_spans((u8 *)page + page->data_offset, page->data_size, page->data_tail,
-				head, spans);
-		pmux_buffer_add(&side->waiting, spans[0].iov_base, spans[0].iov_len);
-		pmux_buffer_add(&side->waiting, spans[1].iov_base, spans[1].iov_len);
-		__atomic_store_n(&page->data_tail, head, __ATOMIC_RELEASE);
-	}
+	pmux_array_for_each(ring, side->rings, side->nr_rings)
+		pmux_side_ring_fetch(ring, &side->waiting);
 }
 
 static struct pmux_bytes first_bytes(const struct pmux_buffer *buffer, size_t size)
@@ -199,12 +138,15 @@ static bool is_wanted(const struct pmux_side *side, const struct pmux_perf_recor
 {
 	struct pmux_bytes body = record->body;
 
+	if (record->type == PERF_RECORD_SAMPLE)		/* see pmux_side_ring_finish() */
+		return false;
 	/* The other kinds all begin with a pid. */
 	return record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_SWITCH_CPU_WIDE ||
 	       wants(side, pmux_take_u32(&body));
 }
 
-static int write_waiting(struct pmux_side *side)
+/* Move the wanted records from the rings to side->records. The newest stay in side->waiting. */
+static void gather(struct pmux_side *side)
 {
 	struct pmux_perf_record record;
 	struct pmux_bytes records;
@@ -213,7 +155,7 @@ static int write_waiting(struct pmux_side *side)
 	fetch(side);
 	ready = side->waiting.length;
 	if (!ready)
-		return 0;
+		return;
 	/* A second round has the fork of every process that the first has a record of. */
 	fetch(side);
 	while (adopt_children(side))
@@ -224,7 +166,6 @@ static int write_waiting(struct pmux_side *side)
 			keep(side, &record);
 	side->waiting.length -= ready;
 	memmove(side->waiting.data, side->waiting.data + ready, side->waiting.length);
-	return pmux_writer_flush(side->writer, &side->records);
 }
 
 /* A CPU-wide event does not come back with its CPU. */
@@ -237,13 +178,10 @@ static int follow_hotplug(struct pmux_side *side)
 	while ((ret = pmux_notices_next(side->notices, &notice)) > 0 || ret == -ENOBUFS)
 		if (ret > 0 && notice.kind == ARMPMU_X_NOTICE_CPU_ONLINE)
 			pmux_cpus_add(&arrived, notice.cpu);
-	if (!pmux_cpus_count(&arrived))
-		return 0;
-	fetch(side);
 	pmux_array_for_each(ring, side->rings, side->nr_rings) {
 		if (!pmux_cpus_has(&arrived, ring->cpu))
 			continue;
-		close_ring(ring);
+		pmux_side_ring_finish(ring, &side->waiting);
 		ret = open_ring(side, ring);
 		if (ret)
 			return ret;
@@ -253,12 +191,33 @@ static int follow_hotplug(struct pmux_side *side)
 
 int pmux_side_flush(struct pmux_side *side)
 {
+	struct pmux_buffer empty;
 	int ret;
 
+	if (!side->rings)
+		return 0;
+	pthread_mutex_lock(&side->write_lock);
 	pthread_mutex_lock(&side->lock);
-	ret = write_waiting(side);
+	gather(side);
+	empty = side->writing;
+	side->writing = side->records;
+	side->records = empty;
 	pthread_mutex_unlock(&side->lock);
+	ret = pmux_writer_flush(side->writer, &side->writing);
+	pthread_mutex_unlock(&side->write_lock);
 	return ret;
+}
+
+size_t pmux_side_backlog(struct pmux_side *side)
+{
+	size_t bytes;
+
+	if (!side->rings)
+		return 0;
+	pthread_mutex_lock(&side->lock);
+	bytes = side->records.length;
+	pthread_mutex_unlock(&side->lock);
+	return bytes;
 }
 
 static void capture_mappings(struct pmux_capture *capture, const struct pmux_buffer *mappings)
@@ -270,7 +229,7 @@ static void capture_mappings(struct pmux_capture *capture, const struct pmux_buf
 		pmux_capture_record(capture, (const struct pmux_perf_mmap2 *)record.whole.data);
 }
 
-int pmux_side_drain(struct pmux_side *side)
+int pmux_side_collect(struct pmux_side *side)
 {
 	struct epoll_event ready[64];
 	struct pmux_buffer mappings;
@@ -281,7 +240,8 @@ int pmux_side_drain(struct pmux_side *side)
 	epoll_wait(side->fd, ready, ARRAY_SIZE(ready), 0);
 
 	pthread_mutex_lock(&side->lock);
-	ret = (side->notices ? follow_hotplug(side) : 0) ?: write_waiting(side);
+	ret = side->notices ? follow_hotplug(side) : 0;
+	gather(side);
 	mappings = side->mappings;
 	side->mappings = (struct pmux_buffer){};
 	pthread_mutex_unlock(&side->lock);
@@ -292,12 +252,25 @@ int pmux_side_drain(struct pmux_side *side)
 	return ret;
 }
 
+int pmux_side_stop(struct pmux_side *side)
+{
+	if (!side->rings)
+		return 0;
+	pthread_mutex_lock(&side->lock);
+	pmux_array_for_each(ring, side->rings, side->nr_rings)
+		pmux_side_ring_finish(ring, &side->waiting);
+	pmux_notices_close(side->notices);
+	side->notices = NULL;
+	pthread_mutex_unlock(&side->lock);
+	return pmux_side_collect(side);
+}
+
 void pmux_side_close(struct pmux_side *side)
 {
 	if (!side->rings)
 		return;
 	for (size_t i = 0; i < side->nr_rings; i++)
-		close_ring(&side->rings[i]);
+		pmux_side_ring_close(&side->rings[i]);
 	if (side->fd >= 0)
 		close(side->fd);
 	pmux_notices_close(side->notices);
@@ -305,7 +278,9 @@ void pmux_side_close(struct pmux_side *side)
 	free(side->rings);
 	free(side->waiting.data);
 	free(side->records.data);
+	free(side->writing.data);
 	free(side->mappings.data);
+	pthread_mutex_destroy(&side->write_lock);
 	pthread_mutex_destroy(&side->lock);
 	side->rings = NULL;
 }

@@ -90,6 +90,10 @@ struct pmux_note_tally {
 	u64 spe_gap_time;		/* the dead time, in ns */
 	u64 spe_collisions, spe_fault;
 	struct pmux_note_count spe_counters[PMUX_SPE_COUNTERS];
+	u64 spe_partial_chunks;
+	u32 missing_units;		/* ARMPMU_X_UNIT_* that were wanted while the target ran here */
+	u32 disturbed_counters;		/* of the user's events */
+	char disturbed_event[64];	/* the name of the first, cut to fit */
 };
 
 /* A piece of a file that travels in the recording (symbols/capture.h). Pieces come in order. */
@@ -106,6 +110,7 @@ struct pmux_note_end {
 	u64 wakeups;
 	u64 lost_side_records;		/* also in LOST records that have the dummy event's id */
 	u64 missed_threads, dropped_threads;
+	u64 unreadable_processes;	/* that ran already, and whose mappings are missing */
 };
 
 #endif

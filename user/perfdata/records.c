@@ -132,7 +132,7 @@ static void take_other_fields(struct pmux_bytes *body, const struct perf_event_a
 	if (type & PERF_SAMPLE_REGS_USER)
 		sample->user_link_register = take_registers(body, attr->sample_regs_user);
 	if (type & PERF_SAMPLE_STACK_USER)
-		take_if(body, pmux_take(body, pmux_take_u64(body), 1).size);
+		sample->has_user_stack = take_if(body, pmux_take(body, pmux_take_u64(body), 1).size);
 	sample->weight = take_if(body, type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT));
 	if (type & PERF_SAMPLE_WEIGHT_STRUCT)
 		sample->weight = (u32)sample->weight;
@@ -157,4 +157,23 @@ bool pmux_perf_sample_parse(const struct pmux_perf_events *events, struct pmux_b
 	take_fixed_fields(&body, event->attr.sample_type, sample);
 	take_other_fields(&body, &event->attr, sample);
 	return !body.overrun;
+}
+
+const char *pmux_perf_unused_field(const struct perf_event_attr *attr, unsigned int bit)
+{
+	static const char *const names[] = {
+		[4] = "READ", [10] = "RAW", [12] = "REGS_USER", "STACK_USER", [17] = "TRANSACTION",
+		"REGS_INTR", [20] = "AUX", "CGROUP", "DATA_PAGE_SIZE", "CODE_PAGE_SIZE",
+	};
+	const u64 group_with_ids = PERF_FORMAT_GROUP | PERF_FORMAT_ID;
+	u64 field = attr->sample_type & BIT_ULL(bit);
+
+	if (!field ||
+	    (field == PERF_SAMPLE_READ && (attr->read_format & group_with_ids) == group_with_ids) ||
+	    (field == PERF_SAMPLE_REGS_USER && attr->sample_regs_user == BIT_ULL(ARM64_LINK_REGISTER)) ||
+	    (field == PERF_SAMPLE_REGS_INTR && attr->sample_regs_intr == BIT_ULL(ARM64_LINK_REGISTER)))
+		return NULL;
+	if (field > PERF_SAMPLE_WEIGHT_STRUCT)
+		return "unknown";
+	return bit < ARRAY_SIZE(names) ? names[bit] : NULL;
 }

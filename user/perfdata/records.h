@@ -41,6 +41,7 @@ struct pmux_perf_sample {
 	u64 ip, address, physical_address, period, weight, data_source;
 	u64 user_link_register, link_register;
 	struct pmux_bytes chain;	/* u64s */
+	bool has_user_stack;		/* a copy, for unwinding */
 	struct pmux_bytes branches;	/* of struct pmux_perf_branch */
 	struct pmux_bytes group;	/* for each event: a value, an id, perhaps more */
 	size_t group_stride;
@@ -49,5 +50,8 @@ struct pmux_perf_sample {
 /* False if the record is of no known event, or too short for its fields. */
 bool pmux_perf_sample_parse(const struct pmux_perf_events *events, struct pmux_bytes body,
 			    struct pmux_perf_sample *sample);
+
+/* The name of bit @bit of attr->sample_type, if it is set and reports pass over its data. Or NULL. */
+const char *pmux_perf_unused_field(const struct perf_event_attr *attr, unsigned int bit);
 
 #endif

@@ -32,6 +32,8 @@ collisions_are_counted()
 	pmux report --json >answer
 	expect_between "$(jq '.events[0].samples' answer)" 1700 1780 records
 	expect_between "$(jq '.quality.collisions' answer)" 240 260 collisions
+	expect_match "$(<said)" 'warning: Collisions: 2[0-9]+ \(1[23]\.[0-9]+% of the samples'
+	expect_match "$(jq -r '.quality.warnings[]' answer)" '^Collisions: '
 }
 
 cpus_without_spe_are_named()
@@ -41,6 +43,15 @@ cpus_without_spe_are_named()
 	expect_failure 'neither BRBE nor SPE is usable' pmux record -c 0 -b true
 }
 
+time_on_a_cpu_without_spe_is_a_loss()
+{
+	pmux record -q -e arm_spe// -- taskset -c 0 split 1 2>said
+	expect_match "$(<said)" 'warning: Incomplete CPUs: 1 \(CPU 0 '
+	expect_match "$(pmux report)" 'Incomplete CPUs +1 \(CPU 0 '
+	taskset -c 1 pmux record -q -e arm_spe// -- split 1
+	expect_eq "$(pmux report --json | jq .quality.incomplete_cpus)" 0 "incomplete CPUs"
+}
+
 insmod /armpmu_x.ko
 run_tests a_timer_drains_the_buffer cut_records_are_left_out collisions_are_counted \
-	cpus_without_spe_are_named
+	cpus_without_spe_are_named time_on_a_cpu_without_spe_is_a_loss
