@@ -37,10 +37,11 @@ each_thread_has_its_own()
 {
 	count -e ld_spec:u --per-thread -- loads lltsl
 	mapfile -t rows < <(cut -d, -f2 counts)
-	expect_eq ${#rows[@]} 3 "two threads and the total"
+	expect_eq ${#rows[@]} 2 threads
 	expect_steps "${rows[0]}" 5
 	expect_steps "${rows[1]}" 3
-	expect_steps "${rows[2]}" 8
+	pmux stat --json -e ld_spec:u --per-thread -- loads lltsl >result
+	expect_steps "$(jq '.events[0].count' result)" 8 "the total"
 }
 
 each_cpu_has_its_own()

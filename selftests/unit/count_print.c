@@ -230,6 +230,86 @@ TEST(fields_are_in_the_order_of_perf)
 			"1,,\"cpu/event=8,long/\",");
 }
 
+/* 100 and 300 cycles, in which the two CPUs retire 200 and 150 instructions. */
+static struct counting *on_two_cpus(const char *options)
+{
+	struct counting *counting = counted(MIDR_N1, pmux_format("-e cycles,instructions %s", options),
+					    "cycles=100 instructions=200");
+
+	counting_set_part(counting, "cycles", 1, 300, 1000, 1000);
+	counting_set_part(counting, "instructions", 1, 150, 1000, 1000);
+	return counting;
+}
+
+TEST(fields_of_each_cpu_are_perfs_rows)
+{
+	EXPECT_STREQ("CPU0,100,,cycles,1000000000,100.00,0.000000,GHz,counted\n"
+		     "CPU1,300,,cycles,1000000000,100.00,0.000000,GHz,counted\n"
+		     "CPU0,200,,instructions,1000000000,100.00,2.000000,insn per cycle,counted\n"
+		     "CPU1,150,,instructions,1000000000,100.00,0.500000,insn per cycle,counted\n"
+		     "CPU0,1000000000,ns,duration_time,1000000000,100.00,,,counted\n",
+		     counting_output(on_two_cpus("-x, -A -e duration_time")));
+}
+
+static char *per_core(const char *options, const struct pmux_topology topology[COUNTING_CPUS])
+{
+	struct counting *counting = on_two_cpus(pmux_format("--per-core %s", options));
+
+	counting->now.topology = topology;
+	return counting_output(counting);
+}
+
+TEST(a_core_adds_up_its_threads)
+{
+	static const struct pmux_topology smt[] = { { 36, 0, 0, 4 }, { 36, 0, 0, 4 } };
+	static const struct pmux_topology clusters[] = { { 0, 0, 0, 0 }, { 0, 0, 1, 0 } };
+	static const struct pmux_topology offline[] = { { -1, 0, -1, -1 }, { -1, 0, -1, -1 } };
+
+	EXPECT_STREQ("S36-D0-C4,2,400,,cycles,2000000000,100.00,0.000000,GHz,counted\n"
+		     "S36-D0-C4,2,350,,instructions,2000000000,100.00,0.875000,insn per cycle,counted\n",
+		     per_core("-x,", smt));
+	EXPECT_CONTAINS(per_core("-x,", clusters), "insn per cycle,counted\nS0-D0-C0,1,300,,cycles,");
+	EXPECT_CONTAINS(per_core("-x,", offline), "\nCPU1,1,300,,cycles,");
+	EXPECT_CONTAINS(per_core("--json", smt), "\"cores\": [\n{\n\"core\": \"S36-D0-C4\",\n\"nr_cpus\": 2,");
+	EXPECT_CONTAINS(per_core("-j", smt),
+			"{\"core\": \"S36-D0-C4\", \"aggregate-number\": 2, "
+			"\"counter-value\": \"350.000000\", \"unit\": \"\", \"event\": \"instructions\", "
+			"\"event-runtime\": 2000000000, \"pcnt-running\": 100.0, "
+			"\"metric-value\": \"0.875000\", \"metric-unit\": \"insn per cycle\", "
+			"\"status\": \"counted\"}\n");
+}
+
+TEST(metric_only_has_a_column_for_each_ratio_and_metric)
+{
+	struct counting *counting = on_two_cpus("-x, -A --metric-only -m ipc");
+
+	counting_set_part(counting, "instructions", 1, 150, 500, 1000);
+	EXPECT_STREQ("cpu,GHz,insn per cycle,ipc,status\n"
+		     "CPU0,0.000000,2.000000,2.000000,counted\n"
+		     "CPU1,0.000000,1.000000,1.000000,scaled\n", counting_output(counting));
+	EXPECT_STREQ("\nbranch-misses of all branches (%) ipc\n25.000 <not counted>\n"
+		     "\n1.000000000 seconds time elapsed\n",
+		     output(MIDR_N1, "--metric-only -e cs,branches,branch-misses -m ipc",
+			    "cs=1 branches=8 branch-misses=2"));
+	EXPECT_STREQ("{\"ipc\": \"1.500000\", \"status\": \"counted\"}\n",
+		     output(MIDR_N1, "--metric-only -j -m ipc", "instructions=30 cycles=20"));
+	EXPECT_CONTAINS(output(MIDR_N1, "--metric-only --json -e cycles,instructions",
+			       "instructions=30 cycles=20"),
+			"\"name\": \"insn per cycle\",\n\"value\": 1.5,");
+	EXPECT_CONTAINS(output(MIDR_N1, "--metric-only -x, -e cycles:u,r8:u,cycles:k,r8:k", "r8=1"),
+			"GHz,insn per cycle,cycles:k GHz,r8:k insn per cycle,status\n,,,,");
+}
+
+TEST(perfs_topdown_group_is_the_first_level_of_any_core)
+{
+	EXPECT_STREQ("frontend_bound,backend_bound,retiring,bad_speculation,status\n"
+		     "8.000000,60.000000,27.000000,5.000000,counted\n",
+		     output(MIDR_V3, "--metric-only -x, -M TopdownL1", V3_COUNTS));
+	EXPECT_STREQ("frontend_stalled_cycles,backend_stalled_cycles,status\n"
+		     "10.000000,60.000000,counted\n",
+		     output(MIDR_N1, "--metric-only -x, -M topdownl1", V3_COUNTS));
+}
+
 TEST(json_has_the_promised_keys)
 {
 	json_t *root = json_loads(output(MIDR_N1, "--json -e CYCLES:u,sve_inst_spec -m ipc:u",

@@ -6,6 +6,7 @@
 #include "cli/stat_options.h"
 #include "diagnose/diagnose.h"
 #include "events/spe_terms.h"
+#include "util/alloc.h"
 #include "util/message.h"
 
 struct stat_command {
@@ -14,6 +15,8 @@ struct stat_command {
 	int machine_error;
 	struct pmux_kinds kinds;
 	struct pmux_count_plan plan;
+	struct pmux_metric_columns columns;
+	struct pmux_topology *topology;
 	struct armpmu_x_spe_config spe;
 };
 
@@ -83,6 +86,25 @@ static int configure_spe(struct stat_command *command)
 	return 0;
 }
 
+static int choose_columns(struct stat_command *command)
+{
+	command->columns = pmux_metric_columns(&command->plan);
+	command->options.job.printer.columns = &command->columns;
+	if (!command->columns.count)
+		return pmux_fail(EINVAL, "--metric-only leaves nothing to print: add a metric, as in -M ipc");
+	return 0;
+}
+
+/* Once for all runs, so that each has the same cores even if a CPU goes offline. */
+static void read_topology(struct stat_command *command)
+{
+	size_t count = 0;
+
+	pmux_for_each_cpu(cpu, &command->options.target.cpus)
+		*pmux_array_push(command->topology, count) = pmux_topology_read(cpu);
+	command->options.job.setup.topology = command->topology;
+}
+
 static int run_stat(struct stat_command *command, int argc, char **argv)
 {
 	struct pmux_stat_options *options = &command->options;
@@ -97,8 +119,13 @@ static int run_stat(struct stat_command *command, int argc, char **argv)
 		return PMUX_EXIT_USAGE;
 	if (check_hardware(command) || configure_spe(command))
 		return EXIT_FAILURE;
+	if (options->metric_only && choose_columns(command))
+		return PMUX_EXIT_USAGE;
+	if (options->job.setup.by == PMUX_PER_CORE)
+		read_topology(command);
 	options->job.setup.plan = &command->plan;
 	options->job.printer.plan = &command->plan;
+	options->job.csv.plan = &command->plan;
 	return pmux_count_run(&options->job);
 }
 
@@ -107,6 +134,8 @@ int pmux_stat_main(int argc, char **argv)
 	struct stat_command command = {};
 	int status = run_stat(&command, argc, argv);
 
+	free(command.topology);
+	pmux_metric_columns_free(&command.columns);
 	pmux_count_plan_free(&command.plan);
 	pmux_kinds_free(&command.kinds);
 	pmux_machine_free(&command.machine);

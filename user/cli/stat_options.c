@@ -2,6 +2,8 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+#include <time.h>
 
 #include "cli/dialect.h"
 #include "cli/stat_options.h"
@@ -21,8 +23,11 @@ enum {
 	OPTION_TELEMETRY,
 	OPTION_ALL_USER,
 	OPTION_ALL_KERNEL,
+	OPTION_PER_CORE,
 	OPTION_PER_THREAD,
+	OPTION_METRIC_ONLY,
 	OPTION_JSON,
+	OPTION_OUTPUT_CSV,
 };
 
 static const struct option long_options[] = {
@@ -36,6 +41,8 @@ static const struct option long_options[] = {
 	{ "all-kernel", no_argument, NULL, OPTION_ALL_KERNEL },
 	{ "per-cpu", no_argument, NULL, 'A' },
 	{ "no-aggr", no_argument, NULL, 'A' },
+	{ "per-core", no_argument, NULL, OPTION_PER_CORE },
+	{ "metric-only", no_argument, NULL, OPTION_METRIC_ONLY },
 	{ "per-thread", no_argument, NULL, OPTION_PER_THREAD },
 	{ "delay", required_argument, NULL, 'D' },
 	{ "repeat", required_argument, NULL, 'r' },
@@ -44,7 +51,9 @@ static const struct option long_options[] = {
 	{ "timeline", no_argument, NULL, 't' },
 	{ "field-separator", required_argument, NULL, 'x' },
 	{ "json", no_argument, NULL, OPTION_JSON },
+	{ "json-output", no_argument, NULL, 'j' },
 	{ "output", required_argument, NULL, 'o' },
+	{ "output-csv", required_argument, NULL, OPTION_OUTPUT_CSV },
 	{ "quiet", no_argument, NULL, 'q' },
 	{ "help", no_argument, NULL, 'h' },
 	PMUX_TARGET_LONG_OPTIONS,
@@ -72,11 +81,15 @@ static void print_help(void)
 	printf("  -n N                  end after N rounds or intervals\n");
 	printf("Output:\n");
 	printf("  -A, --per-cpu         each CPU, then the total\n");
+	printf("  --per-core            each core, with its CPUs added up, then the total\n");
 	printf("  --per-thread          each thread, then the total\n");
-	printf("  -x SEPARATOR          fields for scripts, in perf's order\n");
+	printf("  --metric-only         a column for each ratio and metric, and no counts\n");
+	printf("  -x SEPARATOR          perf's rows, as fields; they leave out the total\n");
+	printf("  -j, --json-output     the same rows, as perf's lines of JSON\n");
 	printf("  --json                JSON; with -I or -t, one object a line\n");
 	printf("  -o, --output FILE     write there; - is standard output. Without it, a\n");
 	printf("                        command keeps that, and text goes to standard error\n");
+	printf("  --output-csv FILE     the timeline's CSV; without -t or -I, the run is one row\n");
 	printf("  -q, --quiet           do not say what is being measured\n");
 }
 
@@ -100,7 +113,7 @@ static int parse_interval(const char *text, u64 *interval)
 static int choose_breakdown(struct pmux_count_setup *setup, enum pmux_breakdown by)
 {
 	if (setup->by && setup->by != by)
-		return pmux_fail(EINVAL, "choose one of --per-cpu and --per-thread");
+		return pmux_fail(EINVAL, "choose one of --per-cpu, --per-core and --per-thread");
 	setup->by = by;
 	return 0;
 }
@@ -176,6 +189,11 @@ static int take_output(struct pmux_stat_options *options, int option)
 	switch (option) {
 	case 'A':
 		return choose_breakdown(&job->setup, PMUX_PER_CPU);
+	case OPTION_METRIC_ONLY:
+		options->metric_only = true;
+		return 0;
+	case OPTION_PER_CORE:
+		return choose_breakdown(&job->setup, PMUX_PER_CORE);
 	case OPTION_PER_THREAD:
 		return choose_breakdown(&job->setup, PMUX_PER_THREAD);
 	case 'x':
@@ -183,6 +201,12 @@ static int take_output(struct pmux_stat_options *options, int option)
 		return *optarg ? 0 : pmux_fail(EINVAL, "-x needs a separator, as in -x,");
 	case OPTION_JSON:
 		options->json = true;
+		return 0;
+	case 'j':
+		options->perf_json = true;
+		return 0;
+	case OPTION_OUTPUT_CSV:
+		options->csv_pattern = optarg;
 		return 0;
 	case 'o':
 		options->output = optarg;
@@ -214,8 +238,12 @@ static const char *conflict(const struct pmux_stat_options *options)
 	bool per_thread = options->job.setup.by == PMUX_PER_THREAD;
 	bool timed = options->timeline || schedule->round;
 
-	if (options->json && options->job.printer.separator)
-		return "choose one of -x and --json";
+	if (options->json + options->perf_json + !!options->job.printer.separator > 1)
+		return "choose one of -x, -j and --json";
+	if (options->metric_only && options->timeline)
+		return "a timeline holds the counts too; for metrics alone, use -I MS in place of -t";
+	if (options->csv_pattern && !strcmp(options->csv_pattern, options->output ?: "-"))
+		return "--output-csv takes a file of its own; for CSV on standard output, use -t or -x,";
 	if (options->request.no_user && options->request.no_kernel)
 		return "choose one of --all-user and --all-kernel; both levels are the default";
 	if (options->has_gap && !options->timeline)
@@ -244,6 +272,49 @@ static void choose_output(struct pmux_count_printer *printer, const char *path, 
 		printer->path = path;
 }
 
+/* WindowsPerf's placeholders. Its class of events is always "core" here. */
+static char *expand_csv_path(const char *pattern, const struct pmux_cpus *cpus)
+{
+	char stamp[32], cpu[16];
+	const char * const fields[][2] = {
+		{ "{timestamp}", stamp }, { "{core}", cpu }, { "{class}", "core" },
+	};
+	struct pmux_buffer path = {};
+	time_t now = time(NULL);
+
+	strftime(stamp, sizeof(stamp), "%Y_%m_%d_%H_%M_%S", localtime_r(&now, &(struct tm){}));
+	snprintf(cpu, sizeof(cpu), "%u", pmux_cpus_next(cpus, 0));
+	while (*pattern) {
+		size_t i = 0;
+
+		while (i < ARRAY_SIZE(fields) && strncasecmp(pattern, *fields[i], strlen(*fields[i])))
+			i++;
+		if (i == ARRAY_SIZE(fields)) {
+			pmux_buffer_putc(&path, *pattern++);
+			continue;
+		}
+		pmux_buffer_puts(&path, fields[i][1]);
+		pattern += strlen(*fields[i]);
+	}
+	pmux_buffer_putc(&path, '\0');
+	return path.data;
+}
+
+/* The file takes the place of standard output for a timeline, and is a copy beside other output. */
+static void choose_csv_output(struct pmux_stat_options *options)
+{
+	struct pmux_count_job *job = &options->job;
+	bool alone = job->printer.form == PMUX_COUNT_TIMELINE && !options->output;
+
+	options->csv_path = expand_csv_path(options->csv_pattern, &options->target.cpus);
+	*(alone ? &job->printer : &job->csv) = (struct pmux_count_printer){
+		.form = PMUX_COUNT_TIMELINE,
+		.separator = job->printer.separator,
+		.timed = job->printer.timed,
+		.path = options->csv_path,
+	};
+}
+
 static void settle(struct pmux_stat_options *options)
 {
 	struct pmux_count_printer *printer = &options->job.printer;
@@ -258,18 +329,22 @@ static void settle(struct pmux_stat_options *options)
 	printer->timed = schedule->round;
 	if (options->json)
 		printer->form = PMUX_COUNT_JSON;
+	else if (options->perf_json)
+		printer->form = PMUX_COUNT_PERF_JSON;
 	else if (options->timeline)
 		printer->form = PMUX_COUNT_TIMELINE;
 	else if (printer->separator)
 		printer->form = PMUX_COUNT_FIELDS;
 	printer->separator = printer->separator ?: ",";
 	choose_output(printer, options->output, options->target.command);
+	if (options->csv_pattern)
+		choose_csv_output(options);
 	options->job.setup.target = &options->target;
 }
 
 int pmux_stat_options_parse(struct pmux_stat_options *options, int argc, char **argv)
 {
-	const char *letters = "+e:m:M:dAD:r:I:ti:n:x:o:qh" PMUX_TARGET_SHORT_OPTIONS;
+	const char *letters = "+e:m:M:dAD:r:I:ti:n:x:jo:qh" PMUX_TARGET_SHORT_OPTIONS;
 	const char *clash;
 	int option, ret;
 
@@ -295,6 +370,7 @@ int pmux_stat_options_parse(struct pmux_stat_options *options, int argc, char **
 
 void pmux_stat_options_free(struct pmux_stat_options *options)
 {
+	free(options->csv_path);
 	free(options->request.events);
 	free(options->request.metrics);
 	pmux_target_free(&options->target);

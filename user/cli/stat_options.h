@@ -10,7 +10,9 @@ struct pmux_stat_options {
 	struct pmux_target target;
 	struct pmux_count_job job;
 	const char *telemetry, *output;
-	bool timeline, json, has_gap, help;
+	const char *csv_pattern;	/* of --output-csv, as typed */
+	char *csv_path;
+	bool timeline, json, perf_json, metric_only, has_gap, help;
 };
 
 /* Start from a zeroed struct, and free it whether or not this succeeds. */

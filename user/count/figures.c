@@ -143,7 +143,7 @@ size_t pmux_row_figures(const struct pmux_count_plan *plan, const struct pmux_co
 	double count = (double)subject.value->count;
 	double stalls;
 
-	if (subject.value->status > PMUX_SCALED)
+	if (subject.value->status > PMUX_SCALED || pmux_event_is_duration(event))
 		return 0;
 	if (pmux_event_is_clock(event))
 		figures[0] = (struct pmux_figure){ count / (double)elapsed, "CPUs utilized", 0 };
@@ -176,6 +176,31 @@ struct pmux_metric_value pmux_metric_value(const struct pmux_metric *metric,
 	result.value = pmux_formula_value(&metric->formula, counts);
 	free(counts);
 	return result;
+}
+
+struct pmux_metric_value pmux_scope_trust(const struct pmux_count_plan *plan,
+					  const struct pmux_scope *scope)
+{
+	struct pmux_metric_value trust = { .value = NAN, .share = NAN };
+
+	pmux_array_for_each(value, scope->values, plan->nr_counters) {
+		if (pmux_value_exists(value)) {
+			trust.status = MAX(trust.status, value->status);
+			trust.share = fmin(trust.share, pmux_value_share(value));
+		}
+	}
+	if (isnan(trust.share))
+		trust.status = PMUX_NOT_COUNTED;
+	return trust;
+}
+
+bool pmux_scope_has(const struct pmux_count_plan *plan, const struct pmux_scope *scope,
+		    size_t counter)
+{
+	const struct pmux_event *event = &plan->counters[counter].event;
+
+	return !scope->thread.tid || event->kind == PMUX_EVENT_PMU || pmux_event_is_clock(event) ||
+	       pmux_event_is_duration(event);
 }
 
 static bool is_scheduler_event(const struct pmux_event *event)

@@ -27,8 +27,14 @@ struct pmux_metric_value {
 
 struct pmux_metric_value pmux_metric_value(const struct pmux_metric *metric,
 					   const struct pmux_value *values);
+/* The worst status and the least share among the counts that exist. It has no value. */
+struct pmux_metric_value pmux_scope_trust(const struct pmux_count_plan *plan,
+					  const struct pmux_scope *scope);
+/* A thread has no software count of its own but the times. */
+bool pmux_scope_has(const struct pmux_count_plan *plan, const struct pmux_scope *scope,
+		    size_t counter);
 
-/* Whether it counts nanoseconds. */
+/* Whether it counts nanoseconds on a CPU. */
 bool pmux_event_is_clock(const struct pmux_event *event);
 /* A new sentence on why a total may mislead, or NULL. */
 char *pmux_count_caveat(const struct pmux_count_plan *plan, size_t counter,

@@ -71,7 +71,7 @@ int pmux_meter_open(struct pmux_meter *meter, const struct pmux_count_setup *set
 		.target = target,
 		.cpus = meter->cpus,
 		.nr_cpus = meter->nr_cpus,
-		.per_cpu = setup->by == PMUX_PER_CPU,
+		.per_cpu = setup->by == PMUX_PER_CPU || setup->by == PMUX_PER_CORE,
 		.from_exec = !target->everything && !target->nr_pids && !setup->delay,
 	};
 	pmux_software_open(&meter->software, run->child);
@@ -149,6 +149,7 @@ int pmux_meter_read(struct pmux_meter *meter, struct pmux_reading *reading)
 
 	*reading = (struct pmux_reading){
 		.cpus = meter->cpus,
+		.topology = meter->setup->topology,
 		.nr_cpus = meter->nr_cpus,
 		.time = meter->time + (meter->running ? pmux_now() - meter->started : 0),
 		.missed_threads = counts.missed_threads,

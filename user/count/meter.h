@@ -12,6 +12,7 @@ struct pmux_count_setup {
 	const struct pmux_target *target;
 	const struct armpmu_x_spe_config *spe;	/* or NULL */
 	enum pmux_breakdown by;
+	const struct pmux_topology *topology;	/* of the target's CPUs, for PMUX_PER_CORE */
 	u64 delay;				/* ns */
 };
 

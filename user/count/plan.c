@@ -143,6 +143,7 @@ static int place_all(struct pmux_count_plan *plan, const struct pmux_count_reque
 		ret = pmux_plan_metrics(plan, request, request->metrics[i], &sets);
 	if (!ret) {
 		add_typed_rows(plan, counters);
+		plan->nr_typed_rows = plan->nr_rows;
 		add_set_rows(plan, request, &sets);
 		add_metric_rows(plan);
 	}

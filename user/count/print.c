@@ -14,6 +14,7 @@ void pmux_count_print(struct pmux_count_printer *printer, const struct pmux_resu
 		[PMUX_COUNT_FIELDS] = pmux_count_print_fields,
 		[PMUX_COUNT_TIMELINE] = pmux_count_print_timeline,
 		[PMUX_COUNT_JSON] = pmux_count_print_json,
+		[PMUX_COUNT_PERF_JSON] = pmux_count_print_perf_json,
 	};
 
 	forms[printer->form](printer, result);
@@ -55,10 +56,20 @@ void pmux_count_print_caveats(const struct pmux_count_plan *plan, const struct p
 	free(caveats);
 }
 
+const char *pmux_count_unit(const struct pmux_event *event)
+{
+	if (pmux_event_is_clock(event))
+		return "msec";
+	return pmux_event_is_duration(event) ? "ns" : "";
+}
+
 char *pmux_scope_label(const struct pmux_scope *scope)
 {
 	const struct armpmu_x_thread *thread = &scope->thread;
+	const struct pmux_topology *topology = &scope->topology;
 
+	if (scope->nr_cpus && topology->core >= 0)
+		return pmux_format("S%d-D%d-C%d", topology->socket, topology->die, topology->core);
 	if (thread->tid)
 		return pmux_format("%.*s-%d", (int)sizeof(thread->comm), thread->comm, thread->tid);
 	return scope->cpu < 0 ? pmux_strdup("total") : pmux_format("CPU%d", scope->cpu);

@@ -3,7 +3,7 @@
 #ifndef PMUX_COUNT_PRINT_H
 #define PMUX_COUNT_PRINT_H
 
-#include "count/figures.h"
+#include "count/columns.h"
 #include "output/table.h"
 
 enum pmux_count_form {
@@ -11,10 +11,12 @@ enum pmux_count_form {
 	PMUX_COUNT_FIELDS,	/* -x: a line an event, in perf's order of fields */
 	PMUX_COUNT_TIMELINE,	/* -t: a line a round */
 	PMUX_COUNT_JSON,
+	PMUX_COUNT_PERF_JSON,	/* -j: a line an event, with perf's keys */
 };
 
 struct pmux_count_printer {
 	const struct pmux_count_plan *plan;
+	const struct pmux_metric_columns *columns;	/* all that --metric-only prints, or NULL */
 	enum pmux_count_form form;
 	const char *separator;	/* of fields and of the timeline */
 	bool timed;		/* results come one after another, each with its time */
@@ -37,13 +39,19 @@ void pmux_count_print_timeline(const struct pmux_count_printer *printer,
 			       const struct pmux_result *result);
 void pmux_count_print_json(const struct pmux_count_printer *printer,
 			   const struct pmux_result *result);
+void pmux_count_print_perf_json(const struct pmux_count_printer *printer,
+				const struct pmux_result *result);
+/* Drops the reference. */
+void pmux_count_print_json_line(json_t *root, FILE *out);
 void pmux_topdown_print(const struct pmux_count_plan *plan, const struct pmux_scope *scope,
 			FILE *out);
 
 /* The node reached by taking the largest share at each level, or NULL. */
 const struct pmux_metric *pmux_topdown_worst(const struct pmux_count_plan *plan,
 					     const struct pmux_value *values);
-/* "CPU3", "name-1234" or "total", as a new string. */
+/* The unit that perf prints beside a count: "msec", "ns" or "". */
+const char *pmux_count_unit(const struct pmux_event *event);
+/* "CPU3", "S0-D0-C3", "name-1234" or "total", as a new string. */
 char *pmux_scope_label(const struct pmux_scope *scope);
 /* A metric's value, or why it has none, and then how far it can be trusted. */
 void pmux_metric_cell(struct pmux_table *table, const struct pmux_metric_value *value,
@@ -53,15 +61,6 @@ void pmux_trust_cell(struct pmux_table *table, enum pmux_count_status status, do
 static inline double pmux_seconds(u64 nanoseconds)
 {
 	return (double)nanoseconds / NSEC_PER_SEC;
-}
-
-/* A thread has no software count of its own but its time. */
-static inline bool pmux_scope_has(const struct pmux_count_plan *plan,
-				  const struct pmux_scope *scope, size_t counter)
-{
-	const struct pmux_event *event = &plan->counters[counter].event;
-
-	return !scope->thread.tid || event->kind == PMUX_EVENT_PMU || pmux_event_is_clock(event);
 }
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "count/perf_rows.h"
 #include "count/print.h"
 #include "util/alloc.h"
 
@@ -53,7 +54,7 @@ static void add_label(struct line *line)
 {
 	char *label;
 
-	if (line->result->nr_scopes == 1)
+	if (!line->result->by)
 		return;
 	label = pmux_scope_label(line->scope);
 	add_text(line, label);
@@ -67,44 +68,29 @@ static void end_line(struct line *line)
 	line->fields = 0;
 }
 
-static void start_fields(struct line *line)
+static void start_fields(struct line *line, const struct pmux_scope *scope)
 {
+	line->scope = scope;
 	if (line->printer->timed)
 		add_real(line, pmux_seconds(line->result->time), 9);
 	add_label(line);
+	if (scope->nr_cpus)
+		add_count(line, scope->nr_cpus);
 }
 
-/* A line that holds only a figure or a metric. */
-static void print_figure(struct line *line, double value, const char *name,
-			 enum pmux_count_status status)
+static void add_event(struct line *line, const struct pmux_perf_row *row)
 {
-	start_fields(line);
-	for (int i = 0; i < 5 + (line->result->runs > 1); i++)
-		add_blank(line);
-	add_real(line, value, 6);
-	add_text(line, name);
-	add_text(line, pmux_count_status_name(status));
-	end_line(line);
-}
+	const struct pmux_value *value = row->value;
 
-static void print_row(struct line *line, const struct pmux_count_row *row)
-{
-	const struct pmux_count_plan *plan = line->printer->plan;
-	const struct pmux_value *values = line->scope->values, *value = &values[row->counter];
-	bool clock = pmux_event_is_clock(&plan->counters[row->counter].event);
-	struct pmux_figure figures[PMUX_MAX_FIGURES];
-	size_t count = pmux_row_figures(plan, row, values, line->result->elapsed, figures);
-
-	start_fields(line);
 	if (value->status == PMUX_NOT_SUPPORTED)
 		add_text(line, "<not supported>");
 	else if (value->status == PMUX_NOT_COUNTED)
 		add_text(line, "<not counted>");
-	else if (clock)
+	else if (pmux_event_is_clock(row->event))
 		add_real(line, (double)value->count / NSEC_PER_MSEC, 6);
 	else
 		add_count(line, value->count);
-	add_text(line, clock ? "msec" : "");
+	add_text(line, pmux_count_unit(row->event));
 	add_text(line, row->name);
 	if (line->result->runs > 1) {
 		add_real(line, value->spread, 2);
@@ -112,32 +98,68 @@ static void print_row(struct line *line, const struct pmux_count_row *row)
 	}
 	add_count(line, value->running);
 	add_real(line, pmux_value_share(value), 2);
-	add_real(line, count ? figures->value : NAN, 6);
-	add_text(line, count ? figures->unit : "");
-	add_text(line, pmux_count_status_name(value->status));
+}
+
+static void print_rows(struct line *line)
+{
+	struct pmux_perf_rows rows = pmux_perf_rows(line->printer->plan, line->result);
+
+	pmux_array_for_each(row, rows.list, rows.count) {
+		start_fields(line, row->scope);
+		if (row->value)
+			add_event(line, row);
+		else
+			for (int i = 0; i < 5 + (line->result->runs > 1); i++)
+				add_blank(line);
+		add_real(line, row->figure, 6);
+		add_text(line, row->figure_unit);
+		add_text(line, pmux_count_status_name(row->status));
+		end_line(line);
+	}
+	free(rows.list);
+}
+
+static void print_columns_header(struct line *line)
+{
+	const struct pmux_metric_columns *columns = line->printer->columns;
+	enum pmux_breakdown by = line->result->by;
+
+	if (line->printer->timed)
+		add_text(line, "time");
+	if (by)
+		add_text(line, by == PMUX_PER_THREAD ? "comm-pid" : pmux_breakdown_name(by));
+	if (by == PMUX_PER_CORE)
+		add_text(line, "cpus");
+	pmux_array_for_each(column, columns->list, columns->count)
+		add_text(line, column->name);
+	add_text(line, "status");
 	end_line(line);
-	for (size_t i = 1; i < count; i++)
-		print_figure(line, figures[i].value, figures[i].unit, value->status);
+}
+
+static void print_columns(struct line *line)
+{
+	const struct pmux_metric_columns *columns = line->printer->columns;
+
+	if (!line->printer->started)
+		print_columns_header(line);
+	pmux_array_for_each(scope, line->result->scopes, pmux_result_nr_parts(line->result)) {
+		start_fields(line, scope);
+		for (size_t i = 0; i < columns->count; i++)
+			add_real(line, pmux_metric_column_value(columns, i, scope).value, 6);
+		add_text(line, pmux_count_status_name(pmux_scope_trust(columns->plan, scope).status));
+		end_line(line);
+	}
 }
 
 void pmux_count_print_fields(const struct pmux_count_printer *printer,
 			     const struct pmux_result *result)
 {
 	struct line line = { .printer = printer, .result = result };
-	const struct pmux_count_plan *plan = printer->plan;
 
-	pmux_array_for_each(scope, result->scopes, result->nr_scopes) {
-		line.scope = scope;
-		for (size_t i = 0; i < plan->nr_rows; i++)
-			if (pmux_scope_has(plan, line.scope, plan->rows[i].counter))
-				print_row(&line, &plan->rows[i]);
-		for (size_t i = 0; i < plan->nr_metrics; i++) {
-			const struct pmux_metric *metric = &plan->metrics[i];
-			struct pmux_metric_value got = pmux_metric_value(metric, line.scope->values);
-
-			print_figure(&line, got.value, metric->name, got.status);
-		}
-	}
+	if (printer->columns)
+		print_columns(&line);
+	else
+		print_rows(&line);
 	free(line.text.data);
 }
 
@@ -147,8 +169,8 @@ static void print_timeline_header(struct line *line)
 
 	add_text(line, "time");
 	add_text(line, "duration");
-	if (line->result->nr_scopes > 1)
-		add_text(line, line->result->scopes->thread.tid ? "thread" : "cpu");
+	if (line->result->by)
+		add_text(line, pmux_breakdown_name(line->result->by));
 	for (size_t i = 0; i < plan->nr_rows; i++)
 		add_text(line, plan->rows[i].name);
 	for (size_t i = 0; i < plan->nr_metrics; i++)
@@ -158,31 +180,15 @@ static void print_timeline_header(struct line *line)
 	end_line(line);
 }
 
-/* The least trustworthy of the counts that the line rests on. */
-static void add_trust(struct line *line)
-{
-	enum pmux_count_status worst = PMUX_COUNTED;
-	double share = NAN;
-
-	for (size_t i = 0; i < line->printer->plan->nr_counters; i++) {
-		const struct pmux_value *value = &line->scope->values[i];
-
-		if (pmux_value_exists(value)) {
-			worst = MAX(worst, value->status);
-			share = fmin(share, pmux_value_share(value));
-		}
-	}
-	add_text(line, pmux_count_status_name(isnan(share) ? PMUX_NOT_COUNTED : worst));
-	add_real(line, share, 2);
-}
-
 static void print_round(struct line *line)
 {
 	const struct pmux_count_plan *plan = line->printer->plan;
 	const struct pmux_value *values = line->scope->values;
+	struct pmux_metric_value trust = pmux_scope_trust(plan, line->scope);
+	const struct pmux_result *result = line->result;
 
-	add_real(line, pmux_seconds(line->result->time), 6);
-	add_real(line, pmux_seconds(line->result->elapsed), 6);
+	add_real(line, pmux_seconds(line->printer->timed ? result->time : result->elapsed), 6);
+	add_real(line, pmux_seconds(result->elapsed), 6);
 	add_label(line);
 	for (size_t i = 0; i < plan->nr_rows; i++)
 		if (pmux_value_exists(&values[plan->rows[i].counter]))
@@ -191,7 +197,8 @@ static void print_round(struct line *line)
 			add_blank(line);
 	for (size_t i = 0; i < plan->nr_metrics; i++)
 		add_real(line, pmux_metric_value(&plan->metrics[i], values).value, 6);
-	add_trust(line);
+	add_text(line, pmux_count_status_name(trust.status));
+	add_real(line, trust.share, 2);
 	end_line(line);
 }
 

@@ -39,7 +39,7 @@ static json_t *event_json(const struct pmux_count_plan *plan, const struct pmux_
 			   "name", pmux_json_text(row->name),
 			   "count", exists ? pmux_json_count(value->count) : NULL,
 			   "status", pmux_count_status_name(value->status),
-			   "unit", pmux_event_is_clock(event) ? "ns" : NULL,
+			   "unit", *pmux_count_unit(event) ? "ns" : NULL,
 			   "code", event->kind == PMUX_EVENT_PMU ? pmux_json_address(event->code) :
 								   NULL,
 			   "raw_count", exists ? pmux_json_count(value->raw) : NULL,
@@ -51,16 +51,35 @@ static json_t *event_json(const struct pmux_count_plan *plan, const struct pmux_
 	return object;
 }
 
-static json_t *metric_json(const struct pmux_metric *metric, const struct pmux_scope *scope)
+static json_t *metric_json(const char *name, const char *unit, const struct pmux_metric *metric,
+			   struct pmux_metric_value value)
 {
-	struct pmux_metric_value value = pmux_metric_value(metric, scope->values);
-
 	return json_pack("{s:o, s:o*, s:s, s:o, s:o*}",
-			 "name", pmux_json_text(metric->name),
+			 "name", pmux_json_text(name),
 			 "value", real_if(true, value.value),
 			 "status", pmux_count_status_name(value.status),
-			 "unit", pmux_json_text(metric->info->unit),
-			 "topdown_level", metric->level ? json_integer(metric->level) : NULL);
+			 "unit", pmux_json_text(unit),
+			 "topdown_level", metric && metric->level ? json_integer(metric->level) : NULL);
+}
+
+static json_t *metrics_json(const struct pmux_count_printer *printer, const struct pmux_scope *scope)
+{
+	const struct pmux_metric_columns *columns = printer->columns;
+	json_t *array = json_array();
+
+	for (size_t i = 0; columns && i < columns->count; i++) {
+		const struct pmux_metric_column *column = &columns->list[i];
+
+		json_array_append_new(array, metric_json(column->name, column->unit, column->metric,
+							 pmux_metric_column_value(columns, i, scope)));
+	}
+	for (size_t i = 0; !columns && i < printer->plan->nr_metrics; i++) {
+		const struct pmux_metric *metric = &printer->plan->metrics[i];
+
+		json_array_append_new(array, metric_json(metric->name, metric->info->unit, metric,
+							 pmux_metric_value(metric, scope->values)));
+	}
+	return array;
 }
 
 static json_t *verdict_json(const struct pmux_metric *worst)
@@ -76,50 +95,67 @@ static json_t *verdict_json(const struct pmux_metric *worst)
 	return json_pack("{s:o, s:o}", "largest", pmux_json_text(worst->name), "next", next);
 }
 
-static json_t *scope_json(const struct pmux_count_plan *plan, const struct pmux_result *result,
+static json_t *scope_json(const struct pmux_count_printer *printer, const struct pmux_result *result,
 			  const struct pmux_scope *scope)
 {
 	const struct armpmu_x_thread *thread = &scope->thread;
-	json_t *events = json_array(), *metrics = json_array();
+	const struct pmux_count_plan *plan = printer->plan;
 	char *comm = pmux_strndup(thread->comm, sizeof(thread->comm));
-	json_t *object;
+	char *core = scope->nr_cpus ? pmux_scope_label(scope) : NULL;
+	json_t *events = json_array(), *object;
 
-	for (size_t i = 0; i < plan->nr_rows; i++)
+	for (size_t i = 0; !printer->columns && i < plan->nr_rows; i++)
 		if (pmux_scope_has(plan, scope, plan->rows[i].counter))
 			json_array_append_new(events,
 					      event_json(plan, result, scope, &plan->rows[i]));
-	for (size_t i = 0; i < plan->nr_metrics; i++)
-		json_array_append_new(metrics, metric_json(&plan->metrics[i], scope));
-	object = json_pack("{s:o*, s:o*, s:o*, s:o*, s:o, s:o, s:o*}",
-			   "cpu", scope->cpu < 0 ? NULL : json_integer(scope->cpu),
+	object = json_pack("{s:o*, s:s*, s:o*, s:o*, s:o*, s:o*, s:o, s:o, s:o*}",
+			   "cpu", scope->cpu < 0 || core ? NULL : json_integer(scope->cpu),
+			   "core", core,
+			   "nr_cpus", core ? json_integer(scope->nr_cpus) : NULL,
 			   "pid", thread->tid ? json_integer(thread->pid) : NULL,
 			   "tid", thread->tid ? json_integer(thread->tid) : NULL,
 			   "comm", thread->tid ? pmux_json_text(comm) : NULL,
-			   "events", events, "metrics", metrics,
+			   "events", events, "metrics", metrics_json(printer, scope),
 			   "topdown", verdict_json(pmux_topdown_worst(plan, scope->values)));
+	free(core);
 	free(comm);
 	return object;
+}
+
+/* "cpus", "cores" or "threads". */
+static void add_parts(json_t *root, const struct pmux_count_printer *printer,
+		      const struct pmux_result *result)
+{
+	char *key = pmux_format("%ss", pmux_breakdown_name(result->by));
+	json_t *parts = json_array();
+
+	for (size_t i = 0; i + 1 < result->nr_scopes; i++)
+		json_array_append_new(parts, scope_json(printer, result, &result->scopes[i]));
+	json_object_set_new(root, key, parts);
+	free(key);
+}
+
+void pmux_count_print_json_line(json_t *root, FILE *out)
+{
+	json_dumpf(root, out, JSON_REAL_PRECISION(12));
+	fputc('\n', out);
+	json_decref(root);
 }
 
 void pmux_count_print_json(const struct pmux_count_printer *printer,
 			   const struct pmux_result *result)
 {
-	json_t *root = scope_json(printer->plan, result, pmux_result_total(result));
-	json_t *parts = result->nr_scopes > 1 ? json_array() : NULL;
+	json_t *root = scope_json(printer, result, pmux_result_total(result));
 
-	for (size_t i = 0; i + 1 < result->nr_scopes; i++)
-		json_array_append_new(parts, scope_json(printer->plan, result, &result->scopes[i]));
-	json_object_set_new(root, result->scopes->thread.tid ? "threads" : "cpus", parts);
+	if (result->nr_scopes > 1)
+		add_parts(root, printer, result);
 	json_object_set_new(root, "time", real_if(printer->timed, pmux_seconds(result->time)));
 	json_object_set_new(root, "elapsed", json_real(pmux_seconds(result->elapsed)));
 	json_object_set_new(root, "runs", result->runs ? pmux_json_count(result->runs) : NULL);
 	json_object_set_new(root, "elapsed_spread_percent",
 			    real_if(result->runs > 1, result->elapsed_spread));
-	if (!printer->timed) {
+	if (printer->timed)
+		pmux_count_print_json_line(root, printer->out);
+	else
 		pmux_json_print(root, printer->out);
-		return;
-	}
-	json_dumpf(root, printer->out, JSON_REAL_PRECISION(12));
-	fputc('\n', printer->out);
-	json_decref(root);
 }

@@ -2,8 +2,10 @@
 /* Counts and metrics for people. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "count/print.h"
+#include "util/alloc.h"
 
 struct page {
 	const struct pmux_count_printer *printer;
@@ -12,21 +14,25 @@ struct page {
 	struct pmux_table table;
 };
 
-/* Two columns say when and where, in the runs that need them. */
+/* Three columns say when and where, in the runs that need them. */
 static void start_table(struct page *page, unsigned int columns)
 {
 	page->table = (struct pmux_table){ .no_header = true, .indent = 2 };
-	for (unsigned int i = 0; i < 2 + columns; i++)
+	for (unsigned int i = 0; i < 3 + columns; i++)
 		pmux_table_column(&page->table, NULL, "");
 }
 
 static void start_row(struct page *page)
 {
-	char *label = page->result->nr_scopes > 1 ? pmux_scope_label(page->scope) : NULL;
+	char *label = page->result->by ? pmux_scope_label(page->scope) : NULL;
 
 	pmux_table_real(&page->table,
 			page->printer->timed ? pmux_seconds(page->result->time) : NAN, 6);
 	pmux_table_text(&page->table, label);
+	if (page->scope->nr_cpus)
+		pmux_table_id(&page->table, page->scope->nr_cpus);
+	else
+		pmux_table_absent(&page->table);
 	free(label);
 }
 
@@ -76,7 +82,7 @@ static void add_count(struct page *page, const struct pmux_count_row *row)
 {
 	const struct pmux_count_plan *plan = page->printer->plan;
 	const struct pmux_value *value = &page->scope->values[row->counter];
-	bool clock = pmux_event_is_clock(&plan->counters[row->counter].event);
+	const struct pmux_event *event = &plan->counters[row->counter].event;
 	struct pmux_figure figures[PMUX_MAX_FIGURES];
 	size_t count = pmux_row_figures(plan, row, page->scope->values, page->result->elapsed,
 					figures);
@@ -85,11 +91,11 @@ static void add_count(struct page *page, const struct pmux_count_row *row)
 	start_row(page);
 	if (!pmux_value_exists(value))
 		status_cell(table, value->status);
-	else if (clock)
+	else if (pmux_event_is_clock(event))
 		pmux_table_real(table, (double)value->count / NSEC_PER_MSEC, 2);
 	else
 		pmux_table_count(table, value->count);
-	pmux_table_text(table, clock ? "msec" : NULL);
+	pmux_table_text(table, pmux_count_unit(event));
 	pmux_table_text(table, row->name);
 	figure_cells(table, count ? figures : NULL);
 	if (page->result->runs > 1 && pmux_value_exists(value))
@@ -122,12 +128,17 @@ static void print_counts(struct page *page)
 	end_table(page);
 }
 
+static unsigned int decimals_of(double value)
+{
+	return fabs(value) < 1 ? 4 : 3;
+}
+
 static void add_metric(struct page *page, const struct pmux_metric *metric)
 {
 	struct pmux_metric_value value = pmux_metric_value(metric, page->scope->values);
 
 	start_row(page);
-	pmux_metric_cell(&page->table, &value, fabs(value.value) < 1 ? 4 : 3);
+	pmux_metric_cell(&page->table, &value, decimals_of(value.value));
 	pmux_table_text(&page->table, metric->name);
 	pmux_table_text(&page->table, metric->info->unit);
 	pmux_trust_cell(&page->table, value.status, value.share);
@@ -165,14 +176,56 @@ static void print_trees(const struct pmux_count_printer *printer, const struct p
 	}
 }
 
+static void start_columns(struct page *page)
+{
+	const struct pmux_metric_columns *columns = page->printer->columns;
+
+	page->table = (struct pmux_table){ .indent = 2 };
+	pmux_table_column(&page->table, NULL, "time");
+	pmux_table_column(&page->table, NULL, pmux_breakdown_name(page->result->by));
+	pmux_table_column(&page->table, NULL, "cpus");
+	pmux_array_for_each(column, columns->list, columns->count) {
+		bool percent = *column->unit == '%' || strstr(column->unit, "percent");
+		char *title = pmux_format("%s%s", column->name, percent ? " (%)" : "");
+
+		pmux_table_column(&page->table, NULL, title);
+		free(title);
+	}
+	pmux_table_column(&page->table, NULL, "");
+}
+
+static void print_columns(struct page *page)
+{
+	const struct pmux_metric_columns *columns = page->printer->columns;
+
+	start_columns(page);
+	pmux_array_for_each(scope, page->result->scopes, page->result->nr_scopes) {
+		struct pmux_metric_value trust = pmux_scope_trust(columns->plan, scope);
+
+		page->scope = scope;
+		start_row(page);
+		for (size_t i = 0; i < columns->count; i++) {
+			struct pmux_metric_value value = pmux_metric_column_value(columns, i, scope);
+
+			pmux_metric_cell(&page->table, &value, decimals_of(value.value));
+		}
+		pmux_trust_cell(&page->table, trust.status, trust.share);
+	}
+	end_table(page);
+}
+
 void pmux_count_print_text(const struct pmux_count_printer *printer,
 			   const struct pmux_result *result)
 {
 	struct page page = { .printer = printer, .result = result };
 
-	print_counts(&page);
-	print_metrics(&page);
-	print_trees(printer, result);
+	if (printer->columns) {
+		print_columns(&page);
+	} else {
+		print_counts(&page);
+		print_metrics(&page);
+		print_trees(printer, result);
+	}
 	if (printer->timed)
 		return;
 	fprintf(printer->out, "\n  %.9f seconds time elapsed", pmux_seconds(result->elapsed));

@@ -76,6 +76,17 @@ static void add_cpu(struct sum *sum, const struct span *span, size_t row, size_t
 			&span->after->cpu_counts[at]);
 }
 
+/* @row is the core's first CPU. */
+static void add_core(struct sum *sum, const struct span *span, size_t row, size_t counter)
+{
+	const struct pmux_topology *topology = span->after->topology;
+
+	add_cpu(sum, span, row, counter);
+	for (size_t i = row + 1; i < span->after->nr_cpus; i++)
+		if (pmux_topology_same_core(&topology[row], &topology[i]))
+			add_cpu(sum, span, i, counter);
+}
+
 static void add_thread(struct sum *sum, const struct span *span, size_t row, size_t counter)
 {
 	size_t at = row * span->plan->nr_counters + counter;
@@ -97,28 +108,54 @@ static struct pmux_scope *add_scope(struct pmux_result *result, const struct spa
 				    void (*add)(struct sum *, const struct span *, size_t, size_t))
 {
 	struct pmux_scope *scope = pmux_array_push(result->scopes, result->nr_scopes);
+	struct armpmu_x_count duration = {
+		.count = result->elapsed,
+		.time_enabled = result->elapsed,
+		.time_running = result->elapsed,
+	};
 
 	scope->cpu = -1;
 	scope->values = pmux_calloc(span->plan->nr_counters, sizeof(*scope->values));
 	for (size_t i = 0; i < span->plan->nr_counters; i++) {
 		struct sum sum = {};
 
-		if (span->plan->counters[i].support != PMUX_UNSUPPORTED)
+		if (pmux_event_is_duration(&span->plan->counters[i].event))
+			sum_add(&sum, NULL, &duration);
+		else if (span->plan->counters[i].support != PMUX_UNSUPPORTED)
 			add(&sum, span, row, i);
 		scope->values[i] = sum_value(&sum);
 	}
 	return scope;
 }
 
+static void add_to_cores(struct pmux_result *result, const struct span *span, size_t row)
+{
+	const struct pmux_topology *topology = &span->after->topology[row];
+	struct pmux_scope *added;
+
+	pmux_array_for_each(scope, result->scopes, result->nr_scopes) {
+		if (pmux_topology_same_core(&scope->topology, topology)) {
+			scope->nr_cpus++;
+			return;
+		}
+	}
+	added = add_scope(result, span, row, add_core);
+	added->cpu = (int)span->after->cpus[row];
+	added->nr_cpus = 1;
+	added->topology = *topology;
+}
+
 struct pmux_result pmux_result_between(const struct pmux_count_plan *plan,
 				       const struct pmux_reading *before,
 				       const struct pmux_reading *after, enum pmux_breakdown by)
 {
-	struct pmux_result result = { .elapsed = after->time - before->time };
+	struct pmux_result result = { .by = by, .elapsed = after->time - before->time };
 	struct span span = { plan, before, after };
 
 	for (size_t i = 0; by == PMUX_PER_CPU && i < after->nr_cpus; i++)
 		add_scope(&result, &span, i, add_cpu)->cpu = (int)after->cpus[i];
+	for (size_t i = 0; by == PMUX_PER_CORE && i < after->nr_cpus; i++)
+		add_to_cores(&result, &span, i);
 	for (size_t i = 0; by == PMUX_PER_THREAD && i < after->nr_threads; i++)
 		add_scope(&result, &span, i, add_thread)->thread = after->threads[i];
 	add_scope(&result, &span, 0, add_all);
@@ -190,7 +227,7 @@ static struct pmux_value mean_value(const struct pmux_result *runs, size_t count
 struct pmux_result pmux_result_mean(const struct pmux_count_plan *plan,
 				    const struct pmux_result *runs, size_t count)
 {
-	struct pmux_result mean = { .runs = count };
+	struct pmux_result mean = { .by = runs->by, .runs = count };
 	struct moments elapsed = {};
 
 	for (size_t i = 0; i < count; i++)
@@ -235,4 +272,15 @@ const char *pmux_count_status_name(enum pmux_count_status status)
 	};
 
 	return names[status];
+}
+
+const char *pmux_breakdown_name(enum pmux_breakdown by)
+{
+	static const char * const names[] = {
+		[PMUX_PER_CPU] = "cpu",
+		[PMUX_PER_CORE] = "core",
+		[PMUX_PER_THREAD] = "thread",
+	};
+
+	return names[by];
 }

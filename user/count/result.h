@@ -5,6 +5,7 @@
 
 #include "armpmu_x.h"
 #include "count/plan.h"
+#include "count/topology.h"
 
 /* Totals since the start of a run. Each part, a CPU or a thread, has a count for each counter. */
 struct pmux_reading {
@@ -13,6 +14,7 @@ struct pmux_reading {
 	struct armpmu_x_count *anywhere;	/* one more part: counts tied to no CPU */
 	struct armpmu_x_thread *threads;
 	const u32 *cpus;
+	const struct pmux_topology *topology;	/* of each CPU; only for PMUX_PER_CORE */
 	size_t nr_cpus, nr_threads;
 	u64 time;				/* ns spent counting */
 	u64 missed_threads, dropped_threads;
@@ -36,7 +38,9 @@ struct pmux_value {
 };
 
 struct pmux_scope {
-	int cpu;			/* or -1 */
+	int cpu;			/* or -1; of a core, its first */
+	unsigned int nr_cpus;		/* of a core; otherwise 0 */
+	struct pmux_topology topology;	/* of a core */
 	struct armpmu_x_thread thread;	/* its tid is 0 if this is no thread */
 	struct pmux_value *values;	/* one for each counter */
 };
@@ -44,11 +48,13 @@ struct pmux_scope {
 enum pmux_breakdown {
 	PMUX_IN_TOTAL,
 	PMUX_PER_CPU,
+	PMUX_PER_CORE,
 	PMUX_PER_THREAD,
 };
 
 struct pmux_result {
-	struct pmux_scope *scopes;	/* each CPU or thread, if asked for, and last the total */
+	enum pmux_breakdown by;
+	struct pmux_scope *scopes;	/* each CPU, core or thread, as @by says; last the total */
 	size_t nr_scopes;
 	u64 elapsed;			/* ns */
 	double elapsed_spread;
@@ -67,6 +73,8 @@ void pmux_result_free(struct pmux_result *result);
 void pmux_reading_free(struct pmux_reading *reading);
 
 const char *pmux_count_status_name(enum pmux_count_status status);
+/* "cpu", "core" or "thread"; NULL for PMUX_IN_TOTAL. */
+const char *pmux_breakdown_name(enum pmux_breakdown by);
 
 static inline bool pmux_value_exists(const struct pmux_value *value)
 {
@@ -82,6 +90,12 @@ static inline double pmux_value_share(const struct pmux_value *value)
 static inline const struct pmux_scope *pmux_result_total(const struct pmux_result *result)
 {
 	return &result->scopes[result->nr_scopes - 1];
+}
+
+/* How many of the first scopes make up the whole: all but the total, or else the total alone. */
+static inline size_t pmux_result_nr_parts(const struct pmux_result *result)
+{
+	return result->nr_scopes - 1 ?: 1;
 }
 
 #endif

@@ -106,11 +106,18 @@ static int close_output(struct pmux_count_printer *printer)
 
 static int begin_first_run(struct pmux_count_job *job)
 {
-	int ret = open_output(&job->printer);
+	int ret = open_output(&job->printer) ?: open_output(&job->csv);
 
 	if (!ret && !job->quiet)
 		announce(job);
 	return ret;
+}
+
+static void print_result(struct pmux_count_job *job, const struct pmux_result *result)
+{
+	pmux_count_print(&job->printer, result);
+	if (job->csv.out)
+		pmux_count_print(&job->csv, result);
 }
 
 /* False if the run ended first. */
@@ -131,7 +138,7 @@ static int end_round(struct counting *counting, u64 origin)
 							       &reading, job->setup.by);
 
 		round.time = job->schedule.gap ? time : reading.time;
-		pmux_count_print(&job->printer, &round);
+		print_result(job, &round);
 		pmux_result_free(&round);
 	}
 	pmux_reading_free(&counting->last);
@@ -241,7 +248,7 @@ static void print_totals(struct counting *counting)
 		result = &mean;
 	}
 	if (!job->printer.timed)
-		pmux_count_print(&job->printer, result);
+		print_result(job, result);
 	pmux_count_print_caveats(job->setup.plan, result);
 	pmux_result_free(&mean);
 }
@@ -264,7 +271,7 @@ int pmux_count_run(struct pmux_count_job *job)
 	for (size_t i = 0; i < counting.nr_runs; i++)
 		pmux_result_free(&counting.totals[i]);
 	free(counting.totals);
-	if (close_output(&job->printer) || ret)
-		return counting.status ?: EXIT_FAILURE;
-	return counting.status;
+	ret = close_output(&job->printer) ?: ret;
+	ret = close_output(&job->csv) ?: ret;
+	return counting.status ?: ret ? EXIT_FAILURE : EXIT_SUCCESS;
 }

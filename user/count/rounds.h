@@ -18,6 +18,7 @@ struct pmux_count_job {
 	struct pmux_count_setup setup;
 	struct pmux_schedule schedule;
 	struct pmux_count_printer printer;
+	struct pmux_count_printer csv;	/* if it has a path: a timeline, beside @printer's output */
 	bool quiet;
 };
 

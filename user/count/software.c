@@ -56,7 +56,7 @@ static int open_row(struct pmux_software *software, pid_t tid, size_t row)
 		};
 		int fd;
 
-		if (event->kind != PMUX_EVENT_SOFTWARE)
+		if (event->kind != PMUX_EVENT_SOFTWARE || pmux_event_is_duration(event))
 			continue;
 		fd = open_event(&attr, tid, row == ANYWHERE ? -1 : (int)software->cpus[row]);
 		if (fd == -ESRCH)

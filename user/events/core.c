@@ -11,8 +11,6 @@
 #define MIDR_VARIANT	GENMASK_ULL(23, 20)
 #define MIDR_REVISION	GENMASK_ULL(3, 0)
 #define FAMILY		"neoverse-"
-#define BY_CYCLES	"frontend_stalled_cycles backend_stalled_cycles"
-#define BY_SLOTS	"frontend_bound backend_bound retiring bad_speculation"
 
 /* A model's rows go from the newest revision to the oldest. The last row fits any core. */
 static const struct model {

@@ -8,10 +8,12 @@
 
 #define PMUX_MAX_EVENT_STRING	65536
 #define PMUX_MAX_EVENTS		1024
+/* The one software event that is not the kernel's: the elapsed time, which stat itself keeps. */
+#define PMUX_DURATION_TIME	0xffff
 
 enum pmux_event_kind {
 	PMUX_EVENT_PMU,		/* code is the PMU's event number */
-	PMUX_EVENT_SOFTWARE,	/* code is a PERF_COUNT_SW_* */
+	PMUX_EVENT_SOFTWARE,	/* code is a PERF_COUNT_SW_*, or PMUX_DURATION_TIME */
 	PMUX_EVENT_SPE,		/* see spe_terms */
 };
 
@@ -33,6 +35,11 @@ struct pmux_event {
 static inline u32 pmux_event_levels(const struct pmux_event *event)
 {
 	return (event->user ? ARMPMU_X_LEVEL_USER : 0) | (event->kernel ? ARMPMU_X_LEVEL_KERNEL : 0);
+}
+
+static inline bool pmux_event_is_duration(const struct pmux_event *event)
+{
+	return event->kind == PMUX_EVENT_SOFTWARE && event->code == PMUX_DURATION_TIME;
 }
 
 struct pmux_event_list {

@@ -66,6 +66,7 @@ const struct pmux_alias pmux_aliases[] = {
 	SOFTWARE("major-faults", PAGE_FAULTS_MAJ, "Page faults that waited for a device"),
 	SOFTWARE("alignment-faults", ALIGNMENT_FAULTS, "Misaligned accesses that Linux mended"),
 	SOFTWARE("emulation-faults", EMULATION_FAULTS, "Instructions that Linux emulated"),
+	{ "duration_time", NULL, PMUX_DURATION_TIME, "Nanoseconds that passed while counting" },
 	{}
 };
 

@@ -12,7 +12,7 @@
 struct pmux_alias {
 	const char *name;
 	const char *event;	/* the architectural event, or NULL for a software event */
-	u16 code;		/* a second choice of event, or the PERF_COUNT_SW_* */
+	u16 code;		/* a second choice of event, or a software event's code */
 	const char *summary;	/* of a software event */
 };
 

@@ -23,6 +23,10 @@ enum {
 /* Whatever a row says, an unknown core may have any event whose name does not begin so. */
 #define PMUX_VENDOR_PREFIX "imp_"
 
+/* The first level of the top-down tree, on cores without and with events for issue slots. */
+#define BY_CYCLES	"frontend_stalled_cycles backend_stalled_cycles"
+#define BY_SLOTS	"frontend_bound backend_bound retiring bad_speculation"
+
 struct pmux_event_row {
 	struct pmux_event_info info;
 	u8 cores;

@@ -45,6 +45,10 @@ int counting_plan(struct counting *counting, const char *line)
 	ret = parse_line(&counting->options, line) ?:
 	      pmux_count_plan(&counting->options.request, &counting->kinds, &counting->plan);
 	counting->options.job.printer.plan = &counting->plan;
+	if (!ret && counting->options.metric_only) {
+		counting->columns = pmux_metric_columns(&counting->plan);
+		counting->options.job.printer.columns = &counting->columns;
+	}
 	counting->before = (struct pmux_reading){};
 	counting->now = (struct pmux_reading){
 		.cpu_counts = pmux_calloc(COUNTING_CPUS * counting->plan.nr_counters,

@@ -16,6 +16,7 @@ struct counting {
 	struct pmux_stat_options options;
 	struct pmux_kinds kinds;
 	struct pmux_count_plan plan;
+	struct pmux_metric_columns columns;
 	struct pmux_reading before, now;	/* @now starts at one second, with no counts */
 };
 
