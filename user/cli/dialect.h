@@ -1,11 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Reading options, with help for a line that was written for perf or WindowsPerf. */
 #ifndef PMUX_CLI_DIALECT_H
 #define PMUX_CLI_DIALECT_H
 
 #include <getopt.h>
+#include <stdbool.h>
 
-/* getopt_long() for @command, such as "mem record". On '?', the error has been printed. */
+/*
+ * getopt_long() for @command, such as "mem record". On '?', the error has been printed. It also
+ * gives '?' for an option that @command has, if the line uses it as another tool would.
+ */
 int pmux_getopt(const char *command, int argc, char **argv, const char *letters,
 		const struct option *options);
+/* If @name is a command of perf or WindowsPerf that pmux lacks, print that error. */
+bool pmux_explain_foreign_command(const char *name);
 
 #endif

@@ -7,8 +7,10 @@
 #include <strings.h>
 
 #include "cli/commands.h"
+#include "cli/dialect.h"
 #include "util/base.h"
 #include "util/message.h"
+#include "util/suggest.h"
 
 static const struct command {
 	const char *name;
@@ -45,6 +47,7 @@ static void print_usage(FILE *out)
 static int dispatch(int argc, char **argv)
 {
 	const char *name = argv[0];
+	struct pmux_suggest suggest = { .typed = name };
 
 	if (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcasecmp(name, "help")) {
 		print_usage(stdout);
@@ -52,11 +55,14 @@ static int dispatch(int argc, char **argv)
 	}
 	if (!strcmp(name, "--version"))
 		name = "version";
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		if (!strcasecmp(name, commands[i].name))
 			return commands[i].main(argc, argv);
-
-	pmux_error("'%s' is not a command; 'pmux --help' lists them", name);
+		pmux_suggest_offer(&suggest, commands[i].name);
+	}
+	if (!pmux_explain_foreign_command(name))
+		pmux_error("'%s' is not a command.%s 'pmux --help' lists them.", name,
+			   pmux_suggest_text(&suggest));
 	return PMUX_EXIT_USAGE;
 }
 

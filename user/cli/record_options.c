@@ -259,12 +259,19 @@ bool pmux_mem_take_record_verb(int argc, char **argv)
 	return pmux_verb_take("record", argc, argv, MEMORY_LETTERS, long_options);
 }
 
+static const char *command_name(const struct pmux_record_options *options)
+{
+	if (options->command != PMUX_COMMAND_MEM_RECORD)
+		return options->command == PMUX_COMMAND_SAMPLE ? "sample" : "record";
+	return strcasecmp(*options->request.arguments, "c2c") ? "mem record" : "c2c record";
+}
+
 int pmux_record_options_parse(struct pmux_record_options *options, int argc, char **argv)
 {
 	bool is_mem = options->command == PMUX_COMMAND_MEM_RECORD;
 	const char *letters = is_mem ? MEMORY_LETTERS : COMMON_LETTERS PMUX_TARGET_SHORT_OPTIONS;
 	struct pmux_request *request = &options->request;
-	const char *name = is_mem ? "mem record" : "record";
+	const char *name = command_name(options);
 	const char *clash;
 	int option, ret;
 

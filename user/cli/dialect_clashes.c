@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The flags that pmux shares with perf or WindowsPerf, but reads in another way. */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/dialect_tables.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+/* A bare --timeout from here on is more likely to be perf's milliseconds than seconds. */
+#define MANY_SECONDS 100
+
+static bool is_id_list(const char *value, char **rest)
+{
+	return strpbrk(value, "0123456789") && !value[strspn(value, "0123456789, \t\n")];
+}
+
+static bool is_not_a_number(const char *value, char **rest)
+{
+	value += strspn(value, " \t");
+	return !isdigit((u8)value[*value == '.' || *value == '-']);
+}
+
+static bool is_many_seconds(const char *value, char **rest)
+{
+	u64 number;
+
+	return !pmux_parse_u64(value, &number) && number >= MANY_SECONDS;
+}
+
+static bool is_minus_one(const char *value, char **rest)
+{
+	return !strcmp(value, "-1");
+}
+
+static bool is_file(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISREG(status.st_mode);
+}
+
+static bool is_metrics_file(const char *value, char **rest)
+{
+	return is_not_a_number(value, rest) && is_file(value);
+}
+
+static bool is_clock(const char *value, char **rest)
+{
+	static const char * const clocks[] = {
+		"monotonic", "mono", "monotonic_raw", "raw", "realtime", "real", "boottime", "boot",
+		"tai",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(clocks); i++)
+		if (!strcasecmp(value, clocks[i]))
+			return true;
+	return is_id_list(value, rest) || !strncasecmp(value, "clock_", strlen("clock_"));
+}
+
+static bool is_always(const char *value, char **rest)
+{
+	return true;
+}
+
+/* Whether execvp() would find it. */
+static bool is_program(const char *name)
+{
+	char *copy = pmux_strdup(strchr(name, '/') ? "" : getenv("PATH") ?: ""), *rest = copy;
+	bool found = false;
+
+	while (rest && !found) {
+		const char *directory = strsep(&rest, ":");
+		char *path = pmux_format("%s%s%s", directory, *directory ? "/" : "", name);
+
+		found = is_file(path) && !access(path, X_OK);
+		free(path);
+	}
+	free(copy);
+	return found;
+}
+
+/* A function may share a program's name. Then the line goes on to a command or to a duration. */
+static bool is_not_a_symbol(const char *value, char **rest)
+{
+	if (*value == '-')
+		return true;
+	for (; *rest; rest++)
+		if (!strcmp(*rest, "--") || !strncmp(*rest, "--timeout", strlen("--timeout")))
+			return false;
+	return is_program(value);
+}
+
+#define STOP(...) { __VA_ARGS__, .warning = false }
+#define WARN(...) { __VA_ARGS__, .warning = true }
+
+const struct pmux_flag_clash pmux_flag_clashes[] = {
+	STOP(IN_STAT, "-t", is_id_list, "asks for a timeline",
+	     "for perf's threads, name their process: ", "-p PID --per-thread"),
+	STOP(IN_STAT, "-i", is_not_a_number, "takes a timeline's gap",
+	     "perf's -i is ", "--no-inherit"),
+	STOP(IN_STAT, "-n", is_not_a_number, "takes a number of rounds",
+	     "for perf's run with no counters, use ", "-e duration_time"),
+	STOP(IN_STAT, "-D", is_minus_one, "cannot start paused", "the nearest is ", "--delay MS"),
+	STOP(IN_STAT, "-C", is_metrics_file, "takes CPUs",
+	     "the nearest to WindowsPerf's file of metrics is ", "--telemetry FILE"),
+	WARN(IN_STAT, "--timeout", is_many_seconds, "counts in seconds",
+	     "for perf's milliseconds, add the unit, as in ", "--timeout 500ms"),
+
+	STOP(IN_C2C_RECORD, "-k", is_always, "would record both levels",
+	     "for perf's kernel only, use ", "--all-kernel"),
+	STOP(IN_RECORDERS, "-k", is_clock, "adds the kernel, and takes no clock",
+	     "pmux always records in perf's default clock, so leave out -k and the clock", ""),
+	STOP(IN_RECORD | IN_MEM_RECORDERS, "-s", is_not_a_symbol, "is short for --symbol FUNCTION",
+	     "leave it out, or for perf's counts of each thread, use ", "pmux stat --per-thread"),
+	STOP(IN_RECORD | IN_MEM_RECORDERS, "-S", is_not_a_symbol, "is short for --symbol FUNCTION",
+	     "pmux has no equivalent of perf's snapshots", ""),
+	STOP(IN_MEM_RECORDERS | IN_MEM_REPORT, "-p", is_id_list, "asks for physical addresses",
+	     "for a process, use ", "--pid PID"),
+
+	STOP(IN_REPORTS | IN_SCRIPT, "-c", is_not_a_number, "takes CPUs",
+	     "perf's -c is ", "--comm NAMES"),
+	STOP(IN_REPORTS, "--threads", is_not_a_number, "takes the number of threads that decode",
+	     "for perf's rows for each thread, use ", "--sort pid,tid"),
+	STOP(IN_C2C, "-c", is_not_a_number, "takes CPUs",
+	     "pmux has no equivalent of perf's --coalesce", ""),
+	{}
+};
