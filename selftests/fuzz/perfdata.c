@@ -38,7 +38,7 @@ static void list(struct pmux_recording *recording, enum pmux_format format)
 	pmux_stacks_print_folded(&stacks, stdout);
 	free(stacks.nodes);
 	pmux_script(recording, &(struct pmux_script_options){
-		.format = format, .incidents = format == PMUX_FORMAT_JSON }, stdout);
+		.format = format, .fields = UINT32_MAX, .incidents = format == PMUX_FORMAT_JSON }, stdout);
 	pmux_script_dump(recording, stdout);
 }
 

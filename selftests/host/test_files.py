@@ -5,6 +5,7 @@ import csv
 import gzip
 import os
 import random
+import re
 import subprocess
 from pathlib import Path
 
@@ -142,9 +143,12 @@ class Samples(Case):
         event = recording.event(PERIOD)
         for cpu, period in (0, 1), (0, 2), (1, 500):
             recording.sample(event, PC, cpu=cpu, period=period)
-        self.assertEqual([(row["cpu"], row["samples"], row["weight"])
-                          for row in self.rows("report --sort cpu", recording)],
-                         [(0, 2, 3), (1, 1, 500)])
+        rows = self.rows("report --sort cpu", recording)
+        self.assertEqual([(row["cpu"], row["samples"], row["weight"]) for row in rows],
+                         [(1, 1, 500), (0, 2, 3)])
+        theirs = self.perf("report", recording, "--stdio", "--sort", "cpu", "--show-total-period")
+        self.assertEqual([(f"{row['percent']:.2f}", str(row["period"]), f"{row['cpu']:03}")
+                          for row in rows], re.findall(r"^ +([\d.]+)% +(\d+) +(\d+)", theirs, re.M))
 
     def test_the_members_of_a_group_count_since_the_last_sample(self):
         recording = Recording()

@@ -8,7 +8,7 @@ import subprocess
 
 from synthetic import spe
 from synthetic.case import Case
-from synthetic.perfdata import Recording
+from synthetic.perfdata import PERIOD, Recording
 from synthetic.program import WORKLOADS, Program
 
 HOSTILE = "</script><b>x"
@@ -93,6 +93,24 @@ class Page(Case):
             return [before, after, texts('#functions tr.details:not([hidden])')];""")
         self.assertEqual((before, after), ([True, False], [False, True]))
         self.assertRegex(details[0], r"(?s)counters\.c:\d+.*ldr\s+x\d")
+
+    def test_a_sample_weighs_its_period(self):
+        recording = Recording()
+        event = recording.event(PERIOD)
+        self.program.map_into(recording)
+        for time, (function, period) in enumerate([("produce", 25)] * 4 + [("consume", 900)]):
+            recording.sample(event, self.program[function], time=1000 * time, period=period)
+        self.run_pmux("report --html page.html", recording)
+        self.page = (self.folder / "page.html").read_text()
+        frames, rows, (activity,) = self.ask("""return [
+            Object.fromEntries(all('#flame .frames button').map(
+                each => [each.textContent, [each.style.width, each.title]])),
+            texts('#functions tr.opens'), texts('#activity')];""")
+        self.assertEqual([frames[name][0] for name in ("all", "consume", "produce")],
+                         ["100%", "90%", "10%"])
+        self.assertIn("900 events, 90.00%", frames["consume"][1])
+        self.assertRegex(rows[0], "^consume.*90.00%")
+        self.assertRegex(activity, "Events in each .* the tallest bar is 900")
 
     def test_names_stay_text(self):
         frames, injected = self.ask("""return [texts('#flame button'),

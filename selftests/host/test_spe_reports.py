@@ -91,7 +91,7 @@ class Memory(Case):
         store, dram = self.rows("mem report --sort data_src", recording_of(*loads, *stores))
         self.assertEqual(store["samples"], 600)
         self.assertEqual(dram, {
-            "hw_dsrc": "DRAM", "samples": 200, "percent": 25, "weight": 201000,
+            "hw_dsrc": "DRAM", "samples": 200, "period": 200, "percent": 25, "weight": 201000,
             "weight_percent": 50, "lat_median": 1000, "lat_median_issue": 200,
             "lat_median_xlat": 100, "lat_median_rest": 700, "lat_p99": 1980, "lat_p99_issue": 396,
             "lat_p99_xlat": 198, "lat_p99_rest": 1386})

@@ -109,7 +109,8 @@ static void print_function(const struct pmux_hot_function *hot,
 	annotate(&annotation, hot, options);
 	pmux_print_line(out, PMUX_BOLD, "%s in %s: %" PRIu64 " sample%s, %.2f%% of %s",
 			hot->function->name, pmux_object_name(hot->function->object), samples,
-			samples == 1 ? "" : "s", 100.0 * (double)samples / (double)hot->event_samples,
+			samples == 1 ? "" : "s",
+			100.0 * (double)hot->cost.of[PMUX_COST_PERIOD] / (double)hot->event_period,
 			hot->event->name);
 	fputc('\n', out);
 	if (pmux_table_rows(&annotation.lines))
@@ -155,11 +156,12 @@ static json_t *function_json(const struct pmux_hot_function *hot,
 	json_t *json;
 
 	annotate(&annotation, hot, options);
-	json = json_pack("{so,so,so,so,so,so*}",
+	json = json_pack("{so,so,so,so,so,so,so*}",
 			 "event", pmux_json_text(hot->event->name),
 			 "sym", pmux_json_text(hot->function->name),
 			 "dso", pmux_json_text(pmux_object_name(hot->function->object)),
 			 "samples", pmux_json_count(hot->cost.of[PMUX_COST_SAMPLES]),
+			 "period", pmux_json_count(hot->cost.of[PMUX_COST_PERIOD]),
 			 "lines", pmux_table_json(&annotation.lines),
 			 "instructions",
 			 options->disassemble ? pmux_table_json(&annotation.instructions) : NULL);

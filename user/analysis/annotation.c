@@ -59,7 +59,7 @@ static int compare_line_costs(const void *left, const void *right)
 {
 	const struct line *a = left, *b = right;
 
-	return pmux_compare(b->cost.of[PMUX_COST_SAMPLES], a->cost.of[PMUX_COST_SAMPLES]) ?:
+	return pmux_compare(b->cost.of[PMUX_COST_PERIOD], a->cost.of[PMUX_COST_PERIOD]) ?:
 	       compare_lines(a, b);
 }
 
@@ -138,7 +138,7 @@ void pmux_annotate_lines(struct pmux_annotation *annotation, const struct pmux_h
 		/* One row of nothing but "[unknown]" would say nothing. */
 		if (count == 1 && !origin->frame.file)
 			break;
-		pmux_cost_cells(table, &lines[i].cost, hot->cost.of[PMUX_COST_SAMPLES]);
+		pmux_cost_cells(table, &lines[i].cost, hot->cost.of[PMUX_COST_PERIOD]);
 		origin_cells(table, origin);
 		location_cell(table, origin);
 		source_cell(table, hot->function->object, origin, annotation->readable);
@@ -223,7 +223,7 @@ static void add_instruction(struct pmux_annotation *annotation, const struct pmu
 
 	if (annotation->readable && origin.frame.file && compare_origins(&origin, previous))
 		add_source_remark(table, object, &origin);
-	pmux_cost_cells(table, blank ? NULL : &row->cost, hot->cost.of[PMUX_COST_SAMPLES]);
+	pmux_cost_cells(table, blank ? NULL : &row->cost, hot->cost.of[PMUX_COST_PERIOD]);
 	origin_cells(table, &origin);
 	pmux_table_address(table, address);
 	pmux_table_count(table, address - hot->function->symbol->start);

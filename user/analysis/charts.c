@@ -12,7 +12,7 @@
 #define SERIES_NAMED	6
 
 /* Both tallies have this form. What is counted is a function or a source. */
-enum { KEY_EVENT, KEY_WHAT, KEY_PLACE, KEY_WORDS, ENTRY_SAMPLES = KEY_WORDS };
+enum { KEY_EVENT, KEY_WHAT, KEY_PLACE, KEY_WORDS, ENTRY_SUM = KEY_WORDS };
 
 struct thread {
 	struct pmux_charts charts;
@@ -69,7 +69,7 @@ static void take_sample(void *state, struct pmux_resolver *resolver,
 	if (sample->timed) {
 		key[KEY_WHAT] = pmux_word_of(pmux_resolve_function(resolver, sample->image, hw->pc));
 		key[KEY_PLACE] = slice_of(&thread->charts, sample->time);
-		++*pmux_tally_at(&thread->charts.slices, key);
+		*pmux_tally_at(&thread->charts.slices, key) += pmux_sample_period(sample);
 	}
 	if ((hw->has & PMUX_HAS_LAT_TOTAL) && (hw->op == PMUX_OP_LOAD || hw->op == PMUX_OP_STORE)) {
 		key[KEY_WHAT] = source_of(thread, sample);
@@ -133,7 +133,7 @@ json_t *pmux_charts_activity(const struct pmux_charts *charts, const struct pmux
 			     size_t count)
 {
 	size_t named = MIN(count, SERIES_NAMED);
-	u64 samples[SERIES_NAMED + 1][SLICES] = {};
+	u64 periods[SERIES_NAMED + 1][SLICES] = {};
 	bool any = false;
 	json_t *series;
 
@@ -145,7 +145,7 @@ json_t *pmux_charts_activity(const struct pmux_charts *charts, const struct pmux
 			continue;
 		while (which < named && entry[KEY_WHAT] != pmux_word_of(hot[which].function))
 			which++;
-		samples[which][entry[KEY_PLACE]] += entry[ENTRY_SAMPLES];
+		periods[which][entry[KEY_PLACE]] += entry[ENTRY_SUM];
 		any = true;
 	}
 	if (!any)
@@ -154,7 +154,7 @@ json_t *pmux_charts_activity(const struct pmux_charts *charts, const struct pmux
 	for (size_t i = 0; i < MIN(count, named + 1); i++)
 		json_array_append_new(series, json_pack("{so* so}",
 			"name", i < named ? pmux_json_text(hot[i].function->name) : NULL,
-			"samples", counts_json(samples[i], SLICES)));
+			"periods", counts_json(periods[i], SLICES)));
 	return json_pack("{so so so}", "nanoseconds", pmux_json_count(charts->last - charts->first),
 			 "series", series, "losses", losses_json(charts));
 }
@@ -186,7 +186,7 @@ json_t *pmux_charts_latency(const struct pmux_charts *charts, const struct pmux_
 				"cycles", cycles, "samples", samples));
 		}
 		json_array_append_new(cycles, pmux_json_count(entries[i][KEY_PLACE]));
-		json_array_append_new(samples, pmux_json_count(entries[i][ENTRY_SAMPLES]));
+		json_array_append_new(samples, pmux_json_count(entries[i][ENTRY_SUM]));
 	}
 	free(entries);
 	return sources;

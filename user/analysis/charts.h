@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The web page's charts: samples over time, and latency by data source. */
+/* The web page's charts: activity over time, and latency by data source. */
 #ifndef PMUX_ANALYSIS_CHARTS_H
 #define PMUX_ANALYSIS_CHARTS_H
 
@@ -10,7 +10,7 @@ struct pmux_charts {
 	struct pmux_recording *recording;
 	bool timed;
 	u64 first, last;		/* the samples' times */
-	struct pmux_tally slices;	/* (event, function, slice of time) -> samples */
+	struct pmux_tally slices;	/* (event, function, slice of time) -> period */
 	struct pmux_tally latencies;	/* (event, source's name, cycles) -> samples */
 };
 

@@ -26,6 +26,7 @@ static void take_sample(void *state, struct pmux_resolver *resolver,
 	u64 *cost = pmux_tally_values(state, pmux_tally_number(state, key, KEY_WORDS));
 
 	cost[PMUX_COST_SAMPLES]++;
+	cost[PMUX_COST_PERIOD] += pmux_sample_period(sample);
 	cost[PMUX_COST_TIMED] += !!(hw->has & PMUX_HAS_LAT_TOTAL);
 	cost[PMUX_COST_LATENCY] += hw->lat_total;
 	if (!(hw->has & PMUX_HAS_EVENTS))
@@ -68,7 +69,7 @@ static int compare_functions(const void *left, const void *right)
 	const struct pmux_hot_function *a = left, *b = right;
 
 	return pmux_compare(a->event->index, b->event->index) ?:
-	       pmux_compare(b->cost.of[PMUX_COST_SAMPLES], a->cost.of[PMUX_COST_SAMPLES]) ?:
+	       pmux_compare(b->cost.of[PMUX_COST_PERIOD], a->cost.of[PMUX_COST_PERIOD]) ?:
 	       strcmp(a->function->name, b->function->name) ?:
 	       pmux_compare(a->places->offset, b->places->offset);
 }
@@ -103,7 +104,7 @@ static size_t name_places(struct pmux_recording *recording, const struct pmux_ta
 
 static void gather_functions(struct pmux_hot_spots *spots, size_t place_count)
 {
-	u64 *event_samples = pmux_calloc(PMUX_MAX_FILE_EVENTS, sizeof(*event_samples));
+	struct pmux_cost *events = pmux_calloc(PMUX_MAX_FILE_EVENTS, sizeof(*events));
 	struct pmux_hot_function *hot = NULL;
 
 	for (size_t i = 0; i < place_count; i++) {
@@ -117,11 +118,13 @@ static void gather_functions(struct pmux_hot_spots *spots, size_t place_count)
 		}
 		hot->place_count++;
 		pmux_cost_add(&hot->cost, &place->cost);
-		event_samples[place->event->index] += place->cost.of[PMUX_COST_SAMPLES];
+		pmux_cost_add(&events[place->event->index], &place->cost);
 	}
-	for (size_t i = 0; i < spots->count; i++)
-		spots->functions[i].event_samples = event_samples[spots->functions[i].event->index];
-	free(event_samples);
+	pmux_array_for_each(each, spots->functions, spots->count) {
+		each->event_samples = events[each->event->index].of[PMUX_COST_SAMPLES];
+		each->event_period = events[each->event->index].of[PMUX_COST_PERIOD];
+	}
+	free(events);
 	if (spots->count)
 		qsort(spots->functions, spots->count, sizeof(*hot), compare_functions);
 }
@@ -169,13 +172,13 @@ void pmux_cost_columns(struct pmux_table *table)
 		pmux_table_column(table, rates[i].key, rates[i].title);
 }
 
-void pmux_cost_cells(struct pmux_table *table, const struct pmux_cost *cost, u64 all_samples)
+void pmux_cost_cells(struct pmux_table *table, const struct pmux_cost *cost, u64 all_period)
 {
 	static const struct pmux_cost nothing;
 	const u64 *of = (cost ?: &nothing)->of;
 	u64 timed = of[PMUX_COST_TIMED];
 
-	pmux_table_percent(table, of[PMUX_COST_SAMPLES], cost ? all_samples : 0);
+	pmux_table_percent(table, of[PMUX_COST_PERIOD], cost ? all_period : 0);
 	if (cost)
 		pmux_table_count(table, of[PMUX_COST_SAMPLES]);
 	else

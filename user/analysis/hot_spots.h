@@ -8,6 +8,7 @@
 
 enum pmux_cost_part {
 	PMUX_COST_SAMPLES,
+	PMUX_COST_PERIOD,	/* of pmux_sample_period(); shares and order go by it */
 	PMUX_COST_TIMED,	/* samples with a latency */
 	PMUX_COST_LATENCY,	/* their sum */
 	PMUX_COST_ACCESSES,	/* loads and stores whose events are known */
@@ -34,13 +35,13 @@ struct pmux_hot_function {
 	const struct pmux_perf_event *event;
 	const struct pmux_named *function;
 	struct pmux_cost cost;
-	u64 event_samples;
+	u64 event_samples, event_period;
 	const struct pmux_hot_place *places;	/* by offset */
 	size_t place_count;
 };
 
 struct pmux_hot_spots {
-	struct pmux_hot_function *functions;	/* by event, then the most sampled first */
+	struct pmux_hot_function *functions;	/* by event, then the largest period first */
 	size_t count;
 	struct pmux_hot_place *places;
 };
@@ -51,10 +52,10 @@ void pmux_hot_spots_free(struct pmux_hot_spots *spots);
 void pmux_cost_add(struct pmux_cost *sum, const struct pmux_cost *cost);
 void pmux_cost_columns(struct pmux_table *table);
 /* The cells for those columns; blank if @cost is NULL. */
-void pmux_cost_cells(struct pmux_table *table, const struct pmux_cost *cost, u64 all_samples);
+void pmux_cost_cells(struct pmux_table *table, const struct pmux_cost *cost, u64 all_period);
 
 /*
- * A function by source line, the most sampled first, and by instruction. For
+ * A function by source line, the hottest first, and by instruction. For
  * people (@readable), paths are short and source lines stand between instructions.
  */
 struct pmux_annotation {

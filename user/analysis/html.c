@@ -14,7 +14,7 @@
 /* These bound the page's size, for each event. */
 #define FUNCTIONS_LISTED	500
 #define FUNCTIONS_ANNOTATED	30
-#define FLAME_RESOLUTION	10000	/* a frame needs one in this many samples */
+#define FLAME_RESOLUTION	10000	/* a frame needs one part in this many */
 #define LINES_LISTED		20
 
 struct findings {
@@ -55,7 +55,7 @@ static json_t *flame_json(const struct pmux_stacks *stacks, const struct pmux_ho
 		const struct pmux_stack_node *node = &stacks->nodes[i];
 		json_int_t parent = node->parent == PMUX_STACK_ROOT ? -1 : numbers[node->parent];
 
-		if (node->event != hot->event || node->total < hot->event_samples / FLAME_RESOLUTION)
+		if (node->event != hot->event || node->total < hot->event_period / FLAME_RESOLUTION)
 			continue;
 		numbers[i] = (json_int_t)json_array_size(frames);
 		json_array_append_new(frames, frame_json(node, parent));
@@ -92,7 +92,7 @@ static json_t *functions_json(const struct pmux_hot_function *hot, size_t count)
 
 		pmux_table_text(&table, hot[i].function->name);
 		pmux_table_text(&table, hot[i].function->object_name);
-		pmux_cost_cells(&table, &hot[i].cost, hot->event_samples);
+		pmux_cost_cells(&table, &hot[i].cost, hot->event_period);
 		json_array_append_new(annotations, opens ? annotation_json(&hot[i]) : json_null());
 	}
 	return json_pack("{so,so,so}", "table", take_table(&table), "annotations", annotations,
@@ -103,9 +103,11 @@ static json_t *functions_json(const struct pmux_hot_function *hot, size_t count)
 static json_t *event_json(const struct findings *findings, const struct pmux_hot_function *hot,
 			  size_t count)
 {
-	return json_pack("{so,so,so,so,so*,so}",
+	return json_pack("{so,so,so,ss,so,so,so*,so}",
 			 "name", pmux_json_text(hot->event->name),
 			 "samples", pmux_json_count(hot->event_samples),
+			 "period", pmux_json_count(hot->event_period),
+			 "unit", hot->event->spe ? "sample" : "event",
 			 "flame", flame_json(&findings->stacks, hot),
 			 "functions", functions_json(hot, count),
 			 "activity", pmux_charts_activity(&findings->charts, hot, count),

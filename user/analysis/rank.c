@@ -46,9 +46,38 @@ static void join_latencies(struct pmux_tally *rows, const struct pmux_tally *by_
 	}
 }
 
+static void sum_events(struct pmux_ranking *ranking, const struct pmux_rank_tally *walked)
+{
+	const struct pmux_tally *tally = &ranking->tally;
+
+	for (size_t i = 0; i < tally->count; i++) {
+		const u64 *key = pmux_tally_key(tally, i);
+
+		if (!(key[0] & PMUX_HEAD_HIDDEN))
+			add_words((u64 *)event_of(ranking, key)->sums, tally, i);
+	}
+	for (size_t i = 0; i < ranking->event_count; i++) {
+		struct pmux_event_rows *event = &ranking->events[i];
+
+		event->samples = walked->seen[i][PMUX_SEEN_SAMPLES] ?: event->sums->samples;
+		event->reached = walked->seen[i][PMUX_SEEN_REACHED] ?: event->sums->samples;
+		event->period = walked->seen[i][PMUX_SEEN_PERIOD] ?: event->sums->period;
+	}
+}
+
+static u64 total_of(const struct pmux_rank_options *options, const struct pmux_sums *sums)
+{
+	return options->mode == PMUX_RANK_CHAINS ? sums->total_period : sums->period;
+}
+
 static u64 score_of(const struct pmux_rank_options *options, const struct pmux_sums *sums)
 {
-	return options->mode == PMUX_RANK_CHAINS && options->by_total ? sums->total : sums->samples;
+	return options->by_total ? total_of(options, sums) : sums->period;
+}
+
+static bool is_below(double limit, u64 period, const struct pmux_event_rows *event)
+{
+	return limit > 0 && 100.0 * (double)period / (double)event->period < limit;
 }
 
 static unsigned int bits_of(u64 score)
@@ -72,7 +101,10 @@ static void choose_rows(struct pmux_ranking *ranking)
 
 		if (key[0] & PMUX_HEAD_HIDDEN)
 			continue;
-		add_words((u64 *)event->sums, tally, i);
+		if (is_below(ranking->options.row_limit, total_of(&ranking->options, sums), event)) {
+			event->rows_below_limit++;
+			continue;
+		}
 		if (surely_higher[bits] >= most) {
 			event->rows_left_out++;
 			continue;
@@ -89,10 +121,10 @@ static int compare_rows(const void *left, const void *right, void *context)
 {
 	const struct pmux_rank_options *options = context;
 	const struct pmux_row *a = left, *b = right;
-	bool chains = options->mode == PMUX_RANK_CHAINS;
 
 	return pmux_compare(score_of(options, b->sums), score_of(options, a->sums)) ?:
-	       (chains ? pmux_compare(b->sums->total, a->sums->total) : 0) ?:
+	       pmux_compare(total_of(options, b->sums), total_of(options, a->sums)) ?:
+	       pmux_compare(b->sums->period, a->sums->period) ?:
 	       pmux_compare(b->sums->samples, a->sums->samples) ?:
 	       pmux_compare(b->sums->weight, a->sums->weight) ?:
 	       pmux_sort_compare(&options->sort, a->key, b->key);
@@ -182,14 +214,14 @@ static int compare_calls(const void *left, const void *right, void *sort)
 {
 	const struct pmux_call *a = left, *b = right;
 
-	return pmux_compare(b->samples, a->samples) ?: pmux_sort_compare(sort, a->key, b->key);
+	return pmux_compare(b->period, a->period) ?: pmux_sort_compare(sort, a->key, b->key);
 }
 
-static void add_call(struct pmux_row *row, int direction, const u64 *other, u64 samples)
+static void add_call(struct pmux_row *row, int direction, const u64 *other, const u64 *sums)
 {
 	if (row)
 		*pmux_array_push(row->calls[direction].list, row->calls[direction].count) =
-			(struct pmux_call){ other + 1, samples };
+			(struct pmux_call){ other + 1, sums[PMUX_CALL_SAMPLES], sums[PMUX_CALL_PERIOD] };
 }
 
 static void find_calls(struct pmux_ranking *ranking, const struct pmux_tally *calls)
@@ -202,10 +234,13 @@ static void find_calls(struct pmux_ranking *ranking, const struct pmux_tally *ca
 			rows[i]->calls = pmux_calloc(PMUX_DIRECTIONS, sizeof(*rows[i]->calls));
 	for (size_t i = 0; i < calls->count; i++) {
 		u64 caller = pmux_tally_key(calls, i)[0], callee = pmux_tally_key(calls, i)[1];
-		u64 samples = *pmux_tally_values(calls, i);
+		const u64 *sums = pmux_tally_values(calls, i);
 
-		add_call(rows[callee], PMUX_CALLERS, pmux_tally_key(tally, caller), samples);
-		add_call(rows[caller], PMUX_CALLEES, pmux_tally_key(tally, callee), samples);
+		if (is_below(ranking->options.call_limit, sums[PMUX_CALL_PERIOD],
+			     event_of(ranking, pmux_tally_key(tally, caller))))
+			continue;
+		add_call(rows[callee], PMUX_CALLERS, pmux_tally_key(tally, caller), sums);
+		add_call(rows[caller], PMUX_CALLEES, pmux_tally_key(tally, callee), sums);
 	}
 	for (size_t i = 0; i < tally->count; i++)
 		for (int way = 0; rows[i] && way < PMUX_DIRECTIONS; way++)
@@ -240,14 +275,10 @@ void pmux_rank(struct pmux_recording *recording, const struct pmux_rank_options 
 		ranking->events[i].sums = pmux_calloc(1, sizeof(struct pmux_sums) +
 							 counted * sizeof(u64));
 	}
+	sum_events(ranking, &tally);
 	choose_rows(ranking);
-	for (size_t i = 0; i < events->count; i++) {
-		struct pmux_event_rows *event = &ranking->events[i];
-
-		event->samples = tally.seen[i][PMUX_SEEN_SAMPLES] ?: event->sums->samples;
-		event->reached = tally.seen[i][PMUX_SEEN_REACHED] ?: event->sums->samples;
-		order_rows(ranking, event);
-	}
+	for (size_t i = 0; i < events->count; i++)
+		order_rows(ranking, &ranking->events[i]);
 	if (options->mode == PMUX_RANK_MEMORY)
 		find_percentiles(ranking, &tally.sums);
 	if (options->mode == PMUX_RANK_CHAINS && options->calls)

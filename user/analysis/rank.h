@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A recording's samples, summed by sort keys into rows, the most sampled first. */
+/* A recording's samples, summed by sort keys into rows, the largest period first. */
 #ifndef PMUX_ANALYSIS_RANK_H
 #define PMUX_ANALYSIS_RANK_H
 
@@ -19,6 +19,7 @@ struct pmux_rank_options {
 	struct pmux_sort sort;
 	enum pmux_rank_mode mode;
 	size_t most_rows;		/* for each event; 0 is all */
+	double row_limit, call_limit;	/* the least percent of its event that each needs */
 	unsigned int ops;		/* memory: a bit for each enum pmux_op to keep */
 	bool calls;			/* chains: keep who called whom */
 	bool by_total;			/* chains: order by total, not by self */
@@ -27,9 +28,11 @@ struct pmux_rank_options {
 /* The values of a tally's entry. Which part of the union holds depends on the mode. */
 struct pmux_sums {
 	u64 samples, weight;
+	u64 period;			/* of pmux_sample_period(); shares and order go by it */
 	union {
 		struct {
 			u64 total;	/* samples in it or in what it called */
+			u64 total_period;
 			u64 last_sample;	/* so that recursion counts once */
 		};
 		struct {
@@ -53,8 +56,8 @@ enum { PMUX_CALLERS, PMUX_CALLEES, PMUX_DIRECTIONS };
 struct pmux_calls {
 	struct pmux_call {
 		const u64 *key;
-		u64 samples;
-	} *list;			/* the most sampled first */
+		u64 samples, period;
+	} *list;			/* the largest period first */
 	size_t count;
 };
 
@@ -70,9 +73,10 @@ struct pmux_event_rows {
 	const struct pmux_perf_event *event;
 	u64 samples;
 	u64 reached;			/* those, and any that only a caller lets through a filter */
+	u64 period;			/* of the samples reached: what shares are of */
 	struct pmux_sums *sums;		/* of all rows */
 	struct pmux_row *rows;
-	size_t row_count, rows_left_out;
+	size_t row_count, rows_left_out, rows_below_limit;
 };
 
 struct pmux_ranking {

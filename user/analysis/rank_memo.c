@@ -117,6 +117,7 @@ static void settle(struct pmux_memo *memo, size_t number)
 	u64 samples = pmux_field_get(DUE_SAMPLES, slot->due);
 
 	sums->samples += samples;
+	sums->period += samples;
 	if (memo->memory) {
 		sums->weight += samples * pmux_field_get(OPERATION_LATENCY, slot->likeness.operation);
 		sums->issue += pmux_field_get(DUE_LATENCY, slot->due);

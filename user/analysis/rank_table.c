@@ -9,13 +9,13 @@ static bool weighs_latency(const struct pmux_perf_event *event)
 	return event->spe || (event->attr.sample_type & PERF_SAMPLE_WEIGHT_TYPE);
 }
 
-/* With a fixed period, the share of the events is that of the samples. */
+/* Where the weight is the period, its share would repeat the row's. */
 static const char *weight_title(const struct pmux_ranking *ranking,
 				const struct pmux_perf_event *event)
 {
 	if (ranking->options.mode == PMUX_RANK_BRANCHES)
 		return NULL;
-	return weighs_latency(event) ? "Of latency" : event->attr.freq ? "Of events" : NULL;
+	return weighs_latency(event) ? "Of latency" : NULL;
 }
 
 static void latency_columns(struct pmux_table *table)
@@ -100,6 +100,9 @@ static u64 add_columns(const struct pmux_ranking *ranking, const struct pmux_eve
 		counted |= BIT_ULL(i);
 	}
 	pmux_sort_columns(&ranking->options.sort, table);
+	pmux_table_column(table, "period", NULL);
+	if (mode == PMUX_RANK_CHAINS)
+		pmux_table_column(table, "total_period", NULL);
 	return counted;
 }
 
@@ -109,11 +112,10 @@ static void add_figures(enum pmux_rank_mode mode, const struct pmux_event_rows *
 	const struct pmux_sums *sums = row->sums;
 
 	if (mode == PMUX_RANK_CHAINS) {
-		pmux_table_percent(table, sums->total, event->reached);
+		pmux_table_percent(table, sums->total_period, event->period);
 		pmux_table_count(table, sums->total);
 	}
-	pmux_table_percent(table, sums->samples,
-			   mode == PMUX_RANK_CHAINS ? event->reached : event->sums->samples);
+	pmux_table_percent(table, sums->period, event->period);
 	pmux_table_count(table, sums->samples);
 	pmux_table_percent(table, sums->weight, event->sums->weight);
 	pmux_table_count(table, sums->weight);
@@ -136,6 +138,9 @@ void pmux_rank_table(const struct pmux_ranking *ranking, const struct pmux_event
 			if (counted & BIT_ULL(i))
 				count_if(table, event->sums->counts[i], row->sums->counts[i]);
 		pmux_sort_cells(&ranking->options.sort, row->key, resolver, table);
+		pmux_table_count(table, row->sums->period);
+		if (ranking->options.mode == PMUX_RANK_CHAINS)
+			pmux_table_count(table, row->sums->total_period);
 	}
 }
 
@@ -147,11 +152,13 @@ void pmux_rank_calls_table(const struct pmux_ranking *ranking, const struct pmux
 	pmux_table_column(table, NULL, "Direction");
 	pmux_table_column(table, "percent", "Share");
 	pmux_table_column(table, "samples", "Samples");
+	pmux_table_column(table, "period", NULL);
 	pmux_sort_columns(&ranking->options.sort, table);
 	for (size_t i = 0; i < calls->count; i++) {
 		pmux_table_text(table, direction == PMUX_CALLERS ? "called by" : "calls    ");
-		pmux_table_percent(table, calls->list[i].samples, row->sums->total);
+		pmux_table_percent(table, calls->list[i].period, row->sums->total_period);
 		pmux_table_count(table, calls->list[i].samples);
+		pmux_table_count(table, calls->list[i].period);
 		pmux_sort_cells(&ranking->options.sort, calls->list[i].key, resolver, table);
 	}
 }

@@ -22,7 +22,7 @@ static void init_tally(struct counter *counter)
 {
 	pmux_tally_init(&counter->tally.sums, 1 + counter->options.sort.count,
 			sizeof(struct pmux_sums) / sizeof(u64) + counter->counted);
-	pmux_tally_init(&counter->tally.calls, 2, 2);
+	pmux_tally_init(&counter->tally.calls, 2, PMUX_CALL_WORDS);
 	counter->tally.seen = pmux_calloc(counter->event_count, sizeof(*counter->tally.seen));
 }
 
@@ -77,6 +77,7 @@ static inline struct pmux_sums *credit(struct counter *counter, size_t entry,
 
 	sums->samples++;
 	sums->weight += sample->weight;
+	sums->period += pmux_sample_period(sample);
 	for (u32 i = 0; i < sample->count_count; i++)
 		if (sample->counts[i].event->index < counter->counted)
 			sums->counts[sample->counts[i].event->index] += sample->counts[i].value;
@@ -129,13 +130,16 @@ static void take_access(void *state, struct pmux_resolver *resolver,
 		pmux_memo_learn(counter->memo, resolver, sample, entry);
 }
 
-static void credit_call(struct counter *counter, u64 caller, u64 callee)
+static void credit_call(struct counter *counter, u64 caller, u64 callee, u64 period)
 {
 	struct pmux_tally *calls = &counter->tally.calls;
 	u64 *call = pmux_tally_values(calls, pmux_tally_number(calls, (u64[]){ caller, callee }, 2));
 
-	call[0] += call[1] != counter->serial;
-	call[1] = counter->serial;
+	if (call[PMUX_CALL_LAST] == counter->serial)
+		return;
+	call[PMUX_CALL_LAST] = counter->serial;
+	call[PMUX_CALL_SAMPLES]++;
+	call[PMUX_CALL_PERIOD] += period;
 }
 
 static void take_chain(void *state, struct pmux_resolver *resolver,
@@ -143,6 +147,7 @@ static void take_chain(void *state, struct pmux_resolver *resolver,
 {
 	struct counter *counter = state;
 	u64 *seen = counter->tally.seen[sample->event->index];
+	u64 period = pmux_sample_period(sample);
 	struct pmux_sample place = *sample;
 	size_t count, callee = 0;
 	const struct pmux_frame *frames = pmux_resolve_chain(resolver, sample, &count);
@@ -151,6 +156,7 @@ static void take_chain(void *state, struct pmux_resolver *resolver,
 		return;
 	counter->serial++;
 	seen[PMUX_SEEN_REACHED]++;
+	seen[PMUX_SEEN_PERIOD] += period;
 	for (size_t i = 0; i < count; i++) {
 		struct pmux_sums *sums;
 		size_t entry;
@@ -164,11 +170,14 @@ static void take_chain(void *state, struct pmux_resolver *resolver,
 			credit(counter, entry, sample);
 			seen[PMUX_SEEN_SAMPLES] += !hidden;
 		} else if (counter->options.calls) {
-			credit_call(counter, entry, callee);
+			credit_call(counter, entry, callee, period);
 		}
 		sums = pmux_sums_at(&counter->tally.sums, entry);
-		sums->total += sums->last_sample != counter->serial;
-		sums->last_sample = counter->serial;
+		if (sums->last_sample != counter->serial) {
+			sums->last_sample = counter->serial;
+			sums->total++;
+			sums->total_period += period;
+		}
 		callee = entry;
 	}
 }
@@ -184,6 +193,8 @@ static bool select_branch(struct pmux_resolver *resolver, struct pmux_sample *br
 	branch->target_image = pmux_resolve_image(resolver, branch, entry.to);
 	branch->branch_flags = entry.flags;
 	branch->count_count = 0;
+	/* The period counts the sampled event, and not branches. Each counts once, as in perf. */
+	branch->period = 1;
 	if (!branch->event->spe)
 		branch->weight = pmux_field_get(PMUX_BRANCH_CYCLES, entry.flags);
 	/* Some hardware fills a short stack up with empty entries. */
@@ -218,12 +229,15 @@ static void merge_calls(struct pmux_rank_tally *into, const struct pmux_rank_tal
 {
 	for (size_t i = 0; i < from->calls.count; i++) {
 		const u64 *ends = pmux_tally_key(&from->calls, i);
-		u64 key[2];
+		const u64 *part = pmux_tally_values(&from->calls, i);
+		u64 key[2], *whole;
 
 		for (int end = 0; end < 2; end++)
 			key[end] = pmux_tally_number(&into->sums, pmux_tally_key(&from->sums, ends[end]),
 						     into->sums.key_words);
-		*pmux_tally_at(&into->calls, key) += *pmux_tally_values(&from->calls, i);
+		whole = pmux_tally_at(&into->calls, key);
+		whole[PMUX_CALL_SAMPLES] += part[PMUX_CALL_SAMPLES];
+		whole[PMUX_CALL_PERIOD] += part[PMUX_CALL_PERIOD];
 	}
 }
 

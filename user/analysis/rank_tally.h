@@ -11,11 +11,13 @@
 #define PMUX_HEAD_TIMED		BIT_ULL(32)	/* there is a latency */
 #define PMUX_HEAD_HIDDEN	BIT_ULL(33)	/* filtered out: no row, though maybe a caller */
 
-enum { PMUX_SEEN_SAMPLES, PMUX_SEEN_REACHED, PMUX_SEEN_KINDS };
+enum { PMUX_SEEN_SAMPLES, PMUX_SEEN_REACHED, PMUX_SEEN_PERIOD, PMUX_SEEN_KINDS };
+/* The last is the serial number of a sample, so that recursion counts once. */
+enum { PMUX_CALL_SAMPLES, PMUX_CALL_PERIOD, PMUX_CALL_LAST, PMUX_CALL_WORDS };
 
 struct pmux_rank_tally {
 	struct pmux_tally sums;		/* key -> struct pmux_sums */
-	struct pmux_tally calls;	/* (caller's, callee's entry) -> samples, the last of them */
+	struct pmux_tally calls;	/* (caller's, callee's entry) -> PMUX_CALL_* */
 	u64 (*seen)[PMUX_SEEN_KINDS];	/* by event; for chains and branches only */
 };
 

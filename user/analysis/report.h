@@ -12,6 +12,7 @@ struct pmux_report_options {
 	struct pmux_sort sort;		/* with no key: what suits the recording */
 	enum pmux_format format;
 	size_t rows;			/* for each event; 0 is all */
+	double row_limit, call_limit;	/* the least percent of its event that each needs */
 	unsigned int ops;		/* a memory report: a bit for each enum pmux_op to keep */
 	bool physical;			/* add the physical address to the default keys */
 	bool branches, no_branches;

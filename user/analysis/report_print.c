@@ -23,7 +23,7 @@ static bool is_listed(const struct pmux_ranking *ranking, const struct pmux_even
 	u64 needed = ranking->options.mode == PMUX_RANK_MEMORY ? PERF_SAMPLE_DATA_SRC :
 		     ranking->options.mode == PMUX_RANK_BRANCHES ? PERF_SAMPLE_BRANCH_STACK : 0;
 
-	if (rows->row_count || event->spe)
+	if (rows->row_count || rows->rows_below_limit || event->spe)
 		return true;
 	return event->attr.sample_period && !pmux_perf_event_is_dummy(event) &&
 	       (event->attr.sample_type & needed) == needed;
@@ -69,9 +69,10 @@ static json_t *event_json(const struct printer *printer, const struct pmux_event
 	pmux_table_free(&table);
 	for (size_t i = 0; i < event->row_count && event->rows[i].calls; i++)
 		add_calls_json(printer, &event->rows[i], json_array_get(rows, i));
-	return json_pack("{so so so* so so}", "name", pmux_json_text(event->event->name),
+	return json_pack("{so so so* so so so}", "name", pmux_json_text(event->event->name),
 			 "samples", pmux_json_count(event->samples),
 			 "branches", branches ? pmux_json_count(event->sums->samples) : NULL,
+			 "period", pmux_json_count(event->period),
 			 "weight", pmux_json_count(event->sums->weight), "rows", rows);
 }
 
@@ -115,7 +116,7 @@ static void print_calls(const struct printer *printer, const struct pmux_event_r
 
 	pmux_table_column(&title, NULL, "Total");
 	pmux_sort_columns(sort, &title);
-	pmux_table_percent(&title, row->sums->total, event->reached);
+	pmux_table_percent(&title, row->sums->total_period, event->period);
 	pmux_sort_cells(sort, row->key, printer->resolver, &title);
 	fputc('\n', printer->out);
 	pmux_table_print(&title, printer->out);
@@ -153,7 +154,7 @@ static void print_event(const struct printer *printer, const struct pmux_event_r
 	struct pmux_table table = {};
 
 	print_heading(printer, event);
-	if (!event->row_count)
+	if (!event->row_count && !event->rows_below_limit)
 		return;
 	fputc('\n', printer->out);
 	pmux_rank_table(printer->ranking, event, printer->resolver, &table);
@@ -162,6 +163,9 @@ static void print_event(const struct printer *printer, const struct pmux_event_r
 	if (event->rows_left_out)
 		pmux_print_line(printer->out, PMUX_DIM, "... and %zu more; %s", event->rows_left_out,
 				printer->options->brief ? "see 'pmux report'" : "--rows 0 lists all");
+	if (event->rows_below_limit)
+		pmux_print_line(printer->out, PMUX_DIM, "... and %zu below %g%%",
+				event->rows_below_limit, printer->options->row_limit);
 	for (size_t i = 0; i < event->row_count && event->rows[i].calls; i++)
 		print_calls(printer, event, &event->rows[i]);
 }

@@ -60,6 +60,12 @@ struct pmux_sample {
 	const struct pmux_image *target_image;
 };
 
+/* What the sample adds to a share: the events that it stands for, or 1 for an SPE record. */
+static inline u64 pmux_sample_period(const struct pmux_sample *sample)
+{
+	return sample->event->spe ? 1 : sample->period ?: 1;
+}
+
 /* Where a load's data was found. */
 struct pmux_access {
 	enum pmux_level level;

@@ -53,10 +53,23 @@ static void add_incident_json(struct pmux_buffer *out, const struct pmux_inciden
 	json_decref(json);
 }
 
-static void add_incident_text(struct pmux_buffer *out, const struct pmux_incident *incident,
-			      const char *comm)
+static bool shows_any_chains(const struct pmux_script_options *options,
+			     const struct pmux_perf_events *events)
 {
-	pmux_script_text_origin(out, comm, &incident->origin);
+	for (size_t i = 0; i < events->count; i++)
+		if (pmux_script_shows_chains(options, events->list[i]))
+			return true;
+	return false;
+}
+
+/* Among call chains it is a comment, or stackcollapse-perf.pl would take it for a sample. */
+static void add_incident_text(struct pmux_buffer *out, const struct pmux_script_options *options,
+			      const struct pmux_recording *recording,
+			      const struct pmux_incident *incident, const char *comm)
+{
+	if (shows_any_chains(options, &recording->file.events))
+		pmux_buffer_puts(out, "# ");
+	pmux_script_text_origin(out, options->fields, comm, &incident->origin);
 	pmux_buffer_puts(out, "*** ");
 	pmux_buffer_puts(out, incident_name(incident));
 	if (is_loss(incident)) {
@@ -73,8 +86,8 @@ void pmux_script_incident(struct pmux_buffer *out, const struct pmux_script_opti
 	const struct pmux_task *task = pmux_tasks_find(&recording->tasks, incident->origin.tid,
 						       incident->origin.time);
 
-	if (options->format == PMUX_FORMAT_TEXT)
-		add_incident_text(out, incident, task ? task->comm : NULL);
+	if (options->format == PMUX_FORMAT_TEXT && (options->fields & PMUX_FIELD_INCIDENTS))
+		add_incident_text(out, options, recording, incident, task ? task->comm : NULL);
 	else if (options->format == PMUX_FORMAT_JSON && options->incidents)
 		add_incident_json(out, incident, task ? task->comm : NULL);
 }

@@ -3,6 +3,7 @@
  * Threads take batches from the timeline in turn, make their text side by side,
  * and write it in the order in which they took them.
  */
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -30,6 +31,7 @@ struct script {
 	pthread_mutex_t writing;	/* and these */
 	pthread_cond_t written;
 	u64 batches_written;
+	int error;			/* the errno of the first write that failed */
 };
 
 struct scribe {
@@ -87,13 +89,20 @@ static bool take_batch(struct scribe *scribe)
 	return scribe->count;
 }
 
+static void format_sample(struct scribe *scribe, const struct pmux_sample *sample)
+{
+	const struct pmux_script_options *options = scribe->script->options;
+
+	if (options->format == PMUX_FORMAT_TEXT)
+		pmux_script_text(&scribe->lines, options, scribe->resolver, sample);
+	else if (options->format == PMUX_FORMAT_CSV)
+		pmux_script_csv(&scribe->lines, scribe->resolver, sample);
+	else
+		pmux_script_json(&scribe->lines, scribe->resolver, sample);
+}
+
 static void format_batch(struct scribe *scribe)
 {
-	static typeof(pmux_script_text) * const formats[] = {
-		[PMUX_FORMAT_TEXT] = pmux_script_text,
-		[PMUX_FORMAT_CSV] = pmux_script_csv,
-		[PMUX_FORMAT_JSON] = pmux_script_json,
-	};
 	const struct script *script = scribe->script;
 	bool passed[BATCH_MOMENTS] = {};
 
@@ -104,14 +113,14 @@ static void format_batch(struct scribe *scribe)
 			scribe->samples[i].image = NULL;
 	}
 	if (script->options->format == PMUX_FORMAT_TEXT)
-		pmux_script_text_prefetch(scribe->resolver, scribe->samples, scribe->count);
+		pmux_script_text_prefetch(script->options->fields, scribe->resolver, scribe->samples,
+					  scribe->count);
 	for (size_t i = 0; i < scribe->count; i++) {
 		if (scribe->incidents[i])
 			pmux_script_incident(&scribe->lines, script->options, script->recording,
 					     scribe->incidents[i]);
 		else if (passed[i])
-			formats[script->options->format](&scribe->lines, scribe->resolver,
-							 &scribe->samples[i]);
+			format_sample(scribe, &scribe->samples[i]);
 	}
 }
 
@@ -123,6 +132,8 @@ static void write_batch(struct scribe *scribe)
 	while (script->batches_written != scribe->number)
 		pthread_cond_wait(&script->written, &script->writing);
 	pmux_buffer_flush(&scribe->lines, script->out);
+	if (ferror(script->out))
+		script->error = script->error ?: errno;
 	script->batches_written++;
 	pthread_cond_broadcast(&script->written);
 	pthread_mutex_unlock(&script->writing);
@@ -173,4 +184,5 @@ void pmux_script(struct pmux_recording *recording, const struct pmux_script_opti
 	free(scribes);
 	fflush(out);
 	pmux_quality_warn(recording);
+	errno = script.error ?: errno;
 }

@@ -13,7 +13,7 @@
 
 /* A line is its physical address if that was recorded, or else a process's address. */
 enum { LINE_ADDRESS, LINE_OWNER, LINE_WORDS };
-enum { SUSPECT_PEER_LOADS, SUSPECT_OTHER_MISSES, SUSPECT_CPUS, SUSPECT_WORDS };
+enum { SUSPECT_PEER_LOADS, SUSPECT_OTHER_MISSES, SUSPECT_PERIOD, SUSPECT_CPUS, SUSPECT_WORDS };
 enum { USE_LINE, USE_VA, USE_ACTOR, USE_IMAGE, USE_PC, USE_WORDS };
 /* After a use's counts come things that are found once, and not added up. */
 enum { USE_TASK = PMUX_USE_COUNTS, USE_VARIABLE, USE_WITHIN, USE_MAPPING, USE_VALUES };
@@ -116,6 +116,7 @@ static void find_evidence(void *state, struct pmux_resolver *resolver,
 	line_of(thread, sample, key);
 	suspect = pmux_tally_at(&thread->tally, key);
 	suspect[evidence == PMUX_USE_PEER_LOADS ? SUSPECT_PEER_LOADS : SUSPECT_OTHER_MISSES]++;
+	suspect[SUSPECT_PERIOD] += pmux_sample_period(sample);
 	suspect[SUSPECT_CPUS] = join_cpus(suspect[SUSPECT_CPUS],
 					  sample->cpu < 0 ? MANY_CPUS : (u64)sample->cpu + 1);
 }
@@ -131,6 +132,7 @@ static void merge_evidence(void *context, void *state)
 
 		into[SUSPECT_PEER_LOADS] += from[SUSPECT_PEER_LOADS];
 		into[SUSPECT_OTHER_MISSES] += from[SUSPECT_OTHER_MISSES];
+		into[SUSPECT_PERIOD] += from[SUSPECT_PERIOD];
 		into[SUSPECT_CPUS] = join_cpus(into[SUSPECT_CPUS], from[SUSPECT_CPUS]);
 		search->sharing.peer_loads += from[SUSPECT_PEER_LOADS];
 	}
@@ -155,7 +157,7 @@ static int compare_suspects(const void *left, const void *right)
 {
 	const u64 *a = *(const u64 * const *)left, *b = *(const u64 * const *)right;
 
-	return pmux_compare(suspicion_of(b), suspicion_of(a)) ?:
+	return pmux_compare(b[LINE_WORDS + SUSPECT_PERIOD], a[LINE_WORDS + SUSPECT_PERIOD]) ?:
 	       pmux_compare(a[LINE_ADDRESS], b[LINE_ADDRESS]) ?:
 	       pmux_compare(a[LINE_OWNER], b[LINE_OWNER]);
 }
@@ -172,7 +174,7 @@ static void choose_lines(struct search *search)
 		if (suspicion_of(entry) < MAX(search->options->threshold, 1))
 			continue;
 		suspects[count++] = entry;
-		sharing->contended += suspicion_of(entry);
+		sharing->period += entry[LINE_WORDS + SUSPECT_PERIOD];
 	}
 	qsort(suspects, count, sizeof(*suspects), compare_suspects);
 	sharing->unlisted = count;
@@ -214,6 +216,7 @@ static void find_use(void *state, struct pmux_resolver *resolver, const struct p
 	if (evidence != PMUX_USE_COUNTS) {
 		use[evidence]++;
 		use[PMUX_USE_LATENCY] += sample->hw.lat_total;
+		use[PMUX_USE_PERIOD] += pmux_sample_period(sample);
 	}
 }
 
@@ -284,7 +287,7 @@ static void judge_line(struct search *search, struct pmux_shared_line *line, con
 	if (line->kind != PMUX_SHARING_UNCLEAR || line->counts[PMUX_USE_PEER_LOADS]) {
 		*pmux_array_push(sharing->lines, sharing->count) = *line;
 	} else {
-		sharing->contended -= pmux_use_contended(line->counts);
+		sharing->period -= line->counts[PMUX_USE_PERIOD];
 		free_line(line);
 	}
 }

@@ -30,6 +30,7 @@ enum pmux_use_count {
 	PMUX_USE_PEER_LOADS,
 	PMUX_USE_OTHER_MISSES,
 	PMUX_USE_LATENCY,	/* the sum over peer loads and other misses */
+	PMUX_USE_PERIOD,	/* the same, of pmux_sample_period(); shares and order go by it */
 	PMUX_USE_COUNTS
 };
 
@@ -67,7 +68,7 @@ struct pmux_sharing {
 	size_t unlisted;		/* suspects beyond most_lines */
 	u64 loads, stores;		/* with an address, in the whole recording */
 	u64 sourced_loads, peer_loads;
-	u64 contended;			/* samples in all the suspect lines */
+	u64 period;			/* of the contended samples in all suspect lines */
 };
 
 struct pmux_sharing pmux_sharing_find(struct pmux_recording *recording,

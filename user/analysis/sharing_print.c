@@ -129,7 +129,7 @@ void pmux_sharing_lines_table(const struct pmux_sharing *sharing, struct pmux_ta
 	for (size_t i = 0; i < sharing->count; i++) {
 		const struct pmux_shared_line *line = &sharing->lines[i];
 
-		pmux_table_percent(table, pmux_use_contended(line->counts), sharing->contended);
+		pmux_table_percent(table, line->counts[PMUX_USE_PERIOD], sharing->period);
 		pmux_table_address(table, line->address);
 		if (line->physical)
 			pmux_table_address(table, line->physical);

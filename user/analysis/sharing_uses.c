@@ -68,7 +68,7 @@ static int compare_contention(const void *left, const void *right)
 	const u64 *a = ((const struct pmux_use *)left)->counts;
 	const u64 *b = ((const struct pmux_use *)right)->counts;
 
-	return pmux_compare(pmux_use_contended(b), pmux_use_contended(a)) ?:
+	return pmux_compare(b[PMUX_USE_PERIOD], a[PMUX_USE_PERIOD]) ?:
 	       pmux_compare(b[PMUX_USE_LOADS] + b[PMUX_USE_STORES],
 			    a[PMUX_USE_LOADS] + a[PMUX_USE_STORES]) ?: compare_uses(left, right);
 }

@@ -37,7 +37,7 @@ static void take_sample(void *tree, struct pmux_resolver *resolver, const struct
 		node = child(tree, node,
 			     pmux_word_of(pmux_resolve_function(resolver, frames[count].image,
 								pmux_frame_code(&frames[count]))));
-	++*pmux_tally_values(tree, node);
+	*pmux_tally_values(tree, node) += pmux_sample_period(sample);
 }
 
 static void finish_thread(void *whole, void *state)
@@ -128,7 +128,7 @@ static char *fold(const struct pmux_stacks *stacks, size_t leaf, bool with_event
 
 struct folded {
 	char *text;
-	u64 samples;
+	u64 period;
 };
 
 static int compare_folded(const void *left, const void *right)
@@ -152,9 +152,9 @@ void pmux_stacks_print_folded(const struct pmux_stacks *stacks, FILE *out)
 	for (size_t i = 0; i < count; i++) {
 		/* Different functions can have one name. */
 		if (i + 1 < count && !compare_folded(&lines[i], &lines[i + 1]))
-			lines[i + 1].samples += lines[i].samples;
+			lines[i + 1].period += lines[i].period;
 		else
-			fprintf(out, "%s %" PRIu64 "\n", lines[i].text, lines[i].samples);
+			fprintf(out, "%s %" PRIu64 "\n", lines[i].text, lines[i].period);
 		free(lines[i].text);
 	}
 	free(lines);

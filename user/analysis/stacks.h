@@ -14,7 +14,7 @@ struct pmux_stack_node {
 	const struct pmux_perf_event *event;
 	const char *name;		/* of the command or the function */
 	const struct pmux_named *function;	/* NULL for a command */
-	u64 self, total;		/* samples */
+	u64 self, total;		/* sums of pmux_sample_period() */
 };
 
 struct pmux_stacks {
@@ -24,7 +24,7 @@ struct pmux_stacks {
 
 /* A sample with no chain is a stack of one function. */
 struct pmux_stacks pmux_stacks_build(struct pmux_recording *recording);
-/* "comm;outer;inner 12", sorted. With several events, each line starts with its event. */
+/* "comm;outer;inner PERIOD", sorted. With several events, each line starts with its event. */
 void pmux_stacks_print_folded(const struct pmux_stacks *stacks, FILE *out);
 
 #endif

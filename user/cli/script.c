@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <stdlib.h>
 
 #include "analysis/script.h"
 #include "cli/commands.h"
 #include "cli/reading.h"
+#include "util/alloc.h"
 #include "util/message.h"
+#include "util/suggest.h"
 
 struct options {
 	struct pmux_reading reading;
 	struct pmux_script_options script;
-	bool dump;
+	bool dump, has_fields;
 };
 
 enum { OPT_INCIDENTS = PMUX_OPT_OWN };
@@ -17,6 +20,8 @@ enum { OPT_INCIDENTS = PMUX_OPT_OWN };
 static const struct option known[] = {
 	PMUX_READING_LONG_OPTIONS,
 	{ "dump-raw-trace", no_argument, NULL, 'D' },
+	{ "fields", required_argument, NULL, 'F' },
+	{ "hide-call-graph", no_argument, NULL, 'G' },
 	{ "incidents", no_argument, NULL, OPT_INCIDENTS },
 	{}
 };
@@ -25,8 +30,77 @@ static const char help[] =
 	"Usage: pmux script [OPTIONS]\n\n"
 	"Print each sample in the order of time, with its call chain and branches.\n"
 	"Text also shows losses, throttling and exits where they happened.\n\n"
+	"  -F, --fields FIELDS  the text's only fields; or +FIELD and -FIELD to change the usual\n"
+	"  -G, --hide-call-graph  leave call chains out of the text\n"
 	"  -D, --dump-raw-trace every SPE packet: offset, bytes and meaning\n"
-	"      --incidents      with --json, a line for each loss, throttling and exit\n";
+	"      --incidents      with --json, a line for each loss, throttling and exit\n"
+	"\nFields:\n"
+	"  usual     comm tid cpu time period event ip sym symoff dso op addr phys_addr\n"
+	"            weight data_src counts branches incidents\n"
+	"  others    pid srcline brstack brstacksym\n";
+
+static const struct {
+	const char *name;
+	u32 bit;
+} field_names[] = {
+	{ "comm", PMUX_FIELD_COMM },
+	{ "pid", PMUX_FIELD_PID },
+	{ "tid", PMUX_FIELD_TID },
+	{ "cpu", PMUX_FIELD_CPU },
+	{ "time", PMUX_FIELD_TIME },
+	{ "period", PMUX_FIELD_PERIOD },
+	{ "event", PMUX_FIELD_EVENT },
+	{ "ip", PMUX_FIELD_IP },
+	{ "sym", PMUX_FIELD_SYM },
+	{ "symoff", PMUX_FIELD_SYMOFF },
+	{ "dso", PMUX_FIELD_DSO },
+	{ "srcline", PMUX_FIELD_SRCLINE },
+	{ "op", PMUX_FIELD_OP },
+	{ "addr", PMUX_FIELD_ADDR },
+	{ "phys_addr", PMUX_FIELD_PHYS_ADDR },
+	{ "weight", PMUX_FIELD_WEIGHT },
+	{ "data_src", PMUX_FIELD_DATA_SRC },
+	{ "counts", PMUX_FIELD_COUNTS },
+	{ "branches", PMUX_FIELD_BRANCHES },
+	{ "brstack", PMUX_FIELD_BRSTACK },
+	{ "brstacksym", PMUX_FIELD_BRSTACKSYM },
+	{ "incidents", PMUX_FIELD_INCIDENTS },
+	/* A tracepoint's data, which is never printed. Recipes for flame graphs ask for it. */
+	{ "trace", 0 },
+};
+
+static int find_field(const char *name, u32 *bit)
+{
+	struct pmux_suggest suggest = { .typed = name };
+
+	for (size_t i = 0; i < ARRAY_SIZE(field_names); i++) {
+		*bit = field_names[i].bit;
+		if (!strcasecmp(name, field_names[i].name))
+			return 0;
+		pmux_suggest_offer(&suggest, field_names[i].name);
+	}
+	return pmux_fail(EINVAL, "'%s' is not a field; 'pmux script --help' lists them.%s", name,
+			 pmux_suggest_text(&suggest));
+}
+
+static int take_fields(u32 *fields)
+{
+	char *copy = pmux_strdup(optarg), *rest = copy, *word;
+	u32 named = 0, added = 0, removed = 0, bit = 0;
+	int ret = 0;
+
+	while (!ret && (word = strtok_r(rest, ", \t\r\n", &rest))) {
+		u32 *set = *word == '+' ? &added : *word == '-' ? &removed : &named;
+
+		ret = find_field(word + (set != &named), &bit);
+		*set |= bit;
+	}
+	free(copy);
+	if (!ret && !(named | added | removed))
+		return pmux_fail(EINVAL, "-F is given no field; 'pmux script --help' lists them");
+	*fields = ((named ?: *fields) | added) & ~removed;
+	return ret;
+}
 
 static int take(struct pmux_reading *reading, int option)
 {
@@ -34,7 +108,9 @@ static int take(struct pmux_reading *reading, int option)
 
 	options->dump |= option == 'D';
 	options->script.incidents |= option == OPT_INCIDENTS;
-	return 0;
+	options->script.no_chains |= option == 'G';
+	options->has_fields |= option == 'F' || option == 'G';
+	return option == 'F' ? take_fields(&options->script.fields) : 0;
 }
 
 static int settle(struct pmux_reading *reading)
@@ -49,6 +125,10 @@ static int settle(struct pmux_reading *reading)
 		return pmux_fail(EINVAL, "-D prints whole buffers, so --cpu is its only filter");
 	if (options->script.incidents && reading->format == PMUX_FORMAT_CSV)
 		return pmux_fail(EINVAL, "CSV holds only samples; use --incidents with --json");
+	if (options->has_fields && (options->dump || reading->format != PMUX_FORMAT_TEXT))
+		return pmux_fail(EINVAL, "-F and -G shape the text of samples; -D, --json and --csv give every field");
+	if (options->script.incidents)
+		options->script.fields |= PMUX_FIELD_INCIDENTS;
 	options->script.format = reading->format;
 	return 0;
 }
@@ -68,13 +148,13 @@ int pmux_script_main(int argc, char **argv)
 	static const struct pmux_reading_command command = {
 		.name = "script",
 		.help = help,
-		.letters = PMUX_READING_SHORT_OPTIONS "D",
+		.letters = PMUX_READING_SHORT_OPTIONS "DF:G",
 		.options = known,
 		.take = take,
 		.settle = settle,
 		.run = run,
 	};
-	struct options options = {};
+	struct options options = { .script.fields = PMUX_DEFAULT_FIELDS };
 
 	return pmux_reading_main(&command, &options.reading, argc, argv);
 }

@@ -42,6 +42,12 @@ class Case(unittest.TestCase):
         self.assertEqual(done.returncode, status, done.stderr)
         return done.stdout
 
+    def perf(self, command: str, recording: Input, *more: str | Path) -> str:
+        """perf's standard output."""
+        return subprocess.run(["perf", command, "-f", "-i", self.save(recording), *more],
+                              capture_output=True, text=True, errors="replace", check=True,
+                              env=os.environ | {"HOME": str(self.folder)}).stdout
+
     def refusal(self, command: str, recording: Input, *more: str | Path, status: int = 1) -> str:
         self.assertEqual(self.run_pmux(command, recording, *more, status=status), "")
         return self.said

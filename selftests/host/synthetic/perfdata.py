@@ -43,6 +43,7 @@ class Event:
     config: int
     period: int
     fields: int
+    freq: bool = False
 
     def attr(self) -> bytes:
         side_records = 1 << 8 | 1 << 9 | 1 << 13 | 1 << 23 if self.id == 1 else 0
@@ -50,7 +51,7 @@ class Event:
         any_branch = 8 * bool(self.fields & BRANCH_STACK)
         link_register = bool(self.fields & REGS_USER) << 30
         return struct.pack("<IIQQQQQ24xQQ", self.type, 128, self.config, self.period, self.fields,
-                           read_format, 1 << 18 | side_records, any_branch,
+                           read_format, 1 << 18 | self.freq << 10 | side_records, any_branch,
                            link_register).ljust(128, b"\0")
 
 

@@ -72,23 +72,24 @@ function activityChart(event) {
 	if (!event.activity)
 		return note('The samples have no times; SPE needs ts_enable=1.');
 	const { series, losses, nanoseconds } = event.activity;
-	const totals = losses.map((_, slice) => sum(series.map(each => each.samples[slice])));
+	const totals = losses.map((_, slice) => sum(series.map(each => each.periods[slice])));
 	const tallest = largest(totals);
 	const step = nanoseconds / totals.length;
 	const bars = totals.map((total, slice) => {
-		const made = bar(`${duration(slice * step)}: ${counted(total, 'sample')}`,
-				 series.map((each, i) => [SERIES_COLOURS[i], each.samples[slice] / tallest]));
+		const made = bar(`${duration(slice * step)}: ${counted(total, event.unit)}`,
+				 series.map((each, i) => [SERIES_COLOURS[i], each.periods[slice] / tallest]));
 
 		made.classList.toggle('lossy', losses[slice] > 0);
 		return made;
 	});
 	const swatch = background => styled(element('i'), { background });
 	const keys = series.map((each, i) => [swatch(SERIES_COLOURS[i]), each.name ?? 'other functions']);
+	const units = event.unit === 'event' ? 'Events' : 'Samples';
 
 	if (sum(losses))
 		keys.push([swatch('var(--red)'), 'below the axis: loss or throttling']);
 	return [
-		box('dim', `Samples in each ${duration(step)}; the tallest bar is ${grouped(tallest)}.`),
+		box('dim', `${units} in each ${duration(step)}; the tallest bar is ${grouped(tallest)}.`),
 		box('bars', bars),
 		box('axis', [0, 1, 2, 3, 4].map(i => element('span', {}, duration(i * nanoseconds / 4)))),
 		legend(keys),

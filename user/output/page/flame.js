@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// The flame graph: callers above, and a frame as wide as its share of the samples.
+// The flame graph: callers above, and a frame as wide as its share of the event.
 
 const FRAME_PIXELS = 20;
 const NARROWEST_SHARE = 0.001;
@@ -8,9 +8,9 @@ const FRAME_COLOURS = {
 	user: [14, 36, 90], kernel: [170, 40, 55], command: [220, 0, 18], unknown: [40, 0, 12],
 };
 
-// Frames are sorted by name. Each gets its depth, and its start in samples from the left.
+// Frames are sorted by name. Each gets its depth, and its start in events from the left.
 function flameTree(event) {
-	const root = { name: 'all', kind: 'command', self: 0, total: event.samples, start: 0, depth: 0 };
+	const root = { name: 'all', kind: 'command', self: 0, total: event.period, start: 0, depth: 0 };
 	const frames = [root, ...event.flame.map(frame => ({ ...frame }))];
 
 	for (const frame of frames) {
@@ -36,15 +36,15 @@ function frameColour(frame) {
 	return `hsl(${hue + range * hash / 997} ${saturation}% ${frame.kind === 'user' ? 70 : 78}%)`;
 }
 
-function describeFrame(frame, root) {
-	return `${frame.name}${frame.dso ? ` in ${frame.dso}` : ''}: ${counted(frame.total, 'sample')}, ` +
+function describeFrame(frame, root, unit) {
+	return `${frame.name}${frame.dso ? ` in ${frame.dso}` : ''}: ${counted(frame.total, unit)}, ` +
 	       `${percent(frame.total, root.total)}; ${grouped(frame.self)} of its own`;
 }
 
-// Samples under any frame that matches, each counted once.
-function matchingSamples(frame, matches) {
+// What lies under any frame that matches, counted once.
+function matchingTotal(frame, matches) {
 	return matches(frame) ? frame.total :
-		sum(frame.children.map(child => matchingSamples(child, matches)));
+		sum(frame.children.map(child => matchingTotal(child, matches)));
 }
 
 function flameGraph(event) {
@@ -59,13 +59,13 @@ function flameGraph(event) {
 
 	function showHint() {
 		status.value = search.value ?
-			`${percent(matchingSamples(root, matches), root.total)} of the samples match` :
+			`${percent(matchingTotal(root, matches), root.total)} of the ${event.unit}s match` :
 			'Click a frame to zoom in.';
 	}
 
 	function place(frame) {
 		const outer = frame.depth < zoomed.depth;
-		const title = describeFrame(frame, root);
+		const title = describeFrame(frame, root, event.unit);
 		const button = element('button', {
 			title, onclick: () => draw(frame), onmouseenter: () => { status.value = title; },
 		}, frame.name);

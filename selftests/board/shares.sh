@@ -1,0 +1,37 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# With no options pmux samples at a frequency, so periods differ. Shares must follow the event.
+
+# shellcheck source=selftests/board/lib/record.sh
+. "${0%/*}/lib/record.sh"
+
+# shares: "PERCENT FUNCTION" for each row of the text on standard input.
+shares()
+{
+	sed -nE 's/^ *([0-9.]+)% +[0-9]+ +(\[.\] )?([^ ]+).*/\1 \3/p'
+}
+
+the_default_gives_the_split()
+{
+	pmux record -- split $((200 * SCALE)) 2>said
+	expect_match "$(shares <said | sed -n 1p)" ' hot_90$'
+	pmux report --sort sym >report
+	cat report
+	expect_between "$(shares <report | sed -n 's/ hot_90$//p')" 85 93 "percent in hot_90"
+	pmux report --folded >folded
+	expect_between "$(awk '{ print $NF, $1 }' folded | share ';hot_90$')" 85 93 "percent of stacks"
+}
+
+the_default_agrees_with_perf()
+{
+	need_perf
+	pmux record -- split $((50 * SCALE))
+	pmux report --sort sym >ours
+	perf report -i pmux.data --stdio -n --sort sym >theirs
+	expect_match "$(shares <theirs | sed -n 1p)" ' hot_90$'
+	expect_eq "$(shares <ours | grep -E 'hot_90|cold_10')" \
+		"$(shares <theirs | grep -E 'hot_90|cold_10')" shares
+}
+
+run_tests the_default_gives_the_split the_default_agrees_with_perf
