@@ -11,7 +11,6 @@
 #include "util/alloc.h"
 #include "util/file.h"
 #include "util/message.h"
-#include "util/text.h"
 
 #define ATTACHMENT_PIECE 65280
 
@@ -25,50 +24,12 @@ bool pmux_path_is_stdout(const char *path)
 	       named.st_dev == out.st_dev && named.st_ino == out.st_ino;
 }
 
-static bool id_from_sudo(const char *variable, u64 *id)
-{
-	const char *text = getenv(variable);
-
-	return !geteuid() && text && !pmux_parse_u64(text, id);
-}
-
-static void give_to_caller(const struct pmux_writer *writer)
-{
-	u64 user, group;
-
-	if (id_from_sudo("SUDO_UID", &user) && id_from_sudo("SUDO_GID", &group) &&
-	    fchown(writer->fd, user, group))
-		pmux_warn("cannot give '%s' to user %" PRIu64 ": %s; reading it will need sudo",
-			  writer->path, user, strerror(errno));
-}
-
-/* A link is followed only if it is our own or root's: anyone can plant one in /tmp. */
-static void follow_link(struct pmux_writer *writer)
-{
-	struct stat link;
-	u64 user = geteuid();
-	char *real;
-
-	id_from_sudo("SUDO_UID", &user);
-	if (lstat(writer->path, &link) || !S_ISLNK(link.st_mode) ||
-	    (link.st_uid && link.st_uid != user))
-		return;
-	real = realpath(writer->path, NULL);
-	if (real) {
-		free(writer->path);
-		writer->path = real;
-	}
-}
-
 static int create_temporary(struct pmux_writer *writer)
 {
-	follow_link(writer);
-	writer->temporary = pmux_format("%s.XXXXXX", writer->path);
-	writer->fd = mkostemp(writer->temporary, O_CLOEXEC);
+	writer->fd = pmux_file_create_temporary(&writer->path, &writer->temporary);
 	if (writer->fd < 0)
-		return pmux_fail(errno, "cannot create '%s': %s; name another file with -o",
-				 writer->path, strerror(errno));
-	give_to_caller(writer);
+		return pmux_fail(-writer->fd, "cannot create '%s': %s; name another file with -o",
+				 writer->path, strerror(-writer->fd));
 	return 0;
 }
 

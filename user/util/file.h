@@ -3,6 +3,7 @@
 #ifndef PMUX_UTIL_FILE_H
 #define PMUX_UTIL_FILE_H
 
+#include <stdio.h>
 #include <sys/uio.h>
 
 #include "util/base.h"
@@ -11,5 +12,28 @@
 char *pmux_file_read(const char *path, size_t *size);
 /* Write all of @spans, which are used up. Silent; 0 or -errno. */
 int pmux_file_write(int fd, struct iovec *spans, int count);
+
+/*
+ * Create a file that is to be renamed to *@path, for the calling user alone, also under sudo.
+ * *@path, from malloc(), is replaced by where its links lead. Returns the descriptor and gives
+ * a new *@temporary; or, silently, -errno.
+ */
+int pmux_file_create_temporary(char **path, char **temporary);
+
+/*
+ * A command's output. A regular file takes its name only once it is whole, so a failure or a
+ * signal leaves the previous file. A device, a FIFO or a descriptor such as /dev/stdout is
+ * written as it is. A process has one at a time.
+ */
+struct pmux_output_file {
+	FILE *stream;
+	char *path;
+	char *temporary;		/* or NULL */
+};
+
+/* Without @private, a file keeps its mode, and a new one follows the umask. Both calls explain. */
+int pmux_output_file_open(struct pmux_output_file *file, const char *path, bool private);
+/* Without @keep, what was written is dropped. */
+int pmux_output_file_close(struct pmux_output_file *file, bool keep);
 
 #endif
