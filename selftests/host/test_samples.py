@@ -74,9 +74,8 @@ class Captures(Case):
 
 @needs_samples
 class PerfFiles(Case):
-    def perf(self, path, *words):
-        return subprocess.run(["perf", "script", "-f", "-i", path, "--no-itrace", *words],
-                              capture_output=True, text=True, errors="replace", check=True).stdout
+    def script(self, path, *words):
+        return self.perf("script", path, "--no-itrace", *words)
 
     def test_every_file_has_its_samples(self):
         table = re.findall(r"^\| `(\S+)` \| (\d+) \|", (PERF.parent / "README.md").read_text(),
@@ -93,7 +92,7 @@ class PerfFiles(Case):
     def test_threads_and_objects_are_those_that_perf_finds(self):
         for path in PERF.iterdir():
             theirs = re.findall(r"^ *(\d+) +(\w+) \((.*)\)$",
-                                self.perf(path, "-G", "-F", "tid,ip,dso"), re.M)
+                                self.script(path, "-G", "-F", "tid,ip,dso"), re.M)
             ours = [(str(each["tid"]), each["pc"][2:], each.get("dso", "[unknown]"))
                     for each in self.samples(path)]
             theirs = [(tid, pc, SKIDDED.get(pc) or re.sub(r"^(.*)\.ko.*", r"[\1]", Path(dso).name))
@@ -102,12 +101,30 @@ class PerfFiles(Case):
 
     def test_branch_stacks_are_those_that_perf_finds(self):
         for path in [*PERF.glob("*branch*"), PERF / "autofdo-perf-kernel.data"]:
-            theirs = re.findall(r"(0x\w+)/(0x\w+)/(.)", self.perf(path, "-F", "brstack"))
+            theirs = re.findall(r"(0x\w+)/(0x\w+)/(.)", self.script(path, "-F", "brstack"))
             ours = [(branch["from"], branch["to"],
                      {True: "M", False: "P", None: "-"}[branch.get("mispredict")])
                     for each in self.samples(path) for branch in each.get("branches", [])]
             self.assertGreater(len(ours), 100)
             self.assertEqual(ours, theirs, path.name)
+            entry = r"0x\w+/0x\w+/[MP-]/[X-]/[A-]/\d+"
+            self.assertEqual(re.findall(entry, self.run_pmux("script -F brstack", path)),
+                             re.findall(entry, self.script(path, "-F", "brstack")), path.name)
+
+    def test_shares_and_top_rows_are_those_that_perf_finds(self):
+        plain = "--sort", "comm", "--no-branch-stack", "--no-children"
+        for path in PERF.iterdir():
+            text = self.perf("report", path, "--stdio", "--no-itrace", "--no-group", "-g", "none",
+                             *plain)
+            theirs = [re.findall(r"^ +([\d.]+)%  (.*?) *$", table, re.M)
+                      for table in text.split("# Samples: ")[1:]]
+            ours = [[(f"{row['percent']:.2f}", row["comm"]) for row in event["rows"]]
+                    for event in self.answer("report", path, *plain)["events"]]
+            theirs, ours = ([rows for rows in each if rows] for each in (theirs, ours))
+            self.assertTrue(ours, path.name)
+            self.assertEqual([[share for share, _ in rows] for rows in ours],
+                             [[share for share, _ in rows] for rows in theirs], path.name)
+            self.assertEqual([rows[0] for rows in ours], [rows[0] for rows in theirs], path.name)
 
     def test_what_is_not_reported_is_named(self):
         self.assertEqual(self.quality(PERF / "quipper-perf.data.lost_samples-4.4")["lost_samples"],

@@ -2,8 +2,6 @@
 /* Choosing the functions to annotate, and printing them. */
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 #include "analysis/annotate.h"
 #include "analysis/hot_spots.h"
@@ -12,57 +10,29 @@
 #include "util/message.h"
 #include "util/suggest.h"
 
-/* The closest kind of match that any function makes is the one that counts. */
-enum match { NO_MATCH, MATCH_INNER_NAME, MATCH_ANY_CASE, MATCH_EXACT };
-
 struct choice {
 	struct pmux_hot_spots spots;
 	const struct pmux_hot_function **functions;
 	size_t count;
 };
 
-/* Is @name "scope::typed", "typed<int>" or "typed.part.0"? */
-static bool has_inner_name(const char *name, const char *typed)
-{
-	size_t length = strlen(typed);
-
-	for (const char *at = name; at; at = strstr(at, "::")) {
-		at += strspn(at, ":");
-		if (!strncasecmp(at, typed, length) && strchr("<.", at[length]))
-			return true;
-	}
-	return false;
-}
-
-static enum match match_of(const struct pmux_named *function, const char *typed)
-{
-	if (!function->symbol)
-		return NO_MATCH;
-	if (!typed || !strcmp(function->name, typed) || !strcmp(function->symbol->raw_name, typed))
-		return MATCH_EXACT;
-	if (!strcasecmp(function->name, typed))
-		return MATCH_ANY_CASE;
-	return has_inner_name(function->name, typed) ? MATCH_INNER_NAME : NO_MATCH;
-}
-
 static struct choice choose(struct pmux_recording *recording,
 			    const struct pmux_annotate_options *options)
 {
-	size_t most = options->functions ?: options->symbol ? SIZE_MAX : PMUX_ANNOTATE_FUNCTIONS;
+	size_t most = options->functions ?: options->names.count ? SIZE_MAX : PMUX_ANNOTATE_FUNCTIONS;
 	struct choice choice = { .spots = pmux_hot_spots_find(recording) };
 	const struct pmux_hot_function *all = choice.spots.functions;
-	enum match best = MATCH_INNER_NAME;
+	struct pmux_name_list names = options->names;
 	size_t taken = 0;
 
-	for (size_t i = 0; i < choice.spots.count; i++) {
-		enum match match = match_of(all[i].function, options->symbol);
-
-		best = MAX(best, match);
-	}
+	for (size_t i = 0; i < choice.spots.count; i++)
+		if (all[i].function->symbol)
+			pmux_name_list_offer(&names, all[i].function);
 	for (size_t i = 0; i < choice.spots.count; i++) {
 		if (i && all[i].event != all[i - 1].event)
 			taken = 0;
-		if (match_of(all[i].function, options->symbol) == best && taken++ < most)
+		if (all[i].function->symbol && pmux_name_list_has_function(&names, all[i].function) &&
+		    taken++ < most)
 			*pmux_array_push(choice.functions, choice.count) = &all[i];
 	}
 	return choice;
@@ -74,20 +44,24 @@ static void free_choice(struct choice *choice)
 	free(choice->functions);
 }
 
-static int explain_no_choice(const struct choice *choice, const char *typed)
+static int check_choice(const struct choice *choice, const struct pmux_name_list *names)
 {
-	struct pmux_suggest suggest = { .typed = typed };
+	int ret = 0;
 
-	if (!typed) {
+	if (!names->count && !choice->count)
 		pmux_warn("nothing to annotate: no sample is in a function that has a name");
-		return 0;
+	pmux_array_for_each(name, names->names, names->count) {
+		struct pmux_suggest suggest = { .typed = name->typed };
+
+		if (name->closest != PMUX_MATCH_NONE)
+			continue;
+		pmux_array_for_each(hot, choice->spots.functions, choice->spots.count)
+			pmux_suggest_function(&suggest, hot->function);
+		ret = pmux_fail(ENOENT, "no function named '%s' has samples.%s\n  %s", name->typed,
+				pmux_suggest_text(&suggest),
+				"'pmux report' lists those that do; inlined code counts in its caller.");
 	}
-	for (size_t i = 0; i < choice->spots.count; i++)
-		if (choice->spots.functions[i].function->symbol)
-			pmux_suggest_offer(&suggest, choice->spots.functions[i].function->name);
-	return pmux_fail(ENOENT, "no function named '%s' has samples.%s\n  %s", typed,
-			 pmux_suggest_text(&suggest),
-			 "'pmux report' lists those that do; inlined code counts in its caller.");
+	return ret;
 }
 
 static void annotate(struct pmux_annotation *annotation, const struct pmux_hot_function *hot,
@@ -205,12 +179,12 @@ int pmux_annotate(struct pmux_recording *recording, const struct pmux_annotate_o
 		  FILE *out)
 {
 	struct choice choice = choose(recording, options);
-	int ret = choice.count ? 0 : explain_no_choice(&choice, options->symbol);
+	int ret = check_choice(&choice, &options->names);
 
 	if (!ret && options->format == PMUX_FORMAT_JSON)
 		pmux_json_print(json_pack("{so,so}", "functions", choice_json(&choice, options),
 					  "quality", pmux_quality_json(recording)), out);
-	else
+	else if (!ret)
 		print_choice(&choice, options, out);
 	free_choice(&choice);
 	return ret;

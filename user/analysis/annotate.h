@@ -3,6 +3,7 @@
 #ifndef PMUX_ANALYSIS_ANNOTATE_H
 #define PMUX_ANALYSIS_ANNOTATE_H
 
+#include "analysis/name_list.h"
 #include "output/table.h"
 
 #define PMUX_ANNOTATE_FUNCTIONS 5
@@ -10,7 +11,7 @@
 struct pmux_recording;
 
 struct pmux_annotate_options {
-	const char *symbol;		/* NULL: the hottest functions */
+	struct pmux_name_list names;	/* empty: the hottest. Each gets its closest match */
 	size_t functions;		/* at most, for each event; 0 for the default */
 	bool disassemble;		/* instructions as well as lines */
 	bool full;			/* in text, the cold stretches of a long function too */

@@ -10,56 +10,21 @@
 #include "util/message.h"
 #include "util/text.h"
 
-/* Up to the next comma that is not part of a C++ name. */
-static size_t name_length(const char *text)
-{
-	size_t length = 0;
-
-	for (int depth = 0; text[length] && (depth > 0 || text[length] != ','); length++)
-		depth += !!strchr("(<", text[length]) - !!strchr(")>", text[length]);
-	return length;
-}
-
-static int split(struct pmux_name_list *list, const char *option, const char *typed)
-{
-	for (const char *text = typed; text && *text;) {
-		size_t length;
-
-		text += strspn(text, ", \t\r\n");
-		length = name_length(text);
-		while (length && isspace((u8)text[length - 1]))
-			length--;
-		if (length)
-			*pmux_array_push(list->names, list->count) = pmux_strndup(text, length);
-		text += length;
-	}
-	if (typed && !list->count)
-		return pmux_fail(EINVAL, "%s is given an empty list", option);
-	return 0;
-}
-
-static void free_names(struct pmux_name_list *list)
-{
-	for (size_t i = 0; i < list->count; i++)
-		free(list->names[i]);
-	free(list->names);
-}
-
 static int parse_ids(struct pmux_id_list *list, const char *option, const char *typed)
 {
 	struct pmux_name_list words = {};
-	int ret = split(&words, option, typed);
+	int ret = pmux_name_list_parse(&words, option, typed);
 
 	for (size_t i = 0; !ret && i < words.count; i++) {
 		u64 id;
 
-		if (pmux_parse_u64(words.names[i], &id) || id > INT32_MAX)
+		if (pmux_parse_u64(words.names[i].typed, &id) || id > INT32_MAX)
 			ret = pmux_fail(EINVAL, "%s takes numbers, not '%s'; names go to --comm",
-					option, words.names[i]);
+					option, words.names[i].typed);
 		else
 			*pmux_array_push(list->ids, list->count) = (s32)id;
 	}
-	free_names(&words);
+	pmux_name_list_free(&words);
 	return ret;
 }
 
@@ -71,18 +36,18 @@ int pmux_filter_parse(struct pmux_filter *filter, const struct pmux_input *input
 	if (input->cpu && pmux_cpus_parse(input->cpu, &filter->cpus))
 		return pmux_fail(EINVAL, "--cpu takes a list of CPUs, such as 0-3,8, not '%s'",
 				 input->cpu);
-	return split(&filter->symbols, "--symbol", input->symbol) ?:
-	       split(&filter->comms, "--comm", input->comm) ?:
-	       split(&filter->dsos, "--dso", input->dso) ?:
+	return pmux_name_list_parse(&filter->symbols, "--symbol", input->symbol) ?:
+	       pmux_name_list_parse(&filter->comms, "--comm", input->comm) ?:
+	       pmux_name_list_parse(&filter->dsos, "--dso", input->dso) ?:
 	       parse_ids(&filter->pids, "--pid", input->pid) ?:
 	       parse_ids(&filter->tids, "--tid", input->tid);
 }
 
 void pmux_filter_free(struct pmux_filter *filter)
 {
-	free_names(&filter->symbols);
-	free_names(&filter->comms);
-	free_names(&filter->dsos);
+	pmux_name_list_free(&filter->symbols);
+	pmux_name_list_free(&filter->comms);
+	pmux_name_list_free(&filter->dsos);
 	free(filter->pids.ids);
 	free(filter->tids.ids);
 }
@@ -133,43 +98,6 @@ int pmux_filter_set_time(struct pmux_filter *filter, const char *typed, u64 firs
 	filter->by_time = true;
 	filter->active = true;
 	return 0;
-}
-
-/* Does @pattern match the first @length bytes of @name? */
-static bool matches(const char *pattern, const char *name, size_t length)
-{
-	bool prefix = pattern[0] == '^';
-	size_t wanted = strlen(pattern + prefix);
-	bool suffix = wanted && pattern[prefix + wanted - 1] == '$';
-
-	wanted -= suffix;
-	if (wanted > length || (prefix == suffix && wanted != length))
-		return false;
-	return !strncasecmp(pattern + prefix, name + (suffix ? length - wanted : 0), wanted);
-}
-
-static bool has(const struct pmux_name_list *list, const char *name, size_t length)
-{
-	for (size_t i = 0; i < list->count; i++)
-		if (matches(list->names[i], name, length))
-			return true;
-	return !list->count;
-}
-
-bool pmux_filter_has_symbol(const struct pmux_filter *filter, const char *name)
-{
-	return !filter->symbols.count || has(&filter->symbols, name, strlen(name)) ||
-	       has(&filter->symbols, name, strcspn(name, "("));
-}
-
-bool pmux_filter_has_comm(const struct pmux_filter *filter, const char *comm)
-{
-	return comm ? has(&filter->comms, comm, strlen(comm)) : !filter->comms.count;
-}
-
-bool pmux_filter_has_dso(const struct pmux_filter *filter, const char *name, const char *path)
-{
-	return has(&filter->dsos, name, strlen(name)) || has(&filter->dsos, path, strlen(path));
 }
 
 bool pmux_id_list_has(const struct pmux_id_list *list, s32 id)

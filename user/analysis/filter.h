@@ -4,12 +4,8 @@
 #define PMUX_ANALYSIS_FILTER_H
 
 #include "analysis/input.h"
+#include "analysis/name_list.h"
 #include "util/cpus.h"
-
-struct pmux_name_list {
-	char **names;
-	size_t count;
-};
 
 struct pmux_id_list {
 	s32 *ids;
@@ -23,6 +19,10 @@ struct pmux_filter {
 	struct pmux_id_list pids, tids;
 	struct pmux_cpus cpus;
 	u64 first_time, last_time;
+
+	/* From the walks so far: has a sample passed all but --symbol and --dso, and a place those? */
+	bool passed_sample, passed_place;
+	bool has_unmatched;		/* a name that matches nothing has had its warning */
 };
 
 /* All but the time, which may depend on the recording's span. */
@@ -31,10 +31,6 @@ bool pmux_filter_time_is_relative(const char *typed);
 int pmux_filter_set_time(struct pmux_filter *filter, const char *typed, u64 first, u64 last);
 void pmux_filter_free(struct pmux_filter *filter);
 
-/* In any letter case. "^prefix" and "suffix$" match in part, and "f" matches "f(int)". */
-bool pmux_filter_has_symbol(const struct pmux_filter *filter, const char *name);
-bool pmux_filter_has_comm(const struct pmux_filter *filter, const char *comm);
-bool pmux_filter_has_dso(const struct pmux_filter *filter, const char *name, const char *path);
 bool pmux_id_list_has(const struct pmux_id_list *list, s32 id);
 
 #endif

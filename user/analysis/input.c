@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <string.h>
+
 #include "analysis/input.h"
+#include "util/message.h"
 
 const char pmux_input_help[] =
 	"\nInput:\n"
@@ -15,7 +19,7 @@ const char pmux_input_help[] =
 	"      --objdump PROG   the disassembler\n"
 	"      --no-demangle    leave C++ and Rust names as they are\n"
 	"\nFilters (lists, with commas; names in any case, or ^prefix, or suffix$):\n"
-	"  -S, --symbol NAMES   only these functions\n"
+	"  -S, --symbol NAMES   only these functions; f also finds scope::f\n"
 	"      --comm NAMES     only these commands\n"
 	"      --dso NAMES      only these programs and libraries\n"
 	"      --pid, --tid IDS only these processes or threads\n"
@@ -31,6 +35,7 @@ static const char **text_option(struct pmux_input *input, int option)
 		{ 'i', &input->path },
 		{ 'c', &input->cpu },
 		{ 'C', &input->cpu },
+		{ 'd', &input->dso },
 		{ 'S', &input->symbol },
 		{ PMUX_OPT_MIDR, &input->midr },
 		{ PMUX_OPT_SOURCES, &input->sources },
@@ -52,17 +57,37 @@ static const char **text_option(struct pmux_input *input, int option)
 	return NULL;
 }
 
-bool pmux_input_option(struct pmux_input *input, int option, const char *argument)
+/* To keep the later of two would drop samples that were asked for. */
+static int check_repeat(const struct pmux_input *input, const char *const *value, const char *again)
+{
+	if (!*value || !strcmp(*value, again))
+		return 0;
+	if (value == &input->path)
+		return pmux_fail(EINVAL, "-i is given twice, with '%s' and '%s'; pmux reads one recording at a time, so run it once for each",
+				 *value, again);
+	if (value == &input->time)
+		return pmux_fail(EINVAL, "--time is given twice, with '%s' and '%s'; it takes one range",
+				 *value, again);
+	if (value == &input->symbol || value == &input->comm || value == &input->dso ||
+	    value == &input->cpu || value == &input->pid || value == &input->tid)
+		return pmux_fail(EINVAL, "a filter is given twice; give it once, with the list '%s,%s'",
+				 *value, again);
+	return 0;
+}
+
+int pmux_input_option(struct pmux_input *input, int option, const char *argument)
 {
 	const char **value = text_option(input, option);
 
+	if (value && check_repeat(input, value, argument))
+		return -EINVAL;
 	if (value)
 		*value = argument;
 	else if (option == PMUX_OPT_RAW)
 		input->raw = true;
 	else if (option == PMUX_OPT_NO_DEMANGLE)
 		input->symbols.no_demangle = true;
-	else
-		return option == PMUX_OPT_IGNORED || option == 'f';
-	return true;
+	else if (option != PMUX_OPT_IGNORED && option != 'f')
+		return -ENOENT;
+	return 0;
 }

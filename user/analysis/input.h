@@ -66,7 +66,7 @@ enum {
 /* The lines of --help for those options. */
 extern const char pmux_input_help[];
 
-/* Take what getopt_long() returned. False if it is not one of those options. */
-bool pmux_input_option(struct pmux_input *input, int option, const char *argument);
+/* Take what getopt_long() returned. Silent -ENOENT if it is not one of those options. */
+int pmux_input_option(struct pmux_input *input, int option, const char *argument);
 
 #endif

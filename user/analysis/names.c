@@ -72,7 +72,8 @@ const struct pmux_image *pmux_names_image(struct pmux_names *names,
 	image->object = object;
 	image->name = pmux_names_string(names, pmux_strdup(pmux_object_name(object)));
 	image->bias = bias;
-	image->selected = pmux_filter_has_dso(names->filter, image->name, pmux_object_path(object));
+	image->selected = pmux_name_list_has(&names->filter->dsos, image->name) ||
+			  pmux_name_list_has(&names->filter->dsos, pmux_object_path(object));
 	*known = pmux_word_of(image);
 
 	first = pmux_tally_at(&names->first_images, (u64[]){ pmux_word_of(object) });
@@ -124,7 +125,15 @@ const struct pmux_named *pmux_names_symbol(struct pmux_names *names, struct pmux
 	if (object)
 		named->object_name = pmux_names_string(names, pmux_strdup(pmux_object_name(object)));
 	named->name = name_of(names, named);
-	named->selected = pmux_filter_has_symbol(names->filter, named->name) ||
-			  (symbol && pmux_filter_has_symbol(names->filter, symbol->raw_name));
+	named->selected = pmux_name_list_has_function(&names->filter->symbols, named);
 	return exchange(names, key, named);
+}
+
+void pmux_names_select_again(struct pmux_names *names)
+{
+	for (size_t i = 0; i < names->named.count; i++) {
+		struct pmux_named *named = pmux_pointer_of(*pmux_tally_values(&names->named, i));
+
+		named->selected = pmux_name_list_has_function(&names->filter->symbols, named);
+	}
 }

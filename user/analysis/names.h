@@ -32,5 +32,7 @@ const struct pmux_image *pmux_names_image(struct pmux_names *names,
 const char *pmux_names_string(struct pmux_names *names, char *text);
 const struct pmux_named *pmux_names_symbol(struct pmux_names *names, struct pmux_object *object,
 					   const struct pmux_symbol *symbol);
+/* Between walks: apply --symbol afresh, once its closest matches are known. */
+void pmux_names_select_again(struct pmux_names *names);
 
 #endif

@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "analysis/filter_match.h"
 #include "analysis/recording.h"
 #include "analysis/walk.h"
 #include "util/alloc.h"
@@ -106,7 +107,10 @@ static int build_index(struct pmux_recording *recording, const struct pmux_input
 	pmux_tasks_build(&recording->tasks, &recording->names, &recording->file);
 	pmux_store_drop(&recording->file.store, recording->file.store.bytes.data,
 			recording->file.store.bytes.data + recording->file.store.bytes.size);
-	return apply_time_filter(recording, input->time);
+	ret = apply_time_filter(recording, input->time);
+	if (!ret)
+		pmux_filter_match_names(recording);
+	return ret;
 }
 
 /* With no @store, the input's path is opened. */

@@ -19,6 +19,7 @@ struct pmux_report_options {
 	bool no_totals, by_total;
 	bool callers, callees;
 	bool annotate, disassemble;	/* go on to the hottest functions' lines */
+	bool header;			/* begin with where and how it was recorded */
 	bool brief;			/* state the quality only where something is amiss */
 };
 

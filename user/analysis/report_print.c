@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/annotate.h"
+#include "analysis/header.h"
 #include "analysis/quality.h"
 #include "analysis/rank_table.h"
 #include "analysis/report.h"
@@ -85,6 +86,8 @@ static void print_json(const struct printer *printer)
 		json_array_append_new(events, event_json(printer, event));
 	root = json_pack("{so so}", "events", events,
 			 "quality", pmux_quality_json(printer->recording));
+	if (printer->options->header)
+		json_object_set_new(root, "header", pmux_header_json(&printer->recording->file));
 	if (printer->options->annotate)
 		json_object_set_new(root, "functions",
 				    pmux_annotate_json(printer->recording, &annotate));
@@ -175,6 +178,8 @@ static void print_text(const struct printer *printer)
 	struct pmux_annotate_options annotate = annotate_options(printer);
 	const char *gap = "";
 
+	if (printer->options->header)
+		pmux_header_print(&printer->recording->file, printer->out);
 	for_each_listed(event, printer->ranking) {
 		fputs(gap, printer->out);
 		print_event(printer, event);

@@ -22,6 +22,8 @@ struct pmux_resolver *pmux_resolver_new(struct pmux_recording *recording)
 void pmux_resolver_free(struct pmux_resolver *resolver)
 {
 	resolver->recording->facts.decoded.unattributed += resolver->unattributed;
+	resolver->recording->filter.passed_sample |= resolver->passed_sample;
+	resolver->recording->filter.passed_place |= resolver->passed_place;
 	pmux_tally_free(&resolver->functions);
 	pmux_tally_free(&resolver->named);
 	pmux_tally_free(&resolver->places);
@@ -114,7 +116,10 @@ bool pmux_resolve_selects(struct pmux_resolver *resolver, const struct pmux_imag
 
 	if (filter->dsos.count && !(image && image->selected))
 		return false;
-	return !filter->symbols.count || pmux_resolve_function(resolver, image, address)->selected;
+	if (filter->symbols.count && !pmux_resolve_function(resolver, image, address)->selected)
+		return false;
+	resolver->passed_place = true;
+	return true;
 }
 
 static bool passes(const struct pmux_filter *filter, const struct pmux_sample *sample)
@@ -134,7 +139,12 @@ bool pmux_resolve_sample_anywhere(struct pmux_resolver *resolver, struct pmux_sa
 
 	attribute(resolver, sample);
 	sample->image = pmux_resolver_own_image(resolver, sample, &sample->hw, sample->kernel);
-	return !filter->active || passes(filter, sample);
+	if (!filter->active)
+		return true;
+	if (!passes(filter, sample))
+		return false;
+	resolver->passed_sample = true;
+	return true;
 }
 
 bool pmux_resolve_sample(struct pmux_resolver *resolver, struct pmux_sample *sample)

@@ -25,6 +25,7 @@ struct pmux_resolver {
 	const struct pmux_task *task;
 	const struct pmux_turn *turn;
 	u64 unattributed;
+	bool passed_sample, passed_place;	/* as in struct pmux_filter */
 	struct pmux_tally functions;	/* (object, offset) -> struct pmux_named * */
 	struct pmux_tally named;	/* (object, symbol) -> the same, without the shared lock */
 	struct pmux_tally places;	/* (object, offset) -> where its text is, and how long */

@@ -41,7 +41,7 @@ static void begin_task(struct replay *replay, const struct pmux_task_change *cha
 		.tid = change->tid,
 		.comm = comm,
 		.space = space_of(replay, change->pid),
-		.selected = pmux_filter_has_comm(replay->names->filter, comm),
+		.selected = pmux_name_list_has(&replay->names->filter->comms, comm),
 	};
 	struct pmux_thread *thread;
 
@@ -175,7 +175,7 @@ static struct pmux_task stand_in(const struct pmux_names *names, s32 id, const c
 {
 	return (struct pmux_task){
 		.until = UINT64_MAX, .pid = id, .tid = id, .comm = comm,
-		.selected = pmux_filter_has_comm(names->filter, comm),
+		.selected = pmux_name_list_has(&names->filter->comms, comm),
 	};
 }
 

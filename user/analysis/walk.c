@@ -12,6 +12,7 @@
 struct walk {
 	struct pmux_recording *recording;
 	const struct pmux_walker *walker;
+	void *context;
 	pthread_mutex_t lock;
 	size_t next_extent;
 	u64 bytes_taken;
@@ -31,6 +32,8 @@ static bool take_share(struct walk *walk, size_t *first, size_t *end)
 	const struct pmux_recording *recording = walk->recording;
 	u64 bytes = 0;
 
+	if (walk->walker->done && walk->walker->done(walk->context))
+		return false;
 	pthread_mutex_lock(&walk->lock);
 	pmux_progress_show(&walk->progress, walk->bytes_taken);
 	*first = walk->next_extent;
@@ -114,7 +117,7 @@ void pmux_run_threads(void *(*run)(void *), void *states, size_t count, size_t s
 
 void pmux_walk(struct pmux_recording *recording, const struct pmux_walker *walker, void *context)
 {
-	struct walk walk = { recording, walker, .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct walk walk = { recording, walker, context, .lock = PTHREAD_MUTEX_INITIALIZER };
 	size_t count = pmux_walk_threads(recording);
 	struct worker *workers = pmux_calloc(count, sizeof(*workers));
 

@@ -17,6 +17,8 @@ struct pmux_walker {
 	void (*skim)(void *state, struct pmux_cursor *cursor);
 	/* Merge one thread's state into @context, and free it. */
 	void (*finish)(void *context, void *state);
+	/* May be NULL. Asked now and then, from any thread: can the walk end here? */
+	bool (*done)(void *context);
 	/* @sample uses no task and no image, so they need not be looked up. */
 	bool anonymous;
 	/* @sample applies --symbol and --dso itself, with pmux_resolve_selects(). */

@@ -21,10 +21,11 @@ static const struct option known[] = {
 };
 
 static const char help[] =
-	"Usage: pmux annotate [OPTIONS] [FUNCTION]\n\n"
+	"Usage: pmux annotate [OPTIONS] [FUNCTIONS]\n\n"
 	"Show a function's samples by source line and by instruction, with inlined frames.\n"
-	"For SPE, each also has its mean latency and its miss and misprediction rates.\n\n"
-	"      --rows N         with no FUNCTION, the N hottest (5); 0 is all\n"
+	"For SPE, each also has its mean latency and its miss and misprediction rates.\n"
+	"FUNCTIONS is a list, and matches as that of --symbol does.\n\n"
+	"      --rows N         with no FUNCTIONS, the N hottest (5); 0 is all\n"
 	"      --lines          source lines only\n"
 	"      --full           also the stretches of a long function that have no samples\n";
 
@@ -44,11 +45,12 @@ static int run(struct pmux_reading *reading, struct pmux_recording *recording, F
 	struct pmux_annotate_options *annotate = &((struct options *)reading)->annotate;
 	int ret;
 
-	annotate->symbol = reading->word;
 	annotate->format = reading->format;
 	if (reading->has_rows)
 		annotate->functions = reading->rows ?: SIZE_MAX;
-	ret = pmux_annotate(recording, annotate, out);
+	ret = pmux_name_list_parse(&annotate->names, "annotate", reading->word) ?:
+	      pmux_annotate(recording, annotate, out);
+	pmux_name_list_free(&annotate->names);
 	fflush(out);
 	pmux_quality_warn(recording);
 	return ret;
@@ -59,7 +61,7 @@ int pmux_annotate_main(int argc, char **argv)
 	static const struct pmux_reading_command command = {
 		.name = "annotate",
 		.help = help,
-		.letters = PMUX_READING_SHORT_OPTIONS,
+		.letters = PMUX_READING_SHORT_OPTIONS "d:",
 		.options = known,
 		.takes_word = true,
 		.take = take,

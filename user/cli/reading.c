@@ -3,22 +3,31 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "analysis/filter_match.h"
 #include "cli/commands.h"
 #include "cli/dialect.h"
 #include "cli/reading.h"
+#include "util/file.h"
 #include "util/message.h"
 #include "util/text.h"
 
 static const char output_help[] =
 	"\nOutput:\n"
 	"      --json, --csv    for scripts and spreadsheets, with every row\n"
-	"  -o, --output FILE    write there, and not to standard output\n";
+	"  -o, --output FILE    write there, and not to standard output; a file that\n"
+	"                       can hold addresses is for its owner alone\n";
 
 int pmux_reading_number(const char *name, u64 *value)
 {
 	if (pmux_parse_u64(optarg, value))
 		return pmux_fail(EINVAL, "%s takes a whole number, not '%s'", name, optarg);
 	return 0;
+}
+
+int pmux_reading_reject_word(const char *command, const char *word)
+{
+	return pmux_fail(EINVAL, "'pmux %s' does not take '%s'; name a recording with -i FILE",
+			 command, word);
 }
 
 size_t pmux_reading_rows(const struct pmux_reading *reading, size_t usual)
@@ -39,6 +48,8 @@ static int choose_format(struct pmux_reading *reading, enum pmux_format format)
 static int take_option(const struct pmux_reading_command *command, struct pmux_reading *reading,
 		       int option)
 {
+	int ret;
+
 	switch (option) {
 	case '?':
 		return pmux_fail(EINVAL, "'pmux %s --help' lists the options", command->name);
@@ -53,9 +64,8 @@ static int take_option(const struct pmux_reading_command *command, struct pmux_r
 		reading->has_rows = true;
 		return pmux_reading_number("--rows", &reading->rows);
 	default:
-		if (pmux_input_option(&reading->input, option, optarg))
-			return 0;
-		return command->take(reading, option);
+		ret = pmux_input_option(&reading->input, option, optarg);
+		return ret == -ENOENT ? command->take(reading, option) : ret;
 	}
 }
 
@@ -75,8 +85,7 @@ static int parse(const struct pmux_reading_command *command, struct pmux_reading
 	if (command->takes_word && optind < argc)
 		reading->word = argv[optind++];
 	if (optind < argc)
-		return pmux_fail(EINVAL, "'pmux %s' does not take '%s'; name a recording with -i FILE",
-				 command->name, argv[optind]);
+		return pmux_reading_reject_word(command->name, argv[optind]);
 	return command->settle ? command->settle(reading) : 0;
 }
 
@@ -108,21 +117,17 @@ static int run_to_file(const struct pmux_reading_command *command, struct pmux_r
 		       struct pmux_recording *recording)
 {
 	const char *path = reading->output;
-	bool failed;
-	FILE *out;
+	struct pmux_output_file file;
 	int ret;
 
 	if (is_recording(path) || is_same_file(path, recording->file.name))
 		return pmux_fail(EEXIST, "'%s' is a recording, and the output would replace it; -i names the input",
 				 path);
-	out = fopen(path, "we");
-	if (!out)
-		return pmux_fail(errno, "cannot create '%s': %s", path, strerror(errno));
-	ret = command->run(reading, recording, out);
-	failed = ferror(out);
-	if (fclose(out) || failed)
-		return pmux_fail(EIO, "cannot write '%s': %s", path, strerror(errno));
-	return ret;
+	ret = pmux_output_file_open(&file, path, !reading->only_names);
+	if (ret)
+		return ret;
+	ret = command->run(reading, recording, file.stream);
+	return pmux_output_file_close(&file, !ret) ?: ret;
 }
 
 int pmux_reading_main(const struct pmux_reading_command *command, struct pmux_reading *reading,
@@ -141,6 +146,8 @@ int pmux_reading_main(const struct pmux_reading_command *command, struct pmux_re
 		ret = run_to_file(command, reading, recording);
 	else
 		ret = command->run(reading, recording, stdout);
+	if (!ret)
+		pmux_filter_warn_if_empty(recording);
 	pmux_recording_close(recording);
 	return ret ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -12,6 +12,7 @@ struct pmux_reading {
 	enum pmux_format format;
 	const char *output;		/* NULL is standard output */
 	const char *word;		/* the argument that is no option, if any */
+	bool only_names;		/* the output has no address, so others may read it */
 	bool has_rows;
 	u64 rows;
 };
@@ -54,6 +55,8 @@ int pmux_reading_main(const struct pmux_reading_command *command, struct pmux_re
 
 /* What --rows says; or else @usual for text, and all (0) for the other formats. */
 size_t pmux_reading_rows(const struct pmux_reading *reading, size_t usual);
+/* Fail, because of an argument that is no option. */
+int pmux_reading_reject_word(const char *command, const char *word);
 /* optarg, as the number that option @name takes. */
 int pmux_reading_number(const char *name, u64 *value);
 

@@ -1,20 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 
+#include "analysis/header.h"
 #include "analysis/html.h"
 #include "analysis/quality.h"
 #include "analysis/report.h"
 #include "analysis/stacks.h"
 #include "cli/commands.h"
 #include "cli/reading.h"
+#include "util/alloc.h"
 #include "util/message.h"
 
 struct options {
 	struct pmux_reading reading;
 	struct pmux_report_options report;
 	const char *html;
-	bool folded;
+	bool folded, header_only;
+	bool bare_call_graph;		/* -g came with no argument attached */
 };
 
 enum {
@@ -27,6 +31,9 @@ enum {
 	OPT_NO_BRANCHES,
 	OPT_ANNOTATE,
 	OPT_DISASSEMBLE,
+	OPT_PERCENT_LIMIT,
+	OPT_HEADER,
+	OPT_HEADER_ONLY,
 };
 
 static const struct option known[] = {
@@ -35,7 +42,10 @@ static const struct option known[] = {
 	{ "sort", required_argument, NULL, 's' },
 	{ "html", required_argument, NULL, OPT_HTML },
 	{ "folded", no_argument, NULL, OPT_FOLDED },
-	{ "call-graph", no_argument, NULL, 'g' },
+	{ "percent-limit", required_argument, NULL, OPT_PERCENT_LIMIT },
+	{ "header", no_argument, NULL, OPT_HEADER },
+	{ "header-only", no_argument, NULL, OPT_HEADER_ONLY },
+	{ "call-graph", optional_argument, NULL, 'g' },
 	{ "callers", no_argument, NULL, OPT_CALLERS },
 	{ "callees", no_argument, NULL, OPT_CALLEES },
 	{ "children", no_argument, NULL, OPT_CHILDREN },
@@ -50,15 +60,19 @@ static const struct option known[] = {
 
 static const char help[] =
 	"Usage: pmux report [OPTIONS]\n\n"
-	"Rank a recording's samples, the most sampled first, and state its quality.\n\n"
+	"Rank a recording's samples by their share of each event, and state its quality.\n\n"
 	"  -s, --sort KEYS      what makes a row (comm,dso,sym)\n"
 	"      --rows N         rows for each event (50); 0 is all\n"
+	"      --percent-limit N  leave out rows and calls below N% of their event\n"
+	"  -d NAMES             the same as --dso\n"
+	"      --header         begin with where and how it was recorded; or --header-only\n"
 	"      --annotate       go on to the hottest functions' source lines\n"
 	"      --disassemble    and to their instructions\n"
 	"      --html FILE      write one web page that works offline\n"
 	"\nCall chains (recorded with -g):\n"
 	"      --callers        who called each row\n"
-	"      --callees        whom it called; -g is both\n"
+	"      --callees        whom it called\n"
+	"  -g [none]            both; or neither\n"
 	"      --children       order by total, and not by self\n"
 	"      --no-children    leave out the totals\n"
 	"      --folded         a line for each stack, for flame-graph tools\n"
@@ -68,6 +82,58 @@ static const char help[] =
 	PMUX_SORT_KEYS_HELP
 	"  branches  symbol_from symbol_to dso_from dso_to srcline_from srcline_to\n"
 	"            addr_from addr_to branch_type mispredict\n";
+
+static int parse_percent(const char *name, const char *typed, double *percent)
+{
+	char *end;
+
+	*percent = strtod(typed, &end);
+	if (end == typed || end[strspn(end, "% ")] || !(*percent >= 0 && *percent <= 100))
+		return pmux_fail(EINVAL, "%s takes a percentage from 0 to 100, not '%s'", name, typed);
+	return 0;
+}
+
+/* The words of perf's "-g graph,0.5,caller". Its orders name the end that a tree starts from. */
+static const struct call_graph_word {
+	const char *name;
+	bool no_callers, no_callees, folded;
+} call_graph_words[] = {
+	{ .name = "none", .no_callers = true, .no_callees = true },
+	{ .name = "caller", .no_callers = true },
+	{ .name = "callee", .no_callees = true },
+	{ .name = "folded", .no_callers = true, .no_callees = true, .folded = true },
+	{ .name = "graph" }, { .name = "fractal" }, { .name = "flat" },
+	{ .name = "function" }, { .name = "percent" },
+};
+
+static int take_call_graph_word(struct options *options, const char *word)
+{
+	if (isdigit((u8)*word) || *word == '.')
+		return parse_percent("-g", word, &options->report.call_limit);
+	for (size_t i = 0; i < ARRAY_SIZE(call_graph_words); i++) {
+		const struct call_graph_word *each = &call_graph_words[i];
+
+		if (strcasecmp(word, each->name) != 0)
+			continue;
+		options->report.callers &= !each->no_callers;
+		options->report.callees &= !each->no_callees;
+		options->folded |= each->folded;
+		return 0;
+	}
+	return pmux_fail(EINVAL, "-g takes none, graph, caller, callee, folded or a percentage, not '%s'; name a recording with -i FILE",
+			 word);
+}
+
+static int take_call_graph(struct options *options, const char *typed)
+{
+	char *copy = pmux_strdup(typed), *rest = copy, *word;
+	int ret = 0;
+
+	while (!ret && (word = strtok_r(rest, ", \t\r\n", &rest)))
+		ret = take_call_graph_word(options, word);
+	free(copy);
+	return ret;
+}
 
 static int take(struct pmux_reading *reading, int option)
 {
@@ -84,6 +150,13 @@ static int take(struct pmux_reading *reading, int option)
 	report->no_branches |= option == OPT_NO_BRANCHES;
 	report->annotate |= option == OPT_ANNOTATE || option == OPT_DISASSEMBLE;
 	report->disassemble |= option == OPT_DISASSEMBLE;
+	options->header_only |= option == OPT_HEADER_ONLY;
+	report->header |= option == OPT_HEADER || option == OPT_HEADER_ONLY;
+	options->bare_call_graph |= option == 'g' && !optarg;
+	if (option == 'g' && optarg)
+		return take_call_graph(options, optarg);
+	if (option == OPT_PERCENT_LIMIT)
+		return parse_percent("--percent-limit", optarg, &report->row_limit);
 	return option == 's' ? pmux_sort_parse(&report->sort, optarg) : 0;
 }
 
@@ -101,6 +174,10 @@ static const char *conflict(const struct options *options)
 		return "--html names its own file; leave out -o";
 	if ((options->html || options->folded) && (report->sort.count || branches))
 		return "--html and --folded go by function, and take neither --sort nor -b";
+	if ((options->html || options->folded) && (report->row_limit > 0 || report->call_limit > 0))
+		return "--html and --folded show every stack, and take no limit in percent";
+	if (report->header && (options->html || options->folded || format == PMUX_FORMAT_CSV))
+		return "--header goes with text or --json";
 	if (format == PMUX_FORMAT_CSV && (calls || report->annotate))
 		return "CSV holds one table; for callers or callees use --json, and for lines 'pmux annotate --csv'";
 	if (branches && (calls || report->by_total || report->no_branches))
@@ -110,17 +187,45 @@ static const char *conflict(const struct options *options)
 	return NULL;
 }
 
+/* A bare buffer's rows are addresses, and annotation has them and source lines too. */
+static bool shows_only_names(const struct options *options)
+{
+	const struct pmux_sort *sort = &options->report.sort;
+
+	for (unsigned int i = 0; i < sort->count; i++)
+		if (sort->keys[i]->kind == PMUX_KEY_ADDRESS)
+			return false;
+	return !options->html && !options->report.annotate && !options->reading.input.raw;
+}
+
 static int settle(struct pmux_reading *reading)
 {
 	struct options *options = (struct options *)reading;
-	const char *clash = conflict(options);
+	const char *clash;
 
+	/* getopt leaves the argument of "-g none" for a word of its own. */
+	if (reading->word && !options->bare_call_graph)
+		return pmux_reading_reject_word("report", reading->word);
+	if (reading->word && take_call_graph(options, reading->word))
+		return -EINVAL;
+	clash = conflict(options);
 	if (clash)
 		return pmux_fail(EINVAL, "%s", clash);
 	reading->output = options->html ?: reading->output;
+	reading->only_names = shows_only_names(options);
+	options->report.call_limit = options->report.call_limit ?: options->report.row_limit;
 	options->report.format = reading->format;
 	options->report.rows = pmux_reading_rows(reading, PMUX_DEFAULT_ROWS);
 	return 0;
+}
+
+static void print_header(const struct pmux_reading *reading, const struct pmux_perf_file *file,
+			 FILE *out)
+{
+	if (reading->format == PMUX_FORMAT_JSON)
+		pmux_json_print(json_pack("{so}", "header", pmux_header_json(file)), out);
+	else
+		pmux_header_print(file, out);
 }
 
 static int run(struct pmux_reading *reading, struct pmux_recording *recording, FILE *out)
@@ -128,6 +233,12 @@ static int run(struct pmux_reading *reading, struct pmux_recording *recording, F
 	const struct options *options = (struct options *)reading;
 	struct pmux_stacks stacks;
 
+	if (options->header_only) {
+		/* No sample is read, so it is not the filters that leave none. */
+		recording->filter.active = false;
+		print_header(reading, &recording->file, out);
+		return 0;
+	}
 	if (options->html) {
 		pmux_html_report(recording, out);
 	} else if (options->folded) {
@@ -146,8 +257,9 @@ int pmux_report_main(int argc, char **argv)
 	static const struct pmux_reading_command command = {
 		.name = "report",
 		.help = help,
-		.letters = PMUX_READING_SHORT_OPTIONS "s:gbn",
+		.letters = PMUX_READING_SHORT_OPTIONS "s:d:g::bn",
 		.options = known,
+		.takes_word = true,
 		.take = take,
 		.settle = settle,
 		.run = run,

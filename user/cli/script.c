@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "analysis/header.h"
 #include "analysis/script.h"
 #include "cli/commands.h"
 #include "cli/reading.h"
@@ -12,16 +13,17 @@
 struct options {
 	struct pmux_reading reading;
 	struct pmux_script_options script;
-	bool dump, has_fields;
+	bool dump, has_fields, header;
 };
 
-enum { OPT_INCIDENTS = PMUX_OPT_OWN };
+enum { OPT_INCIDENTS = PMUX_OPT_OWN, OPT_HEADER };
 
 static const struct option known[] = {
 	PMUX_READING_LONG_OPTIONS,
 	{ "dump-raw-trace", no_argument, NULL, 'D' },
 	{ "fields", required_argument, NULL, 'F' },
 	{ "hide-call-graph", no_argument, NULL, 'G' },
+	{ "header", no_argument, NULL, OPT_HEADER },
 	{ "incidents", no_argument, NULL, OPT_INCIDENTS },
 	{}
 };
@@ -32,6 +34,7 @@ static const char help[] =
 	"Text also shows losses, throttling and exits where they happened.\n\n"
 	"  -F, --fields FIELDS  the text's only fields; or +FIELD and -FIELD to change the usual\n"
 	"  -G, --hide-call-graph  leave call chains out of the text\n"
+	"      --header         begin with where and how it was recorded\n"
 	"  -D, --dump-raw-trace every SPE packet: offset, bytes and meaning\n"
 	"      --incidents      with --json, a line for each loss, throttling and exit\n"
 	"\nFields:\n"
@@ -108,6 +111,7 @@ static int take(struct pmux_reading *reading, int option)
 
 	options->dump |= option == 'D';
 	options->script.incidents |= option == OPT_INCIDENTS;
+	options->header |= option == OPT_HEADER;
 	options->script.no_chains |= option == 'G';
 	options->has_fields |= option == 'F' || option == 'G';
 	return option == 'F' ? take_fields(&options->script.fields) : 0;
@@ -127,6 +131,8 @@ static int settle(struct pmux_reading *reading)
 		return pmux_fail(EINVAL, "CSV holds only samples; use --incidents with --json");
 	if (options->has_fields && (options->dump || reading->format != PMUX_FORMAT_TEXT))
 		return pmux_fail(EINVAL, "-F and -G shape the text of samples; -D, --json and --csv give every field");
+	if (options->header && reading->format != PMUX_FORMAT_TEXT)
+		return pmux_fail(EINVAL, "--header adds lines of text; 'pmux report --header --json' gives it as JSON");
 	if (options->script.incidents)
 		options->script.fields |= PMUX_FIELD_INCIDENTS;
 	options->script.format = reading->format;
@@ -137,6 +143,8 @@ static int run(struct pmux_reading *reading, struct pmux_recording *recording, F
 {
 	const struct options *options = (struct options *)reading;
 
+	if (options->header)
+		pmux_header_print(&recording->file, out);
 	if (options->dump)
 		return pmux_script_dump(recording, out);
 	pmux_script(recording, &options->script, out);

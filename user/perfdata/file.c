@@ -188,6 +188,8 @@ void pmux_perf_file_close(struct pmux_perf_file *file)
 	free(file->hostname);
 	free(file->cpuid);
 	free(file->command);
+	free(file->os_release);
+	free(file->version);
 	pmux_perf_events_free(&file->events);
 	pmux_store_close(&file->store);
 }

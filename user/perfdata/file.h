@@ -21,7 +21,8 @@ struct pmux_perf_file {
 	bool unfinished;		/* its writer never closed it */
 
 	/* From the features; NULL if absent. */
-	char *arch, *hostname, *cpuid, *command;
+	char *arch, *hostname, *cpuid, *command, *os_release, *version;
+	u32 nr_cpus;			/* or 0 */
 	bool has_data_files;		/* its samples are in other files of its folder */
 	struct pmux_file_build_id *build_ids;
 	size_t build_id_count;

@@ -91,6 +91,15 @@ void pmux_perf_file_read_feature(struct pmux_perf_file *file, u64 feature, struc
 	case PMUX_FEATURE_HOSTNAME:
 		replace(&file->hostname, take_string(&bytes));
 		break;
+	case PMUX_FEATURE_OSRELEASE:
+		replace(&file->os_release, take_string(&bytes));
+		break;
+	case PMUX_FEATURE_VERSION:
+		replace(&file->version, take_string(&bytes));
+		break;
+	case PMUX_FEATURE_NRCPUS:
+		file->nr_cpus = pmux_take_u32(&bytes);
+		break;
 	case PMUX_FEATURE_ARCH:
 		replace(&file->arch, take_string(&bytes));
 		break;
