@@ -203,6 +203,11 @@ class Options(Case):
             "report --frobnicate": "pmux report --help", "script -D --json": "-D prints text",
             "mem report -t loads": "load, store", "mem": "record or report",
             "c2c --line-size 100": "power of two", "report --html x --folded": "choose one",
+            "script -F com": "Did you mean comm", "script -F ip --json": "every field",
+            "script -F ,": "no field", "report --percent-limit 101": "from 0 to 100",
+            "report --percent-limit x": "from 0 to 100", "report -g perf.data": "-i FILE",
+            "report none": "-i FILE", "report --header --csv": "text or --json",
+            "report --folded --percent-limit 1": "every stack",
         }.items():
             self.assertIn(cause, self.refusal(command, plain(), status=2))
         for command, cause in {

@@ -102,13 +102,3 @@ class PerfOptions(Case):
                                 "data_src": "[L1 data cache]"}.items():
             (line,) = self.run_pmux(f"script -F ip,{field}", recording).splitlines()
             self.assertTrue(line.startswith(f" 40 {expected}"), line)
-
-    def test_mistakes_name_their_cure(self):
-        for command, cause in {
-            "script -F com": "Did you mean comm", "script -F ip --json": "every field",
-            "script -F ,": "no field", "report --percent-limit 101": "from 0 to 100",
-            "report --percent-limit x": "from 0 to 100", "report -g perf.data": "-i FILE",
-            "report none": "-i FILE", "report --header --csv": "text or --json",
-            "report --folded --percent-limit 1": "every stack",
-        }.items():
-            self.assertIn(cause, self.refusal(command, self.path, status=2))
