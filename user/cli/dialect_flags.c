@@ -106,7 +106,8 @@ const struct pmux_foreign_flags pmux_perf_flags[] = {
 	NEAREST(IN_REPORTS | IN_SCRIPT, "-I --show-info", "pmux report --header"),
 	NEAREST(IN_MEM_REPORT | IN_SCRIPT, "--header-only", "pmux report --header-only"),
 	LACKING(IN_REPORTS, "-U --hide-unresolved --percentage --pretty --raw-trace --disable-order"),
-	LACKING(IN_REPORTS, "--show-cpu-utilization --show-ref-call-graph --skip-empty"),
+	LACKING(IN_REPORTS, "--show-cpu-utilization --showcpuutilization --show-ref-call-graph"),
+	LACKING(IN_REPORTS, "--skip-empty"),
 
 	NEAREST(IN_C2C, "--show-all", "--rows 0 --threshold 1"),
 	NEEDLESS(IN_C2C, "--full-symbols"),
