@@ -39,7 +39,7 @@ static const char *unit_key(u32 unit)
 int board_find_cpu(u32 units, const char **lack)
 {
 	const struct pmux_machine *machine = board_machine();
-	static char text[512];
+	static char text[1024];
 
 	*lack = "[module] the module is not loaded";
 	for (size_t i = machine ? machine->nr_cpus : 0; i--;) {
