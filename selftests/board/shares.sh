@@ -12,15 +12,23 @@ shares()
 	sed -nE 's/^ *([0-9.]+)% +[0-9]+ +(\[.\] )?([^ ]+).*/\1 \3/p'
 }
 
+# The kernel's part grows with the time that the run takes, so the split is judged without it.
 the_default_gives_the_split()
 {
-	pmux record -- split $((200 * SCALE)) 2>said
+	local events
+
+	pmux record -- split $((100 * SCALE)) 2>said
 	expect_match "$(shares <said | sed -n 1p)" ' hot_90$'
-	pmux report --sort sym >report
-	cat report
-	expect_between "$(shares <report | sed -n 's/ hot_90$//p')" 85 93 "percent in hot_90"
+	pmux report --sort sym --dso split >report
+	expect_between "$(shares <report | sed -n 's/ hot_90$//p')" 87 93 "percent in hot_90"
+
+	samples '"\(.period) \(.sym)"' >periods
+	events=$(share '^hot_90$' <periods)
+	expect_eq "$(shares <said | sed -n 's/ hot_90$//p')" \
+		"$(awk '{ all += $1 } $2 == "hot_90" { part += $1 }
+			END { printf "%.2f", 100 * part / all }' periods)" "its share of the periods"
 	pmux report --folded >folded
-	expect_between "$(awk '{ print $NF, $1 }' folded | share ';hot_90$')" 85 93 "percent of stacks"
+	expect_eq "$(awk '{ print $NF, $1 }' folded | share ';hot_90$')" "$events" "its stacks"
 }
 
 the_default_agrees_with_perf()
