@@ -13,7 +13,8 @@ both()
 	need_leased
 	pmux stat -o ours "$@" -- loads ll
 	perf stat -o written "$@" -- loads ll
-	grep -Ev '^(#|$)' written >perfs
+	# Newer versions of perf put its PMU around the name of an event.
+	sed -E -e '/^(#|$)/d' -e 's|\w+/(\w+)/u|\1:u|' -e 's|\w+/(\w+)/|\1|' written >perfs
 }
 
 # expect_same COMMAND...: it makes the same of both files.
@@ -29,8 +30,8 @@ each_cpu_has_perfs_rows()
 {
 	both -x, -A -a -e r70:u,page-faults,duration_time
 	expect_same cut -d, -f1,3,4
-	expect_between "$(awk -F, '$4 == "r70:u" { sum += $2 } END { print sum }' ours)" \
-		$((2 * STEP)) $((4 * STEP * SCALE * SCALE - 1)) "the sum of the rows"
+	count -A -e ld_spec:u -- loads lmlm
+	expect_steps "$(awk -F, '{ sum += $2 } END { print sum }' counts)" 4 "the sum of the rows"
 }
 
 each_core_has_perfs_rows()
@@ -56,17 +57,20 @@ json_lines_have_perfs_keys()
 	for options in '-r 2' '-A -a' '--per-core -a'; do
 		# shellcheck disable=SC2086 # several words
 		both -j $options -e task-clock,page-faults
-		expect_same jq -c 'del(.status) | [.cpu, .core, .event, .unit, map_values(type)]'
+		expect_same jq -c \
+			'[.cpu, .core, .event, .unit, (del(.status, ."metric-value", ."metric-unit") | map_values(type))]'
 	done
 	pmux stat -j -e ld_spec:u -- loads ll >ours
 	expect_steps "$(jq '."counter-value" | tonumber' ours)" 2
 }
 
-metric_only_has_perfs_columns()
+# Which ratios perf prints unasked depends on its version.
+metric_only_has_perfs_rows()
 {
 	both -x, --metric-only -A -a -e instructions,cycles
-	expect_same sed -E -e '1s/status$//' -e '1!s/,.*//'
+	expect_same cut -d, -f1
+	expect_eq "$(head -1 ours)" "cpu,insn per cycle,GHz,status"
 }
 
 run_tests each_cpu_has_perfs_rows each_core_has_perfs_rows no_count_of_a_thread_is_given_twice \
-	json_lines_have_perfs_keys metric_only_has_perfs_columns
+	json_lines_have_perfs_keys metric_only_has_perfs_rows

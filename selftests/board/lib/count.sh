@@ -111,5 +111,5 @@ next_step()
 # has_started N: that many sessions are running.
 has_started()
 {
-	(($(pmux monitor --once | grep -c started) >= $1))
+	(($(pmux monitor --once | count_lines started) >= $1))
 }
