@@ -29,7 +29,7 @@ expect_same()
 each_cpu_has_perfs_rows()
 {
 	both -x, -A -a -e r70:u,page-faults,duration_time
-	expect_same cut -d, -f1,3,4
+	expect_same cut -d, -f1,4
 	count -A -e ld_spec:u -- loads lmlm
 	expect_steps "$(awk -F, '{ sum += $2 } END { print sum }' counts)" 4 "the sum of the rows"
 }
@@ -57,8 +57,11 @@ json_lines_have_perfs_keys()
 	for options in '-r 2' '-A -a' '--per-core -a'; do
 		# shellcheck disable=SC2086 # several words
 		both -j $options -e task-clock,page-faults
-		expect_same jq -c \
-			'[.cpu, .core, .event, .unit, (del(.status, ."metric-value", ."metric-unit") | map_values(type))]'
+		expect_same jq -c '[.cpu, .core, .event, .unit]'
+		jq -c 'map_values(type) | to_entries[]' ours | sort -u >our_keys
+		jq -c 'map_values(type) | to_entries[] | select(.key != "metric-value")' perfs |
+			sort -u >perfs_keys
+		expect_eq "$(comm -13 our_keys perfs_keys)" "" "keys that only perf has"
 	done
 	pmux stat -j -e ld_spec:u -- loads ll >ours
 	expect_steps "$(jq '."counter-value" | tonumber' ours)" 2

@@ -272,7 +272,7 @@ TEST(a_core_adds_up_its_threads)
 	EXPECT_CONTAINS(per_core("-x,", offline), "\nCPU1,1,300,,cycles,");
 	EXPECT_CONTAINS(per_core("--json", smt), "\"cores\": [\n{\n\"core\": \"S36-D0-C4\",\n\"nr_cpus\": 2,");
 	EXPECT_CONTAINS(per_core("-j", smt),
-			"{\"core\": \"S36-D0-C4\", \"aggregate-number\": 2, "
+			"{\"core\": \"S36-D0-C4\", \"aggregate-number\": 2, \"counters\": 2, "
 			"\"counter-value\": \"350.000000\", \"unit\": \"\", \"event\": \"instructions\", "
 			"\"event-runtime\": 2000000000, \"pcnt-running\": 100.0, "
 			"\"metric-value\": \"0.875000\", \"metric-unit\": \"insn per cycle\", "

@@ -19,8 +19,11 @@ static json_t *start_object(const struct pmux_count_printer *printer,
 		json_object_set_new(object, "cpu", json_sprintf("%d", scope->cpu));
 	else if (result->by)
 		json_object_set_new(object, pmux_breakdown_name(result->by), pmux_json_text(label));
-	if (result->by == PMUX_PER_CORE)
+	/* Older versions of perf have the first name, and newer ones the second. */
+	if (result->by == PMUX_PER_CORE) {
 		json_object_set_new(object, "aggregate-number", json_integer(scope->nr_cpus));
+		json_object_set_new(object, "counters", json_integer(scope->nr_cpus));
+	}
 	free(label);
 	return object;
 }
