@@ -19,8 +19,8 @@ the_default_gives_the_split()
 
 	pmux record -- split $((100 * SCALE)) 2>said
 	expect_match "$(shares <said | sed -n 1p)" ' hot_90$'
-	pmux report --sort sym --dso split >report
-	expect_between "$(shares <report | sed -n 's/ hot_90$//p')" 87 93 "percent in hot_90"
+	pmux report --sort sym --dso split >ranked
+	expect_between "$(shares <ranked | sed -n 's/ hot_90$//p')" 87 93 "percent in hot_90"
 
 	samples '"\(.period) \(.sym)"' >periods
 	events=$(share '^hot_90$' <periods)

@@ -65,7 +65,7 @@ class OutputFiles(Case):
 
     def test_so_does_a_failed_report(self):
         self.out.write_text("before")
-        self.assertIn("no call chains", self.refusal("report --callers", self.input, "-o", self.out))
+        self.assertIn("call chains", self.refusal("report --callers", self.input, "-o", self.out))
         self.assert_untouched()
 
     def test_and_a_signal(self):

@@ -62,7 +62,8 @@ class Weights(Case):
         self.assertEqual([(row["sym"], row["total_percent"], row["percent"], row["total"],
                            row["samples"], row["total_period"], row["period"]) for row in rows],
                          [("hot_90", 90, 90, 4, 4, 900, 900), ("main", 85, 0, 11, 0, 850, 0),
-                          ("[unknown]", 15, 0, 3, 0, 150, 0), ("cold_10", 10, 10, 10, 10, 100, 100)])
+                          ("[unknown]", 15, 0, 3, 0, 150, 0),
+                          ("cold_10", 10, 10, 10, 10, 100, 100)])
         shares = r"^ *([\d.]+)% +([\d.]+)%"
         self.assertEqual(
             re.findall(shares, self.run_pmux("report --children", self.chains()), re.M),
@@ -70,8 +71,8 @@ class Weights(Case):
 
     def test_the_row_that_is_kept_has_most_events(self):
         for totals in [], ["--no-children"]:
-            self.assertEqual(self.by("sym", self.chains(), "--rows", "1", *totals, value="percent"),
-                             {"hot_90": 90})
+            kept = self.by("sym", self.chains(), "--rows", "1", *totals, value="percent")
+            self.assertEqual(kept, {"hot_90": 90})
 
     def test_callers_and_callees(self):
         rows = {row["sym"]: row for row in self.rows("report -g", self.chains())}

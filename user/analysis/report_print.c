@@ -70,7 +70,7 @@ static json_t *event_json(const struct printer *printer, const struct pmux_event
 	pmux_table_free(&table);
 	for (size_t i = 0; i < event->row_count && event->rows[i].calls; i++)
 		add_calls_json(printer, &event->rows[i], json_array_get(rows, i));
-	return json_pack("{so so so* so so so}", "name", pmux_json_text(event->event->name),
+	return json_pack("{so,so,so*,so,so,so}", "name", pmux_json_text(event->event->name),
 			 "samples", pmux_json_count(event->samples),
 			 "branches", branches ? pmux_json_count(event->sums->samples) : NULL,
 			 "period", pmux_json_count(event->period),
