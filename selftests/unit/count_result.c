@@ -107,9 +107,10 @@ TEST(each_thread_has_its_own_times)
 	counting->now.nr_threads = 2;
 	counting_set_part(counting, "ld_spec", 0, 110, 500, 1000);
 	EXPECT_STREQ("main-7,200,,ld_spec,450000000,50.00,222.222222,/sec,scaled\n"
-		     "\"'=1+2-8\",20,,ld_spec,50000000,50.00,200.000000,/sec,scaled\n"
-		     "total,220,,ld_spec,500000000,50.00,220.000000,/sec,scaled\n",
+		     "\"'=1+2-8\",20,,ld_spec,50000000,50.00,200.000000,/sec,scaled\n",
 		     counting_output(counting));
+	counting->options.job.printer.form = PMUX_COUNT_TEXT;
+	EXPECT_CONTAINS(counting_output(counting), "total 220 ld_spec 220.000 /sec (scaled from 50.00%)");
 }
 
 TEST(what_was_not_counted_is_never_0)
