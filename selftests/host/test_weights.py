@@ -51,8 +51,9 @@ class Weights(Case):
         """cold_10() has most samples, and hot_90() most events, one instruction most of those."""
         recording, event = self.start(CALLCHAIN)
         hot, cold, main = (self.program[name] for name in ("hot_90", "cold_10", "main"))
+        hot_return = self.program.instruction("hot_90", "ret")
         for count, period, chain in ((10, 10, [cold, main + 4]), (3, 50, [hot, NOWHERE]),
-                                     (1, 750, [self.program.instruction("hot_90", "ret"), main + 4])):
+                                     (1, 750, [hot_return, main + 4])):
             for _ in range(count * repeats):
                 recording.sample(event, chain[0], period=period, chain=[USER_FRAMES, *chain])
         return recording
