@@ -128,7 +128,7 @@ static void explain_unknown(const struct typed *typed)
 	const char *start = typed->word + strspn(typed->word, "-");
 	char *name = pmux_strndup(start, strcspn(start, "="));
 	struct pmux_suggest suggest = { .typed = name };
-	char *flags[PMUX_SUGGESTIONS];
+	char *flags[PMUX_SUGGESTIONS] = {};
 
 	for (const struct option *option = typed->options; option->name; option++)
 		pmux_suggest_offer(&suggest, option->name);
@@ -138,7 +138,7 @@ static void explain_unknown(const struct typed *typed)
 	}
 	pmux_error("'pmux %s' has no option %s.%s", typed->command, typed->flag,
 		   pmux_suggest_text(&suggest));
-	for (size_t i = 0; i < suggest.count; i++)
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
 		free(flags[i]);
 	free(name);
 }

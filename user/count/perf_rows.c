@@ -38,33 +38,38 @@ static void add_event(struct builder *builder, const struct pmux_scope *scope,
 		add_row(builder, scope, figures[i].value, figures[i].unit, value->status);
 }
 
-/* The scope whose row holds all of a count that cannot be divided, or NULL if it can be. */
-static const struct pmux_scope *sole_scope(const struct builder *builder, size_t counter)
+/* A count that cannot be divided among the parts has one row, in the place of the first part's. */
+static void add_count(struct builder *builder, const struct pmux_scope *scope,
+		      const struct pmux_count_row *shown)
 {
-	const struct pmux_result *result = builder->result;
+	const struct pmux_count_plan *plan = builder->plan;
+	bool first = scope == builder->result->scopes;
 
-	if (pmux_event_is_duration(&builder->plan->counters[counter].event))
-		return result->scopes;
-	return pmux_scope_has(builder->plan, result->scopes, counter) ? NULL :
-									pmux_result_total(result);
+	if (!pmux_scope_has(plan, scope, shown->counter)) {
+		if (first)
+			add_event(builder, pmux_result_total(builder->result), shown);
+	} else if (first || !pmux_event_is_duration(&plan->counters[shown->counter].event)) {
+		add_event(builder, scope, shown);
+	}
+}
+
+static void add_metric(struct builder *builder, const struct pmux_scope *scope,
+		       const struct pmux_metric *metric)
+{
+	struct pmux_metric_value value = pmux_metric_value(metric, scope->values);
+
+	add_row(builder, scope, value.value, metric->name, value.status);
 }
 
 /* Item @index is one of the plan's rows or, after those, one of its metrics. */
 static void add_item(struct builder *builder, const struct pmux_scope *scope, size_t index)
 {
 	const struct pmux_count_plan *plan = builder->plan;
-	const struct pmux_scope *sole;
 
-	if (index >= plan->nr_rows) {
-		const struct pmux_metric *metric = &plan->metrics[index - plan->nr_rows];
-		struct pmux_metric_value value = pmux_metric_value(metric, scope->values);
-
-		add_row(builder, scope, value.value, metric->name, value.status);
-		return;
-	}
-	sole = sole_scope(builder, plan->rows[index].counter);
-	if (!sole || scope == builder->result->scopes)
-		add_event(builder, sole ?: scope, &plan->rows[index]);
+	if (index < plan->nr_rows)
+		add_count(builder, scope, &plan->rows[index]);
+	else
+		add_metric(builder, scope, &plan->metrics[index - plan->nr_rows]);
 }
 
 /* perf goes core by core with --per-core, and otherwise event by event. */
