@@ -55,7 +55,8 @@ class Tables(unittest.TestCase):
                 with self.subTest(f"{command} {flag}"):
                     done = pmux(command, flag, "--help")
                     self.assertEqual(done.returncode, USAGE)
-                    self.assertRegex(done.stderr, rf"lacks \w+'s {flag};|'{flag}' is not a command of")
+                    self.assertRegex(done.stderr,
+                                     rf"lacks \w+'s {flag};|'{flag}' is not a command of")
 
     def test_each_spelling_parses(self):
         rows = [(command, strings[-1]) for command, strings in
@@ -127,11 +128,11 @@ class Lines(unittest.TestCase):
             self.stops(line, words)
 
     def test_pmux_s_reading_is_left_alone(self):
-        for line in ("stat -m imix -c 1 -t -i 2 -n 3 --timeout 5", "stat -t -i .5", "stat -t -I 100",
+        for line in ("stat -m imix -c 1 -t -i 2 -n 3 --timeout 5", "stat -t -i .5",
                      "stat -k --timeout 10.5", "stat --timeout 500s", "record -k -e cycles",
                      "record -s main", "record -s true --timeout 1", "sample -s true",
                      "record --symbol true", "record -km 8", "mem record -p", "mem report -p",
-                     "report -c 0-3", "report --threads 2", "stat --all-u"):
+                     "report -c 0-3", "report --threads 2", "stat --all-u", "stat -t -I 100"):
             with self.subTest(line):
                 done = pmux(line, "--help")
                 self.assertEqual((done.returncode, done.stderr), (0, ""))

@@ -68,13 +68,15 @@ class Stat(unittest.TestCase):
         self.assertGreaterEqual(event["count"], 50e6)
 
     def test_output_csv_takes_the_timeline(self):
-        done = self.stat("-t -i 0 -n 2 --timeout 10ms -c 0 --output-csv {class}_{core}_{timestamp}.csv")
+        done = self.stat("-t -i 0 -n 2 --timeout 10ms -c 0 "
+                         "--output-csv {class}_{core}_{timestamp}.csv")
         name, = os.listdir(self.folder)
         self.assertRegex(name, r"^core_0_20\d\d(_\d\d){5}\.csv$")
         self.assertEqual((len(self.rows(name)), done.stdout), (2, ""))
 
     def test_output_csv_is_a_copy_beside_json_or_text(self):
-        lines = self.stat("-t -i 0 -n 2 --timeout 10ms --json --output-csv a.csv").stdout.splitlines()
+        done = self.stat("-t -i 0 -n 2 --timeout 10ms --json --output-csv a.csv")
+        lines = done.stdout.splitlines()
         self.assertEqual([json.loads(line)["events"][0]["count"] for line in lines],
                          [int(row["duration_time"]) for row in self.rows("a.csv")])
         done = self.stat("--output-csv b.csv echo payload")
