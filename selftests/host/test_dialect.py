@@ -12,6 +12,7 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[2]
 CLI = CHECKOUT / "user/cli"
 USAGE = 2
+SAME_OPTIONS = {"sample": "record", "c2c record": "mem record"}
 PLACEHOLDERS = {"PID": "1", "N": "1", "MS": "100", "CPUS": "0", "NAME": "n1"}
 WINDOWSPERF = """-e -m -c --cpu -k --timeout -t -i -n -C -E --json -o --output --output-csv
     --output-prefix --cwd --config --dmc --force-lock -q -v --verbose -h --help --version"""
@@ -37,6 +38,11 @@ def command_sets():
     return sets
 
 
+def distinct(commands):
+    """Of two commands with the same options, one is enough."""
+    return sorted(command for command in commands if SAME_OPTIONS.get(command) not in commands)
+
+
 def rows_of(file):
     """For each row of a table and each of its commands: the command, and the row's strings."""
     sets = command_sets()
@@ -45,7 +51,7 @@ def rows_of(file):
     assert len(rows) == len(re.findall(r"^\t.*IN_", text, re.M)) > 10
     return [(command, re.findall(r'"(.*?)"', strings))
             for commands, strings in rows
-            for command in sorted(eval(commands, {}, sets))]
+            for command in distinct(eval(commands, {}, sets))]
 
 
 class Tables(unittest.TestCase):
