@@ -39,7 +39,7 @@ every_register_is_read_or_refused()
 			.name | select(. != "PMSWINC_EL0")')
 	pmux reg read -c "$CPU" "${names[@]}" >values 2>refusals || true
 	expect_between "$(grep -c '^[A-Z].* = 0x' values)" 20 1000 "registers read"
-	expect_eq $(($(grep -c '^[A-Z].* = 0x' values) + $(grep -c 'error: cannot read' refusals))) \
+	expect_eq $(($(grep -c '^[A-Z].* = 0x' values) + $(count_lines 'error: cannot read' refusals))) \
 		${#names[@]} "registers read or refused"
 }
 

@@ -97,7 +97,7 @@ background()
 await()
 {
 	for _ in {1..1200}; do
-		! "$@" 2>/dev/null || return 0
+		! (trap - ERR; "$@" 2>/dev/null) || return 0
 		sleep 0.1
 	done
 	fail "'$*' never succeeded"

@@ -64,7 +64,7 @@ a_closed_pipe_ends_the_run()
 	[[ -e failed ]]
 	expect_match "$(<said)" "cannot write to 'standard output': Broken pipe"
 	expect_readable piped
-	expect_eq "$(pgrep -c split)" 0 "commands left running"
+	! pgrep split || fail "the command was left running"
 }
 
 a_pipe_carries_only_the_recording()

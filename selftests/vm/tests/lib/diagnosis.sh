@@ -17,6 +17,6 @@ expect_same_words()
 	local words output
 
 	words=$(jq -r '.problems[0] | "\(.cause)\n  \(.cure)"' survey)
-	! output=$("$@" 2>&1) || fail "'$*' did not fail: $output"
+	! output=$(trap - ERR; "$@" 2>&1) || fail "'$*' did not fail: $output"
 	[[ $output == *"$words"* ]] || fail "expected '$words' from '$*', saw: $output"
 }
