@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "lib/abi.h"
@@ -213,6 +214,26 @@ TEST_F(calls, the_clock_turns_ticks_into_its_own_time)
 	ASSERT_EQ(0, CALL(ARMPMU_X_GET_CLOCK, &after));
 	time = before.zero_virtual + ((__uint128_t)ticks * before.mult >> before.shift);
 	EXPECT_BETWEEN(before.now + 9e6, time, after.now - 9e6);
+}
+
+/* A CPU that stalls in the middle of a reading must not move the zero points. */
+TEST_F(calls, every_reading_of_the_clock_has_the_same_zero)
+{
+	struct armpmu_x_clock first = { .size = sizeof(first) }, clock = first;
+	long long virtual_error = 0, physical_error = 0;
+	double allowed_ns;
+
+	ASSERT_EQ(0, CALL(ARMPMU_X_GET_CLOCK, &first));
+	for (int i = 0; i < 50000; i++) {
+		ASSERT_EQ(0, CALL(ARMPMU_X_GET_CLOCK, &clock));
+		virtual_error = MAX(virtual_error,
+				    llabs((s64)(clock.zero_virtual - first.zero_virtual)));
+		physical_error = MAX(physical_error,
+				     llabs((s64)(clock.zero_physical - first.zero_physical)));
+	}
+	allowed_ns = 10e3 + 2e9 / first.frequency;
+	EXPECT_BETWEEN(0, virtual_error, allowed_ns);
+	EXPECT_BETWEEN(0, physical_error, allowed_ns);
 }
 
 TEST_F(calls, symbols_are_those_of_kallsyms)
