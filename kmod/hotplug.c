@@ -7,10 +7,10 @@
 #include <linux/cpuhotplug.h>
 #include <linux/mutex.h>
 
-#include "cpu.h"
-#include "netlink.h"
-#include "raw.h"
-#include "spe_device.h"
+#include "api/netlink.h"
+#include "core/cpu.h"
+#include "raw/batch.h"
+#include "spe/device.h"
 
 static enum cpuhp_state hotplug_state;
 

@@ -3,10 +3,10 @@
 #include <linux/module.h>
 #include <linux/rcupdate.h>
 
-#include "netlink.h"
-#include "raw.h"
-#include "tasks.h"
-#include "version.h"
+#include "api/netlink.h"
+#include "core/version.h"
+#include "raw/batch.h"
+#include "session/tasks.h"
 
 static int __init armpmu_x_init(void)
 {

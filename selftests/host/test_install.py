@@ -85,8 +85,8 @@ class Install(unittest.TestCase):
         self.assertIn(f"\nPACKAGE_VERSION={VERSION}\n", (source / "dkms.conf").read_text())
         self.assertEqual({Path(name).suffix for name in files_under(source)},
                          {"", ".c", ".h", ".conf"})
-        for path in CHECKOUT.glob("kmod/*.h"):
-            self.assertEqual((source / "kmod" / path.name).read_text(), path.read_text())
+        for path in CHECKOUT.glob("kmod/*/*.[ch]"):
+            self.assertEqual((source / path.relative_to(CHECKOUT)).read_text(), path.read_text())
 
     @soak
     def test_cross_build_for_a_board(self):

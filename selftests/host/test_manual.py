@@ -73,7 +73,8 @@ class Pages(unittest.TestCase):
                     self.assertIn(anchor, anchors_of(target))
 
     def test_the_module_has_the_tool_s_version(self):
-        version = re.search(r'VERSION\s+"(.*)"', (CHECKOUT / "kmod/version.h").read_text())[1]
+        header = (CHECKOUT / "kmod/core/version.h").read_text()
+        version = re.search(r'VERSION\s+"(.*)"', header)[1]
         self.assertEqual(subprocess.check_output([PMUX, "--version"], text=True).split()[1],
                          version)
 

@@ -8,7 +8,8 @@ $(O)/module/%/kmod/armpmu_x.ko: $(MODULE_SOURCES)
 	@mkdir -p $(@D)
 	@find $(O)/module/$* -xtype l -delete
 	@ln -sfnr include $(@D)/../include
-	@ln -sfr $(filter kmod/%,$^) $(@D)
+	@cd $(O)/module/$* && mkdir -p $(sort $(dir $(filter kmod/%,$^)))
+	@for file in $(filter kmod/%,$^); do ln -sfr $$file $(O)/module/$*/$$file || exit; done
 	@echo '  MODULE  $*'
 	@$(MAKE) -s $(LAB_KBUILD) M=$(abspath $(@D)) modules
 	@touch $@

@@ -34,8 +34,7 @@ module-install: module
 	$(MAKE) $(KBUILD) INSTALL_MOD_PATH='$(DESTDIR)' modules_install
 
 dkms-install:
-	$(call install_data,$(DKMSDIR)/kmod,$(filter kmod/%,$(MODULE_SOURCES)))
-	$(call install_data,$(DKMSDIR)/include,$(filter include/%,$(MODULE_SOURCES)))
+	printf '%s\n' $(MODULE_SOURCES) | xargs -I% install -D -m 644 % '$(DESTDIR)$(DKMSDIR)'/%
 	sed 's/@VERSION@/$(VERSION)/' user/package/dkms.conf | \
 		install -m 644 /dev/stdin '$(DESTDIR)$(DKMSDIR)/dkms.conf'
 

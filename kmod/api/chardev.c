@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The device: who may call what, and getting each call's argument in and out. */
+#include <linux/fs.h>
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/nospec.h>
+#include <linux/poll.h>
+#include <linux/security.h>
+#include <linux/slab.h>
+
+#include "core/error.h"
+#include "core/uaccess.h"
+#include "raw/batch.h"
+#include "session/tasks.h"
+
+/* In rising order: a session implies the right to have one. */
+enum call_needs {
+	NEEDS_NOTHING,
+	NEEDS_RAWIO,
+	NEEDS_PERFMON,
+	NEEDS_SESSION,
+};
+
+struct call {
+	int (*run)(struct armpmu_x_file *file, void *argument);
+	enum call_needs needs;
+	u32 size;			/* 0 if it takes no argument */
+	bool answers;
+};
+
+union call_argument {
+	struct armpmu_x_clock clock;
+	struct armpmu_x_symbol symbol;
+	struct armpmu_x_config config;
+	struct armpmu_x_follow follow;
+	struct armpmu_x_read read;
+	struct armpmu_x_cpu_arg cpu;
+	struct armpmu_x_raw_batch batch;
+	struct armpmu_x_raw_restore restore;
+};
+
+#define SIZE_OF(member)	sizeof_field(union call_argument, member)
+
+static const struct call calls[] = {
+	[_IOC_NR(ARMPMU_X_GET_CLOCK)] = { armpmu_x_get_clock, NEEDS_NOTHING, SIZE_OF(clock), true },
+	[_IOC_NR(ARMPMU_X_CONFIGURE)] = {
+		armpmu_x_session_configure, NEEDS_PERFMON, SIZE_OF(config), true },
+	[_IOC_NR(ARMPMU_X_FOLLOW)] = { armpmu_x_tasks_follow, NEEDS_SESSION, SIZE_OF(follow) },
+	[_IOC_NR(ARMPMU_X_START)] = { armpmu_x_session_start, NEEDS_SESSION },
+	[_IOC_NR(ARMPMU_X_STOP)] = { armpmu_x_session_stop, NEEDS_SESSION },
+	[_IOC_NR(ARMPMU_X_READ_COUNTS)] = {
+		armpmu_x_read_counts, NEEDS_SESSION, SIZE_OF(read), true },
+	[_IOC_NR(ARMPMU_X_READ_THREADS)] = {
+		armpmu_x_read_threads, NEEDS_SESSION, SIZE_OF(read), true },
+	[_IOC_NR(ARMPMU_X_READ_STATUS)] = {
+		armpmu_x_read_status, NEEDS_SESSION, SIZE_OF(read), true },
+	[_IOC_NR(ARMPMU_X_SET_WAKEUP)] = {
+		armpmu_x_reader_set_wakeup, NEEDS_SESSION, SIZE_OF(cpu) },
+	[_IOC_NR(ARMPMU_X_GET_SYMBOL)] = {
+		armpmu_x_get_symbol, NEEDS_PERFMON, SIZE_OF(symbol), true },
+	[_IOC_NR(ARMPMU_X_RAW_RUN)] = { armpmu_x_raw_run, NEEDS_RAWIO, SIZE_OF(batch), true },
+	[_IOC_NR(ARMPMU_X_RAW_RESTORE)] = {
+		armpmu_x_raw_restore, NEEDS_RAWIO, SIZE_OF(restore), true },
+};
+
+/*
+ * Of the opener, so that a privileged program cannot be tricked into using a
+ * file it was handed; and of the caller, so that handing one on gives nothing away.
+ */
+static bool may_monitor(const struct file *filp)
+{
+	return (file_ns_capable(filp, &init_user_ns, CAP_PERFMON) ||
+		file_ns_capable(filp, &init_user_ns, CAP_SYS_ADMIN)) && perfmon_capable();
+}
+
+static bool may_access_registers(const struct file *filp)
+{
+	return file_ns_capable(filp, &init_user_ns, CAP_SYS_RAWIO) && capable(CAP_SYS_RAWIO);
+}
+
+static int check_needs(const struct file *filp, enum call_needs needs, struct armpmu_x_refusal *why)
+{
+	if (needs == NEEDS_RAWIO && !may_access_registers(filp))
+		return armpmu_x_refuse(why, ARMPMU_X_REASON_NO_RAWIO, 0);
+	/* The nearest of lockdown's reasons: these are Arm's model-specific registers. */
+	if (needs == NEEDS_RAWIO && security_locked_down(LOCKDOWN_MSR))
+		return armpmu_x_refuse(why, ARMPMU_X_REASON_LOCKDOWN, 0);
+	if (needs >= NEEDS_PERFMON && !may_monitor(filp))
+		return armpmu_x_refuse(why, ARMPMU_X_REASON_NO_PERFMON, 0);
+	if (needs == NEEDS_SESSION && !armpmu_x_file_session(filp->private_data))
+		return armpmu_x_refuse(why, ARMPMU_X_REASON_ORDER, 0);
+	return 0;
+}
+
+/* A struct of a size that cannot be is refused by the copy, which knows of no reasons. */
+static void explain(struct armpmu_x_refusal *why, int error)
+{
+	if (!why->reason && (error == -EINVAL || error == -E2BIG))
+		why->reason = ARMPMU_X_REASON_MALFORMED;
+}
+
+static int run_call(struct file *filp, const struct call *call, void __user *user)
+{
+	struct armpmu_x_file *file = filp->private_data;
+	union call_argument argument;
+	int user_size, ret;
+
+	ret = check_needs(filp, call->needs, &file->refusal);
+	if (ret)
+		return ret;
+	if (!call->size)
+		return user ? -EINVAL : call->run(file, NULL);
+	user_size = armpmu_x_sized_get(&argument, call->size, user);
+	if (user_size < 0)
+		return user_size;
+	ret = call->run(file, &argument);
+	if (!ret && call->answers && copy_to_user(user, &argument, min_t(u32, user_size, call->size)))
+		return -EFAULT;
+	return ret;
+}
+
+static int locked_call(struct file *filp, const struct call *call, void __user *user)
+{
+	struct armpmu_x_file *file = filp->private_data;
+	struct armpmu_x_refusal previous;
+	int ret;
+
+	if (mutex_lock_killable(&file->lock))
+		return -EINTR;
+	previous = file->refusal;
+	armpmu_x_refusal_clear(&file->refusal);
+	ret = run_call(filp, call, user);
+	if (ret)
+		explain(&file->refusal, ret);
+	else
+		file->refusal = previous;
+	mutex_unlock(&file->lock);
+	return ret;
+}
+
+static int get_refusal(struct armpmu_x_file *file, void __user *user)
+{
+	struct armpmu_x_refusal why;
+	int user_size = armpmu_x_sized_get(&why, sizeof(why), user);
+
+	if (user_size < 0)
+		return user_size;
+	if (mutex_lock_killable(&file->lock))
+		return -EINTR;
+	why = file->refusal;
+	mutex_unlock(&file->lock);
+	why.size = user_size;
+	return copy_to_user(user, &why, min_t(size_t, user_size, sizeof(why))) ? -EFAULT : 0;
+}
+
+static int try_flush(struct file *filp, void __user *user, struct armpmu_x_refusal *why)
+{
+	struct armpmu_x_cpu_arg where;
+	int ret = check_needs(filp, NEEDS_SESSION, why) ?:
+		  armpmu_x_sized_get(&where, sizeof(where), user);
+
+	if (ret < 0)
+		return ret;
+	return armpmu_x_reader_flush(armpmu_x_file_session(filp->private_data), &where, why);
+}
+
+/* Readers of different CPUs must not wait for each other, so only a failure takes the lock. */
+static int flush(struct file *filp, void __user *user)
+{
+	struct armpmu_x_file *file = filp->private_data;
+	struct armpmu_x_refusal why;
+	int ret;
+
+	armpmu_x_refusal_clear(&why);
+	ret = try_flush(filp, user, &why);
+	if (ret && !mutex_lock_killable(&file->lock)) {
+		explain(&why, ret);
+		file->refusal = why;
+		mutex_unlock(&file->lock);
+	}
+	return ret;
+}
+
+static long device_ioctl(struct file *filp, unsigned int command, unsigned long argument)
+{
+	void __user *user = (void __user *)argument;
+	unsigned int nr = _IOC_NR(command);
+	const struct call *call;
+
+	if (command == ARMPMU_X_GET_REFUSAL)
+		return get_refusal(filp->private_data, user);
+	if (command == ARMPMU_X_FLUSH)
+		return flush(filp, user);
+	if (command != ARMPMU_X_IOCTL(nr) || nr >= ARRAY_SIZE(calls))
+		return -ENOTTY;
+	call = &calls[array_index_nospec(nr, ARRAY_SIZE(calls))];
+	return call->run ? locked_call(filp, call, user) : -ENOTTY;
+}
+
+/* Not under the file's lock: ioctls fault in user memory while they hold that. */
+static int device_mmap(struct file *filp, struct vm_area_struct *vma)
+{
+	struct armpmu_x_refusal unused;
+
+	return check_needs(filp, NEEDS_SESSION, &unused) ?:
+	       armpmu_x_reader_map(armpmu_x_file_session(filp->private_data), vma);
+}
+
+static __poll_t device_poll(struct file *filp, poll_table *wait)
+{
+	struct armpmu_x_file *file = filp->private_data;
+	const struct armpmu_x_session *session;
+
+	poll_wait(filp, &file->readers, wait);
+	session = armpmu_x_file_session(file);
+	return session && armpmu_x_reader_is_wanted(session) ? EPOLLIN | EPOLLRDNORM : 0;
+}
+
+static int device_open(struct inode *inode, struct file *filp)
+{
+	struct armpmu_x_file *file = kzalloc(sizeof(*file), GFP_KERNEL_ACCOUNT);
+
+	if (!file)
+		return -ENOMEM;
+	mutex_init(&file->lock);
+	init_waitqueue_head(&file->readers);
+	armpmu_x_refusal_clear(&file->refusal);
+	filp->private_data = file;
+	return nonseekable_open(inode, filp);
+}
+
+/* A mapping holds the file, so the rings are no longer mapped anywhere. */
+static int device_release(struct inode *inode, struct file *filp)
+{
+	struct armpmu_x_file *file = filp->private_data;
+
+	armpmu_x_raw_release(file);
+	if (file->session)
+		armpmu_x_session_destroy(file->session);
+	mutex_destroy(&file->lock);
+	kfree(file);
+	return 0;
+}
+
+static const struct file_operations device_operations = {
+	.owner = THIS_MODULE,
+	.open = device_open,
+	.release = device_release,
+	.unlocked_ioctl = device_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.mmap = device_mmap,
+	.poll = device_poll,
+};
+
+static struct miscdevice device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = KBUILD_MODNAME,
+	.fops = &device_operations,
+	.mode = 0600,
+};
+
+int armpmu_x_chardev_init(void)
+{
+	return misc_register(&device);
+}
+
+void armpmu_x_chardev_exit(void)
+{
+	misc_deregister(&device);
+}

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* How SPE's timestamps, in ticks of the generic timer, map to the time of samples. */
+#include <linux/clocksource.h>
+#include <linux/irqflags.h>
+#include <linux/math64.h>
+#include <linux/minmax.h>
+#include <linux/sched/clock.h>
+#include <asm/arch_timer.h>
+
+#include "api/file.h"
+
+/* sched_clock() is scaled for this span. The same scale keeps the two from drifting apart. */
+#define SCALE_SECONDS	3600
+
+/* A stall spoils one reading, and the first also pays for cold caches. */
+#define NR_READINGS	8
+
+/* The values of both counters at the moment when sched_clock() gave @now. */
+struct clock_reading {
+	u64 now;
+	u64 virtual;
+	u64 physical;
+	u64 uncertainty;		/* in ticks */
+};
+
+/*
+ * The CPU can stall between any two reads, even with interrupts off: a hypervisor
+ * may pause it. So read each counter before and after sched_clock(), and take the middle.
+ */
+static struct clock_reading read_clocks(void)
+{
+	u64 virtual, physical, now, physical_span, virtual_span;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	virtual = __arch_counter_get_cntvct();
+	physical = __arch_counter_get_cntpct();
+	now = sched_clock();
+	physical_span = __arch_counter_get_cntpct() - physical;
+	virtual_span = __arch_counter_get_cntvct() - virtual;
+	local_irq_restore(flags);
+
+	return (struct clock_reading){
+		.now = now,
+		.virtual = virtual + virtual_span / 2,
+		.physical = physical + physical_span / 2,
+		.uncertainty = max(virtual_span, physical_span),
+	};
+}
+
+int armpmu_x_get_clock(struct armpmu_x_file *file, void *argument)
+{
+	struct armpmu_x_clock *clock = argument;
+	struct clock_reading best;
+
+	clock->frequency = arch_timer_get_cntfrq();
+	if (!clock->frequency) /* firmware's job */
+		return -ENODEV;
+	clocks_calc_mult_shift(&clock->mult, &clock->shift, clock->frequency, NSEC_PER_SEC,
+			       SCALE_SECONDS);
+
+	best = read_clocks();
+	for (int i = 1; i < NR_READINGS; i++) {
+		struct clock_reading reading = read_clocks();
+
+		if (reading.uncertainty < best.uncertainty)
+			best = reading;
+	}
+
+	clock->now = best.now;
+	clock->zero_virtual = best.now - mul_u64_u32_shr(best.virtual, clock->mult, clock->shift);
+	clock->zero_physical = best.now - mul_u64_u32_shr(best.physical, clock->mult, clock->shift);
+	return 0;
+}

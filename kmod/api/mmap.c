@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What the reader of a session's rings calls: mapping them, waiting, and flushing SPE. */
+#include <linux/eventfd.h>
+#include <linux/mm.h>
+
+#include "core/error.h"
+#include "session/context.h"
+
+/* The parts of an ARMPMU_X_MMAP_OFFSET(). */
+#define CPU_STRIDE	ARMPMU_X_MMAP_OFFSET(1, 0)
+#define AREA_STRIDE	ARMPMU_X_MMAP_OFFSET(0, 1)
+
+int armpmu_x_reader_map(const struct armpmu_x_session *session, struct vm_area_struct *vma)
+{
+	u64 offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
+	const struct armpmu_x_context *context;
+
+	context = armpmu_x_session_context(session, min_t(u64, offset / CPU_STRIDE, UINT_MAX));
+	if (!context || offset % AREA_STRIDE)
+		return -EINVAL;
+	switch (offset % CPU_STRIDE / AREA_STRIDE) {
+	case ARMPMU_X_AREA_CONTROL:
+		return armpmu_x_area_map(&context->control, vma, true);
+	case ARMPMU_X_AREA_SAMPLES:
+		return armpmu_x_area_map(&context->ring.area, vma, false);
+	case ARMPMU_X_AREA_SPE:
+		return armpmu_x_area_map(&context->spe.ring.area, vma, false);
+	default:
+		return -EINVAL;
+	}
+}
+
+bool armpmu_x_reader_is_wanted(const struct armpmu_x_session *session)
+{
+	unsigned int id;
+
+	armpmu_x_for_each_session_cpu(id, session) {
+		const struct armpmu_x_context *context = session->contexts[id];
+
+		if (READ_ONCE(context->eventfd))
+			continue;
+		if (context->ring.area.bytes && armpmu_x_ring_wants_reader(context))
+			return true;
+		if (context->spe.ring.area.bytes && armpmu_x_spe_ring_wants_reader(context))
+			return true;
+	}
+	return false;
+}
+
+static int refuse_cpu(struct armpmu_x_refusal *why, s32 cpu)
+{
+	why->cpu = cpu;
+	return armpmu_x_refuse(why, ARMPMU_X_REASON_BAD_CPU, 0);
+}
+
+/* Without the claims lock, only the CPU itself can tell whose SPE is now. */
+static void flush_here(void *session)
+{
+	struct armpmu_x_context *owner = armpmu_x_this_cpu()->spe_owner;
+
+	if (owner && owner->session == session)
+		armpmu_x_spe_flush(owner);
+}
+
+int armpmu_x_reader_flush(struct armpmu_x_session *session, const struct armpmu_x_cpu_arg *where,
+			  struct armpmu_x_refusal *why)
+{
+	if (where->fd || where->reserved)
+		return armpmu_x_malformed(why);
+	if (where->cpu != -1 && !armpmu_x_session_context(session, where->cpu))
+		return refuse_cpu(why, where->cpu);
+	if (session->request.units & ARMPMU_X_UNIT_SPE)
+		on_each_cpu_mask(where->cpu == -1 ? session->request.cpus : cpumask_of(where->cpu),
+				 flush_here, session, true);
+	return 0;
+}
+
+int armpmu_x_reader_set_wakeup(struct armpmu_x_file *file, void *argument)
+{
+	const struct armpmu_x_cpu_arg *where = argument;
+	struct armpmu_x_context *context = armpmu_x_session_context(file->session, where->cpu);
+	struct eventfd_ctx *eventfd;
+
+	if (where->reserved)
+		return armpmu_x_malformed(&file->refusal);
+	if (!context)
+		return refuse_cpu(&file->refusal, where->cpu);
+	if (context->eventfd || file->session->started)
+		return armpmu_x_refuse(&file->refusal, ARMPMU_X_REASON_ORDER, 0);
+	eventfd = eventfd_ctx_fdget(where->fd);
+	if (IS_ERR(eventfd))
+		return PTR_ERR(eventfd);
+	WRITE_ONCE(context->eventfd, eventfd);
+	return 0;
+}

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The generic netlink family, and its answers. */
+#include <linux/module.h>
+#include <linux/pid_namespace.h>
+#include <net/sock.h>
+
+#include "api/netlink.h"
+#include "core/version.h"
+#include "spe/device.h"
+
+static int get_module(struct sk_buff *request, struct genl_info *info)
+{
+	struct sk_buff *message = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
+	void *header;
+
+	if (!message)
+		return -ENOMEM;
+	header = genlmsg_put_reply(message, info, &armpmu_x_family, 0, ARMPMU_X_CMD_GET_MODULE);
+	if (!header || nla_put_string(message, ARMPMU_X_ATTR_VERSION, ARMPMU_X_VERSION) ||
+	    nla_put_u32(message, ARMPMU_X_ATTR_PMU_MODE, armpmu_x_pmu->mode) ||
+	    nla_put_u32(message, ARMPMU_X_ATTR_FEATURES, armpmu_x_features())) {
+		nlmsg_free(message);
+		return -EMSGSIZE;
+	}
+	genlmsg_end(message, header);
+	return genlmsg_reply(message, info);
+}
+
+static int put_registers(struct sk_buff *message, const struct armpmu_x_caps *caps)
+{
+	const struct {
+		int attribute;
+		bool present;
+		u64 value;
+	} registers[] = {
+		{ ARMPMU_X_ATTR_MIDR, true, caps->midr },
+		{ ARMPMU_X_ATTR_REVIDR, true, caps->revidr },
+		{ ARMPMU_X_ATTR_DFR0, true, caps->dfr0 },
+		{ ARMPMU_X_ATTR_DFR1, true, caps->dfr1 },
+		{ ARMPMU_X_ATTR_PMCEID0, caps->pmu_version, caps->pmceid[0] },
+		{ ARMPMU_X_ATTR_PMCEID1, caps->pmu_version, caps->pmceid[1] },
+		{ ARMPMU_X_ATTR_PMMIR, caps->pmu_version >= ARMPMU_X_PMUVER_PMMIR, caps->pmmir },
+		{ ARMPMU_X_ATTR_PMBIDR, caps->spe_version, caps->pmbidr },
+		{ ARMPMU_X_ATTR_PMSIDR, caps->pmsidr, caps->pmsidr },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(registers); i++) {
+		if (registers[i].present &&
+		    armpmu_x_put_u64(message, registers[i].attribute, registers[i].value))
+			return -EMSGSIZE;
+	}
+	return 0;
+}
+
+static int describe_cpu(struct sk_buff *message, const struct armpmu_x_cpu *cpu)
+{
+	char driver[ARMPMU_X_DRIVER_NAME_BYTES] = "";
+	enum armpmu_x_reason spe_block = armpmu_x_caps_spe_block(&cpu->caps) ?:
+					 armpmu_x_spe_device_block(cpu, driver);
+
+	return nla_put_u32(message, ARMPMU_X_ATTR_CPU, cpu->id) ?:
+	       put_registers(message, &cpu->caps) ?:
+	       nla_put_u32(message, ARMPMU_X_ATTR_NR_COUNTERS, cpu->caps.nr_counters) ?:
+	       nla_put_u32(message, ARMPMU_X_ATTR_PMU_BLOCK, armpmu_x_pmu->block(cpu)) ?:
+	       nla_put_u32(message, ARMPMU_X_ATTR_SPE_BLOCK, spe_block) ?:
+	       nla_put_u32(message, ARMPMU_X_ATTR_BRBE_BLOCK, armpmu_x_caps_brbe_block(&cpu->caps)) ?:
+	       (driver[0] ? nla_put_string(message, ARMPMU_X_ATTR_SPE_DRIVER, driver) : 0);
+}
+
+static int put_cpu_list(struct sk_buff *message, const struct cpumask *cpus)
+{
+	int bytes = snprintf(NULL, 0, "%*pbl", cpumask_pr_args(cpus)) + 1;
+	struct nlattr *attribute = nla_reserve(message, ARMPMU_X_ATTR_CPUS, bytes);
+
+	if (!attribute)
+		return -EMSGSIZE;
+	snprintf(nla_data(attribute), bytes, "%*pbl", cpumask_pr_args(cpus));
+	return 0;
+}
+
+int armpmu_x_put_session(struct sk_buff *message, const struct armpmu_x_session *session,
+			 bool started, struct pid_namespace *pid_ns, struct user_namespace *user_ns)
+{
+	const struct armpmu_x_request *request = &session->request;
+
+	return nla_put_u32(message, ARMPMU_X_ATTR_SESSION, session->id) ?:
+	       nla_put_u32(message, ARMPMU_X_ATTR_PID, pid_nr_ns(session->owner, pid_ns)) ?:
+	       nla_put_u32(message, ARMPMU_X_ATTR_UID, from_kuid_munged(user_ns, session->uid)) ?:
+	       nla_put_string(message, ARMPMU_X_ATTR_COMM, session->comm) ?:
+	       put_cpu_list(message, request->cpus) ?:
+	       nla_put_u32(message, ARMPMU_X_ATTR_UNITS, request->units) ?:
+	       nla_put_u32(message, ARMPMU_X_ATTR_CONFIG_FLAGS, request->flags) ?:
+	       (started ? nla_put_flag(message, ARMPMU_X_ATTR_STARTED) : 0) ?:
+	       nla_put_u32(message, ARMPMU_X_ATTR_NR_EVENTS, request->nr_events);
+}
+
+static void *begin_entry(struct sk_buff *message, const struct netlink_callback *dump, u8 command)
+{
+	return genlmsg_put(message, NETLINK_CB(dump->skb).portid, dump->nlh->nlmsg_seq,
+			   &armpmu_x_family, NLM_F_MULTI, command);
+}
+
+/* Keeps the entry if all of it went in. */
+static int end_entry(struct sk_buff *message, void *header, int error)
+{
+	if (error)
+		genlmsg_cancel(message, header);
+	else
+		genlmsg_end(message, header);
+	return error;
+}
+
+/* In both dumps, args[0] is the number to go on from. */
+static int dump_cpus(struct sk_buff *message, struct netlink_callback *dump)
+{
+	int ret = 0;
+
+	armpmu_x_claims_lock();
+	for (; dump->args[0] < nr_cpu_ids; dump->args[0]++) {
+		unsigned int id = dump->args[0];
+		void *header;
+
+		if (!cpu_possible(id) || !armpmu_x_cpu(id)->online)
+			continue;
+		header = begin_entry(message, dump, ARMPMU_X_CMD_GET_CPUS);
+		ret = header ? end_entry(message, header, describe_cpu(message, armpmu_x_cpu(id))) :
+			       -EMSGSIZE;
+		if (ret)
+			break;
+	}
+	armpmu_x_claims_unlock();
+	return message->len ?: ret;
+}
+
+static int dump_sessions(struct sk_buff *message, struct netlink_callback *dump)
+{
+	struct user_namespace *user_ns = sk_user_ns(NETLINK_CB(dump->skb).sk);
+	struct armpmu_x_session *session;
+	int ret = 0;
+
+	armpmu_x_claims_lock();
+	list_for_each_entry(session, &armpmu_x_sessions, link) {
+		void *header;
+
+		if (session->id < dump->args[0])
+			continue;
+		header = begin_entry(message, dump, ARMPMU_X_CMD_GET_SESSIONS);
+		ret = header ? end_entry(message, header,
+					 armpmu_x_put_session(message, session, session->started,
+							      task_active_pid_ns(current), user_ns)) :
+			       -EMSGSIZE;
+		if (ret)
+			break;
+		dump->args[0] = session->id + 1L;
+	}
+	armpmu_x_claims_unlock();
+	return message->len ?: ret;
+}
+
+static int check_may_list_sessions(struct netlink_callback *dump)
+{
+	return netlink_capable(dump->skb, CAP_PERFMON) || netlink_capable(dump->skb, CAP_SYS_ADMIN) ?
+	       0 : -EACCES;
+}
+
+/* None takes an attribute, and with no policy the kernel refuses any. */
+static const struct genl_ops operations[] = {
+	{ .cmd = ARMPMU_X_CMD_GET_MODULE, .doit = get_module },
+	{ .cmd = ARMPMU_X_CMD_GET_CPUS, .dumpit = dump_cpus },
+	{ .cmd = ARMPMU_X_CMD_GET_SESSIONS, .start = check_may_list_sessions,
+	  .dumpit = dump_sessions },
+};
+
+static const struct genl_multicast_group groups[] = {
+	{ .name = ARMPMU_X_GENL_NOTICES, .flags = GENL_MCAST_CAP_NET_ADMIN },
+};
+
+struct genl_family armpmu_x_family __ro_after_init = {
+	.name = ARMPMU_X_GENL_NAME,
+	.version = ARMPMU_X_GENL_VERSION,
+	.module = THIS_MODULE,
+	.netnsok = true,
+	.parallel_ops = true,
+	.ops = operations,
+	.n_ops = ARRAY_SIZE(operations),
+	.mcgrps = groups,
+	.n_mcgrps = ARRAY_SIZE(groups),
+};
+
+int armpmu_x_netlink_init(void)
+{
+	return genl_register_family(&armpmu_x_family);
+}
+
+void armpmu_x_netlink_exit(void)
+{
+	genl_unregister_family(&armpmu_x_family);
+}

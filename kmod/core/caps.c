@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Reading a CPU's ID registers. A wrong access is a crash, so each read waits for its promise. */
+#include <linux/bits.h>
+#include <linux/mm_types.h>
+#include <asm/mmu.h>
+#include <asm/virt.h>
+
+#include "core/caps.h"
+#include "core/compat.h"
+#include "core/sysreg.h"
+
+#define PMUVER_16_BIT_EVENTS	4
+#define MAX_10_BIT_EVENT	0x3ff
+#define EXTENDED_EVENTS		0x4000
+
+/* As log2 of bytes: what a ring of one page can work with. */
+#define SPE_MIN_RECORD		4
+#define SPE_MAX_RECORD		11
+#define SPE_MAX_ALIGNMENT	11
+
+static void probe_pmu(struct armpmu_x_caps *caps)
+{
+	u8 version = ARMPMU_X_GET(ID_AA64DFR0_EL1, PMUVer, caps->dfr0);
+
+	if (!version || version == ARMPMU_X_PMUVER_OTHER)
+		return;
+	caps->pmu_version = version;
+	caps->nr_counters = ARMPMU_X_GET(PMCR_EL0, N, armpmu_x_read(PMCR_EL0));
+	caps->pmceid[0] = armpmu_x_read(PMCEID0_EL0);
+	caps->pmceid[1] = armpmu_x_read(PMCEID1_EL0);
+	if (version >= ARMPMU_X_PMUVER_PMMIR)
+		caps->pmmir = armpmu_x_read(PMMIR_EL1);
+}
+
+static void probe_spe(struct armpmu_x_caps *caps)
+{
+	caps->spe_version = ARMPMU_X_GET(ID_AA64DFR0_EL1, PMSVer, caps->dfr0);
+	if (!caps->spe_version)
+		return;
+	caps->pmbidr = armpmu_x_read(PMBIDR_EL1);
+	/* If a higher level owns the buffer, all other SPE registers trap to it. */
+	if (!ARMPMU_X_GET(PMBIDR_EL1, P, caps->pmbidr))
+		caps->pmsidr = armpmu_x_read(PMSIDR_EL1);
+}
+
+/* On that CPU. BRBIDR0_EL1 is left until someone asks for branches: firmware may trap it. */
+void armpmu_x_caps_probe(struct armpmu_x_caps *caps)
+{
+	*caps = (struct armpmu_x_caps){
+		.midr = armpmu_x_read(MIDR_EL1),
+		.revidr = armpmu_x_read(REVIDR_EL1),
+		.dfr0 = armpmu_x_read(ID_AA64DFR0_EL1),
+		.dfr1 = armpmu_x_read(ID_AA64DFR1_EL1),
+	};
+	probe_pmu(caps);
+	probe_spe(caps);
+}
+
+/* PMCEID speaks only for two runs of 64 events. Any other may exist. */
+bool armpmu_x_caps_has_event(const struct armpmu_x_caps *caps, u16 number)
+{
+	u16 within = number & ~EXTENDED_EVENTS;
+
+	if (!caps->pmu_version)
+		return false;
+	if (number > MAX_10_BIT_EVENT && caps->pmu_version < PMUVER_16_BIT_EVENTS)
+		return false;
+	if (within >= 64)
+		return true;
+	return caps->pmceid[within / 32] & BIT_ULL(within % 32 + (number == within ? 0 : 32));
+}
+
+enum armpmu_x_reason armpmu_x_caps_spe_block(const struct armpmu_x_caps *caps)
+{
+	u64 record = ARMPMU_X_GET(PMSIDR_EL1, MaxSize, caps->pmsidr);
+
+	if (!caps->spe_version)
+		return ARMPMU_X_REASON_ABSENT;
+	if (ARMPMU_X_GET(PMBIDR_EL1, P, caps->pmbidr))
+		return ARMPMU_X_REASON_FIRMWARE_OWNED;
+	if (arm64_kernel_unmapped_at_el0())
+		return ARMPMU_X_REASON_KPTI;
+	if (ARMPMU_X_GET(PMSIDR_EL1, Format, caps->pmsidr) || record < SPE_MIN_RECORD ||
+	    record > SPE_MAX_RECORD ||
+	    ARMPMU_X_GET(PMBIDR_EL1, Align, caps->pmbidr) > SPE_MAX_ALIGNMENT)
+		return ARMPMU_X_REASON_FORMAT;
+	return ARMPMU_X_REASON_NONE;
+}
+
+enum armpmu_x_reason armpmu_x_caps_brbe_block(const struct armpmu_x_caps *caps)
+{
+	if (!ARMPMU_X_GET(ID_AA64DFR0_EL1, BRBE, caps->dfr0))
+		return ARMPMU_X_REASON_ABSENT;
+	if (!ARMPMU_X_EL1_REACHES_BRBE && !is_kernel_in_hyp_mode())
+		return ARMPMU_X_REASON_EL2_TRAPS;
+	return ARMPMU_X_REASON_NONE;
+}
+
+u32 armpmu_x_features(void)
+{
+	return (is_kernel_in_hyp_mode() ? ARMPMU_X_FEATURE_KERNEL_AT_EL2 : 0) |
+	       (IS_ENABLED(CONFIG_PID_IN_CONTEXTIDR) ? ARMPMU_X_FEATURE_CONTEXT_ID : 0) |
+	       (arm64_kernel_unmapped_at_el0() ? ARMPMU_X_FEATURE_KPTI : 0);
+}

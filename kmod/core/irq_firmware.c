@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finding the interrupt of a CPU's PMU or SPE in the device tree or ACPI's tables. */
+#include <linux/acpi.h>
+#include <linux/of.h>
+#include <linux/string.h>
+
+#include "core/compat.h"
+#include "core/irq.h"
+
+/* Many devices are a "-pmu" and no core's, so the cores' families are listed. */
+static const char *const core_families[] = {
+	"arm,cortex-", "arm,neoverse-", "arm,c1-", "arm,rainier", "brcm,vulcan", "cavium,thunder",
+	"nvidia,carmel", "nvidia,denver", "samsung,mongoose",
+};
+
+static bool names_core_pmu(const char *compatible)
+{
+	if (!strcmp(compatible, "arm,armv8-pmuv3"))
+		return true;
+	for (size_t i = 0; i < ARRAY_SIZE(core_families); i++) {
+		if (str_has_prefix(compatible, core_families[i]))
+			return strstr(compatible, "-pmu");
+	}
+	return false;
+}
+
+static bool is_unit(const struct platform_device *device, u32 unit)
+{
+	const struct device_node *node = device->dev.of_node;
+	const char *compatible;
+
+	if (unit == ARMPMU_X_UNIT_SPE)
+		return !strcmp(device->name, ARMPMU_X_SPE_ACPI_DEVICE) ||
+		       of_device_is_compatible(node, ARMPMU_X_SPE_COMPATIBLE);
+	for (int i = 0; !of_property_read_string_index(node, "compatible", i, &compatible); i++) {
+		if (names_core_pmu(compatible))
+			return true;
+	}
+	return false;
+}
+
+/* Some boards give each CPU an ordinary interrupt, in CPU order unless a property lists them. */
+static int ordinary_irq(struct platform_device *device, unsigned int cpu)
+{
+	for (int index = 0; ; index++) {
+		struct device_node *node;
+		int owner = index;
+
+		node = of_parse_phandle(device->dev.of_node, "interrupt-affinity", index);
+		if (node)
+			owner = of_cpu_node_to_id(node);
+		else if (index && of_find_property(device->dev.of_node, "interrupt-affinity", NULL))
+			return -ENXIO;
+		of_node_put(node);
+		if (owner == cpu)
+			return platform_get_irq_optional(device, index);
+	}
+}
+
+static int try_device(struct device *generic, void *argument)
+{
+	struct platform_device *device = to_platform_device(generic);
+	struct armpmu_x_wiring *wiring = argument;
+	const struct device_driver *driver;
+	int irq;
+
+	if (!is_unit(device, wiring->unit))
+		return 0;
+	irq = armpmu_x_device_irq(device, wiring->cpu, &wiring->affinity);
+	if (irq > 0 && !irq_check_status_bit(irq, IRQ_PER_CPU_DEVID))
+		irq = ordinary_irq(device, wiring->cpu);
+	if (irq <= 0)
+		return irq == -ENOMEM ? irq : 0;
+	wiring->irq = irq;
+
+	/* A module's memory outlasts a grace period. */
+	rcu_read_lock();
+	driver = READ_ONCE(generic->driver);
+	if (driver)
+		strscpy(wiring->driver, driver->name, sizeof(wiring->driver));
+	rcu_read_unlock();
+	return 1;
+}
+
+#ifdef CONFIG_ACPI
+/*
+ * ACPI has no device for the PMU, and one for SPE only where all cores are alike.
+ * The mapping stays for good, since the kernel may share it.
+ */
+static int madt_irq(u32 unit, unsigned int cpu)
+{
+	const struct acpi_madt_generic_interrupt *gicc = acpi_cpu_get_madt_gicc(cpu);
+	bool edge = unit == ARMPMU_X_UNIT_PMU && (gicc->flags & ACPI_MADT_PERFORMANCE_IRQ_MODE);
+	u32 gsi = gicc->performance_interrupt;
+
+	if (unit == ARMPMU_X_UNIT_SPE)
+		gsi = gicc->header.length >= offsetofend(typeof(*gicc), spe_interrupt) ?
+		      gicc->spe_interrupt : 0;
+	if (!gsi)
+		return 0;
+	return max(acpi_register_gsi(NULL, gsi, edge ? ACPI_EDGE_SENSITIVE : ACPI_LEVEL_SENSITIVE,
+				     ACPI_ACTIVE_HIGH), 0);
+}
+#else
+static int madt_irq(u32 unit, unsigned int cpu)
+{
+	return 0;
+}
+#endif
+
+int armpmu_x_wiring_find(struct armpmu_x_wiring *wiring, u32 unit, unsigned int cpu)
+{
+	int found;
+
+	*wiring = (struct armpmu_x_wiring){ .unit = unit, .cpu = cpu };
+	found = bus_for_each_dev(&platform_bus_type, NULL, wiring, try_device);
+	if (!found && !acpi_disabled) {
+		wiring->affinity = NULL;
+		wiring->irq = madt_irq(unit, cpu);
+	}
+	return min(found, 0);
+}

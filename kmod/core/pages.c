@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Memory that the reader maps. */
+#include <linux/capability.h>
+#include <linux/cred.h>
+#include <linux/mutex.h>
+#include <linux/sched/signal.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
+
+#include "core/compat.h"
+#include "core/error.h"
+#include "core/pages.h"
+
+/* On top of RLIMIT_MEMLOCK, whose usual value would not give a large server a ring a CPU. */
+#define ALLOWANCE_PER_CPU	SZ_1M
+
+/* A request that is too big fails, and does not set off the OOM killer. */
+#define RING_GFP	(GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+
+static DEFINE_MUTEX(charges_lock);
+static LIST_HEAD(charges);
+
+static int check_limits(u64 bytes, struct armpmu_x_refusal *why)
+{
+	u64 cap = (u64)totalram_pages() * PAGE_SIZE / 4;
+	u64 allowed = min_t(u64, rlimit(RLIMIT_MEMLOCK), cap) +
+		      (u64)num_online_cpus() * ALLOWANCE_PER_CPU;
+	struct armpmu_x_charge *other;
+	u64 all = 0, own = 0;
+
+	list_for_each_entry(other, &charges, link) {
+		all += other->bytes;
+		own += uid_eq(other->uid, current_uid()) ? other->bytes : 0;
+	}
+	if (all + bytes > cap)
+		return armpmu_x_refuse(why, ARMPMU_X_REASON_MEMORY_CAP, cap - min(all, cap));
+	if (own + bytes > allowed && !capable(CAP_IPC_LOCK))
+		return armpmu_x_refuse(why, ARMPMU_X_REASON_MEMLOCK, allowed - min(own, allowed));
+	return 0;
+}
+
+int armpmu_x_charge(struct armpmu_x_charge *charge, u64 bytes, struct armpmu_x_refusal *why)
+{
+	int ret;
+
+	if (!bytes)
+		return 0;
+	mutex_lock(&charges_lock);
+	ret = check_limits(bytes, why);
+	if (!ret) {
+		charge->uid = current_uid();
+		charge->bytes = bytes;
+		list_add(&charge->link, &charges);
+	}
+	mutex_unlock(&charges_lock);
+	return ret;
+}
+
+void armpmu_x_uncharge(struct armpmu_x_charge *charge)
+{
+	if (!charge->bytes)
+		return;
+	mutex_lock(&charges_lock);
+	list_del(&charge->link);
+	mutex_unlock(&charges_lock);
+	charge->bytes = 0;
+}
+
+/* All of it is mapped from the start: SPE cannot take a page fault. Free it even on failure. */
+int armpmu_x_area_alloc(struct armpmu_x_area *area, u32 bytes, unsigned int cpu)
+{
+	unsigned int nr_pages = bytes / PAGE_SIZE;
+
+	if (!bytes)
+		return 0;
+	area->pages = kvcalloc(nr_pages, sizeof(*area->pages), GFP_KERNEL_ACCOUNT);
+	if (!area->pages)
+		return -ENOMEM;
+	area->bytes = bytes;
+	for (unsigned int i = 0; i < nr_pages; i++) {
+		area->pages[i] = alloc_pages_node(cpu_to_node(cpu), RING_GFP, 0);
+		if (!area->pages[i])
+			return -ENOMEM;
+		cond_resched();
+	}
+	area->base = vmap(area->pages, nr_pages, VM_MAP, PAGE_KERNEL);
+	return area->base ? 0 : -ENOMEM;
+}
+
+void armpmu_x_area_free(struct armpmu_x_area *area)
+{
+	vunmap(area->base);
+	for (unsigned int i = 0; i < area->bytes / PAGE_SIZE && area->pages[i]; i++)
+		__free_page(area->pages[i]);
+	kvfree(area->pages);
+	*area = (struct armpmu_x_area){};
+}
+
+/* The mapping holds the file, and so the session and this memory. */
+int armpmu_x_area_map(const struct armpmu_x_area *area, struct vm_area_struct *vma, bool writable)
+{
+	unsigned long nr_pages = vma_pages(vma);
+
+	if (!(vma->vm_flags & VM_MAYSHARE) || vma->vm_end - vma->vm_start != area->bytes)
+		return -EINVAL;
+	if ((vma->vm_flags & VM_EXEC) || (!writable && (vma->vm_flags & VM_WRITE)))
+		return -EACCES;
+	vm_flags_clear(vma, VM_MAYEXEC | (writable ? 0 : VM_MAYWRITE));
+	vm_flags_set(vma, VM_DONTCOPY | VM_DONTEXPAND | VM_DONTDUMP);
+	return vm_insert_pages(vma, vma->vm_start, area->pages, &nr_pages);
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Memory that the reader maps: zeroed, capped, and charged to the user. */
+#ifndef ARMPMU_X_CORE_PAGES_H
+#define ARMPMU_X_CORE_PAGES_H
+
+#include <linux/list.h>
+#include <linux/uidgid.h>
+
+#include "armpmu_x.h"
+
+struct vm_area_struct;
+
+struct armpmu_x_charge {
+	struct list_head link;
+	kuid_t uid;
+	u64 bytes;
+};
+
+struct armpmu_x_area {
+	void *base;
+	struct page **pages;
+	u32 bytes;
+};
+
+int armpmu_x_charge(struct armpmu_x_charge *charge, u64 bytes, struct armpmu_x_refusal *why);
+void armpmu_x_uncharge(struct armpmu_x_charge *charge);
+
+int armpmu_x_area_alloc(struct armpmu_x_area *area, u32 bytes, unsigned int cpu);
+void armpmu_x_area_free(struct armpmu_x_area *area);
+int armpmu_x_area_map(const struct armpmu_x_area *area, struct vm_area_struct *vma, bool writable);
+
+#endif

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What holds for a counter in both modes. */
+#include <linux/cpu.h>
+#include <linux/err.h>
+#include <asm/virt.h>
+
+#include "pmu/overflow.h"
+
+/* As with jiffies, the wrap comes early, so that every run tries the code that handles it. */
+#define FIRST_WRAP	1024
+
+const struct armpmu_x_pmu_ops *armpmu_x_pmu __read_mostly;
+
+int armpmu_x_pmu_init(void)
+{
+	unsigned int id;
+	int ret = -ENOENT;
+
+	cpus_read_lock();
+	for_each_online_cpu(id) {
+		ret = armpmu_x_leased_try(id);
+		if (!ret || ret == -ENOMEM || ret == -EACCES)
+			break;
+	}
+	cpus_read_unlock();
+
+	/* These leave open who has the PMU, and a wrong guess would fight perf. */
+	if (ret == -ENOMEM || ret == -EACCES)
+		return ret;
+	armpmu_x_pmu = ret ? &armpmu_x_direct_ops : &armpmu_x_leased_ops;
+	return 0;
+}
+
+enum armpmu_x_kind armpmu_x_kind_of(const struct armpmu_x_cpu *cpu, u16 number)
+{
+	if (number == ARMPMU_X_EVENT_CYCLES)
+		return ARMPMU_X_KIND_CYCLES;
+	/* Firmware may trap the instruction counter, so only the kernel's driver chooses it. */
+	if (number == ARMPMU_X_EVENT_INSTRUCTIONS && !armpmu_x_pmu_is_direct() &&
+	    ARMPMU_X_GET(ID_AA64DFR1_EL1, PMICNTR, cpu->caps.dfr1))
+		return ARMPMU_X_KIND_INSTRUCTIONS;
+	return ARMPMU_X_KIND_GENERAL;
+}
+
+/* The event that a counter of this kind starts with. */
+u16 armpmu_x_kind_event(enum armpmu_x_kind kind)
+{
+	static const u16 events[ARMPMU_X_NR_KINDS] = {
+		[ARMPMU_X_KIND_CYCLES] = ARMPMU_X_EVENT_CYCLES,
+		[ARMPMU_X_KIND_INSTRUCTIONS] = ARMPMU_X_EVENT_INSTRUCTIONS,
+	};
+
+	return events[kind];
+}
+
+u32 armpmu_x_type_of(u16 number, u16 levels)
+{
+	u32 type = number | ARMPMU_X_GATE_SHUT;
+
+	if (levels & ARMPMU_X_LEVEL_USER)
+		type &= ~ARMPMU_X_BITS(TYPE, U);
+	/* Under a kernel at EL2, EL1 belongs to guests. */
+	if ((levels & ARMPMU_X_LEVEL_KERNEL) && is_kernel_in_hyp_mode())
+		type |= ARMPMU_X_BITS(TYPE, NSH);
+	else if (levels & ARMPMU_X_LEVEL_KERNEL)
+		type &= ~ARMPMU_X_BITS(TYPE, P);
+	return type;
+}
+
+static void arm_first_wrap(void *counter)
+{
+	armpmu_x_pmu->arm(counter, FIRST_WRAP, ARMPMU_X_MAX_LEFT);
+}
+
+struct armpmu_x_counter *armpmu_x_counter_get(struct armpmu_x_cpu *cpu, enum armpmu_x_kind kind)
+{
+	struct armpmu_x_counter *counter = cpu->counters;
+	int ret;
+
+	armpmu_x_claims_assert_held();
+	while (counter->held) {
+		if (++counter == cpu->counters + ARMPMU_X_MAX_COUNTERS)
+			return ERR_PTR(-EBUSY);
+	}
+	*counter = (struct armpmu_x_counter){
+		.cpu = cpu,
+		.kind = kind,
+		.type = armpmu_x_type_of(armpmu_x_kind_event(kind), 0),
+	};
+	ret = armpmu_x_pmu->acquire(counter);
+	if (ret)
+		return ERR_PTR(ret);
+	counter->held = true;
+	armpmu_x_on_cpu(cpu, arm_first_wrap, counter);
+	return counter;
+}
+
+void armpmu_x_counter_put(struct armpmu_x_counter *counter)
+{
+	armpmu_x_claims_assert_held();
+	armpmu_x_pmu->release(counter);
+	counter->held = false;
+}
+
+void armpmu_x_counters_disturb(struct armpmu_x_cpu *cpu)
+{
+	for (unsigned int slot = 0; slot < ARMPMU_X_MAX_COUNTERS; slot++)
+		cpu->counters[slot].disturbances++;
+}
+
+/* With the PMU stopped and its flags cleared. This may be an NMI. */
+void armpmu_x_counter_overflow(struct armpmu_x_counter *counter, struct pt_regs *regs,
+			       bool throttled)
+{
+	struct armpmu_x_context *brbe_owner = READ_ONCE(counter->cpu->brbe_owner);
+	struct armpmu_x_sampler *sampler = READ_ONCE(counter->sampler);
+
+	/* Any counter's overflow freezes BRBE, whoever it was counting for. */
+	if (brbe_owner)
+		armpmu_x_brbe_capture(brbe_owner, regs);
+	if (sampler)
+		armpmu_x_sampler_overflow(sampler, regs, throttled);
+	else
+		armpmu_x_pmu->arm(counter, ARMPMU_X_MAX_LEFT, ARMPMU_X_MAX_LEFT);
+	if (brbe_owner)
+		armpmu_x_brbe_restart(brbe_owner);
+}

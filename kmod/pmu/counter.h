@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One hardware counter, and the two ways to hold it. */
+#ifndef ARMPMU_X_PMU_COUNTER_H
+#define ARMPMU_X_PMU_COUNTER_H
+
+#include <linux/types.h>
+
+#include "armpmu_x_reg.h"
+
+/* After the 31 general counters come that of cycles, and that of instructions. */
+#define ARMPMU_X_CYCLE_COUNTER		31
+#define ARMPMU_X_MAX_COUNTERS		33
+
+#define ARMPMU_X_EVENT_INSTRUCTIONS	0x08
+#define ARMPMU_X_EVENT_CYCLES		0x11
+
+/* Only 32 bits of a counter are used; half of that range is left for a late interrupt. */
+#define ARMPMU_X_MAX_LEFT		0x7fffffffU
+
+/* Filter bits that count at no level. */
+#define ARMPMU_X_GATE_SHUT		((u32)(ARMPMU_X_BITS(TYPE, P) | ARMPMU_X_BITS(TYPE, U)))
+
+struct armpmu_x_cpu;
+struct armpmu_x_sampler;
+struct perf_event;
+struct pt_regs;
+
+/* A counter held for an event that has a fixed counter may be that one, so it keeps its event. */
+enum armpmu_x_kind {
+	ARMPMU_X_KIND_CYCLES,
+	ARMPMU_X_KIND_INSTRUCTIONS,
+	ARMPMU_X_KIND_GENERAL,
+	ARMPMU_X_NR_KINDS,
+};
+
+struct armpmu_x_counter {
+	struct armpmu_x_cpu *cpu;
+	struct armpmu_x_sampler *sampler; /* who takes its overflows */
+	enum armpmu_x_kind kind;
+	bool held;
+	u32 type;			/* as last written */
+	u32 disturbances;		/* times that someone else was seen to have changed it */
+
+	struct perf_event *lease;	/* leased mode */
+	u64 count;			/* direct mode: the total when the register read @last */
+	u32 last;
+	u8 index;
+};
+
+struct armpmu_x_pmu_ops {
+	enum armpmu_x_pmu_mode mode;
+
+	/* These sleep, under the claims lock. A new counter has its gate shut. */
+	enum armpmu_x_reason (*block)(const struct armpmu_x_cpu *cpu);
+	int (*acquire)(struct armpmu_x_counter *counter);
+	void (*release)(struct armpmu_x_counter *counter);
+	void (*recover)(struct armpmu_x_counter *counter);
+
+	/* These run on the counter's CPU, with interrupts off. */
+	u64 (*read)(struct armpmu_x_counter *counter);
+	void (*set_type)(struct armpmu_x_counter *counter, u32 type);
+	void (*check)(struct armpmu_x_counter *counter);
+	/* Overflow after @left events; after @period more, should that overflow be missed. */
+	void (*arm)(struct armpmu_x_counter *counter, u32 left, u32 period);
+};
+
+extern const struct armpmu_x_pmu_ops *armpmu_x_pmu;
+extern const struct armpmu_x_pmu_ops armpmu_x_direct_ops, armpmu_x_leased_ops;
+
+static inline bool armpmu_x_pmu_is_direct(void)
+{
+	return armpmu_x_pmu == &armpmu_x_direct_ops;
+}
+
+/* Choose the mode. Whether the kernel's driver is there shows in a trial lease. */
+int armpmu_x_pmu_init(void);
+int armpmu_x_leased_try(unsigned int cpu);
+
+/* Whether perf has branch stacks on this CPU, as seen through one of our leases. */
+bool armpmu_x_leased_brbe_busy(const struct armpmu_x_counter *counter);
+
+/* Direct mode: hold a CPU's PMU and its interrupt. Counted; under the claims lock. */
+int armpmu_x_direct_get(struct armpmu_x_cpu *cpu);
+void armpmu_x_direct_put(struct armpmu_x_cpu *cpu);
+void armpmu_x_direct_suspend(struct armpmu_x_cpu *cpu);
+void armpmu_x_direct_resume(struct armpmu_x_cpu *cpu);
+
+enum armpmu_x_kind armpmu_x_kind_of(const struct armpmu_x_cpu *cpu, u16 number);
+u16 armpmu_x_kind_event(enum armpmu_x_kind kind);
+u32 armpmu_x_type_of(u16 number, u16 levels);
+
+/* Under the claims lock. With none left, the error is -EBUSY. */
+struct armpmu_x_counter *armpmu_x_counter_get(struct armpmu_x_cpu *cpu, enum armpmu_x_kind kind);
+void armpmu_x_counter_put(struct armpmu_x_counter *counter);
+
+/* @throttled: the kernel's driver will leave the counter stopped until its next tick. */
+void armpmu_x_counter_overflow(struct armpmu_x_counter *counter, struct pt_regs *regs,
+			       bool throttled);
+
+/* On @cpu: something else has written to the PMU, so no count there can be trusted. */
+void armpmu_x_counters_disturb(struct armpmu_x_cpu *cpu);
+
+#endif

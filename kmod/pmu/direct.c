@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Direct mode: no other driver has the PMU, so its registers and its interrupt are ours. */
+#include <linux/bitops.h>
+#include <asm/irq_regs.h>
+
+#include "core/irq.h"
+#include "pmu/regs.h"
+
+/* Not the instruction counter, which firmware may trap. */
+#define ALL_COUNTERS	GENMASK(ARMPMU_X_CYCLE_COUNTER, 0)
+
+static u64 control(const struct armpmu_x_cpu *cpu, bool running)
+{
+	return ARMPMU_X_PUT(PMCR_EL0, E, running) | ARMPMU_X_BITS(PMCR_EL0, LC) |
+	       ARMPMU_X_PUT(PMCR_EL0, LP, cpu->caps.pmu_version >= ARMPMU_X_PMUVER_64_BIT);
+}
+
+static void disable(u64 counters)
+{
+	armpmu_x_write(PMCNTENCLR_EL0, counters);
+	armpmu_x_write(PMINTENCLR_EL1, counters);
+	isb(); /* stopped, so that no flag is set after these are cleared */
+	armpmu_x_write(PMOVSCLR_EL0, counters);
+	isb(); /* and the interrupt is withdrawn */
+}
+
+static void load(struct armpmu_x_counter *counter)
+{
+	armpmu_x_write_type(counter->index, counter->type);
+	armpmu_x_write_count(counter->cpu, counter->index, counter->last);
+	isb(); /* programmed before it counts */
+	armpmu_x_write(PMINTENSET_EL1, BIT(counter->index));
+	armpmu_x_write(PMCNTENSET_EL0, BIT(counter->index));
+}
+
+static void reset(void *cpu)
+{
+	disable(ALL_COUNTERS);
+	armpmu_x_write(PMCR_EL0, control(cpu, true));
+}
+
+static void switch_off(void *cpu)
+{
+	disable(ALL_COUNTERS);
+	armpmu_x_write(PMCR_EL0, control(cpu, false));
+}
+
+static irqreturn_t overflow_interrupt(int irq, void *cookie)
+{
+	struct armpmu_x_cpu *cpu = armpmu_x_this_cpu();
+	u64 pmcr = armpmu_x_read(PMCR_EL0);
+	u32 flags;
+
+	/* The handler is not counted, and a group's members are read at one instant. */
+	armpmu_x_write(PMCR_EL0, pmcr & ~ARMPMU_X_BITS(PMCR_EL0, E));
+	isb(); /* stopped before the flags are read */
+	flags = armpmu_x_read(PMOVSCLR_EL0);
+	armpmu_x_write(PMOVSCLR_EL0, flags);
+	isb(); /* cleared before BRBE restarts, or it would freeze again */
+
+	for (u32 ours = flags & cpu->direct.used; ours; ours &= ours - 1)
+		armpmu_x_counter_overflow(cpu->direct.at[__ffs(ours)], get_irq_regs(), false);
+
+	isb(); /* reloaded before they count again */
+	armpmu_x_write(PMCR_EL0, pmcr);
+	return IRQ_RETVAL(flags);
+}
+
+static enum armpmu_x_reason direct_block(const struct armpmu_x_cpu *cpu)
+{
+	struct armpmu_x_wiring wiring;
+
+	if (!cpu->caps.pmu_version)
+		return ARMPMU_X_REASON_ABSENT;
+	if (cpu->direct.line)
+		return ARMPMU_X_REASON_NONE;
+	/* Short of memory, let the claim find out. */
+	if (armpmu_x_wiring_find(&wiring, ARMPMU_X_UNIT_PMU, cpu->id))
+		return ARMPMU_X_REASON_NONE;
+	if (!wiring.irq)
+		return ARMPMU_X_REASON_NO_INTERRUPT;
+	return armpmu_x_line_is_taken(&wiring) ? ARMPMU_X_REASON_HELD_BY_DRIVER :
+						 ARMPMU_X_REASON_NONE;
+}
+
+int armpmu_x_direct_get(struct armpmu_x_cpu *cpu)
+{
+	struct armpmu_x_wiring wiring;
+	int ret;
+
+	armpmu_x_claims_assert_held();
+	if (!cpu->direct.users) {
+		ret = armpmu_x_wiring_find(&wiring, ARMPMU_X_UNIT_PMU, cpu->id);
+		if (!ret)
+			ret = armpmu_x_line_get(&cpu->direct.line, &wiring, overflow_interrupt);
+		if (ret)
+			return ret;
+		armpmu_x_on_cpu(cpu, reset, cpu);
+		armpmu_x_line_enable(cpu->direct.line, cpu);
+	}
+	cpu->direct.users++;
+	return 0;
+}
+
+void armpmu_x_direct_put(struct armpmu_x_cpu *cpu)
+{
+	armpmu_x_claims_assert_held();
+	if (--cpu->direct.users)
+		return;
+	armpmu_x_on_cpu(cpu, switch_off, cpu);
+	armpmu_x_line_put(&cpu->direct.line, cpu);
+}
+
+static void occupy(void *argument)
+{
+	struct armpmu_x_counter *counter = argument;
+	struct armpmu_x_direct *direct = &counter->cpu->direct;
+
+	/* Until now, deep idle did not restore the controls. */
+	if (!direct->used)
+		reset(counter->cpu);
+	direct->at[counter->index] = counter;
+	direct->used |= BIT(counter->index);
+	load(counter);
+}
+
+static void vacate(void *argument)
+{
+	struct armpmu_x_counter *counter = argument;
+
+	disable(BIT(counter->index));
+	counter->cpu->direct.used &= ~BIT(counter->index);
+}
+
+static int direct_acquire(struct armpmu_x_counter *counter)
+{
+	struct armpmu_x_cpu *cpu = counter->cpu;
+	u32 spare = (BIT(cpu->caps.nr_counters) - 1) & ~cpu->direct.used;
+	int ret;
+
+	if (counter->kind == ARMPMU_X_KIND_CYCLES &&
+	    !(cpu->direct.used & BIT(ARMPMU_X_CYCLE_COUNTER)))
+		counter->index = ARMPMU_X_CYCLE_COUNTER;
+	else if (spare)
+		counter->index = __ffs(spare);
+	else
+		return -EBUSY;
+
+	ret = armpmu_x_direct_get(cpu);
+	if (!ret)
+		armpmu_x_on_cpu(cpu, occupy, counter);
+	return ret;
+}
+
+static void direct_release(struct armpmu_x_counter *counter)
+{
+	armpmu_x_on_cpu(counter->cpu, vacate, counter);
+	armpmu_x_direct_put(counter->cpu);
+}
+
+/* Nobody can take a counter away. */
+static void direct_recover(struct armpmu_x_counter *counter)
+{
+}
+
+static u64 direct_read(struct armpmu_x_counter *counter)
+{
+	return counter->count + (u32)(armpmu_x_read_count(counter->index) - counter->last);
+}
+
+static void direct_set_type(struct armpmu_x_counter *counter, u32 type)
+{
+	if (unlikely(!armpmu_x_has_type(counter->index, counter->type)))
+		counter->disturbances++;
+	armpmu_x_write_type(counter->index, type);
+	counter->type = type;
+}
+
+static void direct_check(struct armpmu_x_counter *counter)
+{
+	direct_set_type(counter, counter->type);
+	if (!armpmu_x_is_counting(counter->index))
+		counter->disturbances++;
+}
+
+static void direct_arm(struct armpmu_x_counter *counter, u32 left, u32 period)
+{
+	counter->count = direct_read(counter);
+	counter->last = -left;
+	armpmu_x_write_count(counter->cpu, counter->index, counter->last);
+}
+
+void armpmu_x_direct_suspend(struct armpmu_x_cpu *cpu)
+{
+	struct armpmu_x_direct *direct = &cpu->direct;
+
+	if (!direct->used)
+		return;
+	armpmu_x_write(PMCR_EL0, control(cpu, false));
+	isb(); /* stopped before the values are read */
+	for (u32 left = direct->used; left; left &= left - 1) {
+		struct armpmu_x_counter *counter = direct->at[__ffs(left)];
+
+		direct_set_type(counter, counter->type);
+		counter->count = direct_read(counter);
+		counter->last = armpmu_x_read_count(counter->index);
+	}
+	direct->saved_overflows = armpmu_x_read(PMOVSCLR_EL0) & direct->used;
+}
+
+void armpmu_x_direct_resume(struct armpmu_x_cpu *cpu)
+{
+	struct armpmu_x_direct *direct = &cpu->direct;
+
+	/* With the interrupt enabled, even an unused PMU must not be left as it powers up. */
+	if (!direct->used && !READ_ONCE(direct->line))
+		return;
+	switch_off(cpu);
+	for (u32 left = direct->used; left; left &= left - 1)
+		load(direct->at[__ffs(left)]);
+	armpmu_x_write(PMOVSSET_EL0, direct->saved_overflows & direct->used);
+	armpmu_x_write(PMCR_EL0, control(cpu, true));
+	direct->saved_overflows = 0;
+}
+
+const struct armpmu_x_pmu_ops armpmu_x_direct_ops = {
+	.mode = ARMPMU_X_PMU_DIRECT,
+	.block = direct_block,
+	.acquire = direct_acquire,
+	.release = direct_release,
+	.recover = direct_recover,
+	.read = direct_read,
+	.set_type = direct_set_type,
+	.check = direct_check,
+	.arm = direct_arm,
+};

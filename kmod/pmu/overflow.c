@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* When a sample is due: periods, frequencies and throttling. All of it may run in an NMI. */
+#include <linux/math64.h>
+#include <linux/perf_event.h>
+#include <linux/sched/clock.h>
+#include <linux/slab.h>
+
+#include "core/compat.h"
+#include "pmu/overflow.h"
+
+#define WINDOW_SAMPLES		64
+#define TIMED_EVERY		16
+#define SHORT_PERIOD		1024
+#define SHORTEST_PAUSE		NSEC_PER_MSEC
+#define LONGEST_PAUSE		(100 * NSEC_PER_MSEC)
+
+/* So that events times nanoseconds stays within 64 bits. */
+#define TIME_SHIFT		6
+#define MAX_RECENT_EVENTS	BIT_ULL(39)
+#define DECAY			8
+
+static void arm(struct armpmu_x_sampler *sampler, u64 left)
+{
+	armpmu_x_pmu->arm(sampler->counter, min_t(u64, left, ARMPMU_X_MAX_LEFT),
+			  min_t(u64, max(left, sampler->period), ARMPMU_X_MAX_LEFT));
+}
+
+static void arm_afresh(struct armpmu_x_sampler *sampler)
+{
+	sampler->due = armpmu_x_pmu->read(sampler->counter) + sampler->period;
+	sampler->last_time = armpmu_x_context_time(sampler->context, sched_clock());
+	sampler->window.samples = 0;
+	WRITE_ONCE(sampler->paused, false);
+	arm(sampler, sampler->period);
+}
+
+static void adapt_period(struct armpmu_x_sampler *sampler, u64 events, u64 now)
+{
+	u64 time = armpmu_x_context_time(sampler->context, now);
+	/* A long lull says little about the rate to come. */
+	u64 elapsed = min(time - sampler->last_time, DECAY * sampler->interval);
+
+	sampler->last_time = time;
+	sampler->recent_time += elapsed - sampler->recent_time / DECAY;
+	sampler->recent_events += events - sampler->recent_events / DECAY;
+	sampler->recent_events = min(sampler->recent_events, MAX_RECENT_EVENTS);
+	sampler->period = div64_u64(sampler->recent_events * (sampler->interval >> TIME_SHIFT),
+				    (sampler->recent_time >> TIME_SHIFT) ?: 1) ?: 1;
+}
+
+/*
+ * Too fast is more than the highest frequency, give or take. On a slow machine
+ * it is also a run of periods so short that little but interrupts gets done.
+ */
+static bool is_too_fast(struct armpmu_x_sampler *sampler, u64 skid, u64 now)
+{
+	struct armpmu_x_window *window = &sampler->window;
+	u64 spacing;
+
+	if (!window->samples)
+		*window = (struct armpmu_x_window){
+			.start = now, .quickest = U32_MAX, .dense = true,
+		};
+	if (sampler->period >= SHORT_PERIOD && sampler->period / 4 >= skid)
+		window->dense = false;
+	if (window->dense && !(window->samples % TIMED_EVERY))
+		window->quickest = min(window->quickest, sched_clock() - now);
+	if (++window->samples < WINDOW_SAMPLES)
+		return false;
+
+	window->samples = 0;
+	spacing = (now - window->start) / (WINDOW_SAMPLES - 1);
+	return spacing < NSEC_PER_SEC / ARMPMU_X_MAX_FREQUENCY * 7 / 8 ||
+	       (window->dense && spacing < 16 * window->quickest);
+}
+
+static void note_throttle(struct armpmu_x_sampler *sampler, u64 now)
+{
+	sampler->throttled = true;
+	sampler->group->members->flags |= ARMPMU_X_COUNT_THROTTLED;
+	sampler->context->status.throttles++;
+	armpmu_x_throttle_write(sampler, PERF_RECORD_THROTTLE, now);
+}
+
+/* The counter goes on counting, with its overflow far away. */
+static void pause(struct armpmu_x_sampler *sampler, u64 now)
+{
+	sampler->paused = true;
+	sampler->pause_time = clamp_t(u64, now - sampler->window.start, SHORTEST_PAUSE,
+				      LONGEST_PAUSE);
+	arm(sampler, ARMPMU_X_MAX_LEFT);
+	irq_work_queue(&sampler->pause_begins);
+}
+
+static void start_pause_timer(struct irq_work *work)
+{
+	struct armpmu_x_sampler *sampler = container_of(work, typeof(*sampler), pause_begins);
+
+	hrtimer_start(&sampler->pause_ends, sampler->pause_time, HRTIMER_MODE_REL_PINNED_HARD);
+}
+
+static enum hrtimer_restart end_pause(struct hrtimer *timer)
+{
+	struct armpmu_x_sampler *sampler = container_of(timer, typeof(*sampler), pause_ends);
+
+	if (sampler->counter)
+		arm_afresh(sampler);
+	return HRTIMER_NORESTART;
+}
+
+void armpmu_x_sampler_overflow(struct armpmu_x_sampler *sampler, struct pt_regs *regs,
+			       bool throttled_by_kernel)
+{
+	u64 count = armpmu_x_pmu->read(sampler->counter);
+	u64 skid = count - sampler->due;
+	u64 events = sampler->period, now;
+
+	/* A period may be longer than the counter. */
+	if (sampler->paused || (s64)skid < 0) {
+		arm(sampler, sampler->paused ? ARMPMU_X_MAX_LEFT : -skid);
+		return;
+	}
+	now = sched_clock();
+	if (unlikely(sampler->throttled)) {
+		sampler->throttled = false;
+		armpmu_x_throttle_write(sampler, PERF_RECORD_UNTHROTTLE, now);
+	}
+
+	/* Whole periods that passed with interrupts off add to this sample's weight. */
+	if (skid >= sampler->period)
+		events += skid - skid % sampler->period;
+	sampler->due += events - sampler->period;
+	armpmu_x_sample_write(sampler, regs, events, now);
+
+	if (is_too_fast(sampler, skid, now)) {
+		note_throttle(sampler, now);
+		pause(sampler, now);
+		return;
+	}
+	if (throttled_by_kernel)
+		note_throttle(sampler, now);
+	if (sampler->interval)
+		adapt_period(sampler, events, now);
+
+	/* From when it was due, so that skid does not add up. */
+	sampler->due += sampler->period;
+	if ((s64)(sampler->due - count) <= 0)
+		sampler->due = count + sampler->period;
+	arm(sampler, sampler->due - count);
+}
+
+void armpmu_x_sampler_begin(struct armpmu_x_sampler *sampler)
+{
+	sampler->counter = sampler->group->members->counter;
+	arm_afresh(sampler);
+	WRITE_ONCE(sampler->counter->sampler, sampler);
+}
+
+void armpmu_x_sampler_end(struct armpmu_x_sampler *sampler)
+{
+	WRITE_ONCE(sampler->counter->sampler, NULL);
+	barrier(); /* from here on, no NMI comes to the sampler */
+	sampler->counter = NULL;
+}
+
+void armpmu_x_sampler_quiesce(struct armpmu_x_sampler *sampler)
+{
+	irq_work_sync(&sampler->pause_begins);
+	hrtimer_cancel(&sampler->pause_ends);
+}
+
+struct armpmu_x_sampler *armpmu_x_sampler_create(struct armpmu_x_group *group,
+						 const struct armpmu_x_event *event)
+{
+	struct armpmu_x_sampler *sampler;
+
+	sampler = kzalloc_node(sizeof(*sampler), GFP_KERNEL_ACCOUNT,
+			       cpu_to_node(group->context->cpu->id));
+	if (!sampler)
+		return NULL;
+	sampler->context = group->context;
+	sampler->group = group;
+	sampler->event = event;
+	sampler->period = event->period;
+	if (event->flags & ARMPMU_X_EVENT_FREQUENCY) {
+		sampler->interval = div64_u64(NSEC_PER_SEC, event->period);
+		sampler->period = 1; /* the event may be rare; a few samples find its rate */
+	}
+	init_irq_work(&sampler->pause_begins, start_pause_timer);
+	hrtimer_setup(&sampler->pause_ends, end_pause, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_REL_PINNED_HARD);
+	return sampler;
+}

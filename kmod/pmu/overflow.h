@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Sampling on the overflows of a group's first event. */
+#ifndef ARMPMU_X_PMU_OVERFLOW_H
+#define ARMPMU_X_PMU_OVERFLOW_H
+
+#include "session/context.h"
+
+/* The latest run of samples, by which the rate is judged. */
+struct armpmu_x_window {
+	u64 start;
+	u64 quickest;			/* of the handlers that were timed */
+	u32 samples;
+	bool dense;			/* each period was hardly longer than an interrupt */
+};
+
+struct armpmu_x_sampler {
+	struct armpmu_x_context *context;
+	struct armpmu_x_group *group;
+	const struct armpmu_x_event *event;
+	struct armpmu_x_counter *counter;
+	u64 period;
+	u64 due;			/* the counter's total at the next sample */
+
+	/* With a frequency: decaying sums, whose ratio is the event's rate. */
+	u64 interval;
+	u64 last_time;
+	u64 recent_events;
+	u64 recent_time;
+
+	struct armpmu_x_window window;
+	bool paused;
+	bool throttled;			/* and the ring has yet to hear that it ended */
+	u64 pause_time;
+	struct irq_work pause_begins;
+	struct hrtimer pause_ends;
+};
+
+struct armpmu_x_sampler *armpmu_x_sampler_create(struct armpmu_x_group *group,
+						 const struct armpmu_x_event *event);
+/* On the CPU, once the group is placed, and before it is removed. */
+void armpmu_x_sampler_begin(struct armpmu_x_sampler *sampler);
+void armpmu_x_sampler_end(struct armpmu_x_sampler *sampler);
+/* After the end: wait until nothing of it runs. */
+void armpmu_x_sampler_quiesce(struct armpmu_x_sampler *sampler);
+
+void armpmu_x_sampler_overflow(struct armpmu_x_sampler *sampler, struct pt_regs *regs,
+			       bool throttled_by_kernel);
+
+/* pmu/sample.c */
+void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_regs *regs,
+			   u64 period, u64 now);
+void armpmu_x_throttle_write(const struct armpmu_x_sampler *sampler, u32 type, u64 now);
+
+/* pmu/callchain.c: either set of registers may be NULL. Returns the end of what it wrote. */
+u64 *armpmu_x_callchain_write(u64 *at, struct pt_regs *kernel, struct pt_regs *user);
+
+#endif

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The records of the sample ring, laid out as armpmu_x.h describes. */
+#include <linux/perf_event.h>
+#include <linux/sched/task_stack.h>
+
+#include "core/compat.h"
+#include "pmu/overflow.h"
+#include "session/tasks.h"
+
+/* Whose sample it is, and what may be told of where it was. */
+struct scene {
+	u64 ids;
+	u64 pc;
+	u16 mode;
+	struct pt_regs *kernel;
+	struct pt_regs *user;
+};
+
+/* What sample_id_all adds to a record that is no sample. */
+struct trailer {
+	u64 ids;
+	u64 time;
+	u64 cpu;
+	u64 id;
+};
+
+static u64 id_of(const struct armpmu_x_context *context, const struct armpmu_x_event *event)
+{
+	return event->id + context->cpu->id;
+}
+
+/* An overflow can arrive just after the switch away from the task that caused it. */
+static bool is_late(const struct armpmu_x_context *context)
+{
+	return context->follows_tasks && !context->active;
+}
+
+static u64 current_ids(const struct armpmu_x_context *context)
+{
+	struct pid_namespace *ns = context->session->pid_ns;
+
+	if (is_late(context))
+		return context->departed.pid | (u64)context->departed.tid << 32;
+	return armpmu_x_pid_of(current, ns) | (u64)armpmu_x_tid_of(current, ns) << 32;
+}
+
+static struct scene look_around(const struct armpmu_x_sampler *sampler, struct pt_regs *regs)
+{
+	const struct armpmu_x_context *context = sampler->context;
+	struct scene scene = { .ids = current_ids(context), .mode = PERF_RECORD_MISC_USER };
+
+	if (user_mode(regs) && !is_late(context)) {
+		scene.user = regs;
+		scene.pc = regs->pc;
+	} else if (sampler->event->levels & ARMPMU_X_LEVEL_KERNEL) {
+		scene.mode = user_mode(regs) ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL;
+		scene.pc = user_mode(regs) ? context->departed.user_pc : regs->pc;
+		scene.kernel = is_late(context) ? NULL : regs;
+		scene.user = is_late(context) ? NULL : armpmu_x_user_regs(current);
+	} else if (is_late(context)) {
+		scene.pc = context->departed.user_pc;
+	} else {
+		/* A user event skidded into the kernel: it belongs where the kernel was entered. */
+		scene.user = armpmu_x_user_regs(current);
+		scene.pc = scene.user ? scene.user->pc : 0;
+	}
+	return scene;
+}
+
+static u64 *put_group(u64 *at, const struct armpmu_x_sampler *sampler)
+{
+	const struct armpmu_x_event *event = sampler->event;
+	const struct armpmu_x_member *member;
+
+	*at++ = sampler->group->nr_members;
+	armpmu_x_for_each_member(member, sampler->group) {
+		*at++ = armpmu_x_member_read(member);
+		*at++ = id_of(sampler->context, event++);
+	}
+	return at;
+}
+
+static u64 *put_link_register(u64 *at, const struct pt_regs *regs)
+{
+	if (!regs || compat_user_mode(regs)) {
+		*at++ = PERF_SAMPLE_REGS_ABI_NONE;
+		return at;
+	}
+	*at++ = PERF_SAMPLE_REGS_ABI_64;
+	*at++ = armpmu_x_strip_pac(regs->regs[30]);
+	return at;
+}
+
+static bool report_losses(const struct armpmu_x_sampler *sampler, u64 ids, u64 now)
+{
+	struct armpmu_x_context *context = sampler->context;
+	u64 id = id_of(context, sampler->event);
+	struct {
+		struct perf_event_header header;
+		u64 id;
+		u64 lost;
+		struct trailer trailer;
+	} record = {
+		.header = { .type = PERF_RECORD_LOST, .size = sizeof(record) },
+		.id = id,
+		.lost = context->ring.unreported_losses,
+		.trailer = { ids, now, context->cpu->id, id },
+	};
+
+	if (!armpmu_x_ring_write(context, &record, sizeof(record)))
+		return false;
+	context->ring.unreported_losses = 0;
+	return true;
+}
+
+void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_regs *regs,
+			   u64 period, u64 now)
+{
+	struct armpmu_x_context *context = sampler->context;
+	const struct armpmu_x_request *request = &context->session->request;
+	struct perf_event_header *header = (void *)context->ring.record;
+	bool chains = request->flags & ARMPMU_X_CONFIG_CALL_CHAINS;
+	struct scene scene = look_around(sampler, regs);
+	u64 *at = context->ring.record + 1;
+
+	*at++ = id_of(context, sampler->event);
+	*at++ = scene.pc;
+	*at++ = scene.ids;
+	*at++ = now;
+	*at++ = context->cpu->id;
+	*at++ = period;
+	if (sampler->group->nr_members > 1)
+		at = put_group(at, sampler);
+	if (chains)
+		at = armpmu_x_callchain_write(at, scene.kernel, scene.user);
+	if (request->branch_types)
+		at = armpmu_x_brbe_write(at, context);
+	if (chains) {
+		at = put_link_register(at, scene.user);
+		at = put_link_register(at, scene.kernel ?: scene.user);
+	}
+	*header = (struct perf_event_header){
+		.type = PERF_RECORD_SAMPLE,
+		.misc = scene.mode,
+		.size = (void *)at - (void *)header,
+	};
+
+	if ((!context->ring.unreported_losses || report_losses(sampler, scene.ids, now)) &&
+	    armpmu_x_ring_write(context, header, header->size)) {
+		context->status.samples++;
+	} else {
+		context->status.lost_samples++;
+		context->ring.unreported_losses++;
+	}
+}
+
+/* If there is no room for it, the status still has the count. */
+void armpmu_x_throttle_write(const struct armpmu_x_sampler *sampler, u32 type, u64 now)
+{
+	struct armpmu_x_context *context = sampler->context;
+	u64 id = id_of(context, sampler->event);
+	struct {
+		struct perf_event_header header;
+		u64 time;
+		u64 id;
+		u64 stream_id;
+		struct trailer trailer;
+	} record = {
+		.header = { .type = type, .size = sizeof(record) },
+		.time = now,
+		.id = id,
+		.stream_id = id,
+		.trailer = { current_ids(context), now, context->cpu->id, id },
+	};
+
+	armpmu_x_ring_write(context, &record, sizeof(record));
+}

@@ -1,0 +1,329 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
+
+#include "core/error.h"
+#include "core/irq.h"
+#include "core/sysreg.h"
+#include "raw/batch.h"
+#include "raw/claim.h"
+#include "session/context.h"
+#include "spe/device.h"
+
+#define PMU	ARMPMU_X_UNIT_PMU
+#define SPE	ARMPMU_X_UNIT_SPE
+#define BRBE	ARMPMU_X_UNIT_BRBE
+
+#define for_each_unit(unit, units) \
+	for (u32 left_ = (units), unit; (unit = left_ & -left_); left_ &= ~unit)
+
+u32 armpmu_x_raw_units_of(const struct armpmu_x_cpu *cpu, const struct armpmu_x_file *file)
+{
+	u32 units = 0;
+
+	for_each_unit(unit, cpu->raw_units)
+		if (cpu->raw->files[__ffs(unit)] == file)
+			units |= unit;
+	return units;
+}
+
+/* In direct mode, holding the PMU gives its interrupt a handler. */
+static int get_device(struct armpmu_x_cpu *cpu, u32 unit, struct armpmu_x_refusal *why)
+{
+	int ret;
+
+	if (cpu->raw->devices & unit)
+		return 0;
+	if (unit == SPE)
+		ret = armpmu_x_spe_device_get(cpu, why);
+	else if (unit == PMU && armpmu_x_pmu_is_direct() && !armpmu_x_pmu->block(cpu))
+		ret = armpmu_x_direct_get(cpu);
+	else
+		return 0;
+	if (!ret)
+		cpu->raw->devices |= unit;
+	return ret;
+}
+
+static void put_devices(struct armpmu_x_cpu *cpu, u32 units)
+{
+	units &= cpu->raw->devices;
+	if (units & SPE)
+		armpmu_x_spe_device_put(cpu);
+	if (units & PMU)
+		armpmu_x_direct_put(cpu);
+	cpu->raw->devices &= ~units;
+}
+
+static u32 session_using(const struct armpmu_x_cpu *cpu, u32 unit)
+{
+	const struct armpmu_x_session *session;
+
+	if (unit != PMU)
+		return (unit == SPE ? cpu->spe_owner : cpu->brbe_owner)->session->id;
+	list_for_each_entry(session, &armpmu_x_sessions, link)
+		if (session->request.nr_events && cpumask_test_cpu(cpu->id, session->request.cpus))
+			return session->id;
+	return 0;
+}
+
+static int claim_from_session(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim, u32 unit,
+			      struct armpmu_x_refusal *why)
+{
+	if (unit == SPE && claim->buffer)
+		return armpmu_x_refuse(why, ARMPMU_X_REASON_RAW_BUFFER_IN_USE,
+				       session_using(cpu, unit));
+	if (!(claim->flags & ARMPMU_X_RAW_FORCE))
+		return armpmu_x_refuse(why, ARMPMU_X_REASON_HELD_BY_SESSION,
+				       session_using(cpu, unit));
+	claim->forced |= unit;
+	return unit == PMU ? get_device(cpu, unit, why) : 0;
+}
+
+static int claim_spe(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim,
+		     struct armpmu_x_refusal *why)
+{
+	struct armpmu_x_raw_buffer *buffer = &cpu->raw->buffer;
+	int ret = get_device(cpu, SPE, why);
+
+	if (ret == -EBUSY && (claim->flags & ARMPMU_X_RAW_FORCE) && !claim->buffer) {
+		armpmu_x_refusal_clear(why);
+		claim->forced |= SPE;
+		return 0;
+	}
+	if (ret || buffer->base)
+		return ret;
+	cpu->raw->spe_interrupts = 0;
+	buffer->base = vzalloc_node(ARMPMU_X_RAW_BUFFER_BYTES, cpu_to_node(cpu->id));
+	return buffer->base ? 0 : -ENOMEM;
+}
+
+static int claim_unit(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim, u32 unit,
+		      struct armpmu_x_refusal *why)
+{
+	u32 ours = armpmu_x_raw_units_of(cpu, claim->file);
+
+	/* Closing a file must not undo what was to be kept. */
+	if (!(claim->flags & ARMPMU_X_RAW_HOLD))
+		ours |= armpmu_x_raw_units_of(cpu, NULL);
+	if (cpu->raw_units & ~ours & unit)
+		return armpmu_x_refuse(why, ARMPMU_X_REASON_HELD_BY_RAW, 0);
+	if (armpmu_x_cpu_session_units(cpu) & unit)
+		return claim_from_session(cpu, claim, unit, why);
+	return unit == SPE ? claim_spe(cpu, claim, why) : get_device(cpu, unit, why);
+}
+
+static int create_hold(struct armpmu_x_cpu *cpu)
+{
+	struct armpmu_x_raw_hold *hold = kzalloc_node(sizeof(*hold), GFP_KERNEL, cpu_to_node(cpu->id));
+
+	if (!hold)
+		return -ENOMEM;
+	hold->buffer.caps = &cpu->caps;
+	/* The CPU itself looks only once a cross-call has given it a unit or a device. */
+	cpu->raw = hold;
+	return 0;
+}
+
+int armpmu_x_raw_claim(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim,
+		       struct armpmu_x_refusal *why)
+{
+	int ret = cpu->raw ? 0 : create_hold(cpu);
+
+	armpmu_x_claims_assert_held();
+	if (ret)
+		return ret;
+	for_each_unit(unit, claim->units) {
+		ret = claim_unit(cpu, claim, unit, why);
+		if (ret) {
+			why->unit = unit & ~ARMPMU_X_UNIT_IMPDEF;
+			return ret;
+		}
+	}
+	if (armpmu_x_raw_claim_lasts(claim) && !cpu->raw->follows_idle) {
+		armpmu_x_idle_get();
+		cpu->raw->follows_idle = true;
+	}
+	return 0;
+}
+
+void armpmu_x_raw_settle(struct armpmu_x_cpu *cpu)
+{
+	struct armpmu_x_raw_hold *hold = cpu->raw;
+
+	armpmu_x_claims_assert_held();
+	if (!hold)
+		return;
+	put_devices(cpu, ~cpu->raw_units);
+	/* Putting the device has stopped SPE, so nothing writes to the buffer. */
+	if (!(cpu->raw_units & SPE)) {
+		vfree(hold->buffer.base);
+		hold->buffer.base = NULL;
+	}
+	if (!cpu->raw_units && hold->follows_idle) {
+		armpmu_x_idle_put();
+		hold->follows_idle = false;
+	}
+}
+
+u32 armpmu_x_raw_others_counters(const struct armpmu_x_cpu *cpu)
+{
+	if (armpmu_x_pmu_is_direct() || !cpu->caps.pmu_version)
+		return 0;
+	return armpmu_x_read(PMCNTENSET_EL0) & ~cpu->raw->enabled;
+}
+
+/* The kernel's driver tells nobody what it uses, but the registers do. */
+int armpmu_x_raw_check_perf(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim,
+			    struct armpmu_x_refusal *why)
+{
+	u32 unchecked = claim->units & ~claim->forced, busy = 0;
+
+	if ((unchecked & PMU) && armpmu_x_raw_others_counters(cpu))
+		busy |= PMU;
+	if ((unchecked & ~cpu->raw_units & BRBE) && armpmu_x_raw_others_counters(cpu) &&
+	    (armpmu_x_read(BRBCR_EL1) & (ARMPMU_X_BITS(BRBCR, E0BRE) | ARMPMU_X_BITS(BRBCR, E1BRE))))
+		busy |= BRBE;
+	claim->forced |= busy;
+	if (!busy || (claim->flags & ARMPMU_X_RAW_FORCE))
+		return 0;
+	why->unit = busy & -busy;
+	return armpmu_x_refuse(why, ARMPMU_X_REASON_HELD_BY_DRIVER, 0);
+}
+
+void armpmu_x_raw_make_last(struct armpmu_x_cpu *cpu, const struct armpmu_x_raw_claim *claim,
+			    u32 others_counters)
+{
+	struct armpmu_x_raw_hold *hold = cpu->raw;
+
+	for_each_unit(unit, claim->units)
+		hold->files[__ffs(unit)] = claim->flags & ARMPMU_X_RAW_KEEP ? NULL : claim->file;
+	if (claim->units & PMU)
+		hold->enabled = armpmu_x_read(PMCNTENSET_EL0) & ~others_counters;
+	hold->forced |= claim->forced;
+	cpu->raw_units |= claim->units;
+}
+
+/* A buffer event stays for the user to read, so its level-triggered line is masked instead. */
+bool armpmu_x_raw_spe_interrupt(struct armpmu_x_cpu *cpu)
+{
+	if (!(cpu->raw_units & SPE) || !(armpmu_x_read(PMBSR_EL1) & ARMPMU_X_BITS(PMBSR_EL1, S)))
+		return false;
+	armpmu_x_line_mask(cpu->spe_line);
+	cpu->raw->spe_masked = true;
+	cpu->raw->spe_interrupts++;
+	return true;
+}
+
+void armpmu_x_raw_unmask(struct armpmu_x_cpu *cpu)
+{
+	if (!cpu->raw->spe_masked || (armpmu_x_read(PMBSR_EL1) & ARMPMU_X_BITS(PMBSR_EL1, S)))
+		return;
+	armpmu_x_line_unmask(cpu->spe_line);
+	cpu->raw->spe_masked = false;
+}
+
+/* perf may have taken counters since the writes. Unless forced on them, those are left alone. */
+static void load(struct armpmu_x_cpu *cpu, const struct armpmu_x_raw_state *state, u32 units)
+{
+	struct armpmu_x_raw_hold *hold = cpu->raw;
+	bool forced = hold->forced & units & PMU;
+
+	armpmu_x_raw_state_load(state, units, forced ? 0 : armpmu_x_raw_others_counters(cpu),
+				&hold->buffer);
+	if (forced)
+		armpmu_x_counters_disturb(cpu);
+	armpmu_x_raw_unmask(cpu);
+}
+
+static void forget(struct armpmu_x_cpu *cpu, u32 units)
+{
+	struct armpmu_x_raw_hold *hold = cpu->raw;
+
+	armpmu_x_raw_set_drop(&hold->original.set, units);
+	if (units & PMU)
+		hold->enabled = 0;
+	hold->forced &= ~units;
+	cpu->raw_units &= ~units;
+}
+
+static void undo_here(void *units)
+{
+	struct armpmu_x_cpu *cpu = armpmu_x_this_cpu();
+
+	load(cpu, &cpu->raw->original, *(u32 *)units);
+	forget(cpu, *(u32 *)units);
+}
+
+void armpmu_x_raw_undo(struct armpmu_x_cpu *cpu, u32 units)
+{
+	if (!units)
+		return;
+	if (cpu->raw->offline)
+		forget(cpu, units);
+	else
+		armpmu_x_on_cpu(cpu, undo_here, &units);
+	armpmu_x_raw_settle(cpu);
+}
+
+void armpmu_x_raw_suspend(struct armpmu_x_cpu *cpu)
+{
+	struct armpmu_x_raw_hold *hold = cpu->raw;
+
+	if (!cpu->raw_units || hold->offline)
+		return;
+	hold->asleep.set = (struct armpmu_x_raw_set){};
+	armpmu_x_raw_state_save(&hold->asleep, &hold->original.set, &hold->buffer);
+	if (hold->devices & cpu->raw_units & SPE)
+		armpmu_x_spe_halt();
+}
+
+void armpmu_x_raw_resume(struct armpmu_x_cpu *cpu)
+{
+	if (cpu->raw_units && !cpu->raw->offline)
+		load(cpu, &cpu->raw->asleep, cpu->raw_units);
+}
+
+static void leave_here(void *argument)
+{
+	struct armpmu_x_cpu *cpu = argument;
+
+	armpmu_x_raw_suspend(cpu);
+	load(cpu, &cpu->raw->original, cpu->raw_units);
+	cpu->raw->offline = true;
+}
+
+/* The sessions that writes were forced on start afresh when the CPU is back. */
+void armpmu_x_raw_cpu_offline(struct armpmu_x_cpu *cpu)
+{
+	if (cpu->raw_units)
+		armpmu_x_raw_undo(cpu, cpu->raw->forced);
+	if (!cpu->raw_units)
+		return;
+	armpmu_x_on_cpu(cpu, leave_here, cpu);
+	put_devices(cpu, cpu->raw_units);
+}
+
+static void return_here(void *argument)
+{
+	struct armpmu_x_cpu *cpu = argument;
+
+	cpu->raw->offline = false;
+	armpmu_x_raw_resume(cpu);
+}
+
+void armpmu_x_raw_cpu_online(struct armpmu_x_cpu *cpu)
+{
+	struct armpmu_x_refusal why;
+
+	if (!cpu->raw || !cpu->raw->offline)
+		return;
+	for_each_unit(unit, cpu->raw_units) {
+		if (!get_device(cpu, unit, &why))
+			continue;
+		pr_warn("CPU %u: raw writes are lost, as their unit was taken while it was offline\n",
+			cpu->id);
+		armpmu_x_raw_undo(cpu, unit);
+	}
+	armpmu_x_on_cpu(cpu, return_here, cpu);
+}

@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "core/sysreg.h"
+#include "raw/job.h"
+#include "raw/spin.h"
+
+#define WRITES_BLIND	(ARMPMU_X_REG_WRITE_ONLY | ARMPMU_X_REG_SETS | ARMPMU_X_REG_CLEARS)
+
+static u64 value_to_write(const struct armpmu_x_raw_step *step,
+			  const struct armpmu_x_raw_buffer *buffer)
+{
+	u64 mask = step->op.mask & step->reg->writable;
+	u64 old = step->reg->flags & WRITES_BLIND ? 0 : armpmu_x_register_read(step->encoding);
+
+	return (old & ~mask) | (armpmu_x_raw_step_value(step, buffer) & mask);
+}
+
+static bool is_pmscr(u16 encoding)
+{
+	return encoding == ARMPMU_X_PMSCR_EL1 || encoding == ARMPMU_X_PMSCR_EL2;
+}
+
+static bool write_spe(struct armpmu_x_raw_step *step, struct armpmu_x_raw_buffer *buffer)
+{
+	u64 pmscr = armpmu_x_raw_spe_pause();
+	bool kept = true;
+
+	step->op.result = value_to_write(step, buffer);
+	if (step->encoding == ARMPMU_X_PMBLIMITR_EL1)
+		kept = armpmu_x_raw_buffer_set_limit(buffer, step->op.result);
+	else
+		armpmu_x_register_write(step->encoding, step->op.result);
+	if (step->encoding == ARMPMU_X_PMBPTR_EL1)
+		buffer->start = step->op.result;
+	armpmu_x_raw_spe_go(pmscr);
+	return kept;
+}
+
+/* False if the hardware did not keep a value that safety rests on. */
+static bool run_write(struct armpmu_x_raw_step *step, struct armpmu_x_raw_buffer *buffer)
+{
+	if (step->reg->unit == ARMPMU_X_UNIT_SPE && !is_pmscr(step->encoding))
+		return write_spe(step, buffer);
+	step->op.result = value_to_write(step, buffer);
+	armpmu_x_register_write(step->encoding, step->op.result);
+	return true;
+}
+
+static bool run_step(struct armpmu_x_raw_job *job, struct armpmu_x_raw_step *step)
+{
+	struct armpmu_x_raw_buffer *buffer = &job->cpu->raw->buffer;
+	struct armpmu_x_raw_op *op = &step->op;
+
+	switch (op->type) {
+	case ARMPMU_X_RAW_READ:
+		op->result = armpmu_x_register_read(step->encoding);
+		break;
+	case ARMPMU_X_RAW_WRITE:
+		return run_write(step, buffer);
+	case ARMPMU_X_RAW_ISB:
+		isb(); /* the user's */
+		break;
+	case ARMPMU_X_RAW_DSB:
+		dsb(sy);
+		break;
+	case ARMPMU_X_RAW_PSB:
+		psb_csync();
+		break;
+	case ARMPMU_X_RAW_BRB_IALL:
+		armpmu_x_invalidate_branches();
+		break;
+	case ARMPMU_X_RAW_SPIN:
+		op->result = armpmu_x_raw_spin(op->target, op->value,
+					       op->flags & ARMPMU_X_RAW_OP_PAUSE, job->spin_data);
+		break;
+	case ARMPMU_X_RAW_COLLECT:
+		op->result = armpmu_x_raw_buffer_collect(buffer, job->data + job->collected,
+							 job->data_size - job->collected);
+		job->collected += op->result;
+		break;
+	}
+	return true;
+}
+
+static int run_steps(struct armpmu_x_raw_job *job)
+{
+	armpmu_x_raw_for_each_step(step, job)
+		if (!step->op.reason && !run_step(job, step))
+			return armpmu_x_raw_refuse_step(job, step, ARMPMU_X_REASON_RAW_READ_BACK,
+							step->encoding);
+	return 0;
+}
+
+/* Of a unit that someone else is using, only what the batch writes is put back. */
+int armpmu_x_raw_execute(struct armpmu_x_raw_job *job)
+{
+	const struct armpmu_x_raw_claim *claim = &job->claim;
+	struct armpmu_x_cpu *cpu = job->cpu;
+	struct armpmu_x_raw_hold *hold = cpu->raw;
+	u32 others = armpmu_x_raw_others_counters(cpu);
+	bool lasts = armpmu_x_raw_claim_lasts(claim);
+	int ret;
+
+	armpmu_x_raw_set_add_units(&job->changed, claim->units & ~claim->forced, &cpu->caps);
+	armpmu_x_raw_state_save(lasts ? &hold->original : &job->before, &job->changed, &hold->buffer);
+	ret = run_steps(job);
+	isb(); /* the last write, before anything is read back */
+	if (lasts)
+		armpmu_x_raw_make_last(cpu, claim, others);
+	else
+		armpmu_x_raw_state_load(&job->before, claim->units, 0, &hold->buffer);
+	if (claim->forced & ARMPMU_X_UNIT_PMU)
+		armpmu_x_counters_disturb(cpu);
+	armpmu_x_raw_unmask(cpu);
+	return ret;
+}

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A batch of raw steps: read from the user, vetted whole, and only then run. */
+#ifndef ARMPMU_X_RAW_JOB_H
+#define ARMPMU_X_RAW_JOB_H
+
+#include "core/error.h"
+#include "raw/claim.h"
+
+struct armpmu_x_raw_step {
+	struct armpmu_x_raw_op op;
+	const struct armpmu_x_register *reg;	/* that the CPU must have for it, or NULL */
+	u16 encoding;				/* of that register */
+	bool writes;
+};
+
+struct armpmu_x_raw_job {
+	struct armpmu_x_raw_step *steps;
+	u32 nr_steps;
+	u8 *data;
+	u32 data_size;
+	u32 collected;
+
+	struct armpmu_x_cpu *cpu;
+	struct armpmu_x_raw_claim claim;
+	struct armpmu_x_raw_set changed;
+	struct armpmu_x_raw_state before;
+	u64 spin_data[2];
+
+	struct armpmu_x_refusal *why;
+	int result;				/* of the latest call on the CPU */
+};
+
+static inline int armpmu_x_raw_refuse_step(struct armpmu_x_raw_job *job,
+					   const struct armpmu_x_raw_step *step,
+					   enum armpmu_x_reason reason, u64 detail)
+{
+	job->why->index = step - job->steps;
+	job->why->unit = step->reg ? step->reg->unit & ~ARMPMU_X_UNIT_IMPDEF : 0;
+	return armpmu_x_refuse(job->why, reason, detail);
+}
+
+/* What a write asks for, given the scratch buffer. */
+static inline u64 armpmu_x_raw_step_value(const struct armpmu_x_raw_step *step,
+					  const struct armpmu_x_raw_buffer *buffer)
+{
+	return step->op.value + (step->op.flags & ARMPMU_X_RAW_OP_BUFFER ? (u64)buffer->base : 0);
+}
+
+#define armpmu_x_raw_for_each_step(step, job) \
+	for (struct armpmu_x_raw_step *step = (job)->steps; step < (job)->steps + (job)->nr_steps; step++)
+
+/* In this order. The first needs no CPU; the others run on it, with interrupts off. */
+int armpmu_x_raw_vet_form(struct armpmu_x_raw_job *job);
+int armpmu_x_raw_vet_registers(struct armpmu_x_raw_job *job);
+/* These two need the claim. */
+int armpmu_x_raw_vet_buffer(struct armpmu_x_raw_job *job);
+int armpmu_x_raw_execute(struct armpmu_x_raw_job *job);
+
+#endif

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/bits.h>
+#include <linux/moduleparam.h>
+
+#include "core/sysreg.h"
+#include "raw/regs.h"
+
+static bool allow_impdef;
+module_param_unsafe(allow_impdef, bool, 0444);
+MODULE_PARM_DESC(allow_impdef,
+		 "Allow raw access to S3_n_C11_* and S3_n_C15_*; a wrong one crashes the kernel");
+
+const struct armpmu_x_register armpmu_x_registers[ARMPMU_X_NR_ROWS] = {
+#define REG(name, layout, encoding_, unit_, flags_, writable_, gate_, field, least_) {		\
+	.encoding = (encoding_), .unit = ARMPMU_X_UNIT_##unit_, .flags = (flags_),		\
+	.writable = (writable_), .gate = ARMPMU_X_ROW_##gate_, .least = (least_),		\
+	.gate_field = ARMPMU_X_LOW_##gate_##_##field,						\
+	.gate_width = ARMPMU_X_HIGH_##gate_##_##field - ARMPMU_X_LOW_##gate_##_##field + 1,	\
+},
+#include "armpmu_x_reg_table.h"
+};
+
+static const struct armpmu_x_register impdef = {
+	.unit = ARMPMU_X_UNIT_IMPDEF,
+	.flags = ARMPMU_X_REG_MAY_TRAP,
+	.writable = ~0ULL,
+};
+
+const struct armpmu_x_register *armpmu_x_register_find(u16 encoding, enum armpmu_x_reason *reason)
+{
+	if (ARMPMU_X_IS_IMPDEF(encoding)) {
+		*reason = ARMPMU_X_REASON_RAW_IMPDEF;
+		return allow_impdef ? &impdef : NULL;
+	}
+	for (unsigned int row = 0; row < ARMPMU_X_NR_ROWS; row++)
+		if (armpmu_x_registers[row].encoding == encoding)
+			return &armpmu_x_registers[row];
+	*reason = ARMPMU_X_REASON_RAW_UNLISTED;
+	return NULL;
+}
+
+static enum armpmu_x_reason unit_block(const struct armpmu_x_register *reg,
+				       const struct armpmu_x_caps *caps)
+{
+	switch (reg->unit) {
+	case ARMPMU_X_UNIT_PMU:
+		return caps->pmu_version ? ARMPMU_X_REASON_NONE : ARMPMU_X_REASON_ABSENT;
+	case ARMPMU_X_UNIT_SPE:
+		if (!caps->spe_version)
+			return ARMPMU_X_REASON_ABSENT;
+		if (ARMPMU_X_GET(PMBIDR_EL1, P, caps->pmbidr) && reg->encoding != ARMPMU_X_PMBIDR_EL1)
+			return ARMPMU_X_REASON_FIRMWARE_OWNED;
+		return ARMPMU_X_REASON_NONE;
+	case ARMPMU_X_UNIT_BRBE:
+		return armpmu_x_caps_brbe_block(caps);
+	default:
+		return ARMPMU_X_REASON_NONE;
+	}
+}
+
+/* A gate is an ID register or the unit's own, so it is safe to read once the unit is there. */
+static bool is_promised(const struct armpmu_x_register *reg)
+{
+	u64 gate = armpmu_x_register_read(armpmu_x_registers[reg->gate].encoding);
+
+	return (gate >> reg->gate_field & (BIT_ULL(reg->gate_width) - 1)) >= reg->least;
+}
+
+enum armpmu_x_reason armpmu_x_register_block(const struct armpmu_x_register *reg,
+					     const struct armpmu_x_caps *caps)
+{
+	enum armpmu_x_reason reason = unit_block(reg, caps);
+
+	if (reason)
+		return reason;
+	if (!is_promised(reg))
+		return ARMPMU_X_REASON_RAW_NOT_PROMISED;
+	if (armpmu_x_features() & ARMPMU_X_FEATURE_KERNEL_AT_EL2)
+		return ARMPMU_X_REASON_NONE;
+	if (reg->flags & ARMPMU_X_REG_AT_EL2)
+		return ARMPMU_X_REASON_RAW_NEEDS_EL2;
+	return reg->encoding == ARMPMU_X_PMSDSFR_EL1 ? ARMPMU_X_REASON_EL2_TRAPS :
+						       ARMPMU_X_REASON_NONE;
+}
+
+#define MRS_X0		0xd5380000
+#define MSR_X0		0xd5180000
+#define STUB_BYTES	12
+
+/*
+ * An encoding is part of its instruction, so there is a stub for each of the 2048 that are
+ * implementation defined. A stub's number is op1, the bit that tells C15 from C11, CRm and op2.
+ */
+#define RUN_IMPDEF_STUB(opcode, encoding, input) ({					\
+	u64 __offset = STUB_BYTES * (((encoding) >> 11 & 7) << 8 |			\
+				     ((encoding) >> 9 & 1) << 7 | ((encoding) & 0x7f));	\
+	register u64 __x0 asm("x0") = (input);						\
+											\
+	asm volatile("	adr	x9, 1f\n"						\
+		     "	add	x9, x9, %[offset]\n"					\
+		     "	br	x9\n"							\
+		     "1:	.set	.Lstub, 0\n"						\
+		     "	.rept	2048\n"							\
+		     "	hint	#36\n" /* bti j */					\
+		     "	.inst	%c[base] | (.Lstub >> 8) << 16 | "			\
+				"(11 | (.Lstub >> 5 & 4)) << 12 | (.Lstub & 127) << 5\n"	\
+		     "	b	2f\n"							\
+		     "	.set	.Lstub, .Lstub + 1\n"					\
+		     "	.endr\n"							\
+		     "2:"								\
+		     : "+r" (__x0) : [offset] "r" (__offset), [base] "i" ((u64)(opcode))	\
+		     : "x9", "memory");							\
+	__x0;										\
+})
+
+/* The compiler cannot know how long these are, so no short branch may have to cross them. */
+static noinline u64 read_impdef(u16 encoding)
+{
+	return RUN_IMPDEF_STUB(MRS_X0, encoding, 0);
+}
+
+static noinline void write_impdef(u16 encoding, u64 value)
+{
+	RUN_IMPDEF_STUB(MSR_X0, encoding, value);
+}
+
+u64 armpmu_x_register_read(u16 encoding)
+{
+	switch (encoding) {
+#define REG(name, layout, known, unit, flags, ...)					\
+	case (known):									\
+		return (flags) & ARMPMU_X_REG_WRITE_ONLY ? 0 : armpmu_x_mrs(known);
+#include "armpmu_x_reg_table.h"
+	default:
+		return read_impdef(encoding);
+	}
+}
+
+void armpmu_x_register_write(u16 encoding, u64 value)
+{
+	switch (encoding) {
+#define REG(name, layout, known, unit, flags, ...)	\
+	case (known):					\
+		if (!((flags) & ARMPMU_X_REG_READ_ONLY))	\
+			armpmu_x_msr(known, value);	\
+		break;
+#include "armpmu_x_reg_table.h"
+	default:
+		write_impdef(encoding, value);
+	}
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The registers that raw access allows, and the way to one whose encoding is not a constant. */
+#ifndef ARMPMU_X_RAW_REGS_H
+#define ARMPMU_X_RAW_REGS_H
+
+#include "core/caps.h"
+
+/* Implementation-defined registers are held and restored as a unit of their own. */
+#define ARMPMU_X_UNIT_IMPDEF		(1U << 3)
+#define ARMPMU_X_RAW_NR_UNITS		4
+
+/* Places in the table: ARMPMU_X_ROW_PMCR_EL0, and so on. */
+enum {
+#define REG(name, ...) ARMPMU_X_ROW_##name,
+#include "armpmu_x_reg_table.h"
+	ARMPMU_X_NR_ROWS
+};
+
+struct armpmu_x_register {
+	u64 writable;
+	u16 encoding;
+	u16 gate;		/* a row, which must show at least @least in its @gate_field */
+	u8 gate_field;		/* the lowest bit */
+	u8 gate_width;
+	u8 least;
+	u8 unit;
+	u8 flags;
+};
+
+extern const struct armpmu_x_register armpmu_x_registers[ARMPMU_X_NR_ROWS];
+
+/* Why there is none is left in @reason. All implementation-defined encodings share one. */
+const struct armpmu_x_register *armpmu_x_register_find(u16 encoding, enum armpmu_x_reason *reason);
+
+/* On the CPU: why it must not touch @reg, or ARMPMU_X_REASON_NONE. */
+enum armpmu_x_reason armpmu_x_register_block(const struct armpmu_x_register *reg,
+					     const struct armpmu_x_caps *caps);
+
+/* On the CPU, for a register that was found and is not blocked. */
+u64 armpmu_x_register_read(u16 encoding);
+void armpmu_x_register_write(u16 encoding, u64 value);
+
+#endif

@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "raw/job.h"
+
+/* What each type of step may have. */
+static const struct form {
+	u16 flags;
+	bool target, mask, value;
+} forms[] = {
+	[ARMPMU_X_RAW_READ] = { ARMPMU_X_RAW_OP_OPTIONAL, true },
+	[ARMPMU_X_RAW_WRITE] = { ARMPMU_X_RAW_OP_OPTIONAL | ARMPMU_X_RAW_OP_BUFFER, true, true, true },
+	[ARMPMU_X_RAW_SPIN] = { ARMPMU_X_RAW_OP_PAUSE, true, false, true },
+	[ARMPMU_X_RAW_COLLECT] = {},
+};
+
+static bool is_well_formed(const struct armpmu_x_raw_op *op)
+{
+	const struct form *form;
+
+	if (!op->type || op->type >= ARRAY_SIZE(forms))
+		return false;
+	form = &forms[op->type];
+	if (op->type == ARMPMU_X_RAW_SPIN && op->target > ARMPMU_X_RAW_LOOP_BRANCHES)
+		return false;
+	return !(op->flags & ~form->flags) && (form->target || !op->target) &&
+	       (form->mask || !op->mask) && (form->value || !op->value);
+}
+
+/* A step that names no register is vetted as a write to one of the unit that it uses. */
+static bool name_register(struct armpmu_x_raw_step *step)
+{
+	const struct armpmu_x_raw_op *op = &step->op;
+
+	step->writes = op->type != ARMPMU_X_RAW_READ;
+	if (op->type == ARMPMU_X_RAW_READ || op->type == ARMPMU_X_RAW_WRITE)
+		step->encoding = op->target;
+	else if (op->type == ARMPMU_X_RAW_COLLECT)
+		step->encoding = ARMPMU_X_PMBPTR_EL1;
+	else if (op->type == ARMPMU_X_RAW_BRB_IALL || (op->flags & ARMPMU_X_RAW_OP_PAUSE))
+		step->encoding = ARMPMU_X_BRBFCR_EL1;
+	else
+		return false;
+	return true;
+}
+
+static enum armpmu_x_reason find_register(struct armpmu_x_raw_step *step, u32 flags)
+{
+	enum armpmu_x_reason reason;
+
+	step->reg = armpmu_x_register_find(step->encoding, &reason);
+	if (!step->reg)
+		return reason;
+	if ((step->reg->flags & ARMPMU_X_REG_MAY_TRAP) && !(flags & ARMPMU_X_RAW_ACCEPT_TRAPS))
+		return ARMPMU_X_REASON_RAW_MAY_TRAP;
+	if (step->writes && (step->reg->flags & ARMPMU_X_REG_READ_ONLY))
+		return ARMPMU_X_REASON_RAW_READ_ONLY;
+	if (!step->writes && (step->reg->flags & ARMPMU_X_REG_WRITE_ONLY))
+		return ARMPMU_X_REASON_RAW_WRITE_ONLY;
+	return ARMPMU_X_REASON_NONE;
+}
+
+int armpmu_x_raw_vet_form(struct armpmu_x_raw_job *job)
+{
+	u64 spin_left = ARMPMU_X_RAW_MAX_SPIN;
+
+	armpmu_x_raw_for_each_step(step, job) {
+		enum armpmu_x_reason reason;
+
+		step->op.reason = ARMPMU_X_REASON_NONE;
+		step->op.result = 0;
+		if (!is_well_formed(&step->op))
+			return armpmu_x_raw_refuse_step(job, step, ARMPMU_X_REASON_MALFORMED, 0);
+		if (step->op.type == ARMPMU_X_RAW_SPIN) {
+			if (step->op.value > spin_left)
+				return armpmu_x_raw_refuse_step(job, step, ARMPMU_X_REASON_RAW_LIMIT,
+								ARMPMU_X_RAW_MAX_SPIN);
+			spin_left -= step->op.value;
+		}
+		reason = name_register(step) ? find_register(step, job->claim.flags) : 0;
+		if (reason)
+			return armpmu_x_raw_refuse_step(job, step, reason, step->encoding);
+	}
+	return 0;
+}
+
+static bool needs_buffer(const struct armpmu_x_raw_step *step)
+{
+	return armpmu_x_is_buffer_register(step->encoding) ||
+	       (step->op.flags & ARMPMU_X_RAW_OP_BUFFER);
+}
+
+static int claim_write(struct armpmu_x_raw_job *job, const struct armpmu_x_raw_step *step)
+{
+	const struct armpmu_x_register *pointer = &armpmu_x_registers[ARMPMU_X_ROW_PMBPTR_EL1];
+	struct armpmu_x_raw_claim *claim = &job->claim;
+
+	if (needs_buffer(step)) {
+		enum armpmu_x_reason reason = armpmu_x_register_block(pointer, &job->cpu->caps);
+
+		if (reason)
+			return armpmu_x_raw_refuse_step(job, step, reason, pointer->encoding);
+		claim->units |= ARMPMU_X_UNIT_SPE;
+		claim->buffer = true;
+	}
+	if (step->encoding == ARMPMU_X_PMSWINC_EL0)
+		return 0;
+	claim->units |= step->reg->unit;
+	if (!armpmu_x_raw_set_add(&job->changed, step->reg, step->encoding))
+		return armpmu_x_raw_refuse_step(job, step, ARMPMU_X_REASON_RAW_LIMIT,
+						ARMPMU_X_RAW_MAX_IMPDEF);
+	return 0;
+}
+
+int armpmu_x_raw_vet_registers(struct armpmu_x_raw_job *job)
+{
+	armpmu_x_raw_for_each_step(step, job) {
+		enum armpmu_x_reason reason;
+		int ret;
+
+		if (!step->reg)
+			continue;
+		reason = armpmu_x_register_block(step->reg, &job->cpu->caps);
+		if (reason && !(step->op.flags & ARMPMU_X_RAW_OP_OPTIONAL))
+			return armpmu_x_raw_refuse_step(job, step, reason, step->encoding);
+		step->op.reason = reason;
+		ret = step->writes && !reason ? claim_write(job, step) : 0;
+		if (ret)
+			return ret;
+	}
+	return 0;
+}
+
+int armpmu_x_raw_vet_buffer(struct armpmu_x_raw_job *job)
+{
+	const struct armpmu_x_raw_buffer *buffer = &job->cpu->raw->buffer;
+	struct armpmu_x_raw_forecast forecast;
+
+	if (!job->claim.buffer)
+		return 0;
+	armpmu_x_raw_forecast_begin(&forecast);
+	armpmu_x_raw_for_each_step(step, job) {
+		enum armpmu_x_reason reason;
+
+		if (step->op.type != ARMPMU_X_RAW_WRITE || !armpmu_x_is_buffer_register(step->encoding))
+			continue;
+		reason = armpmu_x_raw_forecast_write(&forecast, buffer, step->encoding,
+						     step->op.mask & step->reg->writable,
+						     armpmu_x_raw_step_value(step, buffer));
+		if (reason)
+			return armpmu_x_raw_refuse_step(job, step, reason, step->encoding);
+	}
+	return 0;
+}

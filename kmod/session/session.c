@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A session's life, from CONFIGURE to the last close. */
+#include <linux/cred.h>
+#include <linux/nospec.h>
+#include <linux/slab.h>
+
+#include "api/netlink.h"
+#include "core/error.h"
+#include "session/context.h"
+#include "session/tasks.h"
+#include "spe/device.h"
+
+LIST_HEAD(armpmu_x_sessions);
+static unsigned int nr_sessions;
+static u32 last_id;
+
+struct armpmu_x_context *armpmu_x_session_context(const struct armpmu_x_session *session,
+						  unsigned int cpu)
+{
+	return cpu < nr_cpu_ids ? session->contexts[array_index_nospec(cpu, nr_cpu_ids)] : NULL;
+}
+
+static void free_session(struct armpmu_x_session *session)
+{
+	unsigned int id;
+
+	for (id = 0; session->contexts && id < nr_cpu_ids; id++) {
+		if (session->contexts[id])
+			armpmu_x_context_destroy(session->contexts[id]);
+	}
+	kvfree(session->contexts);
+	armpmu_x_uncharge(&session->charge);
+	armpmu_x_request_free(&session->request);
+	put_pid(session->owner);
+	kfree(session);
+}
+
+static struct armpmu_x_session *alloc_session(struct armpmu_x_file *file)
+{
+	struct armpmu_x_session *session = kzalloc(sizeof(*session), GFP_KERNEL_ACCOUNT);
+
+	if (!session)
+		return NULL;
+	session->readers = &file->readers;
+	session->owner = get_pid(task_tgid(current));
+	session->pid_ns = ns_of_pid(session->owner);
+	session->uid = current_uid();
+	get_task_comm(session->comm, current);
+	INIT_LIST_HEAD(&session->followed.all);
+	INIT_DELAYED_WORK(&session->notices, armpmu_x_notices_work);
+	return session;
+}
+
+static int create_contexts(struct armpmu_x_session *session, struct armpmu_x_refusal *why)
+{
+	const struct armpmu_x_request *request = &session->request;
+	u64 bytes = (u64)armpmu_x_control_bytes(request) + request->ring_bytes +
+		    request->spe.ring_bytes;
+	unsigned int id;
+	int ret;
+
+	ret = armpmu_x_charge(&session->charge, bytes * cpumask_weight(request->cpus), why);
+	if (ret)
+		return ret;
+	session->contexts = kvcalloc(nr_cpu_ids, sizeof(*session->contexts), GFP_KERNEL_ACCOUNT);
+	if (!session->contexts)
+		return -ENOMEM;
+	armpmu_x_for_each_session_cpu(id, session) {
+		session->contexts[id] = armpmu_x_context_create(session, id);
+		if (!session->contexts[id])
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+/* What must be got outside the claims lock. */
+static int get_hooks(const struct armpmu_x_request *request)
+{
+	int ret = armpmu_x_tracepoints_get(request);
+
+	if (ret)
+		return ret;
+	ret = request->units & ARMPMU_X_UNIT_SPE ? armpmu_x_spe_reserve() : 0;
+	if (ret) {
+		armpmu_x_tracepoints_put(request);
+		return ret;
+	}
+	if (armpmu_x_pmu_is_direct() || request->units != ARMPMU_X_UNIT_PMU)
+		armpmu_x_idle_get();
+	return 0;
+}
+
+static void put_hooks(const struct armpmu_x_request *request)
+{
+	if (request->units & ARMPMU_X_UNIT_SPE)
+		armpmu_x_spe_unreserve();
+	armpmu_x_tracepoints_put(request);
+	if (armpmu_x_pmu_is_direct() || request->units != ARMPMU_X_UNIT_PMU)
+		armpmu_x_idle_put();
+}
+
+static void detach_all(struct armpmu_x_session *session)
+{
+	unsigned int id;
+
+	armpmu_x_for_each_session_cpu(id, session)
+		armpmu_x_context_detach(session->contexts[id]);
+}
+
+static int claim_hardware(struct armpmu_x_session *session, struct armpmu_x_refusal *why)
+{
+	unsigned int id;
+	int ret;
+
+	if (nr_sessions == ARMPMU_X_MAX_SESSIONS)
+		return armpmu_x_refuse(why, ARMPMU_X_REASON_SESSION_LIMIT, 0);
+	ret = armpmu_x_request_check_possible(&session->request, why);
+	if (ret)
+		return ret;
+	armpmu_x_for_each_session_cpu(id, session) {
+		if (armpmu_x_cpu(id)->online)
+			ret = armpmu_x_context_attach(session->contexts[id], why);
+		if (ret) {
+			detach_all(session);
+			return ret;
+		}
+	}
+	nr_sessions++;
+	session->id = ++last_id;
+	list_add_tail(&session->link, &armpmu_x_sessions);
+	return 0;
+}
+
+int armpmu_x_session_configure(struct armpmu_x_file *file, void *argument)
+{
+	struct armpmu_x_refusal *why = &file->refusal;
+	struct armpmu_x_config *config = argument;
+	struct armpmu_x_session *session;
+	int ret;
+
+	if (file->session)
+		return armpmu_x_refuse(why, ARMPMU_X_REASON_ORDER, 0);
+	session = alloc_session(file);
+	if (!session)
+		return -ENOMEM;
+	ret = armpmu_x_request_read(&session->request, config, why) ?:
+	      create_contexts(session, why) ?: get_hooks(&session->request);
+	if (ret)
+		goto err_session;
+
+	armpmu_x_claims_lock();
+	ret = claim_hardware(session, why);
+	armpmu_x_claims_unlock();
+	if (ret)
+		goto err_hooks;
+
+	config->session_id = session->id;
+	/* Whole before it is seen. Pairs with the acquire in armpmu_x_file_session(). */
+	smp_store_release(&file->session, session);
+	return 0;
+
+err_hooks:
+	put_hooks(&session->request);
+err_session:
+	free_session(session);
+	return ret;
+}
+
+static void sync_here(void *argument)
+{
+	struct armpmu_x_session *session = argument;
+	struct armpmu_x_context *context = session->contexts[smp_processor_id()];
+
+	if (context->attached)
+		armpmu_x_context_sync(context, session->started);
+}
+
+void armpmu_x_session_sync(struct armpmu_x_session *session)
+{
+	armpmu_x_claims_assert_held();
+	on_each_cpu_mask(session->request.cpus, sync_here, session, true);
+}
+
+static void set_started(struct armpmu_x_session *session, bool started)
+{
+	armpmu_x_claims_lock();
+	session->started = started;
+	armpmu_x_session_sync(session);
+	armpmu_x_claims_unlock();
+}
+
+int armpmu_x_session_start(struct armpmu_x_file *file, void *none)
+{
+	/* The notices come first, so that their cost is not measured. */
+	if (!file->session->started) {
+		armpmu_x_notices_start(file->session);
+		set_started(file->session, true);
+	}
+	return 0;
+}
+
+static void stop(struct armpmu_x_session *session)
+{
+	if (session->started) {
+		set_started(session, false);
+		armpmu_x_notices_stop(session);
+	}
+}
+
+int armpmu_x_session_stop(struct armpmu_x_file *file, void *none)
+{
+	stop(file->session);
+	return 0;
+}
+
+/*
+ * Once it is detached, no interrupt or switch can reach it; once it is off the
+ * list, neither hotplug nor netlink; once its tasks are forgotten, no fork.
+ */
+void armpmu_x_session_destroy(struct armpmu_x_session *session)
+{
+	stop(session);
+	armpmu_x_claims_lock();
+	detach_all(session);
+	list_del(&session->link);
+	nr_sessions--;
+	armpmu_x_claims_unlock();
+	armpmu_x_tasks_forget(session);
+	put_hooks(&session->request);
+	free_session(session);
+}
+
+/* Nothing is measured on this CPU, and its totals must not pass for whole. */
+static void mark_incomplete(struct armpmu_x_context *context)
+{
+	context->status.flags |= ARMPMU_X_STATUS_INCOMPLETE;
+	for (u32 i = 0; i < context->session->request.nr_events; i++)
+		context->members[i].flags |= ARMPMU_X_COUNT_DISTURBED;
+}
+
+void armpmu_x_sessions_cpu_online(struct armpmu_x_cpu *cpu)
+{
+	struct armpmu_x_session *session;
+	struct armpmu_x_refusal unused;
+
+	list_for_each_entry(session, &armpmu_x_sessions, link) {
+		struct armpmu_x_context *context = session->contexts[cpu->id];
+
+		if (context && armpmu_x_context_attach(context, &unused))
+			mark_incomplete(context);
+		else if (context)
+			armpmu_x_on_cpu(cpu, sync_here, session);
+	}
+}
+
+void armpmu_x_sessions_cpu_offline(struct armpmu_x_cpu *cpu)
+{
+	struct armpmu_x_session *session;
+
+	list_for_each_entry(session, &armpmu_x_sessions, link) {
+		if (session->contexts[cpu->id])
+			armpmu_x_context_detach(session->contexts[cpu->id]);
+	}
+}

@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * The tasks that sessions follow, keyed by their task_struct.
+ *
+ * One lock orders FOLLOW against every fork, exec and exit, so that no thread
+ * is missed and none is kept past its exit. A context switch reads under RCU.
+ */
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+#include <linux/spinlock.h>
+
+#include "core/error.h"
+#include "session/context.h"
+#include "session/tasks.h"
+
+DEFINE_HASHTABLE(armpmu_x_tasks, ARMPMU_X_TASK_HASH_BITS);
+static DEFINE_SPINLOCK(tasks_lock);
+
+/* Visits the followers of other tasks too, if they share the bucket. */
+#define for_each_in_bucket(task, spare, of) \
+	hash_for_each_possible_safe(armpmu_x_tasks, task, spare, hash, (uintptr_t)(of))
+
+static bool counts_per_thread(const struct armpmu_x_session *session)
+{
+	return session->request.flags & ARMPMU_X_CONFIG_PER_THREAD;
+}
+
+static struct armpmu_x_task *alloc_task(const struct armpmu_x_session *session, gfp_t gfp)
+{
+	struct armpmu_x_task *task;
+
+	return kzalloc(struct_size(task, counts,
+				   counts_per_thread(session) ? session->request.nr_events : 0),
+		       gfp | __GFP_ACCOUNT | __GFP_NOWARN);
+}
+
+static void identify(struct armpmu_x_task *task)
+{
+	task->thread.pid = armpmu_x_pid_of(task->key, task->session->pid_ns);
+	task->thread.tid = armpmu_x_tid_of(task->key, task->session->pid_ns);
+	strscpy_pad(task->thread.comm, task->key->comm, sizeof(task->thread.comm));
+}
+
+static bool is_followed(const struct armpmu_x_session *session, const struct task_struct *key)
+{
+	struct armpmu_x_task *task;
+	struct hlist_node *spare;
+
+	for_each_in_bucket(task, spare, key) {
+		if (task->key == key && task->session == session)
+			return true;
+	}
+	return false;
+}
+
+/* It takes one of the @spares, if there are any. */
+static void follow(struct armpmu_x_session *session, struct task_struct *key, bool awaits_exec,
+		   struct list_head *spares)
+{
+	struct armpmu_x_followed *followed = &session->followed;
+	struct armpmu_x_task *task = NULL;
+
+	lockdep_assert_held(&tasks_lock);
+	if (is_followed(session, key))
+		return;
+	if (followed->count < ARMPMU_X_MAX_THREADS && spares && !list_empty(spares)) {
+		task = list_first_entry(spares, typeof(*task), link);
+		list_del(&task->link);
+	} else if (followed->count < ARMPMU_X_MAX_THREADS) {
+		task = alloc_task(session, GFP_ATOMIC);
+	}
+	if (!task) {
+		followed->missed++;
+		return;
+	}
+	task->key = key;
+	task->session = session;
+	task->awaits_exec = awaits_exec;
+	identify(task);
+	followed->count++;
+	list_add_tail(&task->link, &followed->all);
+	hash_add_rcu(armpmu_x_tasks, &task->hash, (uintptr_t)key);
+}
+
+static void discard(struct armpmu_x_task *task)
+{
+	task->session->followed.count--;
+	list_del(&task->link);
+	kfree_rcu(task, rcu);
+}
+
+/* Interrupts are off, so it is not freed before this CPU's contexts have dropped it. */
+static void let_go(struct armpmu_x_task *task)
+{
+	hash_del_rcu(&task->hash);
+	WRITE_ONCE(task->key, NULL);
+	if (!counts_per_thread(task->session))
+		discard(task);
+}
+
+void armpmu_x_tasks_fork(struct task_struct *child)
+{
+	struct armpmu_x_task *parent;
+	struct hlist_node *spare;
+	unsigned long flags;
+
+	spin_lock_irqsave(&tasks_lock, flags);
+	for_each_in_bucket(parent, spare, current) {
+		if (parent->key == current &&
+		    parent->session->request.flags & ARMPMU_X_CONFIG_INHERIT)
+			follow(parent->session, child, parent->awaits_exec, NULL);
+	}
+	spin_unlock_irqrestore(&tasks_lock, flags);
+}
+
+static void current_changes(bool leaves, bool gained_rights)
+{
+	struct armpmu_x_task *task;
+	struct hlist_node *spare;
+	unsigned long flags;
+	bool followed = false;
+
+	spin_lock_irqsave(&tasks_lock, flags);
+	for_each_in_bucket(task, spare, current) {
+		if (task->key != current)
+			continue;
+		followed = true;
+		task->session->followed.dropped += gained_rights;
+		if (!gained_rights)
+			identify(task);
+		if (leaves)
+			let_go(task);
+		else
+			WRITE_ONCE(task->awaits_exec, false);
+	}
+	if (followed)
+		armpmu_x_contexts_switch(armpmu_x_this_cpu(), current);
+	spin_unlock_irqrestore(&tasks_lock, flags);
+}
+
+void armpmu_x_tasks_exec(bool gained_rights)
+{
+	current_changes(gained_rights, gained_rights);
+}
+
+void armpmu_x_tasks_exit(void)
+{
+	current_changes(true, false);
+}
+
+/* Returns whether any of them was alive. A thread that is exiting may be past its tracepoint. */
+static bool follow_threads(struct armpmu_x_session *session, struct task_struct *target, u32 flags,
+			   struct list_head *spares)
+{
+	struct task_struct *thread;
+	bool alive = false;
+
+	rcu_read_lock();
+	spin_lock_irq(&tasks_lock);
+	for_each_thread(target, thread) {
+		if ((thread->flags & PF_EXITING) ||
+		    (thread != target && (flags & ARMPMU_X_FOLLOW_ONE_THREAD)))
+			continue;
+		follow(session, thread, flags & ARMPMU_X_FOLLOW_FROM_EXEC, spares);
+		alive = true;
+	}
+	spin_unlock_irq(&tasks_lock);
+	rcu_read_unlock();
+	return alive;
+}
+
+static int follow_process(struct armpmu_x_file *file, struct task_struct *target, u32 flags)
+{
+	u32 needed = flags & ARMPMU_X_FOLLOW_ONE_THREAD ? 1 : get_nr_threads(target);
+	struct armpmu_x_session *session = file->session;
+	struct armpmu_x_task *task, *next;
+	LIST_HEAD(spares);
+	int ret = 0;
+
+	if (READ_ONCE(session->followed.count) + needed > ARMPMU_X_MAX_THREADS)
+		return armpmu_x_refuse(&file->refusal, ARMPMU_X_REASON_THREAD_LIMIT, 0);
+	while (needed-- && !ret) {
+		task = alloc_task(session, GFP_KERNEL);
+		if (task)
+			list_add(&task->link, &spares);
+		else
+			ret = -ENOMEM;
+	}
+	if (!ret && !follow_threads(session, target, flags, &spares))
+		ret = -ESRCH;
+	list_for_each_entry_safe(task, next, &spares, link)
+		kfree(task);
+	return ret;
+}
+
+int armpmu_x_tasks_follow(struct armpmu_x_file *file, void *argument)
+{
+	const struct armpmu_x_follow *wish = argument;
+	struct armpmu_x_session *session = file->session;
+	struct task_struct *target;
+	int ret;
+
+	if ((wish->flags & ~(ARMPMU_X_FOLLOW_FROM_EXEC | ARMPMU_X_FOLLOW_ONE_THREAD)) ||
+	    wish->reserved || !(session->request.flags & ARMPMU_X_CONFIG_TASKS))
+		return armpmu_x_malformed(&file->refusal);
+
+	rcu_read_lock();
+	target = get_pid_task(find_pid_ns(wish->pid, session->pid_ns), PIDTYPE_PID);
+	rcu_read_unlock();
+	if (!target)
+		return -ESRCH;
+	ret = follow_process(file, target, wish->flags);
+	put_task_struct(target);
+
+	/* One of them may be running at this moment. */
+	armpmu_x_claims_lock();
+	if (!ret && session->started)
+		armpmu_x_session_sync(session);
+	armpmu_x_claims_unlock();
+	return ret;
+}
+
+void armpmu_x_tasks_forget(struct armpmu_x_session *session)
+{
+	struct list_head *all = &session->followed.all;
+	struct armpmu_x_task *task;
+
+	/* One at a time, to keep the lock short. A child that is born meanwhile joins the list. */
+	do {
+		spin_lock_irq(&tasks_lock);
+		task = list_first_entry_or_null(all, typeof(*task), link);
+		if (task && task->key)
+			hash_del_rcu(&task->hash);
+		if (task)
+			discard(task);
+		spin_unlock_irq(&tasks_lock);
+	} while (task);
+}
+
+struct armpmu_x_task *armpmu_x_task_copy_next(struct armpmu_x_session *session,
+					      struct armpmu_x_task *previous,
+					      struct armpmu_x_thread *thread,
+					      struct armpmu_x_count *counts)
+{
+	struct list_head *all = &session->followed.all, *next;
+	struct armpmu_x_task *task = NULL;
+
+	spin_lock_irq(&tasks_lock);
+	next = previous ? previous->link.next : all->next;
+	if (next != all) {
+		task = list_entry(next, typeof(*task), link);
+		if (task->key)
+			identify(task);
+		*thread = task->thread;
+		memcpy(counts, task->counts, session->request.nr_events * sizeof(*counts));
+	}
+	spin_unlock_irq(&tasks_lock);
+	return task;
+}

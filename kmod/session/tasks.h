@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The tasks that sessions follow. */
+#ifndef ARMPMU_X_SESSION_TASKS_H
+#define ARMPMU_X_SESSION_TASKS_H
+
+#include <linux/hashtable.h>
+#include <linux/pid_namespace.h>
+#include <linux/sched/task_stack.h>
+
+#include "session/session.h"
+
+#define ARMPMU_X_TASK_HASH_BITS		12
+
+/* One thread, as followed by one session. */
+struct armpmu_x_task {
+	struct hlist_node hash;
+	struct task_struct *key;	/* NULL once it is let go; until then it cannot be freed */
+	struct armpmu_x_session *session;
+	bool awaits_exec;
+	struct list_head link;		/* in the session's list */
+	struct armpmu_x_thread thread;
+	struct rcu_head rcu;
+	struct armpmu_x_count counts[];	/* with ARMPMU_X_CONFIG_PER_THREAD */
+};
+
+extern DECLARE_HASHTABLE(armpmu_x_tasks, ARMPMU_X_TASK_HASH_BITS);
+
+/* With interrupts off. NULL unless @key is to be measured now. */
+static inline struct armpmu_x_task *armpmu_x_task_find(const struct armpmu_x_session *session,
+						       const struct task_struct *key)
+{
+	struct armpmu_x_task *task;
+
+	hash_for_each_possible_rcu(armpmu_x_tasks, task, hash, (uintptr_t)key, irqs_disabled()) {
+		if (READ_ONCE(task->key) == key && task->session == session)
+			return READ_ONCE(task->awaits_exec) ? NULL : task;
+	}
+	return NULL;
+}
+
+/* The first namespace, which nearly all sessions are in, needs no lookup. */
+static inline u32 armpmu_x_pid_of(struct task_struct *task, struct pid_namespace *ns)
+{
+	return ns == &init_pid_ns ? task->tgid : task_tgid_nr_ns(task, ns);
+}
+
+static inline u32 armpmu_x_tid_of(struct task_struct *task, struct pid_namespace *ns)
+{
+	return ns == &init_pid_ns ? task->pid : task_pid_nr_ns(task, ns);
+}
+
+static inline struct pt_regs *armpmu_x_user_regs(struct task_struct *task)
+{
+	if (!task->mm || (task->flags & PF_KTHREAD) || !user_mode(task_pt_regs(task)))
+		return NULL;
+	return task_pt_regs(task);
+}
+
+/* From the tracepoints, in the task itself or, for a fork, in its parent. */
+void armpmu_x_tasks_fork(struct task_struct *child);
+void armpmu_x_tasks_exec(bool gained_rights);
+void armpmu_x_tasks_exit(void);
+
+int armpmu_x_tasks_follow(struct armpmu_x_file *file, void *follow);
+/* Once the session's contexts are detached. */
+void armpmu_x_tasks_forget(struct armpmu_x_session *session);
+
+/* For a session that counts per thread: copy the one after @previous, or the first. */
+struct armpmu_x_task *armpmu_x_task_copy_next(struct armpmu_x_session *session,
+					      struct armpmu_x_task *previous,
+					      struct armpmu_x_thread *thread,
+					      struct armpmu_x_count *counts);
+
+/* session/tracepoints.c: counted. They patch kernel text, so call them outside the claims lock. */
+int armpmu_x_tracepoints_init(void);
+void armpmu_x_tracepoints_exit(void);
+int armpmu_x_tracepoints_get(const struct armpmu_x_request *request);
+void armpmu_x_tracepoints_put(const struct armpmu_x_request *request);
+
+#endif

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Holding SPE. Its platform device is the lock between us and the kernel's own
+ * driver, so we bind it only while something of ours uses SPE.
+ */
+#include <linux/mod_devicetable.h>
+#include <linux/mutex.h>
+#include <asm/virt.h>
+
+#include "core/compat.h"
+#include "core/error.h"
+#include "core/irq.h"
+#include "core/sysreg.h"
+#include "raw/batch.h"
+#include "session/context.h"
+
+static DEFINE_MUTEX(reservations_lock);
+static unsigned int reservations;
+
+static const struct of_device_id device_tree_names[] = {
+	{ .compatible = ARMPMU_X_SPE_COMPATIBLE },
+	{}
+};
+
+static const struct platform_device_id acpi_names[] = {
+	{ .name = ARMPMU_X_SPE_ACPI_DEVICE },
+	{}
+};
+
+/*
+ * It names no owner. Removing the owner's link in sysfs takes an allocation, and
+ * if that failed, the link would stay and refuse every later registration.
+ */
+static struct platform_driver spe_driver = {
+	.id_table = acpi_names,
+	.driver = {
+		.name = KBUILD_MODNAME,
+		.bus = &platform_bus_type,
+		.of_match_table = device_tree_names,
+		.suppress_bind_attrs = true,
+		.probe_type = PROBE_FORCE_SYNCHRONOUS,
+	},
+};
+
+int armpmu_x_spe_reserve(void)
+{
+	int ret = 0;
+
+	mutex_lock(&reservations_lock);
+	if (!reservations)
+		ret = driver_register(&spe_driver.driver);
+	else	/* the other driver may have let go since */
+		ret = driver_attach(&spe_driver.driver);
+	if (!ret)
+		reservations++;
+	mutex_unlock(&reservations_lock);
+	return ret;
+}
+
+void armpmu_x_spe_unreserve(void)
+{
+	mutex_lock(&reservations_lock);
+	if (!--reservations)
+		driver_unregister(&spe_driver.driver);
+	mutex_unlock(&reservations_lock);
+}
+
+void armpmu_x_spe_halt(void)
+{
+	armpmu_x_write(PMSCR_EL1, 0);
+	isb(); /* no new sample after this */
+	psb_csync(); /* those in flight become writes */
+	dsb(nsh); /* and the writes complete */
+	armpmu_x_write(PMBLIMITR_EL1, 0);
+	isb(); /* disabled before the pointer and status are used */
+}
+
+void armpmu_x_spe_reset(void)
+{
+	/* This one governs guests, and nothing else gives it a value. */
+	if (is_kernel_in_hyp_mode())
+		armpmu_x_write(PMSCR_EL12, 0);
+	armpmu_x_spe_halt();
+	armpmu_x_write(PMBPTR_EL1, 0);
+	armpmu_x_write(PMBSR_EL1, 0);
+	isb(); /* the interrupt is withdrawn */
+}
+
+static void reset_here(void *unused)
+{
+	armpmu_x_spe_reset();
+}
+
+static irqreturn_t buffer_interrupt(int irq, void *cookie)
+{
+	struct armpmu_x_cpu *cpu = armpmu_x_this_cpu();
+
+	if (!ARMPMU_X_GET(PMBSR_EL1, S, armpmu_x_read(PMBSR_EL1)))
+		return IRQ_NONE;
+	if (cpu->spe_owner && cpu->spe_owner->spe.enabled)
+		armpmu_x_spe_flush(cpu->spe_owner);
+	else if (!armpmu_x_raw_spe_interrupt(cpu))
+		armpmu_x_spe_reset(); /* the line stays raised until the event is cleared */
+	return IRQ_HANDLED;
+}
+
+static bool has_other_driver(const struct armpmu_x_wiring *wiring)
+{
+	return (wiring->driver[0] && strcmp(wiring->driver, spe_driver.driver.name)) ||
+	       (wiring->irq && armpmu_x_line_is_taken(wiring));
+}
+
+/*
+ * SPE may power up with its interrupt raised. Merely looking up a partitioned
+ * interrupt unmasks it, and with no handler it would then storm. An event with
+ * the buffer disabled is no driver's, so it is cleared without holding the device.
+ */
+void armpmu_x_spe_silence(const struct armpmu_x_cpu *cpu)
+{
+	unsigned long flags;
+
+	if (!cpu->caps.spe_version || ARMPMU_X_GET(PMBIDR_EL1, P, cpu->caps.pmbidr))
+		return;
+	local_irq_save(flags);
+	if (!ARMPMU_X_GET(PMBLIMITR_EL1, E, armpmu_x_read(PMBLIMITR_EL1))) {
+		armpmu_x_write(PMBSR_EL1, 0);
+		isb(); /* the line falls before interrupts come back */
+	}
+	local_irq_restore(flags);
+}
+
+enum armpmu_x_reason armpmu_x_spe_device_block(const struct armpmu_x_cpu *cpu,
+					       char driver[ARMPMU_X_DRIVER_NAME_BYTES])
+{
+	struct armpmu_x_wiring wiring;
+
+	driver[0] = '\0';
+	/* Short of memory, let the claim find out. */
+	if (armpmu_x_wiring_find(&wiring, ARMPMU_X_UNIT_SPE, cpu->id))
+		return ARMPMU_X_REASON_NONE;
+	if (!has_other_driver(&wiring))
+		return wiring.irq ? ARMPMU_X_REASON_NONE : ARMPMU_X_REASON_NO_INTERRUPT;
+	strscpy(driver, wiring.driver, ARMPMU_X_DRIVER_NAME_BYTES);
+	return ARMPMU_X_REASON_HELD_BY_DRIVER;
+}
+
+int armpmu_x_spe_device_get(struct armpmu_x_cpu *cpu, struct armpmu_x_refusal *why)
+{
+	struct armpmu_x_wiring wiring;
+	int ret;
+
+	ret = armpmu_x_wiring_find(&wiring, ARMPMU_X_UNIT_SPE, cpu->id);
+	if (ret)
+		return ret;
+	ret = has_other_driver(&wiring) ? -EBUSY :
+	      armpmu_x_line_get(&cpu->spe_line, &wiring, buffer_interrupt);
+	if (ret)
+		return ret == -EBUSY ? armpmu_x_refuse(why, ARMPMU_X_REASON_HELD_BY_DRIVER, 0) : ret;
+	armpmu_x_on_cpu(cpu, reset_here, NULL);
+	armpmu_x_line_enable(cpu->spe_line, cpu);
+	return 0;
+}
+
+void armpmu_x_spe_device_put(struct armpmu_x_cpu *cpu)
+{
+	armpmu_x_on_cpu(cpu, reset_here, NULL);
+	armpmu_x_line_put(&cpu->spe_line, cpu);
+}
