@@ -18,13 +18,13 @@ static int cpu_online_step(unsigned int id)
 {
 	struct armpmu_x_cpu *cpu = armpmu_x_cpu(id);
 
-	mutex_lock(&armpmu_x_claims);
+	mutex_lock(&armpmu_x_hw_mutex);
 	armpmu_x_caps_probe(&cpu->caps);
-	armpmu_x_spe_silence(cpu);
+	armpmu_x_spe_clear_stale_irq(cpu);
 	cpu->online = true;
 	armpmu_x_sessions_cpu_online(cpu);
 	armpmu_x_raw_cpu_online(cpu);
-	mutex_unlock(&armpmu_x_claims);
+	mutex_unlock(&armpmu_x_hw_mutex);
 	armpmu_x_notify_cpu(ARMPMU_X_NOTICE_CPU_ONLINE, id);
 	return 0;
 }
@@ -33,11 +33,11 @@ static int cpu_offline_step(unsigned int id)
 {
 	struct armpmu_x_cpu *cpu = armpmu_x_cpu(id);
 
-	mutex_lock(&armpmu_x_claims);
+	mutex_lock(&armpmu_x_hw_mutex);
 	armpmu_x_raw_cpu_offline(cpu);
 	armpmu_x_sessions_cpu_offline(cpu);
 	cpu->online = false;
-	mutex_unlock(&armpmu_x_claims);
+	mutex_unlock(&armpmu_x_hw_mutex);
 	armpmu_x_notify_cpu(ARMPMU_X_NOTICE_CPU_OFFLINE, id);
 	return 0;
 }

@@ -55,7 +55,7 @@ static const struct call calls[] = {
 	[_IOC_NR(ARMPMU_X_READ_STATUS)] = {
 		armpmu_x_read_status, NEEDS_SESSION, SIZE_OF(read), true },
 	[_IOC_NR(ARMPMU_X_SET_WAKEUP)] = {
-		armpmu_x_reader_set_wakeup, NEEDS_SESSION, SIZE_OF(cpu) },
+		armpmu_x_set_wakeup, NEEDS_SESSION, SIZE_OF(cpu) },
 	[_IOC_NR(ARMPMU_X_GET_SYMBOL)] = {
 		armpmu_x_get_symbol, NEEDS_PERFMON, SIZE_OF(symbol), true },
 	[_IOC_NR(ARMPMU_X_RAW_RUN)] = { armpmu_x_raw_run, NEEDS_RAWIO, SIZE_OF(batch), true },
@@ -78,25 +78,25 @@ static bool may_access_registers(const struct file *filp)
 	return file_ns_capable(filp, &init_user_ns, CAP_SYS_RAWIO) && capable(CAP_SYS_RAWIO);
 }
 
-static int check_needs(const struct file *filp, enum call_needs needs, struct armpmu_x_refusal *why)
+static int check_needs(const struct file *filp, enum call_needs needs, struct armpmu_x_refusal *err)
 {
 	if (needs == NEEDS_RAWIO && !may_access_registers(filp))
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_NO_RAWIO, 0);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_NO_RAWIO, 0);
 	/* The nearest of lockdown's reasons: these are Arm's model-specific registers. */
 	if (needs == NEEDS_RAWIO && security_locked_down(LOCKDOWN_MSR))
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_LOCKDOWN, 0);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_LOCKDOWN, 0);
 	if (needs >= NEEDS_PERFMON && !may_monitor(filp))
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_NO_PERFMON, 0);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_NO_PERFMON, 0);
 	if (needs == NEEDS_SESSION && !armpmu_x_file_session(filp->private_data))
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_ORDER, 0);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_ORDER, 0);
 	return 0;
 }
 
 /* A struct of a size that cannot be is refused by the copy, which knows of no reasons. */
-static void explain(struct armpmu_x_refusal *why, int error)
+static void explain(struct armpmu_x_refusal *err, int error)
 {
-	if (!why->reason && (error == -EINVAL || error == -E2BIG))
-		why->reason = ARMPMU_X_REASON_MALFORMED;
+	if (!err->reason && (error == -EINVAL || error == -E2BIG))
+		err->reason = ARMPMU_X_REASON_MALFORMED;
 }
 
 static int run_call(struct file *filp, const struct call *call, void __user *user)
@@ -110,7 +110,7 @@ static int run_call(struct file *filp, const struct call *call, void __user *use
 		return ret;
 	if (!call->size)
 		return user ? -EINVAL : call->run(file, NULL);
-	user_size = armpmu_x_sized_get(&argument, call->size, user);
+	user_size = armpmu_x_copy_struct_from_user(&argument, call->size, user);
 	if (user_size < 0)
 		return user_size;
 	ret = call->run(file, &argument);
@@ -140,42 +140,42 @@ static int locked_call(struct file *filp, const struct call *call, void __user *
 
 static int get_refusal(struct armpmu_x_file *file, void __user *user)
 {
-	struct armpmu_x_refusal why;
-	int user_size = armpmu_x_sized_get(&why, sizeof(why), user);
+	struct armpmu_x_refusal err;
+	int user_size = armpmu_x_copy_struct_from_user(&err, sizeof(err), user);
 
 	if (user_size < 0)
 		return user_size;
 	if (mutex_lock_killable(&file->lock))
 		return -EINTR;
-	why = file->refusal;
+	err = file->refusal;
 	mutex_unlock(&file->lock);
-	why.size = user_size;
-	return copy_to_user(user, &why, min_t(size_t, user_size, sizeof(why))) ? -EFAULT : 0;
+	err.size = user_size;
+	return copy_to_user(user, &err, min_t(size_t, user_size, sizeof(err))) ? -EFAULT : 0;
 }
 
-static int try_flush(struct file *filp, void __user *user, struct armpmu_x_refusal *why)
+static int try_flush(struct file *filp, void __user *user, struct armpmu_x_refusal *err)
 {
 	struct armpmu_x_cpu_arg where;
-	int ret = check_needs(filp, NEEDS_SESSION, why) ?:
-		  armpmu_x_sized_get(&where, sizeof(where), user);
+	int ret = check_needs(filp, NEEDS_SESSION, err) ?:
+		  armpmu_x_copy_struct_from_user(&where, sizeof(where), user);
 
 	if (ret < 0)
 		return ret;
-	return armpmu_x_reader_flush(armpmu_x_file_session(filp->private_data), &where, why);
+	return armpmu_x_flush(armpmu_x_file_session(filp->private_data), &where, err);
 }
 
 /* Readers of different CPUs must not wait for each other, so only a failure takes the lock. */
 static int flush(struct file *filp, void __user *user)
 {
 	struct armpmu_x_file *file = filp->private_data;
-	struct armpmu_x_refusal why;
+	struct armpmu_x_refusal err;
 	int ret;
 
-	armpmu_x_refusal_clear(&why);
-	ret = try_flush(filp, user, &why);
+	armpmu_x_refusal_clear(&err);
+	ret = try_flush(filp, user, &err);
 	if (ret && !mutex_lock_killable(&file->lock)) {
-		explain(&why, ret);
-		file->refusal = why;
+		explain(&err, ret);
+		file->refusal = err;
 		mutex_unlock(&file->lock);
 	}
 	return ret;
@@ -203,7 +203,7 @@ static int device_mmap(struct file *filp, struct vm_area_struct *vma)
 	struct armpmu_x_refusal unused;
 
 	return check_needs(filp, NEEDS_SESSION, &unused) ?:
-	       armpmu_x_reader_map(armpmu_x_file_session(filp->private_data), vma);
+	       armpmu_x_mmap(armpmu_x_file_session(filp->private_data), vma);
 }
 
 static __poll_t device_poll(struct file *filp, poll_table *wait)
@@ -213,7 +213,7 @@ static __poll_t device_poll(struct file *filp, poll_table *wait)
 
 	poll_wait(filp, &file->readers, wait);
 	session = armpmu_x_file_session(file);
-	return session && armpmu_x_reader_is_wanted(session) ? EPOLLIN | EPOLLRDNORM : 0;
+	return session && armpmu_x_poll(session) ? EPOLLIN | EPOLLRDNORM : 0;
 }
 
 static int device_open(struct inode *inode, struct file *filp)

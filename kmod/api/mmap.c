@@ -10,7 +10,7 @@
 #define CPU_STRIDE	ARMPMU_X_MMAP_OFFSET(1, 0)
 #define AREA_STRIDE	ARMPMU_X_MMAP_OFFSET(0, 1)
 
-int armpmu_x_reader_map(const struct armpmu_x_session *session, struct vm_area_struct *vma)
+int armpmu_x_mmap(const struct armpmu_x_session *session, struct vm_area_struct *vma)
 {
 	u64 offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
 	const struct armpmu_x_context *context;
@@ -20,17 +20,17 @@ int armpmu_x_reader_map(const struct armpmu_x_session *session, struct vm_area_s
 		return -EINVAL;
 	switch (offset % CPU_STRIDE / AREA_STRIDE) {
 	case ARMPMU_X_AREA_CONTROL:
-		return armpmu_x_area_map(&context->control, vma, true);
+		return armpmu_x_buffer_map(&context->control, vma, true);
 	case ARMPMU_X_AREA_SAMPLES:
-		return armpmu_x_area_map(&context->ring.area, vma, false);
+		return armpmu_x_buffer_map(&context->ring.buffer, vma, false);
 	case ARMPMU_X_AREA_SPE:
-		return armpmu_x_area_map(&context->spe.ring.area, vma, false);
+		return armpmu_x_buffer_map(&context->spe.buffer.ring, vma, false);
 	default:
 		return -EINVAL;
 	}
 }
 
-bool armpmu_x_reader_is_wanted(const struct armpmu_x_session *session)
+bool armpmu_x_poll(const struct armpmu_x_session *session)
 {
 	unsigned int id;
 
@@ -39,22 +39,22 @@ bool armpmu_x_reader_is_wanted(const struct armpmu_x_session *session)
 
 		if (READ_ONCE(context->eventfd))
 			continue;
-		if (context->ring.area.bytes && armpmu_x_ring_wants_reader(context))
+		if (context->ring.buffer.bytes && armpmu_x_ring_is_readable(context))
 			return true;
-		if (context->spe.ring.area.bytes && armpmu_x_spe_ring_wants_reader(context))
+		if (context->spe.buffer.ring.bytes && armpmu_x_spe_buffer_is_readable(context))
 			return true;
 	}
 	return false;
 }
 
-static int refuse_cpu(struct armpmu_x_refusal *why, s32 cpu)
+static int refuse_cpu(struct armpmu_x_refusal *err, s32 cpu)
 {
-	why->cpu = cpu;
-	return armpmu_x_refuse(why, ARMPMU_X_REASON_BAD_CPU, 0);
+	err->cpu = cpu;
+	return armpmu_x_refuse(err, ARMPMU_X_REASON_BAD_CPU, 0);
 }
 
 /* Without the claims lock, only the CPU itself can tell whose SPE is now. */
-static void flush_here(void *session)
+static void flush_local(void *session)
 {
 	struct armpmu_x_context *owner = armpmu_x_this_cpu()->spe_owner;
 
@@ -62,20 +62,20 @@ static void flush_here(void *session)
 		armpmu_x_spe_flush(owner);
 }
 
-int armpmu_x_reader_flush(struct armpmu_x_session *session, const struct armpmu_x_cpu_arg *where,
-			  struct armpmu_x_refusal *why)
+int armpmu_x_flush(struct armpmu_x_session *session, const struct armpmu_x_cpu_arg *where,
+		   struct armpmu_x_refusal *err)
 {
 	if (where->fd || where->reserved)
-		return armpmu_x_malformed(why);
+		return armpmu_x_malformed(err);
 	if (where->cpu != -1 && !armpmu_x_session_context(session, where->cpu))
-		return refuse_cpu(why, where->cpu);
-	if (session->request.units & ARMPMU_X_UNIT_SPE)
-		on_each_cpu_mask(where->cpu == -1 ? session->request.cpus : cpumask_of(where->cpu),
-				 flush_here, session, true);
+		return refuse_cpu(err, where->cpu);
+	if (session->config.units & ARMPMU_X_UNIT_SPE)
+		on_each_cpu_mask(where->cpu == -1 ? session->config.cpus : cpumask_of(where->cpu),
+				 flush_local, session, true);
 	return 0;
 }
 
-int armpmu_x_reader_set_wakeup(struct armpmu_x_file *file, void *argument)
+int armpmu_x_set_wakeup(struct armpmu_x_file *file, void *argument)
 {
 	const struct armpmu_x_cpu_arg *where = argument;
 	struct armpmu_x_context *context = armpmu_x_session_context(file->session, where->cpu);

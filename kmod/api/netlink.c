@@ -8,7 +8,7 @@
 #include "core/version.h"
 #include "spe/device.h"
 
-static int get_module(struct sk_buff *request, struct genl_info *info)
+static int get_module(struct sk_buff *skb, struct genl_info *info)
 {
 	struct sk_buff *message = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
 	void *header;
@@ -55,15 +55,15 @@ static int put_registers(struct sk_buff *message, const struct armpmu_x_caps *ca
 static int describe_cpu(struct sk_buff *message, const struct armpmu_x_cpu *cpu)
 {
 	char driver[ARMPMU_X_DRIVER_NAME_BYTES] = "";
-	enum armpmu_x_reason spe_block = armpmu_x_caps_spe_block(&cpu->caps) ?:
-					 armpmu_x_spe_device_block(cpu, driver);
+	enum armpmu_x_reason spe_reason = armpmu_x_spe_unavailable_reason(&cpu->caps) ?:
+					  armpmu_x_spe_device_unavailable_reason(cpu, driver);
 
 	return nla_put_u32(message, ARMPMU_X_ATTR_CPU, cpu->id) ?:
 	       put_registers(message, &cpu->caps) ?:
 	       nla_put_u32(message, ARMPMU_X_ATTR_NR_COUNTERS, cpu->caps.nr_counters) ?:
-	       nla_put_u32(message, ARMPMU_X_ATTR_PMU_BLOCK, armpmu_x_pmu->block(cpu)) ?:
-	       nla_put_u32(message, ARMPMU_X_ATTR_SPE_BLOCK, spe_block) ?:
-	       nla_put_u32(message, ARMPMU_X_ATTR_BRBE_BLOCK, armpmu_x_caps_brbe_block(&cpu->caps)) ?:
+	       nla_put_u32(message, ARMPMU_X_ATTR_PMU_BLOCK, armpmu_x_pmu->unavailable_reason(cpu)) ?:
+	       nla_put_u32(message, ARMPMU_X_ATTR_SPE_BLOCK, spe_reason) ?:
+	       nla_put_u32(message, ARMPMU_X_ATTR_BRBE_BLOCK, armpmu_x_brbe_unavailable_reason(&cpu->caps)) ?:
 	       (driver[0] ? nla_put_string(message, ARMPMU_X_ATTR_SPE_DRIVER, driver) : 0);
 }
 
@@ -81,17 +81,17 @@ static int put_cpu_list(struct sk_buff *message, const struct cpumask *cpus)
 int armpmu_x_put_session(struct sk_buff *message, const struct armpmu_x_session *session,
 			 bool started, struct pid_namespace *pid_ns, struct user_namespace *user_ns)
 {
-	const struct armpmu_x_request *request = &session->request;
+	const struct armpmu_x_session_config *config = &session->config;
 
 	return nla_put_u32(message, ARMPMU_X_ATTR_SESSION, session->id) ?:
 	       nla_put_u32(message, ARMPMU_X_ATTR_PID, pid_nr_ns(session->owner, pid_ns)) ?:
 	       nla_put_u32(message, ARMPMU_X_ATTR_UID, from_kuid_munged(user_ns, session->uid)) ?:
 	       nla_put_string(message, ARMPMU_X_ATTR_COMM, session->comm) ?:
-	       put_cpu_list(message, request->cpus) ?:
-	       nla_put_u32(message, ARMPMU_X_ATTR_UNITS, request->units) ?:
-	       nla_put_u32(message, ARMPMU_X_ATTR_CONFIG_FLAGS, request->flags) ?:
+	       put_cpu_list(message, config->cpus) ?:
+	       nla_put_u32(message, ARMPMU_X_ATTR_UNITS, config->units) ?:
+	       nla_put_u32(message, ARMPMU_X_ATTR_CONFIG_FLAGS, config->flags) ?:
 	       (started ? nla_put_flag(message, ARMPMU_X_ATTR_STARTED) : 0) ?:
-	       nla_put_u32(message, ARMPMU_X_ATTR_NR_EVENTS, request->nr_events);
+	       nla_put_u32(message, ARMPMU_X_ATTR_NR_EVENTS, config->nr_events);
 }
 
 static void *begin_entry(struct sk_buff *message, const struct netlink_callback *dump, u8 command)
@@ -115,7 +115,7 @@ static int dump_cpus(struct sk_buff *message, struct netlink_callback *dump)
 {
 	int ret = 0;
 
-	armpmu_x_claims_lock();
+	armpmu_x_hw_lock();
 	for (; dump->args[0] < nr_cpu_ids; dump->args[0]++) {
 		unsigned int id = dump->args[0];
 		void *header;
@@ -128,7 +128,7 @@ static int dump_cpus(struct sk_buff *message, struct netlink_callback *dump)
 		if (ret)
 			break;
 	}
-	armpmu_x_claims_unlock();
+	armpmu_x_hw_unlock();
 	return message->len ?: ret;
 }
 
@@ -138,7 +138,7 @@ static int dump_sessions(struct sk_buff *message, struct netlink_callback *dump)
 	struct armpmu_x_session *session;
 	int ret = 0;
 
-	armpmu_x_claims_lock();
+	armpmu_x_hw_lock();
 	list_for_each_entry(session, &armpmu_x_sessions, link) {
 		void *header;
 
@@ -153,7 +153,7 @@ static int dump_sessions(struct sk_buff *message, struct netlink_callback *dump)
 			break;
 		dump->args[0] = session->id + 1L;
 	}
-	armpmu_x_claims_unlock();
+	armpmu_x_hw_unlock();
 	return message->len ?: ret;
 }
 

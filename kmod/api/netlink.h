@@ -24,8 +24,8 @@ void armpmu_x_netlink_exit(void);
 
 /* session/notify.c. They may sleep; a notice that cannot be sent is dropped. */
 void armpmu_x_notify_cpu(enum armpmu_x_notice notice, unsigned int cpu);
-void armpmu_x_notices_start(struct armpmu_x_session *session);
-void armpmu_x_notices_stop(struct armpmu_x_session *session);
-void armpmu_x_notices_work(struct work_struct *work);
+void armpmu_x_notify_start(struct armpmu_x_session *session);
+void armpmu_x_notify_stop(struct armpmu_x_session *session);
+void armpmu_x_notify_work(struct work_struct *work);
 
 #endif

@@ -22,30 +22,30 @@ struct snapshot {
 /* On its CPU with interrupts off, or from anywhere if it is detached. */
 static void take_row(const struct snapshot *snapshot, struct armpmu_x_context *context)
 {
-	const struct armpmu_x_request *request = &snapshot->session->request;
-	size_t row = bitmap_weight(cpumask_bits(request->cpus), context->cpu->id);
+	const struct armpmu_x_session_config *config = &snapshot->session->config;
+	size_t row = bitmap_weight(cpumask_bits(config->cpus), context->cpu->id);
 	struct armpmu_x_group *group;
 	u64 now = sched_clock();
 
-	armpmu_x_context_settle(context);
+	armpmu_x_context_account(context);
 	if (snapshot->counts) {
-		struct armpmu_x_count *counts = snapshot->counts + row * request->nr_events;
+		struct armpmu_x_count *counts = snapshot->counts + row * config->nr_events;
 
 		armpmu_x_for_each_group(group, context)
-			armpmu_x_group_read(group, now, counts + (group->members - context->members));
+			armpmu_x_group_read(group, now, counts + (group->events - context->events));
 	}
 	if (snapshot->status) {
 		struct armpmu_x_status *status = &snapshot->status[row];
 
 		if (context->spe.held)
-			armpmu_x_spe_tally_gap(context);
+			armpmu_x_spe_account_gap(context);
 		*status = context->status;
 		status->time_enabled = armpmu_x_context_time(context, now);
 		status->flags |= context->cpu->online ? 0 : ARMPMU_X_STATUS_OFFLINE;
 	}
 }
 
-static void take_row_here(void *argument)
+static void take_row_local(void *argument)
 {
 	const struct snapshot *snapshot = argument;
 	struct armpmu_x_context *context = snapshot->session->contexts[smp_processor_id()];
@@ -59,18 +59,18 @@ static void take(struct snapshot *snapshot, struct armpmu_x_read *read)
 	struct armpmu_x_session *session = snapshot->session;
 	unsigned int id;
 
-	armpmu_x_claims_lock();
-	on_each_cpu_mask(session->request.cpus, take_row_here, snapshot, true);
+	armpmu_x_hw_lock();
+	on_each_cpu_mask(session->config.cpus, take_row_local, snapshot, true);
 	read->time = sched_clock();
 	armpmu_x_for_each_session_cpu(id, session) {
 		struct armpmu_x_context *context = session->contexts[id];
 
 		if (context->attached)
-			armpmu_x_pool_recover(context->cpu);
+			armpmu_x_alloc_recover(context->cpu);
 		else
 			take_row(snapshot, context);
 	}
-	armpmu_x_claims_unlock();
+	armpmu_x_hw_unlock();
 	read->missed_threads = READ_ONCE(session->followed.missed);
 	read->dropped_threads = READ_ONCE(session->followed.dropped);
 }
@@ -81,30 +81,30 @@ static int put_counts(const struct armpmu_x_read *read, const struct armpmu_x_co
 	int ret = 0;
 
 	for (u64 i = 0; read->counts && i < number && !ret; i++)
-		ret = armpmu_x_element_put(&counts[i], sizeof(*counts), read->counts,
-					   read->count_size, first + i);
+		ret = armpmu_x_copy_element_to_user(&counts[i], sizeof(*counts), read->counts,
+						    read->count_size, first + i);
 	return ret;
 }
 
 static int put_row(const struct armpmu_x_read *read, const void *row, size_t size, u32 index)
 {
-	return read->rows ? armpmu_x_element_put(row, size, read->rows, read->row_size, index) : 0;
+	return read->rows ? armpmu_x_copy_element_to_user(row, size, read->rows, read->row_size, index) : 0;
 }
 
 int armpmu_x_read_counts(struct armpmu_x_file *file, void *argument)
 {
-	const struct armpmu_x_request *request = &file->session->request;
+	const struct armpmu_x_session_config *config = &file->session->config;
 	struct snapshot snapshot = { .session = file->session };
-	u32 nr_cpus = cpumask_weight(request->cpus);
+	u32 nr_cpus = cpumask_weight(config->cpus);
 	struct armpmu_x_read *read = argument;
 	int ret;
 
-	snapshot.counts = kvcalloc(nr_cpus * request->nr_events, sizeof(*snapshot.counts),
+	snapshot.counts = kvcalloc(nr_cpus * config->nr_events, sizeof(*snapshot.counts),
 				   GFP_KERNEL_ACCOUNT);
 	if (!snapshot.counts)
 		return -ENOMEM;
 	take(&snapshot, read);
-	ret = put_counts(read, snapshot.counts, 0, min(read->nr_rows, nr_cpus) * request->nr_events);
+	ret = put_counts(read, snapshot.counts, 0, min(read->nr_rows, nr_cpus) * config->nr_events);
 	read->nr_rows = nr_cpus;
 	kvfree(snapshot.counts);
 	return ret;
@@ -112,7 +112,7 @@ int armpmu_x_read_counts(struct armpmu_x_file *file, void *argument)
 
 int armpmu_x_read_status(struct armpmu_x_file *file, void *argument)
 {
-	u32 nr_cpus = cpumask_weight(file->session->request.cpus);
+	u32 nr_cpus = cpumask_weight(file->session->config.cpus);
 	struct snapshot snapshot = { .session = file->session };
 	struct armpmu_x_read *read = argument;
 	int ret = 0;
@@ -132,14 +132,14 @@ int armpmu_x_read_threads(struct armpmu_x_file *file, void *argument)
 {
 	struct armpmu_x_session *session = file->session;
 	struct snapshot snapshot = { .session = session };
-	u64 nr_events = session->request.nr_events;
+	u64 nr_events = session->config.nr_events;
 	struct armpmu_x_read *read = argument;
 	struct armpmu_x_task *task = NULL;
 	struct armpmu_x_thread thread;
 	struct armpmu_x_count *counts;
 	int ret = 0;
 
-	if (!(session->request.flags & ARMPMU_X_CONFIG_PER_THREAD))
+	if (!(session->config.flags & ARMPMU_X_CONFIG_PER_THREAD))
 		return armpmu_x_malformed(&file->refusal);
 	counts = kcalloc(nr_events, sizeof(*counts), GFP_KERNEL_ACCOUNT);
 	if (!counts)

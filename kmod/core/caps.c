@@ -70,7 +70,7 @@ bool armpmu_x_caps_has_event(const struct armpmu_x_caps *caps, u16 number)
 	return caps->pmceid[within / 32] & BIT_ULL(within % 32 + (number == within ? 0 : 32));
 }
 
-enum armpmu_x_reason armpmu_x_caps_spe_block(const struct armpmu_x_caps *caps)
+enum armpmu_x_reason armpmu_x_spe_unavailable_reason(const struct armpmu_x_caps *caps)
 {
 	u64 record = ARMPMU_X_GET(PMSIDR_EL1, MaxSize, caps->pmsidr);
 
@@ -87,7 +87,7 @@ enum armpmu_x_reason armpmu_x_caps_spe_block(const struct armpmu_x_caps *caps)
 	return ARMPMU_X_REASON_NONE;
 }
 
-enum armpmu_x_reason armpmu_x_caps_brbe_block(const struct armpmu_x_caps *caps)
+enum armpmu_x_reason armpmu_x_brbe_unavailable_reason(const struct armpmu_x_caps *caps)
 {
 	if (!ARMPMU_X_GET(ID_AA64DFR0_EL1, BRBE, caps->dfr0))
 		return ARMPMU_X_REASON_ABSENT;

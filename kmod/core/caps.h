@@ -28,8 +28,8 @@ void armpmu_x_caps_probe(struct armpmu_x_caps *caps);
 bool armpmu_x_caps_has_event(const struct armpmu_x_caps *caps, u16 number);
 
 /* What rules a unit out on such a CPU, whoever holds it; ARMPMU_X_REASON_NONE if nothing does. */
-enum armpmu_x_reason armpmu_x_caps_spe_block(const struct armpmu_x_caps *caps);
-enum armpmu_x_reason armpmu_x_caps_brbe_block(const struct armpmu_x_caps *caps);
+enum armpmu_x_reason armpmu_x_spe_unavailable_reason(const struct armpmu_x_caps *caps);
+enum armpmu_x_reason armpmu_x_brbe_unavailable_reason(const struct armpmu_x_caps *caps);
 
 /* ARMPMU_X_FEATURE_* of the running kernel. */
 u32 armpmu_x_features(void);

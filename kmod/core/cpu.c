@@ -7,23 +7,23 @@
 
 struct armpmu_x_cpu __percpu *armpmu_x_cpus __read_mostly;
 
-DEFINE_MUTEX(armpmu_x_claims);
+DEFINE_MUTEX(armpmu_x_hw_mutex);
 
-void armpmu_x_claims_lock(void)
+void armpmu_x_hw_lock(void)
 {
 	cpus_read_lock();
-	mutex_lock(&armpmu_x_claims);
+	mutex_lock(&armpmu_x_hw_mutex);
 }
 
-void armpmu_x_claims_unlock(void)
+void armpmu_x_hw_unlock(void)
 {
-	mutex_unlock(&armpmu_x_claims);
+	mutex_unlock(&armpmu_x_hw_mutex);
 	cpus_read_unlock();
 }
 
-void armpmu_x_claims_assert_held(void)
+void armpmu_x_assert_hw_locked(void)
 {
-	lockdep_assert_held(&armpmu_x_claims);
+	lockdep_assert_held(&armpmu_x_hw_mutex);
 }
 
 u32 armpmu_x_cpu_session_units(const struct armpmu_x_cpu *cpu)
@@ -50,7 +50,7 @@ int armpmu_x_cpus_init(void)
 
 		cpu->id = id;
 		INIT_LIST_HEAD(&cpu->contexts);
-		armpmu_x_schedule_init(&cpu->schedule);
+		armpmu_x_multiplex_init(&cpu->mux);
 	}
 	return 0;
 }

@@ -18,14 +18,14 @@
 #include "pmu/counter.h"
 
 struct armpmu_x_context;
-struct armpmu_x_line;
-struct armpmu_x_raw_hold;
+struct armpmu_x_irq;
+struct armpmu_x_raw_cpu;
 
 /* Turns on the shared counters: see pmu/multiplex.c. */
-struct armpmu_x_schedule {
+struct armpmu_x_multiplexer {
 	struct list_head groups;	/* counted ones, first in line first */
 	u64 shared;			/* a bit for each of the CPU's counters that they share */
-	bool crowded;			/* the started groups do not all fit */
+	bool multiplexing;		/* the started groups do not all fit */
 	bool waiting;			/* and one that should be counting is left out */
 	bool timer_runs;
 	u64 since;
@@ -35,7 +35,7 @@ struct armpmu_x_schedule {
 
 /* The PMU, while the module owns it: see pmu/direct.c. */
 struct armpmu_x_direct {
-	struct armpmu_x_line *line;
+	struct armpmu_x_irq *irq;
 	unsigned int users;
 	u32 used;			/* a bit for each hardware counter */
 	u32 saved_overflows;
@@ -49,14 +49,14 @@ struct armpmu_x_cpu {
 	struct list_head contexts;
 
 	struct armpmu_x_counter counters[ARMPMU_X_MAX_COUNTERS];
-	struct armpmu_x_schedule schedule;
+	struct armpmu_x_multiplexer mux;
 	struct armpmu_x_direct direct;
 
 	struct armpmu_x_context *spe_owner;
 	struct armpmu_x_context *brbe_owner;
-	struct armpmu_x_line *spe_line;	/* while SPE is held, if it has an interrupt */
+	struct armpmu_x_irq *spe_irq;	/* while SPE is held, if it has an interrupt */
 	u32 raw_units;			/* ARMPMU_X_UNIT_* with raw writes that are not undone */
-	struct armpmu_x_raw_hold *raw;
+	struct armpmu_x_raw_cpu *raw;
 };
 
 extern struct armpmu_x_cpu __percpu *armpmu_x_cpus;
@@ -78,12 +78,12 @@ static inline void armpmu_x_on_cpu(const struct armpmu_x_cpu *cpu, smp_call_func
 	smp_call_function_single(cpu->id, function, argument, 1);
 }
 
-extern struct mutex armpmu_x_claims; /* hotplug itself takes this alone */
+extern struct mutex armpmu_x_hw_mutex; /* hotplug itself takes this alone */
 
 /* The claims lock also holds off hotplug. Never touch user memory under it. */
-void armpmu_x_claims_lock(void);
-void armpmu_x_claims_unlock(void);
-void armpmu_x_claims_assert_held(void);
+void armpmu_x_hw_lock(void);
+void armpmu_x_hw_unlock(void);
+void armpmu_x_assert_hw_locked(void);
 
 /* The ARMPMU_X_UNIT_* that sessions hold there. Under the claims lock, or on that CPU. */
 u32 armpmu_x_cpu_session_units(const struct armpmu_x_cpu *cpu);
@@ -94,7 +94,7 @@ int armpmu_x_hotplug_init(void);
 void armpmu_x_hotplug_exit(void);
 
 /* While anyone holds a reference, the hardware's state is kept across deep idle. They sleep. */
-void armpmu_x_idle_get(void);
-void armpmu_x_idle_put(void);
+void armpmu_x_pm_get(void);
+void armpmu_x_pm_put(void);
 
 #endif

@@ -41,14 +41,14 @@ static int errno_of(enum armpmu_x_reason reason)
 	}
 }
 
-void armpmu_x_refusal_clear(struct armpmu_x_refusal *why)
+void armpmu_x_refusal_clear(struct armpmu_x_refusal *err)
 {
-	*why = (struct armpmu_x_refusal){ .cpu = -1, .index = -1 };
+	*err = (struct armpmu_x_refusal){ .cpu = -1, .index = -1 };
 }
 
-int armpmu_x_refuse(struct armpmu_x_refusal *why, enum armpmu_x_reason reason, u64 detail)
+int armpmu_x_refuse(struct armpmu_x_refusal *err, enum armpmu_x_reason reason, u64 detail)
 {
-	why->reason = reason;
-	why->detail = detail;
+	err->reason = reason;
+	err->detail = detail;
 	return errno_of(reason);
 }

@@ -5,139 +5,139 @@
 #include "core/compat.h"
 #include "core/irq.h"
 
-struct armpmu_x_line {
+struct armpmu_x_irq {
 	struct list_head link;
-	int irq;
+	int number;
 	const struct cpumask *affinity;
 	unsigned int users;
 	int __percpu *cookie;		/* tells partitions apart; NULL for an ordinary interrupt */
 };
 
-static LIST_HEAD(lines);
+static LIST_HEAD(requested_irqs);
 
-bool armpmu_x_line_is_taken(const struct armpmu_x_wiring *wiring)
+bool armpmu_x_irq_is_taken(const struct armpmu_x_irq_info *info)
 {
-	struct armpmu_x_line *line;
+	struct armpmu_x_irq *irq;
 
-	list_for_each_entry(line, &lines, link) {
-		if (line->irq == wiring->irq)
+	list_for_each_entry(irq, &requested_irqs, link) {
+		if (irq->number == info->irq)
 			return false;
 	}
-	return irq_has_action(wiring->irq);
+	return irq_has_action(info->irq);
 }
 
-static int request_line(struct armpmu_x_line *line, const struct armpmu_x_wiring *wiring,
-			irq_handler_t handler)
+static int request_from_kernel(struct armpmu_x_irq *irq, const struct armpmu_x_irq_info *info,
+			       irq_handler_t handler)
 {
-	const char *name = wiring->unit == ARMPMU_X_UNIT_SPE ? KBUILD_MODNAME "-spe" :
-							       KBUILD_MODNAME "-pmu";
+	const char *name = info->unit == ARMPMU_X_UNIT_SPE ? KBUILD_MODNAME "-spe" :
+							     KBUILD_MODNAME "-pmu";
 	int ret;
 
-	if (!irq_check_status_bit(line->irq, IRQ_PER_CPU_DEVID))
-		return irq_force_affinity(line->irq, cpumask_of(wiring->cpu)) ?:
-		       request_irq(line->irq, handler,
+	if (!irq_check_status_bit(irq->number, IRQ_PER_CPU_DEVID))
+		return irq_force_affinity(irq->number, cpumask_of(info->cpu)) ?:
+		       request_irq(irq->number, handler,
 				   IRQF_PERCPU | IRQF_NOBALANCING | IRQF_NO_THREAD | IRQF_NO_AUTOEN,
-				   name, line);
+				   name, irq);
 
-	line->cookie = alloc_percpu(int);
-	if (!line->cookie)
+	irq->cookie = alloc_percpu(int);
+	if (!irq->cookie)
 		return -ENOMEM;
-	ret = request_percpu_irq_affinity(line->irq, handler, name, line->affinity, line->cookie);
+	ret = request_percpu_irq_affinity(irq->number, handler, name, irq->affinity, irq->cookie);
 	if (ret)
-		free_percpu(line->cookie);
+		free_percpu(irq->cookie);
 	return ret;
 }
 
-int armpmu_x_line_get(struct armpmu_x_line **result, const struct armpmu_x_wiring *wiring,
-		      irq_handler_t handler)
+int armpmu_x_irq_get(struct armpmu_x_irq **result, const struct armpmu_x_irq_info *info,
+		     irq_handler_t handler)
 {
-	struct armpmu_x_line *line;
+	struct armpmu_x_irq *irq;
 	int ret;
 
-	armpmu_x_claims_assert_held();
-	if (!wiring->irq)
+	armpmu_x_assert_hw_locked();
+	if (!info->irq)
 		return 0;
-	list_for_each_entry(line, &lines, link) {
-		if (line->irq == wiring->irq && line->affinity == wiring->affinity)
+	list_for_each_entry(irq, &requested_irqs, link) {
+		if (irq->number == info->irq && irq->affinity == info->affinity)
 			goto found;
 	}
 	/* Asking for one that is taken would fill the kernel's log. */
-	if (armpmu_x_line_is_taken(wiring))
+	if (armpmu_x_irq_is_taken(info))
 		return -EBUSY;
 
-	line = kzalloc(sizeof(*line), GFP_KERNEL);
-	if (!line)
+	irq = kzalloc(sizeof(*irq), GFP_KERNEL);
+	if (!irq)
 		return -ENOMEM;
-	line->irq = wiring->irq;
-	line->affinity = wiring->affinity;
-	ret = request_line(line, wiring, handler);
+	irq->number = info->irq;
+	irq->affinity = info->affinity;
+	ret = request_from_kernel(irq, info, handler);
 	if (ret) {
-		kfree(line);
+		kfree(irq);
 		return ret;
 	}
-	list_add(&line->link, &lines);
+	list_add(&irq->link, &requested_irqs);
 found:
-	line->users++;
-	WRITE_ONCE(*result, line);
+	irq->users++;
+	WRITE_ONCE(*result, irq);
 	return 0;
 }
 
-static void enable_here(void *argument)
+static void enable_local(void *argument)
 {
-	const struct armpmu_x_line *line = argument;
+	const struct armpmu_x_irq *irq = argument;
 
-	enable_percpu_irq(line->irq, IRQ_TYPE_NONE);
+	enable_percpu_irq(irq->number, IRQ_TYPE_NONE);
 }
 
-static void disable_here(void *argument)
+static void disable_local(void *argument)
 {
-	const struct armpmu_x_line *line = argument;
+	const struct armpmu_x_irq *irq = argument;
 
-	disable_percpu_irq(line->irq);
+	disable_percpu_irq(irq->number);
 }
 
-void armpmu_x_line_enable(struct armpmu_x_line *line, const struct armpmu_x_cpu *cpu)
+void armpmu_x_irq_enable(struct armpmu_x_irq *irq, const struct armpmu_x_cpu *cpu)
 {
-	if (line && line->cookie)
-		armpmu_x_on_cpu(cpu, enable_here, line);
-	else if (line)
-		enable_irq(line->irq);
+	if (irq && irq->cookie)
+		armpmu_x_on_cpu(cpu, enable_local, irq);
+	else if (irq)
+		enable_irq(irq->number);
 }
 
-void armpmu_x_line_mask(struct armpmu_x_line *line)
+void armpmu_x_irq_mask(struct armpmu_x_irq *irq)
 {
-	if (line->cookie)
-		disable_here(line);
+	if (irq->cookie)
+		disable_local(irq);
 	else
-		disable_irq_nosync(line->irq);
+		disable_irq_nosync(irq->number);
 }
 
-void armpmu_x_line_unmask(struct armpmu_x_line *line)
+void armpmu_x_irq_unmask(struct armpmu_x_irq *irq)
 {
-	if (line->cookie)
-		enable_here(line);
+	if (irq->cookie)
+		enable_local(irq);
 	else
-		enable_irq(line->irq);
+		enable_irq(irq->number);
 }
 
-void armpmu_x_line_put(struct armpmu_x_line **held, const struct armpmu_x_cpu *cpu)
+void armpmu_x_irq_put(struct armpmu_x_irq **held, const struct armpmu_x_cpu *cpu)
 {
-	struct armpmu_x_line *line = *held;
+	struct armpmu_x_irq *irq = *held;
 
-	armpmu_x_claims_assert_held();
-	if (!line)
+	armpmu_x_assert_hw_locked();
+	if (!irq)
 		return;
-	if (line->cookie)
-		armpmu_x_on_cpu(cpu, disable_here, line);
+	if (irq->cookie)
+		armpmu_x_on_cpu(cpu, disable_local, irq);
 	WRITE_ONCE(*held, NULL);
-	if (--line->users)
+	if (--irq->users)
 		return;
 
-	if (line->cookie)
-		free_percpu_irq(line->irq, line->cookie);
+	if (irq->cookie)
+		free_percpu_irq(irq->number, irq->cookie);
 	else
-		free_irq(line->irq, line);
-	list_del(&line->link);
-	free_percpu(line->cookie);
-	kfree(line);
+		free_irq(irq->number, irq);
+	list_del(&irq->link);
+	free_percpu(irq->cookie);
+	kfree(irq);
 }

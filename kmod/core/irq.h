@@ -10,7 +10,7 @@
 #define ARMPMU_X_SPE_COMPATIBLE		"arm,statistical-profiling-extension-v1"
 #define ARMPMU_X_SPE_ACPI_DEVICE	"arm,spe-v1"
 
-struct armpmu_x_wiring {
+struct armpmu_x_irq_info {
 	u32 unit;
 	unsigned int cpu;
 	int irq;			/* 0 if firmware names none */
@@ -19,20 +19,20 @@ struct armpmu_x_wiring {
 };
 
 /* core/irq_firmware.c. It fails only for lack of memory. */
-int armpmu_x_wiring_find(struct armpmu_x_wiring *wiring, u32 unit, unsigned int cpu);
+int armpmu_x_irq_info_find(struct armpmu_x_irq_info *info, u32 unit, unsigned int cpu);
 
 /*
  * Under the claims lock. The CPUs on one interrupt share a line. With no
  * interrupt the line is NULL, and the other calls do nothing.
  */
-bool armpmu_x_line_is_taken(const struct armpmu_x_wiring *wiring);
-int armpmu_x_line_get(struct armpmu_x_line **line, const struct armpmu_x_wiring *wiring,
-		      irq_handler_t handler);
-void armpmu_x_line_enable(struct armpmu_x_line *line, const struct armpmu_x_cpu *cpu);
-void armpmu_x_line_put(struct armpmu_x_line **line, const struct armpmu_x_cpu *cpu);
+bool armpmu_x_irq_is_taken(const struct armpmu_x_irq_info *info);
+int armpmu_x_irq_get(struct armpmu_x_irq **irq, const struct armpmu_x_irq_info *info,
+		     irq_handler_t handler);
+void armpmu_x_irq_enable(struct armpmu_x_irq *irq, const struct armpmu_x_cpu *cpu);
+void armpmu_x_irq_put(struct armpmu_x_irq **irq, const struct armpmu_x_cpu *cpu);
 
-/* On the CPU that holds @line, with interrupts off. */
-void armpmu_x_line_mask(struct armpmu_x_line *line);
-void armpmu_x_line_unmask(struct armpmu_x_line *line);
+/* On the CPU that holds @irq, with interrupts off. */
+void armpmu_x_irq_mask(struct armpmu_x_irq *irq);
+void armpmu_x_irq_unmask(struct armpmu_x_irq *irq);
 
 #endif

@@ -60,24 +60,24 @@ static int ordinary_irq(struct platform_device *device, unsigned int cpu)
 static int try_device(struct device *generic, void *argument)
 {
 	struct platform_device *device = to_platform_device(generic);
-	struct armpmu_x_wiring *wiring = argument;
+	struct armpmu_x_irq_info *info = argument;
 	const struct device_driver *driver;
 	int irq;
 
-	if (!is_unit(device, wiring->unit))
+	if (!is_unit(device, info->unit))
 		return 0;
-	irq = armpmu_x_device_irq(device, wiring->cpu, &wiring->affinity);
+	irq = armpmu_x_device_irq(device, info->cpu, &info->affinity);
 	if (irq > 0 && !irq_check_status_bit(irq, IRQ_PER_CPU_DEVID))
-		irq = ordinary_irq(device, wiring->cpu);
+		irq = ordinary_irq(device, info->cpu);
 	if (irq <= 0)
 		return irq == -ENOMEM ? irq : 0;
-	wiring->irq = irq;
+	info->irq = irq;
 
 	/* A module's memory outlasts a grace period. */
 	rcu_read_lock();
 	driver = READ_ONCE(generic->driver);
 	if (driver)
-		strscpy(wiring->driver, driver->name, sizeof(wiring->driver));
+		strscpy(info->driver, driver->name, sizeof(info->driver));
 	rcu_read_unlock();
 	return 1;
 }
@@ -108,15 +108,15 @@ static int madt_irq(u32 unit, unsigned int cpu)
 }
 #endif
 
-int armpmu_x_wiring_find(struct armpmu_x_wiring *wiring, u32 unit, unsigned int cpu)
+int armpmu_x_irq_info_find(struct armpmu_x_irq_info *info, u32 unit, unsigned int cpu)
 {
 	int found;
 
-	*wiring = (struct armpmu_x_wiring){ .unit = unit, .cpu = cpu };
-	found = bus_for_each_dev(&platform_bus_type, NULL, wiring, try_device);
+	*info = (struct armpmu_x_irq_info){ .unit = unit, .cpu = cpu };
+	found = bus_for_each_dev(&platform_bus_type, NULL, info, try_device);
 	if (!found && !acpi_disabled) {
-		wiring->affinity = NULL;
-		wiring->irq = madt_irq(unit, cpu);
+		info->affinity = NULL;
+		info->irq = madt_irq(unit, cpu);
 	}
 	return min(found, 0);
 }

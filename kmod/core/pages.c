@@ -21,7 +21,7 @@
 static DEFINE_MUTEX(charges_lock);
 static LIST_HEAD(charges);
 
-static int check_limits(u64 bytes, struct armpmu_x_refusal *why)
+static int check_limits(u64 bytes, struct armpmu_x_refusal *err)
 {
 	u64 cap = (u64)totalram_pages() * PAGE_SIZE / 4;
 	u64 allowed = min_t(u64, rlimit(RLIMIT_MEMLOCK), cap) +
@@ -34,20 +34,20 @@ static int check_limits(u64 bytes, struct armpmu_x_refusal *why)
 		own += uid_eq(other->uid, current_uid()) ? other->bytes : 0;
 	}
 	if (all + bytes > cap)
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_MEMORY_CAP, cap - min(all, cap));
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_MEMORY_CAP, cap - min(all, cap));
 	if (own + bytes > allowed && !capable(CAP_IPC_LOCK))
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_MEMLOCK, allowed - min(own, allowed));
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_MEMLOCK, allowed - min(own, allowed));
 	return 0;
 }
 
-int armpmu_x_charge(struct armpmu_x_charge *charge, u64 bytes, struct armpmu_x_refusal *why)
+int armpmu_x_charge(struct armpmu_x_charge *charge, u64 bytes, struct armpmu_x_refusal *err)
 {
 	int ret;
 
 	if (!bytes)
 		return 0;
 	mutex_lock(&charges_lock);
-	ret = check_limits(bytes, why);
+	ret = check_limits(bytes, err);
 	if (!ret) {
 		charge->uid = current_uid();
 		charge->bytes = bytes;
@@ -68,45 +68,45 @@ void armpmu_x_uncharge(struct armpmu_x_charge *charge)
 }
 
 /* All of it is mapped from the start: SPE cannot take a page fault. Free it even on failure. */
-int armpmu_x_area_alloc(struct armpmu_x_area *area, u32 bytes, unsigned int cpu)
+int armpmu_x_buffer_alloc(struct armpmu_x_buffer *buffer, u32 bytes, unsigned int cpu)
 {
 	unsigned int nr_pages = bytes / PAGE_SIZE;
 
 	if (!bytes)
 		return 0;
-	area->pages = kvcalloc(nr_pages, sizeof(*area->pages), GFP_KERNEL_ACCOUNT);
-	if (!area->pages)
+	buffer->pages = kvcalloc(nr_pages, sizeof(*buffer->pages), GFP_KERNEL_ACCOUNT);
+	if (!buffer->pages)
 		return -ENOMEM;
-	area->bytes = bytes;
+	buffer->bytes = bytes;
 	for (unsigned int i = 0; i < nr_pages; i++) {
-		area->pages[i] = alloc_pages_node(cpu_to_node(cpu), RING_GFP, 0);
-		if (!area->pages[i])
+		buffer->pages[i] = alloc_pages_node(cpu_to_node(cpu), RING_GFP, 0);
+		if (!buffer->pages[i])
 			return -ENOMEM;
 		cond_resched();
 	}
-	area->base = vmap(area->pages, nr_pages, VM_MAP, PAGE_KERNEL);
-	return area->base ? 0 : -ENOMEM;
+	buffer->base = vmap(buffer->pages, nr_pages, VM_MAP, PAGE_KERNEL);
+	return buffer->base ? 0 : -ENOMEM;
 }
 
-void armpmu_x_area_free(struct armpmu_x_area *area)
+void armpmu_x_buffer_free(struct armpmu_x_buffer *buffer)
 {
-	vunmap(area->base);
-	for (unsigned int i = 0; i < area->bytes / PAGE_SIZE && area->pages[i]; i++)
-		__free_page(area->pages[i]);
-	kvfree(area->pages);
-	*area = (struct armpmu_x_area){};
+	vunmap(buffer->base);
+	for (unsigned int i = 0; i < buffer->bytes / PAGE_SIZE && buffer->pages[i]; i++)
+		__free_page(buffer->pages[i]);
+	kvfree(buffer->pages);
+	*buffer = (struct armpmu_x_buffer){};
 }
 
 /* The mapping holds the file, and so the session and this memory. */
-int armpmu_x_area_map(const struct armpmu_x_area *area, struct vm_area_struct *vma, bool writable)
+int armpmu_x_buffer_map(const struct armpmu_x_buffer *buffer, struct vm_area_struct *vma, bool writable)
 {
 	unsigned long nr_pages = vma_pages(vma);
 
-	if (!(vma->vm_flags & VM_MAYSHARE) || vma->vm_end - vma->vm_start != area->bytes)
+	if (!(vma->vm_flags & VM_MAYSHARE) || vma->vm_end - vma->vm_start != buffer->bytes)
 		return -EINVAL;
 	if ((vma->vm_flags & VM_EXEC) || (!writable && (vma->vm_flags & VM_WRITE)))
 		return -EACCES;
 	vm_flags_clear(vma, VM_MAYEXEC | (writable ? 0 : VM_MAYWRITE));
 	vm_flags_set(vma, VM_DONTCOPY | VM_DONTEXPAND | VM_DONTDUMP);
-	return vm_insert_pages(vma, vma->vm_start, area->pages, &nr_pages);
+	return vm_insert_pages(vma, vma->vm_start, buffer->pages, &nr_pages);
 }

@@ -16,17 +16,17 @@ struct armpmu_x_charge {
 	u64 bytes;
 };
 
-struct armpmu_x_area {
+struct armpmu_x_buffer {
 	void *base;
 	struct page **pages;
 	u32 bytes;
 };
 
-int armpmu_x_charge(struct armpmu_x_charge *charge, u64 bytes, struct armpmu_x_refusal *why);
+int armpmu_x_charge(struct armpmu_x_charge *charge, u64 bytes, struct armpmu_x_refusal *err);
 void armpmu_x_uncharge(struct armpmu_x_charge *charge);
 
-int armpmu_x_area_alloc(struct armpmu_x_area *area, u32 bytes, unsigned int cpu);
-void armpmu_x_area_free(struct armpmu_x_area *area);
-int armpmu_x_area_map(const struct armpmu_x_area *area, struct vm_area_struct *vma, bool writable);
+int armpmu_x_buffer_alloc(struct armpmu_x_buffer *buffer, u32 bytes, unsigned int cpu);
+void armpmu_x_buffer_free(struct armpmu_x_buffer *buffer);
+int armpmu_x_buffer_map(const struct armpmu_x_buffer *buffer, struct vm_area_struct *vma, bool writable);
 
 #endif

@@ -6,8 +6,8 @@
 #include "raw/batch.h"
 #include "session/context.h"
 
-static DEFINE_MUTEX(idle_lock);
-static unsigned int idle_users;
+static DEFINE_MUTEX(pm_lock);
+static unsigned int pm_users;
 
 static void power_down(struct armpmu_x_cpu *cpu)
 {
@@ -29,7 +29,7 @@ static void power_up(struct armpmu_x_cpu *cpu)
 	armpmu_x_raw_resume(cpu);
 }
 
-static int power_changes(struct notifier_block *block, unsigned long action, void *unused)
+static int pm_notify(struct notifier_block *block, unsigned long action, void *unused)
 {
 	switch (action) {
 	case CPU_PM_ENTER:
@@ -44,23 +44,23 @@ static int power_changes(struct notifier_block *block, unsigned long action, voi
 	}
 }
 
-static struct notifier_block idle_notifier = {
-	.notifier_call = power_changes,
+static struct notifier_block pm_notifier = {
+	.notifier_call = pm_notify,
 	.priority = -1, /* after the kernel's driver, so that leases count before SPE restarts */
 };
 
-void armpmu_x_idle_get(void)
+void armpmu_x_pm_get(void)
 {
-	mutex_lock(&idle_lock);
-	if (!idle_users++)
-		cpu_pm_register_notifier(&idle_notifier);
-	mutex_unlock(&idle_lock);
+	mutex_lock(&pm_lock);
+	if (!pm_users++)
+		cpu_pm_register_notifier(&pm_notifier);
+	mutex_unlock(&pm_lock);
 }
 
-void armpmu_x_idle_put(void)
+void armpmu_x_pm_put(void)
 {
-	mutex_lock(&idle_lock);
-	if (!--idle_users)
-		cpu_pm_unregister_notifier(&idle_notifier);
-	mutex_unlock(&idle_lock);
+	mutex_lock(&pm_lock);
+	if (!--pm_users)
+		cpu_pm_unregister_notifier(&pm_notifier);
+	mutex_unlock(&pm_lock);
 }

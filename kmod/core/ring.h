@@ -11,7 +11,7 @@
 struct armpmu_x_context;
 
 struct armpmu_x_ring {
-	struct armpmu_x_area area;
+	struct armpmu_x_buffer buffer;
 	u64 head;			/* the copy in the control page is the reader's to spoil */
 	u64 woken_at_tail;
 	u64 unreported_losses;
@@ -20,6 +20,6 @@ struct armpmu_x_ring {
 
 /* Returns false, and writes nothing, if there is no room. */
 bool armpmu_x_ring_write(struct armpmu_x_context *context, const void *record, u32 bytes);
-bool armpmu_x_ring_wants_reader(const struct armpmu_x_context *context);
+bool armpmu_x_ring_is_readable(const struct armpmu_x_context *context);
 
 #endif

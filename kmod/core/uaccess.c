@@ -12,7 +12,7 @@ static int check_size(u32 user_size)
 	return user_size > ARMPMU_X_MAX_STRUCT_BYTES ? -E2BIG : 0;
 }
 
-int armpmu_x_sized_get(void *to, size_t size, const void __user *from)
+int armpmu_x_copy_struct_from_user(void *to, size_t size, const void __user *from)
 {
 	u32 user_size;
 	int ret;
@@ -27,14 +27,14 @@ int armpmu_x_sized_get(void *to, size_t size, const void __user *from)
 	return user_size;
 }
 
-int armpmu_x_element_get(void *to, size_t size, u64 address, u32 user_size, u64 index)
+int armpmu_x_copy_element_from_user(void *to, size_t size, u64 address, u32 user_size, u64 index)
 {
 	const void __user *from = u64_to_user_ptr(address + index * user_size);
 
 	return check_size(user_size) ?: copy_struct_from_user(to, size, from, user_size);
 }
 
-int armpmu_x_element_put(const void *from, size_t size, u64 address, u32 user_size, u64 index)
+int armpmu_x_copy_element_to_user(const void *from, size_t size, u64 address, u32 user_size, u64 index)
 {
 	void __user *to = u64_to_user_ptr(address + index * user_size);
 	size_t known = min_t(size_t, size, user_size);

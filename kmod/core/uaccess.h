@@ -8,10 +8,10 @@
 #define ARMPMU_X_MAX_STRUCT_BYTES	4096
 
 /* A struct that leads with its size. Returns that size, or a negative errno. */
-int armpmu_x_sized_get(void *to, size_t size, const void __user *from);
+int armpmu_x_copy_struct_from_user(void *to, size_t size, const void __user *from);
 
 /* Element @index of an array at @address whose elements have @user_size bytes. */
-int armpmu_x_element_get(void *to, size_t size, u64 address, u32 user_size, u64 index);
-int armpmu_x_element_put(const void *from, size_t size, u64 address, u32 user_size, u64 index);
+int armpmu_x_copy_element_from_user(void *to, size_t size, u64 address, u32 user_size, u64 index);
+int armpmu_x_copy_element_to_user(const void *from, size_t size, u64 address, u32 user_size, u64 index);
 
 #endif

@@ -16,12 +16,12 @@ struct demand {
 };
 
 /* The line is read on its own CPU, which reorders it at each turn. */
-static void add_up_demand(void *argument)
+static void add_up_demand_local(void *argument)
 {
 	struct demand *demand = argument;
 	struct armpmu_x_group *group;
 
-	list_for_each_entry(group, &armpmu_x_this_cpu()->schedule.groups, link) {
+	list_for_each_entry(group, &armpmu_x_this_cpu()->mux.groups, link) {
 		for (int kind = 0; kind < ARMPMU_X_NR_KINDS; kind++) {
 			demand->want[kind] += group->needs[kind];
 			if (!group->yields && group->needs[kind] > demand->need[kind])
@@ -32,7 +32,7 @@ static void add_up_demand(void *argument)
 
 static bool is_shared(const struct armpmu_x_cpu *cpu, unsigned int slot, enum armpmu_x_kind kind)
 {
-	return (cpu->schedule.shared & BIT_ULL(slot)) && cpu->counters[slot].kind == kind;
+	return (cpu->mux.shared & BIT_ULL(slot)) && cpu->counters[slot].kind == kind;
 }
 
 static unsigned int count_shared(const struct armpmu_x_cpu *cpu, enum armpmu_x_kind kind)
@@ -44,13 +44,13 @@ static unsigned int count_shared(const struct armpmu_x_cpu *cpu, enum armpmu_x_k
 	return count;
 }
 
-static void toggle_shared(void *argument)
+static void toggle_shared_local(void *argument)
 {
 	struct armpmu_x_counter *counter = argument;
 	struct armpmu_x_cpu *cpu = counter->cpu;
 
-	cpu->schedule.shared ^= BIT_ULL(counter - cpu->counters);
-	armpmu_x_schedule_plan(cpu, sched_clock());
+	cpu->mux.shared ^= BIT_ULL(counter - cpu->counters);
+	armpmu_x_multiplex_update(cpu, sched_clock());
 }
 
 /* Give back one counter of a kind, if more than @keep are shared. */
@@ -62,14 +62,14 @@ static bool shrink(struct armpmu_x_cpu *cpu, enum armpmu_x_kind kind, unsigned i
 		return false;
 	while (!is_shared(cpu, slot, kind))
 		slot--;
-	armpmu_x_on_cpu(cpu, toggle_shared, &cpu->counters[slot]);
+	armpmu_x_on_cpu(cpu, toggle_shared_local, &cpu->counters[slot]);
 	armpmu_x_counter_put(&cpu->counters[slot]);
 	return true;
 }
 
 /* Get a counter, if need be in place of one that is only wanted. */
-static struct armpmu_x_counter *insist(struct armpmu_x_cpu *cpu, const struct demand *demand,
-				       enum armpmu_x_kind kind)
+static struct armpmu_x_counter *alloc_or_evict(struct armpmu_x_cpu *cpu, const struct demand *demand,
+					       enum armpmu_x_kind kind)
 {
 	struct armpmu_x_counter *counter = armpmu_x_counter_get(cpu, kind);
 	int victim = ARMPMU_X_NR_KINDS - 1;
@@ -88,23 +88,23 @@ static int grow(struct armpmu_x_cpu *cpu, const struct demand *demand, enum armp
 {
 	for (unsigned int count = count_shared(cpu, kind); count < target; count++) {
 		struct armpmu_x_counter *counter = count < demand->need[kind] ?
-			insist(cpu, demand, kind) : armpmu_x_counter_get(cpu, kind);
+			alloc_or_evict(cpu, demand, kind) : armpmu_x_counter_get(cpu, kind);
 
 		if (IS_ERR(counter))
 			return PTR_ERR(counter);
-		armpmu_x_on_cpu(cpu, toggle_shared, counter);
+		armpmu_x_on_cpu(cpu, toggle_shared_local, counter);
 	}
 	return 0;
 }
 
 /* Fails only if some group could never be placed. */
-int armpmu_x_pool_balance(struct armpmu_x_cpu *cpu)
+int armpmu_x_alloc_balance(struct armpmu_x_cpu *cpu)
 {
 	struct demand demand = {};
 	int kind, ret;
 
-	armpmu_x_claims_assert_held();
-	armpmu_x_on_cpu(cpu, add_up_demand, &demand);
+	armpmu_x_assert_hw_locked();
+	armpmu_x_on_cpu(cpu, add_up_demand_local, &demand);
 
 	for (kind = 0; kind < ARMPMU_X_NR_KINDS; kind++) {
 		while (shrink(cpu, kind, demand.want[kind]))
@@ -122,16 +122,16 @@ int armpmu_x_pool_balance(struct armpmu_x_cpu *cpu)
 }
 
 /* Take a counter for one holder alone. Balance the pool afterwards. */
-struct armpmu_x_counter *armpmu_x_pool_pin(struct armpmu_x_cpu *cpu, enum armpmu_x_kind kind)
+struct armpmu_x_counter *armpmu_x_alloc_pinned(struct armpmu_x_cpu *cpu, enum armpmu_x_kind kind)
 {
 	struct demand demand = {};
 
-	armpmu_x_on_cpu(cpu, add_up_demand, &demand);
-	return insist(cpu, &demand, kind);
+	armpmu_x_on_cpu(cpu, add_up_demand_local, &demand);
+	return alloc_or_evict(cpu, &demand, kind);
 }
 
 /* Get back the counters that were taken from us. */
-void armpmu_x_pool_recover(struct armpmu_x_cpu *cpu)
+void armpmu_x_alloc_recover(struct armpmu_x_cpu *cpu)
 {
 	for (unsigned int slot = 0; slot < ARMPMU_X_MAX_COUNTERS; slot++) {
 		if (cpu->counters[slot].held)

@@ -12,9 +12,9 @@
 #define VIRTUAL_TIMER	1
 #define CYCLES_20_BIT	5
 
-static u64 brbcr_of(const struct armpmu_x_request *request)
+static u64 brbcr_of(const struct armpmu_x_session_config *config)
 {
-	u32 levels = request->branch_levels, types = request->branch_types;
+	u32 levels = config->branch_levels, types = config->branch_types;
 
 	return ARMPMU_X_PUT(BRBCR, E0BRE, !!(levels & ARMPMU_X_LEVEL_USER)) |
 	       ARMPMU_X_PUT(BRBCR, E1BRE, !!(levels & ARMPMU_X_LEVEL_KERNEL)) |
@@ -25,9 +25,9 @@ static u64 brbcr_of(const struct armpmu_x_request *request)
 }
 
 /* The first six ARMPMU_X_BRANCH_* are in the register's order. */
-static u64 brbfcr_of(const struct armpmu_x_request *request)
+static u64 brbfcr_of(const struct armpmu_x_session_config *config)
 {
-	return (u64)(request->branch_types & (ARMPMU_X_BRANCH_EXCEPTION - 1))
+	return (u64)(config->branch_types & (ARMPMU_X_BRANCH_EXCEPTION - 1))
 	       << ARMPMU_X_LOW_BRBFCR_EL1_DIRECT;
 }
 
@@ -100,10 +100,10 @@ u64 *armpmu_x_brbe_write(u64 *at, struct armpmu_x_context *context)
 
 struct claim {
 	struct armpmu_x_context *context;
-	enum armpmu_x_reason block;
+	enum armpmu_x_reason reason;
 };
 
-static void claim_here(void *argument)
+static void claim_local(void *argument)
 {
 	struct claim *claim = argument;
 	struct armpmu_x_context *context = claim->context;
@@ -112,9 +112,9 @@ static void claim_here(void *argument)
 
 	if (ARMPMU_X_GET(BRBIDR0_EL1, FORMAT, id) ||
 	    ARMPMU_X_GET(BRBIDR0_EL1, CC, id) != CYCLES_20_BIT || depth > ARMPMU_X_MAX_BRANCHES) {
-		claim->block = ARMPMU_X_REASON_FORMAT;
+		claim->reason = ARMPMU_X_REASON_FORMAT;
 	} else if (perf_has_it(context)) {
-		claim->block = ARMPMU_X_REASON_HELD_BY_DRIVER;
+		claim->reason = ARMPMU_X_REASON_HELD_BY_DRIVER;
 	} else {
 		context->status.branch_records = depth;
 		armpmu_x_brbe_stop(context);
@@ -123,24 +123,24 @@ static void claim_here(void *argument)
 	}
 }
 
-int armpmu_x_brbe_attach(struct armpmu_x_context *context, struct armpmu_x_refusal *why)
+int armpmu_x_brbe_attach(struct armpmu_x_context *context, struct armpmu_x_refusal *err)
 {
 	struct claim claim = { .context = context };
 	struct armpmu_x_cpu *cpu = context->cpu;
 
 	if (cpu->brbe_owner)
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_HELD_BY_SESSION,
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_SESSION,
 				       cpu->brbe_owner->session->id);
 	if (cpu->raw_units & ARMPMU_X_UNIT_BRBE)
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_HELD_BY_RAW, 0);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_RAW, 0);
 
-	context->status.brbcr = brbcr_of(&context->session->request);
-	context->status.brbfcr = brbfcr_of(&context->session->request);
-	armpmu_x_on_cpu(cpu, claim_here, &claim);
-	return claim.block ? armpmu_x_refuse(why, claim.block, 0) : 0;
+	context->status.brbcr = brbcr_of(&context->session->config);
+	context->status.brbfcr = brbfcr_of(&context->session->config);
+	armpmu_x_on_cpu(cpu, claim_local, &claim);
+	return claim.reason ? armpmu_x_refuse(err, claim.reason, 0) : 0;
 }
 
-static void release_here(void *argument)
+static void release_local(void *argument)
 {
 	struct armpmu_x_context *context = argument;
 
@@ -152,5 +152,5 @@ static void release_here(void *argument)
 void armpmu_x_brbe_detach(struct armpmu_x_context *context)
 {
 	if (context->brbe.held)
-		armpmu_x_on_cpu(context->cpu, release_here, context);
+		armpmu_x_on_cpu(context->cpu, release_local, context);
 }

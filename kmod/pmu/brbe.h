@@ -23,7 +23,7 @@ struct armpmu_x_brbe {
 };
 
 /* Under the claims lock, once the context has its counters. */
-int armpmu_x_brbe_attach(struct armpmu_x_context *context, struct armpmu_x_refusal *why);
+int armpmu_x_brbe_attach(struct armpmu_x_context *context, struct armpmu_x_refusal *err);
 void armpmu_x_brbe_detach(struct armpmu_x_context *context);
 
 /* On the CPU, with interrupts off. A restart forgets all branches, and records if active. */

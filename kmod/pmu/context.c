@@ -9,40 +9,40 @@
 
 static u32 index_of(const struct armpmu_x_group *group)
 {
-	return group->members - group->context->members;
+	return group->events - group->context->events;
 }
 
 int armpmu_x_groups_create(struct armpmu_x_context *context)
 {
-	const struct armpmu_x_request *request = &context->session->request;
+	const struct armpmu_x_session_config *config = &context->session->config;
 	int node = cpu_to_node(context->cpu->id);
 	struct armpmu_x_group *group = NULL;
 
-	context->members = kvzalloc_node(request->nr_events * sizeof(*context->members),
-					 GFP_KERNEL_ACCOUNT, node);
-	context->groups = kvzalloc_node(request->nr_groups * sizeof(*context->groups),
+	context->events = kvzalloc_node(config->nr_events * sizeof(*context->events),
 					GFP_KERNEL_ACCOUNT, node);
-	if (!context->members || !context->groups)
+	context->groups = kvzalloc_node(config->nr_groups * sizeof(*context->groups),
+					GFP_KERNEL_ACCOUNT, node);
+	if (!context->events || !context->groups)
 		return -ENOMEM;
 
-	for (u32 i = 0; i < request->nr_events; i++) {
-		const struct armpmu_x_event *event = &request->events[i];
+	for (u32 i = 0; i < config->nr_events; i++) {
+		const struct armpmu_x_event *attr = &config->events[i];
 
-		if (!(event->flags & ARMPMU_X_EVENT_MEMBER)) {
+		if (!(attr->flags & ARMPMU_X_EVENT_MEMBER)) {
 			group = &context->groups[context->nr_groups++];
 			group->context = context;
-			group->members = &context->members[i];
-			group->yields = event->flags & ARMPMU_X_EVENT_YIELDS;
+			group->events = &context->events[i];
+			group->yields = attr->flags & ARMPMU_X_EVENT_YIELDS;
 			INIT_LIST_HEAD(&group->link);
 		}
-		if (event->period) {
-			group->sampler = armpmu_x_sampler_create(group, event);
+		if (attr->period) {
+			group->sampler = armpmu_x_sampler_create(group, attr);
 			if (!group->sampler)
 				return -ENOMEM;
 		}
-		group->nr_members++;
-		context->members[i].open_type = armpmu_x_type_of(event->number, event->levels);
-		context->members[i].shut_type = armpmu_x_type_of(event->number, 0);
+		group->nr_events++;
+		context->events[i].enabled_type = armpmu_x_type_of(attr->number, attr->levels);
+		context->events[i].disabled_type = armpmu_x_type_of(attr->number, 0);
 	}
 	return 0;
 }
@@ -54,36 +54,36 @@ void armpmu_x_groups_destroy(struct armpmu_x_context *context)
 	armpmu_x_for_each_group(group, context)
 		kfree(group->sampler);
 	kvfree(context->groups);
-	kvfree(context->members);
+	kvfree(context->events);
 }
 
 /* The cycle counter does not freeze BRBE, so it must not be the one that is sampled. */
 static bool avoids_cycle_counter(const struct armpmu_x_group *group)
 {
-	return group->sampler && group->sampler->event->number == ARMPMU_X_EVENT_CYCLES &&
-	       group->context->session->request.branch_types &&
-	       !armpmu_x_caps_brbe_block(&group->context->cpu->caps);
+	return group->sampler && group->sampler->attr->number == ARMPMU_X_EVENT_CYCLES &&
+	       group->context->session->config.branch_types &&
+	       !armpmu_x_brbe_unavailable_reason(&group->context->cpu->caps);
 }
 
 static void fit_to_core(struct armpmu_x_group *group)
 {
-	const struct armpmu_x_event *event = &group->context->session->request.events[index_of(group)];
+	const struct armpmu_x_event *attr = &group->context->session->config.events[index_of(group)];
 	const struct armpmu_x_cpu *cpu = group->context->cpu;
-	struct armpmu_x_member *member;
-	bool possible = !group->sampler || armpmu_x_caps_has_event(&cpu->caps, event->number);
+	struct armpmu_x_pmu_event *event;
+	bool possible = !group->sampler || armpmu_x_caps_has_event(&cpu->caps, attr->number);
 
 	memset(group->needs, 0, sizeof(group->needs));
-	armpmu_x_for_each_member(member, group) {
-		member->kind = armpmu_x_kind_of(cpu, event->number);
-		if (member == group->members && avoids_cycle_counter(group) &&
+	armpmu_x_for_each_group_event(event, group) {
+		event->kind = armpmu_x_kind_of(cpu, attr->number);
+		if (event == group->events && avoids_cycle_counter(group) &&
 		    armpmu_x_pmu_is_direct())
-			member->kind = ARMPMU_X_KIND_GENERAL;
-		member->flags &= ~ARMPMU_X_COUNT_UNSUPPORTED;
-		if (possible && armpmu_x_caps_has_event(&cpu->caps, event->number))
-			group->needs[member->kind]++;
+			event->kind = ARMPMU_X_KIND_GENERAL;
+		event->flags &= ~ARMPMU_X_COUNT_UNSUPPORTED;
+		if (possible && armpmu_x_caps_has_event(&cpu->caps, attr->number))
+			group->needs[event->kind]++;
 		else
-			member->flags |= ARMPMU_X_COUNT_UNSUPPORTED;
-		event++;
+			event->flags |= ARMPMU_X_COUNT_UNSUPPORTED;
+		attr++;
 	}
 }
 
@@ -102,7 +102,7 @@ static bool fits(const struct armpmu_x_group *group, u32 pinned[ARMPMU_X_NR_KIND
 	return general <= group->context->cpu->caps.nr_counters;
 }
 
-static int check_sizes(struct armpmu_x_context *context, struct armpmu_x_refusal *why)
+static int check_sizes(struct armpmu_x_context *context, struct armpmu_x_refusal *err)
 {
 	u32 pinned[ARMPMU_X_NR_KINDS] = {};
 	struct armpmu_x_group *group;
@@ -111,8 +111,8 @@ static int check_sizes(struct armpmu_x_context *context, struct armpmu_x_refusal
 		armpmu_x_for_each_group(group, context) {
 			if (!!group->sampler != sampled || group->yields || fits(group, pinned))
 				continue;
-			why->index = index_of(group);
-			return armpmu_x_refuse(why, ARMPMU_X_REASON_GROUP_TOO_BIG,
+			err->index = index_of(group);
+			return armpmu_x_refuse(err, ARMPMU_X_REASON_GROUP_TOO_BIG,
 					       context->cpu->caps.nr_counters);
 		}
 	}
@@ -122,7 +122,7 @@ static int check_sizes(struct armpmu_x_context *context, struct armpmu_x_refusal
 static int pin(struct armpmu_x_context *context, enum armpmu_x_kind kind,
 	       struct armpmu_x_counter **result)
 {
-	struct armpmu_x_counter *counter = armpmu_x_pool_pin(context->cpu, kind);
+	struct armpmu_x_counter *counter = armpmu_x_alloc_pinned(context->cpu, kind);
 
 	if (IS_ERR(counter))
 		return PTR_ERR(counter);
@@ -134,14 +134,14 @@ static int pin(struct armpmu_x_context *context, enum armpmu_x_kind kind,
 static int pin_group(struct armpmu_x_group *group)
 {
 	struct armpmu_x_context *context = group->context;
-	struct armpmu_x_member *member;
+	struct armpmu_x_pmu_event *event;
 	int ret = 0;
 
 	if (avoids_cycle_counter(group) && !armpmu_x_pmu_is_direct() && !context->brbe.decoy)
 		ret = pin(context, ARMPMU_X_KIND_CYCLES, &context->brbe.decoy);
-	armpmu_x_for_each_member(member, group) {
-		if (!ret && armpmu_x_member_counts(member))
-			ret = pin(context, member->kind, &member->pinned);
+	armpmu_x_for_each_group_event(event, group) {
+		if (!ret && armpmu_x_pmu_event_is_supported(event))
+			ret = pin(context, event->kind, &event->pinned);
 	}
 	return ret;
 }
@@ -153,39 +153,39 @@ static void unpin(struct armpmu_x_counter **counter)
 	*counter = NULL;
 }
 
-static void join_here(void *argument)
+static void join_local(void *argument)
 {
 	struct armpmu_x_context *context = argument;
-	struct armpmu_x_member *member;
+	struct armpmu_x_pmu_event *event;
 	struct armpmu_x_group *group;
 
 	armpmu_x_for_each_group(group, context) {
 		if (!group->sampler) {
-			list_add_tail(&group->link, &context->cpu->schedule.groups);
-		} else if (group->members->pinned) {
-			armpmu_x_for_each_member(member, group)
-				member->counter = member->pinned;
-			armpmu_x_group_place(group, sched_clock());
+			list_add_tail(&group->link, &context->cpu->mux.groups);
+		} else if (group->events->pinned) {
+			armpmu_x_for_each_group_event(event, group)
+				event->counter = event->pinned;
+			armpmu_x_group_sched_in(group, sched_clock());
 			armpmu_x_sampler_begin(group->sampler);
 		}
 	}
 }
 
-static void leave_here(void *argument)
+static void leave_local(void *argument)
 {
 	struct armpmu_x_context *context = argument;
 	struct armpmu_x_group *group;
 
 	armpmu_x_for_each_group(group, context) {
-		if (group->placed && group->sampler)
+		if (group->scheduled && group->sampler)
 			armpmu_x_sampler_end(group->sampler);
-		if (group->placed)
-			armpmu_x_group_remove(group, sched_clock());
+		if (group->scheduled)
+			armpmu_x_group_sched_out(group, sched_clock());
 		list_del_init(&group->link);
 	}
 }
 
-static int name_the_holder(const struct armpmu_x_context *context, struct armpmu_x_refusal *why)
+static int refuse_busy(const struct armpmu_x_context *context, struct armpmu_x_refusal *err)
 {
 	const struct armpmu_x_session *session, *holder = NULL;
 
@@ -193,57 +193,57 @@ static int name_the_holder(const struct armpmu_x_context *context, struct armpmu
 	list_for_each_entry(session, &armpmu_x_sessions, link) {
 		const struct armpmu_x_context *other = session->contexts[context->cpu->id];
 
-		if (other && other->attached && session->request.nr_events &&
-		    (!holder || session->request.samples))
+		if (other && other->attached && session->config.nr_events &&
+		    (!holder || session->config.samples))
 			holder = session;
 	}
 	if (holder)
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_HELD_BY_SESSION, holder->id);
-	return armpmu_x_refuse(why, ARMPMU_X_REASON_HELD_BY_DRIVER, 0);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_SESSION, holder->id);
+	return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_DRIVER, 0);
 }
 
 /* On failure, the caller detaches. */
-int armpmu_x_groups_attach(struct armpmu_x_context *context, struct armpmu_x_refusal *why)
+int armpmu_x_groups_attach(struct armpmu_x_context *context, struct armpmu_x_refusal *err)
 {
-	enum armpmu_x_reason block = armpmu_x_pmu->block(context->cpu);
+	enum armpmu_x_reason reason = armpmu_x_pmu->unavailable_reason(context->cpu);
 	struct armpmu_x_group *group;
 	int ret;
 
 	armpmu_x_for_each_group(group, context)
 		fit_to_core(group);
-	if (block == ARMPMU_X_REASON_ABSENT)
+	if (reason == ARMPMU_X_REASON_ABSENT)
 		return 0;
-	if (block)
-		return armpmu_x_refuse(why, block, 0);
+	if (reason)
+		return armpmu_x_refuse(err, reason, 0);
 	if (context->cpu->raw_units & ARMPMU_X_UNIT_PMU)
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_HELD_BY_RAW, 0);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_RAW, 0);
 
-	ret = check_sizes(context, why);
+	ret = check_sizes(context, err);
 	armpmu_x_for_each_group(group, context) {
 		if (!ret && group->sampler)
 			ret = pin_group(group);
 	}
 	if (!ret) {
-		armpmu_x_on_cpu(context->cpu, join_here, context);
-		ret = armpmu_x_pool_balance(context->cpu);
+		armpmu_x_on_cpu(context->cpu, join_local, context);
+		ret = armpmu_x_alloc_balance(context->cpu);
 	}
-	return ret == -EBUSY ? name_the_holder(context, why) : ret;
+	return ret == -EBUSY ? refuse_busy(context, err) : ret;
 }
 
 void armpmu_x_groups_detach(struct armpmu_x_context *context)
 {
-	struct armpmu_x_member *member;
+	struct armpmu_x_pmu_event *event;
 	struct armpmu_x_group *group;
 
-	armpmu_x_on_cpu(context->cpu, leave_here, context);
+	armpmu_x_on_cpu(context->cpu, leave_local, context);
 	armpmu_x_for_each_group(group, context) {
 		if (group->sampler)
 			armpmu_x_sampler_quiesce(group->sampler);
-		armpmu_x_for_each_member(member, group)
-			unpin(&member->pinned);
+		armpmu_x_for_each_group_event(event, group)
+			unpin(&event->pinned);
 	}
 	unpin(&context->brbe.decoy);
 	context->brbe.counter = NULL;
 	/* The groups that remain have what they need, and may now get more of what they want. */
-	armpmu_x_pool_balance(context->cpu);
+	armpmu_x_alloc_balance(context->cpu);
 }

@@ -55,7 +55,7 @@ u16 armpmu_x_kind_event(enum armpmu_x_kind kind)
 
 u32 armpmu_x_type_of(u16 number, u16 levels)
 {
-	u32 type = number | ARMPMU_X_GATE_SHUT;
+	u32 type = number | ARMPMU_X_FILTER_EXCLUDE_ALL;
 
 	if (levels & ARMPMU_X_LEVEL_USER)
 		type &= ~ARMPMU_X_BITS(TYPE, U);
@@ -67,7 +67,7 @@ u32 armpmu_x_type_of(u16 number, u16 levels)
 	return type;
 }
 
-static void arm_first_wrap(void *counter)
+static void arm_first_wrap_local(void *counter)
 {
 	armpmu_x_pmu->arm(counter, FIRST_WRAP, ARMPMU_X_MAX_LEFT);
 }
@@ -77,7 +77,7 @@ struct armpmu_x_counter *armpmu_x_counter_get(struct armpmu_x_cpu *cpu, enum arm
 	struct armpmu_x_counter *counter = cpu->counters;
 	int ret;
 
-	armpmu_x_claims_assert_held();
+	armpmu_x_assert_hw_locked();
 	while (counter->held) {
 		if (++counter == cpu->counters + ARMPMU_X_MAX_COUNTERS)
 			return ERR_PTR(-EBUSY);
@@ -91,13 +91,13 @@ struct armpmu_x_counter *armpmu_x_counter_get(struct armpmu_x_cpu *cpu, enum arm
 	if (ret)
 		return ERR_PTR(ret);
 	counter->held = true;
-	armpmu_x_on_cpu(cpu, arm_first_wrap, counter);
+	armpmu_x_on_cpu(cpu, arm_first_wrap_local, counter);
 	return counter;
 }
 
 void armpmu_x_counter_put(struct armpmu_x_counter *counter)
 {
-	armpmu_x_claims_assert_held();
+	armpmu_x_assert_hw_locked();
 	armpmu_x_pmu->release(counter);
 	counter->held = false;
 }

@@ -18,7 +18,7 @@
 #define ARMPMU_X_MAX_LEFT		0x7fffffffU
 
 /* Filter bits that count at no level. */
-#define ARMPMU_X_GATE_SHUT		((u32)(ARMPMU_X_BITS(TYPE, P) | ARMPMU_X_BITS(TYPE, U)))
+#define ARMPMU_X_FILTER_EXCLUDE_ALL	((u32)(ARMPMU_X_BITS(TYPE, P) | ARMPMU_X_BITS(TYPE, U)))
 
 struct armpmu_x_cpu;
 struct armpmu_x_sampler;
@@ -51,7 +51,7 @@ struct armpmu_x_pmu_ops {
 	enum armpmu_x_pmu_mode mode;
 
 	/* These sleep, under the claims lock. A new counter has its gate shut. */
-	enum armpmu_x_reason (*block)(const struct armpmu_x_cpu *cpu);
+	enum armpmu_x_reason (*unavailable_reason)(const struct armpmu_x_cpu *cpu);
 	int (*acquire)(struct armpmu_x_counter *counter);
 	void (*release)(struct armpmu_x_counter *counter);
 	void (*recover)(struct armpmu_x_counter *counter);

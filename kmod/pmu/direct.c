@@ -66,37 +66,37 @@ static irqreturn_t overflow_interrupt(int irq, void *cookie)
 	return IRQ_RETVAL(flags);
 }
 
-static enum armpmu_x_reason direct_block(const struct armpmu_x_cpu *cpu)
+static enum armpmu_x_reason direct_unavailable_reason(const struct armpmu_x_cpu *cpu)
 {
-	struct armpmu_x_wiring wiring;
+	struct armpmu_x_irq_info info;
 
 	if (!cpu->caps.pmu_version)
 		return ARMPMU_X_REASON_ABSENT;
-	if (cpu->direct.line)
+	if (cpu->direct.irq)
 		return ARMPMU_X_REASON_NONE;
 	/* Short of memory, let the claim find out. */
-	if (armpmu_x_wiring_find(&wiring, ARMPMU_X_UNIT_PMU, cpu->id))
+	if (armpmu_x_irq_info_find(&info, ARMPMU_X_UNIT_PMU, cpu->id))
 		return ARMPMU_X_REASON_NONE;
-	if (!wiring.irq)
+	if (!info.irq)
 		return ARMPMU_X_REASON_NO_INTERRUPT;
-	return armpmu_x_line_is_taken(&wiring) ? ARMPMU_X_REASON_HELD_BY_DRIVER :
-						 ARMPMU_X_REASON_NONE;
+	return armpmu_x_irq_is_taken(&info) ? ARMPMU_X_REASON_HELD_BY_DRIVER :
+					      ARMPMU_X_REASON_NONE;
 }
 
 int armpmu_x_direct_get(struct armpmu_x_cpu *cpu)
 {
-	struct armpmu_x_wiring wiring;
+	struct armpmu_x_irq_info info;
 	int ret;
 
-	armpmu_x_claims_assert_held();
+	armpmu_x_assert_hw_locked();
 	if (!cpu->direct.users) {
-		ret = armpmu_x_wiring_find(&wiring, ARMPMU_X_UNIT_PMU, cpu->id);
+		ret = armpmu_x_irq_info_find(&info, ARMPMU_X_UNIT_PMU, cpu->id);
 		if (!ret)
-			ret = armpmu_x_line_get(&cpu->direct.line, &wiring, overflow_interrupt);
+			ret = armpmu_x_irq_get(&cpu->direct.irq, &info, overflow_interrupt);
 		if (ret)
 			return ret;
 		armpmu_x_on_cpu(cpu, reset, cpu);
-		armpmu_x_line_enable(cpu->direct.line, cpu);
+		armpmu_x_irq_enable(cpu->direct.irq, cpu);
 	}
 	cpu->direct.users++;
 	return 0;
@@ -104,14 +104,14 @@ int armpmu_x_direct_get(struct armpmu_x_cpu *cpu)
 
 void armpmu_x_direct_put(struct armpmu_x_cpu *cpu)
 {
-	armpmu_x_claims_assert_held();
+	armpmu_x_assert_hw_locked();
 	if (--cpu->direct.users)
 		return;
 	armpmu_x_on_cpu(cpu, switch_off, cpu);
-	armpmu_x_line_put(&cpu->direct.line, cpu);
+	armpmu_x_irq_put(&cpu->direct.irq, cpu);
 }
 
-static void occupy(void *argument)
+static void occupy_local(void *argument)
 {
 	struct armpmu_x_counter *counter = argument;
 	struct armpmu_x_direct *direct = &counter->cpu->direct;
@@ -124,7 +124,7 @@ static void occupy(void *argument)
 	load(counter);
 }
 
-static void vacate(void *argument)
+static void vacate_local(void *argument)
 {
 	struct armpmu_x_counter *counter = argument;
 
@@ -148,13 +148,13 @@ static int direct_acquire(struct armpmu_x_counter *counter)
 
 	ret = armpmu_x_direct_get(cpu);
 	if (!ret)
-		armpmu_x_on_cpu(cpu, occupy, counter);
+		armpmu_x_on_cpu(cpu, occupy_local, counter);
 	return ret;
 }
 
 static void direct_release(struct armpmu_x_counter *counter)
 {
-	armpmu_x_on_cpu(counter->cpu, vacate, counter);
+	armpmu_x_on_cpu(counter->cpu, vacate_local, counter);
 	armpmu_x_direct_put(counter->cpu);
 }
 
@@ -213,7 +213,7 @@ void armpmu_x_direct_resume(struct armpmu_x_cpu *cpu)
 	struct armpmu_x_direct *direct = &cpu->direct;
 
 	/* With the interrupt enabled, even an unused PMU must not be left as it powers up. */
-	if (!direct->used && !READ_ONCE(direct->line))
+	if (!direct->used && !READ_ONCE(direct->irq))
 		return;
 	switch_off(cpu);
 	for (u32 left = direct->used; left; left &= left - 1)
@@ -225,7 +225,7 @@ void armpmu_x_direct_resume(struct armpmu_x_cpu *cpu)
 
 const struct armpmu_x_pmu_ops armpmu_x_direct_ops = {
 	.mode = ARMPMU_X_PMU_DIRECT,
-	.block = direct_block,
+	.unavailable_reason = direct_unavailable_reason,
 	.acquire = direct_acquire,
 	.release = direct_release,
 	.recover = direct_recover,

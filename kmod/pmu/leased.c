@@ -45,7 +45,7 @@ int armpmu_x_leased_try(unsigned int cpu)
 	return IS_ERR(event) ? PTR_ERR(event) : perf_event_release_kernel(event);
 }
 
-static enum armpmu_x_reason leased_block(const struct armpmu_x_cpu *cpu)
+static enum armpmu_x_reason leased_unavailable_reason(const struct armpmu_x_cpu *cpu)
 {
 	return cpu->caps.pmu_version ? ARMPMU_X_REASON_NONE : ARMPMU_X_REASON_ABSENT;
 }
@@ -124,7 +124,7 @@ static void leased_check(struct armpmu_x_counter *counter)
 		counter->disturbances++;
 }
 
-static void check_on_cpu(void *counter)
+static void check_local(void *counter)
 {
 	leased_check(counter);
 }
@@ -133,7 +133,7 @@ static void leased_recover(struct armpmu_x_counter *counter)
 {
 	if (READ_ONCE(counter->lease->state) != PERF_EVENT_STATE_ERROR)
 		return;
-	armpmu_x_on_cpu(counter->cpu, check_on_cpu, counter);
+	armpmu_x_on_cpu(counter->cpu, check_local, counter);
 	perf_event_enable(counter->lease);
 }
 
@@ -156,7 +156,7 @@ bool armpmu_x_leased_brbe_busy(const struct armpmu_x_counter *counter)
 
 const struct armpmu_x_pmu_ops armpmu_x_leased_ops = {
 	.mode = ARMPMU_X_PMU_LEASED,
-	.block = leased_block,
+	.unavailable_reason = leased_unavailable_reason,
 	.acquire = leased_acquire,
 	.release = leased_release,
 	.recover = leased_recover,

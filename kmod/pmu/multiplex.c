@@ -12,7 +12,7 @@
 #include "core/compat.h"
 #include "session/context.h"
 
-#define TURN_NS		(2 * NSEC_PER_MSEC)
+#define ROTATE_NS	(2 * NSEC_PER_MSEC)
 
 static u64 counters_of_kind(const struct armpmu_x_cpu *cpu, u64 among, enum armpmu_x_kind kind)
 {
@@ -25,137 +25,137 @@ static u64 counters_of_kind(const struct armpmu_x_cpu *cpu, u64 among, enum armp
 	return found;
 }
 
-static bool try_to_place(struct armpmu_x_cpu *cpu, struct armpmu_x_group *group,
+static bool try_sched_in(struct armpmu_x_cpu *cpu, struct armpmu_x_group *group,
 			 u64 spare[ARMPMU_X_NR_KINDS], u64 now)
 {
-	struct armpmu_x_member *member;
+	struct armpmu_x_pmu_event *event;
 
 	for (int kind = 0; kind < ARMPMU_X_NR_KINDS; kind++) {
 		if (hweight64(spare[kind]) < group->needs[kind])
 			return false;
 	}
-	armpmu_x_for_each_member(member, group) {
-		if (!armpmu_x_member_counts(member))
+	armpmu_x_for_each_group_event(event, group) {
+		if (!armpmu_x_pmu_event_is_supported(event))
 			continue;
-		member->counter = &cpu->counters[__ffs64(spare[member->kind])];
-		spare[member->kind] &= spare[member->kind] - 1;
+		event->counter = &cpu->counters[__ffs64(spare[event->kind])];
+		spare[event->kind] &= spare[event->kind] - 1;
 	}
-	armpmu_x_group_place(group, now);
+	armpmu_x_group_sched_in(group, now);
 	return true;
 }
 
 static bool all_fit(const struct armpmu_x_cpu *cpu)
 {
-	const struct armpmu_x_schedule *schedule = &cpu->schedule;
+	const struct armpmu_x_multiplexer *mux = &cpu->mux;
 	const struct armpmu_x_group *group;
 
 	for (int kind = 0; kind < ARMPMU_X_NR_KINDS; kind++) {
 		unsigned int needed = 0;
 
-		list_for_each_entry(group, &schedule->groups, link)
+		list_for_each_entry(group, &mux->groups, link)
 			needed += group->context->started ? group->needs[kind] : 0;
-		if (needed > hweight64(counters_of_kind(cpu, schedule->shared, kind)))
+		if (needed > hweight64(counters_of_kind(cpu, mux->shared, kind)))
 			return false;
 	}
 	return true;
 }
 
-static void rotate(struct armpmu_x_schedule *schedule)
+static void rotate(struct armpmu_x_multiplexer *mux)
 {
 	struct armpmu_x_group *group;
 
-	list_for_each_entry(group, &schedule->groups, link) {
-		if (group->placed && !group->yields) {
-			list_move_tail(&group->link, &schedule->groups);
+	list_for_each_entry(group, &mux->groups, link) {
+		if (group->scheduled && !group->yields) {
+			list_move_tail(&group->link, &mux->groups);
 			return;
 		}
 	}
 }
 
-static bool wants_counters(const struct armpmu_x_schedule *schedule,
+static bool wants_counters(const struct armpmu_x_multiplexer *mux,
 			   const struct armpmu_x_group *group)
 {
-	return schedule->crowded ? group->context->active : group->context->started;
+	return mux->multiplexing ? group->context->active : group->context->started;
 }
 
-static void place_all(struct armpmu_x_cpu *cpu, u64 now)
+static void sched_in_all(struct armpmu_x_cpu *cpu, u64 now)
 {
-	struct armpmu_x_schedule *schedule = &cpu->schedule;
+	struct armpmu_x_multiplexer *mux = &cpu->mux;
 	struct armpmu_x_group *group;
 	u64 spare[ARMPMU_X_NR_KINDS];
 
 	for (int kind = 0; kind < ARMPMU_X_NR_KINDS; kind++)
-		spare[kind] = counters_of_kind(cpu, schedule->shared, kind);
+		spare[kind] = counters_of_kind(cpu, mux->shared, kind);
 
-	schedule->waiting = false;
-	list_for_each_entry(group, &schedule->groups, link) {
-		if (!group->yields && wants_counters(schedule, group))
-			schedule->waiting |= !try_to_place(cpu, group, spare, now);
+	mux->waiting = false;
+	list_for_each_entry(group, &mux->groups, link) {
+		if (!group->yields && wants_counters(mux, group))
+			mux->waiting |= !try_sched_in(cpu, group, spare, now);
 	}
-	list_for_each_entry(group, &schedule->groups, link) {
-		if (group->yields && wants_counters(schedule, group))
-			try_to_place(cpu, group, spare, now);
+	list_for_each_entry(group, &mux->groups, link) {
+		if (group->yields && wants_counters(mux, group))
+			try_sched_in(cpu, group, spare, now);
 	}
 }
 
 /* Share the counters out afresh, after a change in who is active. */
-void armpmu_x_schedule_turn(struct armpmu_x_cpu *cpu, u64 now)
+void armpmu_x_multiplex_resched(struct armpmu_x_cpu *cpu, u64 now)
 {
-	struct armpmu_x_schedule *schedule = &cpu->schedule;
+	struct armpmu_x_multiplexer *mux = &cpu->mux;
 	struct armpmu_x_group *group;
 
 	/* A task that runs in short bursts never meets the timer, so its bursts add up. */
-	if (schedule->waiting)
-		schedule->waited += now - schedule->since;
-	schedule->since = now;
-	if (schedule->waited >= TURN_NS - TURN_NS / 4) {
-		schedule->waited = 0;
-		rotate(schedule);
+	if (mux->waiting)
+		mux->waited += now - mux->since;
+	mux->since = now;
+	if (mux->waited >= ROTATE_NS - ROTATE_NS / 4) {
+		mux->waited = 0;
+		rotate(mux);
 	}
 
-	list_for_each_entry(group, &schedule->groups, link) {
-		if (group->placed)
-			armpmu_x_group_remove(group, now);
+	list_for_each_entry(group, &mux->groups, link) {
+		if (group->scheduled)
+			armpmu_x_group_sched_out(group, now);
 	}
-	place_all(cpu, now);
+	sched_in_all(cpu, now);
 
-	if (schedule->waiting && !schedule->timer_runs) {
-		schedule->timer_runs = true;
-		hrtimer_start(&schedule->timer, TURN_NS, HRTIMER_MODE_REL_PINNED_HARD);
+	if (mux->waiting && !mux->timer_runs) {
+		mux->timer_runs = true;
+		hrtimer_start(&mux->timer, ROTATE_NS, HRTIMER_MODE_REL_PINNED_HARD);
 	}
 }
 
 /* The same, after a change in the started groups or the shared counters. */
-void armpmu_x_schedule_plan(struct armpmu_x_cpu *cpu, u64 now)
+void armpmu_x_multiplex_update(struct armpmu_x_cpu *cpu, u64 now)
 {
-	struct armpmu_x_schedule *schedule = &cpu->schedule;
+	struct armpmu_x_multiplexer *mux = &cpu->mux;
 
-	schedule->crowded = !all_fit(cpu);
-	armpmu_x_schedule_turn(cpu, now);
+	mux->multiplexing = !all_fit(cpu);
+	armpmu_x_multiplex_resched(cpu, now);
 	/* The timer is pinned here, so it is not running, and cannot outlive the CPU. */
-	if (!schedule->waiting && schedule->timer_runs) {
-		schedule->timer_runs = false;
-		hrtimer_try_to_cancel(&schedule->timer);
+	if (!mux->waiting && mux->timer_runs) {
+		mux->timer_runs = false;
+		hrtimer_try_to_cancel(&mux->timer);
 	}
 }
 
-static enum hrtimer_restart turn_ends(struct hrtimer *timer)
+static enum hrtimer_restart rotate_timer_expired(struct hrtimer *timer)
 {
-	struct armpmu_x_cpu *cpu = container_of(timer, struct armpmu_x_cpu, schedule.timer);
+	struct armpmu_x_cpu *cpu = container_of(timer, struct armpmu_x_cpu, mux.timer);
 
-	if (cpu->schedule.waiting)
-		armpmu_x_schedule_turn(cpu, sched_clock());
-	if (!cpu->schedule.waiting) {
-		cpu->schedule.timer_runs = false;
+	if (cpu->mux.waiting)
+		armpmu_x_multiplex_resched(cpu, sched_clock());
+	if (!cpu->mux.waiting) {
+		cpu->mux.timer_runs = false;
 		return HRTIMER_NORESTART;
 	}
 	/* From now, so that a turn is never cut short by a late interrupt. */
-	hrtimer_set_expires(timer, ktime_add_ns(ktime_get(), TURN_NS));
+	hrtimer_set_expires(timer, ktime_add_ns(ktime_get(), ROTATE_NS));
 	return HRTIMER_RESTART;
 }
 
-void armpmu_x_schedule_init(struct armpmu_x_schedule *schedule)
+void armpmu_x_multiplex_init(struct armpmu_x_multiplexer *mux)
 {
-	INIT_LIST_HEAD(&schedule->groups);
-	hrtimer_setup(&schedule->timer, turn_ends, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	INIT_LIST_HEAD(&mux->groups);
+	hrtimer_setup(&mux->timer, rotate_timer_expired, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 }

@@ -25,9 +25,9 @@ static void arm(struct armpmu_x_sampler *sampler, u64 left)
 			  min_t(u64, max(left, sampler->period), ARMPMU_X_MAX_LEFT));
 }
 
-static void arm_afresh(struct armpmu_x_sampler *sampler)
+static void restart_period(struct armpmu_x_sampler *sampler)
 {
-	sampler->due = armpmu_x_pmu->read(sampler->counter) + sampler->period;
+	sampler->next_overflow = armpmu_x_pmu->read(sampler->counter) + sampler->period;
 	sampler->last_time = armpmu_x_context_time(sampler->context, sched_clock());
 	sampler->window.samples = 0;
 	WRITE_ONCE(sampler->paused, false);
@@ -54,11 +54,11 @@ static void adapt_period(struct armpmu_x_sampler *sampler, u64 events, u64 now)
  */
 static bool is_too_fast(struct armpmu_x_sampler *sampler, u64 skid, u64 now)
 {
-	struct armpmu_x_window *window = &sampler->window;
+	struct armpmu_x_rate_window *window = &sampler->window;
 	u64 spacing;
 
 	if (!window->samples)
-		*window = (struct armpmu_x_window){
+		*window = (struct armpmu_x_rate_window){
 			.start = now, .quickest = U32_MAX, .dense = true,
 		};
 	if (sampler->period >= SHORT_PERIOD && sampler->period / 4 >= skid)
@@ -77,7 +77,7 @@ static bool is_too_fast(struct armpmu_x_sampler *sampler, u64 skid, u64 now)
 static void note_throttle(struct armpmu_x_sampler *sampler, u64 now)
 {
 	sampler->throttled = true;
-	sampler->group->members->flags |= ARMPMU_X_COUNT_THROTTLED;
+	sampler->group->events->flags |= ARMPMU_X_COUNT_THROTTLED;
 	sampler->context->status.throttles++;
 	armpmu_x_throttle_write(sampler, PERF_RECORD_THROTTLE, now);
 }
@@ -104,7 +104,7 @@ static enum hrtimer_restart end_pause(struct hrtimer *timer)
 	struct armpmu_x_sampler *sampler = container_of(timer, typeof(*sampler), pause_ends);
 
 	if (sampler->counter)
-		arm_afresh(sampler);
+		restart_period(sampler);
 	return HRTIMER_NORESTART;
 }
 
@@ -112,7 +112,7 @@ void armpmu_x_sampler_overflow(struct armpmu_x_sampler *sampler, struct pt_regs 
 			       bool throttled_by_kernel)
 {
 	u64 count = armpmu_x_pmu->read(sampler->counter);
-	u64 skid = count - sampler->due;
+	u64 skid = count - sampler->next_overflow;
 	u64 events = sampler->period, now;
 
 	/* A period may be longer than the counter. */
@@ -129,7 +129,7 @@ void armpmu_x_sampler_overflow(struct armpmu_x_sampler *sampler, struct pt_regs 
 	/* Whole periods that passed with interrupts off add to this sample's weight. */
 	if (skid >= sampler->period)
 		events += skid - skid % sampler->period;
-	sampler->due += events - sampler->period;
+	sampler->next_overflow += events - sampler->period;
 	armpmu_x_sample_write(sampler, regs, events, now);
 
 	if (is_too_fast(sampler, skid, now)) {
@@ -143,16 +143,16 @@ void armpmu_x_sampler_overflow(struct armpmu_x_sampler *sampler, struct pt_regs 
 		adapt_period(sampler, events, now);
 
 	/* From when it was due, so that skid does not add up. */
-	sampler->due += sampler->period;
-	if ((s64)(sampler->due - count) <= 0)
-		sampler->due = count + sampler->period;
-	arm(sampler, sampler->due - count);
+	sampler->next_overflow += sampler->period;
+	if ((s64)(sampler->next_overflow - count) <= 0)
+		sampler->next_overflow = count + sampler->period;
+	arm(sampler, sampler->next_overflow - count);
 }
 
 void armpmu_x_sampler_begin(struct armpmu_x_sampler *sampler)
 {
-	sampler->counter = sampler->group->members->counter;
-	arm_afresh(sampler);
+	sampler->counter = sampler->group->events->counter;
+	restart_period(sampler);
 	WRITE_ONCE(sampler->counter->sampler, sampler);
 }
 
@@ -170,7 +170,7 @@ void armpmu_x_sampler_quiesce(struct armpmu_x_sampler *sampler)
 }
 
 struct armpmu_x_sampler *armpmu_x_sampler_create(struct armpmu_x_group *group,
-						 const struct armpmu_x_event *event)
+						 const struct armpmu_x_event *attr)
 {
 	struct armpmu_x_sampler *sampler;
 
@@ -180,10 +180,10 @@ struct armpmu_x_sampler *armpmu_x_sampler_create(struct armpmu_x_group *group,
 		return NULL;
 	sampler->context = group->context;
 	sampler->group = group;
-	sampler->event = event;
-	sampler->period = event->period;
-	if (event->flags & ARMPMU_X_EVENT_FREQUENCY) {
-		sampler->interval = div64_u64(NSEC_PER_SEC, event->period);
+	sampler->attr = attr;
+	sampler->period = attr->period;
+	if (attr->flags & ARMPMU_X_EVENT_FREQUENCY) {
+		sampler->interval = div64_u64(NSEC_PER_SEC, attr->period);
 		sampler->period = 1; /* the event may be rare; a few samples find its rate */
 	}
 	init_irq_work(&sampler->pause_begins, start_pause_timer);

@@ -6,7 +6,7 @@
 #include "session/context.h"
 
 /* The latest run of samples, by which the rate is judged. */
-struct armpmu_x_window {
+struct armpmu_x_rate_window {
 	u64 start;
 	u64 quickest;			/* of the handlers that were timed */
 	u32 samples;
@@ -16,10 +16,10 @@ struct armpmu_x_window {
 struct armpmu_x_sampler {
 	struct armpmu_x_context *context;
 	struct armpmu_x_group *group;
-	const struct armpmu_x_event *event;
+	const struct armpmu_x_event *attr;
 	struct armpmu_x_counter *counter;
 	u64 period;
-	u64 due;			/* the counter's total at the next sample */
+	u64 next_overflow;		/* the counter's total at the next sample */
 
 	/* With a frequency: decaying sums, whose ratio is the event's rate. */
 	u64 interval;
@@ -27,7 +27,7 @@ struct armpmu_x_sampler {
 	u64 recent_events;
 	u64 recent_time;
 
-	struct armpmu_x_window window;
+	struct armpmu_x_rate_window window;
 	bool paused;
 	bool throttled;			/* and the ring has yet to hear that it ended */
 	u64 pause_time;
@@ -36,7 +36,7 @@ struct armpmu_x_sampler {
 };
 
 struct armpmu_x_sampler *armpmu_x_sampler_create(struct armpmu_x_group *group,
-						 const struct armpmu_x_event *event);
+						 const struct armpmu_x_event *attr);
 /* On the CPU, once the group is placed, and before it is removed. */
 void armpmu_x_sampler_begin(struct armpmu_x_sampler *sampler);
 void armpmu_x_sampler_end(struct armpmu_x_sampler *sampler);

@@ -3,7 +3,7 @@
 #include "pmu/regs.h"
 
 #define EVENT_BITS	((u32)ARMPMU_X_BITS(TYPE, evtCount))
-#define LEVEL_BITS	(ARMPMU_X_GATE_SHUT | (u32)ARMPMU_X_BITS(TYPE, NSH))
+#define LEVEL_BITS	(ARMPMU_X_FILTER_EXCLUDE_ALL | (u32)ARMPMU_X_BITS(TYPE, NSH))
 
 #define READ_COUNT(n)	case n: return armpmu_x_mrs(ARMPMU_X_PMEVCNTR(n));
 #define WRITE_COUNT(n)	case n: armpmu_x_msr(ARMPMU_X_PMEVCNTR(n), value); return;

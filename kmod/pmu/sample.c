@@ -8,7 +8,7 @@
 #include "session/tasks.h"
 
 /* Whose sample it is, and what may be told of where it was. */
-struct scene {
+struct sample_regs {
 	u64 ids;
 	u64 pc;
 	u16 mode;
@@ -24,13 +24,13 @@ struct trailer {
 	u64 id;
 };
 
-static u64 id_of(const struct armpmu_x_context *context, const struct armpmu_x_event *event)
+static u64 id_of(const struct armpmu_x_context *context, const struct armpmu_x_event *attr)
 {
-	return event->id + context->cpu->id;
+	return attr->id + context->cpu->id;
 }
 
 /* An overflow can arrive just after the switch away from the task that caused it. */
-static bool is_late(const struct armpmu_x_context *context)
+static bool skidded_past_switch(const struct armpmu_x_context *context)
 {
 	return context->follows_tasks && !context->active;
 }
@@ -39,43 +39,43 @@ static u64 current_ids(const struct armpmu_x_context *context)
 {
 	struct pid_namespace *ns = context->session->pid_ns;
 
-	if (is_late(context))
-		return context->departed.pid | (u64)context->departed.tid << 32;
+	if (skidded_past_switch(context))
+		return context->prev_task.pid | (u64)context->prev_task.tid << 32;
 	return armpmu_x_pid_of(current, ns) | (u64)armpmu_x_tid_of(current, ns) << 32;
 }
 
-static struct scene look_around(const struct armpmu_x_sampler *sampler, struct pt_regs *regs)
+static struct sample_regs get_sample_regs(const struct armpmu_x_sampler *sampler, struct pt_regs *regs)
 {
 	const struct armpmu_x_context *context = sampler->context;
-	struct scene scene = { .ids = current_ids(context), .mode = PERF_RECORD_MISC_USER };
+	struct sample_regs sample_regs = { .ids = current_ids(context), .mode = PERF_RECORD_MISC_USER };
 
-	if (user_mode(regs) && !is_late(context)) {
-		scene.user = regs;
-		scene.pc = regs->pc;
-	} else if (sampler->event->levels & ARMPMU_X_LEVEL_KERNEL) {
-		scene.mode = user_mode(regs) ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL;
-		scene.pc = user_mode(regs) ? context->departed.user_pc : regs->pc;
-		scene.kernel = is_late(context) ? NULL : regs;
-		scene.user = is_late(context) ? NULL : armpmu_x_user_regs(current);
-	} else if (is_late(context)) {
-		scene.pc = context->departed.user_pc;
+	if (user_mode(regs) && !skidded_past_switch(context)) {
+		sample_regs.user = regs;
+		sample_regs.pc = regs->pc;
+	} else if (sampler->attr->levels & ARMPMU_X_LEVEL_KERNEL) {
+		sample_regs.mode = user_mode(regs) ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL;
+		sample_regs.pc = user_mode(regs) ? context->prev_task.user_pc : regs->pc;
+		sample_regs.kernel = skidded_past_switch(context) ? NULL : regs;
+		sample_regs.user = skidded_past_switch(context) ? NULL : armpmu_x_user_regs(current);
+	} else if (skidded_past_switch(context)) {
+		sample_regs.pc = context->prev_task.user_pc;
 	} else {
 		/* A user event skidded into the kernel: it belongs where the kernel was entered. */
-		scene.user = armpmu_x_user_regs(current);
-		scene.pc = scene.user ? scene.user->pc : 0;
+		sample_regs.user = armpmu_x_user_regs(current);
+		sample_regs.pc = sample_regs.user ? sample_regs.user->pc : 0;
 	}
-	return scene;
+	return sample_regs;
 }
 
 static u64 *put_group(u64 *at, const struct armpmu_x_sampler *sampler)
 {
-	const struct armpmu_x_event *event = sampler->event;
-	const struct armpmu_x_member *member;
+	const struct armpmu_x_event *attr = sampler->attr;
+	const struct armpmu_x_pmu_event *event;
 
-	*at++ = sampler->group->nr_members;
-	armpmu_x_for_each_member(member, sampler->group) {
-		*at++ = armpmu_x_member_read(member);
-		*at++ = id_of(sampler->context, event++);
+	*at++ = sampler->group->nr_events;
+	armpmu_x_for_each_group_event(event, sampler->group) {
+		*at++ = armpmu_x_pmu_event_read(event);
+		*at++ = id_of(sampler->context, attr++);
 	}
 	return at;
 }
@@ -94,7 +94,7 @@ static u64 *put_link_register(u64 *at, const struct pt_regs *regs)
 static bool report_losses(const struct armpmu_x_sampler *sampler, u64 ids, u64 now)
 {
 	struct armpmu_x_context *context = sampler->context;
-	u64 id = id_of(context, sampler->event);
+	u64 id = id_of(context, sampler->attr);
 	struct {
 		struct perf_event_header header;
 		u64 id;
@@ -117,35 +117,35 @@ void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_reg
 			   u64 period, u64 now)
 {
 	struct armpmu_x_context *context = sampler->context;
-	const struct armpmu_x_request *request = &context->session->request;
+	const struct armpmu_x_session_config *config = &context->session->config;
 	struct perf_event_header *header = (void *)context->ring.record;
-	bool chains = request->flags & ARMPMU_X_CONFIG_CALL_CHAINS;
-	struct scene scene = look_around(sampler, regs);
+	bool chains = config->flags & ARMPMU_X_CONFIG_CALL_CHAINS;
+	struct sample_regs sample_regs = get_sample_regs(sampler, regs);
 	u64 *at = context->ring.record + 1;
 
-	*at++ = id_of(context, sampler->event);
-	*at++ = scene.pc;
-	*at++ = scene.ids;
+	*at++ = id_of(context, sampler->attr);
+	*at++ = sample_regs.pc;
+	*at++ = sample_regs.ids;
 	*at++ = now;
 	*at++ = context->cpu->id;
 	*at++ = period;
-	if (sampler->group->nr_members > 1)
+	if (sampler->group->nr_events > 1)
 		at = put_group(at, sampler);
 	if (chains)
-		at = armpmu_x_callchain_write(at, scene.kernel, scene.user);
-	if (request->branch_types)
+		at = armpmu_x_callchain_write(at, sample_regs.kernel, sample_regs.user);
+	if (config->branch_types)
 		at = armpmu_x_brbe_write(at, context);
 	if (chains) {
-		at = put_link_register(at, scene.user);
-		at = put_link_register(at, scene.kernel ?: scene.user);
+		at = put_link_register(at, sample_regs.user);
+		at = put_link_register(at, sample_regs.kernel ?: sample_regs.user);
 	}
 	*header = (struct perf_event_header){
 		.type = PERF_RECORD_SAMPLE,
-		.misc = scene.mode,
+		.misc = sample_regs.mode,
 		.size = (void *)at - (void *)header,
 	};
 
-	if ((!context->ring.unreported_losses || report_losses(sampler, scene.ids, now)) &&
+	if ((!context->ring.unreported_losses || report_losses(sampler, sample_regs.ids, now)) &&
 	    armpmu_x_ring_write(context, header, header->size)) {
 		context->status.samples++;
 	} else {
@@ -158,7 +158,7 @@ void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_reg
 void armpmu_x_throttle_write(const struct armpmu_x_sampler *sampler, u32 type, u64 now)
 {
 	struct armpmu_x_context *context = sampler->context;
-	u64 id = id_of(context, sampler->event);
+	u64 id = id_of(context, sampler->attr);
 	struct {
 		struct perf_event_header header;
 		u64 time;

@@ -6,8 +6,8 @@
 #include "raw/batch.h"
 #include "raw/job.h"
 
-#define LASTING		(ARMPMU_X_RAW_HOLD | ARMPMU_X_RAW_KEEP)
-#define KNOWN_FLAGS	(LASTING | ARMPMU_X_RAW_FORCE | ARMPMU_X_RAW_ACCEPT_TRAPS | \
+#define PERSISTENT	(ARMPMU_X_RAW_HOLD | ARMPMU_X_RAW_KEEP)
+#define KNOWN_FLAGS	(PERSISTENT | ARMPMU_X_RAW_FORCE | ARMPMU_X_RAW_ACCEPT_TRAPS | \
 			 ARMPMU_X_RAW_VET_ONLY)
 
 static bool cpu_exists(u32 id)
@@ -15,14 +15,14 @@ static bool cpu_exists(u32 id)
 	return id < nr_cpu_ids && cpu_possible(id);
 }
 
-static int vet_request(const struct armpmu_x_raw_batch *batch, struct armpmu_x_refusal *why)
+static int validate_batch(const struct armpmu_x_raw_batch *batch, struct armpmu_x_refusal *err)
 {
-	if ((batch->flags & ~KNOWN_FLAGS) || (batch->flags & LASTING) == LASTING ||
+	if ((batch->flags & ~KNOWN_FLAGS) || (batch->flags & PERSISTENT) == PERSISTENT ||
 	    batch->data_size > ARMPMU_X_RAW_BUFFER_BYTES)
-		return armpmu_x_malformed(why);
+		return armpmu_x_malformed(err);
 	if (batch->nr_ops > ARMPMU_X_RAW_MAX_OPS)
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_RAW_LIMIT, ARMPMU_X_RAW_MAX_OPS);
-	return cpu_exists(batch->cpu) ? 0 : armpmu_x_refuse(why, ARMPMU_X_REASON_BAD_CPU, 0);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_RAW_LIMIT, ARMPMU_X_RAW_MAX_OPS);
+	return cpu_exists(batch->cpu) ? 0 : armpmu_x_refuse(err, ARMPMU_X_REASON_BAD_CPU, 0);
 }
 
 static int read_job(struct armpmu_x_raw_job *job, const struct armpmu_x_raw_batch *batch)
@@ -38,8 +38,8 @@ static int read_job(struct armpmu_x_raw_job *job, const struct armpmu_x_raw_batc
 	if (!job->steps || !job->data)
 		return -ENOMEM;
 	for (u32 i = 0; i < job->nr_steps && !ret; i++)
-		ret = armpmu_x_element_get(&job->steps[i].op, sizeof(job->steps[i].op), batch->ops,
-					   batch->op_size, i);
+		ret = armpmu_x_copy_element_from_user(&job->steps[i].op, sizeof(job->steps[i].op), batch->ops,
+						      batch->op_size, i);
 	return ret;
 }
 
@@ -48,25 +48,25 @@ static int write_results(const struct armpmu_x_raw_job *job, const struct armpmu
 	int ret = copy_to_user(u64_to_user_ptr(batch->data), job->data, job->collected) ? -EFAULT : 0;
 
 	for (u32 i = 0; i < job->nr_steps && !ret; i++)
-		ret = armpmu_x_element_put(&job->steps[i].op, sizeof(job->steps[i].op), batch->ops,
-					   batch->op_size, i);
+		ret = armpmu_x_copy_element_to_user(&job->steps[i].op, sizeof(job->steps[i].op), batch->ops,
+						    batch->op_size, i);
 	return ret;
 }
 
-static void vet_here(void *argument)
+static void validate_local(void *argument)
 {
 	struct armpmu_x_raw_job *job = argument;
 
-	job->result = armpmu_x_raw_vet_registers(job);
+	job->result = armpmu_x_raw_validate_registers(job);
 }
 
 /* What rests on the registers' values is vetted in the same call that runs the batch. */
-static void run_here(void *argument)
+static void run_local(void *argument)
 {
 	struct armpmu_x_raw_job *job = argument;
 
-	job->result = armpmu_x_raw_check_perf(job->cpu, &job->claim, job->why) ?:
-		      armpmu_x_raw_vet_buffer(job);
+	job->result = armpmu_x_raw_check_perf(job->cpu, &job->claim, job->err) ?:
+		      armpmu_x_raw_validate_buffer(job);
 	if (!job->result && !(job->claim.flags & ARMPMU_X_RAW_VET_ONLY))
 		job->result = armpmu_x_raw_execute(job);
 }
@@ -83,14 +83,14 @@ static int run_job(struct armpmu_x_raw_job *job, struct armpmu_x_raw_batch *batc
 	int ret;
 
 	if (!cpu->online)
-		return armpmu_x_refuse(job->why, ARMPMU_X_REASON_BAD_CPU, 0);
-	ret = call(job, vet_here) ?: armpmu_x_raw_claim(cpu, &job->claim, job->why);
+		return armpmu_x_refuse(job->err, ARMPMU_X_REASON_BAD_CPU, 0);
+	ret = call(job, validate_local) ?: armpmu_x_raw_claim(cpu, &job->claim, job->err);
 	if (ret)
 		return ret;
-	if (armpmu_x_raw_claim_lasts(&job->claim) &&
+	if (armpmu_x_raw_claim_persists(&job->claim) &&
 	    !armpmu_x_raw_set_has_room(&cpu->raw->original.set, &job->changed))
-		return armpmu_x_refuse(job->why, ARMPMU_X_REASON_RAW_LIMIT, ARMPMU_X_RAW_MAX_IMPDEF);
-	ret = call(job, run_here);
+		return armpmu_x_refuse(job->err, ARMPMU_X_REASON_RAW_LIMIT, ARMPMU_X_RAW_MAX_IMPDEF);
+	ret = call(job, run_local);
 
 	batch->buffer = (u64)cpu->raw->buffer.base;
 	batch->spin_data = (u64)job->spin_data;
@@ -103,28 +103,28 @@ static int run_locked(struct armpmu_x_raw_job *job, struct armpmu_x_raw_batch *b
 {
 	int ret;
 
-	armpmu_x_claims_lock();
+	armpmu_x_hw_lock();
 	ret = run_job(job, batch);
-	armpmu_x_raw_settle(job->cpu);
-	armpmu_x_claims_unlock();
+	armpmu_x_raw_release_unused(job->cpu);
+	armpmu_x_hw_unlock();
 	if (ret)
-		job->why->cpu = batch->cpu;
+		job->err->cpu = batch->cpu;
 	return ret;
 }
 
 int armpmu_x_raw_run(struct armpmu_x_file *file, void *batch)
 {
 	struct armpmu_x_raw_job *job;
-	int ret = vet_request(batch, &file->refusal);
+	int ret = validate_batch(batch, &file->refusal);
 
 	if (ret)
 		return ret;
 	job = kzalloc(sizeof(*job), GFP_KERNEL);
 	if (!job)
 		return -ENOMEM;
-	job->why = &file->refusal;
+	job->err = &file->refusal;
 	job->claim.file = file;
-	ret = read_job(job, batch) ?: armpmu_x_raw_vet_form(job) ?: run_locked(job, batch) ?:
+	ret = read_job(job, batch) ?: armpmu_x_raw_validate_form(job) ?: run_locked(job, batch) ?:
 	      write_results(job, batch);
 	kvfree(job->data);
 	kvfree(job->steps);
@@ -143,7 +143,7 @@ int armpmu_x_raw_restore(struct armpmu_x_file *file, void *argument)
 		return armpmu_x_refuse(&file->refusal, ARMPMU_X_REASON_BAD_CPU, 0);
 
 	restore->nr_restored = 0;
-	armpmu_x_claims_lock();
+	armpmu_x_hw_lock();
 	for_each_possible_cpu(id) {
 		struct armpmu_x_cpu *cpu = armpmu_x_cpu(id);
 		u32 units = armpmu_x_raw_units_of(cpu, NULL) | armpmu_x_raw_units_of(cpu, file);
@@ -153,7 +153,7 @@ int armpmu_x_raw_restore(struct armpmu_x_file *file, void *argument)
 		armpmu_x_raw_undo(cpu, units);
 		restore->nr_restored++;
 	}
-	armpmu_x_claims_unlock();
+	armpmu_x_hw_unlock();
 	return 0;
 }
 
@@ -161,10 +161,10 @@ void armpmu_x_raw_release(const struct armpmu_x_file *file)
 {
 	unsigned int id;
 
-	armpmu_x_claims_lock();
+	armpmu_x_hw_lock();
 	for_each_possible_cpu(id)
 		armpmu_x_raw_undo(armpmu_x_cpu(id), armpmu_x_raw_units_of(armpmu_x_cpu(id), file));
-	armpmu_x_claims_unlock();
+	armpmu_x_hw_unlock();
 }
 
 /* No file is open, so only kept writes are left. Without units, no CPU looks at its hold. */
@@ -173,10 +173,10 @@ void armpmu_x_raw_exit(void)
 	unsigned int id;
 
 	armpmu_x_raw_release(NULL);
-	armpmu_x_claims_lock();
+	armpmu_x_hw_lock();
 	for_each_possible_cpu(id) {
 		kfree(armpmu_x_cpu(id)->raw);
 		armpmu_x_cpu(id)->raw = NULL;
 	}
-	armpmu_x_claims_unlock();
+	armpmu_x_hw_unlock();
 }

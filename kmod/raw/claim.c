@@ -28,15 +28,15 @@ u32 armpmu_x_raw_units_of(const struct armpmu_x_cpu *cpu, const struct armpmu_x_
 }
 
 /* In direct mode, holding the PMU gives its interrupt a handler. */
-static int get_device(struct armpmu_x_cpu *cpu, u32 unit, struct armpmu_x_refusal *why)
+static int get_device(struct armpmu_x_cpu *cpu, u32 unit, struct armpmu_x_refusal *err)
 {
 	int ret;
 
 	if (cpu->raw->devices & unit)
 		return 0;
 	if (unit == SPE)
-		ret = armpmu_x_spe_device_get(cpu, why);
-	else if (unit == PMU && armpmu_x_pmu_is_direct() && !armpmu_x_pmu->block(cpu))
+		ret = armpmu_x_spe_device_get(cpu, err);
+	else if (unit == PMU && armpmu_x_pmu_is_direct() && !armpmu_x_pmu->unavailable_reason(cpu))
 		ret = armpmu_x_direct_get(cpu);
 	else
 		return 0;
@@ -62,32 +62,32 @@ static u32 session_using(const struct armpmu_x_cpu *cpu, u32 unit)
 	if (unit != PMU)
 		return (unit == SPE ? cpu->spe_owner : cpu->brbe_owner)->session->id;
 	list_for_each_entry(session, &armpmu_x_sessions, link)
-		if (session->request.nr_events && cpumask_test_cpu(cpu->id, session->request.cpus))
+		if (session->config.nr_events && cpumask_test_cpu(cpu->id, session->config.cpus))
 			return session->id;
 	return 0;
 }
 
 static int claim_from_session(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim, u32 unit,
-			      struct armpmu_x_refusal *why)
+			      struct armpmu_x_refusal *err)
 {
 	if (unit == SPE && claim->buffer)
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_RAW_BUFFER_IN_USE,
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_RAW_BUFFER_IN_USE,
 				       session_using(cpu, unit));
 	if (!(claim->flags & ARMPMU_X_RAW_FORCE))
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_HELD_BY_SESSION,
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_SESSION,
 				       session_using(cpu, unit));
 	claim->forced |= unit;
-	return unit == PMU ? get_device(cpu, unit, why) : 0;
+	return unit == PMU ? get_device(cpu, unit, err) : 0;
 }
 
 static int claim_spe(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim,
-		     struct armpmu_x_refusal *why)
+		     struct armpmu_x_refusal *err)
 {
 	struct armpmu_x_raw_buffer *buffer = &cpu->raw->buffer;
-	int ret = get_device(cpu, SPE, why);
+	int ret = get_device(cpu, SPE, err);
 
 	if (ret == -EBUSY && (claim->flags & ARMPMU_X_RAW_FORCE) && !claim->buffer) {
-		armpmu_x_refusal_clear(why);
+		armpmu_x_refusal_clear(err);
 		claim->forced |= SPE;
 		return 0;
 	}
@@ -99,7 +99,7 @@ static int claim_spe(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim,
 }
 
 static int claim_unit(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim, u32 unit,
-		      struct armpmu_x_refusal *why)
+		      struct armpmu_x_refusal *err)
 {
 	u32 ours = armpmu_x_raw_units_of(cpu, claim->file);
 
@@ -107,62 +107,62 @@ static int claim_unit(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim
 	if (!(claim->flags & ARMPMU_X_RAW_HOLD))
 		ours |= armpmu_x_raw_units_of(cpu, NULL);
 	if (cpu->raw_units & ~ours & unit)
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_HELD_BY_RAW, 0);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_RAW, 0);
 	if (armpmu_x_cpu_session_units(cpu) & unit)
-		return claim_from_session(cpu, claim, unit, why);
-	return unit == SPE ? claim_spe(cpu, claim, why) : get_device(cpu, unit, why);
+		return claim_from_session(cpu, claim, unit, err);
+	return unit == SPE ? claim_spe(cpu, claim, err) : get_device(cpu, unit, err);
 }
 
-static int create_hold(struct armpmu_x_cpu *cpu)
+static int create_raw_cpu(struct armpmu_x_cpu *cpu)
 {
-	struct armpmu_x_raw_hold *hold = kzalloc_node(sizeof(*hold), GFP_KERNEL, cpu_to_node(cpu->id));
+	struct armpmu_x_raw_cpu *raw = kzalloc_node(sizeof(*raw), GFP_KERNEL, cpu_to_node(cpu->id));
 
-	if (!hold)
+	if (!raw)
 		return -ENOMEM;
-	hold->buffer.caps = &cpu->caps;
+	raw->buffer.caps = &cpu->caps;
 	/* The CPU itself looks only once a cross-call has given it a unit or a device. */
-	cpu->raw = hold;
+	cpu->raw = raw;
 	return 0;
 }
 
 int armpmu_x_raw_claim(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim,
-		       struct armpmu_x_refusal *why)
+		       struct armpmu_x_refusal *err)
 {
-	int ret = cpu->raw ? 0 : create_hold(cpu);
+	int ret = cpu->raw ? 0 : create_raw_cpu(cpu);
 
-	armpmu_x_claims_assert_held();
+	armpmu_x_assert_hw_locked();
 	if (ret)
 		return ret;
 	for_each_unit(unit, claim->units) {
-		ret = claim_unit(cpu, claim, unit, why);
+		ret = claim_unit(cpu, claim, unit, err);
 		if (ret) {
-			why->unit = unit & ~ARMPMU_X_UNIT_IMPDEF;
+			err->unit = unit & ~ARMPMU_X_UNIT_IMPDEF;
 			return ret;
 		}
 	}
-	if (armpmu_x_raw_claim_lasts(claim) && !cpu->raw->follows_idle) {
-		armpmu_x_idle_get();
-		cpu->raw->follows_idle = true;
+	if (armpmu_x_raw_claim_persists(claim) && !cpu->raw->has_pm_ref) {
+		armpmu_x_pm_get();
+		cpu->raw->has_pm_ref = true;
 	}
 	return 0;
 }
 
-void armpmu_x_raw_settle(struct armpmu_x_cpu *cpu)
+void armpmu_x_raw_release_unused(struct armpmu_x_cpu *cpu)
 {
-	struct armpmu_x_raw_hold *hold = cpu->raw;
+	struct armpmu_x_raw_cpu *raw = cpu->raw;
 
-	armpmu_x_claims_assert_held();
-	if (!hold)
+	armpmu_x_assert_hw_locked();
+	if (!raw)
 		return;
 	put_devices(cpu, ~cpu->raw_units);
 	/* Putting the device has stopped SPE, so nothing writes to the buffer. */
 	if (!(cpu->raw_units & SPE)) {
-		vfree(hold->buffer.base);
-		hold->buffer.base = NULL;
+		vfree(raw->buffer.base);
+		raw->buffer.base = NULL;
 	}
-	if (!cpu->raw_units && hold->follows_idle) {
-		armpmu_x_idle_put();
-		hold->follows_idle = false;
+	if (!cpu->raw_units && raw->has_pm_ref) {
+		armpmu_x_pm_put();
+		raw->has_pm_ref = false;
 	}
 }
 
@@ -175,7 +175,7 @@ u32 armpmu_x_raw_others_counters(const struct armpmu_x_cpu *cpu)
 
 /* The kernel's driver tells nobody what it uses, but the registers do. */
 int armpmu_x_raw_check_perf(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim,
-			    struct armpmu_x_refusal *why)
+			    struct armpmu_x_refusal *err)
 {
 	u32 unchecked = claim->units & ~claim->forced, busy = 0;
 
@@ -187,20 +187,20 @@ int armpmu_x_raw_check_perf(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim 
 	claim->forced |= busy;
 	if (!busy || (claim->flags & ARMPMU_X_RAW_FORCE))
 		return 0;
-	why->unit = busy & -busy;
-	return armpmu_x_refuse(why, ARMPMU_X_REASON_HELD_BY_DRIVER, 0);
+	err->unit = busy & -busy;
+	return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_DRIVER, 0);
 }
 
-void armpmu_x_raw_make_last(struct armpmu_x_cpu *cpu, const struct armpmu_x_raw_claim *claim,
-			    u32 others_counters)
+void armpmu_x_raw_persist(struct armpmu_x_cpu *cpu, const struct armpmu_x_raw_claim *claim,
+			  u32 others_counters)
 {
-	struct armpmu_x_raw_hold *hold = cpu->raw;
+	struct armpmu_x_raw_cpu *raw = cpu->raw;
 
 	for_each_unit(unit, claim->units)
-		hold->files[__ffs(unit)] = claim->flags & ARMPMU_X_RAW_KEEP ? NULL : claim->file;
+		raw->files[__ffs(unit)] = claim->flags & ARMPMU_X_RAW_KEEP ? NULL : claim->file;
 	if (claim->units & PMU)
-		hold->enabled = armpmu_x_read(PMCNTENSET_EL0) & ~others_counters;
-	hold->forced |= claim->forced;
+		raw->enabled = armpmu_x_read(PMCNTENSET_EL0) & ~others_counters;
+	raw->forced |= claim->forced;
 	cpu->raw_units |= claim->units;
 }
 
@@ -209,7 +209,7 @@ bool armpmu_x_raw_spe_interrupt(struct armpmu_x_cpu *cpu)
 {
 	if (!(cpu->raw_units & SPE) || !(armpmu_x_read(PMBSR_EL1) & ARMPMU_X_BITS(PMBSR_EL1, S)))
 		return false;
-	armpmu_x_line_mask(cpu->spe_line);
+	armpmu_x_irq_mask(cpu->spe_irq);
 	cpu->raw->spe_masked = true;
 	cpu->raw->spe_interrupts++;
 	return true;
@@ -219,18 +219,18 @@ void armpmu_x_raw_unmask(struct armpmu_x_cpu *cpu)
 {
 	if (!cpu->raw->spe_masked || (armpmu_x_read(PMBSR_EL1) & ARMPMU_X_BITS(PMBSR_EL1, S)))
 		return;
-	armpmu_x_line_unmask(cpu->spe_line);
+	armpmu_x_irq_unmask(cpu->spe_irq);
 	cpu->raw->spe_masked = false;
 }
 
 /* perf may have taken counters since the writes. Unless forced on them, those are left alone. */
 static void load(struct armpmu_x_cpu *cpu, const struct armpmu_x_raw_state *state, u32 units)
 {
-	struct armpmu_x_raw_hold *hold = cpu->raw;
-	bool forced = hold->forced & units & PMU;
+	struct armpmu_x_raw_cpu *raw = cpu->raw;
+	bool forced = raw->forced & units & PMU;
 
 	armpmu_x_raw_state_load(state, units, forced ? 0 : armpmu_x_raw_others_counters(cpu),
-				&hold->buffer);
+				&raw->buffer);
 	if (forced)
 		armpmu_x_counters_disturb(cpu);
 	armpmu_x_raw_unmask(cpu);
@@ -238,16 +238,16 @@ static void load(struct armpmu_x_cpu *cpu, const struct armpmu_x_raw_state *stat
 
 static void forget(struct armpmu_x_cpu *cpu, u32 units)
 {
-	struct armpmu_x_raw_hold *hold = cpu->raw;
+	struct armpmu_x_raw_cpu *raw = cpu->raw;
 
-	armpmu_x_raw_set_drop(&hold->original.set, units);
+	armpmu_x_raw_set_drop(&raw->original.set, units);
 	if (units & PMU)
-		hold->enabled = 0;
-	hold->forced &= ~units;
+		raw->enabled = 0;
+	raw->forced &= ~units;
 	cpu->raw_units &= ~units;
 }
 
-static void undo_here(void *units)
+static void undo_local(void *units)
 {
 	struct armpmu_x_cpu *cpu = armpmu_x_this_cpu();
 
@@ -262,19 +262,19 @@ void armpmu_x_raw_undo(struct armpmu_x_cpu *cpu, u32 units)
 	if (cpu->raw->offline)
 		forget(cpu, units);
 	else
-		armpmu_x_on_cpu(cpu, undo_here, &units);
-	armpmu_x_raw_settle(cpu);
+		armpmu_x_on_cpu(cpu, undo_local, &units);
+	armpmu_x_raw_release_unused(cpu);
 }
 
 void armpmu_x_raw_suspend(struct armpmu_x_cpu *cpu)
 {
-	struct armpmu_x_raw_hold *hold = cpu->raw;
+	struct armpmu_x_raw_cpu *raw = cpu->raw;
 
-	if (!cpu->raw_units || hold->offline)
+	if (!cpu->raw_units || raw->offline)
 		return;
-	hold->asleep.set = (struct armpmu_x_raw_set){};
-	armpmu_x_raw_state_save(&hold->asleep, &hold->original.set, &hold->buffer);
-	if (hold->devices & cpu->raw_units & SPE)
+	raw->asleep.set = (struct armpmu_x_raw_set){};
+	armpmu_x_raw_state_save(&raw->asleep, &raw->original.set, &raw->buffer);
+	if (raw->devices & cpu->raw_units & SPE)
 		armpmu_x_spe_halt();
 }
 
@@ -284,7 +284,7 @@ void armpmu_x_raw_resume(struct armpmu_x_cpu *cpu)
 		load(cpu, &cpu->raw->asleep, cpu->raw_units);
 }
 
-static void leave_here(void *argument)
+static void leave_local(void *argument)
 {
 	struct armpmu_x_cpu *cpu = argument;
 
@@ -300,11 +300,11 @@ void armpmu_x_raw_cpu_offline(struct armpmu_x_cpu *cpu)
 		armpmu_x_raw_undo(cpu, cpu->raw->forced);
 	if (!cpu->raw_units)
 		return;
-	armpmu_x_on_cpu(cpu, leave_here, cpu);
+	armpmu_x_on_cpu(cpu, leave_local, cpu);
 	put_devices(cpu, cpu->raw_units);
 }
 
-static void return_here(void *argument)
+static void return_local(void *argument)
 {
 	struct armpmu_x_cpu *cpu = argument;
 
@@ -314,16 +314,16 @@ static void return_here(void *argument)
 
 void armpmu_x_raw_cpu_online(struct armpmu_x_cpu *cpu)
 {
-	struct armpmu_x_refusal why;
+	struct armpmu_x_refusal err;
 
 	if (!cpu->raw || !cpu->raw->offline)
 		return;
 	for_each_unit(unit, cpu->raw_units) {
-		if (!get_device(cpu, unit, &why))
+		if (!get_device(cpu, unit, &err))
 			continue;
 		pr_warn("CPU %u: raw writes are lost, as their unit was taken while it was offline\n",
 			cpu->id);
 		armpmu_x_raw_undo(cpu, unit);
 	}
-	armpmu_x_on_cpu(cpu, return_here, cpu);
+	armpmu_x_on_cpu(cpu, return_local, cpu);
 }

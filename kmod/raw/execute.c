@@ -31,7 +31,7 @@ static bool write_spe(struct armpmu_x_raw_step *step, struct armpmu_x_raw_buffer
 		armpmu_x_register_write(step->encoding, step->op.result);
 	if (step->encoding == ARMPMU_X_PMBPTR_EL1)
 		buffer->start = step->op.result;
-	armpmu_x_raw_spe_go(pmscr);
+	armpmu_x_raw_spe_unpause(pmscr);
 	return kept;
 }
 
@@ -95,19 +95,19 @@ int armpmu_x_raw_execute(struct armpmu_x_raw_job *job)
 {
 	const struct armpmu_x_raw_claim *claim = &job->claim;
 	struct armpmu_x_cpu *cpu = job->cpu;
-	struct armpmu_x_raw_hold *hold = cpu->raw;
+	struct armpmu_x_raw_cpu *raw = cpu->raw;
 	u32 others = armpmu_x_raw_others_counters(cpu);
-	bool lasts = armpmu_x_raw_claim_lasts(claim);
+	bool persists = armpmu_x_raw_claim_persists(claim);
 	int ret;
 
 	armpmu_x_raw_set_add_units(&job->changed, claim->units & ~claim->forced, &cpu->caps);
-	armpmu_x_raw_state_save(lasts ? &hold->original : &job->before, &job->changed, &hold->buffer);
+	armpmu_x_raw_state_save(persists ? &raw->original : &job->before, &job->changed, &raw->buffer);
 	ret = run_steps(job);
 	isb(); /* the last write, before anything is read back */
-	if (lasts)
-		armpmu_x_raw_make_last(cpu, claim, others);
+	if (persists)
+		armpmu_x_raw_persist(cpu, claim, others);
 	else
-		armpmu_x_raw_state_load(&job->before, claim->units, 0, &hold->buffer);
+		armpmu_x_raw_state_load(&job->before, claim->units, 0, &raw->buffer);
 	if (claim->forced & ARMPMU_X_UNIT_PMU)
 		armpmu_x_counters_disturb(cpu);
 	armpmu_x_raw_unmask(cpu);

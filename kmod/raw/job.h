@@ -26,7 +26,7 @@ struct armpmu_x_raw_job {
 	struct armpmu_x_raw_state before;
 	u64 spin_data[2];
 
-	struct armpmu_x_refusal *why;
+	struct armpmu_x_refusal *err;
 	int result;				/* of the latest call on the CPU */
 };
 
@@ -34,9 +34,9 @@ static inline int armpmu_x_raw_refuse_step(struct armpmu_x_raw_job *job,
 					   const struct armpmu_x_raw_step *step,
 					   enum armpmu_x_reason reason, u64 detail)
 {
-	job->why->index = step - job->steps;
-	job->why->unit = step->reg ? step->reg->unit & ~ARMPMU_X_UNIT_IMPDEF : 0;
-	return armpmu_x_refuse(job->why, reason, detail);
+	job->err->index = step - job->steps;
+	job->err->unit = step->reg ? step->reg->unit & ~ARMPMU_X_UNIT_IMPDEF : 0;
+	return armpmu_x_refuse(job->err, reason, detail);
 }
 
 /* What a write asks for, given the scratch buffer. */
@@ -50,10 +50,10 @@ static inline u64 armpmu_x_raw_step_value(const struct armpmu_x_raw_step *step,
 	for (struct armpmu_x_raw_step *step = (job)->steps; step < (job)->steps + (job)->nr_steps; step++)
 
 /* In this order. The first needs no CPU; the others run on it, with interrupts off. */
-int armpmu_x_raw_vet_form(struct armpmu_x_raw_job *job);
-int armpmu_x_raw_vet_registers(struct armpmu_x_raw_job *job);
+int armpmu_x_raw_validate_form(struct armpmu_x_raw_job *job);
+int armpmu_x_raw_validate_registers(struct armpmu_x_raw_job *job);
 /* These two need the claim. */
-int armpmu_x_raw_vet_buffer(struct armpmu_x_raw_job *job);
+int armpmu_x_raw_validate_buffer(struct armpmu_x_raw_job *job);
 int armpmu_x_raw_execute(struct armpmu_x_raw_job *job);
 
 #endif

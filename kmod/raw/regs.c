@@ -11,11 +11,11 @@ MODULE_PARM_DESC(allow_impdef,
 		 "Allow raw access to S3_n_C11_* and S3_n_C15_*; a wrong one crashes the kernel");
 
 const struct armpmu_x_register armpmu_x_registers[ARMPMU_X_NR_ROWS] = {
-#define REG(name, layout, encoding_, unit_, flags_, writable_, gate_, field, least_) {		\
+#define REG(name, layout, encoding_, unit_, flags_, writable_, id_, field, min_) {		\
 	.encoding = (encoding_), .unit = ARMPMU_X_UNIT_##unit_, .flags = (flags_),		\
-	.writable = (writable_), .gate = ARMPMU_X_ROW_##gate_, .least = (least_),		\
-	.gate_field = ARMPMU_X_LOW_##gate_##_##field,						\
-	.gate_width = ARMPMU_X_HIGH_##gate_##_##field - ARMPMU_X_LOW_##gate_##_##field + 1,	\
+	.writable = (writable_), .id_row = ARMPMU_X_ROW_##id_, .id_min = (min_),		\
+	.id_shift = ARMPMU_X_LOW_##id_##_##field,						\
+	.id_width = ARMPMU_X_HIGH_##id_##_##field - ARMPMU_X_LOW_##id_##_##field + 1,		\
 },
 #include "armpmu_x_reg_table.h"
 };
@@ -39,8 +39,8 @@ const struct armpmu_x_register *armpmu_x_register_find(u16 encoding, enum armpmu
 	return NULL;
 }
 
-static enum armpmu_x_reason unit_block(const struct armpmu_x_register *reg,
-				       const struct armpmu_x_caps *caps)
+static enum armpmu_x_reason unit_unavailable_reason(const struct armpmu_x_register *reg,
+						    const struct armpmu_x_caps *caps)
 {
 	switch (reg->unit) {
 	case ARMPMU_X_UNIT_PMU:
@@ -52,28 +52,28 @@ static enum armpmu_x_reason unit_block(const struct armpmu_x_register *reg,
 			return ARMPMU_X_REASON_FIRMWARE_OWNED;
 		return ARMPMU_X_REASON_NONE;
 	case ARMPMU_X_UNIT_BRBE:
-		return armpmu_x_caps_brbe_block(caps);
+		return armpmu_x_brbe_unavailable_reason(caps);
 	default:
 		return ARMPMU_X_REASON_NONE;
 	}
 }
 
 /* A gate is an ID register or the unit's own, so it is safe to read once the unit is there. */
-static bool is_promised(const struct armpmu_x_register *reg)
+static bool is_implemented(const struct armpmu_x_register *reg)
 {
-	u64 gate = armpmu_x_register_read(armpmu_x_registers[reg->gate].encoding);
+	u64 id = armpmu_x_register_read(armpmu_x_registers[reg->id_row].encoding);
 
-	return (gate >> reg->gate_field & (BIT_ULL(reg->gate_width) - 1)) >= reg->least;
+	return (id >> reg->id_shift & (BIT_ULL(reg->id_width) - 1)) >= reg->id_min;
 }
 
-enum armpmu_x_reason armpmu_x_register_block(const struct armpmu_x_register *reg,
-					     const struct armpmu_x_caps *caps)
+enum armpmu_x_reason armpmu_x_register_unavailable_reason(const struct armpmu_x_register *reg,
+							  const struct armpmu_x_caps *caps)
 {
-	enum armpmu_x_reason reason = unit_block(reg, caps);
+	enum armpmu_x_reason reason = unit_unavailable_reason(reg, caps);
 
 	if (reason)
 		return reason;
-	if (!is_promised(reg))
+	if (!is_implemented(reg))
 		return ARMPMU_X_REASON_RAW_NOT_PROMISED;
 	if (armpmu_x_features() & ARMPMU_X_FEATURE_KERNEL_AT_EL2)
 		return ARMPMU_X_REASON_NONE;

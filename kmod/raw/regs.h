@@ -19,10 +19,10 @@ enum {
 struct armpmu_x_register {
 	u64 writable;
 	u16 encoding;
-	u16 gate;		/* a row, which must show at least @least in its @gate_field */
-	u8 gate_field;		/* the lowest bit */
-	u8 gate_width;
-	u8 least;
+	u16 id_row;		/* a row, which must show at least @id_min in its @id_shift */
+	u8 id_shift;		/* the lowest bit */
+	u8 id_width;
+	u8 id_min;
 	u8 unit;
 	u8 flags;
 };
@@ -33,8 +33,8 @@ extern const struct armpmu_x_register armpmu_x_registers[ARMPMU_X_NR_ROWS];
 const struct armpmu_x_register *armpmu_x_register_find(u16 encoding, enum armpmu_x_reason *reason);
 
 /* On the CPU: why it must not touch @reg, or ARMPMU_X_REASON_NONE. */
-enum armpmu_x_reason armpmu_x_register_block(const struct armpmu_x_register *reg,
-					     const struct armpmu_x_caps *caps);
+enum armpmu_x_reason armpmu_x_register_unavailable_reason(const struct armpmu_x_register *reg,
+							  const struct armpmu_x_caps *caps);
 
 /* On the CPU, for a register that was found and is not blocked. */
 u64 armpmu_x_register_read(u16 encoding);

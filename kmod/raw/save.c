@@ -65,7 +65,7 @@ void armpmu_x_raw_set_add_units(struct armpmu_x_raw_set *set, u32 units,
 		/* Firmware traps BRBE as a whole, and other registers one by one. */
 		if ((reg->flags & ARMPMU_X_REG_MAY_TRAP) && reg->unit != ARMPMU_X_UNIT_BRBE)
 			continue;
-		if (!armpmu_x_register_block(reg, caps))
+		if (!armpmu_x_register_unavailable_reason(reg, caps))
 			armpmu_x_raw_set_add(set, reg, reg->encoding);
 	}
 }
@@ -78,7 +78,7 @@ static void save_buffer(struct armpmu_x_raw_state *state, const struct armpmu_x_
 	state->values[ROW(PMBPTR_EL1)] = armpmu_x_read(PMBPTR_EL1);
 	state->values[ROW(PMBSR_EL1)] = armpmu_x_read(PMBSR_EL1);
 	state->buffer_start = buffer->start;
-	armpmu_x_raw_spe_go(pmscr);
+	armpmu_x_raw_spe_unpause(pmscr);
 }
 
 void armpmu_x_raw_state_save(struct armpmu_x_raw_state *state, const struct armpmu_x_raw_set *set,

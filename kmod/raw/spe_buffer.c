@@ -23,7 +23,7 @@ u64 armpmu_x_raw_spe_pause(void)
 	return pmscr;
 }
 
-void armpmu_x_raw_spe_go(u64 pmscr)
+void armpmu_x_raw_spe_unpause(u64 pmscr)
 {
 	isb(); /* the settings, before the first sample */
 	armpmu_x_write(PMSCR_EL1, pmscr);
@@ -42,8 +42,8 @@ static bool spans(const struct armpmu_x_raw_buffer *buffer, u64 from, u64 to)
 	return base && base <= from && from <= to && to - base <= ARMPMU_X_RAW_BUFFER_BYTES;
 }
 
-static enum armpmu_x_reason vet_enable(const struct armpmu_x_raw_buffer *buffer, u64 limit,
-				       u64 pointer)
+static enum armpmu_x_reason validate_enable(const struct armpmu_x_raw_buffer *buffer, u64 limit,
+					    u64 pointer)
 {
 	u64 record = BIT_ULL(ARMPMU_X_GET(PMSIDR_EL1, MaxSize, buffer->caps->pmsidr));
 	u64 mode = ARMPMU_X_GET(PMBLIMITR_EL1, FM, limit), end = limit & ADDRESS;
@@ -63,32 +63,32 @@ static bool fills(u64 limit)
 	return (limit & (ENABLE | MODE)) == ENABLE;
 }
 
-void armpmu_x_raw_forecast_begin(struct armpmu_x_raw_forecast *forecast)
+void armpmu_x_raw_simulate_begin(struct armpmu_x_raw_simulation *sim)
 {
-	forecast->limit = armpmu_x_read(PMBLIMITR_EL1);
-	forecast->pointer = armpmu_x_read(PMBPTR_EL1);
-	forecast->pointer_moved = fills(forecast->limit);
+	sim->limit = armpmu_x_read(PMBLIMITR_EL1);
+	sim->pointer = armpmu_x_read(PMBPTR_EL1);
+	sim->pointer_moved = fills(sim->limit);
 }
 
-enum armpmu_x_reason armpmu_x_raw_forecast_write(struct armpmu_x_raw_forecast *forecast,
+enum armpmu_x_reason armpmu_x_raw_simulate_write(struct armpmu_x_raw_simulation *sim,
 						 const struct armpmu_x_raw_buffer *buffer,
 						 u16 encoding, u64 mask, u64 value)
 {
-	bool was_enabled = forecast->limit & ENABLE;
-	u64 pointer = forecast->pointer_moved ? 0 : forecast->pointer;
+	bool was_enabled = sim->limit & ENABLE;
+	u64 pointer = sim->pointer_moved ? 0 : sim->pointer;
 
 	if (encoding == ARMPMU_X_PMBPTR_EL1) {
-		forecast->pointer = (forecast->pointer & ~mask) | (value & mask);
-		forecast->pointer_moved &= mask != ~0ULL;
+		sim->pointer = (sim->pointer & ~mask) | (value & mask);
+		sim->pointer_moved &= mask != ~0ULL;
 	} else if (encoding == ARMPMU_X_PMBLIMITR_EL1) {
-		forecast->limit = (forecast->limit & ~mask) | (value & mask);
+		sim->limit = (sim->limit & ~mask) | (value & mask);
 	}
-	if (!(forecast->limit & ENABLE))
+	if (!(sim->limit & ENABLE))
 		return ARMPMU_X_REASON_NONE;
 	if (was_enabled)
 		return ARMPMU_X_REASON_RAW_BUFFER_ENABLED;
-	forecast->pointer_moved |= fills(forecast->limit);
-	return vet_enable(buffer, forecast->limit, pointer);
+	sim->pointer_moved |= fills(sim->limit);
+	return validate_enable(buffer, sim->limit, pointer);
 }
 
 /* New silicon may drop bits, so the last word is with what it reads back. */
@@ -103,7 +103,7 @@ bool armpmu_x_raw_buffer_set_limit(const struct armpmu_x_raw_buffer *buffer, u64
 		return true;
 	isb(); /* before the read-back */
 	held = armpmu_x_read(PMBLIMITR_EL1);
-	if ((held ^ limit) & MODE || vet_enable(buffer, held, armpmu_x_read(PMBPTR_EL1)))
+	if ((held ^ limit) & MODE || validate_enable(buffer, held, armpmu_x_read(PMBPTR_EL1)))
 		return false;
 	armpmu_x_write(PMBLIMITR_EL1, held | ENABLE);
 	return true;
@@ -115,7 +115,7 @@ void armpmu_x_raw_buffer_resume(const struct armpmu_x_raw_buffer *buffer, u64 li
 	u64 aligned = ALIGN(pointer, alignment(buffer));
 
 	if (fills(limit) && !(status & STOPPED)) {
-		if (vet_enable(buffer, limit, aligned)) {
+		if (validate_enable(buffer, limit, aligned)) {
 			status = FULL;
 		} else {
 			memset(buffer->base + (pointer - (u64)buffer->base), 0, aligned - pointer);
@@ -141,6 +141,6 @@ u32 armpmu_x_raw_buffer_collect(const struct armpmu_x_raw_buffer *buffer, u8 *to
 		bytes = min_t(u64, pointer - buffer->start, room);
 		memcpy(to, buffer->base + (buffer->start - (u64)buffer->base), bytes);
 	}
-	armpmu_x_raw_spe_go(pmscr);
+	armpmu_x_raw_spe_unpause(pmscr);
 	return bytes;
 }

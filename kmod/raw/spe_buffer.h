@@ -21,7 +21,7 @@ struct armpmu_x_raw_buffer {
 };
 
 /* The buffer's registers as a batch will leave them, for vetting it. */
-struct armpmu_x_raw_forecast {
+struct armpmu_x_raw_simulation {
 	u64 limit;
 	u64 pointer;
 	bool pointer_moved;	/* by the hardware, to where nobody can tell yet */
@@ -35,12 +35,12 @@ static inline bool armpmu_x_is_buffer_register(u16 encoding)
 
 /* All run on the CPU, with interrupts off. */
 
-/* Stop sampling and drain. Returns what to give armpmu_x_raw_spe_go(). */
+/* Stop sampling and drain. Returns what to give armpmu_x_raw_spe_unpause(). */
 u64 armpmu_x_raw_spe_pause(void);
-void armpmu_x_raw_spe_go(u64 pmscr);
+void armpmu_x_raw_spe_unpause(u64 pmscr);
 
-void armpmu_x_raw_forecast_begin(struct armpmu_x_raw_forecast *forecast);
-enum armpmu_x_reason armpmu_x_raw_forecast_write(struct armpmu_x_raw_forecast *forecast,
+void armpmu_x_raw_simulate_begin(struct armpmu_x_raw_simulation *sim);
+enum armpmu_x_reason armpmu_x_raw_simulate_write(struct armpmu_x_raw_simulation *sim,
 						 const struct armpmu_x_raw_buffer *buffer,
 						 u16 encoding, u64 mask, u64 value);
 

@@ -58,7 +58,7 @@ static enum armpmu_x_reason find_register(struct armpmu_x_raw_step *step, u32 fl
 	return ARMPMU_X_REASON_NONE;
 }
 
-int armpmu_x_raw_vet_form(struct armpmu_x_raw_job *job)
+int armpmu_x_raw_validate_form(struct armpmu_x_raw_job *job)
 {
 	u64 spin_left = ARMPMU_X_RAW_MAX_SPIN;
 
@@ -94,7 +94,7 @@ static int claim_write(struct armpmu_x_raw_job *job, const struct armpmu_x_raw_s
 	struct armpmu_x_raw_claim *claim = &job->claim;
 
 	if (needs_buffer(step)) {
-		enum armpmu_x_reason reason = armpmu_x_register_block(pointer, &job->cpu->caps);
+		enum armpmu_x_reason reason = armpmu_x_register_unavailable_reason(pointer, &job->cpu->caps);
 
 		if (reason)
 			return armpmu_x_raw_refuse_step(job, step, reason, pointer->encoding);
@@ -110,7 +110,7 @@ static int claim_write(struct armpmu_x_raw_job *job, const struct armpmu_x_raw_s
 	return 0;
 }
 
-int armpmu_x_raw_vet_registers(struct armpmu_x_raw_job *job)
+int armpmu_x_raw_validate_registers(struct armpmu_x_raw_job *job)
 {
 	armpmu_x_raw_for_each_step(step, job) {
 		enum armpmu_x_reason reason;
@@ -118,7 +118,7 @@ int armpmu_x_raw_vet_registers(struct armpmu_x_raw_job *job)
 
 		if (!step->reg)
 			continue;
-		reason = armpmu_x_register_block(step->reg, &job->cpu->caps);
+		reason = armpmu_x_register_unavailable_reason(step->reg, &job->cpu->caps);
 		if (reason && !(step->op.flags & ARMPMU_X_RAW_OP_OPTIONAL))
 			return armpmu_x_raw_refuse_step(job, step, reason, step->encoding);
 		step->op.reason = reason;
@@ -129,20 +129,20 @@ int armpmu_x_raw_vet_registers(struct armpmu_x_raw_job *job)
 	return 0;
 }
 
-int armpmu_x_raw_vet_buffer(struct armpmu_x_raw_job *job)
+int armpmu_x_raw_validate_buffer(struct armpmu_x_raw_job *job)
 {
 	const struct armpmu_x_raw_buffer *buffer = &job->cpu->raw->buffer;
-	struct armpmu_x_raw_forecast forecast;
+	struct armpmu_x_raw_simulation sim;
 
 	if (!job->claim.buffer)
 		return 0;
-	armpmu_x_raw_forecast_begin(&forecast);
+	armpmu_x_raw_simulate_begin(&sim);
 	armpmu_x_raw_for_each_step(step, job) {
 		enum armpmu_x_reason reason;
 
 		if (step->op.type != ARMPMU_X_RAW_WRITE || !armpmu_x_is_buffer_register(step->encoding))
 			continue;
-		reason = armpmu_x_raw_forecast_write(&forecast, buffer, step->encoding,
+		reason = armpmu_x_raw_simulate_write(&sim, buffer, step->encoding,
 						     step->op.mask & step->reg->writable,
 						     armpmu_x_raw_step_value(step, buffer));
 		if (reason)

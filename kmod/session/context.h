@@ -21,7 +21,7 @@ struct armpmu_x_task;
 struct eventfd_ctx;
 
 /* Who ran last, for an overflow that arrives after the switch. */
-struct armpmu_x_departed {
+struct armpmu_x_prev_task {
 	u32 pid;
 	u32 tid;
 	u64 user_pc;
@@ -38,13 +38,13 @@ struct armpmu_x_context {
 	bool per_thread;
 	struct armpmu_x_task *task;	/* the followed one that runs now */
 	u64 active_since;
-	struct armpmu_x_departed departed;
+	struct armpmu_x_prev_task prev_task;
 
 	u32 nr_groups;
 	struct armpmu_x_group *groups;
-	struct armpmu_x_member *members; /* one for each event */
+	struct armpmu_x_pmu_event *events; /* one for each event */
 
-	struct armpmu_x_area control;
+	struct armpmu_x_buffer control;
 	struct armpmu_x_ring ring;
 	struct armpmu_x_spe spe;
 	struct armpmu_x_brbe brbe;
@@ -77,12 +77,12 @@ struct armpmu_x_context *armpmu_x_context_create(struct armpmu_x_session *sessio
 void armpmu_x_context_destroy(struct armpmu_x_context *context);
 
 /* Under the claims lock. */
-int armpmu_x_context_attach(struct armpmu_x_context *context, struct armpmu_x_refusal *why);
+int armpmu_x_context_attach(struct armpmu_x_context *context, struct armpmu_x_refusal *err);
 void armpmu_x_context_detach(struct armpmu_x_context *context);
 
 /* On its CPU, with interrupts off. */
 void armpmu_x_context_sync(struct armpmu_x_context *context, bool started);
-void armpmu_x_context_settle(struct armpmu_x_context *context);
+void armpmu_x_context_account(struct armpmu_x_context *context);
 void armpmu_x_contexts_switch(struct armpmu_x_cpu *cpu, struct task_struct *next);
 
 #endif

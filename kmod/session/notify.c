@@ -12,7 +12,7 @@
 #include "api/netlink.h"
 #include "session/context.h"
 
-#define LOOK_JIFFIES	msecs_to_jiffies(100)
+#define POLL_JIFFIES	msecs_to_jiffies(100)
 
 static bool anyone_listens(void)
 {
@@ -63,8 +63,8 @@ static void notify_session(enum armpmu_x_notice notice, const struct armpmu_x_se
 							 &init_pid_ns, &init_user_ns));
 }
 
-static void notify_trouble(struct armpmu_x_context *context, enum armpmu_x_notice notice,
-			   const u64 *total)
+static void notify_if_changed(struct armpmu_x_context *context, enum armpmu_x_notice notice,
+			      const u64 *total)
 {
 	u64 value = data_race(*total); /* its CPU may be adding to it; the next look catches up */
 	struct sk_buff *message;
@@ -79,7 +79,7 @@ static void notify_trouble(struct armpmu_x_context *context, enum armpmu_x_notic
 				    armpmu_x_put_u64(message, ARMPMU_X_ATTR_VALUE, value));
 }
 
-static void look_for_trouble(const struct armpmu_x_session *session)
+static void notify_losses(const struct armpmu_x_session *session)
 {
 	unsigned int id;
 
@@ -88,32 +88,32 @@ static void look_for_trouble(const struct armpmu_x_session *session)
 	armpmu_x_for_each_session_cpu(id, session) {
 		struct armpmu_x_context *context = session->contexts[id];
 
-		notify_trouble(context, ARMPMU_X_NOTICE_LOSS, &context->status.lost_samples);
-		notify_trouble(context, ARMPMU_X_NOTICE_SPE_GAP, &context->status.spe_gaps);
-		notify_trouble(context, ARMPMU_X_NOTICE_THROTTLE, &context->status.throttles);
-		notify_trouble(context, ARMPMU_X_NOTICE_BUFFER_FAULT, &context->status.spe_fault);
+		notify_if_changed(context, ARMPMU_X_NOTICE_LOSS, &context->status.lost_samples);
+		notify_if_changed(context, ARMPMU_X_NOTICE_SPE_GAP, &context->status.spe_gaps);
+		notify_if_changed(context, ARMPMU_X_NOTICE_THROTTLE, &context->status.throttles);
+		notify_if_changed(context, ARMPMU_X_NOTICE_BUFFER_FAULT, &context->status.spe_fault);
 	}
 }
 
-void armpmu_x_notices_work(struct work_struct *work)
+void armpmu_x_notify_work(struct work_struct *work)
 {
-	struct armpmu_x_session *session = container_of(work, typeof(*session), notices.work);
+	struct armpmu_x_session *session = container_of(work, typeof(*session), notify_work.work);
 
-	look_for_trouble(session);
-	schedule_delayed_work(&session->notices, LOOK_JIFFIES);
+	notify_losses(session);
+	schedule_delayed_work(&session->notify_work, POLL_JIFFIES);
 }
 
-void armpmu_x_notices_start(struct armpmu_x_session *session)
+void armpmu_x_notify_start(struct armpmu_x_session *session)
 {
 	notify_session(ARMPMU_X_NOTICE_START, session);
 	/* A session that only counts has no such trouble. */
-	if (session->request.samples || (session->request.units & ARMPMU_X_UNIT_SPE))
-		schedule_delayed_work(&session->notices, LOOK_JIFFIES);
+	if (session->config.samples || (session->config.units & ARMPMU_X_UNIT_SPE))
+		schedule_delayed_work(&session->notify_work, POLL_JIFFIES);
 }
 
-void armpmu_x_notices_stop(struct armpmu_x_session *session)
+void armpmu_x_notify_stop(struct armpmu_x_session *session)
 {
-	cancel_delayed_work_sync(&session->notices);
-	look_for_trouble(session);
+	cancel_delayed_work_sync(&session->notify_work);
+	notify_losses(session);
 	notify_session(ARMPMU_X_NOTICE_STOP, session);
 }

@@ -30,7 +30,7 @@ static void free_session(struct armpmu_x_session *session)
 	}
 	kvfree(session->contexts);
 	armpmu_x_uncharge(&session->charge);
-	armpmu_x_request_free(&session->request);
+	armpmu_x_config_free(&session->config);
 	put_pid(session->owner);
 	kfree(session);
 }
@@ -47,19 +47,19 @@ static struct armpmu_x_session *alloc_session(struct armpmu_x_file *file)
 	session->uid = current_uid();
 	get_task_comm(session->comm, current);
 	INIT_LIST_HEAD(&session->followed.all);
-	INIT_DELAYED_WORK(&session->notices, armpmu_x_notices_work);
+	INIT_DELAYED_WORK(&session->notify_work, armpmu_x_notify_work);
 	return session;
 }
 
-static int create_contexts(struct armpmu_x_session *session, struct armpmu_x_refusal *why)
+static int create_contexts(struct armpmu_x_session *session, struct armpmu_x_refusal *err)
 {
-	const struct armpmu_x_request *request = &session->request;
-	u64 bytes = (u64)armpmu_x_control_bytes(request) + request->ring_bytes +
-		    request->spe.ring_bytes;
+	const struct armpmu_x_session_config *config = &session->config;
+	u64 bytes = (u64)armpmu_x_control_bytes(config) + config->ring_bytes +
+		    config->spe.ring_bytes;
 	unsigned int id;
 	int ret;
 
-	ret = armpmu_x_charge(&session->charge, bytes * cpumask_weight(request->cpus), why);
+	ret = armpmu_x_charge(&session->charge, bytes * cpumask_weight(config->cpus), err);
 	if (ret)
 		return ret;
 	session->contexts = kvcalloc(nr_cpu_ids, sizeof(*session->contexts), GFP_KERNEL_ACCOUNT);
@@ -74,29 +74,29 @@ static int create_contexts(struct armpmu_x_session *session, struct armpmu_x_ref
 }
 
 /* What must be got outside the claims lock. */
-static int get_hooks(const struct armpmu_x_request *request)
+static int get_callbacks(const struct armpmu_x_session_config *config)
 {
-	int ret = armpmu_x_tracepoints_get(request);
+	int ret = armpmu_x_tracepoints_get(config);
 
 	if (ret)
 		return ret;
-	ret = request->units & ARMPMU_X_UNIT_SPE ? armpmu_x_spe_reserve() : 0;
+	ret = config->units & ARMPMU_X_UNIT_SPE ? armpmu_x_spe_reserve() : 0;
 	if (ret) {
-		armpmu_x_tracepoints_put(request);
+		armpmu_x_tracepoints_put(config);
 		return ret;
 	}
-	if (armpmu_x_pmu_is_direct() || request->units != ARMPMU_X_UNIT_PMU)
-		armpmu_x_idle_get();
+	if (armpmu_x_pmu_is_direct() || config->units != ARMPMU_X_UNIT_PMU)
+		armpmu_x_pm_get();
 	return 0;
 }
 
-static void put_hooks(const struct armpmu_x_request *request)
+static void put_callbacks(const struct armpmu_x_session_config *config)
 {
-	if (request->units & ARMPMU_X_UNIT_SPE)
+	if (config->units & ARMPMU_X_UNIT_SPE)
 		armpmu_x_spe_unreserve();
-	armpmu_x_tracepoints_put(request);
-	if (armpmu_x_pmu_is_direct() || request->units != ARMPMU_X_UNIT_PMU)
-		armpmu_x_idle_put();
+	armpmu_x_tracepoints_put(config);
+	if (armpmu_x_pmu_is_direct() || config->units != ARMPMU_X_UNIT_PMU)
+		armpmu_x_pm_put();
 }
 
 static void detach_all(struct armpmu_x_session *session)
@@ -107,19 +107,19 @@ static void detach_all(struct armpmu_x_session *session)
 		armpmu_x_context_detach(session->contexts[id]);
 }
 
-static int claim_hardware(struct armpmu_x_session *session, struct armpmu_x_refusal *why)
+static int claim_hardware(struct armpmu_x_session *session, struct armpmu_x_refusal *err)
 {
 	unsigned int id;
 	int ret;
 
 	if (nr_sessions == ARMPMU_X_MAX_SESSIONS)
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_SESSION_LIMIT, 0);
-	ret = armpmu_x_request_check_possible(&session->request, why);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_SESSION_LIMIT, 0);
+	ret = armpmu_x_config_check_caps(&session->config, err);
 	if (ret)
 		return ret;
 	armpmu_x_for_each_session_cpu(id, session) {
 		if (armpmu_x_cpu(id)->online)
-			ret = armpmu_x_context_attach(session->contexts[id], why);
+			ret = armpmu_x_context_attach(session->contexts[id], err);
 		if (ret) {
 			detach_all(session);
 			return ret;
@@ -133,40 +133,40 @@ static int claim_hardware(struct armpmu_x_session *session, struct armpmu_x_refu
 
 int armpmu_x_session_configure(struct armpmu_x_file *file, void *argument)
 {
-	struct armpmu_x_refusal *why = &file->refusal;
-	struct armpmu_x_config *config = argument;
+	struct armpmu_x_refusal *err = &file->refusal;
+	struct armpmu_x_config *uconfig = argument;
 	struct armpmu_x_session *session;
 	int ret;
 
 	if (file->session)
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_ORDER, 0);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_ORDER, 0);
 	session = alloc_session(file);
 	if (!session)
 		return -ENOMEM;
-	ret = armpmu_x_request_read(&session->request, config, why) ?:
-	      create_contexts(session, why) ?: get_hooks(&session->request);
+	ret = armpmu_x_config_read(&session->config, uconfig, err) ?:
+	      create_contexts(session, err) ?: get_callbacks(&session->config);
 	if (ret)
 		goto err_session;
 
-	armpmu_x_claims_lock();
-	ret = claim_hardware(session, why);
-	armpmu_x_claims_unlock();
+	armpmu_x_hw_lock();
+	ret = claim_hardware(session, err);
+	armpmu_x_hw_unlock();
 	if (ret)
-		goto err_hooks;
+		goto err_callbacks;
 
-	config->session_id = session->id;
+	uconfig->session_id = session->id;
 	/* Whole before it is seen. Pairs with the acquire in armpmu_x_file_session(). */
 	smp_store_release(&file->session, session);
 	return 0;
 
-err_hooks:
-	put_hooks(&session->request);
+err_callbacks:
+	put_callbacks(&session->config);
 err_session:
 	free_session(session);
 	return ret;
 }
 
-static void sync_here(void *argument)
+static void sync_local(void *argument)
 {
 	struct armpmu_x_session *session = argument;
 	struct armpmu_x_context *context = session->contexts[smp_processor_id()];
@@ -177,23 +177,23 @@ static void sync_here(void *argument)
 
 void armpmu_x_session_sync(struct armpmu_x_session *session)
 {
-	armpmu_x_claims_assert_held();
-	on_each_cpu_mask(session->request.cpus, sync_here, session, true);
+	armpmu_x_assert_hw_locked();
+	on_each_cpu_mask(session->config.cpus, sync_local, session, true);
 }
 
 static void set_started(struct armpmu_x_session *session, bool started)
 {
-	armpmu_x_claims_lock();
+	armpmu_x_hw_lock();
 	session->started = started;
 	armpmu_x_session_sync(session);
-	armpmu_x_claims_unlock();
+	armpmu_x_hw_unlock();
 }
 
 int armpmu_x_session_start(struct armpmu_x_file *file, void *none)
 {
 	/* The notices come first, so that their cost is not measured. */
 	if (!file->session->started) {
-		armpmu_x_notices_start(file->session);
+		armpmu_x_notify_start(file->session);
 		set_started(file->session, true);
 	}
 	return 0;
@@ -203,7 +203,7 @@ static void stop(struct armpmu_x_session *session)
 {
 	if (session->started) {
 		set_started(session, false);
-		armpmu_x_notices_stop(session);
+		armpmu_x_notify_stop(session);
 	}
 }
 
@@ -220,13 +220,13 @@ int armpmu_x_session_stop(struct armpmu_x_file *file, void *none)
 void armpmu_x_session_destroy(struct armpmu_x_session *session)
 {
 	stop(session);
-	armpmu_x_claims_lock();
+	armpmu_x_hw_lock();
 	detach_all(session);
 	list_del(&session->link);
 	nr_sessions--;
-	armpmu_x_claims_unlock();
-	armpmu_x_tasks_forget(session);
-	put_hooks(&session->request);
+	armpmu_x_hw_unlock();
+	armpmu_x_tasks_release(session);
+	put_callbacks(&session->config);
 	free_session(session);
 }
 
@@ -234,8 +234,8 @@ void armpmu_x_session_destroy(struct armpmu_x_session *session)
 static void mark_incomplete(struct armpmu_x_context *context)
 {
 	context->status.flags |= ARMPMU_X_STATUS_INCOMPLETE;
-	for (u32 i = 0; i < context->session->request.nr_events; i++)
-		context->members[i].flags |= ARMPMU_X_COUNT_DISTURBED;
+	for (u32 i = 0; i < context->session->config.nr_events; i++)
+		context->events[i].flags |= ARMPMU_X_COUNT_DISTURBED;
 }
 
 void armpmu_x_sessions_cpu_online(struct armpmu_x_cpu *cpu)
@@ -249,7 +249,7 @@ void armpmu_x_sessions_cpu_online(struct armpmu_x_cpu *cpu)
 		if (context && armpmu_x_context_attach(context, &unused))
 			mark_incomplete(context);
 		else if (context)
-			armpmu_x_on_cpu(cpu, sync_here, session);
+			armpmu_x_on_cpu(cpu, sync_local, session);
 	}
 }
 

@@ -15,7 +15,7 @@ struct armpmu_x_context;
 struct armpmu_x_cpu;
 
 /* What was asked for, once it is known to be well formed. It never changes. */
-struct armpmu_x_request {
+struct armpmu_x_session_config {
 	u32 flags;
 	u32 units;
 	u32 ring_bytes;
@@ -38,7 +38,7 @@ struct armpmu_x_followed {
 };
 
 struct armpmu_x_session {
-	struct armpmu_x_request request;
+	struct armpmu_x_session_config config;
 	struct armpmu_x_context **contexts; /* by CPU number; NULL for CPUs not asked for */
 	struct pid_namespace *pid_ns;
 	wait_queue_head_t *readers;
@@ -50,27 +50,27 @@ struct armpmu_x_session {
 	kuid_t uid;
 	char comm[TASK_COMM_LEN];
 	struct armpmu_x_charge charge;
-	struct delayed_work notices;
+	struct delayed_work notify_work;
 	struct armpmu_x_followed followed;
 };
 
 /* Under the claims lock, by rising id. */
 extern struct list_head armpmu_x_sessions;
 
-#define armpmu_x_for_each_session_cpu(id, session)	for_each_cpu(id, (session)->request.cpus)
+#define armpmu_x_for_each_session_cpu(id, session)	for_each_cpu(id, (session)->config.cpus)
 
 /* Each CPU has a control page if it has a ring. */
-static inline u32 armpmu_x_control_bytes(const struct armpmu_x_request *request)
+static inline u32 armpmu_x_control_bytes(const struct armpmu_x_session_config *config)
 {
-	return request->ring_bytes || request->spe.ring_bytes ? PAGE_SIZE : 0;
+	return config->ring_bytes || config->spe.ring_bytes ? PAGE_SIZE : 0;
 }
 
-int armpmu_x_request_read(struct armpmu_x_request *request, const struct armpmu_x_config *config,
-			  struct armpmu_x_refusal *why);
-void armpmu_x_request_free(struct armpmu_x_request *request);
+int armpmu_x_config_read(struct armpmu_x_session_config *config, const struct armpmu_x_config *uconfig,
+			 struct armpmu_x_refusal *err);
+void armpmu_x_config_free(struct armpmu_x_session_config *config);
 /* session/config_caps.c: under the claims lock. */
-int armpmu_x_request_check_possible(const struct armpmu_x_request *request,
-				    struct armpmu_x_refusal *why);
+int armpmu_x_config_check_caps(const struct armpmu_x_session_config *config,
+			       struct armpmu_x_refusal *err);
 
 struct armpmu_x_context *armpmu_x_session_context(const struct armpmu_x_session *session,
 						  unsigned int cpu);
@@ -83,7 +83,7 @@ void armpmu_x_sessions_cpu_online(struct armpmu_x_cpu *cpu);
 void armpmu_x_sessions_cpu_offline(struct armpmu_x_cpu *cpu);
 
 /* Ioctls. All but the first are called on a configured file. */
-int armpmu_x_session_configure(struct armpmu_x_file *file, void *config);
+int armpmu_x_session_configure(struct armpmu_x_file *file, void *uconfig);
 int armpmu_x_session_start(struct armpmu_x_file *file, void *none);
 int armpmu_x_session_stop(struct armpmu_x_file *file, void *none);
 
@@ -93,10 +93,10 @@ int armpmu_x_read_threads(struct armpmu_x_file *file, void *read);
 int armpmu_x_read_status(struct armpmu_x_file *file, void *read);
 
 /* api/mmap.c: what the reader of the rings calls. Only SET_WAKEUP is under the file's lock. */
-int armpmu_x_reader_map(const struct armpmu_x_session *session, struct vm_area_struct *vma);
-bool armpmu_x_reader_is_wanted(const struct armpmu_x_session *session);
-int armpmu_x_reader_flush(struct armpmu_x_session *session, const struct armpmu_x_cpu_arg *where,
-			  struct armpmu_x_refusal *why);
-int armpmu_x_reader_set_wakeup(struct armpmu_x_file *file, void *where);
+int armpmu_x_mmap(const struct armpmu_x_session *session, struct vm_area_struct *vma);
+bool armpmu_x_poll(const struct armpmu_x_session *session);
+int armpmu_x_flush(struct armpmu_x_session *session, const struct armpmu_x_cpu_arg *where,
+		   struct armpmu_x_refusal *err);
+int armpmu_x_set_wakeup(struct armpmu_x_file *file, void *where);
 
 #endif

@@ -5,23 +5,23 @@
 #include "session/context.h"
 #include "session/tasks.h"
 
-static void gate_groups(struct armpmu_x_context *context, bool open)
+static void set_filters(struct armpmu_x_context *context, bool enable)
 {
 	struct armpmu_x_group *group;
 
 	armpmu_x_for_each_group(group, context) {
-		if (group->placed)
-			armpmu_x_group_gate(group, open);
+		if (group->scheduled)
+			armpmu_x_group_set_filter(group, enable);
 	}
 }
 
-static void book_to_thread(struct armpmu_x_context *context, u64 now)
+static void account_to_thread(struct armpmu_x_context *context, u64 now)
 {
 	struct armpmu_x_group *group;
 
 	armpmu_x_for_each_group(group, context)
-		armpmu_x_group_book(group, now,
-				    &context->task->counts[group->members - context->members]);
+		armpmu_x_group_account(group, now,
+				       &context->task->counts[group->events - context->events]);
 }
 
 /* Counters start before SPE and stop after it, so that its own events miss nothing. */
@@ -34,12 +34,12 @@ static void activate(struct armpmu_x_context *context, struct task_struct *next)
 	context->active = true;
 	if (context->brbe.held)
 		armpmu_x_brbe_restart(context);
-	gate_groups(context, true);
-	if (context->cpu->schedule.crowded)
-		armpmu_x_schedule_turn(context->cpu, now);
+	set_filters(context, true);
+	if (context->cpu->mux.multiplexing)
+		armpmu_x_multiplex_resched(context->cpu, now);
 	if (context->spe.held) {
 		isb(); /* the gates are open */
-		armpmu_x_spe_open(context, next);
+		armpmu_x_spe_filter_enable(context, next);
 	}
 }
 
@@ -49,30 +49,30 @@ static void deactivate(struct armpmu_x_context *context)
 	u64 now;
 
 	if (context->spe.held)
-		armpmu_x_spe_shut();
-	gate_groups(context, false);
+		armpmu_x_spe_filter_disable();
+	set_filters(context, false);
 	if (task && context->ring.record) {
-		context->departed.pid = task->thread.pid;
-		context->departed.tid = task->thread.tid;
-		context->departed.user_pc = armpmu_x_user_regs(current) ?
-					    armpmu_x_user_regs(current)->pc : 0;
+		context->prev_task.pid = task->thread.pid;
+		context->prev_task.tid = task->thread.tid;
+		context->prev_task.user_pc = armpmu_x_user_regs(current) ?
+					     armpmu_x_user_regs(current)->pc : 0;
 	}
 	now = sched_clock();
 	context->status.time_enabled += now - context->active_since;
 	context->active = false;
 	if (context->brbe.held)
 		armpmu_x_brbe_stop(context);
-	if (context->cpu->schedule.crowded)
-		armpmu_x_schedule_turn(context->cpu, now);
+	if (context->cpu->mux.multiplexing)
+		armpmu_x_multiplex_resched(context->cpu, now);
 	if (context->per_thread)
-		book_to_thread(context, now);
+		account_to_thread(context, now);
 }
 
 /* Credit the thread that is running with what it has counted so far. */
-void armpmu_x_context_settle(struct armpmu_x_context *context)
+void armpmu_x_context_account(struct armpmu_x_context *context)
 {
 	if (context->per_thread && context->task)
-		book_to_thread(context, sched_clock());
+		account_to_thread(context, sched_clock());
 }
 
 static void retarget(struct armpmu_x_context *context, struct armpmu_x_task *task,
@@ -80,7 +80,7 @@ static void retarget(struct armpmu_x_context *context, struct armpmu_x_task *tas
 {
 	if (task && context->task) {
 		/* From one target to another, the counters and SPE just keep running. */
-		armpmu_x_context_settle(context);
+		armpmu_x_context_account(context);
 		if (context->brbe.held)
 			armpmu_x_brbe_restart(context);
 	} else if (task) {
@@ -107,7 +107,7 @@ static void start(struct armpmu_x_context *context)
 {
 	context->started = true;
 	list_add_tail(&context->link, &context->cpu->contexts);
-	armpmu_x_schedule_plan(context->cpu, sched_clock());
+	armpmu_x_multiplex_update(context->cpu, sched_clock());
 	if (context->spe.held)
 		armpmu_x_spe_start(context);
 	if (!context->follows_tasks)
@@ -123,7 +123,7 @@ static void stop(struct armpmu_x_context *context)
 		armpmu_x_spe_stop(context);
 	list_del(&context->link);
 	context->started = false;
-	armpmu_x_schedule_plan(context->cpu, sched_clock());
+	armpmu_x_multiplex_update(context->cpu, sched_clock());
 }
 
 /* Also finds out whether the task that is running here has come to be followed. */

@@ -22,7 +22,7 @@ static DEFINE_SPINLOCK(tasks_lock);
 
 static bool counts_per_thread(const struct armpmu_x_session *session)
 {
-	return session->request.flags & ARMPMU_X_CONFIG_PER_THREAD;
+	return session->config.flags & ARMPMU_X_CONFIG_PER_THREAD;
 }
 
 static struct armpmu_x_task *alloc_task(const struct armpmu_x_session *session, gfp_t gfp)
@@ -30,7 +30,7 @@ static struct armpmu_x_task *alloc_task(const struct armpmu_x_session *session, 
 	struct armpmu_x_task *task;
 
 	return kzalloc(struct_size(task, counts,
-				   counts_per_thread(session) ? session->request.nr_events : 0),
+				   counts_per_thread(session) ? session->config.nr_events : 0),
 		       gfp | __GFP_ACCOUNT | __GFP_NOWARN);
 }
 
@@ -90,7 +90,7 @@ static void discard(struct armpmu_x_task *task)
 }
 
 /* Interrupts are off, so it is not freed before this CPU's contexts have dropped it. */
-static void let_go(struct armpmu_x_task *task)
+static void release(struct armpmu_x_task *task)
 {
 	hash_del_rcu(&task->hash);
 	WRITE_ONCE(task->key, NULL);
@@ -107,13 +107,13 @@ void armpmu_x_tasks_fork(struct task_struct *child)
 	spin_lock_irqsave(&tasks_lock, flags);
 	for_each_in_bucket(parent, spare, current) {
 		if (parent->key == current &&
-		    parent->session->request.flags & ARMPMU_X_CONFIG_INHERIT)
+		    parent->session->config.flags & ARMPMU_X_CONFIG_INHERIT)
 			follow(parent->session, child, parent->awaits_exec, NULL);
 	}
 	spin_unlock_irqrestore(&tasks_lock, flags);
 }
 
-static void current_changes(bool leaves, bool gained_rights)
+static void current_changes(bool leaves, bool gained_privileges)
 {
 	struct armpmu_x_task *task;
 	struct hlist_node *spare;
@@ -125,11 +125,11 @@ static void current_changes(bool leaves, bool gained_rights)
 		if (task->key != current)
 			continue;
 		followed = true;
-		task->session->followed.dropped += gained_rights;
-		if (!gained_rights)
+		task->session->followed.dropped += gained_privileges;
+		if (!gained_privileges)
 			identify(task);
 		if (leaves)
-			let_go(task);
+			release(task);
 		else
 			WRITE_ONCE(task->awaits_exec, false);
 	}
@@ -138,9 +138,9 @@ static void current_changes(bool leaves, bool gained_rights)
 	spin_unlock_irqrestore(&tasks_lock, flags);
 }
 
-void armpmu_x_tasks_exec(bool gained_rights)
+void armpmu_x_tasks_exec(bool gained_privileges)
 {
-	current_changes(gained_rights, gained_rights);
+	current_changes(gained_privileges, gained_privileges);
 }
 
 void armpmu_x_tasks_exit(void)
@@ -195,32 +195,32 @@ static int follow_process(struct armpmu_x_file *file, struct task_struct *target
 
 int armpmu_x_tasks_follow(struct armpmu_x_file *file, void *argument)
 {
-	const struct armpmu_x_follow *wish = argument;
+	const struct armpmu_x_follow *follow = argument;
 	struct armpmu_x_session *session = file->session;
 	struct task_struct *target;
 	int ret;
 
-	if ((wish->flags & ~(ARMPMU_X_FOLLOW_FROM_EXEC | ARMPMU_X_FOLLOW_ONE_THREAD)) ||
-	    wish->reserved || !(session->request.flags & ARMPMU_X_CONFIG_TASKS))
+	if ((follow->flags & ~(ARMPMU_X_FOLLOW_FROM_EXEC | ARMPMU_X_FOLLOW_ONE_THREAD)) ||
+	    follow->reserved || !(session->config.flags & ARMPMU_X_CONFIG_TASKS))
 		return armpmu_x_malformed(&file->refusal);
 
 	rcu_read_lock();
-	target = get_pid_task(find_pid_ns(wish->pid, session->pid_ns), PIDTYPE_PID);
+	target = get_pid_task(find_pid_ns(follow->pid, session->pid_ns), PIDTYPE_PID);
 	rcu_read_unlock();
 	if (!target)
 		return -ESRCH;
-	ret = follow_process(file, target, wish->flags);
+	ret = follow_process(file, target, follow->flags);
 	put_task_struct(target);
 
 	/* One of them may be running at this moment. */
-	armpmu_x_claims_lock();
+	armpmu_x_hw_lock();
 	if (!ret && session->started)
 		armpmu_x_session_sync(session);
-	armpmu_x_claims_unlock();
+	armpmu_x_hw_unlock();
 	return ret;
 }
 
-void armpmu_x_tasks_forget(struct armpmu_x_session *session)
+void armpmu_x_tasks_release(struct armpmu_x_session *session)
 {
 	struct list_head *all = &session->followed.all;
 	struct armpmu_x_task *task;
@@ -252,7 +252,7 @@ struct armpmu_x_task *armpmu_x_task_copy_next(struct armpmu_x_session *session,
 		if (task->key)
 			identify(task);
 		*thread = task->thread;
-		memcpy(counts, task->counts, session->request.nr_events * sizeof(*counts));
+		memcpy(counts, task->counts, session->config.nr_events * sizeof(*counts));
 	}
 	spin_unlock_irq(&tasks_lock);
 	return task;

@@ -58,12 +58,12 @@ static inline struct pt_regs *armpmu_x_user_regs(struct task_struct *task)
 
 /* From the tracepoints, in the task itself or, for a fork, in its parent. */
 void armpmu_x_tasks_fork(struct task_struct *child);
-void armpmu_x_tasks_exec(bool gained_rights);
+void armpmu_x_tasks_exec(bool gained_privileges);
 void armpmu_x_tasks_exit(void);
 
 int armpmu_x_tasks_follow(struct armpmu_x_file *file, void *follow);
 /* Once the session's contexts are detached. */
-void armpmu_x_tasks_forget(struct armpmu_x_session *session);
+void armpmu_x_tasks_release(struct armpmu_x_session *session);
 
 /* For a session that counts per thread: copy the one after @previous, or the first. */
 struct armpmu_x_task *armpmu_x_task_copy_next(struct armpmu_x_session *session,
@@ -74,7 +74,7 @@ struct armpmu_x_task *armpmu_x_task_copy_next(struct armpmu_x_session *session,
 /* session/tracepoints.c: counted. They patch kernel text, so call them outside the claims lock. */
 int armpmu_x_tracepoints_init(void);
 void armpmu_x_tracepoints_exit(void);
-int armpmu_x_tracepoints_get(const struct armpmu_x_request *request);
-void armpmu_x_tracepoints_put(const struct armpmu_x_request *request);
+int armpmu_x_tracepoints_get(const struct armpmu_x_session_config *config);
+void armpmu_x_tracepoints_put(const struct armpmu_x_session_config *config);
 
 #endif

@@ -8,9 +8,9 @@
 #include "session/context.h"
 #include "session/tasks.h"
 
-struct hook {
+struct probe {
 	const char *name;
-	void *probe;
+	void *function;
 	bool for_branches;		/* as well as for tasks */
 	struct tracepoint *tracepoint;
 	unsigned int users;
@@ -39,71 +39,71 @@ static void on_exit(void *unused, ARMPMU_X_EXIT_ARGUMENTS)
 	armpmu_x_tasks_exit();
 }
 
-static DEFINE_MUTEX(hooks_lock);
-static struct hook hooks[] = {
+static DEFINE_MUTEX(probes_lock);
+static struct probe probes[] = {
 	{ "sched_switch", on_switch, true },
 	{ "task_newtask", on_fork },
 	{ "sched_process_exec", on_exec },
 	{ "sched_process_exit", on_exit },
 };
 
-static bool is_needed(const struct hook *hook, const struct armpmu_x_request *request)
+static bool is_needed(const struct probe *probe, const struct armpmu_x_session_config *config)
 {
-	return (request->flags & ARMPMU_X_CONFIG_TASKS) ||
-	       (hook->for_branches && request->branch_types);
+	return (config->flags & ARMPMU_X_CONFIG_TASKS) ||
+	       (probe->for_branches && config->branch_types);
 }
 
-static void put_hooks_before(struct hook *end, const struct armpmu_x_request *request)
+static void put_probes_before(struct probe *end, const struct armpmu_x_session_config *config)
 {
-	for (struct hook *hook = hooks; hook < end; hook++) {
-		if (is_needed(hook, request) && !--hook->users)
-			tracepoint_probe_unregister(hook->tracepoint, hook->probe, NULL);
+	for (struct probe *probe = probes; probe < end; probe++) {
+		if (is_needed(probe, config) && !--probe->users)
+			tracepoint_probe_unregister(probe->tracepoint, probe->function, NULL);
 	}
 }
 
-int armpmu_x_tracepoints_get(const struct armpmu_x_request *request)
+int armpmu_x_tracepoints_get(const struct armpmu_x_session_config *config)
 {
 	int ret = 0;
 
-	mutex_lock(&hooks_lock);
-	for (struct hook *hook = hooks; hook < hooks + ARRAY_SIZE(hooks); hook++) {
-		if (!is_needed(hook, request))
+	mutex_lock(&probes_lock);
+	for (struct probe *probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {
+		if (!is_needed(probe, config))
 			continue;
-		if (!hook->users)
-			ret = tracepoint_probe_register(hook->tracepoint, hook->probe, NULL);
+		if (!probe->users)
+			ret = tracepoint_probe_register(probe->tracepoint, probe->function, NULL);
 		if (ret) {
-			put_hooks_before(hook, request);
+			put_probes_before(probe, config);
 			break;
 		}
-		hook->users++;
+		probe->users++;
 	}
-	mutex_unlock(&hooks_lock);
+	mutex_unlock(&probes_lock);
 	return ret;
 }
 
 /* A probe that still runs can reach nothing of the session's, so there is no need to wait. */
-void armpmu_x_tracepoints_put(const struct armpmu_x_request *request)
+void armpmu_x_tracepoints_put(const struct armpmu_x_session_config *config)
 {
-	mutex_lock(&hooks_lock);
-	put_hooks_before(hooks + ARRAY_SIZE(hooks), request);
-	mutex_unlock(&hooks_lock);
+	mutex_lock(&probes_lock);
+	put_probes_before(probes + ARRAY_SIZE(probes), config);
+	mutex_unlock(&probes_lock);
 }
 
 static void match_name(struct tracepoint *tracepoint, void *argument)
 {
-	struct hook *hook = argument;
+	struct probe *probe = argument;
 
-	if (!strcmp(tracepoint->name, hook->name))
-		hook->tracepoint = tracepoint;
+	if (!strcmp(tracepoint->name, probe->name))
+		probe->tracepoint = tracepoint;
 }
 
 /* They are not exported, so they are found by name. */
 int armpmu_x_tracepoints_init(void)
 {
-	for (struct hook *hook = hooks; hook < hooks + ARRAY_SIZE(hooks); hook++) {
-		for_each_kernel_tracepoint(match_name, hook);
-		if (!hook->tracepoint) {
-			pr_err("this kernel has no tracepoint %s\n", hook->name);
+	for (struct probe *probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {
+		for_each_kernel_tracepoint(match_name, probe);
+		if (!probe->tracepoint) {
+			pr_err("this kernel has no tracepoint %s\n", probe->name);
 			return -ENOENT;
 		}
 	}

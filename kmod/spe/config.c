@@ -44,23 +44,23 @@ static u32 longest_latency(u64 pmsidr)
 }
 
 static int check_features(const struct armpmu_x_spe_config *config,
-			  const struct armpmu_x_caps *caps, struct armpmu_x_refusal *why)
+			  const struct armpmu_x_caps *caps, struct armpmu_x_refusal *err)
 {
 	u64 id = caps->pmsidr;
 
 	if ((config->flags & ARMPMU_X_SPE_DISCARD) && caps->spe_version < ARMPMU_X_PMSVER_DISCARD)
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_SPE_DISCARD, 0);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_SPE_DISCARD, 0);
 	if (config->types && !ARMPMU_X_GET(PMSIDR_EL1, FT, id))
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_SPE_TYPE_FILTER, 0);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_SPE_TYPE_FILTER, 0);
 	if (((config->types & ~BASIC_TYPES) || config->type_masks) &&
 	    !ARMPMU_X_GET(PMSIDR_EL1, EFT, id))
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_SPE_EXTENDED_FILTER, 0);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_SPE_EXTENDED_FILTER, 0);
 	if (config->min_latency > longest_latency(id))
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_SPE_LATENCY_FILTER, longest_latency(id));
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_SPE_LATENCY_FILTER, longest_latency(id));
 	if (config->inv_source_filter && !ARMPMU_X_GET(PMSIDR_EL1, FDS, id))
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_SPE_SOURCE_FILTER, 0);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_SPE_SOURCE_FILTER, 0);
 	if (config->inv_source_filter && !ARMPMU_X_EL1_REACHES_PMSDSFR && !is_kernel_in_hyp_mode())
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_EL2_TRAPS, 0);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_EL2_TRAPS, 0);
 	return 0;
 }
 
@@ -70,7 +70,7 @@ struct event_filters {
 };
 
 /* No ID field lists the events that can be filtered, but only their bits can be set. */
-static void leave_lacking_events(void *argument)
+static void probe_event_filters_local(void *argument)
 {
 	u64 id = armpmu_x_this_cpu()->caps.pmsidr;
 	struct event_filters *filters = argument;
@@ -85,21 +85,21 @@ static void leave_lacking_events(void *argument)
 	}
 }
 
-int armpmu_x_spe_plan(struct armpmu_x_context *context, struct armpmu_x_refusal *why)
+int armpmu_x_spe_config_prepare(struct armpmu_x_context *context, struct armpmu_x_refusal *err)
 {
-	const struct armpmu_x_spe_config *config = &context->session->request.spe;
+	const struct armpmu_x_spe_config *config = &context->session->config.spe;
 	struct event_filters lacking = { config->event_filter, config->inv_event_filter };
 	struct armpmu_x_status *status = &context->status;
-	int ret = check_features(config, &context->cpu->caps, why);
+	int ret = check_features(config, &context->cpu->caps, err);
 
 	if (ret)
 		return ret;
 	if (lacking.keep || lacking.drop)
-		armpmu_x_on_cpu(context->cpu, leave_lacking_events, &lacking);
+		armpmu_x_on_cpu(context->cpu, probe_event_filters_local, &lacking);
 	if (lacking.keep)
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_SPE_EVENT_FILTER, lacking.keep);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_SPE_EVENT_FILTER, lacking.keep);
 	if (lacking.drop)
-		return armpmu_x_refuse(why, ARMPMU_X_REASON_SPE_INV_EVENT_FILTER, lacking.drop);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_SPE_INV_EVENT_FILTER, lacking.drop);
 
 	status->pmscr = pmscr_of(config);
 	status->pmsirr = config->period |
@@ -116,7 +116,7 @@ int armpmu_x_spe_plan(struct armpmu_x_context *context, struct armpmu_x_refusal 
 }
 
 /* The two registers that firmware may trap are touched only if their filters were asked for. */
-void armpmu_x_spe_program(const struct armpmu_x_status *status)
+void armpmu_x_spe_config_write(const struct armpmu_x_status *status)
 {
 	armpmu_x_write(PMSFCR_EL1, status->pmsfcr);
 	armpmu_x_write(PMSEVFR_EL1, status->pmsevfr);

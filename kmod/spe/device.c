@@ -86,7 +86,7 @@ void armpmu_x_spe_reset(void)
 	isb(); /* the interrupt is withdrawn */
 }
 
-static void reset_here(void *unused)
+static void reset_local(void *unused)
 {
 	armpmu_x_spe_reset();
 }
@@ -104,10 +104,10 @@ static irqreturn_t buffer_interrupt(int irq, void *cookie)
 	return IRQ_HANDLED;
 }
 
-static bool has_other_driver(const struct armpmu_x_wiring *wiring)
+static bool has_other_driver(const struct armpmu_x_irq_info *info)
 {
-	return (wiring->driver[0] && strcmp(wiring->driver, spe_driver.driver.name)) ||
-	       (wiring->irq && armpmu_x_line_is_taken(wiring));
+	return (info->driver[0] && strcmp(info->driver, spe_driver.driver.name)) ||
+	       (info->irq && armpmu_x_irq_is_taken(info));
 }
 
 /*
@@ -115,7 +115,7 @@ static bool has_other_driver(const struct armpmu_x_wiring *wiring)
  * interrupt unmasks it, and with no handler it would then storm. An event with
  * the buffer disabled is no driver's, so it is cleared without holding the device.
  */
-void armpmu_x_spe_silence(const struct armpmu_x_cpu *cpu)
+void armpmu_x_spe_clear_stale_irq(const struct armpmu_x_cpu *cpu)
 {
 	unsigned long flags;
 
@@ -129,40 +129,40 @@ void armpmu_x_spe_silence(const struct armpmu_x_cpu *cpu)
 	local_irq_restore(flags);
 }
 
-enum armpmu_x_reason armpmu_x_spe_device_block(const struct armpmu_x_cpu *cpu,
-					       char driver[ARMPMU_X_DRIVER_NAME_BYTES])
+enum armpmu_x_reason armpmu_x_spe_device_unavailable_reason(const struct armpmu_x_cpu *cpu,
+							    char driver[ARMPMU_X_DRIVER_NAME_BYTES])
 {
-	struct armpmu_x_wiring wiring;
+	struct armpmu_x_irq_info info;
 
 	driver[0] = '\0';
 	/* Short of memory, let the claim find out. */
-	if (armpmu_x_wiring_find(&wiring, ARMPMU_X_UNIT_SPE, cpu->id))
+	if (armpmu_x_irq_info_find(&info, ARMPMU_X_UNIT_SPE, cpu->id))
 		return ARMPMU_X_REASON_NONE;
-	if (!has_other_driver(&wiring))
-		return wiring.irq ? ARMPMU_X_REASON_NONE : ARMPMU_X_REASON_NO_INTERRUPT;
-	strscpy(driver, wiring.driver, ARMPMU_X_DRIVER_NAME_BYTES);
+	if (!has_other_driver(&info))
+		return info.irq ? ARMPMU_X_REASON_NONE : ARMPMU_X_REASON_NO_INTERRUPT;
+	strscpy(driver, info.driver, ARMPMU_X_DRIVER_NAME_BYTES);
 	return ARMPMU_X_REASON_HELD_BY_DRIVER;
 }
 
-int armpmu_x_spe_device_get(struct armpmu_x_cpu *cpu, struct armpmu_x_refusal *why)
+int armpmu_x_spe_device_get(struct armpmu_x_cpu *cpu, struct armpmu_x_refusal *err)
 {
-	struct armpmu_x_wiring wiring;
+	struct armpmu_x_irq_info info;
 	int ret;
 
-	ret = armpmu_x_wiring_find(&wiring, ARMPMU_X_UNIT_SPE, cpu->id);
+	ret = armpmu_x_irq_info_find(&info, ARMPMU_X_UNIT_SPE, cpu->id);
 	if (ret)
 		return ret;
-	ret = has_other_driver(&wiring) ? -EBUSY :
-	      armpmu_x_line_get(&cpu->spe_line, &wiring, buffer_interrupt);
+	ret = has_other_driver(&info) ? -EBUSY :
+	      armpmu_x_irq_get(&cpu->spe_irq, &info, buffer_interrupt);
 	if (ret)
-		return ret == -EBUSY ? armpmu_x_refuse(why, ARMPMU_X_REASON_HELD_BY_DRIVER, 0) : ret;
-	armpmu_x_on_cpu(cpu, reset_here, NULL);
-	armpmu_x_line_enable(cpu->spe_line, cpu);
+		return ret == -EBUSY ? armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_DRIVER, 0) : ret;
+	armpmu_x_on_cpu(cpu, reset_local, NULL);
+	armpmu_x_irq_enable(cpu->spe_irq, cpu);
 	return 0;
 }
 
 void armpmu_x_spe_device_put(struct armpmu_x_cpu *cpu)
 {
-	armpmu_x_on_cpu(cpu, reset_here, NULL);
-	armpmu_x_line_put(&cpu->spe_line, cpu);
+	armpmu_x_on_cpu(cpu, reset_local, NULL);
+	armpmu_x_irq_put(&cpu->spe_irq, cpu);
 }

@@ -19,15 +19,15 @@ void armpmu_x_spe_unreserve(void);
  * resets SPE there, and sets @cpu->spe_line if firmware names an interrupt.
  * Putting it stops SPE. A CPU has one holder: a session, or raw access.
  */
-int armpmu_x_spe_device_get(struct armpmu_x_cpu *cpu, struct armpmu_x_refusal *why);
+int armpmu_x_spe_device_get(struct armpmu_x_cpu *cpu, struct armpmu_x_refusal *err);
 void armpmu_x_spe_device_put(struct armpmu_x_cpu *cpu);
 
 /* NONE, NO_INTERRUPT, or HELD_BY_DRIVER and perhaps its name. Under the claims lock. */
-enum armpmu_x_reason armpmu_x_spe_device_block(const struct armpmu_x_cpu *cpu,
-					       char driver[ARMPMU_X_DRIVER_NAME_BYTES]);
+enum armpmu_x_reason armpmu_x_spe_device_unavailable_reason(const struct armpmu_x_cpu *cpu,
+							    char driver[ARMPMU_X_DRIVER_NAME_BYTES]);
 
 /* On a CPU that has come online, once its capabilities are known. */
-void armpmu_x_spe_silence(const struct armpmu_x_cpu *cpu);
+void armpmu_x_spe_clear_stale_irq(const struct armpmu_x_cpu *cpu);
 
 /* On the CPU, with interrupts off: stop sampling, drain, and disable the buffer. */
 void armpmu_x_spe_halt(void);

@@ -11,8 +11,8 @@ struct armpmu_x_context;
 struct task_struct;
 
 /* Offsets never wrap; the picture is in spe/buffer.c. */
-struct armpmu_x_spe_ring {
-	struct armpmu_x_area area;
+struct armpmu_x_spe_buffer {
+	struct armpmu_x_buffer ring;
 	u64 start;
 	u64 position;
 	u64 limit;
@@ -32,34 +32,34 @@ struct armpmu_x_spe {
 	u64 stalled_at;			/* these two in the context's time */
 	u64 polled_at;
 	struct hrtimer poll;
-	struct armpmu_x_spe_ring ring;
+	struct armpmu_x_spe_buffer buffer;
 };
 
 void armpmu_x_spe_init(struct armpmu_x_spe *spe);
 
 /* Under the claims lock. */
-int armpmu_x_spe_attach(struct armpmu_x_context *context, struct armpmu_x_refusal *why);
+int armpmu_x_spe_attach(struct armpmu_x_context *context, struct armpmu_x_refusal *err);
 void armpmu_x_spe_detach(struct armpmu_x_context *context);
 
 /* On the CPU, with interrupts off, for its owner. */
 void armpmu_x_spe_start(struct armpmu_x_context *context);
 void armpmu_x_spe_stop(struct armpmu_x_context *context);
-void armpmu_x_spe_open(struct armpmu_x_context *context, const struct task_struct *next);
-void armpmu_x_spe_shut(void);
+void armpmu_x_spe_filter_enable(struct armpmu_x_context *context, const struct task_struct *next);
+void armpmu_x_spe_filter_disable(void);
 void armpmu_x_spe_flush(struct armpmu_x_context *context);
 void armpmu_x_spe_suspend(struct armpmu_x_context *context);
 void armpmu_x_spe_resume(struct armpmu_x_context *context);
-void armpmu_x_spe_tally_gap(struct armpmu_x_context *context);
+void armpmu_x_spe_account_gap(struct armpmu_x_context *context);
 
 /* spe/config.c: work out the registers into the context's status, and write the filters. */
-int armpmu_x_spe_plan(struct armpmu_x_context *context, struct armpmu_x_refusal *why);
-void armpmu_x_spe_program(const struct armpmu_x_status *status);
+int armpmu_x_spe_config_prepare(struct armpmu_x_context *context, struct armpmu_x_refusal *err);
+void armpmu_x_spe_config_write(const struct armpmu_x_status *status);
 
 /* spe/buffer.c: on the CPU, with interrupts off and the buffer disabled. */
-bool armpmu_x_spe_ring_go_on(struct armpmu_x_context *context);
-bool armpmu_x_spe_ring_next(struct armpmu_x_context *context, bool mark_gap);
-void armpmu_x_spe_ring_publish(struct armpmu_x_context *context);
+bool armpmu_x_spe_buffer_resume(struct armpmu_x_context *context);
+bool armpmu_x_spe_buffer_advance(struct armpmu_x_context *context, bool mark_gap);
+void armpmu_x_spe_buffer_publish(struct armpmu_x_context *context);
 /* From anywhere. */
-bool armpmu_x_spe_ring_wants_reader(const struct armpmu_x_context *context);
+bool armpmu_x_spe_buffer_is_readable(const struct armpmu_x_context *context);
 
 #endif
