@@ -1,12 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Loading and unloading. Until a file asks for it, no hardware is held and no hook is set. */
+#include <linux/cpuhotplug.h>
 #include <linux/module.h>
+#include <linux/mutex.h>
 #include <linux/rcupdate.h>
 
 #include "api/netlink.h"
+#include "core/cpu.h"
 #include "core/version.h"
 #include "raw/batch.h"
 #include "session/tasks.h"
+#include "spe/device.h"
+
+static enum cpuhp_state hotplug_state;
+
+static int cpu_online_step(unsigned int id)
+{
+	struct armpmu_x_cpu *cpu = armpmu_x_cpu(id);
+
+	mutex_lock(&armpmu_x_hw_mutex);
+	armpmu_x_caps_probe(&cpu->caps);
+	armpmu_x_spe_clear_stale_irq(cpu);
+	cpu->online = true;
+	armpmu_x_sessions_cpu_online(cpu);
+	armpmu_x_raw_cpu_online(cpu);
+	mutex_unlock(&armpmu_x_hw_mutex);
+	armpmu_x_notify_cpu(ARMPMU_X_NOTICE_CPU_ONLINE, id);
+	return 0;
+}
+
+static int cpu_offline_step(unsigned int id)
+{
+	struct armpmu_x_cpu *cpu = armpmu_x_cpu(id);
+
+	mutex_lock(&armpmu_x_hw_mutex);
+	armpmu_x_raw_cpu_offline(cpu);
+	armpmu_x_sessions_cpu_offline(cpu);
+	cpu->online = false;
+	mutex_unlock(&armpmu_x_hw_mutex);
+	armpmu_x_notify_cpu(ARMPMU_X_NOTICE_CPU_OFFLINE, id);
+	return 0;
+}
+
+static int hotplug_init(void)
+{
+	int state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, KBUILD_MODNAME ":online",
+				      cpu_online_step, cpu_offline_step);
+
+	if (state < 0)
+		return state;
+	hotplug_state = state;
+	return 0;
+}
+
+/* By now nothing is held, so there is nothing to take down on any CPU. */
+static void hotplug_exit(void)
+{
+	cpuhp_remove_state_nocalls(hotplug_state);
+}
 
 static int __init armpmu_x_init(void)
 {
@@ -20,7 +71,7 @@ static int __init armpmu_x_init(void)
 	ret = armpmu_x_netlink_init();
 	if (ret)
 		goto err_tracepoints;
-	ret = armpmu_x_hotplug_init();
+	ret = hotplug_init();
 	if (ret)
 		goto err_netlink;
 	ret = armpmu_x_chardev_init();
@@ -29,7 +80,7 @@ static int __init armpmu_x_init(void)
 	return 0;
 
 err_hotplug:
-	armpmu_x_hotplug_exit();
+	hotplug_exit();
 err_netlink:
 	armpmu_x_netlink_exit();
 err_tracepoints:
@@ -44,7 +95,7 @@ static void __exit armpmu_x_exit(void)
 {
 	armpmu_x_chardev_exit();
 	armpmu_x_raw_exit();
-	armpmu_x_hotplug_exit();
+	hotplug_exit();
 	armpmu_x_netlink_exit();
 	armpmu_x_tracepoints_exit();
 	rcu_barrier();

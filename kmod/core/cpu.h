@@ -90,8 +90,6 @@ u32 armpmu_x_cpu_session_units(const struct armpmu_x_cpu *cpu);
 
 int armpmu_x_cpus_init(void);
 void armpmu_x_cpus_exit(void);
-int armpmu_x_hotplug_init(void);
-void armpmu_x_hotplug_exit(void);
 
 /* While anyone holds a reference, the hardware's state is kept across deep idle. They sleep. */
 void armpmu_x_pm_get(void);

@@ -33,8 +33,4 @@ void armpmu_x_brbe_capture(struct armpmu_x_context *context, struct pt_regs *reg
 /* Put the captured stack in a sample. Returns the end of what it wrote. */
 u64 *armpmu_x_brbe_write(u64 *at, struct armpmu_x_context *context);
 
-/* pmu/brbe_records.c: read the paused hardware, newest first. */
-u32 armpmu_x_brbe_read_records(struct perf_branch_entry *entries, u32 depth, u64 brbfcr,
-			       bool user_only);
-
 #endif

@@ -51,7 +51,4 @@ void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_reg
 			   u64 period, u64 now);
 void armpmu_x_throttle_write(const struct armpmu_x_sampler *sampler, u32 type, u64 now);
 
-/* pmu/callchain.c: either set of registers may be NULL. Returns the end of what it wrote. */
-u64 *armpmu_x_callchain_write(u64 *at, struct pt_regs *kernel, struct pt_regs *user);
-
 #endif

@@ -68,7 +68,7 @@ static inline u32 armpmu_x_control_bytes(const struct armpmu_x_session_config *c
 int armpmu_x_config_read(struct armpmu_x_session_config *config, const struct armpmu_x_config *uconfig,
 			 struct armpmu_x_refusal *err);
 void armpmu_x_config_free(struct armpmu_x_session_config *config);
-/* session/config_caps.c: under the claims lock. */
+/* Under the claims lock. */
 int armpmu_x_config_check_caps(const struct armpmu_x_session_config *config,
 			       struct armpmu_x_refusal *err);
 

@@ -27,7 +27,7 @@ KERNEL_ONLY = ("PREFER_DEFINED_ATTRIBUTE_MACRO,PREFER_FALLTHROUGH,SSCANF_TO_KSTR
 WAIVERS = {
     # A register's number is part of the instruction, so a macro makes a case of each.
     "COMPLEX_MACRO,MACRO_ARG_UNUSED,MACRO_WITH_FLOW_CONTROL,TRAILING_SEMICOLON":
-        ("kmod/pmu/brbe_records.c", "kmod/pmu/regs.c", "kmod/raw/regs.c", "kmod/core/sysreg.h"),
+        ("kmod/pmu/brbe.c", "kmod/pmu/regs.c", "kmod/raw/regs.c", "kmod/core/sysreg.h"),
     # Macros that are lists: of a table's rows, of initializers or of attributes.
     "COMPLEX_MACRO,MACRO_ARG_UNUSED":
         ("include/armpmu_x_reg*.h", "model/events.c", "analysis/input.h", "analysis/report_print.c",

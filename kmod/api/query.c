@@ -2,9 +2,12 @@
 /* How SPE's timestamps, in ticks of the generic timer, map to the time of samples. */
 #include <linux/clocksource.h>
 #include <linux/irqflags.h>
+#include <linux/kallsyms.h>
+#include <linux/kernel.h>
 #include <linux/math64.h>
 #include <linux/minmax.h>
 #include <linux/sched/clock.h>
+#include <linux/string.h>
 #include <asm/arch_timer.h>
 
 #include "api/file.h"
@@ -70,5 +73,31 @@ int armpmu_x_get_clock(struct armpmu_x_file *file, void *argument)
 	clock->now = best.now;
 	clock->zero_virtual = best.now - mul_u64_u32_shr(best.virtual, clock->mult, clock->shift);
 	clock->zero_physical = best.now - mul_u64_u32_shr(best.physical, clock->mult, clock->shift);
+	return 0;
+}
+
+int armpmu_x_get_symbol(struct armpmu_x_file *file, void *argument)
+{
+	struct armpmu_x_symbol *symbol = argument;
+	char text[KSYM_SYMBOL_LEN], *rest = text;
+	const char *name, *offset, *length;
+	u64 into;
+
+	if (symbol->reserved)
+		return -EINVAL;
+	*symbol = (struct armpmu_x_symbol){ .size = symbol->size, .address = symbol->address };
+
+	/* "name+0x10/0x80 [module]", or only the address if it is in no symbol. */
+	sprint_symbol(text, symbol->address);
+	name = strsep(&rest, "+");
+	offset = strsep(&rest, "/");
+	length = strsep(&rest, " ");
+	if (!length || kstrtou64(offset, 0, &into) || kstrtou64(length, 0, &symbol->length))
+		return 0;
+
+	symbol->start = symbol->address - into;
+	strscpy(symbol->name, name, sizeof(symbol->name));
+	if (strsep(&rest, "[") && rest)
+		strscpy(symbol->module, strsep(&rest, "]"), sizeof(symbol->module));
 	return 0;
 }
