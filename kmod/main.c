@@ -5,12 +5,33 @@
 #include <linux/mutex.h>
 #include <linux/rcupdate.h>
 
+#include "api/chardev.h"
 #include "api/netlink.h"
 #include "core/cpu.h"
+#include "core/pm.h"
 #include "core/version.h"
+#include "pmu/brbe.h"
+#include "pmu/cpu.h"
+#include "pmu/direct.h"
 #include "raw/batch.h"
-#include "session/tasks.h"
+#include "raw/claim.h"
+#include "session/notify.h"
+#include "session/session.h"
+#include "session/switch.h"
+#include "session/tracepoints.h"
 #include "spe/device.h"
+#include "spe/spe.h"
+
+/*
+ * Raw writes may be forced on top of a session's values, so they are saved first and restored
+ * last. Counters stop after SPE and BRBE and start before them, so that they miss nothing.
+ */
+static const struct armpmu_x_pm_ops pm_ops[] = {
+	{ armpmu_x_raw_suspend, armpmu_x_raw_resume },
+	{ armpmu_x_spe_suspend, armpmu_x_spe_resume },
+	{ armpmu_x_brbe_suspend, armpmu_x_brbe_resume },
+	{ armpmu_x_direct_suspend, armpmu_x_direct_resume },
+};
 
 static enum cpuhp_state hotplug_state;
 
@@ -65,9 +86,14 @@ static int __init armpmu_x_init(void)
 
 	if (ret)
 		return ret;
-	ret = armpmu_x_pmu_init() ?: armpmu_x_tracepoints_init();
+	armpmu_x_pm_init(pm_ops, ARRAY_SIZE(pm_ops));
+	armpmu_x_switch_init();
+	ret = armpmu_x_pmu_init();
 	if (ret)
 		goto err_cpus;
+	ret = armpmu_x_tracepoints_init();
+	if (ret)
+		goto err_pmu;
 	ret = armpmu_x_netlink_init();
 	if (ret)
 		goto err_tracepoints;
@@ -85,6 +111,8 @@ err_netlink:
 	armpmu_x_netlink_exit();
 err_tracepoints:
 	armpmu_x_tracepoints_exit();
+err_pmu:
+	armpmu_x_pmu_exit();
 err_cpus:
 	armpmu_x_cpus_exit();
 	return ret;
@@ -99,6 +127,7 @@ static void __exit armpmu_x_exit(void)
 	armpmu_x_netlink_exit();
 	armpmu_x_tracepoints_exit();
 	rcu_barrier();
+	armpmu_x_pmu_exit();
 	armpmu_x_cpus_exit();
 }
 

@@ -3,15 +3,30 @@
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
+#include <linux/mutex.h>
 #include <linux/nospec.h>
 #include <linux/poll.h>
 #include <linux/security.h>
 #include <linux/slab.h>
+#include <linux/wait.h>
 
+#include "api/chardev.h"
+#include "api/mmap.h"
+#include "api/query.h"
+#include "api/read.h"
 #include "core/error.h"
 #include "core/uaccess.h"
 #include "raw/batch.h"
+#include "session/session.h"
 #include "session/tasks.h"
+
+/* An open file of the device. */
+struct armpmu_x_file {
+	struct mutex lock;		/* one ioctl at a time */
+	struct armpmu_x_refusal refusal; /* why the latest failed ioctl failed */
+	wait_queue_head_t readers;
+	struct armpmu_x_session *session; /* set once; without @lock, use file_session() */
+};
 
 /* In rising order: a session implies the right to have one. */
 enum call_needs {
@@ -19,13 +34,6 @@ enum call_needs {
 	NEEDS_RAWIO,
 	NEEDS_PERFMON,
 	NEEDS_SESSION,
-};
-
-struct call {
-	int (*run)(struct armpmu_x_file *file, void *argument);
-	enum call_needs needs;
-	u32 size;			/* 0 if it takes no argument */
-	bool answers;
 };
 
 union call_argument {
@@ -39,28 +47,107 @@ union call_argument {
 	struct armpmu_x_raw_restore restore;
 };
 
+struct call {
+	int (*run)(struct armpmu_x_file *file, union call_argument *arg);
+	enum call_needs needs;
+	u32 size;			/* 0 if it takes no argument */
+	bool copies_out;		/* the argument goes back to the user on success */
+};
+
+static struct armpmu_x_session *file_session(struct armpmu_x_file *file)
+{
+	/* Pairs with the release in do_configure(). */
+	return smp_load_acquire(&file->session);
+}
+
+static int do_get_clock(struct armpmu_x_file *file, union call_argument *arg)
+{
+	return armpmu_x_get_clock(&arg->clock);
+}
+
+static int do_configure(struct armpmu_x_file *file, union call_argument *arg)
+{
+	struct armpmu_x_session *session;
+
+	if (file->session)
+		return armpmu_x_refuse(&file->refusal, ARMPMU_X_REASON_ORDER, 0);
+	session = armpmu_x_session_create(&arg->config, &file->readers, &file->refusal);
+	if (IS_ERR(session))
+		return PTR_ERR(session);
+	arg->config.session_id = session->id;
+	/* The session is complete before it is seen. Pairs with the acquire in file_session(). */
+	smp_store_release(&file->session, session);
+	return 0;
+}
+
+static int do_follow(struct armpmu_x_file *file, union call_argument *arg)
+{
+	return armpmu_x_tasks_follow(file->session, &arg->follow, &file->refusal);
+}
+
+static int do_start(struct armpmu_x_file *file, union call_argument *arg)
+{
+	armpmu_x_session_start(file->session);
+	return 0;
+}
+
+static int do_stop(struct armpmu_x_file *file, union call_argument *arg)
+{
+	armpmu_x_session_stop(file->session);
+	return 0;
+}
+
+static int do_read_counts(struct armpmu_x_file *file, union call_argument *arg)
+{
+	return armpmu_x_read_counts(file->session, &arg->read);
+}
+
+static int do_read_threads(struct armpmu_x_file *file, union call_argument *arg)
+{
+	return armpmu_x_read_threads(file->session, &arg->read, &file->refusal);
+}
+
+static int do_read_status(struct armpmu_x_file *file, union call_argument *arg)
+{
+	return armpmu_x_read_status(file->session, &arg->read);
+}
+
+static int do_set_wakeup(struct armpmu_x_file *file, union call_argument *arg)
+{
+	return armpmu_x_set_wakeup(file->session, &arg->cpu, &file->refusal);
+}
+
+static int do_get_symbol(struct armpmu_x_file *file, union call_argument *arg)
+{
+	return armpmu_x_get_symbol(&arg->symbol);
+}
+
+static int do_raw_run(struct armpmu_x_file *file, union call_argument *arg)
+{
+	return armpmu_x_raw_run(file, &arg->batch, &file->refusal);
+}
+
+static int do_raw_restore(struct armpmu_x_file *file, union call_argument *arg)
+{
+	return armpmu_x_raw_restore(file, &arg->restore, &file->refusal);
+}
+
 #define SIZE_OF(member)	sizeof_field(union call_argument, member)
 
+/* GET_REFUSAL and FLUSH are not here, because they lock differently. */
 static const struct call calls[] = {
-	[_IOC_NR(ARMPMU_X_GET_CLOCK)] = { armpmu_x_get_clock, NEEDS_NOTHING, SIZE_OF(clock), true },
-	[_IOC_NR(ARMPMU_X_CONFIGURE)] = {
-		armpmu_x_session_configure, NEEDS_PERFMON, SIZE_OF(config), true },
-	[_IOC_NR(ARMPMU_X_FOLLOW)] = { armpmu_x_tasks_follow, NEEDS_SESSION, SIZE_OF(follow) },
-	[_IOC_NR(ARMPMU_X_START)] = { armpmu_x_session_start, NEEDS_SESSION },
-	[_IOC_NR(ARMPMU_X_STOP)] = { armpmu_x_session_stop, NEEDS_SESSION },
-	[_IOC_NR(ARMPMU_X_READ_COUNTS)] = {
-		armpmu_x_read_counts, NEEDS_SESSION, SIZE_OF(read), true },
-	[_IOC_NR(ARMPMU_X_READ_THREADS)] = {
-		armpmu_x_read_threads, NEEDS_SESSION, SIZE_OF(read), true },
-	[_IOC_NR(ARMPMU_X_READ_STATUS)] = {
-		armpmu_x_read_status, NEEDS_SESSION, SIZE_OF(read), true },
-	[_IOC_NR(ARMPMU_X_SET_WAKEUP)] = {
-		armpmu_x_set_wakeup, NEEDS_SESSION, SIZE_OF(cpu) },
-	[_IOC_NR(ARMPMU_X_GET_SYMBOL)] = {
-		armpmu_x_get_symbol, NEEDS_PERFMON, SIZE_OF(symbol), true },
-	[_IOC_NR(ARMPMU_X_RAW_RUN)] = { armpmu_x_raw_run, NEEDS_RAWIO, SIZE_OF(batch), true },
-	[_IOC_NR(ARMPMU_X_RAW_RESTORE)] = {
-		armpmu_x_raw_restore, NEEDS_RAWIO, SIZE_OF(restore), true },
+	[_IOC_NR(ARMPMU_X_GET_CLOCK)] = { do_get_clock, NEEDS_NOTHING, SIZE_OF(clock), true },
+	[_IOC_NR(ARMPMU_X_CONFIGURE)] = { do_configure, NEEDS_PERFMON, SIZE_OF(config), true },
+	[_IOC_NR(ARMPMU_X_FOLLOW)] = { do_follow, NEEDS_SESSION, SIZE_OF(follow) },
+	[_IOC_NR(ARMPMU_X_START)] = { do_start, NEEDS_SESSION },
+	[_IOC_NR(ARMPMU_X_STOP)] = { do_stop, NEEDS_SESSION },
+	[_IOC_NR(ARMPMU_X_READ_COUNTS)] = { do_read_counts, NEEDS_SESSION, SIZE_OF(read), true },
+	[_IOC_NR(ARMPMU_X_READ_THREADS)] = { do_read_threads, NEEDS_SESSION, SIZE_OF(read), true },
+	[_IOC_NR(ARMPMU_X_READ_STATUS)] = { do_read_status, NEEDS_SESSION, SIZE_OF(read), true },
+	[_IOC_NR(ARMPMU_X_SET_WAKEUP)] = { do_set_wakeup, NEEDS_SESSION, SIZE_OF(cpu) },
+	[_IOC_NR(ARMPMU_X_GET_SYMBOL)] = { do_get_symbol, NEEDS_PERFMON, SIZE_OF(symbol), true },
+	[_IOC_NR(ARMPMU_X_RAW_RUN)] = { do_raw_run, NEEDS_RAWIO, SIZE_OF(batch), true },
+	[_IOC_NR(ARMPMU_X_RAW_RESTORE)] = { do_raw_restore, NEEDS_RAWIO, SIZE_OF(restore), true },
 };
 
 /*
@@ -87,7 +174,7 @@ static int check_needs(const struct file *filp, enum call_needs needs, struct ar
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_LOCKDOWN, 0);
 	if (needs >= NEEDS_PERFMON && !may_monitor(filp))
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_NO_PERFMON, 0);
-	if (needs == NEEDS_SESSION && !armpmu_x_file_session(filp->private_data))
+	if (needs == NEEDS_SESSION && !file_session(filp->private_data))
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_ORDER, 0);
 	return 0;
 }
@@ -114,7 +201,8 @@ static int run_call(struct file *filp, const struct call *call, void __user *use
 	if (user_size < 0)
 		return user_size;
 	ret = call->run(file, &argument);
-	if (!ret && call->answers && copy_to_user(user, &argument, min_t(u32, user_size, call->size)))
+	if (!ret && call->copies_out &&
+	    copy_to_user(user, &argument, min_t(u32, user_size, call->size)))
 		return -EFAULT;
 	return ret;
 }
@@ -161,7 +249,7 @@ static int try_flush(struct file *filp, void __user *user, struct armpmu_x_refus
 
 	if (ret < 0)
 		return ret;
-	return armpmu_x_flush(armpmu_x_file_session(filp->private_data), &where, err);
+	return armpmu_x_flush(file_session(filp->private_data), &where, err);
 }
 
 /* Readers of different CPUs must not wait for each other, so only a failure takes the lock. */
@@ -203,7 +291,7 @@ static int device_mmap(struct file *filp, struct vm_area_struct *vma)
 	struct armpmu_x_refusal unused;
 
 	return check_needs(filp, NEEDS_SESSION, &unused) ?:
-	       armpmu_x_mmap(armpmu_x_file_session(filp->private_data), vma);
+	       armpmu_x_mmap(file_session(filp->private_data), vma);
 }
 
 static __poll_t device_poll(struct file *filp, poll_table *wait)
@@ -212,7 +300,7 @@ static __poll_t device_poll(struct file *filp, poll_table *wait)
 	const struct armpmu_x_session *session;
 
 	poll_wait(filp, &file->readers, wait);
-	session = armpmu_x_file_session(file);
+	session = file_session(file);
 	return session && armpmu_x_poll(session) ? EPOLLIN | EPOLLRDNORM : 0;
 }
 

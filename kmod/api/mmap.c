@@ -3,6 +3,7 @@
 #include <linux/eventfd.h>
 #include <linux/mm.h>
 
+#include "api/mmap.h"
 #include "core/error.h"
 #include "session/context.h"
 
@@ -13,18 +14,18 @@
 int armpmu_x_mmap(const struct armpmu_x_session *session, struct vm_area_struct *vma)
 {
 	u64 offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
-	const struct armpmu_x_context *context;
+	const struct armpmu_x_session_context *sctx;
 
-	context = armpmu_x_session_context(session, min_t(u64, offset / CPU_STRIDE, UINT_MAX));
-	if (!context || offset % AREA_STRIDE)
+	sctx = armpmu_x_session_find_context(session, min_t(u64, offset / CPU_STRIDE, UINT_MAX));
+	if (!sctx || offset % AREA_STRIDE)
 		return -EINVAL;
 	switch (offset % CPU_STRIDE / AREA_STRIDE) {
 	case ARMPMU_X_AREA_CONTROL:
-		return armpmu_x_buffer_map(&context->control, vma, true);
+		return armpmu_x_buffer_map(&sctx->base.control, vma, true);
 	case ARMPMU_X_AREA_SAMPLES:
-		return armpmu_x_buffer_map(&context->ring.buffer, vma, false);
+		return armpmu_x_buffer_map(&sctx->pmu.ring.buffer, vma, false);
 	case ARMPMU_X_AREA_SPE:
-		return armpmu_x_buffer_map(&context->spe.buffer.ring, vma, false);
+		return armpmu_x_buffer_map(&sctx->spe.buffer.ring, vma, false);
 	default:
 		return -EINVAL;
 	}
@@ -35,13 +36,12 @@ bool armpmu_x_poll(const struct armpmu_x_session *session)
 	unsigned int id;
 
 	armpmu_x_for_each_session_cpu(id, session) {
-		const struct armpmu_x_context *context = session->contexts[id];
+		const struct armpmu_x_session_context *sctx = session->contexts[id];
 
-		if (READ_ONCE(context->eventfd))
+		if (READ_ONCE(sctx->base.eventfd))
 			continue;
-		if (context->ring.buffer.bytes && armpmu_x_ring_is_readable(context))
-			return true;
-		if (context->spe.buffer.ring.bytes && armpmu_x_spe_buffer_is_readable(context))
+		if (armpmu_x_ring_is_readable(&sctx->pmu.ring) ||
+		    armpmu_x_spe_buffer_is_readable(&sctx->spe.buffer))
 			return true;
 	}
 	return false;
@@ -53,13 +53,14 @@ static int refuse_cpu(struct armpmu_x_refusal *err, s32 cpu)
 	return armpmu_x_refuse(err, ARMPMU_X_REASON_BAD_CPU, 0);
 }
 
-/* Without the claims lock, only the CPU itself can tell whose SPE is now. */
-static void flush_local(void *session)
+/* hw_lock is not held, so only the CPU itself can tell whether the session owns its SPE. */
+static void flush_local(void *argument)
 {
-	struct armpmu_x_context *owner = armpmu_x_this_cpu()->spe_owner;
+	const struct armpmu_x_session *session = argument;
+	struct armpmu_x_spe *spe = &session->contexts[smp_processor_id()]->spe;
 
-	if (owner && owner->session == session)
-		armpmu_x_spe_flush(owner);
+	if (spe->held)
+		armpmu_x_spe_flush(spe);
 }
 
 int armpmu_x_flush(struct armpmu_x_session *session, const struct armpmu_x_cpu_arg *where,
@@ -67,7 +68,7 @@ int armpmu_x_flush(struct armpmu_x_session *session, const struct armpmu_x_cpu_a
 {
 	if (where->fd || where->reserved)
 		return armpmu_x_malformed(err);
-	if (where->cpu != -1 && !armpmu_x_session_context(session, where->cpu))
+	if (where->cpu != -1 && !armpmu_x_session_find_context(session, where->cpu))
 		return refuse_cpu(err, where->cpu);
 	if (session->config.units & ARMPMU_X_UNIT_SPE)
 		on_each_cpu_mask(where->cpu == -1 ? session->config.cpus : cpumask_of(where->cpu),
@@ -75,21 +76,21 @@ int armpmu_x_flush(struct armpmu_x_session *session, const struct armpmu_x_cpu_a
 	return 0;
 }
 
-int armpmu_x_set_wakeup(struct armpmu_x_file *file, void *argument)
+int armpmu_x_set_wakeup(struct armpmu_x_session *session, const struct armpmu_x_cpu_arg *where,
+			struct armpmu_x_refusal *err)
 {
-	const struct armpmu_x_cpu_arg *where = argument;
-	struct armpmu_x_context *context = armpmu_x_session_context(file->session, where->cpu);
+	struct armpmu_x_session_context *sctx = armpmu_x_session_find_context(session, where->cpu);
 	struct eventfd_ctx *eventfd;
 
 	if (where->reserved)
-		return armpmu_x_malformed(&file->refusal);
-	if (!context)
-		return refuse_cpu(&file->refusal, where->cpu);
-	if (context->eventfd || file->session->started)
-		return armpmu_x_refuse(&file->refusal, ARMPMU_X_REASON_ORDER, 0);
+		return armpmu_x_malformed(err);
+	if (!sctx)
+		return refuse_cpu(err, where->cpu);
+	if (sctx->base.eventfd || session->started)
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_ORDER, 0);
 	eventfd = eventfd_ctx_fdget(where->fd);
 	if (IS_ERR(eventfd))
 		return PTR_ERR(eventfd);
-	WRITE_ONCE(context->eventfd, eventfd);
+	WRITE_ONCE(sctx->base.eventfd, eventfd);
 	return 0;
 }

@@ -2,11 +2,17 @@
 /* The generic netlink family, and its answers. */
 #include <linux/module.h>
 #include <linux/pid_namespace.h>
+#include <net/genetlink.h>
 #include <net/sock.h>
 
 #include "api/netlink.h"
 #include "core/version.h"
+#include "pmu/counter.h"
+#include "session/notify.h"
+#include "session/session.h"
 #include "spe/device.h"
+
+static struct genl_family family;
 
 static int get_module(struct sk_buff *skb, struct genl_info *info)
 {
@@ -15,7 +21,7 @@ static int get_module(struct sk_buff *skb, struct genl_info *info)
 
 	if (!message)
 		return -ENOMEM;
-	header = genlmsg_put_reply(message, info, &armpmu_x_family, 0, ARMPMU_X_CMD_GET_MODULE);
+	header = genlmsg_put_reply(message, info, &family, 0, ARMPMU_X_CMD_GET_MODULE);
 	if (!header || nla_put_string(message, ARMPMU_X_ATTR_VERSION, ARMPMU_X_VERSION) ||
 	    nla_put_u32(message, ARMPMU_X_ATTR_PMU_MODE, armpmu_x_pmu->mode) ||
 	    nla_put_u32(message, ARMPMU_X_ATTR_FEATURES, armpmu_x_features())) {
@@ -67,37 +73,10 @@ static int describe_cpu(struct sk_buff *message, const struct armpmu_x_cpu *cpu)
 	       (driver[0] ? nla_put_string(message, ARMPMU_X_ATTR_SPE_DRIVER, driver) : 0);
 }
 
-static int put_cpu_list(struct sk_buff *message, const struct cpumask *cpus)
-{
-	int bytes = snprintf(NULL, 0, "%*pbl", cpumask_pr_args(cpus)) + 1;
-	struct nlattr *attribute = nla_reserve(message, ARMPMU_X_ATTR_CPUS, bytes);
-
-	if (!attribute)
-		return -EMSGSIZE;
-	snprintf(nla_data(attribute), bytes, "%*pbl", cpumask_pr_args(cpus));
-	return 0;
-}
-
-int armpmu_x_put_session(struct sk_buff *message, const struct armpmu_x_session *session,
-			 bool started, struct pid_namespace *pid_ns, struct user_namespace *user_ns)
-{
-	const struct armpmu_x_session_config *config = &session->config;
-
-	return nla_put_u32(message, ARMPMU_X_ATTR_SESSION, session->id) ?:
-	       nla_put_u32(message, ARMPMU_X_ATTR_PID, pid_nr_ns(session->owner, pid_ns)) ?:
-	       nla_put_u32(message, ARMPMU_X_ATTR_UID, from_kuid_munged(user_ns, session->uid)) ?:
-	       nla_put_string(message, ARMPMU_X_ATTR_COMM, session->comm) ?:
-	       put_cpu_list(message, config->cpus) ?:
-	       nla_put_u32(message, ARMPMU_X_ATTR_UNITS, config->units) ?:
-	       nla_put_u32(message, ARMPMU_X_ATTR_CONFIG_FLAGS, config->flags) ?:
-	       (started ? nla_put_flag(message, ARMPMU_X_ATTR_STARTED) : 0) ?:
-	       nla_put_u32(message, ARMPMU_X_ATTR_NR_EVENTS, config->nr_events);
-}
-
 static void *begin_entry(struct sk_buff *message, const struct netlink_callback *dump, u8 command)
 {
 	return genlmsg_put(message, NETLINK_CB(dump->skb).portid, dump->nlh->nlmsg_seq,
-			   &armpmu_x_family, NLM_F_MULTI, command);
+			   &family, NLM_F_MULTI, command);
 }
 
 /* Keeps the entry if all of it went in. */
@@ -175,7 +154,7 @@ static const struct genl_multicast_group groups[] = {
 	{ .name = ARMPMU_X_GENL_NOTICES, .flags = GENL_MCAST_CAP_NET_ADMIN },
 };
 
-struct genl_family armpmu_x_family __ro_after_init = {
+static struct genl_family family __ro_after_init = {
 	.name = ARMPMU_X_GENL_NAME,
 	.version = ARMPMU_X_GENL_VERSION,
 	.module = THIS_MODULE,
@@ -189,10 +168,11 @@ struct genl_family armpmu_x_family __ro_after_init = {
 
 int armpmu_x_netlink_init(void)
 {
-	return genl_register_family(&armpmu_x_family);
+	armpmu_x_notify_init(&family);
+	return genl_register_family(&family);
 }
 
 void armpmu_x_netlink_exit(void)
 {
-	genl_unregister_family(&armpmu_x_family);
+	genl_unregister_family(&family);
 }

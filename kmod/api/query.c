@@ -10,7 +10,7 @@
 #include <linux/string.h>
 #include <asm/arch_timer.h>
 
-#include "api/file.h"
+#include "api/query.h"
 
 /* sched_clock() is scaled for this span. The same scale keeps the two from drifting apart. */
 #define SCALE_SECONDS	3600
@@ -51,9 +51,8 @@ static struct clock_reading read_clocks(void)
 	};
 }
 
-int armpmu_x_get_clock(struct armpmu_x_file *file, void *argument)
+int armpmu_x_get_clock(struct armpmu_x_clock *clock)
 {
-	struct armpmu_x_clock *clock = argument;
 	struct clock_reading best;
 
 	clock->frequency = arch_timer_get_cntfrq();
@@ -76,9 +75,8 @@ int armpmu_x_get_clock(struct armpmu_x_file *file, void *argument)
 	return 0;
 }
 
-int armpmu_x_get_symbol(struct armpmu_x_file *file, void *argument)
+int armpmu_x_get_symbol(struct armpmu_x_symbol *symbol)
 {
-	struct armpmu_x_symbol *symbol = argument;
 	char text[KSYM_SYMBOL_LEN], *rest = text;
 	const char *name, *offset, *length;
 	u64 into;

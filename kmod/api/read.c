@@ -7,9 +7,12 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "api/read.h"
 #include "core/error.h"
 #include "core/uaccess.h"
+#include "pmu/alloc.h"
 #include "session/context.h"
+#include "session/switch.h"
 #include "session/tasks.h"
 
 /* A row for each CPU of the session. Either array may be NULL. */
@@ -20,38 +23,38 @@ struct snapshot {
 };
 
 /* On its CPU with interrupts off, or from anywhere if it is detached. */
-static void take_row(const struct snapshot *snapshot, struct armpmu_x_context *context)
+static void take_row(const struct snapshot *snapshot, struct armpmu_x_session_context *sctx)
 {
 	const struct armpmu_x_session_config *config = &snapshot->session->config;
-	size_t row = bitmap_weight(cpumask_bits(config->cpus), context->cpu->id);
+	size_t row = bitmap_weight(cpumask_bits(config->cpus), sctx->base.cpu->id);
 	struct armpmu_x_group *group;
 	u64 now = sched_clock();
 
-	armpmu_x_context_account(context);
+	armpmu_x_switch_account(sctx);
 	if (snapshot->counts) {
 		struct armpmu_x_count *counts = snapshot->counts + row * config->nr_events;
 
-		armpmu_x_for_each_group(group, context)
-			armpmu_x_group_read(group, now, counts + (group->events - context->events));
+		armpmu_x_for_each_group(group, &sctx->pmu)
+			armpmu_x_group_read(group, now, counts + group->index);
 	}
 	if (snapshot->status) {
 		struct armpmu_x_status *status = &snapshot->status[row];
 
-		if (context->spe.held)
-			armpmu_x_spe_account_gap(context);
-		*status = context->status;
-		status->time_enabled = armpmu_x_context_time(context, now);
-		status->flags |= context->cpu->online ? 0 : ARMPMU_X_STATUS_OFFLINE;
+		if (sctx->spe.held)
+			armpmu_x_spe_account_gap(&sctx->spe);
+		*status = sctx->base.status;
+		status->time_enabled = armpmu_x_context_time(&sctx->base, now);
+		status->flags |= sctx->base.cpu->online ? 0 : ARMPMU_X_STATUS_OFFLINE;
 	}
 }
 
 static void take_row_local(void *argument)
 {
 	const struct snapshot *snapshot = argument;
-	struct armpmu_x_context *context = snapshot->session->contexts[smp_processor_id()];
+	struct armpmu_x_session_context *sctx = snapshot->session->contexts[smp_processor_id()];
 
-	if (context->attached)
-		take_row(snapshot, context);
+	if (sctx->attached)
+		take_row(snapshot, sctx);
 }
 
 static void take(struct snapshot *snapshot, struct armpmu_x_read *read)
@@ -63,12 +66,12 @@ static void take(struct snapshot *snapshot, struct armpmu_x_read *read)
 	on_each_cpu_mask(session->config.cpus, take_row_local, snapshot, true);
 	read->time = sched_clock();
 	armpmu_x_for_each_session_cpu(id, session) {
-		struct armpmu_x_context *context = session->contexts[id];
+		struct armpmu_x_session_context *sctx = session->contexts[id];
 
-		if (context->attached)
-			armpmu_x_alloc_recover(context->cpu);
+		if (sctx->attached)
+			armpmu_x_alloc_recover(sctx->pmu.pmu_cpu);
 		else
-			take_row(snapshot, context);
+			take_row(snapshot, sctx);
 	}
 	armpmu_x_hw_unlock();
 	read->missed_threads = READ_ONCE(session->followed.missed);
@@ -91,12 +94,11 @@ static int put_row(const struct armpmu_x_read *read, const void *row, size_t siz
 	return read->rows ? armpmu_x_copy_element_to_user(row, size, read->rows, read->row_size, index) : 0;
 }
 
-int armpmu_x_read_counts(struct armpmu_x_file *file, void *argument)
+int armpmu_x_read_counts(struct armpmu_x_session *session, struct armpmu_x_read *read)
 {
-	const struct armpmu_x_session_config *config = &file->session->config;
-	struct snapshot snapshot = { .session = file->session };
+	const struct armpmu_x_session_config *config = &session->config;
+	struct snapshot snapshot = { .session = session };
 	u32 nr_cpus = cpumask_weight(config->cpus);
-	struct armpmu_x_read *read = argument;
 	int ret;
 
 	snapshot.counts = kvcalloc(nr_cpus * config->nr_events, sizeof(*snapshot.counts),
@@ -110,11 +112,10 @@ int armpmu_x_read_counts(struct armpmu_x_file *file, void *argument)
 	return ret;
 }
 
-int armpmu_x_read_status(struct armpmu_x_file *file, void *argument)
+int armpmu_x_read_status(struct armpmu_x_session *session, struct armpmu_x_read *read)
 {
-	u32 nr_cpus = cpumask_weight(file->session->config.cpus);
-	struct snapshot snapshot = { .session = file->session };
-	struct armpmu_x_read *read = argument;
+	u32 nr_cpus = cpumask_weight(session->config.cpus);
+	struct snapshot snapshot = { .session = session };
 	int ret = 0;
 
 	snapshot.status = kvcalloc(nr_cpus, sizeof(*snapshot.status), GFP_KERNEL_ACCOUNT);
@@ -128,19 +129,18 @@ int armpmu_x_read_status(struct armpmu_x_file *file, void *argument)
 	return ret;
 }
 
-int armpmu_x_read_threads(struct armpmu_x_file *file, void *argument)
+int armpmu_x_read_threads(struct armpmu_x_session *session, struct armpmu_x_read *read,
+			  struct armpmu_x_refusal *err)
 {
-	struct armpmu_x_session *session = file->session;
 	struct snapshot snapshot = { .session = session };
 	u64 nr_events = session->config.nr_events;
-	struct armpmu_x_read *read = argument;
 	struct armpmu_x_task *task = NULL;
 	struct armpmu_x_thread thread;
 	struct armpmu_x_count *counts;
 	int ret = 0;
 
 	if (!(session->config.flags & ARMPMU_X_CONFIG_PER_THREAD))
-		return armpmu_x_malformed(&file->refusal);
+		return armpmu_x_malformed(err);
 	counts = kcalloc(nr_events, sizeof(*counts), GFP_KERNEL_ACCOUNT);
 	if (!counts)
 		return -ENOMEM;

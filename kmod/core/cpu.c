@@ -3,7 +3,7 @@
 #include <linux/cpu.h>
 #include <linux/mutex.h>
 
-#include "pmu/group.h"
+#include "core/cpu.h"
 
 struct armpmu_x_cpu __percpu *armpmu_x_cpus __read_mostly;
 
@@ -21,23 +21,6 @@ void armpmu_x_hw_unlock(void)
 	cpus_read_unlock();
 }
 
-void armpmu_x_assert_hw_locked(void)
-{
-	lockdep_assert_held(&armpmu_x_hw_mutex);
-}
-
-u32 armpmu_x_cpu_session_units(const struct armpmu_x_cpu *cpu)
-{
-	u32 units = (cpu->spe_owner ? ARMPMU_X_UNIT_SPE : 0) |
-		    (cpu->brbe_owner ? ARMPMU_X_UNIT_BRBE : 0);
-
-	for (unsigned int slot = 0; slot < ARMPMU_X_MAX_COUNTERS; slot++) {
-		if (cpu->counters[slot].held)
-			units |= ARMPMU_X_UNIT_PMU;
-	}
-	return units;
-}
-
 int armpmu_x_cpus_init(void)
 {
 	unsigned int id;
@@ -50,7 +33,6 @@ int armpmu_x_cpus_init(void)
 
 		cpu->id = id;
 		INIT_LIST_HEAD(&cpu->contexts);
-		armpmu_x_multiplex_init(&cpu->mux);
 	}
 	return 0;
 }

@@ -1,62 +1,60 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What the module keeps for each CPU.
+ * The state that all units share on each CPU, and the module's locking rules.
  *
- * Who has which hardware changes under the claims lock. What a CPU's interrupts
- * and context switches use changes only on that CPU, with interrupts off. So
- * those paths take no lock, and whatever a cross-call has unhooked may be freed.
+ * Take locks in this order. Those with the same number are never held together.
+ *
+ *	1. file->lock (api/chardev.c): one ioctl at a time on an open file
+ *	2. charges_lock (core/pages.c), probes_lock (session/tracepoints.c),
+ *	   reservations_lock (spe/device.c)
+ *	3. cpus_read_lock()
+ *	4. armpmu_x_hw_mutex: who owns which hardware, and the list of sessions
+ *	5. pm_lock (core/pm.c), and the mutexes of perf and of the irq core
+ *	6. tasks_lock (session/tasks.c): a spinlock, taken with interrupts off
+ *	7. the hrtimer base lock
+ *
+ * "hw_lock" means 3 and 4 together, as armpmu_x_hw_lock() takes them. Never touch user
+ * memory under it. A fault on user memory may take mmap_lock under file->lock, so the
+ * device's mmap must not take file->lock.
+ *
+ * Data that a CPU's interrupt handlers, timers and context switches use has no lock. It
+ * changes only on that CPU with interrupts off, usually in a function named *_local()
+ * that armpmu_x_on_cpu() runs. So when such a call has unlinked an object and returned,
+ * the object can be freed. The sched_switch probe runs under the run queue's lock: it
+ * may start an hrtimer, but must not wake a task or take tasks_lock.
+ *
+ * In leased mode on a kernel with pseudo-NMIs, a counter's overflow is an NMI, and can
+ * arrive even while interrupts are off. The code that then runs in the NMI is
+ * armpmu_x_counter_overflow() and all that it calls: the overflow path of
+ * pmu/overflow.c, pmu/sample.c, core/ring.c, BRBE's capture and restart, and the read
+ * and arm operations of pmu/leased.c. That code must not lock, allocate, print or start
+ * a timer; it defers such work with an irq_work. Code that it can interrupt publishes a
+ * pointer with WRITE_ONCE() only when the object is ready. SPE's interrupt, and the
+ * PMU's in direct mode, are never NMIs.
  */
 #ifndef ARMPMU_X_CORE_CPU_H
 #define ARMPMU_X_CORE_CPU_H
 
-#include <linux/hrtimer.h>
 #include <linux/list.h>
+#include <linux/lockdep.h>
+#include <linux/mutex.h>
 #include <linux/percpu.h>
 #include <linux/smp.h>
 
 #include "core/caps.h"
-#include "pmu/counter.h"
-
-struct armpmu_x_context;
-struct armpmu_x_irq;
-struct armpmu_x_raw_cpu;
-
-/* Turns on the shared counters: see pmu/multiplex.c. */
-struct armpmu_x_multiplexer {
-	struct list_head groups;	/* counted ones, first in line first */
-	u64 shared;			/* a bit for each of the CPU's counters that they share */
-	bool multiplexing;		/* the started groups do not all fit */
-	bool waiting;			/* and one that should be counting is left out */
-	bool timer_runs;
-	u64 since;
-	u64 waited;			/* in this turn */
-	struct hrtimer timer;
-};
-
-/* The PMU, while the module owns it: see pmu/direct.c. */
-struct armpmu_x_direct {
-	struct armpmu_x_irq *irq;
-	unsigned int users;
-	u32 used;			/* a bit for each hardware counter */
-	u32 saved_overflows;
-	struct armpmu_x_counter *at[ARMPMU_X_CYCLE_COUNTER + 1];
-};
 
 struct armpmu_x_cpu {
 	unsigned int id;
 	bool online;
 	struct armpmu_x_caps caps;
-	struct list_head contexts;
 
-	struct armpmu_x_counter counters[ARMPMU_X_MAX_COUNTERS];
-	struct armpmu_x_multiplexer mux;
-	struct armpmu_x_direct direct;
-
-	struct armpmu_x_context *spe_owner;
-	struct armpmu_x_context *brbe_owner;
-	struct armpmu_x_irq *spe_irq;	/* while SPE is held, if it has an interrupt */
-	u32 raw_units;			/* ARMPMU_X_UNIT_* with raw writes that are not undone */
-	struct armpmu_x_raw_cpu *raw;
+	/*
+	 * Who owns each unit, as masks of ARMPMU_X_UNIT_*. A unit is in both only if raw
+	 * writes were forced on a session. These change under hw_lock.
+	 */
+	u32 session_units;		/* in use by a session */
+	u32 raw_units;			/* with raw writes that have not been undone */
+	struct list_head contexts;	/* the attached ones, oldest session first */
 };
 
 extern struct armpmu_x_cpu __percpu *armpmu_x_cpus;
@@ -71,28 +69,30 @@ static inline struct armpmu_x_cpu *armpmu_x_this_cpu(void)
 	return this_cpu_ptr(armpmu_x_cpus);
 }
 
-/* Run @function there with interrupts off, and wait for it. */
+/* Run @function on @cpu with interrupts off, and wait for it to return. */
 static inline void armpmu_x_on_cpu(const struct armpmu_x_cpu *cpu, smp_call_func_t function,
 				   void *argument)
 {
 	smp_call_function_single(cpu->id, function, argument, 1);
 }
 
-extern struct mutex armpmu_x_hw_mutex; /* hotplug itself takes this alone */
+/* The hotplug callbacks take this directly, because they already exclude hotplug. */
+extern struct mutex armpmu_x_hw_mutex;
 
-/* The claims lock also holds off hotplug. Never touch user memory under it. */
 void armpmu_x_hw_lock(void);
 void armpmu_x_hw_unlock(void);
-void armpmu_x_assert_hw_locked(void);
 
-/* The ARMPMU_X_UNIT_* that sessions hold there. Under the claims lock, or on that CPU. */
-u32 armpmu_x_cpu_session_units(const struct armpmu_x_cpu *cpu);
+static inline void armpmu_x_assert_hw_locked(void)
+{
+	lockdep_assert_held(&armpmu_x_hw_mutex);
+}
+
+static inline void armpmu_x_assert_hw_unlocked(void)
+{
+	lockdep_assert_not_held(&armpmu_x_hw_mutex);
+}
 
 int armpmu_x_cpus_init(void);
 void armpmu_x_cpus_exit(void);
-
-/* While anyone holds a reference, the hardware's state is kept across deep idle. They sleep. */
-void armpmu_x_pm_get(void);
-void armpmu_x_pm_put(void);
 
 #endif

@@ -4,8 +4,9 @@
 #include <linux/of.h>
 #include <linux/string.h>
 
+#include "armpmu_x.h"
 #include "core/compat.h"
-#include "core/irq.h"
+#include "core/irq_firmware.h"
 
 /* Many devices are a "-pmu" and no core's, so the cores' families are listed. */
 static const char *const core_families[] = {

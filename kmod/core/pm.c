@@ -1,32 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Deep idle powers a core off, and nothing in the kernel restores our registers. */
+#include <linux/cache.h>
 #include <linux/cpu_pm.h>
 #include <linux/mutex.h>
 
-#include "raw/batch.h"
-#include "session/context.h"
+#include "core/pm.h"
 
 static DEFINE_MUTEX(pm_lock);
 static unsigned int pm_users;
 
+static const struct armpmu_x_pm_ops *units __ro_after_init;
+static unsigned int nr_units __ro_after_init;
+
 static void power_down(struct armpmu_x_cpu *cpu)
 {
-	armpmu_x_raw_suspend(cpu);
-	if (cpu->spe_owner)
-		armpmu_x_spe_suspend(cpu->spe_owner);
-	if (cpu->brbe_owner)
-		armpmu_x_brbe_stop(cpu->brbe_owner);
-	armpmu_x_direct_suspend(cpu);
+	for (unsigned int i = 0; i < nr_units; i++)
+		units[i].suspend(cpu);
 }
 
 static void power_up(struct armpmu_x_cpu *cpu)
 {
-	armpmu_x_direct_resume(cpu);
-	if (cpu->brbe_owner)
-		armpmu_x_brbe_restart(cpu->brbe_owner);
-	if (cpu->spe_owner)
-		armpmu_x_spe_resume(cpu->spe_owner);
-	armpmu_x_raw_resume(cpu);
+	for (unsigned int i = nr_units; i--;)
+		units[i].resume(cpu);
 }
 
 static int pm_notify(struct notifier_block *block, unsigned long action, void *unused)
@@ -48,6 +43,12 @@ static struct notifier_block pm_notifier = {
 	.notifier_call = pm_notify,
 	.priority = -1, /* after the kernel's driver, so that leases count before SPE restarts */
 };
+
+void __init armpmu_x_pm_init(const struct armpmu_x_pm_ops *ops, unsigned int nr_ops)
+{
+	units = ops;
+	nr_units = nr_ops;
+}
 
 void armpmu_x_pm_get(void)
 {

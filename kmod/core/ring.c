@@ -1,18 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A CPU's ring of samples. */
+#include <linux/irq_work.h>
+#include <linux/slab.h>
 #include <linux/string.h>
+#include <linux/topology.h>
 
-#include "session/context.h"
+#include "core/ring.h"
+
+int armpmu_x_ring_init(struct armpmu_x_ring *ring, u32 bytes, unsigned int cpu,
+		       struct armpmu_x_control *control, struct irq_work *wakeup)
+{
+	if (!bytes)
+		return 0;
+	ring->control = control;
+	ring->wakeup = wakeup;
+	ring->woken_at_tail = U64_MAX;
+	ring->record = kmalloc_array_node(ARMPMU_X_RECORD_WORDS, sizeof(u64), GFP_KERNEL_ACCOUNT,
+					  cpu_to_node(cpu));
+	return ring->record ? armpmu_x_buffer_alloc(&ring->buffer, bytes, cpu) : -ENOMEM;
+}
+
+void armpmu_x_ring_destroy(struct armpmu_x_ring *ring)
+{
+	armpmu_x_buffer_free(&ring->buffer);
+	kfree(ring->record);
+}
 
 static bool is_filling(const struct armpmu_x_ring *ring, u64 used)
 {
 	return used >= ring->buffer.bytes / 4;
 }
 
-bool armpmu_x_ring_write(struct armpmu_x_context *context, const void *record, u32 bytes)
+bool armpmu_x_ring_write(struct armpmu_x_ring *ring, const void *record, u32 bytes)
 {
-	struct armpmu_x_control *control = armpmu_x_control(context);
-	struct armpmu_x_ring *ring = &context->ring;
+	struct armpmu_x_control *control = ring->control;
 	u32 size = ring->buffer.bytes, at = ring->head & (size - 1);
 	u32 first = min(bytes, size - at);
 	/* The reader is done with what lies before it. Pairs with its release. */
@@ -30,16 +51,13 @@ bool armpmu_x_ring_write(struct armpmu_x_context *context, const void *record, u
 	}
 	if ((!fits || is_filling(ring, ring->head - tail)) && ring->woken_at_tail != tail) {
 		ring->woken_at_tail = tail;
-		armpmu_x_context_wake(context);
+		irq_work_queue(ring->wakeup);
 	}
 	return fits;
 }
 
-bool armpmu_x_ring_is_readable(const struct armpmu_x_context *context)
+bool armpmu_x_ring_is_readable(const struct armpmu_x_ring *ring)
 {
-	const struct armpmu_x_ring *ring = &context->ring;
-
 	return ring->buffer.base &&
-	       is_filling(ring, READ_ONCE(ring->head) -
-				READ_ONCE(armpmu_x_control(context)->sample_tail));
+	       is_filling(ring, READ_ONCE(ring->head) - READ_ONCE(ring->control->sample_tail));
 }

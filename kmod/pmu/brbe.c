@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Programming BRBE. Wherever perf has branch stacks of its own, it is left alone. */
 #include <linux/perf_event.h>
+#include <linux/slab.h>
 #include <asm/virt.h>
 
 #include "core/error.h"
 #include "core/sysreg.h"
 #include "pmu/brbe.h"
-#include "session/context.h"
+#include "pmu/cpu.h"
+#include "pmu/leased.h"
 
 #define LEVEL_BITS	(ARMPMU_X_BITS(BRBCR, E0BRE) | ARMPMU_X_BITS(BRBCR, E1BRE))
 #define PAUSED		ARMPMU_X_BITS(BRBFCR_EL1, PAUSED)
@@ -147,9 +149,9 @@ static u64 brbfcr_of(const struct armpmu_x_session_config *config)
 	       << ARMPMU_X_LOW_BRBFCR_EL1_DIRECT;
 }
 
-static bool perf_has_it(const struct armpmu_x_context *context)
+static bool perf_owns_brbe(const struct armpmu_x_brbe *brbe)
 {
-	return armpmu_x_leased_brbe_busy(context->brbe.counter);
+	return armpmu_x_leased_brbe_busy(brbe->counter);
 }
 
 static void write_brbcr(u64 brbcr)
@@ -160,34 +162,34 @@ static void write_brbcr(u64 brbcr)
 		armpmu_x_write(BRBCR_EL12, brbcr & ~LEVEL_BITS);
 }
 
-void armpmu_x_brbe_stop(struct armpmu_x_context *context)
+void armpmu_x_brbe_stop(struct armpmu_x_brbe *brbe)
 {
-	if (perf_has_it(context))
+	if (perf_owns_brbe(brbe))
 		return;
 	armpmu_x_write(BRBFCR_EL1, PAUSED);
 	write_brbcr(0);
 	armpmu_x_invalidate_branches();
 }
 
-void armpmu_x_brbe_restart(struct armpmu_x_context *context)
+void armpmu_x_brbe_restart(struct armpmu_x_brbe *brbe)
 {
-	if (!context->active) {
-		armpmu_x_brbe_stop(context);
-	} else if (!perf_has_it(context)) {
-		write_brbcr(context->status.brbcr);
+	if (!brbe->context->active) {
+		armpmu_x_brbe_stop(brbe);
+	} else if (!perf_owns_brbe(brbe)) {
+		write_brbcr(brbe->context->status.brbcr);
 		armpmu_x_invalidate_branches(); /* its barriers also order the two writes */
-		armpmu_x_write(BRBFCR_EL1, context->status.brbfcr);
+		armpmu_x_write(BRBFCR_EL1, brbe->context->status.brbfcr);
 	}
 }
 
-void armpmu_x_brbe_capture(struct armpmu_x_context *context, struct pt_regs *regs)
+void armpmu_x_brbe_capture(struct armpmu_x_brbe *brbe, struct pt_regs *regs)
 {
+	const struct armpmu_x_context *context = brbe->context;
 	const struct armpmu_x_status *status = &context->status;
-	struct armpmu_x_brbe *brbe = &context->brbe;
 	u64 brbfcr;
 
 	brbe->lost = context->active &&
-		     (perf_has_it(context) || armpmu_x_read(BRBCR_EL1) != status->brbcr);
+		     (perf_owns_brbe(brbe) || armpmu_x_read(BRBCR_EL1) != status->brbcr);
 	if (brbe->lost || !context->active) {
 		brbe->nr_entries = 0;
 		return;
@@ -202,71 +204,103 @@ void armpmu_x_brbe_capture(struct armpmu_x_context *context, struct pt_regs *reg
 					!ARMPMU_X_GET(BRBCR, E1BRE, status->brbcr));
 }
 
-u64 *armpmu_x_brbe_write(u64 *at, struct armpmu_x_context *context)
+u64 *armpmu_x_brbe_write(u64 *at, const struct armpmu_x_brbe *brbe)
 {
-	const struct armpmu_x_brbe *brbe = &context->brbe;
 	u32 count = brbe->held ? brbe->nr_entries : 0;
 
 	if (!brbe->held || brbe->lost)
-		context->status.lost_branch_stacks++;
+		brbe->context->status.lost_branch_stacks++;
 	*at++ = count;
 	memcpy(at, brbe->entries, count * sizeof(*brbe->entries));
 	return (void *)at + count * sizeof(*brbe->entries);
 }
 
+void armpmu_x_brbe_suspend(struct armpmu_x_cpu *cpu)
+{
+	struct armpmu_x_brbe *brbe = armpmu_x_pmu_cpu(cpu)->brbe;
+
+	if (brbe)
+		armpmu_x_brbe_stop(brbe);
+}
+
+void armpmu_x_brbe_resume(struct armpmu_x_cpu *cpu)
+{
+	struct armpmu_x_brbe *brbe = armpmu_x_pmu_cpu(cpu)->brbe;
+
+	if (brbe)
+		armpmu_x_brbe_restart(brbe);
+}
+
 struct claim {
-	struct armpmu_x_context *context;
+	struct armpmu_x_brbe *brbe;
 	enum armpmu_x_reason reason;
 };
 
 static void claim_local(void *argument)
 {
 	struct claim *claim = argument;
-	struct armpmu_x_context *context = claim->context;
+	struct armpmu_x_brbe *brbe = claim->brbe;
 	u64 id = armpmu_x_read(BRBIDR0_EL1);
 	u32 depth = ARMPMU_X_GET(BRBIDR0_EL1, NUMREC, id);
 
 	if (ARMPMU_X_GET(BRBIDR0_EL1, FORMAT, id) ||
 	    ARMPMU_X_GET(BRBIDR0_EL1, CC, id) != CYCLES_20_BIT || depth > ARMPMU_X_MAX_BRANCHES) {
 		claim->reason = ARMPMU_X_REASON_FORMAT;
-	} else if (perf_has_it(context)) {
+	} else if (perf_owns_brbe(brbe)) {
 		claim->reason = ARMPMU_X_REASON_HELD_BY_DRIVER;
 	} else {
-		context->status.branch_records = depth;
-		armpmu_x_brbe_stop(context);
-		context->brbe.held = true;
-		WRITE_ONCE(context->cpu->brbe_owner, context);
+		brbe->context->status.branch_records = depth;
+		armpmu_x_brbe_stop(brbe);
+		brbe->held = true;
+		WRITE_ONCE(armpmu_x_this_pmu_cpu()->brbe, brbe);
 	}
 }
 
-int armpmu_x_brbe_attach(struct armpmu_x_context *context, struct armpmu_x_refusal *err)
+int armpmu_x_brbe_attach(struct armpmu_x_brbe *brbe, struct armpmu_x_refusal *err)
 {
-	struct claim claim = { .context = context };
-	struct armpmu_x_cpu *cpu = context->cpu;
+	struct armpmu_x_context *context = brbe->context;
+	struct claim claim = { .brbe = brbe };
+	int ret = armpmu_x_unit_check_free(context->cpu, ARMPMU_X_UNIT_BRBE, err);
 
-	if (cpu->brbe_owner)
-		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_SESSION,
-				       cpu->brbe_owner->session->id);
-	if (cpu->raw_units & ARMPMU_X_UNIT_BRBE)
-		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_RAW, 0);
-
-	context->status.brbcr = brbcr_of(&context->session->config);
-	context->status.brbfcr = brbfcr_of(&context->session->config);
-	armpmu_x_on_cpu(cpu, claim_local, &claim);
-	return claim.reason ? armpmu_x_refuse(err, claim.reason, 0) : 0;
+	if (ret)
+		return ret;
+	context->status.brbcr = brbcr_of(context->config);
+	context->status.brbfcr = brbfcr_of(context->config);
+	armpmu_x_on_cpu(context->cpu, claim_local, &claim);
+	if (claim.reason)
+		return armpmu_x_refuse(err, claim.reason, 0);
+	context->cpu->session_units |= ARMPMU_X_UNIT_BRBE;
+	return 0;
 }
 
 static void release_local(void *argument)
 {
-	struct armpmu_x_context *context = argument;
+	struct armpmu_x_brbe *brbe = argument;
 
-	WRITE_ONCE(context->cpu->brbe_owner, NULL);
-	context->brbe.held = false;
-	armpmu_x_brbe_stop(context);
+	WRITE_ONCE(armpmu_x_this_pmu_cpu()->brbe, NULL);
+	brbe->held = false;
+	armpmu_x_brbe_stop(brbe);
 }
 
-void armpmu_x_brbe_detach(struct armpmu_x_context *context)
+void armpmu_x_brbe_detach(struct armpmu_x_brbe *brbe)
 {
-	if (context->brbe.held)
-		armpmu_x_on_cpu(context->cpu, release_local, context);
+	if (!brbe->held)
+		return;
+	armpmu_x_on_cpu(brbe->context->cpu, release_local, brbe);
+	brbe->context->cpu->session_units &= ~ARMPMU_X_UNIT_BRBE;
+}
+
+int armpmu_x_brbe_init(struct armpmu_x_brbe *brbe, struct armpmu_x_context *context)
+{
+	brbe->context = context;
+	if (!context->config->branch_types)
+		return 0;
+	brbe->entries = kcalloc_node(ARMPMU_X_MAX_BRANCHES, sizeof(*brbe->entries),
+				     GFP_KERNEL_ACCOUNT, cpu_to_node(context->cpu->id));
+	return brbe->entries ? 0 : -ENOMEM;
+}
+
+void armpmu_x_brbe_destroy(struct armpmu_x_brbe *brbe)
+{
+	kfree(brbe->entries);
 }

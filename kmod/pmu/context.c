@@ -5,69 +5,79 @@
 #include <linux/slab.h>
 
 #include "core/error.h"
+#include "pmu/alloc.h"
+#include "pmu/context.h"
 #include "pmu/overflow.h"
 
-static u32 index_of(const struct armpmu_x_group *group)
+static int create_groups(struct armpmu_x_pmu_context *pmu)
 {
-	return group->events - group->context->events;
-}
-
-int armpmu_x_groups_create(struct armpmu_x_context *context)
-{
-	const struct armpmu_x_session_config *config = &context->session->config;
+	struct armpmu_x_context *context = pmu->context;
+	const struct armpmu_x_session_config *config = context->config;
 	int node = cpu_to_node(context->cpu->id);
 	struct armpmu_x_group *group = NULL;
 
-	context->events = kvzalloc_node(config->nr_events * sizeof(*context->events),
-					GFP_KERNEL_ACCOUNT, node);
-	context->groups = kvzalloc_node(config->nr_groups * sizeof(*context->groups),
-					GFP_KERNEL_ACCOUNT, node);
-	if (!context->events || !context->groups)
+	pmu->events = kvzalloc_node(config->nr_events * sizeof(*pmu->events), GFP_KERNEL_ACCOUNT,
+				    node);
+	pmu->groups = kvzalloc_node(config->nr_groups * sizeof(*pmu->groups), GFP_KERNEL_ACCOUNT,
+				    node);
+	if (!pmu->events || !pmu->groups)
 		return -ENOMEM;
 
 	for (u32 i = 0; i < config->nr_events; i++) {
 		const struct armpmu_x_event *attr = &config->events[i];
 
 		if (!(attr->flags & ARMPMU_X_EVENT_MEMBER)) {
-			group = &context->groups[context->nr_groups++];
+			group = &pmu->groups[pmu->nr_groups++];
 			group->context = context;
-			group->events = &context->events[i];
+			group->events = &pmu->events[i];
+			group->index = i;
 			group->yields = attr->flags & ARMPMU_X_EVENT_YIELDS;
 			INIT_LIST_HEAD(&group->link);
 		}
 		if (attr->period) {
-			group->sampler = armpmu_x_sampler_create(group, attr);
+			group->sampler = armpmu_x_sampler_create(pmu, group, attr);
 			if (!group->sampler)
 				return -ENOMEM;
 		}
 		group->nr_events++;
-		context->events[i].enabled_type = armpmu_x_type_of(attr->number, attr->levels);
-		context->events[i].disabled_type = armpmu_x_type_of(attr->number, 0);
+		pmu->events[i].enabled_type = armpmu_x_type_of(attr->number, attr->levels);
+		pmu->events[i].disabled_type = armpmu_x_type_of(attr->number, 0);
 	}
 	return 0;
 }
 
-void armpmu_x_groups_destroy(struct armpmu_x_context *context)
+int armpmu_x_pmu_context_init(struct armpmu_x_pmu_context *pmu, struct armpmu_x_context *context)
+{
+	pmu->context = context;
+	pmu->pmu_cpu = armpmu_x_pmu_cpu(context->cpu);
+	return armpmu_x_ring_init(&pmu->ring, context->config->ring_bytes, context->cpu->id,
+				  armpmu_x_control(context), &context->wakeup) ?:
+	       armpmu_x_brbe_init(&pmu->brbe, context) ?: create_groups(pmu);
+}
+
+void armpmu_x_pmu_context_destroy(struct armpmu_x_pmu_context *pmu)
 {
 	struct armpmu_x_group *group;
 
-	armpmu_x_for_each_group(group, context)
+	armpmu_x_for_each_group(group, pmu)
 		kfree(group->sampler);
-	kvfree(context->groups);
-	kvfree(context->events);
+	kvfree(pmu->groups);
+	kvfree(pmu->events);
+	armpmu_x_brbe_destroy(&pmu->brbe);
+	armpmu_x_ring_destroy(&pmu->ring);
 }
 
 /* The cycle counter does not freeze BRBE, so it must not be the one that is sampled. */
 static bool avoids_cycle_counter(const struct armpmu_x_group *group)
 {
 	return group->sampler && group->sampler->attr->number == ARMPMU_X_EVENT_CYCLES &&
-	       group->context->session->config.branch_types &&
+	       group->context->config->branch_types &&
 	       !armpmu_x_brbe_unavailable_reason(&group->context->cpu->caps);
 }
 
 static void fit_to_core(struct armpmu_x_group *group)
 {
-	const struct armpmu_x_event *attr = &group->context->session->config.events[index_of(group)];
+	const struct armpmu_x_event *attr = &group->context->config->events[group->index];
 	const struct armpmu_x_cpu *cpu = group->context->cpu;
 	struct armpmu_x_pmu_event *event;
 	bool possible = !group->sampler || armpmu_x_caps_has_event(&cpu->caps, attr->number);
@@ -102,46 +112,45 @@ static bool fits(const struct armpmu_x_group *group, u32 pinned[ARMPMU_X_NR_KIND
 	return general <= group->context->cpu->caps.nr_counters;
 }
 
-static int check_sizes(struct armpmu_x_context *context, struct armpmu_x_refusal *err)
+static int check_sizes(struct armpmu_x_pmu_context *pmu, struct armpmu_x_refusal *err)
 {
 	u32 pinned[ARMPMU_X_NR_KINDS] = {};
 	struct armpmu_x_group *group;
 
 	for (int sampled = 1; sampled >= 0; sampled--) {
-		armpmu_x_for_each_group(group, context) {
+		armpmu_x_for_each_group(group, pmu) {
 			if (!!group->sampler != sampled || group->yields || fits(group, pinned))
 				continue;
-			err->index = index_of(group);
+			err->index = group->index;
 			return armpmu_x_refuse(err, ARMPMU_X_REASON_GROUP_TOO_BIG,
-					       context->cpu->caps.nr_counters);
+					       pmu->context->cpu->caps.nr_counters);
 		}
 	}
 	return 0;
 }
 
-static int pin(struct armpmu_x_context *context, enum armpmu_x_kind kind,
+static int pin(struct armpmu_x_pmu_context *pmu, enum armpmu_x_kind kind,
 	       struct armpmu_x_counter **result)
 {
-	struct armpmu_x_counter *counter = armpmu_x_alloc_pinned(context->cpu, kind);
+	struct armpmu_x_counter *counter = armpmu_x_alloc_pinned(pmu->pmu_cpu, kind);
 
 	if (IS_ERR(counter))
 		return PTR_ERR(counter);
 	*result = counter;
-	context->brbe.counter = counter;
+	pmu->brbe.counter = counter;
 	return 0;
 }
 
-static int pin_group(struct armpmu_x_group *group)
+static int pin_group(struct armpmu_x_pmu_context *pmu, struct armpmu_x_group *group)
 {
-	struct armpmu_x_context *context = group->context;
 	struct armpmu_x_pmu_event *event;
 	int ret = 0;
 
-	if (avoids_cycle_counter(group) && !armpmu_x_pmu_is_direct() && !context->brbe.decoy)
-		ret = pin(context, ARMPMU_X_KIND_CYCLES, &context->brbe.decoy);
+	if (avoids_cycle_counter(group) && !armpmu_x_pmu_is_direct() && !pmu->brbe.decoy)
+		ret = pin(pmu, ARMPMU_X_KIND_CYCLES, &pmu->brbe.decoy);
 	armpmu_x_for_each_group_event(event, group) {
 		if (!ret && armpmu_x_pmu_event_is_supported(event))
-			ret = pin(context, event->kind, &event->pinned);
+			ret = pin(pmu, event->kind, &event->pinned);
 	}
 	return ret;
 }
@@ -153,15 +162,15 @@ static void unpin(struct armpmu_x_counter **counter)
 	*counter = NULL;
 }
 
-static void join_local(void *argument)
+static void attach_local(void *argument)
 {
-	struct armpmu_x_context *context = argument;
+	struct armpmu_x_pmu_context *pmu = argument;
 	struct armpmu_x_pmu_event *event;
 	struct armpmu_x_group *group;
 
-	armpmu_x_for_each_group(group, context) {
+	armpmu_x_for_each_group(group, pmu) {
 		if (!group->sampler) {
-			list_add_tail(&group->link, &context->cpu->mux.groups);
+			list_add_tail(&group->link, &pmu->pmu_cpu->mux.groups);
 		} else if (group->events->pinned) {
 			armpmu_x_for_each_group_event(event, group)
 				event->counter = event->pinned;
@@ -171,12 +180,12 @@ static void join_local(void *argument)
 	}
 }
 
-static void leave_local(void *argument)
+static void detach_local(void *argument)
 {
-	struct armpmu_x_context *context = argument;
+	struct armpmu_x_pmu_context *pmu = argument;
 	struct armpmu_x_group *group;
 
-	armpmu_x_for_each_group(group, context) {
+	armpmu_x_for_each_group(group, pmu) {
 		if (group->scheduled && group->sampler)
 			armpmu_x_sampler_end(group->sampler);
 		if (group->scheduled)
@@ -185,65 +194,62 @@ static void leave_local(void *argument)
 	}
 }
 
-static int refuse_busy(const struct armpmu_x_context *context, struct armpmu_x_refusal *err)
+/* No counter was free: name the likeliest owner. A session that samples never gives one up. */
+static int refuse_busy(const struct armpmu_x_cpu *cpu, struct armpmu_x_refusal *err)
 {
-	const struct armpmu_x_session *session, *holder = NULL;
+	const struct armpmu_x_context *other, *owner = NULL;
 
-	/* A session that samples keeps its counters, so it is the likelier cause. */
-	list_for_each_entry(session, &armpmu_x_sessions, link) {
-		const struct armpmu_x_context *other = session->contexts[context->cpu->id];
-
-		if (other && other->attached && session->config.nr_events &&
-		    (!holder || session->config.samples))
-			holder = session;
+	list_for_each_entry(other, &cpu->contexts, link) {
+		if (other->config->nr_events && (!owner || other->config->samples))
+			owner = other;
 	}
-	if (holder)
-		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_SESSION, holder->id);
+	if (owner)
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_SESSION, owner->session_id);
 	return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_DRIVER, 0);
 }
 
-/* On failure, the caller detaches. */
-int armpmu_x_groups_attach(struct armpmu_x_context *context, struct armpmu_x_refusal *err)
+int armpmu_x_pmu_attach(struct armpmu_x_pmu_context *pmu, struct armpmu_x_refusal *err)
 {
-	enum armpmu_x_reason reason = armpmu_x_pmu->unavailable_reason(context->cpu);
+	struct armpmu_x_cpu *cpu = pmu->context->cpu;
+	enum armpmu_x_reason reason = armpmu_x_pmu->unavailable_reason(cpu);
 	struct armpmu_x_group *group;
 	int ret;
 
-	armpmu_x_for_each_group(group, context)
+	armpmu_x_for_each_group(group, pmu)
 		fit_to_core(group);
 	if (reason == ARMPMU_X_REASON_ABSENT)
 		return 0;
 	if (reason)
 		return armpmu_x_refuse(err, reason, 0);
-	if (context->cpu->raw_units & ARMPMU_X_UNIT_PMU)
+	if (cpu->raw_units & ARMPMU_X_UNIT_PMU)
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_RAW, 0);
 
-	ret = check_sizes(context, err);
-	armpmu_x_for_each_group(group, context) {
+	ret = check_sizes(pmu, err);
+	armpmu_x_for_each_group(group, pmu) {
 		if (!ret && group->sampler)
-			ret = pin_group(group);
+			ret = pin_group(pmu, group);
 	}
 	if (!ret) {
-		armpmu_x_on_cpu(context->cpu, join_local, context);
-		ret = armpmu_x_alloc_balance(context->cpu);
+		armpmu_x_on_cpu(cpu, attach_local, pmu);
+		ret = armpmu_x_alloc_balance(pmu->pmu_cpu);
 	}
-	return ret == -EBUSY ? refuse_busy(context, err) : ret;
+	return ret == -EBUSY ? refuse_busy(cpu, err) : ret;
 }
 
-void armpmu_x_groups_detach(struct armpmu_x_context *context)
+void armpmu_x_pmu_detach(struct armpmu_x_pmu_context *pmu)
 {
 	struct armpmu_x_pmu_event *event;
 	struct armpmu_x_group *group;
 
-	armpmu_x_on_cpu(context->cpu, leave_local, context);
-	armpmu_x_for_each_group(group, context) {
+	armpmu_x_on_cpu(pmu->context->cpu, detach_local, pmu);
+	armpmu_x_for_each_group(group, pmu) {
 		if (group->sampler)
 			armpmu_x_sampler_quiesce(group->sampler);
 		armpmu_x_for_each_group_event(event, group)
 			unpin(&event->pinned);
 	}
-	unpin(&context->brbe.decoy);
-	context->brbe.counter = NULL;
+	unpin(&pmu->brbe.decoy);
+	pmu->brbe.counter = NULL;
 	/* The groups that remain have what they need, and may now get more of what they want. */
-	armpmu_x_alloc_balance(context->cpu);
+	armpmu_x_alloc_balance(pmu->pmu_cpu);
 }

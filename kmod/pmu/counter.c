@@ -4,6 +4,11 @@
 #include <linux/err.h>
 #include <asm/virt.h>
 
+#include "pmu/brbe.h"
+#include "pmu/counter.h"
+#include "pmu/cpu.h"
+#include "pmu/direct.h"
+#include "pmu/leased.h"
 #include "pmu/overflow.h"
 
 /* As with jiffies, the wrap comes early, so that every run tries the code that handles it. */
@@ -11,7 +16,7 @@
 
 const struct armpmu_x_pmu_ops *armpmu_x_pmu __read_mostly;
 
-int armpmu_x_pmu_init(void)
+int armpmu_x_pmu_choose_mode(void)
 {
 	unsigned int id;
 	int ret = -ENOENT;
@@ -72,18 +77,21 @@ static void arm_first_wrap_local(void *counter)
 	armpmu_x_pmu->arm(counter, FIRST_WRAP, ARMPMU_X_MAX_LEFT);
 }
 
-struct armpmu_x_counter *armpmu_x_counter_get(struct armpmu_x_cpu *cpu, enum armpmu_x_kind kind)
+struct armpmu_x_counter *armpmu_x_counter_get(struct armpmu_x_pmu_cpu *pmu_cpu,
+					      enum armpmu_x_kind kind)
 {
-	struct armpmu_x_counter *counter = cpu->counters;
+	struct armpmu_x_counter *counter = pmu_cpu->counters;
+	struct armpmu_x_cpu *cpu = pmu_cpu->cpu;
 	int ret;
 
 	armpmu_x_assert_hw_locked();
 	while (counter->held) {
-		if (++counter == cpu->counters + ARMPMU_X_MAX_COUNTERS)
+		if (++counter == pmu_cpu->counters + ARMPMU_X_MAX_COUNTERS)
 			return ERR_PTR(-EBUSY);
 	}
 	*counter = (struct armpmu_x_counter){
 		.cpu = cpu,
+		.pmu_cpu = pmu_cpu,
 		.kind = kind,
 		.type = armpmu_x_type_of(armpmu_x_kind_event(kind), 0),
 	};
@@ -91,6 +99,8 @@ struct armpmu_x_counter *armpmu_x_counter_get(struct armpmu_x_cpu *cpu, enum arm
 	if (ret)
 		return ERR_PTR(ret);
 	counter->held = true;
+	pmu_cpu->nr_held++;
+	cpu->session_units |= ARMPMU_X_UNIT_PMU;
 	armpmu_x_on_cpu(cpu, arm_first_wrap_local, counter);
 	return counter;
 }
@@ -100,28 +110,29 @@ void armpmu_x_counter_put(struct armpmu_x_counter *counter)
 	armpmu_x_assert_hw_locked();
 	armpmu_x_pmu->release(counter);
 	counter->held = false;
+	if (!--counter->pmu_cpu->nr_held)
+		counter->cpu->session_units &= ~ARMPMU_X_UNIT_PMU;
 }
 
 void armpmu_x_counters_disturb(struct armpmu_x_cpu *cpu)
 {
 	for (unsigned int slot = 0; slot < ARMPMU_X_MAX_COUNTERS; slot++)
-		cpu->counters[slot].disturbances++;
+		armpmu_x_pmu_cpu(cpu)->counters[slot].disturbances++;
 }
 
-/* With the PMU stopped and its flags cleared. This may be an NMI. */
 void armpmu_x_counter_overflow(struct armpmu_x_counter *counter, struct pt_regs *regs,
 			       bool throttled)
 {
-	struct armpmu_x_context *brbe_owner = READ_ONCE(counter->cpu->brbe_owner);
+	struct armpmu_x_brbe *brbe = READ_ONCE(counter->pmu_cpu->brbe);
 	struct armpmu_x_sampler *sampler = READ_ONCE(counter->sampler);
 
 	/* Any counter's overflow freezes BRBE, whoever it was counting for. */
-	if (brbe_owner)
-		armpmu_x_brbe_capture(brbe_owner, regs);
+	if (brbe)
+		armpmu_x_brbe_capture(brbe, regs);
 	if (sampler)
 		armpmu_x_sampler_overflow(sampler, regs, throttled);
 	else
 		armpmu_x_pmu->arm(counter, ARMPMU_X_MAX_LEFT, ARMPMU_X_MAX_LEFT);
-	if (brbe_owner)
-		armpmu_x_brbe_restart(brbe_owner);
+	if (brbe)
+		armpmu_x_brbe_restart(brbe);
 }

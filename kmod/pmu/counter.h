@@ -21,6 +21,7 @@
 #define ARMPMU_X_FILTER_EXCLUDE_ALL	((u32)(ARMPMU_X_BITS(TYPE, P) | ARMPMU_X_BITS(TYPE, U)))
 
 struct armpmu_x_cpu;
+struct armpmu_x_pmu_cpu;
 struct armpmu_x_sampler;
 struct perf_event;
 struct pt_regs;
@@ -35,6 +36,7 @@ enum armpmu_x_kind {
 
 struct armpmu_x_counter {
 	struct armpmu_x_cpu *cpu;
+	struct armpmu_x_pmu_cpu *pmu_cpu;
 	struct armpmu_x_sampler *sampler; /* who takes its overflows */
 	enum armpmu_x_kind kind;
 	bool held;
@@ -64,40 +66,34 @@ struct armpmu_x_pmu_ops {
 	void (*arm)(struct armpmu_x_counter *counter, u32 left, u32 period);
 };
 
+/* The operations of the mode that was chosen at load. */
 extern const struct armpmu_x_pmu_ops *armpmu_x_pmu;
-extern const struct armpmu_x_pmu_ops armpmu_x_direct_ops, armpmu_x_leased_ops;
 
 static inline bool armpmu_x_pmu_is_direct(void)
 {
-	return armpmu_x_pmu == &armpmu_x_direct_ops;
+	return armpmu_x_pmu->mode == ARMPMU_X_PMU_DIRECT;
 }
 
-/* Choose the mode. Whether the kernel's driver is there shows in a trial lease. */
-int armpmu_x_pmu_init(void);
-int armpmu_x_leased_try(unsigned int cpu);
-
-/* Whether perf has branch stacks on this CPU, as seen through one of our leases. */
-bool armpmu_x_leased_brbe_busy(const struct armpmu_x_counter *counter);
-
-/* Direct mode: hold a CPU's PMU and its interrupt. Counted; under the claims lock. */
-int armpmu_x_direct_get(struct armpmu_x_cpu *cpu);
-void armpmu_x_direct_put(struct armpmu_x_cpu *cpu);
-void armpmu_x_direct_suspend(struct armpmu_x_cpu *cpu);
-void armpmu_x_direct_resume(struct armpmu_x_cpu *cpu);
+int armpmu_x_pmu_choose_mode(void);
 
 enum armpmu_x_kind armpmu_x_kind_of(const struct armpmu_x_cpu *cpu, u16 number);
 u16 armpmu_x_kind_event(enum armpmu_x_kind kind);
+/* The value of PMEVTYPER that counts event @number at @levels, which may be none. */
 u32 armpmu_x_type_of(u16 number, u16 levels);
 
-/* Under the claims lock. With none left, the error is -EBUSY. */
-struct armpmu_x_counter *armpmu_x_counter_get(struct armpmu_x_cpu *cpu, enum armpmu_x_kind kind);
+/* Under hw_lock. If no counter is free, the error is -EBUSY. */
+struct armpmu_x_counter *armpmu_x_counter_get(struct armpmu_x_pmu_cpu *pmu_cpu,
+					      enum armpmu_x_kind kind);
 void armpmu_x_counter_put(struct armpmu_x_counter *counter);
 
-/* @throttled: the kernel's driver will leave the counter stopped until its next tick. */
+/*
+ * Handle an overflow, with the PMU stopped and its flags cleared. This may run in an NMI.
+ * @throttled means that the kernel's driver will leave the counter stopped until its next tick.
+ */
 void armpmu_x_counter_overflow(struct armpmu_x_counter *counter, struct pt_regs *regs,
 			       bool throttled);
 
-/* On @cpu: something else has written to the PMU, so no count there can be trusted. */
+/* On @cpu with interrupts off, after raw writes to its PMU: mark every count as disturbed. */
 void armpmu_x_counters_disturb(struct armpmu_x_cpu *cpu);
 
 #endif

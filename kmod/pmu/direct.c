@@ -4,6 +4,8 @@
 #include <asm/irq_regs.h>
 
 #include "core/irq.h"
+#include "pmu/cpu.h"
+#include "pmu/direct.h"
 #include "pmu/regs.h"
 
 /* Not the instruction counter, which firmware may trap. */
@@ -47,7 +49,7 @@ static void switch_off(void *cpu)
 
 static irqreturn_t overflow_interrupt(int irq, void *cookie)
 {
-	struct armpmu_x_cpu *cpu = armpmu_x_this_cpu();
+	const struct armpmu_x_direct *direct = &armpmu_x_this_pmu_cpu()->direct;
 	u64 pmcr = armpmu_x_read(PMCR_EL0);
 	u32 flags;
 
@@ -58,8 +60,8 @@ static irqreturn_t overflow_interrupt(int irq, void *cookie)
 	armpmu_x_write(PMOVSCLR_EL0, flags);
 	isb(); /* cleared before BRBE restarts, or it would freeze again */
 
-	for (u32 ours = flags & cpu->direct.used; ours; ours &= ours - 1)
-		armpmu_x_counter_overflow(cpu->direct.at[__ffs(ours)], get_irq_regs(), false);
+	for (u32 ours = flags & direct->used; ours; ours &= ours - 1)
+		armpmu_x_counter_overflow(direct->counters[__ffs(ours)], get_irq_regs(), false);
 
 	isb(); /* reloaded before they count again */
 	armpmu_x_write(PMCR_EL0, pmcr);
@@ -72,7 +74,7 @@ static enum armpmu_x_reason direct_unavailable_reason(const struct armpmu_x_cpu 
 
 	if (!cpu->caps.pmu_version)
 		return ARMPMU_X_REASON_ABSENT;
-	if (cpu->direct.irq)
+	if (armpmu_x_pmu_cpu(cpu)->direct.irq)
 		return ARMPMU_X_REASON_NONE;
 	/* Short of memory, let the claim find out. */
 	if (armpmu_x_irq_info_find(&info, ARMPMU_X_UNIT_PMU, cpu->id))
@@ -85,41 +87,44 @@ static enum armpmu_x_reason direct_unavailable_reason(const struct armpmu_x_cpu 
 
 int armpmu_x_direct_get(struct armpmu_x_cpu *cpu)
 {
+	struct armpmu_x_direct *direct = &armpmu_x_pmu_cpu(cpu)->direct;
 	struct armpmu_x_irq_info info;
 	int ret;
 
 	armpmu_x_assert_hw_locked();
-	if (!cpu->direct.users) {
+	if (!direct->users) {
 		ret = armpmu_x_irq_info_find(&info, ARMPMU_X_UNIT_PMU, cpu->id);
 		if (!ret)
-			ret = armpmu_x_irq_get(&cpu->direct.irq, &info, overflow_interrupt);
+			ret = armpmu_x_irq_get(&direct->irq, &info, overflow_interrupt);
 		if (ret)
 			return ret;
 		armpmu_x_on_cpu(cpu, reset, cpu);
-		armpmu_x_irq_enable(cpu->direct.irq, cpu);
+		armpmu_x_irq_enable(direct->irq, cpu);
 	}
-	cpu->direct.users++;
+	direct->users++;
 	return 0;
 }
 
 void armpmu_x_direct_put(struct armpmu_x_cpu *cpu)
 {
+	struct armpmu_x_direct *direct = &armpmu_x_pmu_cpu(cpu)->direct;
+
 	armpmu_x_assert_hw_locked();
-	if (--cpu->direct.users)
+	if (--direct->users)
 		return;
 	armpmu_x_on_cpu(cpu, switch_off, cpu);
-	armpmu_x_irq_put(&cpu->direct.irq, cpu);
+	armpmu_x_irq_put(&direct->irq, cpu);
 }
 
 static void occupy_local(void *argument)
 {
 	struct armpmu_x_counter *counter = argument;
-	struct armpmu_x_direct *direct = &counter->cpu->direct;
+	struct armpmu_x_direct *direct = &counter->pmu_cpu->direct;
 
 	/* Until now, deep idle did not restore the controls. */
 	if (!direct->used)
 		reset(counter->cpu);
-	direct->at[counter->index] = counter;
+	direct->counters[counter->index] = counter;
 	direct->used |= BIT(counter->index);
 	load(counter);
 }
@@ -129,17 +134,17 @@ static void vacate_local(void *argument)
 	struct armpmu_x_counter *counter = argument;
 
 	disable(BIT(counter->index));
-	counter->cpu->direct.used &= ~BIT(counter->index);
+	counter->pmu_cpu->direct.used &= ~BIT(counter->index);
 }
 
 static int direct_acquire(struct armpmu_x_counter *counter)
 {
+	const struct armpmu_x_direct *direct = &counter->pmu_cpu->direct;
 	struct armpmu_x_cpu *cpu = counter->cpu;
-	u32 spare = (BIT(cpu->caps.nr_counters) - 1) & ~cpu->direct.used;
+	u32 spare = (BIT(cpu->caps.nr_counters) - 1) & ~direct->used;
 	int ret;
 
-	if (counter->kind == ARMPMU_X_KIND_CYCLES &&
-	    !(cpu->direct.used & BIT(ARMPMU_X_CYCLE_COUNTER)))
+	if (counter->kind == ARMPMU_X_KIND_CYCLES && !(direct->used & BIT(ARMPMU_X_CYCLE_COUNTER)))
 		counter->index = ARMPMU_X_CYCLE_COUNTER;
 	else if (spare)
 		counter->index = __ffs(spare);
@@ -192,14 +197,14 @@ static void direct_arm(struct armpmu_x_counter *counter, u32 left, u32 period)
 
 void armpmu_x_direct_suspend(struct armpmu_x_cpu *cpu)
 {
-	struct armpmu_x_direct *direct = &cpu->direct;
+	struct armpmu_x_direct *direct = &armpmu_x_pmu_cpu(cpu)->direct;
 
 	if (!direct->used)
 		return;
 	armpmu_x_write(PMCR_EL0, control(cpu, false));
 	isb(); /* stopped before the values are read */
 	for (u32 left = direct->used; left; left &= left - 1) {
-		struct armpmu_x_counter *counter = direct->at[__ffs(left)];
+		struct armpmu_x_counter *counter = direct->counters[__ffs(left)];
 
 		direct_set_type(counter, counter->type);
 		counter->count = direct_read(counter);
@@ -210,14 +215,14 @@ void armpmu_x_direct_suspend(struct armpmu_x_cpu *cpu)
 
 void armpmu_x_direct_resume(struct armpmu_x_cpu *cpu)
 {
-	struct armpmu_x_direct *direct = &cpu->direct;
+	struct armpmu_x_direct *direct = &armpmu_x_pmu_cpu(cpu)->direct;
 
 	/* With the interrupt enabled, even an unused PMU must not be left as it powers up. */
 	if (!direct->used && !READ_ONCE(direct->irq))
 		return;
 	switch_off(cpu);
 	for (u32 left = direct->used; left; left &= left - 1)
-		load(direct->at[__ffs(left)]);
+		load(direct->counters[__ffs(left)]);
 	armpmu_x_write(PMOVSSET_EL0, direct->saved_overflows & direct->used);
 	armpmu_x_write(PMCR_EL0, control(cpu, true));
 	direct->saved_overflows = 0;

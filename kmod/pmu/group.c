@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A group on its counters: placing, gating and reading it. */
-#include "session/context.h"
+#include "pmu/group.h"
 
 static void note_disturbance(struct armpmu_x_pmu_event *event)
 {
@@ -9,8 +9,7 @@ static void note_disturbance(struct armpmu_x_pmu_event *event)
 		event->flags |= ARMPMU_X_COUNT_DISTURBED;
 }
 
-/* A shut counter stays on the hardware and counts nothing, so a switch need not read it. */
-void armpmu_x_group_set_filter(struct armpmu_x_group *group, bool enable)
+static __always_inline void set_filters(struct armpmu_x_group *group, bool enable)
 {
 	struct armpmu_x_pmu_event *event;
 
@@ -19,6 +18,17 @@ void armpmu_x_group_set_filter(struct armpmu_x_group *group, bool enable)
 			armpmu_x_pmu->set_type(event->counter,
 					       enable ? event->enabled_type : event->disabled_type);
 	}
+}
+
+void armpmu_x_group_filter_enable(struct armpmu_x_group *group)
+{
+	set_filters(group, true);
+}
+
+/* The counters stay enabled but count at no level, so a context switch need not read them. */
+void armpmu_x_group_filter_disable(struct armpmu_x_group *group)
+{
+	set_filters(group, false);
 }
 
 void armpmu_x_group_sched_in(struct armpmu_x_group *group, u64 now)
@@ -36,14 +46,14 @@ void armpmu_x_group_sched_in(struct armpmu_x_group *group, u64 now)
 	group->time_running -= armpmu_x_context_time(group->context, now);
 	group->scheduled = true;
 	if (group->context->active)
-		armpmu_x_group_set_filter(group, true);
+		armpmu_x_group_filter_enable(group);
 }
 
 void armpmu_x_group_sched_out(struct armpmu_x_group *group, u64 now)
 {
 	struct armpmu_x_pmu_event *event;
 
-	armpmu_x_group_set_filter(group, false);
+	armpmu_x_group_filter_disable(group);
 	isb(); /* the gates shut before the last reading */
 	armpmu_x_for_each_group_event(event, group) {
 		if (!event->counter)
@@ -84,7 +94,6 @@ void armpmu_x_group_read(struct armpmu_x_group *group, u64 now, struct armpmu_x_
 		*counts++ = total(group, event, now);
 }
 
-/* Add to a thread's @counts what has been counted since the last call. */
 void armpmu_x_group_account(struct armpmu_x_group *group, u64 now, struct armpmu_x_count *counts)
 {
 	struct armpmu_x_pmu_event *event;

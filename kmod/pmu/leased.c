@@ -9,6 +9,7 @@
 #include <linux/perf_event.h>
 
 #include "core/compat.h"
+#include "pmu/leased.h"
 #include "pmu/regs.h"
 
 /* What the kernel leaves in hw_perf_event.interrupts when it throttles an event. */
@@ -151,7 +152,7 @@ static void leased_arm(struct armpmu_x_counter *counter, u32 left, u32 period)
 
 bool armpmu_x_leased_brbe_busy(const struct armpmu_x_counter *counter)
 {
-	return !armpmu_x_pmu_is_direct() && armpmu_x_perf_branch_users(counter->lease);
+	return counter->lease && armpmu_x_perf_branch_users(counter->lease);
 }
 
 const struct armpmu_x_pmu_ops armpmu_x_leased_ops = {

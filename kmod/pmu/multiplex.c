@@ -10,22 +10,24 @@
 #include <linux/sched/clock.h>
 
 #include "core/compat.h"
-#include "session/context.h"
+#include "pmu/cpu.h"
+#include "pmu/group.h"
+#include "pmu/multiplex.h"
 
 #define ROTATE_NS	(2 * NSEC_PER_MSEC)
 
-static u64 counters_of_kind(const struct armpmu_x_cpu *cpu, u64 among, enum armpmu_x_kind kind)
+static u64 counters_of_kind(const struct armpmu_x_pmu_cpu *pmu_cpu, u64 among, enum armpmu_x_kind kind)
 {
 	u64 found = 0;
 
 	for (; among; among &= among - 1) {
-		if (cpu->counters[__ffs64(among)].kind == kind)
+		if (pmu_cpu->counters[__ffs64(among)].kind == kind)
 			found |= BIT_ULL(__ffs64(among));
 	}
 	return found;
 }
 
-static bool try_sched_in(struct armpmu_x_cpu *cpu, struct armpmu_x_group *group,
+static bool try_sched_in(struct armpmu_x_pmu_cpu *pmu_cpu, struct armpmu_x_group *group,
 			 u64 spare[ARMPMU_X_NR_KINDS], u64 now)
 {
 	struct armpmu_x_pmu_event *event;
@@ -37,16 +39,16 @@ static bool try_sched_in(struct armpmu_x_cpu *cpu, struct armpmu_x_group *group,
 	armpmu_x_for_each_group_event(event, group) {
 		if (!armpmu_x_pmu_event_is_supported(event))
 			continue;
-		event->counter = &cpu->counters[__ffs64(spare[event->kind])];
+		event->counter = &pmu_cpu->counters[__ffs64(spare[event->kind])];
 		spare[event->kind] &= spare[event->kind] - 1;
 	}
 	armpmu_x_group_sched_in(group, now);
 	return true;
 }
 
-static bool all_fit(const struct armpmu_x_cpu *cpu)
+static bool all_fit(const struct armpmu_x_pmu_cpu *pmu_cpu)
 {
-	const struct armpmu_x_multiplexer *mux = &cpu->mux;
+	const struct armpmu_x_multiplexer *mux = &pmu_cpu->mux;
 	const struct armpmu_x_group *group;
 
 	for (int kind = 0; kind < ARMPMU_X_NR_KINDS; kind++) {
@@ -54,7 +56,7 @@ static bool all_fit(const struct armpmu_x_cpu *cpu)
 
 		list_for_each_entry(group, &mux->groups, link)
 			needed += group->context->started ? group->needs[kind] : 0;
-		if (needed > hweight64(counters_of_kind(cpu, mux->shared, kind)))
+		if (needed > hweight64(counters_of_kind(pmu_cpu, mux->shared, kind)))
 			return false;
 	}
 	return true;
@@ -78,30 +80,30 @@ static bool wants_counters(const struct armpmu_x_multiplexer *mux,
 	return mux->multiplexing ? group->context->active : group->context->started;
 }
 
-static void sched_in_all(struct armpmu_x_cpu *cpu, u64 now)
+static void sched_in_all(struct armpmu_x_pmu_cpu *pmu_cpu, u64 now)
 {
-	struct armpmu_x_multiplexer *mux = &cpu->mux;
+	struct armpmu_x_multiplexer *mux = &pmu_cpu->mux;
 	struct armpmu_x_group *group;
 	u64 spare[ARMPMU_X_NR_KINDS];
 
 	for (int kind = 0; kind < ARMPMU_X_NR_KINDS; kind++)
-		spare[kind] = counters_of_kind(cpu, mux->shared, kind);
+		spare[kind] = counters_of_kind(pmu_cpu, mux->shared, kind);
 
 	mux->waiting = false;
 	list_for_each_entry(group, &mux->groups, link) {
 		if (!group->yields && wants_counters(mux, group))
-			mux->waiting |= !try_sched_in(cpu, group, spare, now);
+			mux->waiting |= !try_sched_in(pmu_cpu, group, spare, now);
 	}
 	list_for_each_entry(group, &mux->groups, link) {
 		if (group->yields && wants_counters(mux, group))
-			try_sched_in(cpu, group, spare, now);
+			try_sched_in(pmu_cpu, group, spare, now);
 	}
 }
 
 /* Share the counters out afresh, after a change in who is active. */
-void armpmu_x_multiplex_resched(struct armpmu_x_cpu *cpu, u64 now)
+void armpmu_x_multiplex_resched(struct armpmu_x_pmu_cpu *pmu_cpu, u64 now)
 {
-	struct armpmu_x_multiplexer *mux = &cpu->mux;
+	struct armpmu_x_multiplexer *mux = &pmu_cpu->mux;
 	struct armpmu_x_group *group;
 
 	/* A task that runs in short bursts never meets the timer, so its bursts add up. */
@@ -117,7 +119,7 @@ void armpmu_x_multiplex_resched(struct armpmu_x_cpu *cpu, u64 now)
 		if (group->scheduled)
 			armpmu_x_group_sched_out(group, now);
 	}
-	sched_in_all(cpu, now);
+	sched_in_all(pmu_cpu, now);
 
 	if (mux->waiting && !mux->timer_runs) {
 		mux->timer_runs = true;
@@ -126,12 +128,12 @@ void armpmu_x_multiplex_resched(struct armpmu_x_cpu *cpu, u64 now)
 }
 
 /* The same, after a change in the started groups or the shared counters. */
-void armpmu_x_multiplex_update(struct armpmu_x_cpu *cpu, u64 now)
+void armpmu_x_multiplex_update(struct armpmu_x_pmu_cpu *pmu_cpu, u64 now)
 {
-	struct armpmu_x_multiplexer *mux = &cpu->mux;
+	struct armpmu_x_multiplexer *mux = &pmu_cpu->mux;
 
-	mux->multiplexing = !all_fit(cpu);
-	armpmu_x_multiplex_resched(cpu, now);
+	mux->multiplexing = !all_fit(pmu_cpu);
+	armpmu_x_multiplex_resched(pmu_cpu, now);
 	/* The timer is pinned here, so it is not running, and cannot outlive the CPU. */
 	if (!mux->waiting && mux->timer_runs) {
 		mux->timer_runs = false;
@@ -141,12 +143,12 @@ void armpmu_x_multiplex_update(struct armpmu_x_cpu *cpu, u64 now)
 
 static enum hrtimer_restart rotate_timer_expired(struct hrtimer *timer)
 {
-	struct armpmu_x_cpu *cpu = container_of(timer, struct armpmu_x_cpu, mux.timer);
+	struct armpmu_x_pmu_cpu *pmu_cpu = container_of(timer, struct armpmu_x_pmu_cpu, mux.timer);
 
-	if (cpu->mux.waiting)
-		armpmu_x_multiplex_resched(cpu, sched_clock());
-	if (!cpu->mux.waiting) {
-		cpu->mux.timer_runs = false;
+	if (pmu_cpu->mux.waiting)
+		armpmu_x_multiplex_resched(pmu_cpu, sched_clock());
+	if (!pmu_cpu->mux.waiting) {
+		pmu_cpu->mux.timer_runs = false;
 		return HRTIMER_NORESTART;
 	}
 	/* From now, so that a turn is never cut short by a late interrupt. */

@@ -7,6 +7,7 @@
 
 #include "core/compat.h"
 #include "pmu/overflow.h"
+#include "pmu/sample.h"
 
 #define WINDOW_SAMPLES		64
 #define TIMED_EVERY		16
@@ -169,7 +170,8 @@ void armpmu_x_sampler_quiesce(struct armpmu_x_sampler *sampler)
 	hrtimer_cancel(&sampler->pause_ends);
 }
 
-struct armpmu_x_sampler *armpmu_x_sampler_create(struct armpmu_x_group *group,
+struct armpmu_x_sampler *armpmu_x_sampler_create(struct armpmu_x_pmu_context *pmu,
+						 struct armpmu_x_group *group,
 						 const struct armpmu_x_event *attr)
 {
 	struct armpmu_x_sampler *sampler;
@@ -179,6 +181,7 @@ struct armpmu_x_sampler *armpmu_x_sampler_create(struct armpmu_x_group *group,
 	if (!sampler)
 		return NULL;
 	sampler->context = group->context;
+	sampler->pmu = pmu;
 	sampler->group = group;
 	sampler->attr = attr;
 	sampler->period = attr->period;

@@ -3,7 +3,10 @@
 #ifndef ARMPMU_X_PMU_OVERFLOW_H
 #define ARMPMU_X_PMU_OVERFLOW_H
 
-#include "session/context.h"
+#include <linux/hrtimer.h>
+#include <linux/irq_work.h>
+
+#include "pmu/context.h"
 
 /* The latest run of samples, by which the rate is judged. */
 struct armpmu_x_rate_window {
@@ -15,6 +18,7 @@ struct armpmu_x_rate_window {
 
 struct armpmu_x_sampler {
 	struct armpmu_x_context *context;
+	struct armpmu_x_pmu_context *pmu;
 	struct armpmu_x_group *group;
 	const struct armpmu_x_event *attr;
 	struct armpmu_x_counter *counter;
@@ -35,7 +39,8 @@ struct armpmu_x_sampler {
 	struct hrtimer pause_ends;
 };
 
-struct armpmu_x_sampler *armpmu_x_sampler_create(struct armpmu_x_group *group,
+struct armpmu_x_sampler *armpmu_x_sampler_create(struct armpmu_x_pmu_context *pmu,
+						 struct armpmu_x_group *group,
 						 const struct armpmu_x_event *attr);
 /* On the CPU, once the group is placed, and before it is removed. */
 void armpmu_x_sampler_begin(struct armpmu_x_sampler *sampler);
@@ -45,10 +50,5 @@ void armpmu_x_sampler_quiesce(struct armpmu_x_sampler *sampler);
 
 void armpmu_x_sampler_overflow(struct armpmu_x_sampler *sampler, struct pt_regs *regs,
 			       bool throttled_by_kernel);
-
-/* pmu/sample.c */
-void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_regs *regs,
-			   u64 period, u64 now);
-void armpmu_x_throttle_write(const struct armpmu_x_sampler *sampler, u32 type, u64 now);
 
 #endif

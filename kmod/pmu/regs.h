@@ -5,6 +5,7 @@
 
 #include "core/cpu.h"
 #include "core/sysreg.h"
+#include "pmu/counter.h"
 
 u32 armpmu_x_read_count(unsigned int index);
 /* The counter then overflows when its low 32 bits wrap, however wide it is. */

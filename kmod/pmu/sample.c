@@ -7,7 +7,7 @@
 
 #include "core/compat.h"
 #include "pmu/overflow.h"
-#include "session/tasks.h"
+#include "pmu/sample.h"
 
 /* The frames of the interrupt itself, from here up to the code that it stopped. */
 #define MAX_HANDLER_FRAMES	32
@@ -42,7 +42,7 @@ static bool skidded_past_switch(const struct armpmu_x_context *context)
 
 static u64 current_ids(const struct armpmu_x_context *context)
 {
-	struct pid_namespace *ns = context->session->pid_ns;
+	struct pid_namespace *ns = context->pid_ns;
 
 	if (skidded_past_switch(context))
 		return context->prev_task.pid | (u64)context->prev_task.tid << 32;
@@ -155,6 +155,7 @@ static u64 *put_link_register(u64 *at, const struct pt_regs *regs)
 
 static bool report_losses(const struct armpmu_x_sampler *sampler, u64 ids, u64 now)
 {
+	struct armpmu_x_ring *ring = &sampler->pmu->ring;
 	struct armpmu_x_context *context = sampler->context;
 	u64 id = id_of(context, sampler->attr);
 	struct {
@@ -165,13 +166,13 @@ static bool report_losses(const struct armpmu_x_sampler *sampler, u64 ids, u64 n
 	} record = {
 		.header = { .type = PERF_RECORD_LOST, .size = sizeof(record) },
 		.id = id,
-		.lost = context->ring.unreported_losses,
+		.lost = ring->unreported_losses,
 		.trailer = { ids, now, context->cpu->id, id },
 	};
 
-	if (!armpmu_x_ring_write(context, &record, sizeof(record)))
+	if (!armpmu_x_ring_write(ring, &record, sizeof(record)))
 		return false;
-	context->ring.unreported_losses = 0;
+	ring->unreported_losses = 0;
 	return true;
 }
 
@@ -179,11 +180,12 @@ void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_reg
 			   u64 period, u64 now)
 {
 	struct armpmu_x_context *context = sampler->context;
-	const struct armpmu_x_session_config *config = &context->session->config;
-	struct perf_event_header *header = (void *)context->ring.record;
+	const struct armpmu_x_session_config *config = context->config;
+	struct armpmu_x_ring *ring = &sampler->pmu->ring;
+	struct perf_event_header *header = (void *)ring->record;
 	bool chains = config->flags & ARMPMU_X_CONFIG_CALL_CHAINS;
 	struct sample_regs sample_regs = get_sample_regs(sampler, regs);
-	u64 *at = context->ring.record + 1;
+	u64 *at = ring->record + 1;
 
 	*at++ = id_of(context, sampler->attr);
 	*at++ = sample_regs.pc;
@@ -196,7 +198,7 @@ void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_reg
 	if (chains)
 		at = put_callchain(at, sample_regs.kernel, sample_regs.user);
 	if (config->branch_types)
-		at = armpmu_x_brbe_write(at, context);
+		at = armpmu_x_brbe_write(at, &sampler->pmu->brbe);
 	if (chains) {
 		at = put_link_register(at, sample_regs.user);
 		at = put_link_register(at, sample_regs.kernel ?: sample_regs.user);
@@ -207,12 +209,12 @@ void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_reg
 		.size = (void *)at - (void *)header,
 	};
 
-	if ((!context->ring.unreported_losses || report_losses(sampler, sample_regs.ids, now)) &&
-	    armpmu_x_ring_write(context, header, header->size)) {
+	if ((!ring->unreported_losses || report_losses(sampler, sample_regs.ids, now)) &&
+	    armpmu_x_ring_write(ring, header, header->size)) {
 		context->status.samples++;
 	} else {
 		context->status.lost_samples++;
-		context->ring.unreported_losses++;
+		ring->unreported_losses++;
 	}
 }
 
@@ -235,5 +237,5 @@ void armpmu_x_throttle_write(const struct armpmu_x_sampler *sampler, u32 type, u
 		.trailer = { current_ids(context), now, context->cpu->id, id },
 	};
 
-	armpmu_x_ring_write(context, &record, sizeof(record));
+	armpmu_x_ring_write(&sampler->pmu->ring, &record, sizeof(record));
 }

@@ -4,7 +4,9 @@
 
 #include "core/uaccess.h"
 #include "raw/batch.h"
+#include "raw/execute.h"
 #include "raw/job.h"
+#include "raw/validate.h"
 
 #define PERSISTENT	(ARMPMU_X_RAW_HOLD | ARMPMU_X_RAW_KEEP)
 #define KNOWN_FLAGS	(PERSISTENT | ARMPMU_X_RAW_FORCE | ARMPMU_X_RAW_ACCEPT_TRAPS | \
@@ -80,6 +82,7 @@ static int call(struct armpmu_x_raw_job *job, smp_call_func_t function)
 static int run_job(struct armpmu_x_raw_job *job, struct armpmu_x_raw_batch *batch)
 {
 	struct armpmu_x_cpu *cpu = job->cpu;
+	const struct armpmu_x_raw_cpu *raw;
 	int ret;
 
 	if (!cpu->online)
@@ -87,15 +90,16 @@ static int run_job(struct armpmu_x_raw_job *job, struct armpmu_x_raw_batch *batc
 	ret = call(job, validate_local) ?: armpmu_x_raw_claim(cpu, &job->claim, job->err);
 	if (ret)
 		return ret;
+	raw = armpmu_x_raw_cpu(cpu);
 	if (armpmu_x_raw_claim_persists(&job->claim) &&
-	    !armpmu_x_raw_set_has_room(&cpu->raw->original.set, &job->changed))
+	    !armpmu_x_raw_set_has_room(&raw->original.set, &job->changed))
 		return armpmu_x_refuse(job->err, ARMPMU_X_REASON_RAW_LIMIT, ARMPMU_X_RAW_MAX_IMPDEF);
 	ret = call(job, run_local);
 
-	batch->buffer = (u64)cpu->raw->buffer.base;
+	batch->buffer = (u64)raw->buffer.base;
 	batch->spin_data = (u64)job->spin_data;
 	batch->held_units = cpu->raw_units & ~ARMPMU_X_UNIT_IMPDEF;
-	batch->spe_interrupts = READ_ONCE(cpu->raw->spe_interrupts);
+	batch->spe_interrupts = READ_ONCE(raw->spe_interrupts);
 	return ret;
 }
 
@@ -112,18 +116,19 @@ static int run_locked(struct armpmu_x_raw_job *job, struct armpmu_x_raw_batch *b
 	return ret;
 }
 
-int armpmu_x_raw_run(struct armpmu_x_file *file, void *batch)
+int armpmu_x_raw_run(const void *owner, struct armpmu_x_raw_batch *batch,
+		     struct armpmu_x_refusal *err)
 {
 	struct armpmu_x_raw_job *job;
-	int ret = validate_batch(batch, &file->refusal);
+	int ret = validate_batch(batch, err);
 
 	if (ret)
 		return ret;
 	job = kzalloc(sizeof(*job), GFP_KERNEL);
 	if (!job)
 		return -ENOMEM;
-	job->err = &file->refusal;
-	job->claim.file = file;
+	job->err = err;
+	job->claim.owner = owner;
 	ret = read_job(job, batch) ?: armpmu_x_raw_validate_form(job) ?: run_locked(job, batch) ?:
 	      write_results(job, batch);
 	kvfree(job->data);
@@ -132,21 +137,21 @@ int armpmu_x_raw_run(struct armpmu_x_file *file, void *batch)
 	return ret;
 }
 
-int armpmu_x_raw_restore(struct armpmu_x_file *file, void *argument)
+int armpmu_x_raw_restore(const void *owner, struct armpmu_x_raw_restore *restore,
+			 struct armpmu_x_refusal *err)
 {
-	struct armpmu_x_raw_restore *restore = argument;
 	unsigned int id;
 
 	if (restore->reserved)
-		return armpmu_x_malformed(&file->refusal);
+		return armpmu_x_malformed(err);
 	if (restore->cpu != -1 && !cpu_exists(restore->cpu))
-		return armpmu_x_refuse(&file->refusal, ARMPMU_X_REASON_BAD_CPU, 0);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_BAD_CPU, 0);
 
 	restore->nr_restored = 0;
 	armpmu_x_hw_lock();
 	for_each_possible_cpu(id) {
 		struct armpmu_x_cpu *cpu = armpmu_x_cpu(id);
-		u32 units = armpmu_x_raw_units_of(cpu, NULL) | armpmu_x_raw_units_of(cpu, file);
+		u32 units = armpmu_x_raw_units_of(cpu, NULL) | armpmu_x_raw_units_of(cpu, owner);
 
 		if (!units || (restore->cpu != -1 && restore->cpu != id))
 			continue;
@@ -157,26 +162,24 @@ int armpmu_x_raw_restore(struct armpmu_x_file *file, void *argument)
 	return 0;
 }
 
-void armpmu_x_raw_release(const struct armpmu_x_file *file)
+void armpmu_x_raw_release(const void *owner)
 {
 	unsigned int id;
 
 	armpmu_x_hw_lock();
 	for_each_possible_cpu(id)
-		armpmu_x_raw_undo(armpmu_x_cpu(id), armpmu_x_raw_units_of(armpmu_x_cpu(id), file));
+		armpmu_x_raw_undo(armpmu_x_cpu(id), armpmu_x_raw_units_of(armpmu_x_cpu(id), owner));
 	armpmu_x_hw_unlock();
 }
 
-/* No file is open, so only kept writes are left. Without units, no CPU looks at its hold. */
+/* No file is open, so the only writes left are those that were kept. */
 void armpmu_x_raw_exit(void)
 {
 	unsigned int id;
 
 	armpmu_x_raw_release(NULL);
 	armpmu_x_hw_lock();
-	for_each_possible_cpu(id) {
-		kfree(armpmu_x_cpu(id)->raw);
-		armpmu_x_cpu(id)->raw = NULL;
-	}
+	for_each_possible_cpu(id)
+		armpmu_x_raw_cpu_free(armpmu_x_cpu(id));
 	armpmu_x_hw_unlock();
 }

@@ -2,12 +2,13 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
+#include "core/context.h"
 #include "core/error.h"
-#include "core/irq.h"
+#include "core/pm.h"
 #include "core/sysreg.h"
-#include "raw/batch.h"
+#include "pmu/counter.h"
+#include "pmu/direct.h"
 #include "raw/claim.h"
-#include "session/context.h"
 #include "spe/device.h"
 
 #define PMU	ARMPMU_X_UNIT_PMU
@@ -17,54 +18,67 @@
 #define for_each_unit(unit, units) \
 	for (u32 left_ = (units), unit; (unit = left_ & -left_); left_ &= ~unit)
 
-u32 armpmu_x_raw_units_of(const struct armpmu_x_cpu *cpu, const struct armpmu_x_file *file)
+static DEFINE_PER_CPU(struct armpmu_x_raw_cpu *, raw_cpus);
+
+struct armpmu_x_raw_cpu *armpmu_x_raw_cpu(const struct armpmu_x_cpu *cpu)
 {
+	return per_cpu(raw_cpus, cpu->id);
+}
+
+u32 armpmu_x_raw_units_of(const struct armpmu_x_cpu *cpu, const void *owner)
+{
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 	u32 units = 0;
 
 	for_each_unit(unit, cpu->raw_units)
-		if (cpu->raw->files[__ffs(unit)] == file)
+		if (raw->owners[__ffs(unit)] == owner)
 			units |= unit;
 	return units;
+}
+
+/* A buffer event stays for the user to read, so its level-triggered line is masked instead. */
+static bool handle_buffer_event(void)
+{
+	struct armpmu_x_cpu *cpu = armpmu_x_this_cpu();
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
+
+	if (!(cpu->raw_units & SPE) || !(armpmu_x_read(PMBSR_EL1) & ARMPMU_X_BITS(PMBSR_EL1, S)))
+		return false;
+	armpmu_x_irq_mask(armpmu_x_spe_device_irq(cpu));
+	raw->spe_masked = true;
+	raw->spe_interrupts++;
+	return true;
 }
 
 /* In direct mode, holding the PMU gives its interrupt a handler. */
 static int get_device(struct armpmu_x_cpu *cpu, u32 unit, struct armpmu_x_refusal *err)
 {
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 	int ret;
 
-	if (cpu->raw->devices & unit)
+	if (raw->devices & unit)
 		return 0;
 	if (unit == SPE)
-		ret = armpmu_x_spe_device_get(cpu, err);
+		ret = armpmu_x_spe_device_get(cpu, handle_buffer_event, err);
 	else if (unit == PMU && armpmu_x_pmu_is_direct() && !armpmu_x_pmu->unavailable_reason(cpu))
 		ret = armpmu_x_direct_get(cpu);
 	else
 		return 0;
 	if (!ret)
-		cpu->raw->devices |= unit;
+		raw->devices |= unit;
 	return ret;
 }
 
 static void put_devices(struct armpmu_x_cpu *cpu, u32 units)
 {
-	units &= cpu->raw->devices;
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
+
+	units &= raw->devices;
 	if (units & SPE)
 		armpmu_x_spe_device_put(cpu);
 	if (units & PMU)
 		armpmu_x_direct_put(cpu);
-	cpu->raw->devices &= ~units;
-}
-
-static u32 session_using(const struct armpmu_x_cpu *cpu, u32 unit)
-{
-	const struct armpmu_x_session *session;
-
-	if (unit != PMU)
-		return (unit == SPE ? cpu->spe_owner : cpu->brbe_owner)->session->id;
-	list_for_each_entry(session, &armpmu_x_sessions, link)
-		if (session->config.nr_events && cpumask_test_cpu(cpu->id, session->config.cpus))
-			return session->id;
-	return 0;
+	raw->devices &= ~units;
 }
 
 static int claim_from_session(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim, u32 unit,
@@ -72,10 +86,10 @@ static int claim_from_session(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_clai
 {
 	if (unit == SPE && claim->buffer)
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_RAW_BUFFER_IN_USE,
-				       session_using(cpu, unit));
+				       armpmu_x_unit_session(cpu, unit));
 	if (!(claim->flags & ARMPMU_X_RAW_FORCE))
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_SESSION,
-				       session_using(cpu, unit));
+				       armpmu_x_unit_session(cpu, unit));
 	claim->forced |= unit;
 	return unit == PMU ? get_device(cpu, unit, err) : 0;
 }
@@ -83,7 +97,8 @@ static int claim_from_session(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_clai
 static int claim_spe(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim,
 		     struct armpmu_x_refusal *err)
 {
-	struct armpmu_x_raw_buffer *buffer = &cpu->raw->buffer;
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
+	struct armpmu_x_raw_buffer *buffer = &raw->buffer;
 	int ret = get_device(cpu, SPE, err);
 
 	if (ret == -EBUSY && (claim->flags & ARMPMU_X_RAW_FORCE) && !claim->buffer) {
@@ -93,7 +108,7 @@ static int claim_spe(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim,
 	}
 	if (ret || buffer->base)
 		return ret;
-	cpu->raw->spe_interrupts = 0;
+	raw->spe_interrupts = 0;
 	buffer->base = vzalloc_node(ARMPMU_X_RAW_BUFFER_BYTES, cpu_to_node(cpu->id));
 	return buffer->base ? 0 : -ENOMEM;
 }
@@ -101,14 +116,14 @@ static int claim_spe(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim,
 static int claim_unit(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim, u32 unit,
 		      struct armpmu_x_refusal *err)
 {
-	u32 ours = armpmu_x_raw_units_of(cpu, claim->file);
+	u32 ours = armpmu_x_raw_units_of(cpu, claim->owner);
 
 	/* Closing a file must not undo what was to be kept. */
 	if (!(claim->flags & ARMPMU_X_RAW_HOLD))
 		ours |= armpmu_x_raw_units_of(cpu, NULL);
 	if (cpu->raw_units & ~ours & unit)
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_RAW, 0);
-	if (armpmu_x_cpu_session_units(cpu) & unit)
+	if (cpu->session_units & unit)
 		return claim_from_session(cpu, claim, unit, err);
 	return unit == SPE ? claim_spe(cpu, claim, err) : get_device(cpu, unit, err);
 }
@@ -121,14 +136,15 @@ static int create_raw_cpu(struct armpmu_x_cpu *cpu)
 		return -ENOMEM;
 	raw->buffer.caps = &cpu->caps;
 	/* The CPU itself looks only once a cross-call has given it a unit or a device. */
-	cpu->raw = raw;
+	per_cpu(raw_cpus, cpu->id) = raw;
 	return 0;
 }
 
 int armpmu_x_raw_claim(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim,
 		       struct armpmu_x_refusal *err)
 {
-	int ret = cpu->raw ? 0 : create_raw_cpu(cpu);
+	int ret = armpmu_x_raw_cpu(cpu) ? 0 : create_raw_cpu(cpu);
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 
 	armpmu_x_assert_hw_locked();
 	if (ret)
@@ -140,16 +156,16 @@ int armpmu_x_raw_claim(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *clai
 			return ret;
 		}
 	}
-	if (armpmu_x_raw_claim_persists(claim) && !cpu->raw->has_pm_ref) {
+	if (armpmu_x_raw_claim_persists(claim) && !raw->has_pm_ref) {
 		armpmu_x_pm_get();
-		cpu->raw->has_pm_ref = true;
+		raw->has_pm_ref = true;
 	}
 	return 0;
 }
 
 void armpmu_x_raw_release_unused(struct armpmu_x_cpu *cpu)
 {
-	struct armpmu_x_raw_cpu *raw = cpu->raw;
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 
 	armpmu_x_assert_hw_locked();
 	if (!raw)
@@ -168,9 +184,11 @@ void armpmu_x_raw_release_unused(struct armpmu_x_cpu *cpu)
 
 u32 armpmu_x_raw_others_counters(const struct armpmu_x_cpu *cpu)
 {
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
+
 	if (armpmu_x_pmu_is_direct() || !cpu->caps.pmu_version)
 		return 0;
-	return armpmu_x_read(PMCNTENSET_EL0) & ~cpu->raw->enabled;
+	return armpmu_x_read(PMCNTENSET_EL0) & ~raw->enabled;
 }
 
 /* The kernel's driver tells nobody what it uses, but the registers do. */
@@ -194,39 +212,30 @@ int armpmu_x_raw_check_perf(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim 
 void armpmu_x_raw_persist(struct armpmu_x_cpu *cpu, const struct armpmu_x_raw_claim *claim,
 			  u32 others_counters)
 {
-	struct armpmu_x_raw_cpu *raw = cpu->raw;
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 
 	for_each_unit(unit, claim->units)
-		raw->files[__ffs(unit)] = claim->flags & ARMPMU_X_RAW_KEEP ? NULL : claim->file;
+		raw->owners[__ffs(unit)] = claim->flags & ARMPMU_X_RAW_KEEP ? NULL : claim->owner;
 	if (claim->units & PMU)
 		raw->enabled = armpmu_x_read(PMCNTENSET_EL0) & ~others_counters;
 	raw->forced |= claim->forced;
 	cpu->raw_units |= claim->units;
 }
 
-/* A buffer event stays for the user to read, so its level-triggered line is masked instead. */
-bool armpmu_x_raw_spe_interrupt(struct armpmu_x_cpu *cpu)
-{
-	if (!(cpu->raw_units & SPE) || !(armpmu_x_read(PMBSR_EL1) & ARMPMU_X_BITS(PMBSR_EL1, S)))
-		return false;
-	armpmu_x_irq_mask(cpu->spe_irq);
-	cpu->raw->spe_masked = true;
-	cpu->raw->spe_interrupts++;
-	return true;
-}
-
 void armpmu_x_raw_unmask(struct armpmu_x_cpu *cpu)
 {
-	if (!cpu->raw->spe_masked || (armpmu_x_read(PMBSR_EL1) & ARMPMU_X_BITS(PMBSR_EL1, S)))
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
+
+	if (!raw->spe_masked || (armpmu_x_read(PMBSR_EL1) & ARMPMU_X_BITS(PMBSR_EL1, S)))
 		return;
-	armpmu_x_irq_unmask(cpu->spe_irq);
-	cpu->raw->spe_masked = false;
+	armpmu_x_irq_unmask(armpmu_x_spe_device_irq(cpu));
+	raw->spe_masked = false;
 }
 
 /* perf may have taken counters since the writes. Unless forced on them, those are left alone. */
 static void load(struct armpmu_x_cpu *cpu, const struct armpmu_x_raw_state *state, u32 units)
 {
-	struct armpmu_x_raw_cpu *raw = cpu->raw;
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 	bool forced = raw->forced & units & PMU;
 
 	armpmu_x_raw_state_load(state, units, forced ? 0 : armpmu_x_raw_others_counters(cpu),
@@ -238,7 +247,7 @@ static void load(struct armpmu_x_cpu *cpu, const struct armpmu_x_raw_state *stat
 
 static void forget(struct armpmu_x_cpu *cpu, u32 units)
 {
-	struct armpmu_x_raw_cpu *raw = cpu->raw;
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 
 	armpmu_x_raw_set_drop(&raw->original.set, units);
 	if (units & PMU)
@@ -250,16 +259,19 @@ static void forget(struct armpmu_x_cpu *cpu, u32 units)
 static void undo_local(void *units)
 {
 	struct armpmu_x_cpu *cpu = armpmu_x_this_cpu();
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 
-	load(cpu, &cpu->raw->original, *(u32 *)units);
+	load(cpu, &raw->original, *(u32 *)units);
 	forget(cpu, *(u32 *)units);
 }
 
 void armpmu_x_raw_undo(struct armpmu_x_cpu *cpu, u32 units)
 {
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
+
 	if (!units)
 		return;
-	if (cpu->raw->offline)
+	if (raw->offline)
 		forget(cpu, units);
 	else
 		armpmu_x_on_cpu(cpu, undo_local, &units);
@@ -268,7 +280,7 @@ void armpmu_x_raw_undo(struct armpmu_x_cpu *cpu, u32 units)
 
 void armpmu_x_raw_suspend(struct armpmu_x_cpu *cpu)
 {
-	struct armpmu_x_raw_cpu *raw = cpu->raw;
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 
 	if (!cpu->raw_units || raw->offline)
 		return;
@@ -280,43 +292,50 @@ void armpmu_x_raw_suspend(struct armpmu_x_cpu *cpu)
 
 void armpmu_x_raw_resume(struct armpmu_x_cpu *cpu)
 {
-	if (cpu->raw_units && !cpu->raw->offline)
-		load(cpu, &cpu->raw->asleep, cpu->raw_units);
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
+
+	if (cpu->raw_units && !raw->offline)
+		load(cpu, &raw->asleep, cpu->raw_units);
 }
 
-static void leave_local(void *argument)
+static void offline_local(void *argument)
 {
 	struct armpmu_x_cpu *cpu = argument;
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 
 	armpmu_x_raw_suspend(cpu);
-	load(cpu, &cpu->raw->original, cpu->raw_units);
-	cpu->raw->offline = true;
+	load(cpu, &raw->original, cpu->raw_units);
+	raw->offline = true;
 }
 
 /* The sessions that writes were forced on start afresh when the CPU is back. */
 void armpmu_x_raw_cpu_offline(struct armpmu_x_cpu *cpu)
 {
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
+
 	if (cpu->raw_units)
-		armpmu_x_raw_undo(cpu, cpu->raw->forced);
+		armpmu_x_raw_undo(cpu, raw->forced);
 	if (!cpu->raw_units)
 		return;
-	armpmu_x_on_cpu(cpu, leave_local, cpu);
+	armpmu_x_on_cpu(cpu, offline_local, cpu);
 	put_devices(cpu, cpu->raw_units);
 }
 
-static void return_local(void *argument)
+static void online_local(void *argument)
 {
 	struct armpmu_x_cpu *cpu = argument;
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 
-	cpu->raw->offline = false;
+	raw->offline = false;
 	armpmu_x_raw_resume(cpu);
 }
 
 void armpmu_x_raw_cpu_online(struct armpmu_x_cpu *cpu)
 {
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 	struct armpmu_x_refusal err;
 
-	if (!cpu->raw || !cpu->raw->offline)
+	if (!raw || !raw->offline)
 		return;
 	for_each_unit(unit, cpu->raw_units) {
 		if (!get_device(cpu, unit, &err))
@@ -325,5 +344,12 @@ void armpmu_x_raw_cpu_online(struct armpmu_x_cpu *cpu)
 			cpu->id);
 		armpmu_x_raw_undo(cpu, unit);
 	}
-	armpmu_x_on_cpu(cpu, return_local, cpu);
+	armpmu_x_on_cpu(cpu, online_local, cpu);
+}
+
+/* With no unit in cpu->raw_units, the CPU's idle path does not use this memory. */
+void armpmu_x_raw_cpu_free(struct armpmu_x_cpu *cpu)
+{
+	kfree(armpmu_x_raw_cpu(cpu));
+	per_cpu(raw_cpus, cpu->id) = NULL;
 }

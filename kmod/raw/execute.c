@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "core/sysreg.h"
-#include "raw/job.h"
+#include "pmu/counter.h"
+#include "raw/execute.h"
 
 #define WRITES_BLIND	(ARMPMU_X_REG_WRITE_ONLY | ARMPMU_X_REG_SETS | ARMPMU_X_REG_CLEARS)
 
@@ -94,7 +95,7 @@ static noinline u64 spin(enum armpmu_x_raw_loop loop, u64 instructions, bool pau
 
 static bool run_step(struct armpmu_x_raw_job *job, struct armpmu_x_raw_step *step)
 {
-	struct armpmu_x_raw_buffer *buffer = &job->cpu->raw->buffer;
+	struct armpmu_x_raw_buffer *buffer = &armpmu_x_raw_cpu(job->cpu)->buffer;
 	struct armpmu_x_raw_op *op = &step->op;
 
 	switch (op->type) {
@@ -142,7 +143,7 @@ int armpmu_x_raw_execute(struct armpmu_x_raw_job *job)
 {
 	const struct armpmu_x_raw_claim *claim = &job->claim;
 	struct armpmu_x_cpu *cpu = job->cpu;
-	struct armpmu_x_raw_cpu *raw = cpu->raw;
+	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 	u32 others = armpmu_x_raw_others_counters(cpu);
 	bool persists = armpmu_x_raw_claim_persists(claim);
 	int ret;

@@ -49,11 +49,4 @@ static inline u64 armpmu_x_raw_step_value(const struct armpmu_x_raw_step *step,
 #define armpmu_x_raw_for_each_step(step, job) \
 	for (struct armpmu_x_raw_step *step = (job)->steps; step < (job)->steps + (job)->nr_steps; step++)
 
-/* In this order. The first needs no CPU; the others run on it, with interrupts off. */
-int armpmu_x_raw_validate_form(struct armpmu_x_raw_job *job);
-int armpmu_x_raw_validate_registers(struct armpmu_x_raw_job *job);
-/* These two need the claim. */
-int armpmu_x_raw_validate_buffer(struct armpmu_x_raw_job *job);
-int armpmu_x_raw_execute(struct armpmu_x_raw_job *job);
-
 #endif

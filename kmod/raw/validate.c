@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "raw/job.h"
+#include "raw/validate.h"
 
 /* What each type of step may have. */
 static const struct form {
@@ -131,7 +131,7 @@ int armpmu_x_raw_validate_registers(struct armpmu_x_raw_job *job)
 
 int armpmu_x_raw_validate_buffer(struct armpmu_x_raw_job *job)
 {
-	const struct armpmu_x_raw_buffer *buffer = &job->cpu->raw->buffer;
+	const struct armpmu_x_raw_buffer *buffer = &armpmu_x_raw_cpu(job->cpu)->buffer;
 	struct armpmu_x_raw_simulation sim;
 
 	if (!job->claim.buffer)

@@ -5,11 +5,10 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "core/cpu.h"
 #include "core/error.h"
 #include "core/uaccess.h"
 #include "pmu/counter.h"
-#include "session/session.h"
+#include "session/config.h"
 
 #define ALL_LEVELS	(ARMPMU_X_LEVEL_USER | ARMPMU_X_LEVEL_KERNEL)
 #define TASK_FLAGS	(ARMPMU_X_CONFIG_INHERIT | ARMPMU_X_CONFIG_PER_THREAD)
@@ -159,7 +158,6 @@ static int check_sample_contents(struct armpmu_x_session_config *config, struct 
 	return 0;
 }
 
-/* Free @config even on failure. */
 int armpmu_x_config_read(struct armpmu_x_session_config *config, const struct armpmu_x_config *uconfig,
 			 struct armpmu_x_refusal *err)
 {

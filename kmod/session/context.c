@@ -1,146 +1,111 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A context's life: its memory, and its hold on the hardware. */
-#include <linux/perf_event.h>
-#include <linux/poll.h>
+/* Creating a context, and claiming and releasing its units. */
 #include <linux/slab.h>
 
-#include "core/compat.h"
 #include "session/context.h"
+#include "session/session.h"
+#include "session/switch.h"
 
-static void wake_reader(struct irq_work *work)
+struct armpmu_x_session_context *armpmu_x_session_context_create(struct armpmu_x_session *session,
+								 unsigned int cpu)
 {
-	struct armpmu_x_context *context = container_of(work, typeof(*context), wakeup);
-	struct eventfd_ctx *eventfd = READ_ONCE(context->eventfd);
+	struct armpmu_x_session_context *sctx;
 
-	if (eventfd)
-		eventfd_signal(eventfd);
-	else
-		wake_up_interruptible_poll(context->session->readers, EPOLLIN | EPOLLRDNORM);
-}
-
-static int alloc_rings(struct armpmu_x_context *context)
-{
-	const struct armpmu_x_session_config *config = &context->session->config;
-	unsigned int cpu = context->cpu->id;
-
-	if (config->samples) {
-		context->ring.record = kmalloc_array_node(ARMPMU_X_RECORD_WORDS, sizeof(u64),
-							  GFP_KERNEL_ACCOUNT, cpu_to_node(cpu));
-		if (!context->ring.record)
-			return -ENOMEM;
-	}
-	if (config->branch_types) {
-		context->brbe.entries = kcalloc_node(ARMPMU_X_MAX_BRANCHES,
-						     sizeof(*context->brbe.entries),
-						     GFP_KERNEL_ACCOUNT, cpu_to_node(cpu));
-		if (!context->brbe.entries)
-			return -ENOMEM;
-	}
-	return armpmu_x_buffer_alloc(&context->control, armpmu_x_control_bytes(config), cpu) ?:
-	       armpmu_x_buffer_alloc(&context->ring.buffer, config->ring_bytes, cpu) ?:
-	       armpmu_x_buffer_alloc(&context->spe.buffer.ring, config->spe.ring_bytes, cpu);
-}
-
-struct armpmu_x_context *armpmu_x_context_create(struct armpmu_x_session *session, unsigned int cpu)
-{
-	const struct armpmu_x_session_config *config = &session->config;
-	struct armpmu_x_context *context;
-
-	/* Its size is rounded up so that it shares no cache line with another CPU's. */
-	context = kzalloc_node(ALIGN(sizeof(*context), cache_line_size()), GFP_KERNEL_ACCOUNT,
-			       cpu_to_node(cpu));
-	if (!context)
+	/* The size is rounded up so that it shares no cache line with another CPU's context. */
+	sctx = kzalloc_node(ALIGN(sizeof(*sctx), cache_line_size()), GFP_KERNEL_ACCOUNT,
+			    cpu_to_node(cpu));
+	if (!sctx)
 		return NULL;
-	context->session = session;
-	context->cpu = armpmu_x_cpu(cpu);
-	context->follows_tasks = config->flags & ARMPMU_X_CONFIG_TASKS;
-	context->per_thread = config->flags & ARMPMU_X_CONFIG_PER_THREAD;
-	context->ring.woken_at_tail = U64_MAX;
-	context->status.cpu = cpu;
-	init_irq_work(&context->wakeup, wake_reader);
-	armpmu_x_spe_init(&context->spe);
+	sctx->session = session;
+	sctx->per_thread = session->config.flags & ARMPMU_X_CONFIG_PER_THREAD;
 
-	if (alloc_rings(context) || armpmu_x_groups_create(context)) {
-		armpmu_x_context_destroy(context);
+	if (armpmu_x_context_init(&sctx->base, cpu, &session->config, session->pid_ns,
+				  session->readers) ||
+	    armpmu_x_pmu_context_init(&sctx->pmu, &sctx->base) ||
+	    armpmu_x_spe_init(&sctx->spe, &sctx->base)) {
+		armpmu_x_session_context_destroy(sctx);
 		return NULL;
 	}
-	return context;
+	return sctx;
 }
 
-/* It is detached, so nothing queues a wake-up any more. */
-void armpmu_x_context_destroy(struct armpmu_x_context *context)
+void armpmu_x_session_context_destroy(struct armpmu_x_session_context *sctx)
 {
-	irq_work_sync(&context->wakeup);
-	if (context->eventfd)
-		eventfd_ctx_put(context->eventfd);
-	armpmu_x_groups_destroy(context);
-	armpmu_x_buffer_free(&context->spe.buffer.ring);
-	armpmu_x_buffer_free(&context->ring.buffer);
-	armpmu_x_buffer_free(&context->control);
-	kfree(context->brbe.entries);
-	kfree(context->ring.record);
-	kfree(context);
+	armpmu_x_spe_destroy(&sctx->spe);
+	armpmu_x_pmu_context_destroy(&sctx->pmu);
+	armpmu_x_context_destroy(&sctx->base);
+	kfree(sctx);
 }
 
-static void release(struct armpmu_x_context *context)
+static void release_units(struct armpmu_x_session_context *sctx)
 {
-	armpmu_x_spe_detach(context);
-	armpmu_x_brbe_detach(context);
-	if (context->nr_groups)
-		armpmu_x_groups_detach(context);
+	armpmu_x_spe_detach(&sctx->spe);
+	armpmu_x_brbe_detach(&sctx->pmu.brbe);
+	if (sctx->pmu.nr_groups)
+		armpmu_x_pmu_detach(&sctx->pmu);
 }
 
-static int attach_unit(struct armpmu_x_context *context, u32 unit, struct armpmu_x_refusal *err)
+static int attach_unit(struct armpmu_x_session_context *sctx, u32 unit,
+		       struct armpmu_x_refusal *err)
 {
-	const struct armpmu_x_caps *caps = &context->cpu->caps;
+	const struct armpmu_x_caps *caps = &sctx->base.cpu->caps;
 
-	switch (context->session->config.units & unit) {
+	switch (sctx->base.config->units & unit) {
 	case ARMPMU_X_UNIT_PMU:
-		return armpmu_x_groups_attach(context, err);
+		return armpmu_x_pmu_attach(&sctx->pmu, err);
 	case ARMPMU_X_UNIT_SPE:
-		return armpmu_x_spe_unavailable_reason(caps) ? 0 : armpmu_x_spe_attach(context, err);
+		if (armpmu_x_spe_unavailable_reason(caps))
+			return 0;
+		return armpmu_x_spe_attach(&sctx->spe, err);
 	case ARMPMU_X_UNIT_BRBE:
-		return armpmu_x_brbe_unavailable_reason(caps) || !context->brbe.counter ? 0 :
-		       armpmu_x_brbe_attach(context, err);
+		/* With no sampled counter on this CPU, nothing would read the branches. */
+		if (armpmu_x_brbe_unavailable_reason(caps) || !sctx->pmu.brbe.counter)
+			return 0;
+		return armpmu_x_brbe_attach(&sctx->pmu.brbe, err);
 	default:
 		return 0;
 	}
 }
 
-/* All or nothing, except that a unit which this CPU can never use is left out. */
-int armpmu_x_context_attach(struct armpmu_x_context *context, struct armpmu_x_refusal *err)
+int armpmu_x_session_context_attach(struct armpmu_x_session_context *sctx,
+				    struct armpmu_x_refusal *err)
 {
+	struct armpmu_x_context *context = &sctx->base;
+	struct armpmu_x_cpu *cpu = context->cpu;
+
 	armpmu_x_assert_hw_locked();
 	for (u32 unit = ARMPMU_X_UNIT_PMU; unit <= ARMPMU_X_UNIT_BRBE; unit <<= 1) {
-		int ret = attach_unit(context, unit, err);
+		int ret = attach_unit(sctx, unit, err);
 
 		if (ret) {
 			err->unit = unit;
-			err->cpu = context->cpu->id;
-			release(context);
+			err->cpu = cpu->id;
+			release_units(sctx);
 			return ret;
 		}
 	}
-	context->attached = true;
-	if (context->nr_groups && context->cpu->caps.pmu_version)
-		context->status.units |= ARMPMU_X_UNIT_PMU;
-	context->status.units |= (context->spe.held ? ARMPMU_X_UNIT_SPE : 0) |
-				 (context->brbe.held ? ARMPMU_X_UNIT_BRBE : 0);
+	sctx->attached = true;
+	context->units = (sctx->pmu.nr_groups && cpu->caps.pmu_version ? ARMPMU_X_UNIT_PMU : 0) |
+			 (sctx->spe.held ? ARMPMU_X_UNIT_SPE : 0) |
+			 (sctx->pmu.brbe.held ? ARMPMU_X_UNIT_BRBE : 0);
+	context->status.units |= context->units;
+	list_add_tail(&context->link, &cpu->contexts);
 	return 0;
 }
 
-static void stop_local(void *context)
+static void stop_local(void *sctx)
 {
-	armpmu_x_context_sync(context, false);
+	armpmu_x_switch_sync(sctx, false);
 }
 
-void armpmu_x_context_detach(struct armpmu_x_context *context)
+void armpmu_x_session_context_detach(struct armpmu_x_session_context *sctx)
 {
 	armpmu_x_assert_hw_locked();
-	if (!context->attached)
+	if (!sctx->attached)
 		return;
-	if (context->started)
-		armpmu_x_on_cpu(context->cpu, stop_local, context);
-	release(context);
-	context->attached = false;
+	if (sctx->base.started)
+		armpmu_x_on_cpu(sctx->base.cpu, stop_local, sctx);
+	release_units(sctx);
+	list_del(&sctx->base.link);
+	sctx->attached = false;
 }

@@ -1,21 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A session's life, from CONFIGURE to the last close. */
 #include <linux/cred.h>
+#include <linux/err.h>
 #include <linux/nospec.h>
 #include <linux/slab.h>
 
-#include "api/netlink.h"
 #include "core/error.h"
+#include "core/pm.h"
+#include "session/config.h"
 #include "session/context.h"
+#include "session/notify.h"
+#include "session/session.h"
+#include "session/switch.h"
 #include "session/tasks.h"
+#include "session/tracepoints.h"
 #include "spe/device.h"
 
 LIST_HEAD(armpmu_x_sessions);
 static unsigned int nr_sessions;
 static u32 last_id;
 
-struct armpmu_x_context *armpmu_x_session_context(const struct armpmu_x_session *session,
-						  unsigned int cpu)
+struct armpmu_x_session_context *
+armpmu_x_session_find_context(const struct armpmu_x_session *session, unsigned int cpu)
 {
 	return cpu < nr_cpu_ids ? session->contexts[array_index_nospec(cpu, nr_cpu_ids)] : NULL;
 }
@@ -26,7 +32,7 @@ static void free_session(struct armpmu_x_session *session)
 
 	for (id = 0; session->contexts && id < nr_cpu_ids; id++) {
 		if (session->contexts[id])
-			armpmu_x_context_destroy(session->contexts[id]);
+			armpmu_x_session_context_destroy(session->contexts[id]);
 	}
 	kvfree(session->contexts);
 	armpmu_x_uncharge(&session->charge);
@@ -35,13 +41,13 @@ static void free_session(struct armpmu_x_session *session)
 	kfree(session);
 }
 
-static struct armpmu_x_session *alloc_session(struct armpmu_x_file *file)
+static struct armpmu_x_session *alloc_session(wait_queue_head_t *readers)
 {
 	struct armpmu_x_session *session = kzalloc(sizeof(*session), GFP_KERNEL_ACCOUNT);
 
 	if (!session)
 		return NULL;
-	session->readers = &file->readers;
+	session->readers = readers;
 	session->owner = get_pid(task_tgid(current));
 	session->pid_ns = ns_of_pid(session->owner);
 	session->uid = current_uid();
@@ -66,11 +72,17 @@ static int create_contexts(struct armpmu_x_session *session, struct armpmu_x_ref
 	if (!session->contexts)
 		return -ENOMEM;
 	armpmu_x_for_each_session_cpu(id, session) {
-		session->contexts[id] = armpmu_x_context_create(session, id);
+		session->contexts[id] = armpmu_x_session_context_create(session, id);
 		if (!session->contexts[id])
 			return -ENOMEM;
 	}
 	return 0;
+}
+
+/* The kernel's driver restores leased counters after deep idle. Nothing restores the rest. */
+static bool needs_pm(const struct armpmu_x_session_config *config)
+{
+	return armpmu_x_pmu_is_direct() || config->units != ARMPMU_X_UNIT_PMU;
 }
 
 /* What must be got outside the claims lock. */
@@ -85,7 +97,7 @@ static int get_callbacks(const struct armpmu_x_session_config *config)
 		armpmu_x_tracepoints_put(config);
 		return ret;
 	}
-	if (armpmu_x_pmu_is_direct() || config->units != ARMPMU_X_UNIT_PMU)
+	if (needs_pm(config))
 		armpmu_x_pm_get();
 	return 0;
 }
@@ -95,7 +107,7 @@ static void put_callbacks(const struct armpmu_x_session_config *config)
 	if (config->units & ARMPMU_X_UNIT_SPE)
 		armpmu_x_spe_unreserve();
 	armpmu_x_tracepoints_put(config);
-	if (armpmu_x_pmu_is_direct() || config->units != ARMPMU_X_UNIT_PMU)
+	if (needs_pm(config))
 		armpmu_x_pm_put();
 }
 
@@ -104,7 +116,7 @@ static void detach_all(struct armpmu_x_session *session)
 	unsigned int id;
 
 	armpmu_x_for_each_session_cpu(id, session)
-		armpmu_x_context_detach(session->contexts[id]);
+		armpmu_x_session_context_detach(session->contexts[id]);
 }
 
 static int claim_hardware(struct armpmu_x_session *session, struct armpmu_x_refusal *err)
@@ -119,7 +131,7 @@ static int claim_hardware(struct armpmu_x_session *session, struct armpmu_x_refu
 		return ret;
 	armpmu_x_for_each_session_cpu(id, session) {
 		if (armpmu_x_cpu(id)->online)
-			ret = armpmu_x_context_attach(session->contexts[id], err);
+			ret = armpmu_x_session_context_attach(session->contexts[id], err);
 		if (ret) {
 			detach_all(session);
 			return ret;
@@ -127,22 +139,21 @@ static int claim_hardware(struct armpmu_x_session *session, struct armpmu_x_refu
 	}
 	nr_sessions++;
 	session->id = ++last_id;
+	armpmu_x_for_each_session_cpu(id, session)
+		session->contexts[id]->base.session_id = session->id;
 	list_add_tail(&session->link, &armpmu_x_sessions);
 	return 0;
 }
 
-int armpmu_x_session_configure(struct armpmu_x_file *file, void *argument)
+struct armpmu_x_session *armpmu_x_session_create(const struct armpmu_x_config *uconfig,
+						 wait_queue_head_t *readers,
+						 struct armpmu_x_refusal *err)
 {
-	struct armpmu_x_refusal *err = &file->refusal;
-	struct armpmu_x_config *uconfig = argument;
-	struct armpmu_x_session *session;
+	struct armpmu_x_session *session = alloc_session(readers);
 	int ret;
 
-	if (file->session)
-		return armpmu_x_refuse(err, ARMPMU_X_REASON_ORDER, 0);
-	session = alloc_session(file);
 	if (!session)
-		return -ENOMEM;
+		return ERR_PTR(-ENOMEM);
 	ret = armpmu_x_config_read(&session->config, uconfig, err) ?:
 	      create_contexts(session, err) ?: get_callbacks(&session->config);
 	if (ret)
@@ -153,26 +164,22 @@ int armpmu_x_session_configure(struct armpmu_x_file *file, void *argument)
 	armpmu_x_hw_unlock();
 	if (ret)
 		goto err_callbacks;
-
-	uconfig->session_id = session->id;
-	/* Whole before it is seen. Pairs with the acquire in armpmu_x_file_session(). */
-	smp_store_release(&file->session, session);
-	return 0;
+	return session;
 
 err_callbacks:
 	put_callbacks(&session->config);
 err_session:
 	free_session(session);
-	return ret;
+	return ERR_PTR(ret);
 }
 
 static void sync_local(void *argument)
 {
 	struct armpmu_x_session *session = argument;
-	struct armpmu_x_context *context = session->contexts[smp_processor_id()];
+	struct armpmu_x_session_context *sctx = session->contexts[smp_processor_id()];
 
-	if (context->attached)
-		armpmu_x_context_sync(context, session->started);
+	if (sctx->attached)
+		armpmu_x_switch_sync(sctx, session->started);
 }
 
 void armpmu_x_session_sync(struct armpmu_x_session *session)
@@ -189,28 +196,21 @@ static void set_started(struct armpmu_x_session *session, bool started)
 	armpmu_x_hw_unlock();
 }
 
-int armpmu_x_session_start(struct armpmu_x_file *file, void *none)
+void armpmu_x_session_start(struct armpmu_x_session *session)
 {
 	/* The notices come first, so that their cost is not measured. */
-	if (!file->session->started) {
-		armpmu_x_notify_start(file->session);
-		set_started(file->session, true);
+	if (!session->started) {
+		armpmu_x_notify_start(session);
+		set_started(session, true);
 	}
-	return 0;
 }
 
-static void stop(struct armpmu_x_session *session)
+void armpmu_x_session_stop(struct armpmu_x_session *session)
 {
 	if (session->started) {
 		set_started(session, false);
 		armpmu_x_notify_stop(session);
 	}
-}
-
-int armpmu_x_session_stop(struct armpmu_x_file *file, void *none)
-{
-	stop(file->session);
-	return 0;
 }
 
 /*
@@ -219,7 +219,7 @@ int armpmu_x_session_stop(struct armpmu_x_file *file, void *none)
  */
 void armpmu_x_session_destroy(struct armpmu_x_session *session)
 {
-	stop(session);
+	armpmu_x_session_stop(session);
 	armpmu_x_hw_lock();
 	detach_all(session);
 	list_del(&session->link);
@@ -231,11 +231,11 @@ void armpmu_x_session_destroy(struct armpmu_x_session *session)
 }
 
 /* Nothing is measured on this CPU, and its totals must not pass for whole. */
-static void mark_incomplete(struct armpmu_x_context *context)
+static void mark_incomplete(struct armpmu_x_session_context *sctx)
 {
-	context->status.flags |= ARMPMU_X_STATUS_INCOMPLETE;
-	for (u32 i = 0; i < context->session->config.nr_events; i++)
-		context->events[i].flags |= ARMPMU_X_COUNT_DISTURBED;
+	sctx->base.status.flags |= ARMPMU_X_STATUS_INCOMPLETE;
+	for (u32 i = 0; i < sctx->session->config.nr_events; i++)
+		sctx->pmu.events[i].flags |= ARMPMU_X_COUNT_DISTURBED;
 }
 
 void armpmu_x_sessions_cpu_online(struct armpmu_x_cpu *cpu)
@@ -244,11 +244,11 @@ void armpmu_x_sessions_cpu_online(struct armpmu_x_cpu *cpu)
 	struct armpmu_x_refusal unused;
 
 	list_for_each_entry(session, &armpmu_x_sessions, link) {
-		struct armpmu_x_context *context = session->contexts[cpu->id];
+		struct armpmu_x_session_context *sctx = session->contexts[cpu->id];
 
-		if (context && armpmu_x_context_attach(context, &unused))
-			mark_incomplete(context);
-		else if (context)
+		if (sctx && armpmu_x_session_context_attach(sctx, &unused))
+			mark_incomplete(sctx);
+		else if (sctx)
 			armpmu_x_on_cpu(cpu, sync_local, session);
 	}
 }
@@ -259,6 +259,6 @@ void armpmu_x_sessions_cpu_offline(struct armpmu_x_cpu *cpu)
 
 	list_for_each_entry(session, &armpmu_x_sessions, link) {
 		if (session->contexts[cpu->id])
-			armpmu_x_context_detach(session->contexts[cpu->id]);
+			armpmu_x_session_context_detach(session->contexts[cpu->id]);
 	}
 }

@@ -3,137 +3,158 @@
 #include <linux/sched/clock.h>
 
 #include "session/context.h"
+#include "session/switch.h"
 #include "session/tasks.h"
 
-static void set_filters(struct armpmu_x_context *context, bool enable)
+/* The started contexts of each CPU. Only that CPU uses its list, with interrupts off. */
+static DEFINE_PER_CPU(struct list_head, started_contexts);
+
+static void filter_enable(struct armpmu_x_session_context *sctx)
 {
 	struct armpmu_x_group *group;
 
-	armpmu_x_for_each_group(group, context) {
+	armpmu_x_for_each_group(group, &sctx->pmu) {
 		if (group->scheduled)
-			armpmu_x_group_set_filter(group, enable);
+			armpmu_x_group_filter_enable(group);
 	}
 }
 
-static void account_to_thread(struct armpmu_x_context *context, u64 now)
+static void filter_disable(struct armpmu_x_session_context *sctx)
 {
 	struct armpmu_x_group *group;
 
-	armpmu_x_for_each_group(group, context)
-		armpmu_x_group_account(group, now,
-				       &context->task->counts[group->events - context->events]);
+	armpmu_x_for_each_group(group, &sctx->pmu) {
+		if (group->scheduled)
+			armpmu_x_group_filter_disable(group);
+	}
+}
+
+static void account_to_thread(struct armpmu_x_session_context *sctx, u64 now)
+{
+	struct armpmu_x_group *group;
+
+	armpmu_x_for_each_group(group, &sctx->pmu)
+		armpmu_x_group_account(group, now, &sctx->task->counts[group->index]);
 }
 
 /* Counters start before SPE and stop after it, so that its own events miss nothing. */
-static void activate(struct armpmu_x_context *context, struct task_struct *next)
+static void activate(struct armpmu_x_session_context *sctx, struct task_struct *next)
 {
 	u64 now = sched_clock();
 
-	context->active_since = now;
+	sctx->base.active_since = now;
 	barrier(); /* an NMI that sees it active reads the time */
-	context->active = true;
-	if (context->brbe.held)
-		armpmu_x_brbe_restart(context);
-	set_filters(context, true);
-	if (context->cpu->mux.multiplexing)
-		armpmu_x_multiplex_resched(context->cpu, now);
-	if (context->spe.held) {
+	sctx->base.active = true;
+	if (sctx->pmu.brbe.held)
+		armpmu_x_brbe_restart(&sctx->pmu.brbe);
+	filter_enable(sctx);
+	if (sctx->pmu.pmu_cpu->mux.multiplexing)
+		armpmu_x_multiplex_resched(sctx->pmu.pmu_cpu, now);
+	if (sctx->spe.held) {
 		isb(); /* the gates are open */
-		armpmu_x_spe_filter_enable(context, next);
+		armpmu_x_spe_filter_enable(&sctx->spe, next);
 	}
 }
 
-static void deactivate(struct armpmu_x_context *context)
+static void deactivate(struct armpmu_x_session_context *sctx)
 {
-	const struct armpmu_x_task *task = context->task;
+	const struct armpmu_x_task *task = sctx->task;
 	u64 now;
 
-	if (context->spe.held)
+	if (sctx->spe.held)
 		armpmu_x_spe_filter_disable();
-	set_filters(context, false);
-	if (task && context->ring.record) {
-		context->prev_task.pid = task->thread.pid;
-		context->prev_task.tid = task->thread.tid;
-		context->prev_task.user_pc = armpmu_x_user_regs(current) ?
-					     armpmu_x_user_regs(current)->pc : 0;
+	filter_disable(sctx);
+	if (task && sctx->pmu.ring.record) {
+		const struct pt_regs *regs = armpmu_x_user_regs(current);
+
+		sctx->base.prev_task.pid = task->thread.pid;
+		sctx->base.prev_task.tid = task->thread.tid;
+		sctx->base.prev_task.user_pc = regs ? regs->pc : 0;
 	}
 	now = sched_clock();
-	context->status.time_enabled += now - context->active_since;
-	context->active = false;
-	if (context->brbe.held)
-		armpmu_x_brbe_stop(context);
-	if (context->cpu->mux.multiplexing)
-		armpmu_x_multiplex_resched(context->cpu, now);
-	if (context->per_thread)
-		account_to_thread(context, now);
+	sctx->base.status.time_enabled += now - sctx->base.active_since;
+	sctx->base.active = false;
+	if (sctx->pmu.brbe.held)
+		armpmu_x_brbe_stop(&sctx->pmu.brbe);
+	if (sctx->pmu.pmu_cpu->mux.multiplexing)
+		armpmu_x_multiplex_resched(sctx->pmu.pmu_cpu, now);
+	if (sctx->per_thread)
+		account_to_thread(sctx, now);
 }
 
-/* Credit the thread that is running with what it has counted so far. */
-void armpmu_x_context_account(struct armpmu_x_context *context)
+void armpmu_x_switch_account(struct armpmu_x_session_context *sctx)
 {
-	if (context->per_thread && context->task)
-		account_to_thread(context, sched_clock());
+	if (sctx->per_thread && sctx->task)
+		account_to_thread(sctx, sched_clock());
 }
 
-static void retarget(struct armpmu_x_context *context, struct armpmu_x_task *task,
+static void retarget(struct armpmu_x_session_context *sctx, struct armpmu_x_task *task,
 		     struct task_struct *next)
 {
-	if (task && context->task) {
+	if (task && sctx->task) {
 		/* From one target to another, the counters and SPE just keep running. */
-		armpmu_x_context_account(context);
-		if (context->brbe.held)
-			armpmu_x_brbe_restart(context);
+		armpmu_x_switch_account(sctx);
+		if (sctx->pmu.brbe.held)
+			armpmu_x_brbe_restart(&sctx->pmu.brbe);
 	} else if (task) {
-		activate(context, next);
-	} else if (context->task) {
-		deactivate(context);
+		activate(sctx, next);
+	} else if (sctx->task) {
+		deactivate(sctx);
 	}
-	context->task = task;
+	sctx->task = task;
 }
 
-void armpmu_x_contexts_switch(struct armpmu_x_cpu *cpu, struct task_struct *next)
+void armpmu_x_switch_to(struct task_struct *next)
 {
-	struct armpmu_x_context *context;
+	struct list_head *started = this_cpu_ptr(&started_contexts);
+	struct armpmu_x_session_context *sctx;
 
-	list_for_each_entry(context, &cpu->contexts, link) {
-		if (context->follows_tasks)
-			retarget(context, armpmu_x_task_find(context->session, next), next);
-		else if (context->brbe.held)
-			armpmu_x_brbe_restart(context);
+	list_for_each_entry(sctx, started, link) {
+		if (sctx->base.follows_tasks)
+			retarget(sctx, armpmu_x_task_find(sctx->session, next), next);
+		else if (sctx->pmu.brbe.held)
+			armpmu_x_brbe_restart(&sctx->pmu.brbe);
 	}
 }
 
-static void start(struct armpmu_x_context *context)
+static void start(struct armpmu_x_session_context *sctx)
 {
-	context->started = true;
-	list_add_tail(&context->link, &context->cpu->contexts);
-	armpmu_x_multiplex_update(context->cpu, sched_clock());
-	if (context->spe.held)
-		armpmu_x_spe_start(context);
-	if (!context->follows_tasks)
-		activate(context, current);
+	sctx->base.started = true;
+	list_add_tail(&sctx->link, this_cpu_ptr(&started_contexts));
+	armpmu_x_multiplex_update(sctx->pmu.pmu_cpu, sched_clock());
+	if (sctx->spe.held)
+		armpmu_x_spe_start(&sctx->spe);
+	if (!sctx->base.follows_tasks)
+		activate(sctx, current);
 }
 
-static void stop(struct armpmu_x_context *context)
+static void stop(struct armpmu_x_session_context *sctx)
 {
-	if (context->active)
-		deactivate(context);
-	context->task = NULL;
-	if (context->spe.held)
-		armpmu_x_spe_stop(context);
-	list_del(&context->link);
-	context->started = false;
-	armpmu_x_multiplex_update(context->cpu, sched_clock());
+	if (sctx->base.active)
+		deactivate(sctx);
+	sctx->task = NULL;
+	if (sctx->spe.held)
+		armpmu_x_spe_stop(&sctx->spe);
+	list_del(&sctx->link);
+	sctx->base.started = false;
+	armpmu_x_multiplex_update(sctx->pmu.pmu_cpu, sched_clock());
 }
 
-/* Also finds out whether the task that is running here has come to be followed. */
-void armpmu_x_context_sync(struct armpmu_x_context *context, bool started)
+void armpmu_x_switch_sync(struct armpmu_x_session_context *sctx, bool started)
 {
 	lockdep_assert_irqs_disabled();
-	if (started && !context->started)
-		start(context);
-	else if (!started && context->started)
-		stop(context);
-	if (started && context->follows_tasks)
-		retarget(context, armpmu_x_task_find(context->session, current), current);
+	if (started && !sctx->base.started)
+		start(sctx);
+	else if (!started && sctx->base.started)
+		stop(sctx);
+	if (started && sctx->base.follows_tasks)
+		retarget(sctx, armpmu_x_task_find(sctx->session, current), current);
+}
+
+void armpmu_x_switch_init(void)
+{
+	unsigned int id;
+
+	for_each_possible_cpu(id)
+		INIT_LIST_HEAD(per_cpu_ptr(&started_contexts, id));
 }

@@ -10,7 +10,7 @@
 #include <linux/spinlock.h>
 
 #include "core/error.h"
-#include "session/context.h"
+#include "session/switch.h"
 #include "session/tasks.h"
 
 DEFINE_HASHTABLE(armpmu_x_tasks, ARMPMU_X_TASK_HASH_BITS);
@@ -54,8 +54,8 @@ static bool is_followed(const struct armpmu_x_session *session, const struct tas
 }
 
 /* It takes one of the @spares, if there are any. */
-static void follow(struct armpmu_x_session *session, struct task_struct *key, bool awaits_exec,
-		   struct list_head *spares)
+static void add_task(struct armpmu_x_session *session, struct task_struct *key, bool awaits_exec,
+		     struct list_head *spares)
 {
 	struct armpmu_x_followed *followed = &session->followed;
 	struct armpmu_x_task *task = NULL;
@@ -108,7 +108,7 @@ void armpmu_x_tasks_fork(struct task_struct *child)
 	for_each_in_bucket(parent, spare, current) {
 		if (parent->key == current &&
 		    parent->session->config.flags & ARMPMU_X_CONFIG_INHERIT)
-			follow(parent->session, child, parent->awaits_exec, NULL);
+			add_task(parent->session, child, parent->awaits_exec, NULL);
 	}
 	spin_unlock_irqrestore(&tasks_lock, flags);
 }
@@ -134,7 +134,7 @@ static void current_changes(bool leaves, bool gained_privileges)
 			WRITE_ONCE(task->awaits_exec, false);
 	}
 	if (followed)
-		armpmu_x_contexts_switch(armpmu_x_this_cpu(), current);
+		armpmu_x_switch_to(current);
 	spin_unlock_irqrestore(&tasks_lock, flags);
 }
 
@@ -161,7 +161,7 @@ static bool follow_threads(struct armpmu_x_session *session, struct task_struct 
 		if ((thread->flags & PF_EXITING) ||
 		    (thread != target && (flags & ARMPMU_X_FOLLOW_ONE_THREAD)))
 			continue;
-		follow(session, thread, flags & ARMPMU_X_FOLLOW_FROM_EXEC, spares);
+		add_task(session, thread, flags & ARMPMU_X_FOLLOW_FROM_EXEC, spares);
 		alive = true;
 	}
 	spin_unlock_irq(&tasks_lock);
@@ -169,16 +169,16 @@ static bool follow_threads(struct armpmu_x_session *session, struct task_struct 
 	return alive;
 }
 
-static int follow_process(struct armpmu_x_file *file, struct task_struct *target, u32 flags)
+static int follow_process(struct armpmu_x_session *session, struct task_struct *target, u32 flags,
+			  struct armpmu_x_refusal *err)
 {
 	u32 needed = flags & ARMPMU_X_FOLLOW_ONE_THREAD ? 1 : get_nr_threads(target);
-	struct armpmu_x_session *session = file->session;
 	struct armpmu_x_task *task, *next;
 	LIST_HEAD(spares);
 	int ret = 0;
 
 	if (READ_ONCE(session->followed.count) + needed > ARMPMU_X_MAX_THREADS)
-		return armpmu_x_refuse(&file->refusal, ARMPMU_X_REASON_THREAD_LIMIT, 0);
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_THREAD_LIMIT, 0);
 	while (needed-- && !ret) {
 		task = alloc_task(session, GFP_KERNEL);
 		if (task)
@@ -193,23 +193,22 @@ static int follow_process(struct armpmu_x_file *file, struct task_struct *target
 	return ret;
 }
 
-int armpmu_x_tasks_follow(struct armpmu_x_file *file, void *argument)
+int armpmu_x_tasks_follow(struct armpmu_x_session *session, const struct armpmu_x_follow *follow,
+			  struct armpmu_x_refusal *err)
 {
-	const struct armpmu_x_follow *follow = argument;
-	struct armpmu_x_session *session = file->session;
 	struct task_struct *target;
 	int ret;
 
 	if ((follow->flags & ~(ARMPMU_X_FOLLOW_FROM_EXEC | ARMPMU_X_FOLLOW_ONE_THREAD)) ||
 	    follow->reserved || !(session->config.flags & ARMPMU_X_CONFIG_TASKS))
-		return armpmu_x_malformed(&file->refusal);
+		return armpmu_x_malformed(err);
 
 	rcu_read_lock();
 	target = get_pid_task(find_pid_ns(follow->pid, session->pid_ns), PIDTYPE_PID);
 	rcu_read_unlock();
 	if (!target)
 		return -ESRCH;
-	ret = follow_process(file, target, follow->flags);
+	ret = follow_process(session, target, follow->flags, err);
 	put_task_struct(target);
 
 	/* One of them may be running at this moment. */

@@ -4,8 +4,6 @@
 #define ARMPMU_X_SESSION_TASKS_H
 
 #include <linux/hashtable.h>
-#include <linux/pid_namespace.h>
-#include <linux/sched/task_stack.h>
 
 #include "session/session.h"
 
@@ -38,30 +36,14 @@ static inline struct armpmu_x_task *armpmu_x_task_find(const struct armpmu_x_ses
 	return NULL;
 }
 
-/* The first namespace, which nearly all sessions are in, needs no lookup. */
-static inline u32 armpmu_x_pid_of(struct task_struct *task, struct pid_namespace *ns)
-{
-	return ns == &init_pid_ns ? task->tgid : task_tgid_nr_ns(task, ns);
-}
-
-static inline u32 armpmu_x_tid_of(struct task_struct *task, struct pid_namespace *ns)
-{
-	return ns == &init_pid_ns ? task->pid : task_pid_nr_ns(task, ns);
-}
-
-static inline struct pt_regs *armpmu_x_user_regs(struct task_struct *task)
-{
-	if (!task->mm || (task->flags & PF_KTHREAD) || !user_mode(task_pt_regs(task)))
-		return NULL;
-	return task_pt_regs(task);
-}
-
 /* From the tracepoints, in the task itself or, for a fork, in its parent. */
 void armpmu_x_tasks_fork(struct task_struct *child);
 void armpmu_x_tasks_exec(bool gained_privileges);
 void armpmu_x_tasks_exit(void);
 
-int armpmu_x_tasks_follow(struct armpmu_x_file *file, void *follow);
+int armpmu_x_tasks_follow(struct armpmu_x_session *session, const struct armpmu_x_follow *follow,
+			  struct armpmu_x_refusal *err);
+
 /* Once the session's contexts are detached. */
 void armpmu_x_tasks_release(struct armpmu_x_session *session);
 
@@ -70,11 +52,5 @@ struct armpmu_x_task *armpmu_x_task_copy_next(struct armpmu_x_session *session,
 					      struct armpmu_x_task *previous,
 					      struct armpmu_x_thread *thread,
 					      struct armpmu_x_count *counts);
-
-/* session/tracepoints.c: counted. They patch kernel text, so call them outside the claims lock. */
-int armpmu_x_tracepoints_init(void);
-void armpmu_x_tracepoints_exit(void);
-int armpmu_x_tracepoints_get(const struct armpmu_x_session_config *config);
-void armpmu_x_tracepoints_put(const struct armpmu_x_session_config *config);
 
 #endif

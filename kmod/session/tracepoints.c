@@ -5,8 +5,9 @@
 #include <linux/tracepoint.h>
 
 #include "core/compat.h"
-#include "session/context.h"
+#include "session/switch.h"
 #include "session/tasks.h"
+#include "session/tracepoints.h"
 
 struct probe {
 	const char *name;
@@ -20,7 +21,7 @@ struct probe {
 static void on_switch(void *unused, bool preempt, struct task_struct *previous,
 		      struct task_struct *next, unsigned int previous_state)
 {
-	armpmu_x_contexts_switch(armpmu_x_this_cpu(), next);
+	armpmu_x_switch_to(next);
 }
 
 static void on_fork(void *unused, ARMPMU_X_FORK_ARGUMENTS)

@@ -11,30 +11,29 @@
  */
 #include <linux/sched/clock.h>
 
-#include "session/context.h"
+#include "spe/buffer.h"
 
 /* A window holds a chunk, and the marker of a gap may follow it. */
 #define SLOTS_FOR_WINDOW	2
 
 /* Some cores deadlock unless a whole record fits below the limit. */
-static u64 min_window(const struct armpmu_x_context *context)
+static u64 min_window(const struct armpmu_x_spe_buffer *buffer)
 {
-	return 2ULL << ARMPMU_X_GET(PMSIDR_EL1, MaxSize, context->cpu->caps.pmsidr);
+	return 2ULL << ARMPMU_X_GET(PMSIDR_EL1, MaxSize, buffer->context->cpu->caps.pmsidr);
 }
 
-static u64 aligned_position(const struct armpmu_x_context *context)
+static u64 aligned_position(const struct armpmu_x_spe_buffer *buffer)
 {
-	return ALIGN(context->spe.buffer.position,
-		     BIT_ULL(ARMPMU_X_GET(PMBIDR_EL1, Align, context->cpu->caps.pmbidr)));
+	return ALIGN(buffer->position,
+		     BIT_ULL(ARMPMU_X_GET(PMBIDR_EL1, Align, buffer->context->cpu->caps.pmbidr)));
 }
 
 /* Go on in the same window and the same chunk, if they allow it. */
-bool armpmu_x_spe_buffer_resume(struct armpmu_x_context *context)
+bool armpmu_x_spe_buffer_resume(struct armpmu_x_spe_buffer *buffer)
 {
-	struct armpmu_x_spe_buffer *buffer = &context->spe.buffer;
-	u64 next = aligned_position(context);
+	u64 next = aligned_position(buffer);
 
-	if (next + min_window(context) > buffer->limit || (buffer->flags & ARMPMU_X_CHUNK_PARTIAL))
+	if (next + min_window(buffer) > buffer->limit || (buffer->flags & ARMPMU_X_CHUNK_PARTIAL))
 		return false;
 	/* Zero is the padding packet. */
 	memset(buffer->ring.base + buffer->position % buffer->ring.bytes, 0, next - buffer->position);
@@ -47,10 +46,9 @@ static bool has_pending(const struct armpmu_x_spe_buffer *buffer)
 	return buffer->position != buffer->start || buffer->flags;
 }
 
-void armpmu_x_spe_buffer_publish(struct armpmu_x_context *context)
+void armpmu_x_spe_buffer_publish(struct armpmu_x_spe_buffer *buffer)
 {
-	struct armpmu_x_control *control = armpmu_x_control(context);
-	struct armpmu_x_spe_buffer *buffer = &context->spe.buffer;
+	struct armpmu_x_control *control = armpmu_x_control(buffer->context);
 	unsigned int slot = buffer->chunk_head % ARMPMU_X_NR_CHUNKS;
 
 	if (!has_pending(buffer))
@@ -62,22 +60,21 @@ void armpmu_x_spe_buffer_publish(struct armpmu_x_context *context)
 		.time = sched_clock(),
 	};
 	buffer->chunk_starts[slot] = buffer->start;
-	context->status.spe_bytes += buffer->position - buffer->start;
+	buffer->context->status.spe_bytes += buffer->position - buffer->start;
 	buffer->start = buffer->position;
 	buffer->flags = 0;
 
 	WRITE_ONCE(buffer->chunk_head, buffer->chunk_head + 1);
 	/* The records and the chunk first, then the head. Pairs with the reader's acquire. */
 	smp_store_release(&control->chunk_head, buffer->chunk_head);
-	armpmu_x_context_wake(context);
+	armpmu_x_context_wake(buffer->context);
 }
 
 /* The end of a window that begins at @next, once the news is published; 0 if there is no room. */
-static u64 window_limit(const struct armpmu_x_context *context, u64 next)
+static u64 window_limit(const struct armpmu_x_spe_buffer *buffer, u64 next)
 {
-	const struct armpmu_x_spe_buffer *buffer = &context->spe.buffer;
 	/* The reader is done with the chunks before it. Pairs with its release. */
-	u64 chunk_tail = smp_load_acquire(&armpmu_x_control(context)->chunk_tail);
+	u64 chunk_tail = smp_load_acquire(&armpmu_x_control(buffer->context)->chunk_tail);
 	u64 waiting = buffer->chunk_head - chunk_tail;
 	u64 size = buffer->ring.bytes, tail, limit;
 
@@ -90,38 +87,35 @@ static u64 window_limit(const struct armpmu_x_context *context, u64 next)
 
 	limit = min(round_up(next + 1, size), round_down(tail + size, PAGE_SIZE));
 	/* An interrupt after each quarter gives the reader three in which to answer. */
-	if (!context->spe.polled)
-		limit = min(limit, round_up(next + max(size / 4, min_window(context)), PAGE_SIZE));
-	return limit >= next + min_window(context) ? limit : 0;
+	if (!buffer->polled)
+		limit = min(limit, round_up(next + max(size / 4, min_window(buffer)), PAGE_SIZE));
+	return limit >= next + min_window(buffer) ? limit : 0;
 }
 
 /* Publish what is written, and open the next window. Returns whether there was room for one. */
-bool armpmu_x_spe_buffer_advance(struct armpmu_x_context *context, bool mark_gap)
+bool armpmu_x_spe_buffer_advance(struct armpmu_x_spe_buffer *buffer, bool mark_gap)
 {
-	struct armpmu_x_spe_buffer *buffer = &context->spe.buffer;
-	u64 size = buffer->ring.bytes, next = aligned_position(context);
-	u64 min_useful = min_window(context), limit;
+	u64 size = buffer->ring.bytes, next = aligned_position(buffer);
+	u64 min_useful = min_window(buffer), limit;
 
 	/* With no interrupt to end it, a window must last until the next poll. */
-	if (context->spe.polled)
+	if (buffer->polled)
 		min_useful = max(min_useful, size / 4);
 	if (round_up(next + 1, size) - next < min_useful)
 		next = round_up(next + 1, size);
 
-	limit = window_limit(context, next);
+	limit = window_limit(buffer, next);
 	if (!limit && mark_gap)
 		buffer->flags |= ARMPMU_X_CHUNK_GAP;
-	armpmu_x_spe_buffer_publish(context);
+	armpmu_x_spe_buffer_publish(buffer);
 	buffer->start = next;
 	buffer->position = next;
 	buffer->limit = limit;
 	return limit;
 }
 
-bool armpmu_x_spe_buffer_is_readable(const struct armpmu_x_context *context)
+bool armpmu_x_spe_buffer_is_readable(const struct armpmu_x_spe_buffer *buffer)
 {
-	const struct armpmu_x_spe_buffer *buffer = &context->spe.buffer;
-
 	return buffer->ring.base &&
-	       READ_ONCE(buffer->chunk_head) != READ_ONCE(armpmu_x_control(context)->chunk_tail);
+	       READ_ONCE(buffer->chunk_head) != READ_ONCE(armpmu_x_control(buffer->context)->chunk_tail);
 }

@@ -5,7 +5,7 @@
 #include "core/compat.h"
 #include "core/error.h"
 #include "core/sysreg.h"
-#include "session/context.h"
+#include "spe/config.h"
 
 #define BASIC_TYPES	(ARMPMU_X_SPE_TYPE_BRANCH | ARMPMU_X_SPE_TYPE_LOAD | ARMPMU_X_SPE_TYPE_STORE)
 #define COUNTS_16_BIT	3
@@ -87,7 +87,7 @@ static void probe_event_filters_local(void *argument)
 
 int armpmu_x_spe_config_prepare(struct armpmu_x_context *context, struct armpmu_x_refusal *err)
 {
-	const struct armpmu_x_spe_config *config = &context->session->config.spe;
+	const struct armpmu_x_spe_config *config = &context->config->spe;
 	struct event_filters lacking = { config->event_filter, config->inv_event_filter };
 	struct armpmu_x_status *status = &context->status;
 	int ret = check_features(config, &context->cpu->caps, err);

@@ -9,10 +9,15 @@
 
 #include "core/compat.h"
 #include "core/error.h"
-#include "core/irq.h"
 #include "core/sysreg.h"
-#include "raw/batch.h"
-#include "session/context.h"
+#include "spe/device.h"
+
+struct spe_cpu {
+	struct armpmu_x_irq *irq;
+	armpmu_x_spe_handler_t handler;	/* the owner's; it changes only on this CPU */
+};
+
+static DEFINE_PER_CPU(struct spe_cpu, spe_cpus);
 
 static DEFINE_MUTEX(reservations_lock);
 static unsigned int reservations;
@@ -86,20 +91,21 @@ void armpmu_x_spe_reset(void)
 	isb(); /* the interrupt is withdrawn */
 }
 
-static void reset_local(void *unused)
+static void change_owner_local(void *argument)
 {
+	const armpmu_x_spe_handler_t *handler = argument;
+
 	armpmu_x_spe_reset();
+	this_cpu_ptr(&spe_cpus)->handler = *handler;
 }
 
 static irqreturn_t buffer_interrupt(int irq, void *cookie)
 {
-	struct armpmu_x_cpu *cpu = armpmu_x_this_cpu();
+	armpmu_x_spe_handler_t handler = this_cpu_ptr(&spe_cpus)->handler;
 
 	if (!ARMPMU_X_GET(PMBSR_EL1, S, armpmu_x_read(PMBSR_EL1)))
 		return IRQ_NONE;
-	if (cpu->spe_owner && cpu->spe_owner->spe.enabled)
-		armpmu_x_spe_flush(cpu->spe_owner);
-	else if (!armpmu_x_raw_spe_interrupt(cpu))
+	if (!handler || !handler())
 		armpmu_x_spe_reset(); /* the line stays raised until the event is cleared */
 	return IRQ_HANDLED;
 }
@@ -129,8 +135,9 @@ void armpmu_x_spe_clear_stale_irq(const struct armpmu_x_cpu *cpu)
 	local_irq_restore(flags);
 }
 
-enum armpmu_x_reason armpmu_x_spe_device_unavailable_reason(const struct armpmu_x_cpu *cpu,
-							    char driver[ARMPMU_X_DRIVER_NAME_BYTES])
+enum armpmu_x_reason
+armpmu_x_spe_device_unavailable_reason(const struct armpmu_x_cpu *cpu,
+				       char driver[ARMPMU_X_DRIVER_NAME_BYTES])
 {
 	struct armpmu_x_irq_info info;
 
@@ -144,8 +151,10 @@ enum armpmu_x_reason armpmu_x_spe_device_unavailable_reason(const struct armpmu_
 	return ARMPMU_X_REASON_HELD_BY_DRIVER;
 }
 
-int armpmu_x_spe_device_get(struct armpmu_x_cpu *cpu, struct armpmu_x_refusal *err)
+int armpmu_x_spe_device_get(struct armpmu_x_cpu *cpu, armpmu_x_spe_handler_t handler,
+			    struct armpmu_x_refusal *err)
 {
+	struct spe_cpu *spe_cpu = per_cpu_ptr(&spe_cpus, cpu->id);
 	struct armpmu_x_irq_info info;
 	int ret;
 
@@ -153,16 +162,25 @@ int armpmu_x_spe_device_get(struct armpmu_x_cpu *cpu, struct armpmu_x_refusal *e
 	if (ret)
 		return ret;
 	ret = has_other_driver(&info) ? -EBUSY :
-	      armpmu_x_irq_get(&cpu->spe_irq, &info, buffer_interrupt);
+	      armpmu_x_irq_get(&spe_cpu->irq, &info, buffer_interrupt);
+	if (ret == -EBUSY)
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_DRIVER, 0);
 	if (ret)
-		return ret == -EBUSY ? armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_DRIVER, 0) : ret;
-	armpmu_x_on_cpu(cpu, reset_local, NULL);
-	armpmu_x_irq_enable(cpu->spe_irq, cpu);
+		return ret;
+	armpmu_x_on_cpu(cpu, change_owner_local, &handler);
+	armpmu_x_irq_enable(spe_cpu->irq, cpu);
 	return 0;
 }
 
 void armpmu_x_spe_device_put(struct armpmu_x_cpu *cpu)
 {
-	armpmu_x_on_cpu(cpu, reset_local, NULL);
-	armpmu_x_irq_put(&cpu->spe_irq, cpu);
+	armpmu_x_spe_handler_t none = NULL;
+
+	armpmu_x_on_cpu(cpu, change_owner_local, &none);
+	armpmu_x_irq_put(&per_cpu_ptr(&spe_cpus, cpu->id)->irq, cpu);
+}
+
+struct armpmu_x_irq *armpmu_x_spe_device_irq(const struct armpmu_x_cpu *cpu)
+{
+	return per_cpu_ptr(&spe_cpus, cpu->id)->irq;
 }

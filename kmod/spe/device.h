@@ -1,37 +1,46 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Holding SPE against other drivers, and its interrupt. */
+/* Owning SPE's platform device and its interrupt, for a session or for raw access. */
 #ifndef ARMPMU_X_SPE_DEVICE_H
 #define ARMPMU_X_SPE_DEVICE_H
 
 #include "core/cpu.h"
-
-#define ARMPMU_X_DRIVER_NAME_BYTES	32
+#include "core/irq.h"
 
 /*
- * Bind SPE's platform devices that no other driver has. Counted. Call these
- * outside the claims lock: a driver's probe holds a device and waits for hotplug.
+ * Called in the interrupt for a buffer event, on the CPU that raised it. The handler must clear
+ * the event or mask the interrupt. If it returns false instead, SPE is reset.
+ */
+typedef bool (*armpmu_x_spe_handler_t)(void);
+
+/*
+ * Bind each SPE platform device that no other driver has. Calls are counted. Do not hold
+ * hw_lock: another driver's probe may hold the device's lock while it waits for hotplug.
  */
 int armpmu_x_spe_reserve(void);
 void armpmu_x_spe_unreserve(void);
 
 /*
- * With a reservation, under the claims lock, for a CPU whose ID registers allow SPE. Getting it
- * resets SPE there, and sets @cpu->spe_line if firmware names an interrupt.
- * Putting it stops SPE. A CPU has one holder: a session, or raw access.
+ * Under hw_lock, for a CPU whose ID registers allow SPE. A session also needs a reservation.
+ * Both calls reset SPE on @cpu. The caller sees to it that a CPU has one owner at a time.
  */
-int armpmu_x_spe_device_get(struct armpmu_x_cpu *cpu, struct armpmu_x_refusal *err);
+int armpmu_x_spe_device_get(struct armpmu_x_cpu *cpu, armpmu_x_spe_handler_t handler,
+			    struct armpmu_x_refusal *err);
 void armpmu_x_spe_device_put(struct armpmu_x_cpu *cpu);
 
-/* NONE, NO_INTERRUPT, or HELD_BY_DRIVER and perhaps its name. Under the claims lock. */
-enum armpmu_x_reason armpmu_x_spe_device_unavailable_reason(const struct armpmu_x_cpu *cpu,
-							    char driver[ARMPMU_X_DRIVER_NAME_BYTES]);
+/* For the device's owner: @cpu's interrupt, or NULL if firmware names none. */
+struct armpmu_x_irq *armpmu_x_spe_device_irq(const struct armpmu_x_cpu *cpu);
+
+/* Under hw_lock. NONE, NO_INTERRUPT, or HELD_BY_DRIVER with its name in @driver if known. */
+enum armpmu_x_reason
+armpmu_x_spe_device_unavailable_reason(const struct armpmu_x_cpu *cpu,
+				       char driver[ARMPMU_X_DRIVER_NAME_BYTES]);
 
 /* On a CPU that has come online, once its capabilities are known. */
 void armpmu_x_spe_clear_stale_irq(const struct armpmu_x_cpu *cpu);
 
 /* On the CPU, with interrupts off: stop sampling, drain, and disable the buffer. */
 void armpmu_x_spe_halt(void);
-/* The same, and then clear what a power-up leaves unknown, and any buffer event. */
+/* Halt, then clear any buffer event and the registers that a power-up leaves unknown. */
 void armpmu_x_spe_reset(void);
 
 #endif

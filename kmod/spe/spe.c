@@ -6,22 +6,25 @@
 #include <linux/sched/clock.h>
 
 #include "core/compat.h"
-#include "core/error.h"
 #include "core/sysreg.h"
-#include "session/context.h"
+#include "spe/config.h"
 #include "spe/device.h"
+#include "spe/spe.h"
 
 #define POLL_NS			(2 * NSEC_PER_MSEC)
 #define STATUS_BUFFER_FULL	1
 
-static u64 context_now(const struct armpmu_x_context *context)
+/* The session that owns each CPU's SPE, or NULL. It changes only on that CPU. */
+static DEFINE_PER_CPU(struct armpmu_x_spe *, spe_owner);
+
+static u64 context_now(const struct armpmu_x_spe *spe)
 {
-	return armpmu_x_context_time(context, sched_clock());
+	return armpmu_x_context_time(spe->context, sched_clock());
 }
 
-static bool discards(const struct armpmu_x_context *context)
+static bool discards(const struct armpmu_x_spe *spe)
 {
-	return context->session->config.spe.flags & ARMPMU_X_SPE_DISCARD;
+	return spe->context->config->spe.flags & ARMPMU_X_SPE_DISCARD;
 }
 
 /* A window does not wrap, so its start tells the lap for any offset in it. */
@@ -30,19 +33,17 @@ static u64 address_of(const struct armpmu_x_spe_buffer *buffer, u64 offset)
 	return (uintptr_t)buffer->ring.base + offset - round_down(buffer->start, buffer->ring.bytes);
 }
 
-void armpmu_x_spe_filter_enable(struct armpmu_x_context *context, const struct task_struct *next)
+void armpmu_x_spe_filter_enable(struct armpmu_x_spe *spe, const struct task_struct *next)
 {
-	struct armpmu_x_spe *spe = &context->spe;
-
 	if (!spe->enabled)
 		return;
 	/* The scheduler sets this only later, and records would name the outgoing thread. */
-	if (next != current && ARMPMU_X_GET(PMSCR, CX, context->status.pmscr)) {
+	if (next != current && ARMPMU_X_GET(PMSCR, CX, spe->context->status.pmscr)) {
 		write_sysreg(next->pid, contextidr_el1);
 		isb();
 	}
-	armpmu_x_write(PMSCR_EL1, context->status.pmscr);
-	if (spe->polled && !spe->timer_runs) {
+	armpmu_x_write(PMSCR_EL1, spe->context->status.pmscr);
+	if (spe->buffer.polled && !spe->timer_runs) {
 		spe->timer_runs = true;
 		hrtimer_start(&spe->poll, POLL_NS, HRTIMER_MODE_REL_PINNED_HARD);
 	}
@@ -54,21 +55,21 @@ void armpmu_x_spe_filter_disable(void)
 	isb(); /* before anything of the next task's runs */
 }
 
-static void enable(struct armpmu_x_context *context)
+static void enable(struct armpmu_x_spe *spe)
 {
-	const struct armpmu_x_spe_buffer *buffer = &context->spe.buffer;
+	const struct armpmu_x_spe_buffer *buffer = &spe->buffer;
 	u64 limit = 0;
 
-	if (!discards(context)) {
+	if (!discards(spe)) {
 		armpmu_x_write(PMBPTR_EL1, address_of(buffer, buffer->position));
 		limit = address_of(buffer, buffer->limit);
 	}
 	isb(); /* a stale pointer beside the new limit could deadlock the core */
-	armpmu_x_write(PMBLIMITR_EL1, limit | context->status.pmblimitr);
+	armpmu_x_write(PMBLIMITR_EL1, limit | spe->context->status.pmblimitr);
 	isb(); /* the buffer is ready before sampling begins */
-	context->spe.enabled = true;
-	if (context->active)
-		armpmu_x_spe_filter_enable(context, current);
+	spe->enabled = true;
+	if (spe->context->active)
+		armpmu_x_spe_filter_enable(spe, current);
 }
 
 static bool is_fault(u64 pmbsr)
@@ -78,89 +79,88 @@ static bool is_fault(u64 pmbsr)
 		ARMPMU_X_GET(PMBSR_EL1, MSS, pmbsr) > STATUS_BUFFER_FULL);
 }
 
-static void note_fault(struct armpmu_x_context *context, u64 pmbsr, u64 pointer)
+static void note_fault(struct armpmu_x_spe *spe, u64 pmbsr, u64 pointer)
 {
 	pr_notice_ratelimited("SPE stopped on CPU %u: PMBSR %#llx, %lld bytes into the ring\n",
-			      context->cpu->id, pmbsr,
-			      pointer - (uintptr_t)context->spe.buffer.ring.base);
-	context->status.spe_fault = pmbsr | ARMPMU_X_BITS(PMBSR_EL1, S);
-	context->spe.buffer.flags |= ARMPMU_X_CHUNK_FAULT;
+			      spe->context->cpu->id, pmbsr,
+			      pointer - (uintptr_t)spe->buffer.ring.base);
+	spe->context->status.spe_fault = pmbsr | ARMPMU_X_BITS(PMBSR_EL1, S);
+	spe->buffer.flags |= ARMPMU_X_CHUNK_FAULT;
 }
 
 /* Nobody saw it fill, so it may have stood still ever since the last poll. */
-static void note_unseen_gap(struct armpmu_x_context *context)
+static void note_unseen_gap(struct armpmu_x_spe *spe)
 {
-	context->spe.buffer.flags |= ARMPMU_X_CHUNK_GAP;
-	context->status.spe_gaps++;
-	context->status.spe_gap_time += context_now(context) - context->spe.polled_at;
+	spe->buffer.flags |= ARMPMU_X_CHUNK_GAP;
+	spe->context->status.spe_gaps++;
+	spe->context->status.spe_gap_time += context_now(spe) - spe->polled_at;
 }
 
 /* Stop the hardware, and take note of what it wrote and why it may have stopped by itself. */
-static void disable(struct armpmu_x_context *context)
+static void disable(struct armpmu_x_spe *spe)
 {
-	struct armpmu_x_spe_buffer *buffer = &context->spe.buffer;
+	struct armpmu_x_spe_buffer *buffer = &spe->buffer;
 	u64 pointer, pmbsr, written;
 
 	armpmu_x_spe_halt();
-	context->spe.enabled = false;
+	spe->enabled = false;
 	pointer = armpmu_x_read(PMBPTR_EL1);
 	pmbsr = armpmu_x_read(PMBSR_EL1);
 	armpmu_x_write(PMBSR_EL1, 0);
 	isb(); /* the interrupt is withdrawn */
-	if (discards(context))
+	if (discards(spe))
 		return;
 
 	written = pointer - address_of(buffer, buffer->position);
 	if (written <= buffer->limit - buffer->position)
 		buffer->position += written;
 	if (is_fault(pmbsr) || address_of(buffer, buffer->position) != pointer)
-		note_fault(context, pmbsr, pointer);
-	else if (ARMPMU_X_GET(PMBSR_EL1, S, pmbsr) && context->spe.polled)
-		note_unseen_gap(context);
+		note_fault(spe, pmbsr, pointer);
+	else if (ARMPMU_X_GET(PMBSR_EL1, S, pmbsr) && spe->buffer.polled)
+		note_unseen_gap(spe);
 	if (ARMPMU_X_GET(PMBSR_EL1, S, pmbsr) && ARMPMU_X_GET(PMBSR_EL1, DL, pmbsr))
 		buffer->flags |= ARMPMU_X_CHUNK_PARTIAL;
 	if (ARMPMU_X_GET(PMBSR_EL1, COLL, pmbsr)) {
 		buffer->flags |= ARMPMU_X_CHUNK_COLLISION;
-		context->status.spe_collisions++;
+		spe->context->status.spe_collisions++;
 	}
 }
 
 /* Add the time of a gap that has not ended yet. */
-void armpmu_x_spe_account_gap(struct armpmu_x_context *context)
+void armpmu_x_spe_account_gap(struct armpmu_x_spe *spe)
 {
-	u64 now = context_now(context);
+	u64 now = context_now(spe);
 
-	if (context->spe.stalled)
-		context->status.spe_gap_time += now - context->spe.stalled_at;
-	context->spe.stalled_at = now;
+	if (spe->stalled)
+		spe->context->status.spe_gap_time += now - spe->stalled_at;
+	spe->stalled_at = now;
 }
 
 /* Publish, and enable the buffer on a new window if there is room for one. */
-static void advance(struct armpmu_x_context *context)
+static void advance(struct armpmu_x_spe *spe)
 {
-	struct armpmu_x_spe *spe = &context->spe;
 	bool new_gap = !spe->stalled && !(spe->buffer.flags & ARMPMU_X_CHUNK_GAP);
 
-	if (context->status.spe_fault) {
-		armpmu_x_spe_buffer_publish(context);
+	if (spe->context->status.spe_fault) {
+		armpmu_x_spe_buffer_publish(&spe->buffer);
 		return;
 	}
-	armpmu_x_spe_account_gap(context);
+	armpmu_x_spe_account_gap(spe);
 	spe->polled_at = spe->stalled_at;
-	spe->stalled = !discards(context) && !armpmu_x_spe_buffer_advance(context, new_gap);
+	spe->stalled = !discards(spe) && !armpmu_x_spe_buffer_advance(&spe->buffer, new_gap);
 	if (!spe->stalled)
-		enable(context);
+		enable(spe);
 	else if (new_gap)
-		context->status.spe_gaps++;
+		spe->context->status.spe_gaps++;
 }
 
-void armpmu_x_spe_flush(struct armpmu_x_context *context)
+void armpmu_x_spe_flush(struct armpmu_x_spe *spe)
 {
-	if (!context->spe.started)
+	if (!spe->started)
 		return;
-	if (context->spe.enabled)
-		disable(context);
-	advance(context);
+	if (spe->enabled)
+		disable(spe);
+	advance(spe);
 }
 
 static bool needs_draining(const struct armpmu_x_spe_buffer *buffer)
@@ -175,36 +175,33 @@ static bool needs_draining(const struct armpmu_x_spe_buffer *buffer)
 
 static enum hrtimer_restart poll_buffer(struct hrtimer *timer)
 {
-	struct armpmu_x_context *context = container_of(timer, typeof(*context), spe.poll);
-	struct armpmu_x_spe *spe = &context->spe;
+	struct armpmu_x_spe *spe = container_of(timer, typeof(*spe), poll);
 
 	if (spe->enabled && needs_draining(&spe->buffer))
-		armpmu_x_spe_flush(context);
-	spe->polled_at = context_now(context);
-	spe->timer_runs = spe->enabled && context->active;
+		armpmu_x_spe_flush(spe);
+	spe->polled_at = context_now(spe);
+	spe->timer_runs = spe->enabled && spe->context->active;
 	if (!spe->timer_runs)
 		return HRTIMER_NORESTART;
 	hrtimer_forward_now(timer, POLL_NS);
 	return HRTIMER_RESTART;
 }
 
-void armpmu_x_spe_start(struct armpmu_x_context *context)
+void armpmu_x_spe_start(struct armpmu_x_spe *spe)
 {
-	context->spe.started = true;
+	spe->started = true;
 	armpmu_x_spe_reset();
-	armpmu_x_spe_config_write(&context->status);
+	armpmu_x_spe_config_write(&spe->context->status);
 	armpmu_x_write(PMSICR_EL1, 0);
-	advance(context);
+	advance(spe);
 }
 
-void armpmu_x_spe_stop(struct armpmu_x_context *context)
+void armpmu_x_spe_stop(struct armpmu_x_spe *spe)
 {
-	struct armpmu_x_spe *spe = &context->spe;
-
 	if (spe->enabled)
-		disable(context);
-	armpmu_x_spe_buffer_publish(context);
-	armpmu_x_spe_account_gap(context);
+		disable(spe);
+	armpmu_x_spe_buffer_publish(&spe->buffer);
+	armpmu_x_spe_account_gap(spe);
 	spe->started = false;
 	/* The timer is pinned here, so it is not running. */
 	hrtimer_try_to_cancel(&spe->poll);
@@ -212,78 +209,104 @@ void armpmu_x_spe_stop(struct armpmu_x_context *context)
 }
 
 /* Idle is frequent, so it publishes nothing unless it must. */
-void armpmu_x_spe_suspend(struct armpmu_x_context *context)
+void armpmu_x_spe_suspend(struct armpmu_x_cpu *cpu)
 {
-	if (context->spe.enabled)
-		disable(context);
-	context->spe.pmsicr = armpmu_x_read(PMSICR_EL1);
+	struct armpmu_x_spe *spe = per_cpu(spe_owner, cpu->id);
+
+	if (!spe)
+		return;
+	if (spe->enabled)
+		disable(spe);
+	spe->pmsicr = armpmu_x_read(PMSICR_EL1);
 }
 
-void armpmu_x_spe_resume(struct armpmu_x_context *context)
+void armpmu_x_spe_resume(struct armpmu_x_cpu *cpu)
 {
-	struct armpmu_x_spe *spe = &context->spe;
+	struct armpmu_x_spe *spe = per_cpu(spe_owner, cpu->id);
 
+	if (!spe)
+		return;
 	armpmu_x_spe_reset();
 	if (!spe->started)
 		return;
-	armpmu_x_spe_config_write(&context->status);
+	armpmu_x_spe_config_write(&spe->context->status);
 	armpmu_x_write(PMSICR_EL1, spe->pmsicr);
-	if (!discards(context) && !context->status.spe_fault && armpmu_x_spe_buffer_resume(context))
-		enable(context);
+	if (!discards(spe) && !spe->context->status.spe_fault && armpmu_x_spe_buffer_resume(&spe->buffer))
+		enable(spe);
 	else
-		advance(context);
+		advance(spe);
 }
 
-static void own_local(void *argument)
+/* The buffer is full, or has faulted. */
+static bool handle_buffer_event(void)
 {
-	struct armpmu_x_context *context = argument;
+	struct armpmu_x_spe *spe = __this_cpu_read(spe_owner);
 
-	context->spe.held = true;
-	context->cpu->spe_owner = context;
+	if (!spe || !spe->enabled)
+		return false;
+	armpmu_x_spe_flush(spe);
+	return true;
 }
 
-static void disown_local(void *argument)
+static void claim_local(void *argument)
 {
-	struct armpmu_x_context *context = argument;
+	struct armpmu_x_spe *spe = argument;
 
-	context->spe.held = false;
-	context->cpu->spe_owner = NULL;
+	spe->held = true;
+	__this_cpu_write(spe_owner, spe);
 }
 
-int armpmu_x_spe_attach(struct armpmu_x_context *context, struct armpmu_x_refusal *err)
+static void release_local(void *argument)
 {
-	struct armpmu_x_cpu *cpu = context->cpu;
+	struct armpmu_x_spe *spe = argument;
+
+	spe->held = false;
+	__this_cpu_write(spe_owner, NULL);
+}
+
+int armpmu_x_spe_attach(struct armpmu_x_spe *spe, struct armpmu_x_refusal *err)
+{
+	struct armpmu_x_cpu *cpu = spe->context->cpu;
 	int ret;
 
-	if (cpu->spe_owner)
-		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_SESSION,
-				       cpu->spe_owner->session->id);
-	if (cpu->raw_units & ARMPMU_X_UNIT_SPE)
-		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_RAW, 0);
-	ret = armpmu_x_spe_device_get(cpu, err);
+	ret = armpmu_x_unit_check_free(cpu, ARMPMU_X_UNIT_SPE, err) ?:
+	      armpmu_x_spe_device_get(cpu, handle_buffer_event, err);
 	if (ret)
 		return ret;
-	ret = armpmu_x_spe_config_prepare(context, err);
+	ret = armpmu_x_spe_config_prepare(spe->context, err);
 	if (ret) {
 		armpmu_x_spe_device_put(cpu);
 		return ret;
 	}
-	context->spe.polled = !cpu->spe_irq && !discards(context);
-	if (context->spe.polled)
-		context->status.flags |= ARMPMU_X_STATUS_SPE_POLLED;
-	armpmu_x_on_cpu(cpu, own_local, context);
+	spe->buffer.polled = !armpmu_x_spe_device_irq(cpu) && !discards(spe);
+	if (spe->buffer.polled)
+		spe->context->status.flags |= ARMPMU_X_STATUS_SPE_POLLED;
+	armpmu_x_on_cpu(cpu, claim_local, spe);
+	cpu->session_units |= ARMPMU_X_UNIT_SPE;
 	return 0;
 }
 
-void armpmu_x_spe_detach(struct armpmu_x_context *context)
+void armpmu_x_spe_detach(struct armpmu_x_spe *spe)
 {
-	if (!context->spe.held)
+	struct armpmu_x_cpu *cpu = spe->context->cpu;
+
+	if (!spe->held)
 		return;
-	armpmu_x_on_cpu(context->cpu, disown_local, context);
-	armpmu_x_spe_device_put(context->cpu);
+	armpmu_x_on_cpu(cpu, release_local, spe);
+	armpmu_x_spe_device_put(cpu);
+	cpu->session_units &= ~ARMPMU_X_UNIT_SPE;
 }
 
-void armpmu_x_spe_init(struct armpmu_x_spe *spe)
+int armpmu_x_spe_init(struct armpmu_x_spe *spe, struct armpmu_x_context *context)
 {
+	spe->context = context;
+	spe->buffer.context = context;
 	hrtimer_setup(&spe->poll, poll_buffer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	return armpmu_x_buffer_alloc(&spe->buffer.ring, context->config->spe.ring_bytes,
+				     context->cpu->id);
+}
+
+void armpmu_x_spe_destroy(struct armpmu_x_spe *spe)
+{
+	armpmu_x_buffer_free(&spe->buffer.ring);
 }

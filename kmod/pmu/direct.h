@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Direct mode: the module owns the PMU and its interrupt. */
+#ifndef ARMPMU_X_PMU_DIRECT_H
+#define ARMPMU_X_PMU_DIRECT_H
+
+#include "pmu/counter.h"
+
+struct armpmu_x_irq;
+
+/* One CPU's state. Masks and arrays go by a counter's hardware index. */
+struct armpmu_x_direct {
+	struct armpmu_x_irq *irq;
+	unsigned int users;		/* each counter in use, and raw access */
+	u32 used;
+	u32 saved_overflows;		/* flags that were pending when the CPU powered down */
+	struct armpmu_x_counter *counters[ARMPMU_X_CYCLE_COUNTER + 1];
+};
+
+extern const struct armpmu_x_pmu_ops armpmu_x_direct_ops;
+
+/* Under hw_lock. The first user resets the CPU's PMU and requests its interrupt. */
+int armpmu_x_direct_get(struct armpmu_x_cpu *cpu);
+void armpmu_x_direct_put(struct armpmu_x_cpu *cpu);
+
+/* For core/pm.h. In leased mode they do nothing. */
+void armpmu_x_direct_suspend(struct armpmu_x_cpu *cpu);
+void armpmu_x_direct_resume(struct armpmu_x_cpu *cpu);
+
+#endif

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Making contexts active and inactive as their targets come and go. */
+#ifndef ARMPMU_X_SESSION_SWITCH_H
+#define ARMPMU_X_SESSION_SWITCH_H
+
+#include <linux/types.h>
+
+struct armpmu_x_session_context;
+struct task_struct;
+
+void armpmu_x_switch_init(void);
+
+/* The rest run on the CPU concerned, with interrupts off. */
+
+/* The task @next is about to run, or it is running and has just called exec or exit. */
+void armpmu_x_switch_to(struct task_struct *next);
+/* Start or stop a context. If it is started, check again whether it follows the current task. */
+void armpmu_x_switch_sync(struct armpmu_x_session_context *sctx, bool started);
+/*
+ * Add to the running thread what it has counted so far. A detached context has no such thread,
+ * so for one of those any CPU may call this.
+ */
+void armpmu_x_switch_account(struct armpmu_x_session_context *sctx);
+
+#endif
