@@ -12,12 +12,11 @@
 /* The frames of the interrupt itself, from here up to the code that it stopped. */
 #define MAX_HANDLER_FRAMES	32
 
-/* Whose sample it is, and what may be told of where it was. */
+/* Where a sample was taken. */
 struct sample_regs {
-	u64 ids;
 	u64 pc;
-	u16 mode;
-	struct pt_regs *kernel;
+	u16 mode;			/* PERF_RECORD_MISC_USER or PERF_RECORD_MISC_KERNEL */
+	struct pt_regs *kernel;		/* where each half of the call chain starts, or NULL */
 	struct pt_regs *user;
 };
 
@@ -40,7 +39,7 @@ static bool skidded_past_switch(const struct armpmu_x_context *context)
 	return context->follows_tasks && !context->active;
 }
 
-static u64 current_ids(const struct armpmu_x_context *context)
+static __always_inline u64 current_ids(const struct armpmu_x_context *context)
 {
 	struct pid_namespace *ns = context->pid_ns;
 
@@ -49,27 +48,35 @@ static u64 current_ids(const struct armpmu_x_context *context)
 	return armpmu_x_pid_of(current, ns) | (u64)armpmu_x_tid_of(current, ns) << 32;
 }
 
-static struct sample_regs get_sample_regs(const struct armpmu_x_sampler *sampler, struct pt_regs *regs)
+/*
+ * Choose the PC and the registers for a sample. An overflow interrupt arrives some time after
+ * its event, so @regs may belong to code that the event does not measure.
+ */
+static struct sample_regs get_sample_regs(const struct armpmu_x_sampler *sampler,
+					  struct pt_regs *regs)
 {
 	const struct armpmu_x_context *context = sampler->context;
-	struct sample_regs sample_regs = { .ids = current_ids(context), .mode = PERF_RECORD_MISC_USER };
+	/* An event that excludes the kernel can skid into it, but must not reveal a kernel PC. */
+	bool in_kernel = !user_mode(regs) && (sampler->attr->levels & ARMPMU_X_LEVEL_KERNEL);
+	struct sample_regs sample = {
+		.mode = in_kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
+	};
 
-	if (user_mode(regs) && !skidded_past_switch(context)) {
-		sample_regs.user = regs;
-		sample_regs.pc = regs->pc;
-	} else if (sampler->attr->levels & ARMPMU_X_LEVEL_KERNEL) {
-		sample_regs.mode = user_mode(regs) ? PERF_RECORD_MISC_USER : PERF_RECORD_MISC_KERNEL;
-		sample_regs.pc = user_mode(regs) ? context->prev_task.user_pc : regs->pc;
-		sample_regs.kernel = skidded_past_switch(context) ? NULL : regs;
-		sample_regs.user = skidded_past_switch(context) ? NULL : armpmu_x_user_regs(current);
-	} else if (skidded_past_switch(context)) {
-		sample_regs.pc = context->prev_task.user_pc;
-	} else {
-		/* A user event skidded into the kernel: it belongs where the kernel was entered. */
-		sample_regs.user = armpmu_x_user_regs(current);
-		sample_regs.pc = sample_regs.user ? sample_regs.user->pc : 0;
+	/* The stacks are another task's by now, so the sample gets a PC and no call chain. */
+	if (skidded_past_switch(context)) {
+		sample.pc = in_kernel ? regs->pc : context->prev_task.user_pc;
+		return sample;
 	}
-	return sample_regs;
+
+	sample.user = user_mode(regs) ? regs : armpmu_x_user_regs(current);
+	if (in_kernel) {
+		sample.kernel = regs;
+		sample.pc = regs->pc;
+	} else if (sample.user) {
+		/* After a skid into the kernel, this is where the task entered it. */
+		sample.pc = sample.user->pc;
+	}
+	return sample;
 }
 
 static u64 *put_group(u64 *at, const struct armpmu_x_sampler *sampler)
@@ -184,32 +191,33 @@ void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_reg
 	struct armpmu_x_ring *ring = &sampler->pmu->ring;
 	struct perf_event_header *header = (void *)ring->record;
 	bool chains = config->flags & ARMPMU_X_CONFIG_CALL_CHAINS;
-	struct sample_regs sample_regs = get_sample_regs(sampler, regs);
+	u64 ids = current_ids(context);
+	struct sample_regs sample = get_sample_regs(sampler, regs);
 	u64 *at = ring->record + 1;
 
 	*at++ = id_of(context, sampler->attr);
-	*at++ = sample_regs.pc;
-	*at++ = sample_regs.ids;
+	*at++ = sample.pc;
+	*at++ = ids;
 	*at++ = now;
 	*at++ = context->cpu->id;
 	*at++ = period;
 	if (sampler->group->nr_events > 1)
 		at = put_group(at, sampler);
 	if (chains)
-		at = put_callchain(at, sample_regs.kernel, sample_regs.user);
+		at = put_callchain(at, sample.kernel, sample.user);
 	if (config->branch_types)
 		at = armpmu_x_brbe_write(at, &sampler->pmu->brbe);
 	if (chains) {
-		at = put_link_register(at, sample_regs.user);
-		at = put_link_register(at, sample_regs.kernel ?: sample_regs.user);
+		at = put_link_register(at, sample.user);
+		at = put_link_register(at, sample.kernel ?: sample.user);
 	}
 	*header = (struct perf_event_header){
 		.type = PERF_RECORD_SAMPLE,
-		.misc = sample_regs.mode,
+		.misc = sample.mode,
 		.size = (void *)at - (void *)header,
 	};
 
-	if ((!ring->unreported_losses || report_losses(sampler, sample_regs.ids, now)) &&
+	if ((!ring->unreported_losses || report_losses(sampler, ids, now)) &&
 	    armpmu_x_ring_write(ring, header, header->size)) {
 		context->status.samples++;
 	} else {
