@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Loading and unloading. Until a file asks for it, no hardware is held and no hook is set. */
+/*
+ * Load, unload, CPU hotplug and the order of suspend: the events that concern every
+ * unit. Until a file asks for it, the module owns no hardware, and has no tracepoint
+ * probe, idle notifier or timer.
+ */
 #include <linux/cpuhotplug.h>
 #include <linux/module.h>
 #include <linux/mutex.h>
@@ -35,6 +39,11 @@ static const struct armpmu_x_pm_ops pm_ops[] = {
 
 static enum cpuhp_state hotplug_state;
 
+/*
+ * A CPU loses its registers while offline, and one that comes online for the first time
+ * may be a new kind of core. Both steps run on that CPU, after perf's online step and
+ * before its offline step, so they can take and return leases.
+ */
 static int cpu_online_step(unsigned int id)
 {
 	struct armpmu_x_cpu *cpu = armpmu_x_cpu(id);
@@ -74,7 +83,7 @@ static int hotplug_init(void)
 	return 0;
 }
 
-/* By now nothing is held, so there is nothing to take down on any CPU. */
+/* At unload the module owns no hardware, so the offline step has nothing to do. */
 static void hotplug_exit(void)
 {
 	cpuhp_remove_state_nocalls(hotplug_state);

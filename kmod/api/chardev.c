@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The device: who may call what, and getting each call's argument in and out. */
+/* The character device: privileges, ioctl dispatch, and copying each argument in and out. */
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
@@ -28,7 +28,7 @@ struct armpmu_x_file {
 	struct armpmu_x_session *session; /* set once; without @lock, use file_session() */
 };
 
-/* In rising order: a session implies the right to have one. */
+/* What an ioctl requires. NEEDS_SESSION includes NEEDS_PERFMON, so the order matters. */
 enum call_needs {
 	NEEDS_NOTHING,
 	NEEDS_RAWIO,
@@ -151,8 +151,9 @@ static const struct call calls[] = {
 };
 
 /*
- * Of the opener, so that a privileged program cannot be tricked into using a
- * file it was handed; and of the caller, so that handing one on gives nothing away.
+ * Both the opener and the caller need the capability. Checking the opener stops a
+ * privileged program from being tricked into using a file that it was handed. Checking
+ * the caller means that passing a file on gives no privilege away.
  */
 static bool may_monitor(const struct file *filp)
 {
@@ -169,7 +170,7 @@ static int check_needs(const struct file *filp, enum call_needs needs, struct ar
 {
 	if (needs == NEEDS_RAWIO && !may_access_registers(filp))
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_NO_RAWIO, 0);
-	/* The nearest of lockdown's reasons: these are Arm's model-specific registers. */
+	/* Lockdown has no reason for Arm's system registers. LOCKDOWN_MSR is the nearest. */
 	if (needs == NEEDS_RAWIO && security_locked_down(LOCKDOWN_MSR))
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_LOCKDOWN, 0);
 	if (needs >= NEEDS_PERFMON && !may_monitor(filp))
@@ -179,7 +180,7 @@ static int check_needs(const struct file *filp, enum call_needs needs, struct ar
 	return 0;
 }
 
-/* A struct of a size that cannot be is refused by the copy, which knows of no reasons. */
+/* The copy helpers reject an impossible size with an errno alone. Give that error a reason. */
 static void explain(struct armpmu_x_refusal *err, int error)
 {
 	if (!err->reason && (error == -EINVAL || error == -E2BIG))
@@ -207,6 +208,7 @@ static int run_call(struct file *filp, const struct call *call, void __user *use
 	return ret;
 }
 
+/* A call that succeeds leaves the reason for the last failure in place. */
 static int locked_call(struct file *filp, const struct call *call, void __user *user)
 {
 	struct armpmu_x_file *file = filp->private_data;
@@ -252,7 +254,10 @@ static int try_flush(struct file *filp, void __user *user, struct armpmu_x_refus
 	return armpmu_x_flush(file_session(filp->private_data), &where, err);
 }
 
-/* Readers of different CPUs must not wait for each other, so only a failure takes the lock. */
+/*
+ * The readers of different CPUs must not wait for each other, so FLUSH takes the file's
+ * lock only to record a failure.
+ */
 static int flush(struct file *filp, void __user *user)
 {
 	struct armpmu_x_file *file = filp->private_data;
@@ -285,7 +290,7 @@ static long device_ioctl(struct file *filp, unsigned int command, unsigned long 
 	return call->run ? locked_call(filp, call, user) : -ENOTTY;
 }
 
-/* Not under the file's lock: ioctls fault in user memory while they hold that. */
+/* mmap_lock is held here, and ioctls take it under the file's lock, so do not take that one. */
 static int device_mmap(struct file *filp, struct vm_area_struct *vma)
 {
 	struct armpmu_x_refusal unused;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What the reader of a session's rings calls: mapping them, waiting, and flushing SPE. */
+/* Reading a session's rings from user space: mmap, poll, wake-ups and flushing SPE. */
 #include <linux/eventfd.h>
 #include <linux/mm.h>
 
@@ -7,7 +7,7 @@
 #include "core/error.h"
 #include "session/context.h"
 
-/* The parts of an ARMPMU_X_MMAP_OFFSET(). */
+/* ARMPMU_X_MMAP_OFFSET() packs a CPU and an ARMPMU_X_AREA_* into the file offset. */
 #define CPU_STRIDE	ARMPMU_X_MMAP_OFFSET(1, 0)
 #define AREA_STRIDE	ARMPMU_X_MMAP_OFFSET(0, 1)
 
@@ -38,6 +38,7 @@ bool armpmu_x_poll(const struct armpmu_x_session *session)
 	armpmu_x_for_each_session_cpu(id, session) {
 		const struct armpmu_x_session_context *sctx = session->contexts[id];
 
+		/* This CPU's reader waits on its eventfd instead. */
 		if (READ_ONCE(sctx->base.eventfd))
 			continue;
 		if (armpmu_x_ring_is_readable(&sctx->pmu.ring) ||

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The generic netlink family, and its answers. */
+/* The generic netlink family, and its replies about the module, its CPUs and its sessions. */
 #include <linux/module.h>
 #include <linux/pid_namespace.h>
 #include <net/genetlink.h>
@@ -79,7 +79,7 @@ static void *begin_entry(struct sk_buff *message, const struct netlink_callback 
 			   &family, NLM_F_MULTI, command);
 }
 
-/* Keeps the entry if all of it went in. */
+/* Finish an entry of a dump, or take it back if it did not fit. */
 static int end_entry(struct sk_buff *message, void *header, int error)
 {
 	if (error)
@@ -89,7 +89,7 @@ static int end_entry(struct sk_buff *message, void *header, int error)
 	return error;
 }
 
-/* In both dumps, args[0] is the number to go on from. */
+/* A dump may take several calls. In both, args[0] is the CPU or session id to resume at. */
 static int dump_cpus(struct sk_buff *message, struct netlink_callback *dump)
 {
 	int ret = 0;
@@ -142,7 +142,7 @@ static int check_may_list_sessions(struct netlink_callback *dump)
 	       0 : -EACCES;
 }
 
-/* None takes an attribute, and with no policy the kernel refuses any. */
+/* No command takes an attribute. With no policy, the kernel rejects any that is sent. */
 static const struct genl_ops operations[] = {
 	{ .cmd = ARMPMU_X_CMD_GET_MODULE, .doit = get_module },
 	{ .cmd = ARMPMU_X_CMD_GET_CPUS, .dumpit = dump_cpus },

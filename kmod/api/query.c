@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* How SPE's timestamps, in ticks of the generic timer, map to the time of samples. */
+/* GET_CLOCK, which relates SPE's timestamps to the time of samples, and GET_SYMBOL. */
 #include <linux/clocksource.h>
 #include <linux/irqflags.h>
 #include <linux/kallsyms.h>
@@ -12,7 +12,7 @@
 
 #include "api/query.h"
 
-/* sched_clock() is scaled for this span. The same scale keeps the two from drifting apart. */
+/* sched_clock() picks its scale for this span. Using the same one avoids drift between them. */
 #define SCALE_SECONDS	3600
 
 /* A stall spoils one reading, and the first also pays for cold caches. */
@@ -56,7 +56,7 @@ int armpmu_x_get_clock(struct armpmu_x_clock *clock)
 	struct clock_reading best;
 
 	clock->frequency = arch_timer_get_cntfrq();
-	if (!clock->frequency) /* firmware's job */
+	if (!clock->frequency) /* firmware did not set CNTFRQ_EL0 */
 		return -ENODEV;
 	clocks_calc_mult_shift(&clock->mult, &clock->shift, clock->frequency, NSEC_PER_SEC,
 			       SCALE_SECONDS);
@@ -75,6 +75,7 @@ int armpmu_x_get_clock(struct armpmu_x_clock *clock)
 	return 0;
 }
 
+/* For a few addresses, this is far quicker than reading /proc/kallsyms. */
 int armpmu_x_get_symbol(struct armpmu_x_symbol *symbol)
 {
 	char text[KSYM_SYMBOL_LEN], *rest = text;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Reading a session's totals. All of its CPUs are asked at once, into a
- * snapshot, which goes to the user when the claims lock is no longer held.
+ * Reading a session's totals. All of its CPUs fill in a snapshot at once, under
+ * hw_lock. The snapshot is copied to user space after the lock is dropped.
  */
 #include <linux/sched/clock.h>
 #include <linux/sched/signal.h>
@@ -22,7 +22,7 @@ struct snapshot {
 	struct armpmu_x_status *status;
 };
 
-/* On its CPU with interrupts off, or from anywhere if it is detached. */
+/* Runs on the context's CPU with interrupts off, or on any CPU if the context is detached. */
 static void take_row(const struct snapshot *snapshot, struct armpmu_x_session_context *sctx)
 {
 	const struct armpmu_x_session_config *config = &snapshot->session->config;
@@ -144,7 +144,7 @@ int armpmu_x_read_threads(struct armpmu_x_session *session, struct armpmu_x_read
 	counts = kcalloc(nr_events, sizeof(*counts), GFP_KERNEL_ACCOUNT);
 	if (!counts)
 		return -ENOMEM;
-	take(&snapshot, read); /* books what the running threads have counted */
+	take(&snapshot, read); /* accounts the running threads' counts */
 	for (u32 row = 0; row < read->nr_rows && !ret; row++) {
 		task = armpmu_x_task_copy_next(session, task, &thread, counts);
 		if (!task) {
@@ -155,6 +155,7 @@ int armpmu_x_read_threads(struct armpmu_x_session *session, struct armpmu_x_read
 		      put_counts(read, counts, row * nr_events, nr_events);
 		cond_resched();
 	}
+	/* The user's array may have ended before the list did. */
 	if (task || !read->nr_rows)
 		read->nr_rows = READ_ONCE(session->followed.count);
 	kfree(counts);

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reading a CPU's ID registers. A wrong access is a crash, so each read waits for its promise. */
+/*
+ * Reading a CPU's ID registers. Accessing a register that is not implemented is an
+ * undefined instruction, so each one is read only after an earlier one has shown that
+ * it exists.
+ */
 #include <linux/bits.h>
 #include <linux/mm_types.h>
 #include <asm/mmu.h>
@@ -13,7 +17,7 @@
 #define MAX_10_BIT_EVENT	0x3ff
 #define EXTENDED_EVENTS		0x4000
 
-/* As log2 of bytes: what a ring of one page can work with. */
+/* Limits, as log2 of bytes, within which a ring of one page still works. */
 #define SPE_MIN_RECORD		4
 #define SPE_MAX_RECORD		11
 #define SPE_MAX_ALIGNMENT	11
@@ -38,12 +42,12 @@ static void probe_spe(struct armpmu_x_caps *caps)
 	if (!caps->spe_version)
 		return;
 	caps->pmbidr = armpmu_x_read(PMBIDR_EL1);
-	/* If a higher level owns the buffer, all other SPE registers trap to it. */
+	/* If a higher exception level owns the buffer, all other SPE registers trap to it. */
 	if (!ARMPMU_X_GET(PMBIDR_EL1, P, caps->pmbidr))
 		caps->pmsidr = armpmu_x_read(PMSIDR_EL1);
 }
 
-/* On that CPU. BRBIDR0_EL1 is left until someone asks for branches: firmware may trap it. */
+/* Firmware may trap BRBIDR0_EL1, so it is not read until a session asks for branches. */
 void armpmu_x_caps_probe(struct armpmu_x_caps *caps)
 {
 	*caps = (struct armpmu_x_caps){
@@ -56,7 +60,7 @@ void armpmu_x_caps_probe(struct armpmu_x_caps *caps)
 	probe_spe(caps);
 }
 
-/* PMCEID speaks only for two runs of 64 events. Any other may exist. */
+/* PMCEID covers only events 0 to 63 and 0x4000 to 0x403f. Assume that any other exists. */
 bool armpmu_x_caps_has_event(const struct armpmu_x_caps *caps, u16 number)
 {
 	u16 within = number & ~EXTENDED_EVENTS;

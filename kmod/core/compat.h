@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The module is written for the newest kernel. This file, alone, makes up for older ones. */
+/* The module is written for the newest kernel. Every difference in older ones is here. */
 #ifndef ARMPMU_X_CORE_COMPAT_H
 #define ARMPMU_X_CORE_COMPAT_H
 
@@ -67,10 +67,11 @@
 #define ARMPMU_X_FORK_ARGUMENTS		struct task_struct *task, u64 clone_flags
 #endif
 
-/* Since when the boot code lets a kernel at EL1 reach these registers, with no trap to EL2. */
+/* Whether the kernel's boot code lets EL1 access these registers without a trap to EL2. */
 #define ARMPMU_X_EL1_REACHES_BRBE	(!LINUX_BEFORE(6, 17))
 #define ARMPMU_X_EL1_REACHES_PMSDSFR	(!LINUX_BEFORE(6, 19))
 
+/* How many perf events record branches on this CPU, found through one of the PMU's events. */
 #if LINUX_BEFORE(6, 17) /* no BRBE driver */
 #define armpmu_x_perf_branch_users(event)	((void)(event), 0)
 #else

@@ -90,7 +90,7 @@ static inline void armpmu_x_context_wake(struct armpmu_x_context *context)
 	irq_work_queue(&context->wakeup);
 }
 
-/* The first namespace, which nearly all sessions are in, needs no lookup. */
+/* Nearly all sessions are in the initial PID namespace, which needs no lookup. */
 static inline u32 armpmu_x_pid_of(struct task_struct *task, struct pid_namespace *ns)
 {
 	return ns == &init_pid_ns ? task->tgid : task_tgid_nr_ns(task, ns);
@@ -101,6 +101,7 @@ static inline u32 armpmu_x_tid_of(struct task_struct *task, struct pid_namespace
 	return ns == &init_pid_ns ? task->pid : task_pid_nr_ns(task, ns);
 }
 
+/* The registers with which @task entered the kernel, or NULL if it has no user space. */
 static inline struct pt_regs *armpmu_x_user_regs(struct task_struct *task)
 {
 	if (!task->mm || (task->flags & PF_KTHREAD) || !user_mode(task_pt_regs(task)))

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The state of each CPU, and the lock on who has its hardware. */
+/* The state that all units share on each CPU, and hw_lock. */
 #include <linux/cpu.h>
 #include <linux/mutex.h>
 

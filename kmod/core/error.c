@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Which errno goes with each reason. */
+/* Error details, and the errno that goes with each reason. */
 #include <linux/errno.h>
 
 #include "core/error.h"

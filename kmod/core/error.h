@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Saying no, with a reason. */
+/*
+ * Error details. A failing call returns an errno, and fills in a struct
+ * armpmu_x_refusal that user space can fetch, much like netlink's extended ack.
+ */
 #ifndef ARMPMU_X_CORE_ERROR_H
 #define ARMPMU_X_CORE_ERROR_H
 
@@ -7,7 +10,7 @@
 
 void armpmu_x_refusal_clear(struct armpmu_x_refusal *err);
 
-/* Returns the reason's negative errno. Callers fill in the CPU, index and unit as they unwind. */
+/* Record @reason and return its negative errno. Callers add the CPU, index and unit. */
 int armpmu_x_refuse(struct armpmu_x_refusal *err, enum armpmu_x_reason reason, u64 detail);
 
 static inline int armpmu_x_malformed(struct armpmu_x_refusal *err)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Holding an interrupt, for as long as any of its CPUs needs it. */
+/* Requesting an interrupt, and keeping it for as long as any of its CPUs needs it. */
 #include <linux/slab.h>
 
 #include "core/compat.h"
@@ -10,15 +10,17 @@ struct armpmu_x_irq {
 	int number;
 	const struct cpumask *affinity;
 	unsigned int users;
-	int __percpu *cookie;		/* tells partitions apart; NULL for an ordinary interrupt */
+	int __percpu *cookie;		/* dev_id of a per-CPU interrupt, else NULL */
 };
 
+/* Under hw_lock. */
 static LIST_HEAD(requested_irqs);
 
 bool armpmu_x_irq_is_taken(const struct armpmu_x_irq_info *info)
 {
 	struct armpmu_x_irq *irq;
 
+	armpmu_x_assert_hw_locked();
 	list_for_each_entry(irq, &requested_irqs, link) {
 		if (irq->number == info->irq)
 			return false;
@@ -61,7 +63,7 @@ int armpmu_x_irq_get(struct armpmu_x_irq **result, const struct armpmu_x_irq_inf
 		if (irq->number == info->irq && irq->affinity == info->affinity)
 			goto found;
 	}
-	/* Asking for one that is taken would fill the kernel's log. */
+	/* Requesting an interrupt that is taken would fill the kernel's log with errors. */
 	if (armpmu_x_irq_is_taken(info))
 		return -EBUSY;
 
@@ -98,6 +100,7 @@ static void disable_local(void *argument)
 
 void armpmu_x_irq_enable(struct armpmu_x_irq *irq, const struct armpmu_x_cpu *cpu)
 {
+	armpmu_x_assert_hw_locked();
 	if (irq && irq->cookie)
 		armpmu_x_on_cpu(cpu, enable_local, irq);
 	else if (irq)
@@ -106,6 +109,7 @@ void armpmu_x_irq_enable(struct armpmu_x_irq *irq, const struct armpmu_x_cpu *cp
 
 void armpmu_x_irq_mask(struct armpmu_x_irq *irq)
 {
+	lockdep_assert_irqs_disabled();
 	if (irq->cookie)
 		disable_local(irq);
 	else
@@ -114,6 +118,7 @@ void armpmu_x_irq_mask(struct armpmu_x_irq *irq)
 
 void armpmu_x_irq_unmask(struct armpmu_x_irq *irq)
 {
+	lockdep_assert_irqs_disabled();
 	if (irq->cookie)
 		enable_local(irq);
 	else

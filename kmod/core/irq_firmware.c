@@ -8,7 +8,7 @@
 #include "core/compat.h"
 #include "core/irq_firmware.h"
 
-/* Many devices are a "-pmu" and no core's, so the cores' families are listed. */
+/* Uncore devices are also called "...-pmu", so the families of cores are listed. */
 static const char *const core_families[] = {
 	"arm,cortex-", "arm,neoverse-", "arm,c1-", "arm,rainier", "brcm,vulcan", "cavium,thunder",
 	"nvidia,carmel", "nvidia,denver", "samsung,mongoose",
@@ -40,7 +40,10 @@ static bool is_unit(const struct platform_device *device, u32 unit)
 	return false;
 }
 
-/* Some boards give each CPU an ordinary interrupt, in CPU order unless a property lists them. */
+/*
+ * Some boards give each CPU an ordinary interrupt in place of a per-CPU one. They come
+ * in CPU order, unless the interrupt-affinity property lists the CPUs.
+ */
 static int ordinary_irq(struct platform_device *device, unsigned int cpu)
 {
 	for (int index = 0; ; index++) {
@@ -58,6 +61,7 @@ static int ordinary_irq(struct platform_device *device, unsigned int cpu)
 	}
 }
 
+/* For bus_for_each_dev(): returns 1 at the device that has this unit's interrupt for the CPU. */
 static int try_device(struct device *generic, void *argument)
 {
 	struct platform_device *device = to_platform_device(generic);
@@ -74,7 +78,7 @@ static int try_device(struct device *generic, void *argument)
 		return irq == -ENOMEM ? irq : 0;
 	info->irq = irq;
 
-	/* A module's memory outlasts a grace period. */
+	/* The driver may be unloading, but its module is freed only after a grace period. */
 	rcu_read_lock();
 	driver = READ_ONCE(generic->driver);
 	if (driver)
@@ -85,8 +89,9 @@ static int try_device(struct device *generic, void *argument)
 
 #ifdef CONFIG_ACPI
 /*
- * ACPI has no device for the PMU, and one for SPE only where all cores are alike.
- * The mapping stays for good, since the kernel may share it.
+ * ACPI has no device for the PMU, and has one for SPE only if all cores are alike, so
+ * read the MADT. The GSI is never unregistered, because the kernel may share its
+ * mapping.
  */
 static int madt_irq(u32 unit, unsigned int cpu)
 {

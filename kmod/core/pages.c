@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Memory that the reader maps. */
+/* Allocating, charging and mapping the buffers that user space reads. */
 #include <linux/capability.h>
 #include <linux/cred.h>
 #include <linux/mutex.h>
@@ -12,15 +12,16 @@
 #include "core/error.h"
 #include "core/pages.h"
 
-/* On top of RLIMIT_MEMLOCK, whose usual value would not give a large server a ring a CPU. */
+/* Added to RLIMIT_MEMLOCK, whose usual value is too small for a ring on each CPU of a server. */
 #define ALLOWANCE_PER_CPU	SZ_1M
 
-/* A request that is too big fails, and does not set off the OOM killer. */
+/* An allocation that is too big must fail, and not start the OOM killer. */
 #define RING_GFP	(GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 static DEFINE_MUTEX(charges_lock);
 static LIST_HEAD(charges);
 
+/* All users together may have a quarter of RAM. Each is also held to its RLIMIT_MEMLOCK. */
 static int check_limits(u64 bytes, struct armpmu_x_refusal *err)
 {
 	u64 cap = (u64)totalram_pages() * PAGE_SIZE / 4;
@@ -29,6 +30,7 @@ static int check_limits(u64 bytes, struct armpmu_x_refusal *err)
 	struct armpmu_x_charge *other;
 	u64 all = 0, own = 0;
 
+	lockdep_assert_held(&charges_lock);
 	list_for_each_entry(other, &charges, link) {
 		all += other->bytes;
 		own += uid_eq(other->uid, current_uid()) ? other->bytes : 0;
@@ -67,7 +69,7 @@ void armpmu_x_uncharge(struct armpmu_x_charge *charge)
 	charge->bytes = 0;
 }
 
-/* All of it is mapped from the start: SPE cannot take a page fault. Free it even on failure. */
+/* Every page is mapped from the start, because SPE cannot take a page fault. */
 int armpmu_x_buffer_alloc(struct armpmu_x_buffer *buffer, u32 bytes, unsigned int cpu)
 {
 	unsigned int nr_pages = bytes / PAGE_SIZE;
@@ -97,7 +99,7 @@ void armpmu_x_buffer_free(struct armpmu_x_buffer *buffer)
 	*buffer = (struct armpmu_x_buffer){};
 }
 
-/* The mapping holds the file, and so the session and this memory. */
+/* The mapping holds a reference to the file, which keeps the session and @buffer alive. */
 int armpmu_x_buffer_map(const struct armpmu_x_buffer *buffer, struct vm_area_struct *vma, bool writable)
 {
 	unsigned long nr_pages = vma_pages(vma);

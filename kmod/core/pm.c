@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Deep idle powers a core off, and nothing in the kernel restores our registers. */
+/* Deep idle powers a core off, and the kernel does not restore the registers that we set. */
 #include <linux/cache.h>
 #include <linux/cpu_pm.h>
 #include <linux/mutex.h>
@@ -41,7 +41,7 @@ static int pm_notify(struct notifier_block *block, unsigned long action, void *u
 
 static struct notifier_block pm_notifier = {
 	.notifier_call = pm_notify,
-	.priority = -1, /* after the kernel's driver, so that leases count before SPE restarts */
+	.priority = -1, /* after the PMU driver: leases count before SPE restarts */
 };
 
 void __init armpmu_x_pm_init(const struct armpmu_x_pm_ops *ops, unsigned int nr_ops)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A CPU's ring of samples. */
+/* A context's ring of samples. */
 #include <linux/irq_work.h>
 #include <linux/slab.h>
 #include <linux/string.h>
@@ -26,6 +26,7 @@ void armpmu_x_ring_destroy(struct armpmu_x_ring *ring)
 	kfree(ring->record);
 }
 
+/* The reader is woken at a quarter full, which leaves it the rest of the ring to respond in. */
 static bool is_filling(const struct armpmu_x_ring *ring, u64 used)
 {
 	return used >= ring->buffer.bytes / 4;
@@ -36,11 +37,12 @@ bool armpmu_x_ring_write(struct armpmu_x_ring *ring, const void *record, u32 byt
 	struct armpmu_x_control *control = ring->control;
 	u32 size = ring->buffer.bytes, at = ring->head & (size - 1);
 	u32 first = min(bytes, size - at);
-	/* The reader is done with what lies before it. Pairs with its release. */
+	/* The reader has finished with the bytes before its tail. Pairs with its release. */
 	u64 tail = smp_load_acquire(&control->sample_tail);
-	/* A tail that makes no sense makes the ring look full. */
+	/* The tail is untrusted. One that makes no sense makes the ring look full. */
 	bool fits = ring->head - tail <= size - bytes;
 
+	lockdep_assert_irqs_disabled();
 	if (fits) {
 		memcpy(ring->buffer.base + at, record, first);
 		if (first < bytes)

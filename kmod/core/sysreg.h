@@ -27,13 +27,14 @@
 #define armpmu_x_read(name)		armpmu_x_mrs(ARMPMU_X_##name)
 #define armpmu_x_write(name, value)	armpmu_x_msr(ARMPMU_X_##name, value)
 
-/* A register's number is part of the instruction, so a numbered one needs a case for each. */
+/* A register's number is part of the instruction, so a switch needs a case for each. */
 #define ARMPMU_X_0_TO_30(CASE)								\
 	CASE(0) CASE(1) CASE(2) CASE(3) CASE(4) CASE(5) CASE(6) CASE(7) CASE(8)		\
 	CASE(9) CASE(10) CASE(11) CASE(12) CASE(13) CASE(14) CASE(15) CASE(16)		\
 	CASE(17) CASE(18) CASE(19) CASE(20) CASE(21) CASE(22) CASE(23) CASE(24)		\
 	CASE(25) CASE(26) CASE(27) CASE(28) CASE(29) CASE(30)
 
+/* BRB IALL, spelled so that an assembler need not know BRBE. */
 static inline void armpmu_x_invalidate_branches(void)
 {
 	isb(); /* so that no earlier branch is recorded after it */

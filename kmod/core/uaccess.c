@@ -22,7 +22,7 @@ int armpmu_x_copy_struct_from_user(void *to, size_t size, const void __user *fro
 	ret = check_size(user_size) ?: copy_struct_from_user(to, size, from, user_size);
 	if (ret)
 		return ret;
-	/* The copy read it a second time, and it may have changed. */
+	/* The copy fetched the size again, and another thread may have changed it. */
 	*(u32 *)to = user_size;
 	return user_size;
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * How many counters a CPU holds for its counted groups to share.
+ * Counter allocation: how many counters a CPU holds for its counted groups to share.
  *
- * They need enough for the largest group, and want enough for all at once.
- * Anything beyond that goes back, since in leased mode it is taken from perf.
+ * The groups need enough counters for the largest of them, and want enough for all to
+ * run at once. Any more are released, because in leased mode perf cannot use them.
  */
 #include <linux/err.h>
 #include <linux/sched/clock.h>
@@ -12,12 +12,13 @@
 #include "pmu/cpu.h"
 #include "pmu/group.h"
 
+/* Numbers of counters, by kind. */
 struct demand {
 	unsigned int need[ARMPMU_X_NR_KINDS];
 	unsigned int want[ARMPMU_X_NR_KINDS];
 };
 
-/* The line is read on its own CPU, which reorders it at each turn. */
+/* Walk the rotation list on its own CPU: the multiplexing timer reorders it without a lock. */
 static void add_up_demand_local(void *argument)
 {
 	struct demand *demand = argument;
@@ -46,6 +47,7 @@ static unsigned int count_shared(const struct armpmu_x_pmu_cpu *pmu_cpu, enum ar
 	return count;
 }
 
+/* Add a counter to the shared set or take it out, on its CPU, and reschedule the groups. */
 static void toggle_shared_local(void *argument)
 {
 	struct armpmu_x_counter *counter = argument;
@@ -55,7 +57,7 @@ static void toggle_shared_local(void *argument)
 	armpmu_x_multiplex_update(pmu_cpu, sched_clock());
 }
 
-/* Give back one counter of a kind, if more than @keep are shared. */
+/* Release one shared counter of @kind, if there are more than @keep. Returns whether it did. */
 static bool shrink(struct armpmu_x_pmu_cpu *pmu_cpu, enum armpmu_x_kind kind, unsigned int keep)
 {
 	unsigned int slot = ARMPMU_X_MAX_COUNTERS - 1;
@@ -69,7 +71,7 @@ static bool shrink(struct armpmu_x_pmu_cpu *pmu_cpu, enum armpmu_x_kind kind, un
 	return true;
 }
 
-/* Get a counter, if need be in place of one that is only wanted. */
+/* Get a counter. If none is free, release shared ones that are wanted but not needed. */
 static struct armpmu_x_counter *alloc_or_evict(struct armpmu_x_pmu_cpu *pmu_cpu, const struct demand *demand,
 					       enum armpmu_x_kind kind)
 {
@@ -85,6 +87,7 @@ static struct armpmu_x_counter *alloc_or_evict(struct armpmu_x_pmu_cpu *pmu_cpu,
 	return counter;
 }
 
+/* Get counters of @kind until @target are shared. Only a needed one may evict another. */
 static int grow(struct armpmu_x_pmu_cpu *pmu_cpu, const struct demand *demand, enum armpmu_x_kind kind,
 		unsigned int target)
 {
@@ -99,7 +102,6 @@ static int grow(struct armpmu_x_pmu_cpu *pmu_cpu, const struct demand *demand, e
 	return 0;
 }
 
-/* Fails only if some group could never be placed. */
 int armpmu_x_alloc_balance(struct armpmu_x_pmu_cpu *pmu_cpu)
 {
 	struct demand demand = {};
@@ -117,24 +119,24 @@ int armpmu_x_alloc_balance(struct armpmu_x_pmu_cpu *pmu_cpu)
 		if (ret)
 			return ret;
 	}
-	/* General counters first: any group can use them. */
+	/* The rest are optional. Get general counters first, since any group can use them. */
 	for (kind = ARMPMU_X_NR_KINDS - 1; kind >= 0; kind--)
 		grow(pmu_cpu, &demand, kind, demand.want[kind]);
 	return 0;
 }
 
-/* Take a counter for one holder alone. Balance the pool afterwards. */
 struct armpmu_x_counter *armpmu_x_alloc_pinned(struct armpmu_x_pmu_cpu *pmu_cpu, enum armpmu_x_kind kind)
 {
 	struct demand demand = {};
 
+	armpmu_x_assert_hw_locked();
 	armpmu_x_on_cpu(pmu_cpu->cpu, add_up_demand_local, &demand);
 	return alloc_or_evict(pmu_cpu, &demand, kind);
 }
 
-/* Get back the counters that were taken from us. */
 void armpmu_x_alloc_recover(struct armpmu_x_pmu_cpu *pmu_cpu)
 {
+	armpmu_x_assert_hw_locked();
 	for (unsigned int slot = 0; slot < ARMPMU_X_MAX_COUNTERS; slot++) {
 		if (pmu_cpu->counters[slot].held)
 			armpmu_x_pmu->recover(&pmu_cpu->counters[slot]);

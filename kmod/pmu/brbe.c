@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Programming BRBE. Wherever perf has branch stacks of its own, it is left alone. */
+/*
+ * Programming BRBE and reading its records. While perf records branches on a CPU, the
+ * module leaves that CPU's BRBE alone.
+ */
 #include <linux/perf_event.h>
 #include <linux/slab.h>
 #include <asm/virt.h>
@@ -31,7 +34,7 @@ struct branch_type {
 	u8 extended;
 };
 
-/* By BRBINF.TYPE. */
+/* perf's branch type for each value of BRBINF.TYPE. */
 static const struct branch_type branch_types[64] = {
 	[0x00] = { PERF_BR_UNCOND },
 	[0x01] = { PERF_BR_IND },
@@ -70,7 +73,7 @@ static struct record read_record(unsigned int index)
 	return (struct record){};
 }
 
-/* 0 if unknown, and perf's largest if it is more. */
+/* BRBINF.CC is a floating-point number. Returns 0 if it is unknown, and saturates at 16 bits. */
 static u16 cycles_of(u64 info)
 {
 	u32 coded = ARMPMU_X_GET(BRBINF, CC, info);
@@ -83,6 +86,7 @@ static u16 cycles_of(u64 info)
 	return exponent > 8 ? U16_MAX : (BIT(MANTISSA_BITS) + mantissa) << (exponent - 1);
 }
 
+/* Bit 55 marks a kernel address, which a user-only recording must not reveal. */
 static u64 address_of(u64 address, bool valid, bool user_only)
 {
 	return valid && !(user_only && (address & BIT_ULL(55))) ? address : 0;
@@ -110,6 +114,7 @@ static struct perf_branch_entry entry_of(const struct record *record, bool user_
 	return entry;
 }
 
+/* Read the paused hardware's records, newest first. Returns how many were valid. */
 static u32 read_records(struct perf_branch_entry *entries, u32 depth, u64 brbfcr, bool user_only)
 {
 	u32 count;
@@ -142,7 +147,7 @@ static u64 brbcr_of(const struct armpmu_x_session_config *config)
 	       ARMPMU_X_BITS(BRBCR, MPRED) | ARMPMU_X_BITS(BRBCR, FZP);
 }
 
-/* The first six ARMPMU_X_BRANCH_* are in the register's order. */
+/* The first six ARMPMU_X_BRANCH_* are in the order of BRBFCR_EL1's bits. */
 static u64 brbfcr_of(const struct armpmu_x_session_config *config)
 {
 	return (u64)(config->branch_types & (ARMPMU_X_BRANCH_EXCEPTION - 1))
@@ -164,6 +169,7 @@ static void write_brbcr(u64 brbcr)
 
 void armpmu_x_brbe_stop(struct armpmu_x_brbe *brbe)
 {
+	lockdep_assert_irqs_disabled();
 	if (perf_owns_brbe(brbe))
 		return;
 	armpmu_x_write(BRBFCR_EL1, PAUSED);
@@ -173,6 +179,7 @@ void armpmu_x_brbe_stop(struct armpmu_x_brbe *brbe)
 
 void armpmu_x_brbe_restart(struct armpmu_x_brbe *brbe)
 {
+	lockdep_assert_irqs_disabled();
 	if (!brbe->context->active) {
 		armpmu_x_brbe_stop(brbe);
 	} else if (!perf_owns_brbe(brbe)) {
@@ -188,13 +195,15 @@ void armpmu_x_brbe_capture(struct armpmu_x_brbe *brbe, struct pt_regs *regs)
 	const struct armpmu_x_status *status = &context->status;
 	u64 brbfcr;
 
+	lockdep_assert_irqs_disabled();
+	/* If BRBCR_EL1 is not as we wrote it, the records are someone else's. */
 	brbe->lost = context->active &&
 		     (perf_owns_brbe(brbe) || armpmu_x_read(BRBCR_EL1) != status->brbcr);
 	if (brbe->lost || !context->active) {
 		brbe->nr_entries = 0;
 		return;
 	}
-	/* Not frozen, and at the same place: another counter of the same interrupt. */
+	/* Not frozen, and at the same PC: a second counter overflowed in the same interrupt. */
 	brbfcr = armpmu_x_read(BRBFCR_EL1);
 	if (!(brbfcr & PAUSED) && brbe->captured_at == regs->pc)
 		return;
@@ -262,6 +271,7 @@ int armpmu_x_brbe_attach(struct armpmu_x_brbe *brbe, struct armpmu_x_refusal *er
 	struct claim claim = { .brbe = brbe };
 	int ret = armpmu_x_unit_check_free(context->cpu, ARMPMU_X_UNIT_BRBE, err);
 
+	armpmu_x_assert_hw_locked();
 	if (ret)
 		return ret;
 	context->status.brbcr = brbcr_of(context->config);
@@ -284,6 +294,7 @@ static void release_local(void *argument)
 
 void armpmu_x_brbe_detach(struct armpmu_x_brbe *brbe)
 {
+	armpmu_x_assert_hw_locked();
 	if (!brbe->held)
 		return;
 	armpmu_x_on_cpu(brbe->context->cpu, release_local, brbe);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Making a context's groups, and getting them their counters. */
+/* Creating a context's groups, and getting counters for them. */
 #include <linux/err.h>
 #include <linux/sched/clock.h>
 #include <linux/slab.h>
@@ -75,6 +75,7 @@ static bool avoids_cycle_counter(const struct armpmu_x_group *group)
 	       !armpmu_x_brbe_unavailable_reason(&group->context->cpu->caps);
 }
 
+/* Work out which of a group's events this core supports, and the counters that they need. */
 static void fit_to_core(struct armpmu_x_group *group)
 {
 	const struct armpmu_x_event *attr = &group->context->config->events[group->index];
@@ -97,7 +98,11 @@ static void fit_to_core(struct armpmu_x_group *group)
 	}
 }
 
-/* Whether @group fits beside the @pinned counters; a sampled one then adds to them. */
+/*
+ * Whether @group fits on the PMU beside the @pinned counters. A sampled group is then
+ * added to those. The first event of each fixed kind uses its fixed counter, not a
+ * general one.
+ */
 static bool fits(const struct armpmu_x_group *group, u32 pinned[ARMPMU_X_NR_KINDS])
 {
 	u32 general = 0;
@@ -112,6 +117,7 @@ static bool fits(const struct armpmu_x_group *group, u32 pinned[ARMPMU_X_NR_KIND
 	return general <= group->context->cpu->caps.nr_counters;
 }
 
+/* Sampled groups must all fit at once. Each counted group must fit in what they leave. */
 static int check_sizes(struct armpmu_x_pmu_context *pmu, struct armpmu_x_refusal *err)
 {
 	u32 pinned[ARMPMU_X_NR_KINDS] = {};
@@ -141,11 +147,13 @@ static int pin(struct armpmu_x_pmu_context *pmu, enum armpmu_x_kind kind,
 	return 0;
 }
 
+/* Get the counters that a sampled group keeps until it is detached. */
 static int pin_group(struct armpmu_x_pmu_context *pmu, struct armpmu_x_group *group)
 {
 	struct armpmu_x_pmu_event *event;
 	int ret = 0;
 
+	/* The kernel's driver gives the cycle counter to the first lease of cycles. */
 	if (avoids_cycle_counter(group) && !armpmu_x_pmu_is_direct() && !pmu->brbe.decoy)
 		ret = pin(pmu, ARMPMU_X_KIND_CYCLES, &pmu->brbe.decoy);
 	armpmu_x_for_each_group_event(event, group) {
@@ -162,6 +170,7 @@ static void unpin(struct armpmu_x_counter **counter)
 	*counter = NULL;
 }
 
+/* Counted groups join the rotation list. Sampled ones go straight onto their counters. */
 static void attach_local(void *argument)
 {
 	struct armpmu_x_pmu_context *pmu = argument;
@@ -199,6 +208,7 @@ static int refuse_busy(const struct armpmu_x_cpu *cpu, struct armpmu_x_refusal *
 {
 	const struct armpmu_x_context *other, *owner = NULL;
 
+	armpmu_x_assert_hw_locked();
 	list_for_each_entry(other, &cpu->contexts, link) {
 		if (other->config->nr_events && (!owner || other->config->samples))
 			owner = other;
@@ -215,8 +225,10 @@ int armpmu_x_pmu_attach(struct armpmu_x_pmu_context *pmu, struct armpmu_x_refusa
 	struct armpmu_x_group *group;
 	int ret;
 
+	armpmu_x_assert_hw_locked();
 	armpmu_x_for_each_group(group, pmu)
 		fit_to_core(group);
+	/* A CPU with no PMU is no error: its events are reported as unsupported. */
 	if (reason == ARMPMU_X_REASON_ABSENT)
 		return 0;
 	if (reason)
@@ -241,6 +253,7 @@ void armpmu_x_pmu_detach(struct armpmu_x_pmu_context *pmu)
 	struct armpmu_x_pmu_event *event;
 	struct armpmu_x_group *group;
 
+	armpmu_x_assert_hw_locked();
 	armpmu_x_on_cpu(pmu->context->cpu, detach_local, pmu);
 	armpmu_x_for_each_group(group, pmu) {
 		if (group->sampler)
@@ -250,6 +263,6 @@ void armpmu_x_pmu_detach(struct armpmu_x_pmu_context *pmu)
 	}
 	unpin(&pmu->brbe.decoy);
 	pmu->brbe.counter = NULL;
-	/* The groups that remain have what they need, and may now get more of what they want. */
+	/* This cannot fail: the remaining groups already have the counters that they need. */
 	armpmu_x_alloc_balance(pmu->pmu_cpu);
 }

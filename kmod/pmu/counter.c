@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What holds for a counter in both modes. */
+/* The handling of counters that is common to leased and direct mode. */
 #include <linux/cpu.h>
 #include <linux/err.h>
 #include <asm/virt.h>
@@ -11,11 +11,12 @@
 #include "pmu/leased.h"
 #include "pmu/overflow.h"
 
-/* As with jiffies, the wrap comes early, so that every run tries the code that handles it. */
+/* As with jiffies, the first wrap comes early, so that every run exercises its handling. */
 #define FIRST_WRAP	1024
 
 const struct armpmu_x_pmu_ops *armpmu_x_pmu __read_mostly;
 
+/* Use leased mode if the kernel's driver grants a trial lease on any CPU, else direct mode. */
 int armpmu_x_pmu_choose_mode(void)
 {
 	unsigned int id;
@@ -29,7 +30,7 @@ int armpmu_x_pmu_choose_mode(void)
 	}
 	cpus_read_unlock();
 
-	/* These leave open who has the PMU, and a wrong guess would fight perf. */
+	/* These errors do not show who has the PMU, and a wrong guess would fight perf. */
 	if (ret == -ENOMEM || ret == -EACCES)
 		return ret;
 	armpmu_x_pmu = ret ? &armpmu_x_direct_ops : &armpmu_x_leased_ops;
@@ -116,6 +117,7 @@ void armpmu_x_counter_put(struct armpmu_x_counter *counter)
 
 void armpmu_x_counters_disturb(struct armpmu_x_cpu *cpu)
 {
+	lockdep_assert_irqs_disabled();
 	for (unsigned int slot = 0; slot < ARMPMU_X_MAX_COUNTERS; slot++)
 		armpmu_x_pmu_cpu(cpu)->counters[slot].disturbances++;
 }
@@ -126,7 +128,8 @@ void armpmu_x_counter_overflow(struct armpmu_x_counter *counter, struct pt_regs 
 	struct armpmu_x_brbe *brbe = READ_ONCE(counter->pmu_cpu->brbe);
 	struct armpmu_x_sampler *sampler = READ_ONCE(counter->sampler);
 
-	/* Any counter's overflow freezes BRBE, whoever it was counting for. */
+	lockdep_assert_irqs_disabled();
+	/* Any counter's overflow freezes BRBE, even that of another session's counter. */
 	if (brbe)
 		armpmu_x_brbe_capture(brbe, regs);
 	if (sampler)

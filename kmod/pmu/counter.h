@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One hardware counter, and the two ways to hold it. */
+/* One hardware counter, and the operations of the two modes that can provide it. */
 #ifndef ARMPMU_X_PMU_COUNTER_H
 #define ARMPMU_X_PMU_COUNTER_H
 
@@ -7,17 +7,20 @@
 
 #include "armpmu_x_reg.h"
 
-/* After the 31 general counters come that of cycles, and that of instructions. */
+/* Hardware indexes 0 to 30 are general counters, 31 counts cycles and 32 instructions. */
 #define ARMPMU_X_CYCLE_COUNTER		31
 #define ARMPMU_X_MAX_COUNTERS		33
 
 #define ARMPMU_X_EVENT_INSTRUCTIONS	0x08
 #define ARMPMU_X_EVENT_CYCLES		0x11
 
-/* Only 32 bits of a counter are used; half of that range is left for a late interrupt. */
+/*
+ * The longest distance to an overflow. Only 32 bits of a counter are used, and half of
+ * that range is left for the events that come before a delayed interrupt is handled.
+ */
 #define ARMPMU_X_MAX_LEFT		0x7fffffffU
 
-/* Filter bits that count at no level. */
+/* The bits of PMEVTYPER with which a counter counts at no exception level. */
 #define ARMPMU_X_FILTER_EXCLUDE_ALL	((u32)(ARMPMU_X_BITS(TYPE, P) | ARMPMU_X_BITS(TYPE, U)))
 
 struct armpmu_x_cpu;
@@ -26,7 +29,10 @@ struct armpmu_x_sampler;
 struct perf_event;
 struct pt_regs;
 
-/* A counter held for an event that has a fixed counter may be that one, so it keeps its event. */
+/*
+ * What a counter can count. One that was acquired for cycles or instructions may be
+ * that event's fixed counter, so it is never given another event.
+ */
 enum armpmu_x_kind {
 	ARMPMU_X_KIND_CYCLES,
 	ARMPMU_X_KIND_INSTRUCTIONS,
@@ -37,32 +43,36 @@ enum armpmu_x_kind {
 struct armpmu_x_counter {
 	struct armpmu_x_cpu *cpu;
 	struct armpmu_x_pmu_cpu *pmu_cpu;
-	struct armpmu_x_sampler *sampler; /* who takes its overflows */
+	struct armpmu_x_sampler *sampler; /* that handles its overflows, or NULL */
 	enum armpmu_x_kind kind;
 	bool held;
-	u32 type;			/* as last written */
-	u32 disturbances;		/* times that someone else was seen to have changed it */
+	u32 type;			/* PMEVTYPER, as last written */
+	u32 disturbances;		/* how often someone else was seen to change it */
 
 	struct perf_event *lease;	/* leased mode */
 	u64 count;			/* direct mode: the total when the register read @last */
 	u32 last;
-	u8 index;
+	u8 index;			/* direct mode: its hardware index */
 };
 
 struct armpmu_x_pmu_ops {
 	enum armpmu_x_pmu_mode mode;
 
-	/* These sleep, under the claims lock. A new counter has its gate shut. */
+	/* These may sleep, and need hw_lock. A new counter's filter excludes every level. */
 	enum armpmu_x_reason (*unavailable_reason)(const struct armpmu_x_cpu *cpu);
 	int (*acquire)(struct armpmu_x_counter *counter);
 	void (*release)(struct armpmu_x_counter *counter);
 	void (*recover)(struct armpmu_x_counter *counter);
 
-	/* These run on the counter's CPU, with interrupts off. */
+	/*
+	 * These run on the counter's CPU, with interrupts off. read() gives a 64-bit total that
+	 * never wraps. set_type() and check() add to @disturbances if the registers are not as
+	 * the module left them.
+	 */
 	u64 (*read)(struct armpmu_x_counter *counter);
 	void (*set_type)(struct armpmu_x_counter *counter, u32 type);
 	void (*check)(struct armpmu_x_counter *counter);
-	/* Overflow after @left events; after @period more, should that overflow be missed. */
+	/* Overflow after @left events. If that overflow is missed, after @period more. */
 	void (*arm)(struct armpmu_x_counter *counter, u32 left, u32 period);
 };
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Direct mode: no other driver has the PMU, so its registers and its interrupt are ours. */
+/* Direct mode: no other driver has the PMU, so the module programs it and takes its interrupt. */
 #include <linux/bitops.h>
 #include <asm/irq_regs.h>
 
@@ -8,9 +8,10 @@
 #include "pmu/direct.h"
 #include "pmu/regs.h"
 
-/* Not the instruction counter, which firmware may trap. */
+/* This leaves out the instruction counter, which firmware may trap. */
 #define ALL_COUNTERS	GENMASK(ARMPMU_X_CYCLE_COUNTER, 0)
 
+/* The value for PMCR_EL0. */
 static u64 control(const struct armpmu_x_cpu *cpu, bool running)
 {
 	return ARMPMU_X_PUT(PMCR_EL0, E, running) | ARMPMU_X_BITS(PMCR_EL0, LC) |
@@ -53,7 +54,7 @@ static irqreturn_t overflow_interrupt(int irq, void *cookie)
 	u64 pmcr = armpmu_x_read(PMCR_EL0);
 	u32 flags;
 
-	/* The handler is not counted, and a group's members are read at one instant. */
+	/* Stop the PMU, so that the handler is not counted and siblings are read together. */
 	armpmu_x_write(PMCR_EL0, pmcr & ~ARMPMU_X_BITS(PMCR_EL0, E));
 	isb(); /* stopped before the flags are read */
 	flags = armpmu_x_read(PMOVSCLR_EL0);
@@ -72,11 +73,12 @@ static enum armpmu_x_reason direct_unavailable_reason(const struct armpmu_x_cpu 
 {
 	struct armpmu_x_irq_info info;
 
+	armpmu_x_assert_hw_locked();
 	if (!cpu->caps.pmu_version)
 		return ARMPMU_X_REASON_ABSENT;
 	if (armpmu_x_pmu_cpu(cpu)->direct.irq)
 		return ARMPMU_X_REASON_NONE;
-	/* Short of memory, let the claim find out. */
+	/* If the lookup ran out of memory, leave the error to armpmu_x_direct_get(). */
 	if (armpmu_x_irq_info_find(&info, ARMPMU_X_UNIT_PMU, cpu->id))
 		return ARMPMU_X_REASON_NONE;
 	if (!info.irq)
@@ -121,7 +123,7 @@ static void occupy_local(void *argument)
 	struct armpmu_x_counter *counter = argument;
 	struct armpmu_x_direct *direct = &counter->pmu_cpu->direct;
 
-	/* Until now, deep idle did not restore the controls. */
+	/* While no counter was in use, deep idle may have cleared PMCR_EL0. */
 	if (!direct->used)
 		reset(counter->cpu);
 	direct->counters[counter->index] = counter;
@@ -144,6 +146,7 @@ static int direct_acquire(struct armpmu_x_counter *counter)
 	u32 spare = (BIT(cpu->caps.nr_counters) - 1) & ~direct->used;
 	int ret;
 
+	armpmu_x_assert_hw_locked();
 	if (counter->kind == ARMPMU_X_KIND_CYCLES && !(direct->used & BIT(ARMPMU_X_CYCLE_COUNTER)))
 		counter->index = ARMPMU_X_CYCLE_COUNTER;
 	else if (spare)
@@ -159,22 +162,25 @@ static int direct_acquire(struct armpmu_x_counter *counter)
 
 static void direct_release(struct armpmu_x_counter *counter)
 {
+	armpmu_x_assert_hw_locked();
 	armpmu_x_on_cpu(counter->cpu, vacate_local, counter);
 	armpmu_x_direct_put(counter->cpu);
 }
 
-/* Nobody can take a counter away. */
+/* In direct mode nobody can evict a counter. */
 static void direct_recover(struct armpmu_x_counter *counter)
 {
 }
 
 static u64 direct_read(struct armpmu_x_counter *counter)
 {
+	lockdep_assert_irqs_disabled();
 	return counter->count + (u32)(armpmu_x_read_count(counter->index) - counter->last);
 }
 
 static void direct_set_type(struct armpmu_x_counter *counter, u32 type)
 {
+	lockdep_assert_irqs_disabled();
 	if (unlikely(!armpmu_x_has_type(counter->index, counter->type)))
 		counter->disturbances++;
 	armpmu_x_write_type(counter->index, type);
@@ -199,6 +205,7 @@ void armpmu_x_direct_suspend(struct armpmu_x_cpu *cpu)
 {
 	struct armpmu_x_direct *direct = &armpmu_x_pmu_cpu(cpu)->direct;
 
+	lockdep_assert_irqs_disabled();
 	if (!direct->used)
 		return;
 	armpmu_x_write(PMCR_EL0, control(cpu, false));
@@ -217,7 +224,8 @@ void armpmu_x_direct_resume(struct armpmu_x_cpu *cpu)
 {
 	struct armpmu_x_direct *direct = &armpmu_x_pmu_cpu(cpu)->direct;
 
-	/* With the interrupt enabled, even an unused PMU must not be left as it powers up. */
+	lockdep_assert_irqs_disabled();
+	/* Registers power up unknown, so reset even an unused PMU if its interrupt is enabled. */
 	if (!direct->used && !READ_ONCE(direct->irq))
 		return;
 	switch_off(cpu);

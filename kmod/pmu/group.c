@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A group on its counters: placing, gating and reading it. */
+/* Scheduling a group onto its counters and off them, and reading its counts. */
 #include "pmu/group.h"
 
 static void note_disturbance(struct armpmu_x_pmu_event *event)
@@ -13,6 +13,7 @@ static __always_inline void set_filters(struct armpmu_x_group *group, bool enabl
 {
 	struct armpmu_x_pmu_event *event;
 
+	lockdep_assert_irqs_disabled();
 	armpmu_x_for_each_group_event(event, group) {
 		if (event->counter)
 			armpmu_x_pmu->set_type(event->counter,
@@ -35,10 +36,11 @@ void armpmu_x_group_sched_in(struct armpmu_x_group *group, u64 now)
 {
 	struct armpmu_x_pmu_event *event;
 
+	lockdep_assert_irqs_disabled();
 	armpmu_x_for_each_group_event(event, group) {
 		if (!event->counter)
 			continue;
-		/* What was done to the counter before now has not harmed this count. */
+		/* Only a disturbance from here on can harm this event's count. */
 		armpmu_x_pmu->check(event->counter);
 		event->disturbances = event->counter->disturbances;
 		event->count -= armpmu_x_pmu->read(event->counter);
@@ -53,8 +55,9 @@ void armpmu_x_group_sched_out(struct armpmu_x_group *group, u64 now)
 {
 	struct armpmu_x_pmu_event *event;
 
+	lockdep_assert_irqs_disabled();
 	armpmu_x_group_filter_disable(group);
-	isb(); /* the gates shut before the last reading */
+	isb(); /* the filters are disabled before the last read */
 	armpmu_x_for_each_group_event(event, group) {
 		if (!event->counter)
 			continue;
@@ -71,6 +74,7 @@ u64 armpmu_x_pmu_event_read(const struct armpmu_x_pmu_event *event)
 	return event->count + (event->counter ? armpmu_x_pmu->read(event->counter) : 0);
 }
 
+/* An event's totals since the session was configured. */
 static struct armpmu_x_count total(const struct armpmu_x_group *group,
 				   struct armpmu_x_pmu_event *event, u64 now)
 {
@@ -98,6 +102,7 @@ void armpmu_x_group_account(struct armpmu_x_group *group, u64 now, struct armpmu
 {
 	struct armpmu_x_pmu_event *event;
 
+	lockdep_assert_irqs_disabled();
 	armpmu_x_for_each_group_event(event, group) {
 		struct armpmu_x_count count = total(group, event, now);
 

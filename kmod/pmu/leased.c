@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Leased mode: the kernel's driver has the PMU, and each of our counters is a
- * pinned kernel counter of its.
+ * Leased mode: the kernel's driver owns the PMU. Each of the module's counters is a
+ * pinned perf event, the lease, whose registers the module then reads and writes
+ * itself.
  *
- * That driver reloads a counter from its hw_perf_event whenever it likes, and
- * may move it. So each register write is mirrored there, and no index is kept.
+ * The driver may reload a counter from its hw_perf_event at any time, and may move it
+ * to another index. So each register write is mirrored in that struct, and the index is
+ * looked up afresh for each access.
  */
 #include <linux/perf_event.h>
 
@@ -55,6 +57,7 @@ static int leased_acquire(struct armpmu_x_counter *counter)
 {
 	struct perf_event *event;
 
+	armpmu_x_assert_hw_locked();
 	event = lease(counter->cpu->id, armpmu_x_kind_event(counter->kind), counter);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
@@ -69,10 +72,14 @@ static int leased_acquire(struct armpmu_x_counter *counter)
 
 static void leased_release(struct armpmu_x_counter *counter)
 {
+	armpmu_x_assert_hw_locked();
 	perf_event_release_kernel(counter->lease);
 }
 
-/* When it is not, the event's count is up to date, and its mirror is loaded at the next start. */
+/*
+ * While a lease is off the hardware, event->count is exact, and the driver will load
+ * the mirrored values when it next starts the counter.
+ */
 static bool on_hardware(const struct perf_event *event)
 {
 	return event->hw.idx >= 0 && !(event->hw.state & PERF_HES_STOPPED);
@@ -88,7 +95,8 @@ static u64 leased_read(struct armpmu_x_counter *counter)
 	struct perf_event *event = counter->lease;
 	u64 previous, count;
 
-	/* An overflow NMI may move both halves of the sum. */
+	lockdep_assert_irqs_disabled();
+	/* An overflow NMI may update count and prev_count at any point here: retry if so. */
 	do {
 		previous = local64_read(&event->hw.prev_count);
 		count = local64_read(&event->count);
@@ -104,6 +112,7 @@ static void leased_set_type(struct armpmu_x_counter *counter, u32 type)
 {
 	struct perf_event *event = counter->lease;
 
+	lockdep_assert_irqs_disabled();
 	event->hw.config_base = type;
 	if (on_hardware(event)) {
 		if (unlikely(!armpmu_x_has_type(index_of(event), counter->type)))
@@ -130,8 +139,10 @@ static void check_local(void *counter)
 	leased_check(counter);
 }
 
+/* perf leaves a pinned event that it has evicted in the error state, until it is enabled. */
 static void leased_recover(struct armpmu_x_counter *counter)
 {
+	armpmu_x_assert_hw_locked();
 	if (READ_ONCE(counter->lease->state) != PERF_EVENT_STATE_ERROR)
 		return;
 	armpmu_x_on_cpu(counter->cpu, check_local, counter);

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Which counted groups are on a CPU's shared counters.
+ * Multiplexing: which counted groups are on a CPU's shared counters.
  *
- * While all started groups fit, each stays where it is, and a context switch
- * only opens and shuts gates. Once they do not, the counters go to the active
- * groups in line order, and the first in line goes last after each turn.
+ * While all started groups fit, each stays scheduled in, and a context switch only
+ * enables and disables their filters. When they do not fit, the counters go to the
+ * active groups in the order of the rotation list, and a timer moves its first group to
+ * the end.
  */
 #include <linux/bitops.h>
 #include <linux/sched/clock.h>
@@ -27,6 +28,7 @@ static u64 counters_of_kind(const struct armpmu_x_pmu_cpu *pmu_cpu, u64 among, e
 	return found;
 }
 
+/* @spare has, for each kind, a mask of the slots that are still free. */
 static bool try_sched_in(struct armpmu_x_pmu_cpu *pmu_cpu, struct armpmu_x_group *group,
 			 u64 spare[ARMPMU_X_NR_KINDS], u64 now)
 {
@@ -62,6 +64,7 @@ static bool all_fit(const struct armpmu_x_pmu_cpu *pmu_cpu)
 	return true;
 }
 
+/* Move the first group that is on the counters to the end of the rotation list. */
 static void rotate(struct armpmu_x_multiplexer *mux)
 {
 	struct armpmu_x_group *group;
@@ -80,6 +83,7 @@ static bool wants_counters(const struct armpmu_x_multiplexer *mux,
 	return mux->multiplexing ? group->context->active : group->context->started;
 }
 
+/* Groups that yield go last, and never cause a rotation. */
 static void sched_in_all(struct armpmu_x_pmu_cpu *pmu_cpu, u64 now)
 {
 	struct armpmu_x_multiplexer *mux = &pmu_cpu->mux;
@@ -100,13 +104,13 @@ static void sched_in_all(struct armpmu_x_pmu_cpu *pmu_cpu, u64 now)
 	}
 }
 
-/* Share the counters out afresh, after a change in who is active. */
 void armpmu_x_multiplex_resched(struct armpmu_x_pmu_cpu *pmu_cpu, u64 now)
 {
 	struct armpmu_x_multiplexer *mux = &pmu_cpu->mux;
 	struct armpmu_x_group *group;
 
-	/* A task that runs in short bursts never meets the timer, so its bursts add up. */
+	lockdep_assert_irqs_disabled();
+	/* A task may always sleep before the timer fires, so add up its short runs. */
 	if (mux->waiting)
 		mux->waited += now - mux->since;
 	mux->since = now;
@@ -127,14 +131,14 @@ void armpmu_x_multiplex_resched(struct armpmu_x_pmu_cpu *pmu_cpu, u64 now)
 	}
 }
 
-/* The same, after a change in the started groups or the shared counters. */
 void armpmu_x_multiplex_update(struct armpmu_x_pmu_cpu *pmu_cpu, u64 now)
 {
 	struct armpmu_x_multiplexer *mux = &pmu_cpu->mux;
 
+	lockdep_assert_irqs_disabled();
 	mux->multiplexing = !all_fit(pmu_cpu);
 	armpmu_x_multiplex_resched(pmu_cpu, now);
-	/* The timer is pinned here, so it is not running, and cannot outlive the CPU. */
+	/* The timer is pinned to this CPU, so its callback is not running: this cancels it. */
 	if (!mux->waiting && mux->timer_runs) {
 		mux->timer_runs = false;
 		hrtimer_try_to_cancel(&mux->timer);
@@ -151,7 +155,7 @@ static enum hrtimer_restart rotate_timer_expired(struct hrtimer *timer)
 		pmu_cpu->mux.timer_runs = false;
 		return HRTIMER_NORESTART;
 	}
-	/* From now, so that a turn is never cut short by a late interrupt. */
+	/* Count from now, so that a delayed interrupt does not shorten the next group's time. */
 	hrtimer_set_expires(timer, ktime_add_ns(ktime_get(), ROTATE_NS));
 	return HRTIMER_RESTART;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* When a sample is due: periods, frequencies and throttling. All of it may run in an NMI. */
+/* When to take a sample: periods, frequencies and throttling. */
 #include <linux/math64.h>
 #include <linux/perf_event.h>
 #include <linux/sched/clock.h>
@@ -9,13 +9,14 @@
 #include "pmu/overflow.h"
 #include "pmu/sample.h"
 
+/* Throttling judges the rate once in WINDOW_SAMPLES, and times one handler in TIMED_EVERY. */
 #define WINDOW_SAMPLES		64
 #define TIMED_EVERY		16
 #define SHORT_PERIOD		1024
 #define SHORTEST_PAUSE		NSEC_PER_MSEC
 #define LONGEST_PAUSE		(100 * NSEC_PER_MSEC)
 
-/* So that events times nanoseconds stays within 64 bits. */
+/* Scaling and a limit keep events times nanoseconds within 64 bits. */
 #define TIME_SHIFT		6
 #define MAX_RECENT_EVENTS	BIT_ULL(39)
 #define DECAY			8
@@ -35,10 +36,11 @@ static void restart_period(struct armpmu_x_sampler *sampler)
 	arm(sampler, sampler->period);
 }
 
+/* Choose the period that would give the wanted frequency at the event's recent rate. */
 static void adapt_period(struct armpmu_x_sampler *sampler, u64 events, u64 now)
 {
 	u64 time = armpmu_x_context_time(sampler->context, now);
-	/* A long lull says little about the rate to come. */
+	/* A long gap between samples says little about the rate to come, so limit it. */
 	u64 elapsed = min(time - sampler->last_time, DECAY * sampler->interval);
 
 	sampler->last_time = time;
@@ -50,8 +52,9 @@ static void adapt_period(struct armpmu_x_sampler *sampler, u64 events, u64 now)
 }
 
 /*
- * Too fast is more than the highest frequency, give or take. On a slow machine
- * it is also a run of periods so short that little but interrupts gets done.
+ * Sampling is too fast if it is clearly above ARMPMU_X_MAX_FREQUENCY. On a slow machine
+ * it is also too fast if the periods are so short that the CPU does little but take
+ * interrupts.
  */
 static bool is_too_fast(struct armpmu_x_sampler *sampler, u64 skid, u64 now)
 {
@@ -83,7 +86,7 @@ static void note_throttle(struct armpmu_x_sampler *sampler, u64 now)
 	armpmu_x_throttle_write(sampler, PERF_RECORD_THROTTLE, now);
 }
 
-/* The counter goes on counting, with its overflow far away. */
+/* Throttle by moving the next overflow far away. The counter keeps counting. */
 static void pause(struct armpmu_x_sampler *sampler, u64 now)
 {
 	sampler->paused = true;
@@ -116,7 +119,7 @@ void armpmu_x_sampler_overflow(struct armpmu_x_sampler *sampler, struct pt_regs 
 	u64 skid = count - sampler->next_overflow;
 	u64 events = sampler->period, now;
 
-	/* A period may be longer than the counter. */
+	/* No sample is due: the sampler is paused, or its period takes several overflows. */
 	if (sampler->paused || (s64)skid < 0) {
 		arm(sampler, sampler->paused ? ARMPMU_X_MAX_LEFT : -skid);
 		return;
@@ -143,7 +146,7 @@ void armpmu_x_sampler_overflow(struct armpmu_x_sampler *sampler, struct pt_regs 
 	if (sampler->interval)
 		adapt_period(sampler, events, now);
 
-	/* From when it was due, so that skid does not add up. */
+	/* Count the next period from when this sample was due, so that skid does not add up. */
 	sampler->next_overflow += sampler->period;
 	if ((s64)(sampler->next_overflow - count) <= 0)
 		sampler->next_overflow = count + sampler->period;
@@ -152,6 +155,7 @@ void armpmu_x_sampler_overflow(struct armpmu_x_sampler *sampler, struct pt_regs 
 
 void armpmu_x_sampler_begin(struct armpmu_x_sampler *sampler)
 {
+	lockdep_assert_irqs_disabled();
 	sampler->counter = sampler->group->events->counter;
 	restart_period(sampler);
 	WRITE_ONCE(sampler->counter->sampler, sampler);
@@ -159,8 +163,9 @@ void armpmu_x_sampler_begin(struct armpmu_x_sampler *sampler)
 
 void armpmu_x_sampler_end(struct armpmu_x_sampler *sampler)
 {
+	lockdep_assert_irqs_disabled();
 	WRITE_ONCE(sampler->counter->sampler, NULL);
-	barrier(); /* from here on, no NMI comes to the sampler */
+	barrier(); /* after this, no NMI can reach the sampler */
 	sampler->counter = NULL;
 }
 

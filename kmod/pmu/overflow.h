@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Sampling on the overflows of a group's first event. */
+/* A sampler takes a sample at the overflows of a group's leader. */
 #ifndef ARMPMU_X_PMU_OVERFLOW_H
 #define ARMPMU_X_PMU_OVERFLOW_H
 
@@ -8,12 +8,12 @@
 
 #include "pmu/context.h"
 
-/* The latest run of samples, by which the rate is judged. */
+/* The latest run of samples, which shows whether they come too fast. */
 struct armpmu_x_rate_window {
 	u64 start;
-	u64 quickest;			/* of the handlers that were timed */
+	u64 quickest;			/* time of the fastest handler that was timed */
 	u32 samples;
-	bool dense;			/* each period was hardly longer than an interrupt */
+	bool dense;			/* every period was hardly longer than an interrupt */
 };
 
 struct armpmu_x_sampler {
@@ -25,29 +25,30 @@ struct armpmu_x_sampler {
 	u64 period;
 	u64 next_overflow;		/* the counter's total at the next sample */
 
-	/* With a frequency: decaying sums, whose ratio is the event's rate. */
-	u64 interval;
+	/* These are for sampling at a frequency. The two sums decay, and give the event's rate. */
+	u64 interval;			/* wanted between samples, in ns; 0 for a fixed period */
 	u64 last_time;
 	u64 recent_events;
 	u64 recent_time;
 
 	struct armpmu_x_rate_window window;
-	bool paused;
-	bool throttled;			/* and the ring has yet to hear that it ended */
+	bool paused;			/* by our own throttling, until @pause_ends fires */
+	bool throttled;			/* PERF_RECORD_UNTHROTTLE has yet to be written */
 	u64 pause_time;
-	struct irq_work pause_begins;
+	struct irq_work pause_begins;	/* starts the timer, which an NMI cannot do */
 	struct hrtimer pause_ends;
 };
 
 struct armpmu_x_sampler *armpmu_x_sampler_create(struct armpmu_x_pmu_context *pmu,
 						 struct armpmu_x_group *group,
 						 const struct armpmu_x_event *attr);
-/* On the CPU, once the group is placed, and before it is removed. */
+/* On the CPU, with interrupts off: after the group's sched_in, and before its sched_out. */
 void armpmu_x_sampler_begin(struct armpmu_x_sampler *sampler);
 void armpmu_x_sampler_end(struct armpmu_x_sampler *sampler);
-/* After the end: wait until nothing of it runs. */
+/* After armpmu_x_sampler_end(): wait for the sampler's irq_work and timer. This may sleep. */
 void armpmu_x_sampler_quiesce(struct armpmu_x_sampler *sampler);
 
+/* This may run in an NMI. */
 void armpmu_x_sampler_overflow(struct armpmu_x_sampler *sampler, struct pt_regs *regs,
 			       bool throttled_by_kernel);
 

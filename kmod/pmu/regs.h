@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A counter's registers, by its hardware index. KVM resets PMSELR_EL0, so that is not used. */
+/* A counter's registers, by its hardware index. PMSELR_EL0 is not used, since KVM resets it. */
 #ifndef ARMPMU_X_PMU_REGS_H
 #define ARMPMU_X_PMU_REGS_H
 
@@ -8,13 +8,14 @@
 #include "pmu/counter.h"
 
 u32 armpmu_x_read_count(unsigned int index);
-/* The counter then overflows when its low 32 bits wrap, however wide it is. */
+/* The counter overflows when the low 32 bits of @count wrap, however wide it is. */
 void armpmu_x_write_count(const struct armpmu_x_cpu *cpu, unsigned int index, u32 count);
 
 void armpmu_x_write_type(unsigned int index, u32 type);
+/* Whether the counter's event and exception levels are still those of @type. */
 bool armpmu_x_has_type(unsigned int index, u32 type);
 
-/* Whether the PMU runs, and this counter in it. */
+/* Whether both the PMU and this counter are enabled. */
 static inline bool armpmu_x_is_counting(unsigned int index)
 {
 	return (armpmu_x_read(PMCR_EL0) & ARMPMU_X_BITS(PMCR_EL0, E)) &&

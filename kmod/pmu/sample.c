@@ -9,7 +9,7 @@
 #include "pmu/overflow.h"
 #include "pmu/sample.h"
 
-/* The frames of the interrupt itself, from here up to the code that it stopped. */
+/* Room for the handler's own frames, which come before those of the interrupted code. */
 #define MAX_HANDLER_FRAMES	32
 
 /* Where a sample was taken. */
@@ -20,7 +20,7 @@ struct sample_regs {
 	struct pt_regs *user;
 };
 
-/* What sample_id_all adds to a record that is no sample. */
+/* What sample_id_all appends to a record that is not a sample. */
 struct trailer {
 	u64 ids;
 	u64 time;
@@ -39,6 +39,7 @@ static bool skidded_past_switch(const struct armpmu_x_context *context)
 	return context->follows_tasks && !context->active;
 }
 
+/* The pid and tid, packed as PERF_SAMPLE_TID has them. */
 static __always_inline u64 current_ids(const struct armpmu_x_context *context)
 {
 	struct pid_namespace *ns = context->pid_ns;
@@ -79,6 +80,7 @@ static struct sample_regs get_sample_regs(const struct armpmu_x_sampler *sampler
 	return sample;
 }
 
+/* PERF_SAMPLE_READ: the count and id of each event in the group. */
 static u64 *put_group(u64 *at, const struct armpmu_x_sampler *sampler)
 {
 	const struct armpmu_x_event *attr = sampler->attr;
@@ -92,6 +94,7 @@ static u64 *put_group(u64 *at, const struct armpmu_x_sampler *sampler)
 	return at;
 }
 
+/* The unwinder that modules can call starts here, so drop the frames before @regs->pc. */
 static unsigned int walk_kernel(u64 *chain, const struct pt_regs *regs)
 {
 	unsigned int found = stack_trace_save((unsigned long *)chain,
@@ -108,6 +111,7 @@ static unsigned int walk_kernel(u64 *chain, const struct pt_regs *regs)
 	return 1;
 }
 
+/* Follow the frame pointers. A frame that is not in memory ends the chain. */
 static unsigned int walk_user(u64 *chain, unsigned int room, const struct pt_regs *regs)
 {
 	u64 frame = compat_user_mode(regs) ? 0 : regs->regs[29];
@@ -122,7 +126,7 @@ static unsigned int walk_user(u64 *chain, unsigned int room, const struct pt_reg
 		if (get_user(outer, record) || get_user(caller, record + 1) || !caller)
 			break;
 		chain[found++] = armpmu_x_strip_pac(caller);
-		/* The stack grows down, so this ends every loop. */
+		/* The stack grows down, so a frame that is not higher is corrupt, or a loop. */
 		if (outer <= frame)
 			break;
 		frame = outer;
@@ -131,6 +135,7 @@ static unsigned int walk_user(u64 *chain, unsigned int room, const struct pt_reg
 	return found;
 }
 
+/* PERF_SAMPLE_CALLCHAIN. Either set of registers may be NULL. */
 static u64 *put_callchain(u64 *at, struct pt_regs *kernel, struct pt_regs *user)
 {
 	unsigned int room = ARMPMU_X_MAX_CHAIN;
@@ -149,6 +154,7 @@ static u64 *put_callchain(u64 *at, struct pt_regs *kernel, struct pt_regs *user)
 	return at;
 }
 
+/* PERF_SAMPLE_REGS_USER or _INTR. The link register names the caller of a frameless function. */
 static u64 *put_link_register(u64 *at, const struct pt_regs *regs)
 {
 	if (!regs || compat_user_mode(regs)) {
@@ -160,6 +166,7 @@ static u64 *put_link_register(u64 *at, const struct pt_regs *regs)
 	return at;
 }
 
+/* Write PERF_RECORD_LOST for the samples that did not fit. Returns whether that fitted. */
 static bool report_losses(const struct armpmu_x_sampler *sampler, u64 ids, u64 now)
 {
 	struct armpmu_x_ring *ring = &sampler->pmu->ring;
@@ -226,7 +233,7 @@ void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_reg
 	}
 }
 
-/* If there is no room for it, the status still has the count. */
+/* If the ring has no room for the record, the status still counts the throttle. */
 void armpmu_x_throttle_write(const struct armpmu_x_sampler *sampler, u32 type, u64 now)
 {
 	struct armpmu_x_context *context = sampler->context;

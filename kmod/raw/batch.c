@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* A batch from start to end: copy it in, validate it, claim its units, run it and copy it out. */
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
@@ -62,7 +63,7 @@ static void validate_local(void *argument)
 	job->result = armpmu_x_raw_validate_registers(job);
 }
 
-/* What rests on the registers' values is vetted in the same call that runs the batch. */
+/* Checks of the registers' current values must be in the same cross-call as the steps. */
 static void run_local(void *argument)
 {
 	struct armpmu_x_raw_job *job = argument;
@@ -85,6 +86,7 @@ static int run_job(struct armpmu_x_raw_job *job, struct armpmu_x_raw_batch *batc
 	const struct armpmu_x_raw_cpu *raw;
 	int ret;
 
+	armpmu_x_assert_hw_locked();
 	if (!cpu->online)
 		return armpmu_x_refuse(job->err, ARMPMU_X_REASON_BAD_CPU, 0);
 	ret = call(job, validate_local) ?: armpmu_x_raw_claim(cpu, &job->claim, job->err);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Claiming a CPU's units for raw access, and keeping persistent writes through idle and hotplug. */
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
@@ -30,13 +31,14 @@ u32 armpmu_x_raw_units_of(const struct armpmu_x_cpu *cpu, const void *owner)
 	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 	u32 units = 0;
 
+	armpmu_x_assert_hw_locked();
 	for_each_unit(unit, cpu->raw_units)
 		if (raw->owners[__ffs(unit)] == owner)
 			units |= unit;
 	return units;
 }
 
-/* A buffer event stays for the user to read, so its level-triggered line is masked instead. */
+/* The user must be able to read the event, so mask its interrupt instead of clearing it. */
 static bool handle_buffer_event(void)
 {
 	struct armpmu_x_cpu *cpu = armpmu_x_this_cpu();
@@ -50,7 +52,7 @@ static bool handle_buffer_event(void)
 	return true;
 }
 
-/* In direct mode, holding the PMU gives its interrupt a handler. */
+/* Take a unit's device and interrupt. Only SPE has one to take, and the PMU in direct mode. */
 static int get_device(struct armpmu_x_cpu *cpu, u32 unit, struct armpmu_x_refusal *err)
 {
 	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
@@ -81,6 +83,7 @@ static void put_devices(struct armpmu_x_cpu *cpu, u32 units)
 	raw->devices &= ~units;
 }
 
+/* A batch can be forced on a session, but never on the buffer that the session's SPE is using. */
 static int claim_from_session(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim, u32 unit,
 			      struct armpmu_x_refusal *err)
 {
@@ -101,6 +104,7 @@ static int claim_spe(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim,
 	struct armpmu_x_raw_buffer *buffer = &raw->buffer;
 	int ret = get_device(cpu, SPE, err);
 
+	/* Likewise, a batch can be forced on the kernel's driver if it leaves the buffer alone. */
 	if (ret == -EBUSY && (claim->flags & ARMPMU_X_RAW_FORCE) && !claim->buffer) {
 		armpmu_x_refusal_clear(err);
 		claim->forced |= SPE;
@@ -118,7 +122,7 @@ static int claim_unit(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim
 {
 	u32 ours = armpmu_x_raw_units_of(cpu, claim->owner);
 
-	/* Closing a file must not undo what was to be kept. */
+	/* HOLD cannot join kept writes, or closing the file would undo those too. */
 	if (!(claim->flags & ARMPMU_X_RAW_HOLD))
 		ours |= armpmu_x_raw_units_of(cpu, NULL);
 	if (cpu->raw_units & ~ours & unit)
@@ -135,7 +139,7 @@ static int create_raw_cpu(struct armpmu_x_cpu *cpu)
 	if (!raw)
 		return -ENOMEM;
 	raw->buffer.caps = &cpu->caps;
-	/* The CPU itself looks only once a cross-call has given it a unit or a device. */
+	/* The CPU reads this only after a cross-call has given raw access a unit or a device. */
 	per_cpu(raw_cpus, cpu->id) = raw;
 	return 0;
 }
@@ -191,12 +195,13 @@ u32 armpmu_x_raw_others_counters(const struct armpmu_x_cpu *cpu)
 	return armpmu_x_read(PMCNTENSET_EL0) & ~raw->enabled;
 }
 
-/* The kernel's driver tells nobody what it uses, but the registers do. */
+/* The kernel's driver has no call that tells what it is using, so read the registers. */
 int armpmu_x_raw_check_perf(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim *claim,
 			    struct armpmu_x_refusal *err)
 {
 	u32 unchecked = claim->units & ~claim->forced, busy = 0;
 
+	lockdep_assert_irqs_disabled();
 	if ((unchecked & PMU) && armpmu_x_raw_others_counters(cpu))
 		busy |= PMU;
 	if ((unchecked & ~cpu->raw_units & BRBE) && armpmu_x_raw_others_counters(cpu) &&
@@ -214,6 +219,7 @@ void armpmu_x_raw_persist(struct armpmu_x_cpu *cpu, const struct armpmu_x_raw_cl
 {
 	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 
+	lockdep_assert_irqs_disabled();
 	for_each_unit(unit, claim->units)
 		raw->owners[__ffs(unit)] = claim->flags & ARMPMU_X_RAW_KEEP ? NULL : claim->owner;
 	if (claim->units & PMU)
@@ -226,13 +232,17 @@ void armpmu_x_raw_unmask(struct armpmu_x_cpu *cpu)
 {
 	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 
+	lockdep_assert_irqs_disabled();
 	if (!raw->spe_masked || (armpmu_x_read(PMBSR_EL1) & ARMPMU_X_BITS(PMBSR_EL1, S)))
 		return;
 	armpmu_x_irq_unmask(armpmu_x_spe_device_irq(cpu));
 	raw->spe_masked = false;
 }
 
-/* perf may have taken counters since the writes. Unless forced on them, those are left alone. */
+/*
+ * Load @state into the registers of @units. perf may have taken counters since the raw
+ * writes; leave those alone, unless the writes were forced on it.
+ */
 static void load(struct armpmu_x_cpu *cpu, const struct armpmu_x_raw_state *state, u32 units)
 {
 	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
@@ -245,6 +255,7 @@ static void load(struct armpmu_x_cpu *cpu, const struct armpmu_x_raw_state *stat
 	armpmu_x_raw_unmask(cpu);
 }
 
+/* Drop the record of the persistent writes to @units. */
 static void forget(struct armpmu_x_cpu *cpu, u32 units)
 {
 	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
@@ -269,6 +280,7 @@ void armpmu_x_raw_undo(struct armpmu_x_cpu *cpu, u32 units)
 {
 	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 
+	armpmu_x_assert_hw_locked();
 	if (!units)
 		return;
 	if (raw->offline)
@@ -282,6 +294,7 @@ void armpmu_x_raw_suspend(struct armpmu_x_cpu *cpu)
 {
 	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 
+	lockdep_assert_irqs_disabled();
 	if (!cpu->raw_units || raw->offline)
 		return;
 	raw->asleep.set = (struct armpmu_x_raw_set){};
@@ -294,6 +307,7 @@ void armpmu_x_raw_resume(struct armpmu_x_cpu *cpu)
 {
 	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 
+	lockdep_assert_irqs_disabled();
 	if (cpu->raw_units && !raw->offline)
 		load(cpu, &raw->asleep, cpu->raw_units);
 }
@@ -308,11 +322,15 @@ static void offline_local(void *argument)
 	raw->offline = true;
 }
 
-/* The sessions that writes were forced on start afresh when the CPU is back. */
+/*
+ * Forced writes end here, because the sessions that they were forced on are about to
+ * detach. Other persistent writes are saved, to be loaded when the CPU is back.
+ */
 void armpmu_x_raw_cpu_offline(struct armpmu_x_cpu *cpu)
 {
 	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 
+	armpmu_x_assert_hw_locked();
 	if (cpu->raw_units)
 		armpmu_x_raw_undo(cpu, raw->forced);
 	if (!cpu->raw_units)
@@ -335,6 +353,7 @@ void armpmu_x_raw_cpu_online(struct armpmu_x_cpu *cpu)
 	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 	struct armpmu_x_refusal err;
 
+	armpmu_x_assert_hw_locked();
 	if (!raw || !raw->offline)
 		return;
 	for_each_unit(unit, cpu->raw_units) {
@@ -350,6 +369,7 @@ void armpmu_x_raw_cpu_online(struct armpmu_x_cpu *cpu)
 /* With no unit in cpu->raw_units, the CPU's idle path does not use this memory. */
 void armpmu_x_raw_cpu_free(struct armpmu_x_cpu *cpu)
 {
+	armpmu_x_assert_hw_locked();
 	kfree(armpmu_x_raw_cpu(cpu));
 	per_cpu(raw_cpus, cpu->id) = NULL;
 }

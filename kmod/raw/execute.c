@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Running the steps of a validated batch. */
 #include "core/sysreg.h"
 #include "pmu/counter.h"
 #include "raw/execute.h"
 
+/* Registers whose old value must not be merged into a write. */
 #define WRITES_BLIND	(ARMPMU_X_REG_WRITE_ONLY | ARMPMU_X_REG_SETS | ARMPMU_X_REG_CLEARS)
 
 static u64 value_to_write(const struct armpmu_x_raw_step *step,
@@ -19,6 +21,7 @@ static bool is_pmscr(u16 encoding)
 	return encoding == ARMPMU_X_PMSCR_EL1 || encoding == ARMPMU_X_PMSCR_EL2;
 }
 
+/* SPE's filters and buffer may change only while it is paused and drained. */
 static bool write_spe(struct armpmu_x_raw_step *step, struct armpmu_x_raw_buffer *buffer)
 {
 	u64 pmscr = armpmu_x_raw_spe_pause();
@@ -35,7 +38,7 @@ static bool write_spe(struct armpmu_x_raw_step *step, struct armpmu_x_raw_buffer
 	return kept;
 }
 
-/* False if the hardware did not keep a value that safety rests on. */
+/* Returns false if SPE's buffer registers did not read back as values that are safe. */
 static bool run_write(struct armpmu_x_raw_step *step, struct armpmu_x_raw_buffer *buffer)
 {
 	if (step->reg->unit == ARMPMU_X_UNIT_SPE && !is_pmscr(step->encoding))
@@ -45,7 +48,10 @@ static bool run_write(struct armpmu_x_raw_step *step, struct armpmu_x_raw_buffer
 	return true;
 }
 
-/* @body runs from its label 1, @loops times, and leaves at label 9. */
+/*
+ * @body loops from its label 1 @loops times, and leaves at label 9. If @brbfcr is not
+ * 0, it is written to BRBFCR_EL1 straight after. The result is the address of the loop.
+ */
 #define SPIN(body) ({									\
 	u64 __address;									\
 											\
@@ -62,6 +68,10 @@ static bool run_write(struct armpmu_x_raw_step *step, struct armpmu_x_raw_buffer
 	__address;									\
 })
 
+/*
+ * Run a loop of known instructions, which armpmu_x.h lists, and return its address.
+ * With @pause, BRBE records no branch after the loop's own.
+ */
 static noinline u64 spin(enum armpmu_x_raw_loop loop, u64 instructions, bool pause, u64 data[2])
 {
 	u64 brbfcr = pause ? armpmu_x_read(BRBFCR_EL1) | ARMPMU_X_BITS(BRBFCR_EL1, PAUSED) : 0;
@@ -105,7 +115,7 @@ static bool run_step(struct armpmu_x_raw_job *job, struct armpmu_x_raw_step *ste
 	case ARMPMU_X_RAW_WRITE:
 		return run_write(step, buffer);
 	case ARMPMU_X_RAW_ISB:
-		isb(); /* the user's */
+		isb(); /* the step is the barrier */
 		break;
 	case ARMPMU_X_RAW_DSB:
 		dsb(sy);
@@ -138,7 +148,11 @@ static int run_steps(struct armpmu_x_raw_job *job)
 	return 0;
 }
 
-/* Of a unit that someone else is using, only what the batch writes is put back. */
+/*
+ * Save the registers, run the steps, and restore them unless the writes are to persist.
+ * A unit is saved whole, but if someone else is using it, only the registers that the
+ * batch writes.
+ */
 int armpmu_x_raw_execute(struct armpmu_x_raw_job *job)
 {
 	const struct armpmu_x_raw_claim *claim = &job->claim;
@@ -148,6 +162,7 @@ int armpmu_x_raw_execute(struct armpmu_x_raw_job *job)
 	bool persists = armpmu_x_raw_claim_persists(claim);
 	int ret;
 
+	lockdep_assert_irqs_disabled();
 	armpmu_x_raw_set_add_units(&job->changed, claim->units & ~claim->forced, &cpu->caps);
 	armpmu_x_raw_state_save(persists ? &raw->original : &job->before, &job->changed, &raw->buffer);
 	ret = run_steps(job);

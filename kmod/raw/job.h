@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A batch of raw steps: read from the user, vetted whole, and only then run. */
+/* The kernel's copy of a batch, with what is worked out about it on the way. */
 #ifndef ARMPMU_X_RAW_JOB_H
 #define ARMPMU_X_RAW_JOB_H
 
@@ -8,7 +8,7 @@
 
 struct armpmu_x_raw_step {
 	struct armpmu_x_raw_op op;
-	const struct armpmu_x_register *reg;	/* that the CPU must have for it, or NULL */
+	const struct armpmu_x_register *reg;	/* that the step needs, or NULL */
 	u16 encoding;				/* of that register */
 	bool writes;
 };
@@ -16,18 +16,18 @@ struct armpmu_x_raw_step {
 struct armpmu_x_raw_job {
 	struct armpmu_x_raw_step *steps;
 	u32 nr_steps;
-	u8 *data;
+	u8 *data;			/* the SPE bytes that COLLECT steps have copied */
 	u32 data_size;
 	u32 collected;
 
 	struct armpmu_x_cpu *cpu;
 	struct armpmu_x_raw_claim claim;
-	struct armpmu_x_raw_set changed;
-	struct armpmu_x_raw_state before;
+	struct armpmu_x_raw_set changed; /* the registers to save before the steps */
+	struct armpmu_x_raw_state before; /* their values, unless the writes persist */
 	u64 spin_data[2];
 
 	struct armpmu_x_refusal *err;
-	int result;				/* of the latest call on the CPU */
+	int result;				/* of the latest cross-call */
 };
 
 static inline int armpmu_x_raw_refuse_step(struct armpmu_x_raw_job *job,
@@ -39,7 +39,7 @@ static inline int armpmu_x_raw_refuse_step(struct armpmu_x_raw_job *job,
 	return armpmu_x_refuse(job->err, reason, detail);
 }
 
-/* What a write asks for, given the scratch buffer. */
+/* The value that a step asks to write, with the scratch buffer's address added if it says so. */
 static inline u64 armpmu_x_raw_step_value(const struct armpmu_x_raw_step *step,
 					  const struct armpmu_x_raw_buffer *buffer)
 {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The table of allowed registers, and an MRS and an MSR for each of them. */
 #include <linux/bits.h>
 #include <linux/moduleparam.h>
 
@@ -58,7 +59,7 @@ static enum armpmu_x_reason unit_unavailable_reason(const struct armpmu_x_regist
 	}
 }
 
-/* A gate is an ID register or the unit's own, so it is safe to read once the unit is there. */
+/* The ID register is a global one or the unit's own, so it is safe to read if the unit exists. */
 static bool is_implemented(const struct armpmu_x_register *reg)
 {
 	u64 id = armpmu_x_register_read(armpmu_x_registers[reg->id_row].encoding);
@@ -113,7 +114,7 @@ enum armpmu_x_reason armpmu_x_register_unavailable_reason(const struct armpmu_x_
 	__x0;										\
 })
 
-/* The compiler cannot know how long these are, so no short branch may have to cross them. */
+/* The compiler underestimates the stubs' length, so keep its short branches away from them. */
 static noinline u64 read_impdef(u16 encoding)
 {
 	return RUN_IMPDEF_STUB(MRS_X0, encoding, 0);

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The registers that raw access allows, and the way to one whose encoding is not a constant. */
+/* The registers that raw access allows, and access to one by an encoding known only at run time. */
 #ifndef ARMPMU_X_RAW_REGS_H
 #define ARMPMU_X_RAW_REGS_H
 
 #include "core/caps.h"
 
-/* Implementation-defined registers are held and restored as a unit of their own. */
+/* Implementation-defined registers are claimed and restored as a unit of their own. */
 #define ARMPMU_X_UNIT_IMPDEF		(1U << 3)
 #define ARMPMU_X_RAW_NR_UNITS		4
 
-/* Places in the table: ARMPMU_X_ROW_PMCR_EL0, and so on. */
+/* Rows of armpmu_x_registers[]: ARMPMU_X_ROW_PMCR_EL0, and so on. */
 enum {
 #define REG(name, ...) ARMPMU_X_ROW_##name,
 #include "armpmu_x_reg_table.h"
@@ -19,8 +19,8 @@ enum {
 struct armpmu_x_register {
 	u64 writable;
 	u16 encoding;
-	u16 id_row;		/* a row, which must show at least @id_min in its @id_shift */
-	u8 id_shift;		/* the lowest bit */
+	u16 id_row;		/* it exists if a field of this ID register is at least @id_min */
+	u8 id_shift;		/* of that field */
 	u8 id_width;
 	u8 id_min;
 	u8 unit;
@@ -29,14 +29,17 @@ struct armpmu_x_register {
 
 extern const struct armpmu_x_register armpmu_x_registers[ARMPMU_X_NR_ROWS];
 
-/* Why there is none is left in @reason. All implementation-defined encodings share one. */
+/*
+ * Returns NULL, and sets @reason, if the register is not allowed. All
+ * implementation-defined encodings share one entry.
+ */
 const struct armpmu_x_register *armpmu_x_register_find(u16 encoding, enum armpmu_x_reason *reason);
 
-/* On the CPU: why it must not touch @reg, or ARMPMU_X_REASON_NONE. */
+/* On the CPU: why it must not access @reg, or ARMPMU_X_REASON_NONE. */
 enum armpmu_x_reason armpmu_x_register_unavailable_reason(const struct armpmu_x_register *reg,
 							  const struct armpmu_x_caps *caps);
 
-/* On the CPU, for a register that was found and is not blocked. */
+/* On the CPU, and only for a register that has passed both calls above. */
 u64 armpmu_x_register_read(u16 encoding);
 void armpmu_x_register_write(u16 encoding, u64 value);
 

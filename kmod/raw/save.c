@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Saving and restoring registers, in an order that is safe for the hardware. */
 #include "core/sysreg.h"
 #include "pmu/counter.h"
 #include "raw/save.h"
@@ -20,7 +21,7 @@ bool armpmu_x_raw_set_add(struct armpmu_x_raw_set *set, const struct armpmu_x_re
 			  u16 encoding)
 {
 	if (reg->unit != ARMPMU_X_UNIT_IMPDEF) {
-		/* Of a pair that sets and clears the same bits, the first stands for both. */
+		/* A CLR register follows its SET register in the table, which stands for both. */
 		__set_bit(reg - armpmu_x_registers - !!(reg->flags & ARMPMU_X_REG_CLEARS), set->rows);
 		return true;
 	}
@@ -56,6 +57,7 @@ void armpmu_x_raw_set_drop(struct armpmu_x_raw_set *set, u32 units)
 void armpmu_x_raw_set_add_units(struct armpmu_x_raw_set *set, u32 units,
 				const struct armpmu_x_caps *caps)
 {
+	lockdep_assert_irqs_disabled();
 	for (unsigned int row = 0; row < ARMPMU_X_NR_ROWS; row++) {
 		const struct armpmu_x_register *reg = &armpmu_x_registers[row];
 
@@ -70,7 +72,7 @@ void armpmu_x_raw_set_add_units(struct armpmu_x_raw_set *set, u32 units,
 	}
 }
 
-/* The pointer and the status agree only while SPE stands still. */
+/* PMBPTR_EL1 and PMBSR_EL1 agree with each other only while SPE is paused. */
 static void save_buffer(struct armpmu_x_raw_state *state, const struct armpmu_x_raw_buffer *buffer)
 {
 	u64 pmscr = armpmu_x_raw_spe_pause();
@@ -88,6 +90,7 @@ void armpmu_x_raw_state_save(struct armpmu_x_raw_state *state, const struct armp
 	bool had_buffer = test_bit(ROW(PMBLIMITR_EL1), saved->rows);
 	unsigned int row;
 
+	lockdep_assert_irqs_disabled();
 	for_each_row(row, set)
 		if (!__test_and_set_bit(row, saved->rows))
 			state->values[row] = armpmu_x_register_read(armpmu_x_registers[row].encoding);
@@ -101,7 +104,7 @@ void armpmu_x_raw_state_save(struct armpmu_x_raw_state *state, const struct armp
 	}
 }
 
-/* The counter that a register belongs to, as a bit. */
+/* The bit of the counter that a register belongs to, or 0. */
 static u32 counter_of(u16 encoding)
 {
 	if (encoding == ARMPMU_X_PMCCNTR_EL0)
@@ -112,7 +115,7 @@ static u32 counter_of(u16 encoding)
 	return 0;
 }
 
-/* These start their unit, so they go last. */
+/* These registers enable their unit, so they are restored last. */
 static bool is_switch(unsigned int row)
 {
 	return row == ROW(PMCR_EL0) || row == ROW(PMSCR_EL1) || row == ROW(PMSCR_EL2);
@@ -151,6 +154,7 @@ void armpmu_x_raw_state_load(const struct armpmu_x_raw_state *state, u32 units, 
 	const u64 *values = state->values;
 	bool with_buffer = (units & ARMPMU_X_UNIT_SPE) && test_bit(ROW(PMBLIMITR_EL1), rows);
 
+	lockdep_assert_irqs_disabled();
 	if (with_buffer)
 		armpmu_x_spe_halt();
 	if ((units & ARMPMU_X_UNIT_PMU) && test_bit(ROW(PMCR_EL0), rows))

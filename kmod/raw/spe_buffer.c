@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Keeping raw writes from pointing SPE outside its scratch buffer. */
 #include <linux/kernel.h>
+#include <linux/lockdep.h>
 #include <linux/string.h>
 
 #include "core/sysreg.h"
@@ -15,6 +17,7 @@ u64 armpmu_x_raw_spe_pause(void)
 {
 	u64 pmscr = armpmu_x_read(PMSCR_EL1);
 
+	lockdep_assert_irqs_disabled();
 	armpmu_x_write(PMSCR_EL1, 0);
 	isb(); /* no sample begins after this */
 	psb_csync();
@@ -58,6 +61,7 @@ static enum armpmu_x_reason validate_enable(const struct armpmu_x_raw_buffer *bu
 	return ARMPMU_X_REASON_NONE;
 }
 
+/* Whether this value of PMBLIMITR_EL1 makes SPE write to memory. */
 static bool fills(u64 limit)
 {
 	return (limit & (ENABLE | MODE)) == ENABLE;
@@ -65,6 +69,7 @@ static bool fills(u64 limit)
 
 void armpmu_x_raw_simulate_begin(struct armpmu_x_raw_simulation *sim)
 {
+	lockdep_assert_irqs_disabled();
 	sim->limit = armpmu_x_read(PMBLIMITR_EL1);
 	sim->pointer = armpmu_x_read(PMBPTR_EL1);
 	sim->pointer_moved = fills(sim->limit);
@@ -91,7 +96,7 @@ enum armpmu_x_reason armpmu_x_raw_simulate_write(struct armpmu_x_raw_simulation 
 	return validate_enable(buffer, sim->limit, pointer);
 }
 
-/* New silicon may drop bits, so the last word is with what it reads back. */
+/* A core may ignore some bits, so validate the values that read back before enabling. */
 bool armpmu_x_raw_buffer_set_limit(const struct armpmu_x_raw_buffer *buffer, u64 limit)
 {
 	u64 held;
@@ -114,6 +119,7 @@ void armpmu_x_raw_buffer_resume(const struct armpmu_x_raw_buffer *buffer, u64 li
 {
 	u64 aligned = ALIGN(pointer, alignment(buffer));
 
+	/* Pad up to an aligned pointer. If no record fits after that, report the buffer full. */
 	if (fills(limit) && !(status & STOPPED)) {
 		if (validate_enable(buffer, limit, aligned)) {
 			status = FULL;
@@ -125,7 +131,10 @@ void armpmu_x_raw_buffer_resume(const struct armpmu_x_raw_buffer *buffer, u64 li
 	armpmu_x_write(PMBPTR_EL1, pointer);
 	armpmu_x_write(PMBSR_EL1, status);
 	isb(); /* before either is read back */
-	/* While S is set nothing is written, and it cannot be cleared without disabling. */
+	/*
+	 * While PMBSR_EL1.S is set nothing is written, and clearing it needs the buffer
+	 * disabled.
+	 */
 	if (armpmu_x_read(PMBSR_EL1) & STOPPED)
 		armpmu_x_write(PMBLIMITR_EL1, limit);
 	else

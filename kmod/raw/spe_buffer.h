@@ -20,11 +20,11 @@ struct armpmu_x_raw_buffer {
 	const struct armpmu_x_caps *caps;
 };
 
-/* The buffer's registers as a batch will leave them, for vetting it. */
+/* The buffer's registers as a batch's steps so far would leave them. */
 struct armpmu_x_raw_simulation {
 	u64 limit;
 	u64 pointer;
-	bool pointer_moved;	/* by the hardware, to where nobody can tell yet */
+	bool pointer_moved;	/* the hardware may have advanced it, so it is unknown */
 };
 
 static inline bool armpmu_x_is_buffer_register(u16 encoding)
@@ -33,23 +33,27 @@ static inline bool armpmu_x_is_buffer_register(u16 encoding)
 	       encoding == ARMPMU_X_PMBSR_EL1;
 }
 
-/* All run on the CPU, with interrupts off. */
+/* The rest run on the CPU, with interrupts off. */
 
-/* Stop sampling and drain. Returns what to give armpmu_x_raw_spe_unpause(). */
+/* Stop sampling and drain. Returns the value to give armpmu_x_raw_spe_unpause(). */
 u64 armpmu_x_raw_spe_pause(void);
 void armpmu_x_raw_spe_unpause(u64 pmscr);
 
+/* Simulate writes to the buffer's registers. A write gives a reason if it breaks the rules. */
 void armpmu_x_raw_simulate_begin(struct armpmu_x_raw_simulation *sim);
 enum armpmu_x_reason armpmu_x_raw_simulate_write(struct armpmu_x_raw_simulation *sim,
 						 const struct armpmu_x_raw_buffer *buffer,
 						 u16 encoding, u64 mask, u64 value);
 
-/* While paused. False if what the hardware holds does not allow it: the buffer then stays off. */
+/*
+ * Write PMBLIMITR_EL1, while SPE is paused. Returns false, and leaves the buffer
+ * disabled, if the values that read back break the rules.
+ */
 bool armpmu_x_raw_buffer_set_limit(const struct armpmu_x_raw_buffer *buffer, u64 limit);
-/* While disabled: go on from values that the hardware once held. */
+/* While the buffer is disabled: continue from values that were saved from the hardware. */
 void armpmu_x_raw_buffer_resume(const struct armpmu_x_raw_buffer *buffer, u64 limit, u64 pointer,
 				u64 status);
-/* Returns how many bytes it copied. */
+/* Copy the records between @buffer->start and the pointer. Returns how many bytes it copied. */
 u32 armpmu_x_raw_buffer_collect(const struct armpmu_x_raw_buffer *buffer, u8 *to, u32 room);
 
 #endif

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* Validating a batch, so that a bad step is found before any register is written. */
 #include "raw/validate.h"
 
-/* What each type of step may have. */
+/* The flags and fields that each type of step may set. */
 static const struct form {
 	u16 flags;
 	bool target, mask, value;
@@ -25,7 +26,10 @@ static bool is_well_formed(const struct armpmu_x_raw_op *op)
 	       (form->mask || !op->mask) && (form->value || !op->value);
 }
 
-/* A step that names no register is vetted as a write to one of the unit that it uses. */
+/*
+ * Set the register that a step needs, if any. COLLECT, BRB_IALL and a pausing SPIN name
+ * none, so they are validated as a write to a register of the unit that they use.
+ */
 static bool name_register(struct armpmu_x_raw_step *step)
 {
 	const struct armpmu_x_raw_op *op = &step->op;
@@ -88,6 +92,7 @@ static bool needs_buffer(const struct armpmu_x_raw_step *step)
 	       (step->op.flags & ARMPMU_X_RAW_OP_BUFFER);
 }
 
+/* Add the unit and the register that a step writes to the job's claim and its saved set. */
 static int claim_write(struct armpmu_x_raw_job *job, const struct armpmu_x_raw_step *step)
 {
 	const struct armpmu_x_register *pointer = &armpmu_x_registers[ARMPMU_X_ROW_PMBPTR_EL1];
@@ -101,6 +106,7 @@ static int claim_write(struct armpmu_x_raw_job *job, const struct armpmu_x_raw_s
 		claim->units |= ARMPMU_X_UNIT_SPE;
 		claim->buffer = true;
 	}
+	/* A software increment changes no setting, so there is nothing to claim or undo. */
 	if (step->encoding == ARMPMU_X_PMSWINC_EL0)
 		return 0;
 	claim->units |= step->reg->unit;
@@ -112,6 +118,7 @@ static int claim_write(struct armpmu_x_raw_job *job, const struct armpmu_x_raw_s
 
 int armpmu_x_raw_validate_registers(struct armpmu_x_raw_job *job)
 {
+	lockdep_assert_irqs_disabled();
 	armpmu_x_raw_for_each_step(step, job) {
 		enum armpmu_x_reason reason;
 		int ret;
@@ -134,6 +141,7 @@ int armpmu_x_raw_validate_buffer(struct armpmu_x_raw_job *job)
 	const struct armpmu_x_raw_buffer *buffer = &armpmu_x_raw_cpu(job->cpu)->buffer;
 	struct armpmu_x_raw_simulation sim;
 
+	lockdep_assert_irqs_disabled();
 	if (!job->claim.buffer)
 		return 0;
 	armpmu_x_raw_simulate_begin(&sim);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reading a session's configuration, and refusing what is malformed on any CPU. */
+/* Reading a session's configuration, and checking it against the ABI and against the CPUs. */
 #include <linux/log2.h>
 #include <linux/security.h>
 #include <linux/slab.h>
@@ -98,7 +98,7 @@ static int read_events(struct armpmu_x_session_config *config, const struct armp
 			leader = i;
 			config->nr_groups++;
 		}
-		/* No core could hold it, and a sample has room for no more. */
+		/* No core has counters for this group, and a sample has no room for it. */
 		if (i - leader >= ARMPMU_X_MAX_COUNTERS) {
 			err->index = leader;
 			return armpmu_x_refuse(err, ARMPMU_X_REASON_GROUP_TOO_BIG,
@@ -139,7 +139,7 @@ static int check_sample_contents(struct armpmu_x_session_config *config, struct 
 
 	if ((chains || config->branch_types) && !config->samples)
 		return armpmu_x_malformed(err);
-	/* A chain comes with a register, which may hold any secret of the kernel's. */
+	/* Call chains come with the link register, which could hold any kernel secret. */
 	for (u32 i = 0; chains && i < config->nr_events; i++) {
 		if ((config->events[i].levels & ARMPMU_X_LEVEL_KERNEL) &&
 		    security_locked_down(LOCKDOWN_PERF))
@@ -187,6 +187,7 @@ static enum armpmu_x_reason pmu_unavailable_reason(const struct armpmu_x_caps *c
 	return caps->pmu_version ? ARMPMU_X_REASON_NONE : ARMPMU_X_REASON_ABSENT;
 }
 
+/* Fails if the session asks for @unit, and none of its online CPUs can use it. */
 static int check_unit(const struct armpmu_x_session_config *config, u32 unit,
 		      enum armpmu_x_reason (*unavailable_reason)(const struct armpmu_x_caps *caps),
 		      struct armpmu_x_refusal *err)
@@ -201,7 +202,7 @@ static int check_unit(const struct armpmu_x_session_config *config, u32 unit,
 
 		if (!cpu_reason)
 			return 0;
-		/* Any other reason has a cure, so it is the one to tell. */
+		/* Prefer any reason to ABSENT, since the user can act on the others. */
 		if (!reason || (reason == ARMPMU_X_REASON_ABSENT && cpu_reason != reason)) {
 			reason = cpu_reason;
 			culprit = id;
@@ -244,7 +245,7 @@ int armpmu_x_config_check_caps(const struct armpmu_x_session_config *config,
 		err->cpu = cpumask_first(config->cpus);
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_BAD_CPU, 0);
 	}
-	/* A count with no PMU is reported as unsupported. A recording would be empty. */
+	/* With no PMU a count is reported as unsupported, but a recording would be empty. */
 	return (config->samples ? check_unit(config, ARMPMU_X_UNIT_PMU, pmu_unavailable_reason, err) : 0) ?:
 	       check_sampled_events(config, err) ?:
 	       check_unit(config, ARMPMU_X_UNIT_SPE, armpmu_x_spe_unavailable_reason, err) ?:

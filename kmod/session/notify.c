@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Multicast notices. They go to the first network namespace alone: in any
- * other, a user may hold CAP_NET_ADMIN without being trusted by this machine.
+ * Multicast notices. They go only to the initial network namespace: in any other, a
+ * user can have CAP_NET_ADMIN without being trusted on this machine.
  *
- * Trouble is found by looking at each started session's totals now and then,
- * which costs the interrupt handlers nothing.
+ * Losses are found by polling each started session's totals from a work item, which
+ * adds nothing to the interrupt handlers.
  */
 #include <linux/pid_namespace.h>
 #include <linux/sched/clock.h>
@@ -100,7 +100,7 @@ static void notify_session(enum armpmu_x_notice notice, const struct armpmu_x_se
 static void notify_if_changed(struct armpmu_x_session_context *sctx, enum armpmu_x_notice notice,
 			      const u64 *total)
 {
-	u64 value = data_race(*total); /* its CPU may be adding to it; the next look catches up */
+	u64 value = data_race(*total); /* a racing update is seen at the next poll */
 	struct sk_buff *message;
 
 	if (value == sctx->noticed[notice])
@@ -141,7 +141,7 @@ void armpmu_x_notify_work(struct work_struct *work)
 void armpmu_x_notify_start(struct armpmu_x_session *session)
 {
 	notify_session(ARMPMU_X_NOTICE_START, session);
-	/* A session that only counts has no such trouble. */
+	/* A session that only counts can lose nothing. */
 	if (session->config.samples || (session->config.units & ARMPMU_X_UNIT_SPE))
 		schedule_delayed_work(&session->notify_work, POLL_JIFFIES);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A session's life, from CONFIGURE to the last close. */
+/* A session's life, from CONFIGURE to the last close of its file. */
 #include <linux/cred.h>
 #include <linux/err.h>
 #include <linux/nospec.h>
@@ -85,7 +85,7 @@ static bool needs_pm(const struct armpmu_x_session_config *config)
 	return armpmu_x_pmu_is_direct() || config->units != ARMPMU_X_UNIT_PMU;
 }
 
-/* What must be got outside the claims lock. */
+/* Register the tracepoint probes, SPE driver and idle notifier that @config needs. */
 static int get_callbacks(const struct armpmu_x_session_config *config)
 {
 	int ret = armpmu_x_tracepoints_get(config);
@@ -119,11 +119,13 @@ static void detach_all(struct armpmu_x_session *session)
 		armpmu_x_session_context_detach(session->contexts[id]);
 }
 
+/* Attach the contexts of the online CPUs, all or none, and list the session. */
 static int claim_hardware(struct armpmu_x_session *session, struct armpmu_x_refusal *err)
 {
 	unsigned int id;
 	int ret;
 
+	armpmu_x_assert_hw_locked();
 	if (nr_sessions == ARMPMU_X_MAX_SESSIONS)
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_SESSION_LIMIT, 0);
 	ret = armpmu_x_config_check_caps(&session->config, err);
@@ -198,7 +200,7 @@ static void set_started(struct armpmu_x_session *session, bool started)
 
 void armpmu_x_session_start(struct armpmu_x_session *session)
 {
-	/* The notices come first, so that their cost is not measured. */
+	/* Send the notice first, so that its cost is not measured. */
 	if (!session->started) {
 		armpmu_x_notify_start(session);
 		set_started(session, true);
@@ -214,8 +216,9 @@ void armpmu_x_session_stop(struct armpmu_x_session *session)
 }
 
 /*
- * Once it is detached, no interrupt or switch can reach it; once it is off the
- * list, neither hotplug nor netlink; once its tasks are forgotten, no fork.
+ * The order makes the session safe to free. Once it is detached, no interrupt or
+ * context switch can reach it. Once it is off the list, neither can hotplug or netlink.
+ * Once its tasks are released, neither can a fork.
  */
 void armpmu_x_session_destroy(struct armpmu_x_session *session)
 {
@@ -230,7 +233,7 @@ void armpmu_x_session_destroy(struct armpmu_x_session *session)
 	free_session(session);
 }
 
-/* Nothing is measured on this CPU, and its totals must not pass for whole. */
+/* The context could not attach and will measure nothing, so flag its totals. */
 static void mark_incomplete(struct armpmu_x_session_context *sctx)
 {
 	sctx->base.status.flags |= ARMPMU_X_STATUS_INCOMPLETE;
@@ -243,6 +246,7 @@ void armpmu_x_sessions_cpu_online(struct armpmu_x_cpu *cpu)
 	struct armpmu_x_session *session;
 	struct armpmu_x_refusal unused;
 
+	armpmu_x_assert_hw_locked();
 	list_for_each_entry(session, &armpmu_x_sessions, link) {
 		struct armpmu_x_session_context *sctx = session->contexts[cpu->id];
 
@@ -257,6 +261,7 @@ void armpmu_x_sessions_cpu_offline(struct armpmu_x_cpu *cpu)
 {
 	struct armpmu_x_session *session;
 
+	armpmu_x_assert_hw_locked();
 	list_for_each_entry(session, &armpmu_x_sessions, link) {
 		if (session->contexts[cpu->id])
 			armpmu_x_session_context_detach(session->contexts[cpu->id]);

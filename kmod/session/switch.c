@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Turning a context on and off as its target comes and goes. Interrupts are off throughout. */
+/*
+ * The context switch: enabling and disabling a context's units as its target comes and
+ * goes. This is a hot path, and the order of the units matters, so it calls each one
+ * directly.
+ */
 #include <linux/sched/clock.h>
 
 #include "session/context.h"
@@ -37,13 +41,13 @@ static void account_to_thread(struct armpmu_x_session_context *sctx, u64 now)
 		armpmu_x_group_account(group, now, &sctx->task->counts[group->index]);
 }
 
-/* Counters start before SPE and stop after it, so that its own events miss nothing. */
+/* Counters start before SPE and stop after it, so that they count all of SPE's own events. */
 static void activate(struct armpmu_x_session_context *sctx, struct task_struct *next)
 {
 	u64 now = sched_clock();
 
 	sctx->base.active_since = now;
-	barrier(); /* an NMI that sees it active reads the time */
+	barrier(); /* an NMI that sees the context active reads active_since */
 	sctx->base.active = true;
 	if (sctx->pmu.brbe.held)
 		armpmu_x_brbe_restart(&sctx->pmu.brbe);
@@ -51,7 +55,7 @@ static void activate(struct armpmu_x_session_context *sctx, struct task_struct *
 	if (sctx->pmu.pmu_cpu->mux.multiplexing)
 		armpmu_x_multiplex_resched(sctx->pmu.pmu_cpu, now);
 	if (sctx->spe.held) {
-		isb(); /* the gates are open */
+		isb(); /* the counters' filters are enabled before SPE's */
 		armpmu_x_spe_filter_enable(&sctx->spe, next);
 	}
 }
@@ -88,11 +92,12 @@ void armpmu_x_switch_account(struct armpmu_x_session_context *sctx)
 		account_to_thread(sctx, sched_clock());
 }
 
+/* @task is the session's entry for the task @next, or NULL if it does not follow that task. */
 static void retarget(struct armpmu_x_session_context *sctx, struct armpmu_x_task *task,
 		     struct task_struct *next)
 {
 	if (task && sctx->task) {
-		/* From one target to another, the counters and SPE just keep running. */
+		/* Between two followed tasks, the counters and SPE just keep running. */
 		armpmu_x_switch_account(sctx);
 		if (sctx->pmu.brbe.held)
 			armpmu_x_brbe_restart(&sctx->pmu.brbe);
@@ -109,6 +114,7 @@ void armpmu_x_switch_to(struct task_struct *next)
 	struct list_head *started = this_cpu_ptr(&started_contexts);
 	struct armpmu_x_session_context *sctx;
 
+	lockdep_assert_irqs_disabled();
 	list_for_each_entry(sctx, started, link) {
 		if (sctx->base.follows_tasks)
 			retarget(sctx, armpmu_x_task_find(sctx->session, next), next);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The tasks that sessions follow, keyed by their task_struct.
+ * The tasks that sessions follow, in a hash table keyed by their task_struct.
  *
- * One lock orders FOLLOW against every fork, exec and exit, so that no thread
- * is missed and none is kept past its exit. A context switch reads under RCU.
+ * tasks_lock orders FOLLOW against every fork, exec and exit, so no thread is missed
+ * and no key outlives its task. A context switch reads the table under RCU.
  */
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
@@ -16,7 +16,7 @@
 DEFINE_HASHTABLE(armpmu_x_tasks, ARMPMU_X_TASK_HASH_BITS);
 static DEFINE_SPINLOCK(tasks_lock);
 
-/* Visits the followers of other tasks too, if they share the bucket. */
+/* This also visits the entries of other tasks in the same bucket. */
 #define for_each_in_bucket(task, spare, of) \
 	hash_for_each_possible_safe(armpmu_x_tasks, task, spare, hash, (uintptr_t)(of))
 
@@ -34,8 +34,10 @@ static struct armpmu_x_task *alloc_task(const struct armpmu_x_session *session, 
 		       gfp | __GFP_ACCOUNT | __GFP_NOWARN);
 }
 
+/* Refresh the ids and the name, which an exec can change. */
 static void identify(struct armpmu_x_task *task)
 {
+	lockdep_assert_held(&tasks_lock);
 	task->thread.pid = armpmu_x_pid_of(task->key, task->session->pid_ns);
 	task->thread.tid = armpmu_x_tid_of(task->key, task->session->pid_ns);
 	strscpy_pad(task->thread.comm, task->key->comm, sizeof(task->thread.comm));
@@ -46,6 +48,7 @@ static bool is_followed(const struct armpmu_x_session *session, const struct tas
 	struct armpmu_x_task *task;
 	struct hlist_node *spare;
 
+	lockdep_assert_held(&tasks_lock);
 	for_each_in_bucket(task, spare, key) {
 		if (task->key == key && task->session == session)
 			return true;
@@ -53,7 +56,7 @@ static bool is_followed(const struct armpmu_x_session *session, const struct tas
 	return false;
 }
 
-/* It takes one of the @spares, if there are any. */
+/* Follow the thread @key. Its entry comes from @spares if there is one, or is allocated here. */
 static void add_task(struct armpmu_x_session *session, struct task_struct *key, bool awaits_exec,
 		     struct list_head *spares)
 {
@@ -84,14 +87,20 @@ static void add_task(struct armpmu_x_session *session, struct task_struct *key, 
 
 static void discard(struct armpmu_x_task *task)
 {
+	lockdep_assert_held(&tasks_lock);
 	task->session->followed.count--;
 	list_del(&task->link);
 	kfree_rcu(task, rcu);
 }
 
-/* Interrupts are off, so it is not freed before this CPU's contexts have dropped it. */
+/*
+ * Stop following a task. A session that counts per thread keeps the entry, for its
+ * counts. Interrupts are off, so RCU cannot free the entry before this CPU's contexts
+ * have dropped it.
+ */
 static void release(struct armpmu_x_task *task)
 {
+	lockdep_assert_held(&tasks_lock);
 	hash_del_rcu(&task->hash);
 	WRITE_ONCE(task->key, NULL);
 	if (!counts_per_thread(task->session))
@@ -113,6 +122,7 @@ void armpmu_x_tasks_fork(struct task_struct *child)
 	spin_unlock_irqrestore(&tasks_lock, flags);
 }
 
+/* The current task has called exec or is exiting. With @leaves, every session releases it. */
 static void current_changes(bool leaves, bool gained_privileges)
 {
 	struct armpmu_x_task *task;
@@ -148,7 +158,7 @@ void armpmu_x_tasks_exit(void)
 	current_changes(true, false);
 }
 
-/* Returns whether any of them was alive. A thread that is exiting may be past its tracepoint. */
+/* Returns whether any thread was alive. An exiting one may be past its tracepoint, so skip it. */
 static bool follow_threads(struct armpmu_x_session *session, struct task_struct *target, u32 flags,
 			   struct list_head *spares)
 {
@@ -169,6 +179,7 @@ static bool follow_threads(struct armpmu_x_session *session, struct task_struct 
 	return alive;
 }
 
+/* Allocate the entries first, because follow_threads() cannot sleep. */
 static int follow_process(struct armpmu_x_session *session, struct task_struct *target, u32 flags,
 			  struct armpmu_x_refusal *err)
 {
@@ -211,7 +222,7 @@ int armpmu_x_tasks_follow(struct armpmu_x_session *session, const struct armpmu_
 	ret = follow_process(session, target, follow->flags, err);
 	put_task_struct(target);
 
-	/* One of them may be running at this moment. */
+	/* One of the threads may be running already. */
 	armpmu_x_hw_lock();
 	if (!ret && session->started)
 		armpmu_x_session_sync(session);
@@ -224,7 +235,7 @@ void armpmu_x_tasks_release(struct armpmu_x_session *session)
 	struct list_head *all = &session->followed.all;
 	struct armpmu_x_task *task;
 
-	/* One at a time, to keep the lock short. A child that is born meanwhile joins the list. */
+	/* Hold the lock for one task at a time. A child forked meanwhile joins the list. */
 	do {
 		spin_lock_irq(&tasks_lock);
 		task = list_first_entry_or_null(all, typeof(*task), link);

@@ -12,9 +12,9 @@
 /* One thread, as followed by one session. */
 struct armpmu_x_task {
 	struct hlist_node hash;
-	struct task_struct *key;	/* NULL once it is let go; until then it cannot be freed */
+	struct task_struct *key;	/* NULL once the thread has exited or been dropped */
 	struct armpmu_x_session *session;
-	bool awaits_exec;
+	bool awaits_exec;		/* it is not measured until its next exec */
 	struct list_head link;		/* in the session's list */
 	struct armpmu_x_thread thread;
 	struct rcu_head rcu;
@@ -23,7 +23,10 @@ struct armpmu_x_task {
 
 extern DECLARE_HASHTABLE(armpmu_x_tasks, ARMPMU_X_TASK_HASH_BITS);
 
-/* With interrupts off. NULL unless @key is to be measured now. */
+/*
+ * The session's entry for the task @key, or NULL if that task is not to be measured
+ * now. Interrupts must be off, which keeps the entry from being freed.
+ */
 static inline struct armpmu_x_task *armpmu_x_task_find(const struct armpmu_x_session *session,
 						       const struct task_struct *key)
 {
@@ -36,7 +39,7 @@ static inline struct armpmu_x_task *armpmu_x_task_find(const struct armpmu_x_ses
 	return NULL;
 }
 
-/* From the tracepoints, in the task itself or, for a fork, in its parent. */
+/* Called by the tracepoint probes, in the task itself or, for a fork, in its parent. */
 void armpmu_x_tasks_fork(struct task_struct *child);
 void armpmu_x_tasks_exec(bool gained_privileges);
 void armpmu_x_tasks_exit(void);
@@ -44,10 +47,14 @@ void armpmu_x_tasks_exit(void);
 int armpmu_x_tasks_follow(struct armpmu_x_session *session, const struct armpmu_x_follow *follow,
 			  struct armpmu_x_refusal *err);
 
-/* Once the session's contexts are detached. */
+/* Stop following all of a session's tasks. Its contexts must be detached. */
 void armpmu_x_tasks_release(struct armpmu_x_session *session);
 
-/* For a session that counts per thread: copy the one after @previous, or the first. */
+/*
+ * Copy out the thread after @previous, or the first if that is NULL. Returns that
+ * thread, or NULL at the end. Only for a session that counts per thread, whose entries
+ * are never removed.
+ */
 struct armpmu_x_task *armpmu_x_task_copy_next(struct armpmu_x_session *session,
 					      struct armpmu_x_task *previous,
 					      struct armpmu_x_thread *thread,

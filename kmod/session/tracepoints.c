@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The scheduler's tracepoints. Each is hooked only while a session needs it. */
+/* Probes on the scheduler's tracepoints. Each is registered only while a session needs it. */
 #include <linux/binfmts.h>
 #include <linux/mutex.h>
 #include <linux/tracepoint.h>
@@ -12,12 +12,12 @@
 struct probe {
 	const char *name;
 	void *function;
-	bool for_branches;		/* as well as for tasks */
+	bool for_branches;		/* BRBE needs it too, even with no task to follow */
 	struct tracepoint *tracepoint;
 	unsigned int users;
 };
 
-/* Before the switch, under the run queue's lock. */
+/* This runs before the switch, under the run queue's lock. */
 static void on_switch(void *unused, bool preempt, struct task_struct *previous,
 		      struct task_struct *next, unsigned int previous_state)
 {
@@ -56,6 +56,7 @@ static bool is_needed(const struct probe *probe, const struct armpmu_x_session_c
 
 static void put_probes_before(struct probe *end, const struct armpmu_x_session_config *config)
 {
+	lockdep_assert_held(&probes_lock);
 	for (struct probe *probe = probes; probe < end; probe++) {
 		if (is_needed(probe, config) && !--probe->users)
 			tracepoint_probe_unregister(probe->tracepoint, probe->function, NULL);
@@ -66,6 +67,7 @@ int armpmu_x_tracepoints_get(const struct armpmu_x_session_config *config)
 {
 	int ret = 0;
 
+	armpmu_x_assert_hw_unlocked();
 	mutex_lock(&probes_lock);
 	for (struct probe *probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {
 		if (!is_needed(probe, config))
@@ -82,9 +84,10 @@ int armpmu_x_tracepoints_get(const struct armpmu_x_session_config *config)
 	return ret;
 }
 
-/* A probe that still runs can reach nothing of the session's, so there is no need to wait. */
+/* A probe that is still running cannot reach the session, so there is no need to wait for it. */
 void armpmu_x_tracepoints_put(const struct armpmu_x_session_config *config)
 {
+	armpmu_x_assert_hw_unlocked();
 	mutex_lock(&probes_lock);
 	put_probes_before(probes + ARRAY_SIZE(probes), config);
 	mutex_unlock(&probes_lock);
@@ -98,7 +101,7 @@ static void match_name(struct tracepoint *tracepoint, void *argument)
 		probe->tracepoint = tracepoint;
 }
 
-/* They are not exported, so they are found by name. */
+/* The tracepoints are not exported to modules, so look them up by name. */
 int armpmu_x_tracepoints_init(void)
 {
 	for (struct probe *probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {

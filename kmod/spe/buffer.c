@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A ring, made of the linear buffer that SPE knows.
+ * SPE writes to a linear buffer. This file makes a ring of it.
  *
  *	        tail              start     position        limit
- *	 . . . . |chunk|chunk|chunk|written  |  the window   | . . . . . end
+ *	 . . . . |chunk|chunk|chunk| pending |  the window   | . . . . . end
  *
- * The hardware is given a window that ends at a page boundary, short of both
- * the ring's end and the reader's tail a lap on. Whatever the reader says of
- * its tail, the window lies within the ring.
+ * The hardware is given a window that ends at a page boundary, and passes neither the
+ * ring's end nor the data that the reader has yet to consume. The reader's tail is
+ * untrusted: whatever its value, the window lies within the ring.
  */
 #include <linux/sched/clock.h>
 
 #include "spe/buffer.h"
 
-/* A window holds a chunk, and the marker of a gap may follow it. */
+/* The chunk slots that a window needs: one for its data, and one to mark a gap after it. */
 #define SLOTS_FOR_WINDOW	2
 
 /* Some cores deadlock unless a whole record fits below the limit. */
@@ -28,11 +28,11 @@ static u64 aligned_position(const struct armpmu_x_spe_buffer *buffer)
 		     BIT_ULL(ARMPMU_X_GET(PMBIDR_EL1, Align, buffer->context->cpu->caps.pmbidr)));
 }
 
-/* Go on in the same window and the same chunk, if they allow it. */
 bool armpmu_x_spe_buffer_resume(struct armpmu_x_spe_buffer *buffer)
 {
 	u64 next = aligned_position(buffer);
 
+	lockdep_assert_irqs_disabled();
 	if (next + min_window(buffer) > buffer->limit || (buffer->flags & ARMPMU_X_CHUNK_PARTIAL))
 		return false;
 	/* Zero is the padding packet. */
@@ -51,6 +51,7 @@ void armpmu_x_spe_buffer_publish(struct armpmu_x_spe_buffer *buffer)
 	struct armpmu_x_control *control = armpmu_x_control(buffer->context);
 	unsigned int slot = buffer->chunk_head % ARMPMU_X_NR_CHUNKS;
 
+	lockdep_assert_irqs_disabled();
 	if (!has_pending(buffer))
 		return;
 	control->chunks[slot] = (struct armpmu_x_chunk){
@@ -70,10 +71,10 @@ void armpmu_x_spe_buffer_publish(struct armpmu_x_spe_buffer *buffer)
 	armpmu_x_context_wake(buffer->context);
 }
 
-/* The end of a window that begins at @next, once the news is published; 0 if there is no room. */
+/* The limit for a window that begins at @next, or 0 if there is no room for one. */
 static u64 window_limit(const struct armpmu_x_spe_buffer *buffer, u64 next)
 {
-	/* The reader is done with the chunks before it. Pairs with its release. */
+	/* The reader has finished with the chunks before its tail. Pairs with its release. */
 	u64 chunk_tail = smp_load_acquire(&armpmu_x_control(buffer->context)->chunk_tail);
 	u64 waiting = buffer->chunk_head - chunk_tail;
 	u64 size = buffer->ring.bytes, tail, limit;
@@ -86,21 +87,22 @@ static u64 window_limit(const struct armpmu_x_spe_buffer *buffer, u64 next)
 		tail = has_pending(buffer) ? buffer->start : next;
 
 	limit = min(round_up(next + 1, size), round_down(tail + size, PAGE_SIZE));
-	/* An interrupt after each quarter gives the reader three in which to answer. */
+	/* Interrupt after each quarter of the ring, which gives the reader time to respond. */
 	if (!buffer->polled)
 		limit = min(limit, round_up(next + max(size / 4, min_window(buffer)), PAGE_SIZE));
 	return limit >= next + min_window(buffer) ? limit : 0;
 }
 
-/* Publish what is written, and open the next window. Returns whether there was room for one. */
 bool armpmu_x_spe_buffer_advance(struct armpmu_x_spe_buffer *buffer, bool mark_gap)
 {
 	u64 size = buffer->ring.bytes, next = aligned_position(buffer);
 	u64 min_useful = min_window(buffer), limit;
 
+	lockdep_assert_irqs_disabled();
 	/* With no interrupt to end it, a window must last until the next poll. */
 	if (buffer->polled)
 		min_useful = max(min_useful, size / 4);
+	/* Skip to the start of the ring if too little is left before its end. */
 	if (round_up(next + 1, size) - next < min_useful)
 		next = round_up(next + 1, size);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From what a session asks of SPE to what this CPU's registers can hold. */
+/* Checking a session's SPE configuration against one CPU, and turning it into register values. */
 #include <asm/virt.h>
 
 #include "core/compat.h"
@@ -24,7 +24,7 @@ static u64 pmscr_of(const struct armpmu_x_spe_config *config)
 	       ARMPMU_X_PUT(PMSCR, PCT, config->flags & ARMPMU_X_SPE_PHYSICAL_TIME ? PHYSICAL_TIMER : 0);
 }
 
-/* A filter is enabled only with something to filter by. ARMPMU_X_SPE_TYPE_* are in its order. */
+/* A filter is enabled only if it has a value. ARMPMU_X_SPE_TYPE_* are in PMSFCR_EL1's order. */
 static u64 pmsfcr_of(const struct armpmu_x_spe_config *config)
 {
 	return ARMPMU_X_PUT(PMSFCR_EL1, FE, !!config->event_filter) |
@@ -69,7 +69,10 @@ struct event_filters {
 	u64 drop;
 };
 
-/* No ID field lists the events that can be filtered, but only their bits can be set. */
+/*
+ * Clear from @argument the events that this CPU can filter by. No ID field lists them,
+ * but only their bits of the filter registers can be set.
+ */
 static void probe_event_filters_local(void *argument)
 {
 	u64 id = armpmu_x_this_cpu()->caps.pmsidr;
@@ -92,6 +95,7 @@ int armpmu_x_spe_config_prepare(struct armpmu_x_context *context, struct armpmu_
 	struct armpmu_x_status *status = &context->status;
 	int ret = check_features(config, &context->cpu->caps, err);
 
+	armpmu_x_assert_hw_locked();
 	if (ret)
 		return ret;
 	if (lacking.keep || lacking.drop)
@@ -115,9 +119,10 @@ int armpmu_x_spe_config_prepare(struct armpmu_x_context *context, struct armpmu_
 	return 0;
 }
 
-/* The two registers that firmware may trap are touched only if their filters were asked for. */
+/* Firmware may trap PMSNEVFR_EL1 and PMSDSFR_EL1, so write them only if they were asked for. */
 void armpmu_x_spe_config_write(const struct armpmu_x_status *status)
 {
+	lockdep_assert_irqs_disabled();
 	armpmu_x_write(PMSFCR_EL1, status->pmsfcr);
 	armpmu_x_write(PMSEVFR_EL1, status->pmsevfr);
 	armpmu_x_write(PMSLATFR_EL1, status->pmslatfr);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Holding SPE. Its platform device is the lock between us and the kernel's own
- * driver, so we bind it only while something of ours uses SPE.
+ * Owning SPE. Binding its platform device is what keeps the kernel's own SPE driver
+ * out, so the module binds it only while a session uses SPE.
  */
 #include <linux/mod_devicetable.h>
 #include <linux/mutex.h>
@@ -33,8 +33,8 @@ static const struct platform_device_id acpi_names[] = {
 };
 
 /*
- * It names no owner. Removing the owner's link in sysfs takes an allocation, and
- * if that failed, the link would stay and refuse every later registration.
+ * The driver has no .owner. Removing the owner's link from sysfs needs an allocation.
+ * If that failed, the link would stay, and every later registration would fail.
  */
 static struct platform_driver spe_driver = {
 	.id_table = acpi_names,
@@ -51,10 +51,11 @@ int armpmu_x_spe_reserve(void)
 {
 	int ret = 0;
 
+	armpmu_x_assert_hw_unlocked();
 	mutex_lock(&reservations_lock);
 	if (!reservations)
 		ret = driver_register(&spe_driver.driver);
-	else	/* the other driver may have let go since */
+	else	/* the other driver may have unbound since */
 		ret = driver_attach(&spe_driver.driver);
 	if (!ret)
 		reservations++;
@@ -64,6 +65,7 @@ int armpmu_x_spe_reserve(void)
 
 void armpmu_x_spe_unreserve(void)
 {
+	armpmu_x_assert_hw_unlocked();
 	mutex_lock(&reservations_lock);
 	if (!--reservations)
 		driver_unregister(&spe_driver.driver);
@@ -72,6 +74,7 @@ void armpmu_x_spe_unreserve(void)
 
 void armpmu_x_spe_halt(void)
 {
+	lockdep_assert_irqs_disabled();
 	armpmu_x_write(PMSCR_EL1, 0);
 	isb(); /* no new sample after this */
 	psb_csync(); /* those in flight become writes */
@@ -82,7 +85,7 @@ void armpmu_x_spe_halt(void)
 
 void armpmu_x_spe_reset(void)
 {
-	/* This one governs guests, and nothing else gives it a value. */
+	/* PMSCR_EL12 controls sampling in guests, and nothing else initializes it. */
 	if (is_kernel_in_hyp_mode())
 		armpmu_x_write(PMSCR_EL12, 0);
 	armpmu_x_spe_halt();
@@ -106,7 +109,7 @@ static irqreturn_t buffer_interrupt(int irq, void *cookie)
 	if (!ARMPMU_X_GET(PMBSR_EL1, S, armpmu_x_read(PMBSR_EL1)))
 		return IRQ_NONE;
 	if (!handler || !handler())
-		armpmu_x_spe_reset(); /* the line stays raised until the event is cleared */
+		armpmu_x_spe_reset(); /* the interrupt stays raised until the event is cleared */
 	return IRQ_HANDLED;
 }
 
@@ -117,9 +120,9 @@ static bool has_other_driver(const struct armpmu_x_irq_info *info)
 }
 
 /*
- * SPE may power up with its interrupt raised. Merely looking up a partitioned
- * interrupt unmasks it, and with no handler it would then storm. An event with
- * the buffer disabled is no driver's, so it is cleared without holding the device.
+ * SPE may power up with its interrupt raised. Merely looking up a partitioned interrupt
+ * unmasks it, and with no handler it would then storm. An event on a disabled buffer
+ * belongs to no driver, so it can be cleared without owning the device.
  */
 void armpmu_x_spe_clear_stale_irq(const struct armpmu_x_cpu *cpu)
 {
@@ -130,7 +133,7 @@ void armpmu_x_spe_clear_stale_irq(const struct armpmu_x_cpu *cpu)
 	local_irq_save(flags);
 	if (!ARMPMU_X_GET(PMBLIMITR_EL1, E, armpmu_x_read(PMBLIMITR_EL1))) {
 		armpmu_x_write(PMBSR_EL1, 0);
-		isb(); /* the line falls before interrupts come back */
+		isb(); /* the interrupt is withdrawn before it can be taken */
 	}
 	local_irq_restore(flags);
 }
@@ -141,8 +144,9 @@ armpmu_x_spe_device_unavailable_reason(const struct armpmu_x_cpu *cpu,
 {
 	struct armpmu_x_irq_info info;
 
+	armpmu_x_assert_hw_locked();
 	driver[0] = '\0';
-	/* Short of memory, let the claim find out. */
+	/* If the lookup ran out of memory, leave the error to armpmu_x_spe_device_get(). */
 	if (armpmu_x_irq_info_find(&info, ARMPMU_X_UNIT_SPE, cpu->id))
 		return ARMPMU_X_REASON_NONE;
 	if (!has_other_driver(&info))
@@ -158,6 +162,7 @@ int armpmu_x_spe_device_get(struct armpmu_x_cpu *cpu, armpmu_x_spe_handler_t han
 	struct armpmu_x_irq_info info;
 	int ret;
 
+	armpmu_x_assert_hw_locked();
 	ret = armpmu_x_irq_info_find(&info, ARMPMU_X_UNIT_SPE, cpu->id);
 	if (ret)
 		return ret;
@@ -176,6 +181,7 @@ void armpmu_x_spe_device_put(struct armpmu_x_cpu *cpu)
 {
 	armpmu_x_spe_handler_t none = NULL;
 
+	armpmu_x_assert_hw_locked();
 	armpmu_x_on_cpu(cpu, change_owner_local, &none);
 	armpmu_x_irq_put(&per_cpu_ptr(&spe_cpus, cpu->id)->irq, cpu);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Running SPE. The buffer stays enabled from START to STOP, and a context
+ * Running SPE for a session. The buffer stays enabled from START to STOP, and a context
  * switch writes only PMSCR_EL1.
  */
 #include <linux/sched/clock.h>
@@ -27,7 +27,7 @@ static bool discards(const struct armpmu_x_spe *spe)
 	return spe->context->config->spe.flags & ARMPMU_X_SPE_DISCARD;
 }
 
-/* A window does not wrap, so its start tells the lap for any offset in it. */
+/* The address of @offset in the current window, which may end at the very end of the ring. */
 static u64 address_of(const struct armpmu_x_spe_buffer *buffer, u64 offset)
 {
 	return (uintptr_t)buffer->ring.base + offset - round_down(buffer->start, buffer->ring.bytes);
@@ -35,9 +35,10 @@ static u64 address_of(const struct armpmu_x_spe_buffer *buffer, u64 offset)
 
 void armpmu_x_spe_filter_enable(struct armpmu_x_spe *spe, const struct task_struct *next)
 {
+	lockdep_assert_irqs_disabled();
 	if (!spe->enabled)
 		return;
-	/* The scheduler sets this only later, and records would name the outgoing thread. */
+	/* The scheduler sets CONTEXTIDR_EL1 later, so records would name the outgoing thread. */
 	if (next != current && ARMPMU_X_GET(PMSCR, CX, spe->context->status.pmscr)) {
 		write_sysreg(next->pid, contextidr_el1);
 		isb();
@@ -51,10 +52,12 @@ void armpmu_x_spe_filter_enable(struct armpmu_x_spe *spe, const struct task_stru
 
 void armpmu_x_spe_filter_disable(void)
 {
+	lockdep_assert_irqs_disabled();
 	armpmu_x_write(PMSCR_EL1, 0);
 	isb(); /* before anything of the next task's runs */
 }
 
+/* Point the hardware at the current window, and start it. */
 static void enable(struct armpmu_x_spe *spe)
 {
 	const struct armpmu_x_spe_buffer *buffer = &spe->buffer;
@@ -88,7 +91,7 @@ static void note_fault(struct armpmu_x_spe *spe, u64 pmbsr, u64 pointer)
 	spe->buffer.flags |= ARMPMU_X_CHUNK_FAULT;
 }
 
-/* Nobody saw it fill, so it may have stood still ever since the last poll. */
+/* A polled buffer was found full, so SPE may have been stopped ever since the last poll. */
 static void note_unseen_gap(struct armpmu_x_spe *spe)
 {
 	spe->buffer.flags |= ARMPMU_X_CHUNK_GAP;
@@ -96,7 +99,7 @@ static void note_unseen_gap(struct armpmu_x_spe *spe)
 	spe->context->status.spe_gap_time += context_now(spe) - spe->polled_at;
 }
 
-/* Stop the hardware, and take note of what it wrote and why it may have stopped by itself. */
+/* Stop the hardware. Record how much it wrote and, if it had stopped by itself, why. */
 static void disable(struct armpmu_x_spe *spe)
 {
 	struct armpmu_x_spe_buffer *buffer = &spe->buffer;
@@ -126,17 +129,17 @@ static void disable(struct armpmu_x_spe *spe)
 	}
 }
 
-/* Add the time of a gap that has not ended yet. */
 void armpmu_x_spe_account_gap(struct armpmu_x_spe *spe)
 {
 	u64 now = context_now(spe);
 
+	lockdep_assert_irqs_disabled();
 	if (spe->stalled)
 		spe->context->status.spe_gap_time += now - spe->stalled_at;
 	spe->stalled_at = now;
 }
 
-/* Publish, and enable the buffer on a new window if there is room for one. */
+/* Publish the pending bytes, and enable the buffer on a new window if there is room for one. */
 static void advance(struct armpmu_x_spe *spe)
 {
 	bool new_gap = !spe->stalled && !(spe->buffer.flags & ARMPMU_X_CHUNK_GAP);
@@ -156,6 +159,7 @@ static void advance(struct armpmu_x_spe *spe)
 
 void armpmu_x_spe_flush(struct armpmu_x_spe *spe)
 {
+	lockdep_assert_irqs_disabled();
 	if (!spe->started)
 		return;
 	if (spe->enabled)
@@ -163,6 +167,7 @@ void armpmu_x_spe_flush(struct armpmu_x_spe *spe)
 	advance(spe);
 }
 
+/* Whether a polled buffer has stopped, has filled a quarter of the ring, or is near its limit. */
 static bool needs_draining(const struct armpmu_x_spe_buffer *buffer)
 {
 	u64 pointer = armpmu_x_read(PMBPTR_EL1), quarter = buffer->ring.bytes / 4;
@@ -189,6 +194,7 @@ static enum hrtimer_restart poll_buffer(struct hrtimer *timer)
 
 void armpmu_x_spe_start(struct armpmu_x_spe *spe)
 {
+	lockdep_assert_irqs_disabled();
 	spe->started = true;
 	armpmu_x_spe_reset();
 	armpmu_x_spe_config_write(&spe->context->status);
@@ -198,17 +204,18 @@ void armpmu_x_spe_start(struct armpmu_x_spe *spe)
 
 void armpmu_x_spe_stop(struct armpmu_x_spe *spe)
 {
+	lockdep_assert_irqs_disabled();
 	if (spe->enabled)
 		disable(spe);
 	armpmu_x_spe_buffer_publish(&spe->buffer);
 	armpmu_x_spe_account_gap(spe);
 	spe->started = false;
-	/* The timer is pinned here, so it is not running. */
+	/* The timer is pinned to this CPU, so its callback is not running: this cancels it. */
 	hrtimer_try_to_cancel(&spe->poll);
 	spe->timer_runs = false;
 }
 
-/* Idle is frequent, so it publishes nothing unless it must. */
+/* Idle is frequent, so publish nothing here: a resume can usually continue the same chunk. */
 void armpmu_x_spe_suspend(struct armpmu_x_cpu *cpu)
 {
 	struct armpmu_x_spe *spe = per_cpu(spe_owner, cpu->id);
@@ -269,6 +276,7 @@ int armpmu_x_spe_attach(struct armpmu_x_spe *spe, struct armpmu_x_refusal *err)
 	struct armpmu_x_cpu *cpu = spe->context->cpu;
 	int ret;
 
+	armpmu_x_assert_hw_locked();
 	ret = armpmu_x_unit_check_free(cpu, ARMPMU_X_UNIT_SPE, err) ?:
 	      armpmu_x_spe_device_get(cpu, handle_buffer_event, err);
 	if (ret)
@@ -290,6 +298,7 @@ void armpmu_x_spe_detach(struct armpmu_x_spe *spe)
 {
 	struct armpmu_x_cpu *cpu = spe->context->cpu;
 
+	armpmu_x_assert_hw_locked();
 	if (!spe->held)
 		return;
 	armpmu_x_on_cpu(cpu, release_local, spe);
