@@ -61,15 +61,17 @@ static int put_registers(struct sk_buff *message, const struct armpmu_x_caps *ca
 static int describe_cpu(struct sk_buff *message, const struct armpmu_x_cpu *cpu)
 {
 	char driver[ARMPMU_X_DRIVER_NAME_BYTES] = "";
+	enum armpmu_x_reason pmu_reason = armpmu_x_pmu->unavailable_reason(cpu);
+	enum armpmu_x_reason brbe_reason = armpmu_x_brbe_unavailable_reason(&cpu->caps);
 	enum armpmu_x_reason spe_reason = armpmu_x_spe_unavailable_reason(&cpu->caps) ?:
 					  armpmu_x_spe_device_unavailable_reason(cpu, driver);
 
 	return nla_put_u32(message, ARMPMU_X_ATTR_CPU, cpu->id) ?:
 	       put_registers(message, &cpu->caps) ?:
 	       nla_put_u32(message, ARMPMU_X_ATTR_NR_COUNTERS, cpu->caps.nr_counters) ?:
-	       nla_put_u32(message, ARMPMU_X_ATTR_PMU_BLOCK, armpmu_x_pmu->unavailable_reason(cpu)) ?:
+	       nla_put_u32(message, ARMPMU_X_ATTR_PMU_BLOCK, pmu_reason) ?:
 	       nla_put_u32(message, ARMPMU_X_ATTR_SPE_BLOCK, spe_reason) ?:
-	       nla_put_u32(message, ARMPMU_X_ATTR_BRBE_BLOCK, armpmu_x_brbe_unavailable_reason(&cpu->caps)) ?:
+	       nla_put_u32(message, ARMPMU_X_ATTR_BRBE_BLOCK, brbe_reason) ?:
 	       (driver[0] ? nla_put_string(message, ARMPMU_X_ATTR_SPE_DRIVER, driver) : 0);
 }
 
@@ -113,6 +115,7 @@ static int dump_cpus(struct sk_buff *message, struct netlink_callback *dump)
 
 static int dump_sessions(struct sk_buff *message, struct netlink_callback *dump)
 {
+	struct pid_namespace *pid_ns = task_active_pid_ns(current);
 	struct user_namespace *user_ns = sk_user_ns(NETLINK_CB(dump->skb).sk);
 	struct armpmu_x_session *session;
 	int ret = 0;
@@ -126,7 +129,7 @@ static int dump_sessions(struct sk_buff *message, struct netlink_callback *dump)
 		header = begin_entry(message, dump, ARMPMU_X_CMD_GET_SESSIONS);
 		ret = header ? end_entry(message, header,
 					 armpmu_x_put_session(message, session, session->started,
-							      task_active_pid_ns(current), user_ns)) :
+							      pid_ns, user_ns)) :
 			       -EMSGSIZE;
 		if (ret)
 			break;
@@ -138,8 +141,8 @@ static int dump_sessions(struct sk_buff *message, struct netlink_callback *dump)
 
 static int check_may_list_sessions(struct netlink_callback *dump)
 {
-	return netlink_capable(dump->skb, CAP_PERFMON) || netlink_capable(dump->skb, CAP_SYS_ADMIN) ?
-	       0 : -EACCES;
+	return netlink_capable(dump->skb, CAP_PERFMON) ||
+	       netlink_capable(dump->skb, CAP_SYS_ADMIN) ? 0 : -EACCES;
 }
 
 /* No command takes an attribute. With no policy, the kernel rejects any that is sent. */

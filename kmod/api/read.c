@@ -91,7 +91,9 @@ static int put_counts(const struct armpmu_x_read *read, const struct armpmu_x_co
 
 static int put_row(const struct armpmu_x_read *read, const void *row, size_t size, u32 index)
 {
-	return read->rows ? armpmu_x_copy_element_to_user(row, size, read->rows, read->row_size, index) : 0;
+	if (!read->rows)
+		return 0;
+	return armpmu_x_copy_element_to_user(row, size, read->rows, read->row_size, index);
 }
 
 int armpmu_x_read_counts(struct armpmu_x_session *session, struct armpmu_x_read *read)

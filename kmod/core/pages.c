@@ -100,7 +100,8 @@ void armpmu_x_buffer_free(struct armpmu_x_buffer *buffer)
 }
 
 /* The mapping holds a reference to the file, which keeps the session and @buffer alive. */
-int armpmu_x_buffer_map(const struct armpmu_x_buffer *buffer, struct vm_area_struct *vma, bool writable)
+int armpmu_x_buffer_map(const struct armpmu_x_buffer *buffer, struct vm_area_struct *vma,
+			bool writable)
 {
 	unsigned long nr_pages = vma_pages(vma);
 

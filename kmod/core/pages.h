@@ -30,6 +30,7 @@ void armpmu_x_uncharge(struct armpmu_x_charge *charge);
 /* @buffer starts zeroed, and stays so if @bytes is 0. Free it even if this fails. */
 int armpmu_x_buffer_alloc(struct armpmu_x_buffer *buffer, u32 bytes, unsigned int cpu);
 void armpmu_x_buffer_free(struct armpmu_x_buffer *buffer);
-int armpmu_x_buffer_map(const struct armpmu_x_buffer *buffer, struct vm_area_struct *vma, bool writable);
+int armpmu_x_buffer_map(const struct armpmu_x_buffer *buffer, struct vm_area_struct *vma,
+			bool writable);
 
 #endif

@@ -34,7 +34,8 @@ int armpmu_x_copy_element_from_user(void *to, size_t size, u64 address, u32 user
 	return check_size(user_size) ?: copy_struct_from_user(to, size, from, user_size);
 }
 
-int armpmu_x_copy_element_to_user(const void *from, size_t size, u64 address, u32 user_size, u64 index)
+int armpmu_x_copy_element_to_user(const void *from, size_t size, u64 address, u32 user_size,
+				  u64 index)
 {
 	void __user *to = u64_to_user_ptr(address + index * user_size);
 	size_t known = min_t(size_t, size, user_size);

@@ -12,6 +12,7 @@ int armpmu_x_copy_struct_from_user(void *to, size_t size, const void __user *fro
 
 /* Copy element @index of the user's array at @address, whose elements have @user_size bytes. */
 int armpmu_x_copy_element_from_user(void *to, size_t size, u64 address, u32 user_size, u64 index);
-int armpmu_x_copy_element_to_user(const void *from, size_t size, u64 address, u32 user_size, u64 index);
+int armpmu_x_copy_element_to_user(const void *from, size_t size, u64 address, u32 user_size,
+				  u64 index);
 
 #endif

@@ -33,7 +33,8 @@ static void add_up_demand_local(void *argument)
 	}
 }
 
-static bool is_shared(const struct armpmu_x_pmu_cpu *pmu_cpu, unsigned int slot, enum armpmu_x_kind kind)
+static bool is_shared(const struct armpmu_x_pmu_cpu *pmu_cpu, unsigned int slot,
+		      enum armpmu_x_kind kind)
 {
 	return (pmu_cpu->mux.shared & BIT_ULL(slot)) && pmu_cpu->counters[slot].kind == kind;
 }
@@ -72,7 +73,8 @@ static bool shrink(struct armpmu_x_pmu_cpu *pmu_cpu, enum armpmu_x_kind kind, un
 }
 
 /* Get a counter. If none is free, release shared ones that are wanted but not needed. */
-static struct armpmu_x_counter *alloc_or_evict(struct armpmu_x_pmu_cpu *pmu_cpu, const struct demand *demand,
+static struct armpmu_x_counter *alloc_or_evict(struct armpmu_x_pmu_cpu *pmu_cpu,
+					       const struct demand *demand,
 					       enum armpmu_x_kind kind)
 {
 	struct armpmu_x_counter *counter = armpmu_x_counter_get(pmu_cpu, kind);
@@ -88,8 +90,8 @@ static struct armpmu_x_counter *alloc_or_evict(struct armpmu_x_pmu_cpu *pmu_cpu,
 }
 
 /* Get counters of @kind until @target are shared. Only a needed one may evict another. */
-static int grow(struct armpmu_x_pmu_cpu *pmu_cpu, const struct demand *demand, enum armpmu_x_kind kind,
-		unsigned int target)
+static int grow(struct armpmu_x_pmu_cpu *pmu_cpu, const struct demand *demand,
+		enum armpmu_x_kind kind, unsigned int target)
 {
 	for (unsigned int count = count_shared(pmu_cpu, kind); count < target; count++) {
 		struct armpmu_x_counter *counter = count < demand->need[kind] ?
@@ -125,7 +127,8 @@ int armpmu_x_alloc_balance(struct armpmu_x_pmu_cpu *pmu_cpu)
 	return 0;
 }
 
-struct armpmu_x_counter *armpmu_x_alloc_pinned(struct armpmu_x_pmu_cpu *pmu_cpu, enum armpmu_x_kind kind)
+struct armpmu_x_counter *armpmu_x_alloc_pinned(struct armpmu_x_pmu_cpu *pmu_cpu,
+					       enum armpmu_x_kind kind)
 {
 	struct demand demand = {};
 

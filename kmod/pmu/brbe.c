@@ -123,8 +123,9 @@ static u32 read_records(struct perf_branch_entry *entries, u32 depth, u64 brbfcr
 		struct record record;
 
 		if (!(count % BANK_RECORDS)) {
-			armpmu_x_write(BRBFCR_EL1,
-				       brbfcr | ARMPMU_X_PUT(BRBFCR_EL1, BANK, count / BANK_RECORDS));
+			u32 bank = count / BANK_RECORDS;
+
+			armpmu_x_write(BRBFCR_EL1, brbfcr | ARMPMU_X_PUT(BRBFCR_EL1, BANK, bank));
 			isb(); /* paused, and the bank chosen, before it is read */
 		}
 		record = read_record(count % BANK_RECORDS);

@@ -17,7 +17,8 @@
 
 #define ROTATE_NS	(2 * NSEC_PER_MSEC)
 
-static u64 counters_of_kind(const struct armpmu_x_pmu_cpu *pmu_cpu, u64 among, enum armpmu_x_kind kind)
+static u64 counters_of_kind(const struct armpmu_x_pmu_cpu *pmu_cpu, u64 among,
+			    enum armpmu_x_kind kind)
 {
 	u64 found = 0;
 
@@ -163,5 +164,6 @@ static enum hrtimer_restart rotate_timer_expired(struct hrtimer *timer)
 void armpmu_x_multiplex_init(struct armpmu_x_multiplexer *mux)
 {
 	INIT_LIST_HEAD(&mux->groups);
-	hrtimer_setup(&mux->timer, rotate_timer_expired, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
+	hrtimer_setup(&mux->timer, rotate_timer_expired, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_REL_PINNED_HARD);
 }

@@ -41,18 +41,20 @@ static int read_job(struct armpmu_x_raw_job *job, const struct armpmu_x_raw_batc
 	if (!job->steps || !job->data)
 		return -ENOMEM;
 	for (u32 i = 0; i < job->nr_steps && !ret; i++)
-		ret = armpmu_x_copy_element_from_user(&job->steps[i].op, sizeof(job->steps[i].op), batch->ops,
-						      batch->op_size, i);
+		ret = armpmu_x_copy_element_from_user(&job->steps[i].op, sizeof(job->steps[i].op),
+						      batch->ops, batch->op_size, i);
 	return ret;
 }
 
 static int write_results(const struct armpmu_x_raw_job *job, const struct armpmu_x_raw_batch *batch)
 {
-	int ret = copy_to_user(u64_to_user_ptr(batch->data), job->data, job->collected) ? -EFAULT : 0;
+	int ret = 0;
 
+	if (copy_to_user(u64_to_user_ptr(batch->data), job->data, job->collected))
+		return -EFAULT;
 	for (u32 i = 0; i < job->nr_steps && !ret; i++)
-		ret = armpmu_x_copy_element_to_user(&job->steps[i].op, sizeof(job->steps[i].op), batch->ops,
-						    batch->op_size, i);
+		ret = armpmu_x_copy_element_to_user(&job->steps[i].op, sizeof(job->steps[i].op),
+						    batch->ops, batch->op_size, i);
 	return ret;
 }
 
@@ -95,7 +97,8 @@ static int run_job(struct armpmu_x_raw_job *job, struct armpmu_x_raw_batch *batc
 	raw = armpmu_x_raw_cpu(cpu);
 	if (armpmu_x_raw_claim_persists(&job->claim) &&
 	    !armpmu_x_raw_set_has_room(&raw->original.set, &job->changed))
-		return armpmu_x_refuse(job->err, ARMPMU_X_REASON_RAW_LIMIT, ARMPMU_X_RAW_MAX_IMPDEF);
+		return armpmu_x_refuse(job->err, ARMPMU_X_REASON_RAW_LIMIT,
+				       ARMPMU_X_RAW_MAX_IMPDEF);
 	ret = call(job, run_local);
 
 	batch->buffer = (u64)raw->buffer.base;

@@ -16,6 +16,8 @@
 #define SPE	ARMPMU_X_UNIT_SPE
 #define BRBE	ARMPMU_X_UNIT_BRBE
 
+#define BRBE_RECORDING	(ARMPMU_X_BITS(BRBCR, E0BRE) | ARMPMU_X_BITS(BRBCR, E1BRE))
+
 #define for_each_unit(unit, units) \
 	for (u32 left_ = (units), unit; (unit = left_ & -left_); left_ &= ~unit)
 
@@ -205,7 +207,7 @@ int armpmu_x_raw_check_perf(struct armpmu_x_cpu *cpu, struct armpmu_x_raw_claim 
 	if ((unchecked & PMU) && armpmu_x_raw_others_counters(cpu))
 		busy |= PMU;
 	if ((unchecked & ~cpu->raw_units & BRBE) && armpmu_x_raw_others_counters(cpu) &&
-	    (armpmu_x_read(BRBCR_EL1) & (ARMPMU_X_BITS(BRBCR, E0BRE) | ARMPMU_X_BITS(BRBCR, E1BRE))))
+	    (armpmu_x_read(BRBCR_EL1) & BRBE_RECORDING))
 		busy |= BRBE;
 	claim->forced |= busy;
 	if (!busy || (claim->flags & ARMPMU_X_RAW_FORCE))

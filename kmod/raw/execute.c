@@ -164,7 +164,8 @@ int armpmu_x_raw_execute(struct armpmu_x_raw_job *job)
 
 	lockdep_assert_irqs_disabled();
 	armpmu_x_raw_set_add_units(&job->changed, claim->units & ~claim->forced, &cpu->caps);
-	armpmu_x_raw_state_save(persists ? &raw->original : &job->before, &job->changed, &raw->buffer);
+	armpmu_x_raw_state_save(persists ? &raw->original : &job->before, &job->changed,
+				&raw->buffer);
 	ret = run_steps(job);
 	isb(); /* the last write, before anything is read back */
 	if (persists)

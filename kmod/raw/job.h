@@ -46,7 +46,8 @@ static inline u64 armpmu_x_raw_step_value(const struct armpmu_x_raw_step *step,
 	return step->op.value + (step->op.flags & ARMPMU_X_RAW_OP_BUFFER ? (u64)buffer->base : 0);
 }
 
-#define armpmu_x_raw_for_each_step(step, job) \
-	for (struct armpmu_x_raw_step *step = (job)->steps; step < (job)->steps + (job)->nr_steps; step++)
+#define armpmu_x_raw_for_each_step(step, job)			\
+	for (struct armpmu_x_raw_step *step = (job)->steps;	\
+	     step < (job)->steps + (job)->nr_steps; step++)
 
 #endif

@@ -49,7 +49,8 @@ static enum armpmu_x_reason unit_unavailable_reason(const struct armpmu_x_regist
 	case ARMPMU_X_UNIT_SPE:
 		if (!caps->spe_version)
 			return ARMPMU_X_REASON_ABSENT;
-		if (ARMPMU_X_GET(PMBIDR_EL1, P, caps->pmbidr) && reg->encoding != ARMPMU_X_PMBIDR_EL1)
+		if (ARMPMU_X_GET(PMBIDR_EL1, P, caps->pmbidr) &&
+		    reg->encoding != ARMPMU_X_PMBIDR_EL1)
 			return ARMPMU_X_REASON_FIRMWARE_OWNED;
 		return ARMPMU_X_REASON_NONE;
 	case ARMPMU_X_UNIT_BRBE:

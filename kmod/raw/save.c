@@ -22,7 +22,8 @@ bool armpmu_x_raw_set_add(struct armpmu_x_raw_set *set, const struct armpmu_x_re
 {
 	if (reg->unit != ARMPMU_X_UNIT_IMPDEF) {
 		/* A CLR register follows its SET register in the table, which stands for both. */
-		__set_bit(reg - armpmu_x_registers - !!(reg->flags & ARMPMU_X_REG_CLEARS), set->rows);
+		__set_bit(reg - armpmu_x_registers - !!(reg->flags & ARMPMU_X_REG_CLEARS),
+			  set->rows);
 		return true;
 	}
 	if (has_impdef(set, encoding))
@@ -91,9 +92,12 @@ void armpmu_x_raw_state_save(struct armpmu_x_raw_state *state, const struct armp
 	unsigned int row;
 
 	lockdep_assert_irqs_disabled();
-	for_each_row(row, set)
+	for_each_row(row, set) {
+		u16 encoding = armpmu_x_registers[row].encoding;
+
 		if (!__test_and_set_bit(row, saved->rows))
-			state->values[row] = armpmu_x_register_read(armpmu_x_registers[row].encoding);
+			state->values[row] = armpmu_x_register_read(encoding);
+	}
 	if (!had_buffer && test_bit(ROW(PMBLIMITR_EL1), saved->rows))
 		save_buffer(state, buffer);
 	for (unsigned int i = 0; i < set->nr_impdefs; i++) {
@@ -158,7 +162,8 @@ void armpmu_x_raw_state_load(const struct armpmu_x_raw_state *state, u32 units, 
 	if (with_buffer)
 		armpmu_x_spe_halt();
 	if ((units & ARMPMU_X_UNIT_PMU) && test_bit(ROW(PMCR_EL0), rows))
-		load_row(ROW(PMCR_EL0), values[ROW(PMCR_EL0)] & ~ARMPMU_X_BITS(PMCR_EL0, E), spared);
+		load_row(ROW(PMCR_EL0), values[ROW(PMCR_EL0)] & ~ARMPMU_X_BITS(PMCR_EL0, E),
+			 spared);
 	isb(); /* nothing runs while its values change */
 
 	for (unsigned int i = state->set.nr_impdefs; (units & ARMPMU_X_UNIT_IMPDEF) && i--;)

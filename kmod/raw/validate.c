@@ -8,7 +8,8 @@ static const struct form {
 	bool target, mask, value;
 } forms[] = {
 	[ARMPMU_X_RAW_READ] = { ARMPMU_X_RAW_OP_OPTIONAL, true },
-	[ARMPMU_X_RAW_WRITE] = { ARMPMU_X_RAW_OP_OPTIONAL | ARMPMU_X_RAW_OP_BUFFER, true, true, true },
+	[ARMPMU_X_RAW_WRITE] = {
+		ARMPMU_X_RAW_OP_OPTIONAL | ARMPMU_X_RAW_OP_BUFFER, true, true, true },
 	[ARMPMU_X_RAW_SPIN] = { ARMPMU_X_RAW_OP_PAUSE, true, false, true },
 	[ARMPMU_X_RAW_COLLECT] = {},
 };
@@ -75,7 +76,8 @@ int armpmu_x_raw_validate_form(struct armpmu_x_raw_job *job)
 			return armpmu_x_raw_refuse_step(job, step, ARMPMU_X_REASON_MALFORMED, 0);
 		if (step->op.type == ARMPMU_X_RAW_SPIN) {
 			if (step->op.value > spin_left)
-				return armpmu_x_raw_refuse_step(job, step, ARMPMU_X_REASON_RAW_LIMIT,
+				return armpmu_x_raw_refuse_step(job, step,
+								ARMPMU_X_REASON_RAW_LIMIT,
 								ARMPMU_X_RAW_MAX_SPIN);
 			spin_left -= step->op.value;
 		}
@@ -99,8 +101,9 @@ static int claim_write(struct armpmu_x_raw_job *job, const struct armpmu_x_raw_s
 	struct armpmu_x_raw_claim *claim = &job->claim;
 
 	if (needs_buffer(step)) {
-		enum armpmu_x_reason reason = armpmu_x_register_unavailable_reason(pointer, &job->cpu->caps);
+		enum armpmu_x_reason reason;
 
+		reason = armpmu_x_register_unavailable_reason(pointer, &job->cpu->caps);
 		if (reason)
 			return armpmu_x_raw_refuse_step(job, step, reason, pointer->encoding);
 		claim->units |= ARMPMU_X_UNIT_SPE;
@@ -148,7 +151,8 @@ int armpmu_x_raw_validate_buffer(struct armpmu_x_raw_job *job)
 	armpmu_x_raw_for_each_step(step, job) {
 		enum armpmu_x_reason reason;
 
-		if (step->op.type != ARMPMU_X_RAW_WRITE || !armpmu_x_is_buffer_register(step->encoding))
+		if (step->op.type != ARMPMU_X_RAW_WRITE ||
+		    !armpmu_x_is_buffer_register(step->encoding))
 			continue;
 		reason = armpmu_x_raw_simulate_write(&sim, buffer, step->encoding,
 						     step->op.mask & step->reg->writable,

@@ -71,7 +71,8 @@ static bool is_well_formed(const struct armpmu_x_event *event, bool first)
 	return event->period <= MAX_PERIOD;
 }
 
-static int read_events(struct armpmu_x_session_config *config, const struct armpmu_x_config *uconfig,
+static int read_events(struct armpmu_x_session_config *config,
+		       const struct armpmu_x_config *uconfig,
 		       struct armpmu_x_refusal *err)
 {
 	u32 leader = 0;
@@ -111,7 +112,8 @@ static int read_events(struct armpmu_x_session_config *config, const struct armp
 	return check_ring(config->ring_bytes, config->samples, err);
 }
 
-static int read_spe(struct armpmu_x_session_config *config, u64 address, struct armpmu_x_refusal *err)
+static int read_spe(struct armpmu_x_session_config *config, u64 address,
+		    struct armpmu_x_refusal *err)
 {
 	struct armpmu_x_spe_config *spe = &config->spe;
 	int ret;
@@ -133,7 +135,8 @@ static int read_spe(struct armpmu_x_session_config *config, u64 address, struct 
 	return 0;
 }
 
-static int check_sample_contents(struct armpmu_x_session_config *config, struct armpmu_x_refusal *err)
+static int check_sample_contents(struct armpmu_x_session_config *config,
+				 struct armpmu_x_refusal *err)
 {
 	bool chains = config->flags & ARMPMU_X_CONFIG_CALL_CHAINS;
 
@@ -158,7 +161,8 @@ static int check_sample_contents(struct armpmu_x_session_config *config, struct 
 	return 0;
 }
 
-int armpmu_x_config_read(struct armpmu_x_session_config *config, const struct armpmu_x_config *uconfig,
+int armpmu_x_config_read(struct armpmu_x_session_config *config,
+			 const struct armpmu_x_config *uconfig,
 			 struct armpmu_x_refusal *err)
 {
 	if (!zalloc_cpumask_var(&config->cpus, GFP_KERNEL))
@@ -246,7 +250,8 @@ int armpmu_x_config_check_caps(const struct armpmu_x_session_config *config,
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_BAD_CPU, 0);
 	}
 	/* With no PMU a count is reported as unsupported, but a recording would be empty. */
-	return (config->samples ? check_unit(config, ARMPMU_X_UNIT_PMU, pmu_unavailable_reason, err) : 0) ?:
+	return check_unit(config, config->samples ? ARMPMU_X_UNIT_PMU : 0, pmu_unavailable_reason,
+			  err) ?:
 	       check_sampled_events(config, err) ?:
 	       check_unit(config, ARMPMU_X_UNIT_SPE, armpmu_x_spe_unavailable_reason, err) ?:
 	       check_unit(config, ARMPMU_X_UNIT_BRBE, armpmu_x_brbe_unavailable_reason, err);

@@ -108,9 +108,10 @@ static void notify_if_changed(struct armpmu_x_session_context *sctx, enum armpmu
 	sctx->noticed[notice] = value;
 	message = begin_notice(notice);
 	if (message)
-		end_notice(message, nla_put_u32(message, ARMPMU_X_ATTR_SESSION, sctx->session->id) ?:
-				    nla_put_u32(message, ARMPMU_X_ATTR_CPU, sctx->base.cpu->id) ?:
-				    armpmu_x_put_u64(message, ARMPMU_X_ATTR_VALUE, value));
+		end_notice(message,
+			   nla_put_u32(message, ARMPMU_X_ATTR_SESSION, sctx->session->id) ?:
+			   nla_put_u32(message, ARMPMU_X_ATTR_CPU, sctx->base.cpu->id) ?:
+			   armpmu_x_put_u64(message, ARMPMU_X_ATTR_VALUE, value));
 }
 
 static void notify_losses(const struct armpmu_x_session *session)

@@ -36,7 +36,8 @@ bool armpmu_x_spe_buffer_resume(struct armpmu_x_spe_buffer *buffer)
 	if (next + min_window(buffer) > buffer->limit || (buffer->flags & ARMPMU_X_CHUNK_PARTIAL))
 		return false;
 	/* Zero is the padding packet. */
-	memset(buffer->ring.base + buffer->position % buffer->ring.bytes, 0, next - buffer->position);
+	memset(buffer->ring.base + buffer->position % buffer->ring.bytes, 0,
+	       next - buffer->position);
 	buffer->position = next;
 	return true;
 }
@@ -118,6 +119,7 @@ bool armpmu_x_spe_buffer_advance(struct armpmu_x_spe_buffer *buffer, bool mark_g
 
 bool armpmu_x_spe_buffer_is_readable(const struct armpmu_x_spe_buffer *buffer)
 {
-	return buffer->ring.base &&
-	       READ_ONCE(buffer->chunk_head) != READ_ONCE(armpmu_x_control(buffer->context)->chunk_tail);
+	const struct armpmu_x_control *control = armpmu_x_control(buffer->context);
+
+	return buffer->ring.base && READ_ONCE(buffer->chunk_head) != READ_ONCE(control->chunk_tail);
 }

@@ -7,7 +7,8 @@
 #include "core/sysreg.h"
 #include "spe/config.h"
 
-#define BASIC_TYPES	(ARMPMU_X_SPE_TYPE_BRANCH | ARMPMU_X_SPE_TYPE_LOAD | ARMPMU_X_SPE_TYPE_STORE)
+#define BASIC_TYPES \
+	(ARMPMU_X_SPE_TYPE_BRANCH | ARMPMU_X_SPE_TYPE_LOAD | ARMPMU_X_SPE_TYPE_STORE)
 #define COUNTS_16_BIT	3
 #define PHYSICAL_TIMER	1
 
@@ -21,7 +22,8 @@ static u64 pmscr_of(const struct armpmu_x_spe_config *config)
 	       ARMPMU_X_PUT(PMSCR, CX, context) |
 	       ARMPMU_X_PUT(PMSCR, PA, !!(config->flags & ARMPMU_X_SPE_PHYSICAL_ADDRESS)) |
 	       ARMPMU_X_PUT(PMSCR, TS, !!(config->flags & ARMPMU_X_SPE_TIMESTAMPS)) |
-	       ARMPMU_X_PUT(PMSCR, PCT, config->flags & ARMPMU_X_SPE_PHYSICAL_TIME ? PHYSICAL_TIMER : 0);
+	       ARMPMU_X_PUT(PMSCR, PCT,
+			    config->flags & ARMPMU_X_SPE_PHYSICAL_TIME ? PHYSICAL_TIMER : 0);
 }
 
 /* A filter is enabled only if it has a value. ARMPMU_X_SPE_TYPE_* are in PMSFCR_EL1's order. */
@@ -56,7 +58,8 @@ static int check_features(const struct armpmu_x_spe_config *config,
 	    !ARMPMU_X_GET(PMSIDR_EL1, EFT, id))
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_SPE_EXTENDED_FILTER, 0);
 	if (config->min_latency > longest_latency(id))
-		return armpmu_x_refuse(err, ARMPMU_X_REASON_SPE_LATENCY_FILTER, longest_latency(id));
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_SPE_LATENCY_FILTER,
+				       longest_latency(id));
 	if (config->inv_source_filter && !ARMPMU_X_GET(PMSIDR_EL1, FDS, id))
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_SPE_SOURCE_FILTER, 0);
 	if (config->inv_source_filter && !ARMPMU_X_EL1_REACHES_PMSDSFR && !is_kernel_in_hyp_mode())

@@ -30,7 +30,9 @@ static bool discards(const struct armpmu_x_spe *spe)
 /* The address of @offset in the current window, which may end at the very end of the ring. */
 static u64 address_of(const struct armpmu_x_spe_buffer *buffer, u64 offset)
 {
-	return (uintptr_t)buffer->ring.base + offset - round_down(buffer->start, buffer->ring.bytes);
+	u64 lap_start = round_down(buffer->start, buffer->ring.bytes);
+
+	return (uintptr_t)buffer->ring.base + offset - lap_start;
 }
 
 void armpmu_x_spe_filter_enable(struct armpmu_x_spe *spe, const struct task_struct *next)
@@ -238,7 +240,8 @@ void armpmu_x_spe_resume(struct armpmu_x_cpu *cpu)
 		return;
 	armpmu_x_spe_config_write(&spe->context->status);
 	armpmu_x_write(PMSICR_EL1, spe->pmsicr);
-	if (!discards(spe) && !spe->context->status.spe_fault && armpmu_x_spe_buffer_resume(&spe->buffer))
+	if (!discards(spe) && !spe->context->status.spe_fault &&
+	    armpmu_x_spe_buffer_resume(&spe->buffer))
 		enable(spe);
 	else
 		advance(spe);
