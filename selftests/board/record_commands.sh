@@ -38,6 +38,12 @@ with_no_command_the_report_is_on_standard_output()
 	expect_match "$(<output)" '% .*hot_90'
 }
 
+a_symbol_that_matches_nothing_is_named()
+{
+	record -e "$PMU" --symbol hot_9O -- split "$SCALE"
+	expect_match "$(<said)" 'warning: .*hot_9O.*hot_90'
+}
+
 # The timeout ends a recording that has dropped its command.
 c2c_record_is_mem_record()
 {
@@ -79,5 +85,5 @@ pe_file_names_a_running_program()
 }
 
 run_tests a_launched_command_owns_standard_output data_that_was_asked_for_stays_on_standard_output \
-	with_no_command_the_report_is_on_standard_output c2c_record_is_mem_record \
-	a_group_with_s_is_sampled_by_its_leader pe_file_names_a_running_program
+	with_no_command_the_report_is_on_standard_output a_symbol_that_matches_nothing_is_named \
+	c2c_record_is_mem_record a_group_with_s_is_sampled_by_its_leader pe_file_names_a_running_program

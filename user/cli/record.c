@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "analysis/filter_match.h"
 #include "analysis/report.h"
 #include "cli/commands.h"
 #include "cli/record.h"
@@ -50,6 +51,8 @@ static int report(const struct pmux_record_options *options)
 	if (ret)
 		return ret;
 	ret = pmux_report(recording, &wanted, out);
+	if (!ret)
+		pmux_filter_warn_if_empty(recording);
 	pmux_recording_close(recording);
 	return ret;
 }
