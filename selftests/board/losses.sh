@@ -47,6 +47,7 @@ mappings_lost_at_the_end_are_counted()
 
 	background pmux record -c "$CPU" -e "$PMU" -- \
 		sh -c "echo \$\$ >child; kill -STOP \$PPID; churn $THREADS; split $SCALE" 2>said
+	await test -s child
 	await is_zombie
 	kill -CONT $!
 	wait $!
