@@ -37,13 +37,15 @@ class Aliases(Case):
             self.assertIn("--period takes a whole number", self.pmux(f"{line} --period=x", 2))
 
     def test_options_may_precede_record(self):
-        for line in "mem -t lode record", "c2c -p --type lode rec -q", "mem -o report -tlode record":
+        for line in ("mem -t lode record", "c2c -p --type lode rec -q",
+                     "mem -o report -tlode record"):
             self.assertIn("not 'lode'", self.pmux(line, 2))
 
     def test_options_may_precede_report(self):
         stores = self.pmux("mem report -t store")
         self.assertIn("2 samples", stores)
-        for line in "mem -t store report", "mem -i record rep -t store", "mem -ireport -t store REP":
+        for line in ("mem -t store report", "mem -i record rep -t store",
+                     "mem -ireport -t store REP"):
             self.assertEqual(self.pmux(line), stores, line)
 
     def test_c2c_reports_with_or_without_its_verb(self):
