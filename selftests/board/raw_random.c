@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "arm/registers.h"
 #include "lib/abi.h"
-#include "reg/registers.h"
 #include "reg/script.h"
 
 #include <kselftest_harness.h>

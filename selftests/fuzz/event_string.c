@@ -3,8 +3,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "count/plan.h"
 #include "events/spe_terms.h"
+#include "stat/plan.h"
 #include "util/alloc.h"
 
 static const struct pmux_kinds *one_v3(void)

@@ -2,12 +2,12 @@
 /* A recording, through every command that reads one. */
 #include <stdlib.h>
 
-#include "analysis/annotate.h"
-#include "analysis/html.h"
-#include "analysis/report.h"
-#include "analysis/script.h"
-#include "analysis/sharing.h"
-#include "analysis/stacks.h"
+#include "hist/c2c.h"
+#include "hist/calltree.h"
+#include "report/annotate.h"
+#include "report/html.h"
+#include "report/report.h"
+#include "report/script.h"
 
 static void report(struct pmux_recording *recording, const char *keys,
 		   struct pmux_report_options options)

@@ -2,7 +2,7 @@
 /* A buffer of SPE packets: dumped, decoded both ways, and reported on. */
 #include <assert.h>
 
-#include "analysis/report.h"
+#include "report/report.h"
 #include "spe/packet.h"
 #include "unit/lib/decoders.h"
 

@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "count/plan.h"
-#include "events/manual.h"
+#include "cli/man_entry.h"
+#include "stat/plan.h"
 
 static void use(const struct pmux_kinds *kinds)
 {

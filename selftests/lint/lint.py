@@ -30,12 +30,12 @@ WAIVERS = {
         ("kmod/pmu/brbe.c", "kmod/pmu/regs.c", "kmod/raw/regs.c", "kmod/core/sysreg.h"),
     # Macros that are lists: of a table's rows, of initializers or of attributes.
     "COMPLEX_MACRO,MACRO_ARG_UNUSED":
-        ("include/armpmu_x_reg*.h", "model/events.c", "analysis/input.h", "analysis/report_print.c",
-         "cli/reading.h", "collect/plan.c", "collect/target.h", "util/base.h"),
+        ("include/armpmu_x_reg*.h", "model/events.c", "profile/options.h", "report/report_print.c",
+         "cli/report_common.h", "record/plan.c", "workload/target.h", "util/base.h"),
     # Labels that the file's own assembly defines.
-    "AVOID_EXTERNS": ("output/page.c", "workloads/route.c"),
+    "AVOID_EXTERNS": ("report/page.c", "workloads/route.c"),
     # Text of many lines, which no one will grep for.
-    "SPLIT_STRING": ("unit/count_*.c", "analysis/script_fields.c"),
+    "SPLIT_STRING": ("unit/stat_*.c", "report/script_fields.c"),
     # The harness skips a test by returning from it, and names a fixture's type with a macro.
     "MACRO_WITH_FLOW_CONTROL,NEW_TYPEDEFS": ("lib/board.h", "unit/spe_fast_path.c"),
 }

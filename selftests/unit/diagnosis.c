@@ -2,7 +2,7 @@
 /* The diagnoses of machines that the lab cannot boot. vm/diagnosis.sh has the others. */
 #include <errno.h>
 
-#include "diagnose/survey.h"
+#include "diagnose/probe.h"
 #include "unit/lib/said.h"
 
 #include <kselftest_harness.h>

@@ -5,8 +5,8 @@
 #include <pty.h>
 #include <termios.h>
 
-#include "output/page.h"
 #include "output/table.h"
+#include "report/page.h"
 
 #include <kselftest_harness.h>
 

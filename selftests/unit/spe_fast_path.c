@@ -3,8 +3,8 @@
 /* The vector decoder on random streams: whole ones, whose records are known, and damaged ones. */
 #include <stdlib.h>
 
-#include "analysis/rank.h"
-#include "analysis/recording.h"
+#include "hist/hist.h"
+#include "profile/recording.h"
 #include "spe/extract.h"
 #include "unit/lib/decoders.h"
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analysis/annotate.h"
-#include "analysis/quality.h"
 #include "cli/commands.h"
-#include "cli/reading.h"
+#include "cli/report_common.h"
+#include "report/annotate.h"
+#include "report/quality.h"
 
 struct options {
 	struct pmux_reading reading;

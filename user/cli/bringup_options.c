@@ -7,7 +7,7 @@
 
 #include "cli/bringup_options.h"
 #include "cli/dialect.h"
-#include "collect/duration.h"
+#include "util/duration.h"
 #include "util/message.h"
 
 /* In the order of enum pmux_bringup_option. */

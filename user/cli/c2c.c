@@ -2,11 +2,11 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "analysis/sharing.h"
 #include "cli/commands.h"
-#include "cli/reading.h"
 #include "cli/record.h"
+#include "cli/report_common.h"
 #include "cli/verb.h"
+#include "hist/c2c.h"
 #include "util/message.h"
 
 struct options {

@@ -5,8 +5,8 @@
 
 #include "cli/commands.h"
 #include "cli/lookup_options.h"
+#include "events/core_types.h"
 #include "events/formula.h"
-#include "events/kinds.h"
 #include "events/names.h"
 #include "output/table.h"
 #include "util/alloc.h"

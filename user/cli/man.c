@@ -5,7 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/lookup_options.h"
-#include "events/manual.h"
+#include "cli/man_entry.h"
 #include "events/names.h"
 #include "util/message.h"
 

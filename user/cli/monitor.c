@@ -5,14 +5,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "arm/registers.h"
 #include "cli/bringup_options.h"
 #include "cli/commands.h"
-#include "collect/duration.h"
+#include "device/explain.h"
 #include "device/machine.h"
-#include "diagnose/diagnose.h"
 #include "output/table.h"
-#include "reg/registers.h"
 #include "util/alloc.h"
+#include "util/duration.h"
 #include "util/message.h"
 
 /* Netlink does not tell a listener that the module has gone. */

@@ -2,11 +2,11 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "analysis/filter_match.h"
-#include "analysis/report.h"
 #include "cli/commands.h"
 #include "cli/record.h"
-#include "collect/recorder.h"
+#include "profile/filter_match.h"
+#include "record/recorder.h"
+#include "report/report.h"
 
 #define HOTTEST_ROWS 10
 

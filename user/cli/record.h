@@ -3,7 +3,7 @@
 #ifndef PMUX_CLI_RECORD_H
 #define PMUX_CLI_RECORD_H
 
-#include "collect/request.h"
+#include "record/options.h"
 
 enum pmux_record_command {
 	PMUX_COMMAND_RECORD,

@@ -7,11 +7,11 @@
 #include "cli/dialect.h"
 #include "cli/record.h"
 #include "cli/verb.h"
-#include "collect/processes.h"
 #include "perfdata/writer.h"
 #include "util/alloc.h"
 #include "util/message.h"
 #include "util/text.h"
+#include "workload/processes.h"
 
 #define MAX_PERIOD	(BIT_ULL(62) - 1)
 #define COMMON_LETTERS	"+e:F:gbj:m:o:s:S:qdiNBKUh"

@@ -3,13 +3,13 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "analysis/header.h"
-#include "analysis/html.h"
-#include "analysis/quality.h"
-#include "analysis/report.h"
-#include "analysis/stacks.h"
 #include "cli/commands.h"
-#include "cli/reading.h"
+#include "cli/report_common.h"
+#include "hist/calltree.h"
+#include "report/header.h"
+#include "report/html.h"
+#include "report/quality.h"
+#include "report/report.h"
 #include "util/alloc.h"
 #include "util/message.h"
 

@@ -2,10 +2,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "analysis/header.h"
-#include "analysis/script.h"
 #include "cli/commands.h"
-#include "cli/reading.h"
+#include "cli/report_common.h"
+#include "report/header.h"
+#include "report/script.h"
 #include "util/alloc.h"
 #include "util/message.h"
 #include "util/suggest.h"

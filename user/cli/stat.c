@@ -4,7 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/stat_options.h"
-#include "diagnose/diagnose.h"
+#include "device/explain.h"
 #include "events/spe_terms.h"
 #include "util/alloc.h"
 #include "util/message.h"

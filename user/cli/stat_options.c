@@ -7,8 +7,8 @@
 
 #include "cli/dialect.h"
 #include "cli/stat_options.h"
-#include "collect/duration.h"
 #include "util/alloc.h"
+#include "util/duration.h"
 #include "util/message.h"
 #include "util/text.h"
 

@@ -3,7 +3,7 @@
 #ifndef PMUX_CLI_STAT_OPTIONS_H
 #define PMUX_CLI_STAT_OPTIONS_H
 
-#include "count/rounds.h"
+#include "stat/interval.h"
 
 struct pmux_stat_options {
 	struct pmux_count_request request;

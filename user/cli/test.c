@@ -3,7 +3,7 @@
 
 #include "cli/bringup_options.h"
 #include "cli/commands.h"
-#include "diagnose/survey.h"
+#include "diagnose/probe.h"
 
 int pmux_test_main(int argc, char **argv)
 {

@@ -3,8 +3,8 @@
 
 #include "cli/commands.h"
 #include "device/machine.h"
-#include "output/buffer.h"
 #include "output/json.h"
+#include "util/buffer.h"
 #include "util/message.h"
 #include "util/text.h"
 

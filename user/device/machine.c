@@ -3,9 +3,9 @@
 #include <netlink/socket.h>
 #include <stdlib.h>
 
+#include "device/explain.h"
 #include "device/machine.h"
 #include "device/netlink.h"
-#include "diagnose/diagnose.h"
 #include "util/alloc.h"
 
 #define NUMBER(name)		pmux_netlink_number(attributes[ARMPMU_X_ATTR_##name])

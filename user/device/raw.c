@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
+#include "arm/registers.h"
 #include "device/raw.h"
-#include "reg/registers.h"
 #include "util/alloc.h"
 
 size_t pmux_batch_add(struct pmux_batch *batch, struct armpmu_x_raw_op op)

@@ -6,8 +6,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "device/explain.h"
 #include "device/session.h"
-#include "diagnose/diagnose.h"
 #include "util/alloc.h"
 
 int pmux_session_open(struct pmux_session *session)

@@ -3,7 +3,7 @@
 #ifndef PMUX_EVENTS_NAMES_H
 #define PMUX_EVENTS_NAMES_H
 
-#include "events/event.h"
+#include "events/parse.h"
 #include "util/suggest.h"
 
 #define PMUX_MAX_EVENT_CODE 0xffff

@@ -4,7 +4,7 @@
 #define PMUX_EVENTS_SPE_TERMS_H
 
 #include "device/machine.h"
-#include "events/event.h"
+#include "events/parse.h"
 
 #define PMUX_SPE_PERIOD_STEP	256
 #define PMUX_SPE_MAX_PERIOD	0xffffff00

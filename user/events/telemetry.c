@@ -8,8 +8,8 @@
 #include "events/formula.h"
 #include "events/names.h"
 #include "events/telemetry.h"
-#include "output/buffer.h"
 #include "util/alloc.h"
+#include "util/buffer.h"
 
 struct loader {
 	const struct pmux_telemetry *file;

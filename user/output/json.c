@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
-#include "output/buffer.h"
 #include "output/json.h"
+#include "util/buffer.h"
 
 static json_t *string_of(struct pmux_buffer *buffer)
 {

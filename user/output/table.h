@@ -17,9 +17,9 @@
 #ifndef PMUX_OUTPUT_TABLE_H
 #define PMUX_OUTPUT_TABLE_H
 
-#include "output/buffer.h"
 #include "output/json.h"
 #include "output/terminal.h"
+#include "util/buffer.h"
 
 enum pmux_format {
 	PMUX_FORMAT_TEXT,

@@ -3,8 +3,8 @@
 #ifndef PMUX_PERFDATA_ENCODE_H
 #define PMUX_PERFDATA_ENCODE_H
 
-#include "output/buffer.h"
 #include "perfdata/format.h"
+#include "util/buffer.h"
 
 /* What every attr that we write has, and so what ends each of the kernel's kinds of record. */
 #define PMUX_COMMON_SAMPLE_TYPE	(PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | \

@@ -5,7 +5,7 @@
 
 #include "perfdata/bytes.h"
 #include "perfdata/format.h"
-#include "util/tally.h"
+#include "util/hashmap.h"
 
 #define PMUX_MAX_FILE_EVENTS	4096
 #define PMUX_MAX_FILE_IDS	(1 << 22)

@@ -3,8 +3,8 @@
 #ifndef PMUX_PERFDATA_FILE_H
 #define PMUX_PERFDATA_FILE_H
 
+#include "perfdata/input_map.h"
 #include "perfdata/records.h"
-#include "perfdata/store.h"
 
 struct pmux_file_build_id {
 	char *path;

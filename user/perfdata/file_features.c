@@ -2,9 +2,9 @@
 /* The features that a report uses. One that is damaged is read as far as it goes. */
 #include <stdlib.h>
 
-#include "output/buffer.h"
 #include "perfdata/file.h"
 #include "util/alloc.h"
+#include "util/buffer.h"
 
 static struct pmux_bytes take_string(struct pmux_bytes *bytes)
 {

@@ -96,7 +96,7 @@ struct pmux_note_tally {
 	char disturbed_event[64];	/* the name of the first, cut to fit */
 };
 
-/* A piece of a file that travels in the recording (symbols/capture.h). Pieces come in order. */
+/* A piece of a file that travels in the recording (symbols/embed.h). Pieces come in order. */
 struct pmux_note_file {
 	u32 size;			/* of @data, without its padding */
 	u32 reserved;

@@ -12,7 +12,7 @@
 #include <pthread.h>
 #include <sys/uio.h>
 
-#include "perfdata/outline.h"
+#include "perfdata/header.h"
 
 struct pmux_writer {
 	char *path;

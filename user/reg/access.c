@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "diagnose/diagnose.h"
+#include "device/explain.h"
 #include "reg/access.h"
 #include "reg/describe.h"
 #include "util/alloc.h"

@@ -4,7 +4,7 @@
 #define PMUX_REG_ACCESS_H
 
 #include "device/raw.h"
-#include "reg/readings.h"
+#include "reg/dump.h"
 #include "reg/script.h"
 
 struct pmux_access {

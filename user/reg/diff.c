@@ -4,7 +4,7 @@
 
 #include "output/table.h"
 #include "reg/describe.h"
-#include "reg/readings.h"
+#include "reg/dump.h"
 #include "util/alloc.h"
 
 #define NR_ENCODINGS (1 << 16)

@@ -3,7 +3,7 @@
 #ifndef PMUX_REG_OPERAND_H
 #define PMUX_REG_OPERAND_H
 
-#include "reg/registers.h"
+#include "arm/registers.h"
 
 struct pmux_operand {
 	struct pmux_register reg;

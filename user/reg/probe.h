@@ -3,8 +3,8 @@
 #ifndef PMUX_REG_PROBE_H
 #define PMUX_REG_PROBE_H
 
+#include "arm/registers.h"
 #include "device/raw.h"
-#include "reg/registers.h"
 
 struct pmux_probe {
 	u64 tried;

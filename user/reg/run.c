@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "diagnose/host.h"
+#include "device/host.h"
 #include "output/table.h"
 #include "reg/access.h"
 #include "reg/describe.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
-#include "reg/registers.h"
+#include "arm/registers.h"
 #include "selftest/check.h"
 #include "util/alloc.h"
 

@@ -7,9 +7,9 @@
 #ifndef PMUX_SELFTEST_CHECK_H
 #define PMUX_SELFTEST_CHECK_H
 
+#include "device/explain.h"
 #include "device/machine.h"
 #include "device/raw.h"
-#include "diagnose/diagnose.h"
 #include "output/json.h"
 
 struct pmux_check {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "diagnose/causes.h"
+#include "device/causes.h"
 #include "selftest/suite.h"
 #include "selftest/tests.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "symbols/code.h"
-#include "symbols/object.h"
+#include "symbols/dso.h"
 
 #define LINK_REGISTER		30
 #define PROLOGUE_INSTRUCTIONS	32

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "symbols/code.h"
-#include "symbols/object.h"
+#include "symbols/dso.h"
 #include "util/alloc.h"
 
 #define FUNCTION_BYTES_MAX (4 << 20)

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "symbols/capture.h"
-#include "symbols/object.h"
+#include "symbols/dso.h"
+#include "symbols/embed.h"
 #include "util/alloc.h"
 #include "util/message.h"
 

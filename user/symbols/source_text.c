@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "symbols/code.h"
-#include "symbols/object.h"
+#include "symbols/dso.h"
 #include "util/alloc.h"
 #include "util/message.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "symbols/object.h"
+#include "symbols/dso.h"
 #include "util/alloc.h"
 #include "util/compare.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "board.h"
-#include "diagnose/diagnose.h"
+#include "device/explain.h"
 
 const struct pmux_machine *board_machine(void)
 {

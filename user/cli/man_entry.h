@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* All that is known of one event, metric or group. */
+#ifndef PMUX_CLI_MAN_ENTRY_H
+#define PMUX_CLI_MAN_ENTRY_H
+
+#include "events/core_types.h"
+#include "output/json.h"
+
+/* A new object, or NULL if @kind has nothing of this name. */
+json_t *pmux_manual_entry(const struct pmux_kind *kind, const char *name);
+void pmux_manual_print(json_t *entry, FILE *out);
+
+#endif

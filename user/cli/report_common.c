@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "cli/commands.h"
+#include "cli/dialect.h"
+#include "cli/report_common.h"
+#include "profile/filter_match.h"
+#include "util/file.h"
+#include "util/message.h"
+#include "util/text.h"
+
+static const char output_help[] =
+	"\nOutput:\n"
+	"      --json, --csv    for scripts and spreadsheets, with every row\n"
+	"  -o, --output FILE    write there, and not to standard output; a file that\n"
+	"                       can hold addresses is for its owner alone\n";
+
+int pmux_reading_number(const char *name, u64 *value)
+{
+	if (pmux_parse_u64(optarg, value))
+		return pmux_fail(EINVAL, "%s takes a whole number, not '%s'", name, optarg);
+	return 0;
+}
+
+int pmux_reading_reject_word(const char *command, const char *word)
+{
+	return pmux_fail(EINVAL, "'pmux %s' does not take '%s'; name a recording with -i FILE",
+			 command, word);
+}
+
+size_t pmux_reading_rows(const struct pmux_reading *reading, size_t usual)
+{
+	if (reading->has_rows)
+		return reading->rows;
+	return reading->format == PMUX_FORMAT_TEXT ? usual : 0;
+}
+
+static int choose_format(struct pmux_reading *reading, enum pmux_format format)
+{
+	if (reading->format != PMUX_FORMAT_TEXT && reading->format != format)
+		return pmux_fail(EINVAL, "choose one of --json and --csv");
+	reading->format = format;
+	return 0;
+}
+
+static int take_option(const struct pmux_reading_command *command, struct pmux_reading *reading,
+		       int option)
+{
+	int ret;
+
+	switch (option) {
+	case '?':
+		return pmux_fail(EINVAL, "'pmux %s --help' lists the options", command->name);
+	case 'o':
+		reading->output = optarg;
+		return 0;
+	case PMUX_OPT_JSON:
+		return choose_format(reading, PMUX_FORMAT_JSON);
+	case PMUX_OPT_CSV:
+		return choose_format(reading, PMUX_FORMAT_CSV);
+	case PMUX_OPT_ROWS:
+		reading->has_rows = true;
+		return pmux_reading_number("--rows", &reading->rows);
+	default:
+		ret = pmux_input_option(&reading->input, option, optarg);
+		return ret == -ENOENT ? command->take(reading, option) : ret;
+	}
+}
+
+/* 1 if help was asked for. */
+static int parse(const struct pmux_reading_command *command, struct pmux_reading *reading, int argc,
+		 char **argv)
+{
+	int option, ret;
+
+	optind = 0;
+	while ((option = pmux_getopt(command->name, argc, argv, command->letters,
+				     command->options)) != -1) {
+		ret = option == 'h' ? 1 : take_option(command, reading, option);
+		if (ret)
+			return ret;
+	}
+	if (command->takes_word && optind < argc)
+		reading->word = argv[optind++];
+	if (optind < argc)
+		return pmux_reading_reject_word(command->name, argv[optind]);
+	return command->settle ? command->settle(reading) : 0;
+}
+
+static bool is_recording(const char *path)
+{
+	struct stat status;
+	u64 magic = 0;
+	FILE *file;
+
+	if (stat(path, &status) || !S_ISREG(status.st_mode))
+		return false;
+	file = fopen(path, "re");
+	if (!file)
+		return false;
+	if (fread(&magic, sizeof(magic), 1, file) != 1)
+		magic = 0;
+	fclose(file);
+	return magic == PMUX_PERF_MAGIC;
+}
+
+static bool is_same_file(const char *left, const char *right)
+{
+	struct stat a, b;
+
+	return !stat(left, &a) && !stat(right, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static int run_to_file(const struct pmux_reading_command *command, struct pmux_reading *reading,
+		       struct pmux_recording *recording)
+{
+	const char *path = reading->output;
+	struct pmux_output_file file;
+	int ret;
+
+	if (is_recording(path) || is_same_file(path, recording->file.name))
+		return pmux_fail(EEXIST, "'%s' is a recording, and the output would replace it; -i names the input",
+				 path);
+	ret = pmux_output_file_open(&file, path, !reading->only_names);
+	if (ret)
+		return ret;
+	ret = command->run(reading, recording, file.stream);
+	return pmux_output_file_close(&file, !ret) ?: ret;
+}
+
+int pmux_reading_main(const struct pmux_reading_command *command, struct pmux_reading *reading,
+		      int argc, char **argv)
+{
+	struct pmux_recording *recording;
+	int ret = parse(command, reading, argc, argv);
+
+	if (ret > 0)
+		printf("%s%s%s", command->help, output_help, pmux_input_help);
+	if (ret)
+		return ret > 0 ? EXIT_SUCCESS : PMUX_EXIT_USAGE;
+	if (pmux_recording_open(&reading->input, &recording))
+		return EXIT_FAILURE;
+	if (reading->output && strcmp(reading->output, "-") != 0)
+		ret = run_to_file(command, reading, recording);
+	else
+		ret = command->run(reading, recording, stdout);
+	if (!ret)
+		pmux_filter_warn_if_empty(recording);
+	pmux_recording_close(recording);
+	return ret ? EXIT_FAILURE : EXIT_SUCCESS;
+}

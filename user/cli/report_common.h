@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the commands that read a recording share: their common options, input and output. */
+#ifndef PMUX_CLI_REPORT_COMMON_H
+#define PMUX_CLI_REPORT_COMMON_H
+
+#include "output/table.h"
+#include "profile/recording.h"
+
+/* Each command's options begin with this, so its callbacks can cast. */
+struct pmux_reading {
+	struct pmux_input input;
+	enum pmux_format format;
+	const char *output;		/* NULL is standard output */
+	const char *word;		/* the argument that is no option, if any */
+	bool only_names;		/* the output has no address, so others may read it */
+	bool has_rows;
+	u64 rows;
+};
+
+enum {
+	PMUX_OPT_JSON = 0x1100,
+	PMUX_OPT_CSV,
+	PMUX_OPT_ROWS,
+	PMUX_OPT_OWN,			/* the first of a command's own */
+};
+
+#define PMUX_READING_SHORT_OPTIONS PMUX_INPUT_SHORT_OPTIONS "o:h"
+
+#define PMUX_READING_LONG_OPTIONS				\
+	PMUX_INPUT_LONG_OPTIONS,				\
+	{ "output", required_argument, NULL, 'o' },		\
+	{ "json", no_argument, NULL, PMUX_OPT_JSON },		\
+	{ "csv", no_argument, NULL, PMUX_OPT_CSV },		\
+	{ "help", no_argument, NULL, 'h' }
+
+#define PMUX_ROWS_OPTION { "rows", required_argument, NULL, PMUX_OPT_ROWS }
+
+/* The callbacks return 0, or explain and return -errno. */
+struct pmux_reading_command {
+	const char *name;
+	const char *help;
+	const char *letters;
+	const struct option *options;
+	bool takes_word;
+	/* Take one of the command's own options, with optarg. */
+	int (*take)(struct pmux_reading *reading, int option);
+	/* Check the options as a whole. May be NULL. */
+	int (*settle)(struct pmux_reading *reading);
+	int (*run)(struct pmux_reading *reading, struct pmux_recording *recording, FILE *out);
+};
+
+/* Returns the exit status. */
+int pmux_reading_main(const struct pmux_reading_command *command, struct pmux_reading *reading,
+		      int argc, char **argv);
+
+/* What --rows says; or else @usual for text, and all (0) for the other formats. */
+size_t pmux_reading_rows(const struct pmux_reading *reading, size_t usual);
+/* Fail, because of an argument that is no option. */
+int pmux_reading_reject_word(const char *command, const char *word);
+/* optarg, as the number that option @name takes. */
+int pmux_reading_number(const char *name, u64 *value);
+
+/* The lines of --help that list the sort keys. */
+#define PMUX_SORT_KEYS_HELP								\
+	"\nSort keys:\n"								\
+	"  tasks     comm pid tid cpu\n"						\
+	"  code      dso sym srcline pc addr op\n"					\
+	"  data      hw_dsrc (or data_src) source_code mem snoop tlb\n"		\
+	"            symbol_daddr dso_daddr daddr dcacheline page phys_daddr\n"
+
+#endif

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Look at the machine, try what the other commands need, and list what is in the way. */
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "arm/registers.h"
+#include "device/raw.h"
+#include "diagnose/probe.h"
+#include "util/alloc.h"
+
+static struct pmux_diagnosis try_perf_events(const struct pmux_host *host, unsigned int cpu)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE, .size = sizeof(attr), .config = PERF_COUNT_SW_DUMMY,
+	};
+	int fd = (int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+
+	if (fd < 0)
+		return pmux_cause_of_perf_event(host, errno);
+	close(fd);
+	return (struct pmux_diagnosis){};
+}
+
+static void try_device(struct pmux_survey *survey, unsigned int cpu)
+{
+	const struct armpmu_x_refusal no_perfmon = { .reason = ARMPMU_X_REASON_NO_PERFMON };
+	struct pmux_session session = { .quiet = true };
+	int ret = pmux_sessions_list(&survey->sessions, &survey->nr_sessions);
+
+	if (ret == -EPERM || ret == -EACCES)
+		survey->device = pmux_diagnose_refusal(EACCES, &no_perfmon);
+	ret = pmux_session_open(&session);
+	if (ret) {
+		survey->device = pmux_cause_of_device(&survey->host, -ret);
+		return;
+	}
+	ret = pmux_raw_check_rights(&session, cpu);
+	if (ret)
+		survey->raw = pmux_diagnose_refusal(-ret, &session.refusal);
+	pmux_session_close(&session);
+}
+
+void pmux_survey_take(struct pmux_survey *survey)
+{
+	struct pmux_machine *machine = &survey->machine;
+	struct pmux_cpus online = {};
+	int ret;
+
+	*survey = (struct pmux_survey){ .host = pmux_host_read() };
+	pmux_cpus_online(&online);
+	survey->perf_events = try_perf_events(&survey->host, pmux_cpus_next(&online, 0));
+	ret = pmux_machine_probe(machine);
+	survey->has_module = !ret;
+	if (survey->has_module) {
+		try_device(survey, machine->cpus->cpu);
+		return;
+	}
+	survey->device = pmux_cause_of_device(&survey->host, -ret);
+	pmux_for_each_cpu(cpu, &online)
+		if (pmux_host_midr(cpu))
+			*pmux_array_push(machine->cpus, machine->nr_cpus) =
+				(struct pmux_cpu_info){ .cpu = cpu, .midr = pmux_host_midr(cpu) };
+}
+
+void pmux_survey_free(struct pmux_survey *survey)
+{
+	pmux_machine_free(&survey->machine);
+	free(survey->sessions);
+}
+
+static void add_problem(json_t *problems, const char *feature, const struct pmux_cpus *cpus,
+			struct pmux_diagnosis diagnosis)
+{
+	char *list = cpus ? pmux_cpus_format(cpus) : NULL;
+
+	if (diagnosis.code)
+		json_array_append_new(problems, json_pack("{s:s s:s* s:s s:o s:o*}",
+			"feature", feature, "cpus", list, "code", diagnosis.code,
+			"cause", pmux_json_text(diagnosis.cause),
+			"cure", pmux_json_text(*diagnosis.cure ? diagnosis.cure : NULL)));
+	free(list);
+}
+
+/* One entry for all the CPUs that have the same reason. */
+static void add_blocks(json_t *problems, const struct pmux_survey *survey, u32 unit)
+{
+	const struct pmux_machine *machine = &survey->machine;
+	struct pmux_cpus told = {};
+
+	for (size_t i = 0; i < machine->nr_cpus; i++) {
+		u32 reason = pmux_cpu_block(&machine->cpus[i], unit), cpu = machine->cpus[i].cpu;
+		struct pmux_cpus alike = {};
+
+		if (!reason || pmux_cpus_has(&told, cpu))
+			continue;
+		for (size_t j = i; j < machine->nr_cpus; j++) {
+			if (pmux_cpu_block(&machine->cpus[j], unit) != reason)
+				continue;
+			pmux_cpus_add(&alike, machine->cpus[j].cpu);
+			pmux_cpus_add(&told, machine->cpus[j].cpu);
+		}
+		add_problem(problems, pmux_unit_name(unit), &alike,
+			    pmux_cause_of_block(&survey->host, machine, unit, reason, (int)cpu));
+	}
+}
+
+static void add_holders(json_t *problems, const struct pmux_survey *survey, u32 unit)
+{
+	for (size_t i = 0; i < survey->nr_sessions; i++) {
+		const struct pmux_session_info *session = &survey->sessions[i];
+
+		if (session->units & unit)
+			add_problem(problems, pmux_unit_name(unit), &session->cpus,
+				    pmux_cause_of_clash(unit, session->id));
+	}
+}
+
+/* What will be in SPE's way once the module is loaded, as far as the kernel tells. */
+static void add_forecast(json_t *problems, const struct pmux_host *host)
+{
+	const struct pmux_machine none = {};
+	u32 reason = 0;
+
+	if (host->spe_driver)
+		reason = ARMPMU_X_REASON_HELD_BY_DRIVER;
+	else if (host->meltdown_kpti)
+		reason = ARMPMU_X_REASON_KPTI;
+	if (reason)
+		add_problem(problems, "SPE", NULL,
+			    pmux_cause_of_block(host, &none, ARMPMU_X_UNIT_SPE, reason, -1));
+	else if (!host->spe_device)
+		add_problem(problems, "SPE", NULL, pmux_diagnosis_of("not-in-firmware",
+			"the firmware's tables do not mention SPE%s\n"
+			"Load the module, which reads from the ID registers whether the cores have it.",
+			host->guest ? ", and this is a virtual machine" : ""));
+}
+
+json_t *pmux_survey_problems(const struct pmux_survey *survey)
+{
+	json_t *problems = json_array();
+
+	add_problem(problems, "module", NULL, survey->device);
+	if (survey->host.arm64)
+		add_problem(problems, "software events", NULL, survey->perf_events);
+	if (!survey->has_module) {
+		if (survey->host.arm64)
+			add_forecast(problems, &survey->host);
+		return problems;
+	}
+	add_blocks(problems, survey, ARMPMU_X_UNIT_PMU);
+	for (u32 unit = ARMPMU_X_UNIT_SPE; unit <= ARMPMU_X_UNIT_BRBE; unit <<= 1) {
+		add_blocks(problems, survey, unit);
+		add_holders(problems, survey, unit);
+	}
+	add_problem(problems, "raw registers", NULL, survey->raw);
+	return problems;
+}

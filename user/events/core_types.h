@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The kinds of core among some CPUs. Most machines have one. */
+#ifndef PMUX_EVENTS_CORE_TYPES_H
+#define PMUX_EVENTS_CORE_TYPES_H
+
+#include "device/machine.h"
+#include "events/parse.h"
+
+struct pmux_kind {
+	struct pmux_core *core;
+	struct pmux_cpus cpus;
+	u64 midr;
+	u64 pmceid[2];
+	u32 nr_counters;	/* general ones */
+	bool has_spe;
+	bool probed;		/* the module gave the three above */
+};
+
+/* Starts zeroed. Names are looked up in the first kind. */
+struct pmux_kinds {
+	struct pmux_kind *kinds;
+	size_t count;
+};
+
+#define pmux_for_each_kind(kind, set) \
+	for (struct pmux_kind *kind = (set)->kinds; (size_t)((kind) - (set)->kinds) < (set)->count; \
+	     (kind)++)
+
+/* Add the online ones of @cpus, or all if that is NULL. */
+void pmux_kinds_add_machine(struct pmux_kinds *kinds, const struct pmux_machine *machine,
+			    const struct pmux_cpus *cpus);
+/* Take @core, which is no CPU of this machine. */
+void pmux_kinds_add_core(struct pmux_kinds *kinds, struct pmux_core *core);
+/* Add a telemetry file to the kinds that it describes. With no kind yet, it makes one. */
+int pmux_kinds_load(struct pmux_kinds *kinds, const char *path);
+/*
+ * For looking things up, on any host: the core with this name, or else this
+ * machine's, or else the file's, or else the common events. Both may be NULL.
+ */
+int pmux_kinds_choose(struct pmux_kinds *kinds, const char *core_name, const char *path);
+void pmux_kinds_free(struct pmux_kinds *kinds);
+
+enum pmux_support pmux_kind_support(const struct pmux_kind *kind, const struct pmux_event *event);
+
+#endif

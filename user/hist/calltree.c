@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include "hist/calltree.h"
+#include "profile/for_each.h"
+#include "profile/recording.h"
+#include "util/alloc.h"
+#include "util/buffer.h"
+
+/* An entry's number is its node's. A command's node has its event for a parent. */
+enum { KEY_PARENT, KEY_WHAT, KEY_WORDS, ENTRY_SELF = KEY_WORDS };
+
+#define PARENT_IS_EVENT BIT_ULL(63)
+
+static void *start_thread(void *context)
+{
+	struct pmux_tally *tree = pmux_calloc(1, sizeof(*tree));
+
+	pmux_tally_init(tree, KEY_WORDS, 1);
+	return tree;
+}
+
+static size_t child(struct pmux_tally *tree, u64 parent, u64 what)
+{
+	return pmux_tally_number(tree, (u64[]){ parent, what }, KEY_WORDS);
+}
+
+static void take_sample(void *tree, struct pmux_resolver *resolver, const struct pmux_sample *sample)
+{
+	size_t count, node;
+	const struct pmux_frame *frames = pmux_resolve_chain(resolver, sample, &count);
+
+	if (!pmux_resolve_selects_chain(resolver, frames, count))
+		return;
+	node = child(tree, PARENT_IS_EVENT | sample->event->index, pmux_word_of(sample->task->comm));
+	while (count--)
+		node = child(tree, node,
+			     pmux_word_of(pmux_resolve_function(resolver, frames[count].image,
+								pmux_frame_code(&frames[count]))));
+	*pmux_tally_values(tree, node) += pmux_sample_period(sample);
+}
+
+static void finish_thread(void *whole, void *state)
+{
+	struct pmux_tally *part = state;
+	size_t *numbers = pmux_calloc(part->count, sizeof(*numbers));
+
+	for (size_t i = 0; i < part->count; i++) {
+		const u64 *entry = pmux_tally_key(part, i);
+		u64 parent = entry[KEY_PARENT];
+
+		numbers[i] = child(whole, parent & PARENT_IS_EVENT ? parent : numbers[parent],
+				   entry[KEY_WHAT]);
+		*pmux_tally_values(whole, numbers[i]) += entry[ENTRY_SELF];
+	}
+	free(numbers);
+	pmux_tally_free(part);
+	free(part);
+}
+
+static struct pmux_stack_node node_of(const struct pmux_recording *recording,
+				      const struct pmux_stack_node *nodes, const u64 *entry)
+{
+	struct pmux_stack_node node = { .self = entry[ENTRY_SELF], .total = entry[ENTRY_SELF] };
+
+	if (entry[KEY_PARENT] & PARENT_IS_EVENT) {
+		node.parent = PMUX_STACK_ROOT;
+		node.event = recording->file.events.list[entry[KEY_PARENT] & ~PARENT_IS_EVENT];
+		node.name = pmux_pointer_of(entry[KEY_WHAT]) ?: PMUX_UNKNOWN;
+	} else {
+		node.parent = entry[KEY_PARENT];
+		node.event = nodes[node.parent].event;
+		node.function = pmux_pointer_of(entry[KEY_WHAT]);
+		node.name = node.function->name;
+	}
+	return node;
+}
+
+struct pmux_stacks pmux_stacks_build(struct pmux_recording *recording)
+{
+	static const struct pmux_walker walker = {
+		.start = start_thread, .sample = take_sample, .finish = finish_thread,
+		.filters_places = true,
+	};
+	struct pmux_stack_node *nodes;
+	struct pmux_tally tree;
+	size_t count;
+
+	pmux_tally_init(&tree, KEY_WORDS, 1);
+	pmux_walk(recording, &walker, &tree);
+	count = tree.count;
+	nodes = pmux_calloc(count, sizeof(*nodes));
+	for (size_t i = 0; i < count; i++)
+		nodes[i] = node_of(recording, nodes, pmux_tally_key(&tree, i));
+	pmux_tally_free(&tree);
+	for (size_t i = count; i--;)
+		if (nodes[i].parent != PMUX_STACK_ROOT)
+			nodes[nodes[i].parent].total += nodes[i].total;
+	return (struct pmux_stacks){ nodes, count };
+}
+
+/* A semicolon would split the name in two. */
+static void add_frame(struct pmux_buffer *line, const char *name)
+{
+	size_t start = line->length;
+
+	pmux_buffer_text(line, name);
+	for (; start < line->length; start++)
+		if (line->data[start] == ';')
+			line->data[start] = ':';
+	pmux_buffer_putc(line, ';');
+}
+
+static char *fold(const struct pmux_stacks *stacks, size_t leaf, bool with_event)
+{
+	size_t path[PMUX_MAX_FRAMES + 2], depth = 0;
+	struct pmux_buffer line = {};
+
+	for (size_t node = leaf; node != PMUX_STACK_ROOT; node = stacks->nodes[node].parent)
+		path[depth++] = node;
+	if (with_event)
+		add_frame(&line, stacks->nodes[leaf].event->name);
+	while (depth--)
+		add_frame(&line, stacks->nodes[path[depth]].name);
+	line.data[line.length - 1] = '\0';
+	return line.data;
+}
+
+struct folded {
+	char *text;
+	u64 period;
+};
+
+static int compare_folded(const void *left, const void *right)
+{
+	return strcmp(((const struct folded *)left)->text, ((const struct folded *)right)->text);
+}
+
+void pmux_stacks_print_folded(const struct pmux_stacks *stacks, FILE *out)
+{
+	struct folded *lines = pmux_calloc(stacks->count, sizeof(*lines));
+	bool several_events = false;
+	size_t count = 0;
+
+	for (size_t i = 0; i < stacks->count; i++)
+		several_events |= stacks->nodes[i].event != stacks->nodes[0].event;
+	for (size_t i = 0; i < stacks->count; i++)
+		if (stacks->nodes[i].self)
+			lines[count++] = (struct folded){ fold(stacks, i, several_events),
+							  stacks->nodes[i].self };
+	qsort(lines, count, sizeof(*lines), compare_folded);
+	for (size_t i = 0; i < count; i++) {
+		/* Different functions can have one name. */
+		if (i + 1 < count && !compare_folded(&lines[i], &lines[i + 1]))
+			lines[i + 1].period += lines[i].period;
+		else
+			fprintf(out, "%s %" PRIu64 "\n", lines[i].text, lines[i].period);
+		free(lines[i].text);
+	}
+	free(lines);
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The first half of ranking: the walk, which leaves its sums in no order. */
+#ifndef PMUX_HIST_HIST_COLLECT_H
+#define PMUX_HIST_HIST_COLLECT_H
+
+#include "hist/hist.h"
+
+/* A key is this word, and then one for each sort key. */
+#define PMUX_HEAD_EVENT		GENMASK_ULL(15, 0)
+#define PMUX_HEAD_LATENCY	GENMASK_ULL(31, 16)
+#define PMUX_HEAD_TIMED		BIT_ULL(32)	/* there is a latency */
+#define PMUX_HEAD_HIDDEN	BIT_ULL(33)	/* filtered out: no row, though maybe a caller */
+
+enum { PMUX_SEEN_SAMPLES, PMUX_SEEN_REACHED, PMUX_SEEN_PERIOD, PMUX_SEEN_KINDS };
+/* The last is the serial number of a sample, so that recursion counts once. */
+enum { PMUX_CALL_SAMPLES, PMUX_CALL_PERIOD, PMUX_CALL_LAST, PMUX_CALL_WORDS };
+
+struct pmux_rank_tally {
+	struct pmux_tally sums;		/* key -> struct pmux_sums */
+	struct pmux_tally calls;	/* (caller's, callee's entry) -> PMUX_CALL_* */
+	u64 (*seen)[PMUX_SEEN_KINDS];	/* by event; for chains and branches only */
+};
+
+/* Give each entry @counted counts. */
+struct pmux_rank_tally pmux_rank_tally(struct pmux_recording *recording,
+				       const struct pmux_rank_options *options,
+				       unsigned int counted);
+void pmux_rank_tally_free(struct pmux_rank_tally *tally);
+
+static inline struct pmux_sums *pmux_sums_at(const struct pmux_tally *tally, size_t number)
+{
+	return (struct pmux_sums *)pmux_tally_values(tally, number);
+}
+
+#endif

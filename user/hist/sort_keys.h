@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Sort keys. Each makes one word of a sample, and later a cell of that word. */
+#ifndef PMUX_HIST_SORT_KEYS_H
+#define PMUX_HIST_SORT_KEYS_H
+
+#include "output/table.h"
+#include "profile/resolve.h"
+
+#define PMUX_MAX_KEYS	16
+#define PMUX_NO_VALUE	UINT64_MAX
+
+enum pmux_key_kind {
+	PMUX_KEY_NAME,			/* a string that has one copy; NULL is "[unknown]" */
+	PMUX_KEY_WORD,			/* the same, but NULL is absent */
+	PMUX_KEY_SOURCE,		/* a name, or a code that has none */
+	PMUX_KEY_FUNCTION,		/* a struct pmux_named */
+	PMUX_KEY_LOCATION,		/* the image of the address in the word before */
+	PMUX_KEY_ID,			/* these three may be PMUX_NO_VALUE */
+	PMUX_KEY_ADDRESS,
+	PMUX_KEY_FLAG,
+};
+
+/* What a key looks at. */
+#define PMUX_KEY_OF_TASK	(1U << 0)	/* the sample's task or image */
+#define PMUX_KEY_OF_CODE	(1U << 1)	/* its PC, which differs from frame to frame */
+#define PMUX_KEY_OF_BRANCH	(1U << 2)	/* a branch; it makes the report one of branches */
+#define PMUX_KEY_OF_THREAD	(1U << 3)	/* its pid or tid */
+#define PMUX_KEY_OF_CPU		(1U << 4)
+#define PMUX_KEY_OF_OPERATION	(1U << 5)	/* its kind or source */
+#define PMUX_KEY_OF_EVENTS	(1U << 6)
+#define PMUX_KEY_OF_DATA	(1U << 7)	/* a data address */
+#define PMUX_KEY_OF_COMM	(1U << 8)
+#define PMUX_KEY_OF_LOADING	(1U << 9)	/* where the process has put the code */
+
+struct pmux_key {
+	const char *name, *alias;
+	const char *title;
+	enum pmux_key_kind kind;
+	unsigned int flags;
+	u64 (*word)(struct pmux_resolver *resolver, const struct pmux_sample *sample);
+	/* An address means nothing without this second key, which comes with it. */
+	const struct pmux_key *scope;
+};
+
+/* The keys that a user can name; the last has no name. */
+extern const struct pmux_key pmux_keys[];
+
+/* What stands for @key where each row is of one process. */
+const struct pmux_key *pmux_key_within_process(const struct pmux_key *key);
+
+struct pmux_sort {
+	const struct pmux_key *keys[PMUX_MAX_KEYS];
+	unsigned int count;
+	unsigned int flags;		/* of any of the keys */
+};
+
+/* A list such as "comm,sym", into a zeroed @sort. */
+int pmux_sort_parse(struct pmux_sort *sort, const char *typed);
+/* An order that does not depend on where anything was allocated. */
+int pmux_sort_compare(const struct pmux_sort *sort, const u64 *left, const u64 *right);
+void pmux_sort_columns(const struct pmux_sort *sort, struct pmux_table *table);
+void pmux_sort_cells(const struct pmux_sort *sort, const u64 *words,
+		     struct pmux_resolver *resolver, struct pmux_table *table);
+
+#endif

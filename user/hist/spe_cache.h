@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A short cut for SPE records. Most are like an earlier one in all that the sort
+ * keys look at, so they belong to its row. The memo finds that row from the
+ * record's bytes, with no names looked up.
+ *
+ * It serves one thread, and one recording with no filter.
+ */
+#ifndef PMUX_HIST_SPE_CACHE_H
+#define PMUX_HIST_SPE_CACHE_H
+
+#include "hist/hist.h"
+#include "profile/cursor.h"
+
+struct pmux_memo;
+
+/* NULL if it would not help this report. @sums is not complete until the memo is finished. */
+struct pmux_memo *pmux_memo_new(const struct pmux_recording *recording,
+				const struct pmux_rank_options *options, struct pmux_tally *sums);
+void pmux_memo_finish(struct pmux_memo *memo);
+
+/* Count the cursor's next records, for as long as the memo knows them. */
+void pmux_memo_skim(struct pmux_memo *memo, struct pmux_cursor *cursor);
+/* The sample at which skimming stopped has gone the long way, to @entry. */
+void pmux_memo_learn(struct pmux_memo *memo, struct pmux_resolver *resolver,
+		     const struct pmux_sample *sample, size_t entry);
+
+#endif

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "perfdata/input_map.h"
+#include "util/alloc.h"
+#include "util/message.h"
+
+static int map_file(struct pmux_store *store, int fd, size_t size, const char *name)
+{
+	void *data;
+
+	store->bytes = (struct pmux_bytes){ .data = (const u8 *)"" };
+	if (!size)
+		return 0;
+	data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+	if (data == MAP_FAILED)
+		return pmux_fail(errno, "cannot map '%s': %s", name, strerror(errno));
+	store->bytes = (struct pmux_bytes){ .data = data, .size = size };
+	store->mapped = true;
+	return 0;
+}
+
+static const char *spool_folder(void)
+{
+	return getenv("TMPDIR") ?: "/tmp";
+}
+
+static int fail_to_spool(void)
+{
+	return pmux_fail(errno,
+			 "cannot write a temporary file in '%s': %s; set TMPDIR to a folder with room",
+			 spool_folder(), strerror(errno));
+}
+
+FILE *pmux_spool_new(void)
+{
+	char *path = pmux_format("%s/pmux-XXXXXX", spool_folder());
+	int fd = mkostemp(path, O_CLOEXEC);
+	FILE *spool = fd < 0 ? NULL : fdopen(fd, "w+");
+
+	if (spool)
+		unlink(path);
+	else
+		fail_to_spool();
+	free(path);
+	return spool;
+}
+
+int pmux_store_from_spool(struct pmux_store *store, FILE *spool)
+{
+	int ret;
+
+	if (fflush(spool) || ferror(spool))
+		ret = fail_to_spool();
+	else
+		ret = map_file(store, fileno(spool), ftello(spool), "a temporary file");
+	fclose(spool);
+	return ret;
+}
+
+static int copy_to_spool(struct pmux_store *store, int fd, const char *path)
+{
+	FILE *spool = pmux_spool_new();
+	char block[65536];
+	ssize_t size;
+
+	if (!spool)
+		return -EIO;
+	do {
+		size = read(fd, block, sizeof(block));
+	} while (size > 0 && fwrite(block, size, 1, spool) == 1);
+	if (size < 0) {
+		int ret = pmux_fail(errno, "cannot read '%s': %s", path, strerror(errno));
+
+		fclose(spool);
+		return ret;
+	}
+	return pmux_store_from_spool(store, spool);
+}
+
+static int load(struct pmux_store *store, int fd, const char *path)
+{
+	struct stat status;
+
+	if (fstat(fd, &status))
+		return pmux_fail(errno, "cannot read '%s': %s", path, strerror(errno));
+	if (S_ISREG(status.st_mode)) {
+		store->modified = status.st_mtime;
+		return map_file(store, fd, status.st_size, path);
+	}
+	if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))
+		return copy_to_spool(store, fd, path);
+	if (S_ISDIR(status.st_mode))
+		return pmux_fail(EISDIR,
+				 "'%s' is a folder, not a recording; if it is from 'perf record --threads', make one file of it with 'perf inject -i %s -o FILE'",
+				 path, path);
+	return pmux_fail(EINVAL, "'%s' is a terminal or a device, not a recording", path);
+}
+
+int pmux_store_open(struct pmux_store *store, const char *path)
+{
+	int fd, ret;
+
+	if (!strcmp(path, "-"))
+		return load(store, STDIN_FILENO, path);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return pmux_fail(errno, "cannot open '%s': %s%s", path, strerror(errno),
+				 errno == ENOENT ? "; name a recording with -i FILE" :
+				 errno == EACCES ? "; a recording is private to its owner" : "");
+	ret = load(store, fd, path);
+	close(fd);
+	return ret;
+}
+
+void pmux_store_close(struct pmux_store *store)
+{
+	if (store->mapped)
+		munmap((void *)store->bytes.data, store->bytes.size);
+	store->mapped = false;
+}
+
+void pmux_store_drop(const struct pmux_store *store, const u8 *from, const u8 *to)
+{
+	const u8 *base = store->bytes.data;
+	size_t start;
+
+	if (!store->mapped)
+		return;
+	/* A fault maps its neighbours too, so reach back over those. */
+	start = (from - base) / 65536 * 65536;
+	madvise((void *)(base + start), to - base - start, MADV_DONTNEED);
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a recording says of itself: its cores, its clock, its settings and its losses. */
+#ifndef PMUX_PROFILE_ENV_H
+#define PMUX_PROFILE_ENV_H
+
+#include "perfdata/file.h"
+#include "perfdata/losses.h"
+#include "symbols/symbols.h"
+#include "util/cpus.h"
+
+/* What the last walk found. */
+struct pmux_decoded {
+	u64 records, damaged, cut;
+	u64 untimed, unattributed;	/* records with no time, and with no known thread */
+};
+
+struct pmux_facts {
+	bool bare;			/* an SPE buffer and nothing else */
+	bool ours, closed;		/* it has our first note, and our last */
+	u64 given_midr, file_midr;
+	u64 cpu_midr[PMUX_MAX_CPUS];
+	u32 page_size;
+	bool has_clock;
+	struct pmux_perf_time_conv clock;
+	u32 trace_type, spe_pmu_type;	/* from AUXTRACE_INFO */
+	struct pmux_note_spe spe;	/* all 0 in other tools' files */
+
+	struct pmux_losses losses;	/* but for those in @decoded */
+	struct pmux_tally skipped;	/* record type -> how many were not used */
+	struct pmux_decoded decoded;
+
+	/* Gathered by the first pass, for pmux_facts_finish(). */
+	u64 seen[PMUX_NR_LOSSES];	/* in the records; pmux's closing notes have totals too */
+	u64 lost_on_dummy, lost_by_event;
+	struct pmux_bytes *attachments;
+	size_t attachment_count;
+};
+
+void pmux_facts_init(struct pmux_facts *facts);
+void pmux_facts_free(struct pmux_facts *facts);
+/* Take in an EVENT_UPDATE, TIME_CONV or AUXTRACE_INFO record. */
+void pmux_facts_absorb(struct pmux_facts *facts, const struct pmux_perf_record *record);
+/* Reconcile the accounts of loss, and give @symbols the files that came with the recording. */
+void pmux_facts_finish(struct pmux_facts *facts, const struct pmux_perf_file *file,
+		       struct pmux_symbols *symbols);
+
+/* 0 if unknown. @cpu may be -1. */
+u64 pmux_facts_midr(const struct pmux_facts *facts, s32 cpu);
+
+static inline u64 pmux_ticks_to_ns(const struct pmux_perf_time_conv *clock, u64 ticks)
+{
+	if (clock->cap_short)
+		ticks = clock->cycles + ((ticks - clock->cycles) & clock->mask);
+	return clock->zero + (u64)((__uint128_t)ticks * clock->mult >> (clock->shift & 63));
+}
+
+#endif

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A pass over a recording's samples, on every core and in no particular order. */
+#ifndef PMUX_PROFILE_FOR_EACH_H
+#define PMUX_PROFILE_FOR_EACH_H
+
+#include "profile/resolve.h"
+
+struct pmux_cursor;
+
+struct pmux_walker {
+	/* Make one thread's state. Like @finish, it runs in the caller's thread. */
+	void *(*start)(void *context);
+	/* Take a sample that has passed the filters. It lasts for the call. */
+	void (*sample)(void *state, struct pmux_resolver *resolver,
+		       const struct pmux_sample *sample);
+	/* May be NULL. Before each sample, take any that need no resolving from @cursor. */
+	void (*skim)(void *state, struct pmux_cursor *cursor);
+	/* Merge one thread's state into @context, and free it. */
+	void (*finish)(void *context, void *state);
+	/* May be NULL. Asked now and then, from any thread: can the walk end here? */
+	bool (*done)(void *context);
+	/* @sample uses no task and no image, so they need not be looked up. */
+	bool anonymous;
+	/* @sample applies --symbol and --dso itself, with pmux_resolve_selects(). */
+	bool filters_places;
+};
+
+/* A recording can be walked any number of times. A long walk shows progress on a terminal. */
+void pmux_walk(struct pmux_recording *recording, const struct pmux_walker *walker, void *context);
+
+/* The times of the first and last samples that pass the filters. False if none has a time. */
+bool pmux_walk_span(struct pmux_recording *recording, u64 *first, u64 *last);
+
+/* How many threads the recording is worth. */
+size_t pmux_walk_threads(const struct pmux_recording *recording);
+/* Run on each of @count states at once. If a thread cannot be made, the others do its work. */
+void pmux_run_threads(void *(*run)(void *), void *states, size_t count, size_t size);
+
+#endif

@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The first pass: every record is seen once, and SPE data is stepped over. */
+#include <errno.h>
+
+#include "profile/recording.h"
+#include "util/alloc.h"
+#include "util/message.h"
+#include "util/progress.h"
+
+/* Small enough to share out among threads. */
+#define MAX_RUN_BYTES		(256 << 10)
+#define LOST_TO_BPF_FILTER	0x8000
+
+struct scan {
+	struct pmux_recording *recording;
+	struct pmux_facts *facts;
+	struct pmux_perf_file *file;
+	bool in_run;			/* the last extent is a run of samples that may grow */
+	u64 run_time;			/* of its last sample */
+	u64 latest;			/* the greatest time so far */
+	u64 drain_time;			/* of the last AUX record */
+	size_t round_start;		/* the first extent since FINISHED_ROUND */
+	struct pmux_tally totals;	/* (id, thread) -> running total */
+};
+
+/* Where no event has times, the order of the file stands in for them. */
+static u64 time_of(struct scan *scan, const struct pmux_perf_origin *origin,
+		   const struct pmux_perf_record *record)
+{
+	const struct pmux_perf_events *events = &scan->file->events;
+	const struct perf_event_attr *last = &events->list[events->count - 1]->attr;
+	u64 types = events->list[0]->attr.sample_type | last->sample_type;
+
+	if (origin->timed)
+		scan->latest = MAX(scan->latest, origin->time);
+	else if (!(types & PERF_SAMPLE_TIME))
+		scan->latest = record->whole.data - scan->file->records.data;
+	return origin->timed ? origin->time : scan->latest;
+}
+
+static void note_totals(struct scan *scan, struct pmux_perf_sample *sample)
+{
+	while (sample->group.size) {
+		struct pmux_bytes member = pmux_take(&sample->group, 1, sample->group_stride);
+		u64 key[] = { scan->recording->extent_count - 1, pmux_word_at(member.data, 1),
+			      pmux_counting_thread(&sample->origin) };
+		u64 *total = pmux_tally_at(&scan->totals, key + 1);
+
+		if (!pmux_tally_find(&scan->recording->totals_before, key))
+			*pmux_tally_at(&scan->recording->totals_before, key) = *total;
+		*total = pmux_word_at(member.data, 0);
+	}
+}
+
+static void scan_sample(struct scan *scan, const struct pmux_perf_record *record)
+{
+	struct pmux_recording *recording = scan->recording;
+	struct pmux_perf_sample sample;
+	struct pmux_extent *run;
+	u64 time;
+
+	if (!pmux_perf_sample_parse(&scan->file->events, record->body, &sample)) {
+		scan->facts->seen[PMUX_LOSS_MALFORMED_RECORDS]++;
+		return;
+	}
+	sample.origin.event->samples++;
+	scan->facts->seen[PMUX_LOSS_USER_STACKS] += sample.has_user_stack;
+	time = time_of(scan, &sample.origin, record);
+	if (!scan->in_run || time < scan->run_time)
+		*pmux_array_push(recording->extents, recording->extent_count) =
+			(struct pmux_extent){ .bytes = record->whole, .time = time };
+	run = &recording->extents[recording->extent_count - 1];
+	run->bytes.size = record->whole.data + record->whole.size - run->bytes.data;
+	scan->in_run = run->bytes.size < MAX_RUN_BYTES;
+	scan->run_time = time;
+	note_totals(scan, &sample);
+}
+
+static void scan_trace(struct scan *scan, const struct pmux_perf_record *record)
+{
+	struct pmux_recording *recording = scan->recording;
+	struct pmux_perf_auxtrace trace;
+
+	scan->in_run = false;
+	scan->file->truncated |= record->trace.overrun;
+	if (pmux_perf_record_unpack(record, &trace).overrun)
+		scan->facts->seen[PMUX_LOSS_MALFORMED_RECORDS]++;
+	else if (scan->facts->trace_type != PMUX_PERF_AUXTRACE_SPE)
+		scan->facts->seen[PMUX_LOSS_OTHER_TRACE_BYTES] += record->trace.size;
+	else if (record->trace.size)
+		*pmux_array_push(recording->extents, recording->extent_count) =
+			(struct pmux_extent){
+				.bytes = { .data = record->trace.data, .size = record->trace.size },
+				.time = scan->facts->ours ? scan->drain_time : 0,
+				.cpu = trace.cpu,
+				.tid = trace.tid,
+				.spe = true,
+			};
+}
+
+/* The mappings that a chunk of perf's needs may come anywhere in its round. */
+static void finish_round(struct scan *scan)
+{
+	for (; scan->round_start < scan->recording->extent_count; scan->round_start++) {
+		struct pmux_extent *extent = &scan->recording->extents[scan->round_start];
+
+		if (extent->spe && !extent->time)
+			extent->time = scan->latest;
+	}
+}
+
+static void count_incident(struct pmux_facts *facts, const struct pmux_incident *incident)
+{
+	const struct pmux_perf_event *event = incident->origin.event;
+
+	if (incident->type == PERF_RECORD_LOST && event && pmux_perf_event_is_dummy(event)) {
+		facts->lost_on_dummy += incident->value;
+	} else if (incident->type == PERF_RECORD_LOST) {
+		facts->seen[PMUX_LOSS_SAMPLES] += incident->value;
+	} else if (incident->type == PERF_RECORD_LOST_SAMPLES) {
+		facts->lost_by_event += incident->value;
+	} else if (incident->type == PERF_RECORD_THROTTLE) {
+		facts->seen[PMUX_LOSS_THROTTLES]++;
+	} else if (incident->type == PERF_RECORD_AUX) {
+		facts->seen[PMUX_LOSS_SPE_GAPS] += !!(incident->value & PERF_AUX_FLAG_TRUNCATED);
+		facts->seen[PMUX_LOSS_SPE_PARTIAL_CHUNKS] += !!(incident->value & PERF_AUX_FLAG_PARTIAL);
+		facts->seen[PMUX_LOSS_SPE_COLLIDED_CHUNKS] += !!(incident->value & PERF_AUX_FLAG_COLLISION);
+	}
+}
+
+static void scan_incident(struct scan *scan, const struct pmux_perf_record *record,
+			  const struct pmux_perf_origin *origin)
+{
+	struct pmux_incident incident = { .origin = *origin, .type = record->type };
+	struct pmux_recording *recording = scan->recording;
+	struct pmux_bytes body = record->body;
+
+	if (record->type == PERF_RECORD_EXIT) {
+		incident.origin.pid = (u32)pmux_take_u64(&body);
+		incident.origin.tid = pmux_take_u32(&body);
+	} else if (record->type == PERF_RECORD_LOST) {
+		incident.origin.event = pmux_perf_event_by_id(&scan->file->events,
+							      pmux_take_u64(&body));
+		incident.value = pmux_take_u64(&body);
+	} else if (record->type == PERF_RECORD_LOST_SAMPLES) {
+		if (record->misc & LOST_TO_BPF_FILTER)
+			return;
+		incident.value = pmux_take_u64(&body);
+	} else if (record->type == PERF_RECORD_AUX) {
+		pmux_take(&body, 2, sizeof(u64));
+		incident.value = pmux_take_u64(&body) & (PERF_AUX_FLAG_TRUNCATED |
+				 PERF_AUX_FLAG_PARTIAL | PERF_AUX_FLAG_COLLISION);
+		scan->drain_time = origin->time;
+		if (!incident.value)
+			return;
+	}
+	count_incident(scan->facts, &incident);
+	*pmux_array_push(recording->incidents, recording->incident_count) = incident;
+}
+
+static void skip(struct scan *scan, const struct pmux_perf_record *record)
+{
+	u64 type = record->type;
+
+	++*pmux_tally_at(&scan->facts->skipped, &type);
+}
+
+static void scan_side_record(struct scan *scan, const struct pmux_perf_record *record)
+{
+	struct pmux_perf_origin origin = pmux_perf_origin_of(&scan->file->events, record->body);
+	struct pmux_recording *recording = scan->recording;
+
+	switch (record->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+	case PERF_RECORD_COMM:
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_SWITCH:
+	case PERF_RECORD_SWITCH_CPU_WIDE:
+	case PERF_RECORD_ITRACE_START:
+		origin.time = time_of(scan, &origin, record);
+		if (!pmux_tasks_absorb(&recording->tasks, &recording->names, record, &origin))
+			scan->facts->seen[PMUX_LOSS_MALFORMED_RECORDS]++;
+		break;
+	case PERF_RECORD_EXIT:
+	case PERF_RECORD_LOST:
+	case PERF_RECORD_LOST_SAMPLES:
+	case PERF_RECORD_THROTTLE:
+	case PERF_RECORD_UNTHROTTLE:
+	case PERF_RECORD_AUX:
+		origin.time = time_of(scan, &origin, record);
+		scan_incident(scan, record, &origin);
+		break;
+	default:
+		skip(scan, record);
+	}
+}
+
+static int scan_record(struct scan *scan, const struct pmux_perf_record *record)
+{
+	switch (record->type) {
+	case PERF_RECORD_SAMPLE:
+		scan_sample(scan, record);
+		break;
+	case PMUX_RECORD_AUXTRACE:
+		scan_trace(scan, record);
+		break;
+	case PMUX_RECORD_FINISHED_ROUND:
+		finish_round(scan);
+		break;
+	case PMUX_RECORD_AUXTRACE_INFO:
+	case PMUX_RECORD_TIME_CONV:
+	case PMUX_RECORD_EVENT_UPDATE:
+		pmux_facts_absorb(scan->facts, record);
+		return pmux_perf_file_absorb(scan->file, record);
+	case PMUX_RECORD_HEADER_ATTR:
+	case PMUX_RECORD_HEADER_FEATURE:
+	case PMUX_RECORD_HEADER_BUILD_ID:
+		return pmux_perf_file_absorb(scan->file, record);
+	case PMUX_RECORD_ID_INDEX:
+	case PMUX_RECORD_THREAD_MAP:
+	case PMUX_RECORD_CPU_MAP:
+	case PMUX_RECORD_FINISHED_INIT:
+	case PMUX_RECORD_HEADER_EVENT_TYPE:
+		break;
+	default:
+		if (record->type < PMUX_RECORD_FIRST_USER && scan->file->events.count)
+			scan_side_record(scan, record);
+		else
+			skip(scan, record);
+	}
+	return 0;
+}
+
+static int scan_records(struct scan *scan)
+{
+	struct pmux_bytes records = scan->file->records;
+	const u8 *dropped = records.data;
+	struct pmux_perf_record record;
+	struct pmux_progress progress;
+	int ret = 0;
+
+	pmux_progress_start(&progress, "indexing", records.size);
+	while (!ret && pmux_perf_record_next(&records, &record)) {
+		ret = scan_record(scan, &record);
+		if (pmux_store_advance(&scan->file->store, &dropped, records.data))
+			pmux_progress_show(&progress, progress.total - records.size);
+	}
+	pmux_progress_end(&progress);
+	scan->facts->seen[PMUX_LOSS_UNREAD_BYTES] = records.size;
+	finish_round(scan);
+	return ret;
+}
+
+/* SPE records belong to the first event of the SPE PMU. */
+static int find_spe_event(struct pmux_recording *recording)
+{
+	const struct pmux_perf_events *events = &recording->file.events;
+
+	if (recording->facts.trace_type != PMUX_PERF_AUXTRACE_SPE)
+		return 0;
+	for (size_t i = 0; i < events->count; i++) {
+		if (events->list[i]->attr.type == recording->facts.spe_pmu_type) {
+			recording->spe_event = events->list[i];
+			recording->spe_event->spe = true;
+			return 0;
+		}
+	}
+	return pmux_fail(EINVAL, "'%s' is damaged: it has SPE data, but no SPE event",
+			 recording->file.name);
+}
+
+int pmux_recording_scan(struct pmux_recording *recording)
+{
+	struct scan scan = {
+		.recording = recording,
+		.facts = &recording->facts,
+		.file = &recording->file,
+	};
+	int ret = pmux_perf_file_is_compressed(scan.file) ? pmux_perf_file_expand(scan.file) : 0;
+
+	if (ret)
+		return ret;
+	pmux_tally_init(&scan.totals, 2, 1);
+	ret = scan_records(&scan);
+	pmux_tally_free(&scan.totals);
+	if (!ret && !scan.file->events.count)
+		return pmux_fail(EINVAL, "'%s' describes no event: it is truncated or damaged",
+				 scan.file->name);
+	return ret ?: find_spe_event(recording);
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * An address space over time. Nothing reports an unmapping, so a mapping lasts
+ * until a later one covers it.
+ */
+#ifndef PMUX_PROFILE_MAPS_H
+#define PMUX_PROFILE_MAPS_H
+
+#include "profile/sample.h"
+
+enum pmux_map_kind { PMUX_MAP_CODE, PMUX_MAP_DATA, PMUX_MAP_KINDS };
+
+struct pmux_mapping {
+	u64 start, end, time;
+	const struct pmux_image *image;	/* code only */
+	const char *name;
+};
+
+/*
+ * A segment tree. The mappings' ends cut the addresses into intervals, which
+ * are its leaves. A mapping is listed, in time order, in the few nodes that
+ * tile it. So a look-up takes log^2 steps however much the mappings overlap.
+ */
+struct pmux_maps {
+	struct pmux_mapping *mappings;
+	size_t count;
+	u64 *edges;
+	size_t leaves;			/* one fewer than the edges */
+	u32 *list_start;		/* for each node, in @lists; one more ends the last */
+	u32 *lists;
+};
+
+struct pmux_space {
+	struct pmux_maps maps[PMUX_MAP_KINDS];
+	const struct pmux_space *parent;	/* whose mappings at @fork_time are ours too */
+	u64 fork_time;
+};
+
+/* An answer, and the addresses and times (inclusive) for which it holds. */
+struct pmux_found {
+	const struct pmux_mapping *mapping;	/* or NULL */
+	u64 low, high, from, until;
+};
+
+/* Add mappings in time order, then seal the space, and only then look in it. */
+void pmux_space_add(struct pmux_space *space, enum pmux_map_kind kind,
+		    const struct pmux_mapping *mapping);
+void pmux_space_inherit(struct pmux_space *space, const struct pmux_space *parent, u64 time);
+void pmux_space_seal(struct pmux_space *space);
+void pmux_space_release(struct pmux_space *space);
+
+/* @space may be NULL. */
+struct pmux_found pmux_space_find(const struct pmux_space *space, enum pmux_map_kind kind,
+				  u64 address, u64 time);
+
+static inline bool pmux_found_holds(const struct pmux_found *found, u64 address, u64 time)
+{
+	return address >= found->low && address <= found->high &&
+	       time >= found->from && time <= found->until;
+}
+
+#endif

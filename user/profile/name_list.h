@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Names as the user typed them, and the one way in which they match a recording's.
+ *
+ * Letter case does not matter. "^prefix" and "suffix$" match in part, and "f" matches "f(int)".
+ * Where no function has the whole name, "f" also stands for "scope::f", "f<int>" and "f.part.0".
+ */
+#ifndef PMUX_PROFILE_NAME_LIST_H
+#define PMUX_PROFILE_NAME_LIST_H
+
+#include "util/base.h"
+
+struct pmux_named;
+struct pmux_suggest;
+
+enum pmux_match { PMUX_MATCH_NONE, PMUX_MATCH_INNER, PMUX_MATCH_WHOLE };
+
+/* An empty list has every name. */
+struct pmux_name_list {
+	struct pmux_typed_name {
+		char *typed;
+		enum pmux_match closest;	/* of the functions that were offered */
+	} *names;
+	size_t count;
+};
+
+/* Add the names in @typed, which may be NULL. @option is for messages. */
+int pmux_name_list_parse(struct pmux_name_list *list, const char *option, const char *typed);
+void pmux_name_list_free(struct pmux_name_list *list);
+
+/* For commands and objects. @name may be NULL. */
+bool pmux_name_matches(const char *typed, const char *name);
+bool pmux_name_list_has(const struct pmux_name_list *list, const char *name);
+
+/* Offer every function that has samples first, so that only the closest matches count. */
+void pmux_name_list_offer(struct pmux_name_list *list, const struct pmux_named *function);
+bool pmux_name_list_has_function(const struct pmux_name_list *list,
+				 const struct pmux_named *function);
+/* Offer @function as what a name that matches nothing may have meant. */
+void pmux_suggest_function(struct pmux_suggest *suggest, const struct pmux_named *function);
+
+#endif

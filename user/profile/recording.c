@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+
+#include "profile/filter_match.h"
+#include "profile/for_each.h"
+#include "profile/recording.h"
+#include "util/alloc.h"
+#include "util/message.h"
+#include "util/text.h"
+
+#define MAX_THREADS 1024
+
+static int choose_threads(struct pmux_recording *recording, const char *typed)
+{
+	cpu_set_t allowed;
+	u64 count = 1;
+
+	if (typed && (pmux_parse_u64(typed, &count) || !count || count > MAX_THREADS))
+		return pmux_fail(EINVAL, "--threads takes a number from 1 to %d, not '%s'",
+				 MAX_THREADS, typed);
+	if (!typed && !sched_getaffinity(0, sizeof(allowed), &allowed))
+		count = CPU_COUNT(&allowed);
+	recording->threads = count;
+	return 0;
+}
+
+static int apply_options(struct pmux_recording *recording, const struct pmux_input *input)
+{
+	int ret = choose_threads(recording, input->threads);
+
+	if (ret)
+		return ret;
+	if (input->midr && pmux_parse_midr(input->midr, &recording->facts.given_midr))
+		return pmux_fail(EINVAL,
+				 "--midr takes a core's MIDR_EL1 in hexadecimal, such as 0x413fd0c1, not '%s'",
+				 input->midr);
+	if (input->sources)
+		ret = pmux_spe_source_file_load(input->sources, &recording->source_file);
+	return ret ?: pmux_filter_parse(&recording->filter, input);
+}
+
+static int index_bare_buffer(struct pmux_recording *recording)
+{
+	struct pmux_perf_file *file = &recording->file;
+	struct pmux_bytes none = { .data = (const u8 *)"" };
+	struct pmux_bytes start = file->store.bytes;
+
+	if (pmux_take_u64(&start) == PMUX_PERF_MAGIC)
+		return pmux_fail(EINVAL, "'%s' is perf.data, not a bare SPE buffer; leave out --raw",
+				 file->name);
+	pmux_perf_events_add(&file->events, none, none);
+	recording->spe_event = file->events.list[0];
+	recording->spe_event->spe = true;
+	recording->facts.bare = true;
+	*pmux_array_push(recording->extents, recording->extent_count) = (struct pmux_extent){
+		.bytes = file->store.bytes, .cpu = -1, .tid = -1, .spe = true,
+	};
+	return 0;
+}
+
+static int apply_time_filter(struct pmux_recording *recording, const char *typed)
+{
+	struct pmux_filter *filter = &recording->filter;
+	bool timed = recording->facts.has_clock;
+	u64 first = 0, last = 0;
+
+	if (!typed)
+		return 0;
+	for (size_t i = 0; i < recording->file.events.count; i++) {
+		const struct pmux_perf_event *event = recording->file.events.list[i];
+
+		timed |= event->samples && (event->attr.sample_type & PERF_SAMPLE_TIME);
+	}
+	if (timed && pmux_filter_time_is_relative(typed)) {
+		/* Relative to the whole recording, whatever else is filtered out. */
+		bool others = filter->active;
+
+		filter->active = false;
+		timed = pmux_walk_span(recording, &first, &last);
+		filter->active = others;
+	}
+	if (!timed)
+		return pmux_fail(EINVAL,
+				 "--time needs samples with times, and '%s' has none; SPE needs ts_enable=1",
+				 recording->file.name);
+	return pmux_filter_set_time(filter, typed, first, last);
+}
+
+static int build_index(struct pmux_recording *recording, const struct pmux_input *input)
+{
+	struct pmux_symbols_options symbols = input->symbols;
+	int ret;
+
+	if (input->raw)
+		ret = index_bare_buffer(recording);
+	else
+		ret = pmux_perf_file_parse(&recording->file) ?: pmux_recording_scan(recording);
+	if (ret)
+		return ret;
+	pmux_perf_events_name(&recording->file.events);
+	symbols.arch = recording->file.arch;
+	symbols.recorded_at = recording->file.store.modified;
+	pmux_names_start(&recording->names, &symbols, &recording->filter);
+	pmux_facts_finish(&recording->facts, &recording->file, recording->names.symbols);
+	pmux_tasks_build(&recording->tasks, &recording->names, &recording->file);
+	pmux_store_drop(&recording->file.store, recording->file.store.bytes.data,
+			recording->file.store.bytes.data + recording->file.store.bytes.size);
+	ret = apply_time_filter(recording, input->time);
+	if (!ret)
+		pmux_filter_match_names(recording);
+	return ret;
+}
+
+/* With no @store, the input's path is opened. */
+static int open_recording(const struct pmux_input *input, const struct pmux_store *store,
+			  struct pmux_recording **result)
+{
+	struct pmux_recording *recording = pmux_calloc(1, sizeof(*recording));
+	int ret;
+
+	recording->file.name = input->path ?: PMUX_DEFAULT_FILE;
+	pmux_perf_events_init(&recording->file.events);
+	pmux_facts_init(&recording->facts);
+	pmux_names_init(&recording->names);
+	pmux_tasks_init(&recording->tasks);
+	pmux_tally_init(&recording->totals_before, 3, 1);
+
+	ret = apply_options(recording, input);
+	if (store)
+		recording->file.store = *store;
+	else if (!ret)
+		ret = pmux_store_open(&recording->file.store, recording->file.name);
+	ret = ret ?: build_index(recording, input);
+	if (ret)
+		pmux_recording_close(recording);
+	else
+		*result = recording;
+	return ret;
+}
+
+int pmux_recording_open(const struct pmux_input *input, struct pmux_recording **recording)
+{
+	return open_recording(input, NULL, recording);
+}
+
+int pmux_recording_open_memory(const struct pmux_input *input, const void *data, size_t size,
+			       struct pmux_recording **recording)
+{
+	struct pmux_store store = { .bytes = { .data = data, .size = size } };
+
+	return open_recording(input, &store, recording);
+}
+
+void pmux_recording_close(struct pmux_recording *recording)
+{
+	pmux_tally_free(&recording->totals_before);
+	free(recording->incidents);
+	free(recording->extents);
+	pmux_spe_source_file_free(&recording->source_file);
+	pmux_tasks_free(&recording->tasks);
+	pmux_names_free(&recording->names);
+	pmux_filter_free(&recording->filter);
+	pmux_facts_free(&recording->facts);
+	pmux_perf_file_close(&recording->file);
+	free(recording);
+}
+
+const struct pmux_spe_sources *pmux_recording_sources(const struct pmux_recording *recording,
+						      s32 cpu)
+{
+	return pmux_spe_sources_for(pmux_facts_midr(&recording->facts, cpu),
+				    &recording->source_file);
+}

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A recording, open for reports.
+ *
+ * Opening makes one pass over the file. It indexes tasks and mappings over
+ * time, and notes where the samples lie without decoding them. From then on
+ * the index is read-only, and threads decode those extents side by side.
+ */
+#ifndef PMUX_PROFILE_RECORDING_H
+#define PMUX_PROFILE_RECORDING_H
+
+#include "profile/env.h"
+#include "profile/filter.h"
+#include "profile/threads.h"
+
+/* A chunk of SPE data, or a run of records whose samples are in time order. */
+struct pmux_extent {
+	struct pmux_bytes bytes;
+	u64 time;			/* of its first sample; for SPE, of any without their own */
+	s32 cpu, tid;			/* SPE only; -1 if unknown */
+	bool spe;
+};
+
+/* Something that happened between samples: a loss, throttling or an exit. */
+struct pmux_incident {
+	struct pmux_perf_origin origin;
+	u32 type;			/* PERF_RECORD_* */
+	u64 value;			/* how many were lost, or the AUX flags */
+};
+
+struct pmux_recording {
+	struct pmux_perf_file file;
+	struct pmux_facts facts;
+	struct pmux_filter filter;
+	struct pmux_names names;
+	struct pmux_tasks tasks;
+	struct pmux_spe_source_file source_file;
+	struct pmux_perf_event *spe_event;	/* or NULL */
+	unsigned int threads;
+
+	struct pmux_extent *extents;
+	size_t extent_count;
+	struct pmux_incident *incidents;
+	size_t incident_count;
+	/* (extent, id, thread) -> the running total of a group's member before that extent */
+	struct pmux_tally totals_before;
+};
+
+int pmux_recording_open(const struct pmux_input *input, struct pmux_recording **recording);
+/* The same, from memory that outlives the recording. */
+int pmux_recording_open_memory(const struct pmux_input *input, const void *data, size_t size,
+			       struct pmux_recording **recording);
+void pmux_recording_close(struct pmux_recording *recording);
+
+/* The first pass. */
+int pmux_recording_scan(struct pmux_recording *recording);
+
+/* The data-source table of a CPU, which may be -1; or NULL. */
+const struct pmux_spe_sources *pmux_recording_sources(const struct pmux_recording *recording,
+						      s32 cpu);
+
+/* Members of a group count for each thread if they are inherited, or else for each id. */
+static inline u64 pmux_counting_thread(const struct pmux_perf_origin *origin)
+{
+	return origin->event->attr.inherit ? (u32)origin->tid : 0;
+}
+
+#endif

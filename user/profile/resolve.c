@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Whose sample it is, and which code. */
+#include <stdlib.h>
+
+#include "profile/resolver.h"
+#include "util/alloc.h"
+
+struct pmux_resolver *pmux_resolver_new(struct pmux_recording *recording)
+{
+	struct pmux_resolver *resolver = pmux_calloc(1, sizeof(*resolver));
+
+	resolver->recording = recording;
+	resolver->task = &recording->tasks.nobody;
+	pmux_tally_init(&resolver->functions, 2, 1);
+	pmux_tally_init(&resolver->named, 2, 1);
+	pmux_tally_init(&resolver->places, 2, 2);
+	pmux_tally_init(&resolver->lines, 2, 2);
+	pmux_tally_init(&resolver->leaves, 2, 2);
+	return resolver;
+}
+
+void pmux_resolver_free(struct pmux_resolver *resolver)
+{
+	resolver->recording->facts.decoded.unattributed += resolver->unattributed;
+	resolver->recording->filter.passed_sample |= resolver->passed_sample;
+	resolver->recording->filter.passed_place |= resolver->passed_place;
+	pmux_tally_free(&resolver->functions);
+	pmux_tally_free(&resolver->named);
+	pmux_tally_free(&resolver->places);
+	free(resolver->place_texts.data);
+	pmux_tally_free(&resolver->lines);
+	pmux_tally_free(&resolver->leaves);
+	free(resolver);
+}
+
+static inline const struct pmux_task *find_task(struct pmux_resolver *resolver, s32 tid, u64 time)
+{
+	const struct pmux_task *task = resolver->task;
+
+	if (likely(task->tid == tid && time >= task->from && time <= task->until))
+		return task;
+	task = pmux_tasks_find(&resolver->recording->tasks, tid, time);
+	resolver->task = task ?: resolver->task;
+	return task;
+}
+
+/*
+ * An SPE record whose context names no thread that we know: it has none, or is
+ * 0 because the kernel does not keep the register, or is from another namespace.
+ */
+static void guess_spe_thread(struct pmux_resolver *resolver, struct pmux_sample *sample)
+{
+	const struct pmux_switches *switches = &resolver->recording->tasks.switches;
+	const struct pmux_turn *turn = NULL;
+
+	if (sample->timed)
+		turn = pmux_switches_find(switches, sample->cpu, sample->time, resolver->turn);
+	resolver->turn = turn;
+	if (turn) {
+		sample->pid = turn->pid;
+		sample->tid = turn->tid;
+	} else if (sample->hw.context) {
+		sample->tid = (s32)sample->hw.context;
+	} else if ((sample->hw.has & PMUX_HAS_CONTEXT) && sample->cpu >= 0) {
+		/* Only the kernel's code runs in the idle task. */
+		sample->tid = sample->kernel ? 0 : -1;
+	}
+	resolver->unattributed += sample->tid == -1;
+}
+
+static inline void attribute(struct pmux_resolver *resolver, struct pmux_sample *sample)
+{
+	const struct pmux_task *task = NULL;
+
+	if (sample->hw.context)
+		task = find_task(resolver, (s32)sample->hw.context, sample->time);
+	if (likely(task)) {
+		sample->pid = task->pid;
+		sample->tid = task->tid;
+		sample->task = task;
+		return;
+	}
+	if (!sample->period && sample->event->spe)
+		guess_spe_thread(resolver, sample);
+	task = find_task(resolver, sample->tid, sample->time);
+	/* A thread that no record names shares its leader's mappings, at least. */
+	task = task ?: find_task(resolver, sample->pid, sample->time);
+	sample->task = task ?: &resolver->recording->tasks.nobody;
+	if (sample->pid == -1)
+		sample->pid = sample->task->pid;
+}
+
+/* An interrupt that skids into the kernel can leave a user's address with the kernel's mode. */
+const struct pmux_image *pmux_resolver_stray_image(struct pmux_resolver *resolver,
+						   const struct pmux_sample *sample, u64 address)
+{
+	const struct pmux_recording *recording = resolver->recording;
+	const struct pmux_mapping *users =
+		pmux_space_find(sample->task->space, PMUX_MAP_CODE, address, sample->time).mapping;
+
+	if (users)
+		return users->image;
+	return recording->facts.bare ? NULL : recording->tasks.kernel_image;
+}
+
+const struct pmux_image *pmux_resolve_image(struct pmux_resolver *resolver,
+					    const struct pmux_sample *sample, u64 address)
+{
+	return pmux_resolver_image(resolver, sample, address, (s64)address < 0);
+}
+
+bool pmux_resolve_selects(struct pmux_resolver *resolver, const struct pmux_image *image,
+			  u64 address)
+{
+	const struct pmux_filter *filter = &resolver->recording->filter;
+
+	if (filter->dsos.count && !(image && image->selected))
+		return false;
+	if (filter->symbols.count && !pmux_resolve_function(resolver, image, address)->selected)
+		return false;
+	resolver->passed_place = true;
+	return true;
+}
+
+static bool passes(const struct pmux_filter *filter, const struct pmux_sample *sample)
+{
+	if (filter->by_time && !(sample->timed && sample->time >= filter->first_time &&
+				 sample->time <= filter->last_time))
+		return false;
+	if (filter->by_cpu && !pmux_cpus_has(&filter->cpus, (u32)sample->cpu))
+		return false;
+	return sample->task->selected && pmux_id_list_has(&filter->pids, sample->pid) &&
+	       pmux_id_list_has(&filter->tids, sample->tid);
+}
+
+bool pmux_resolve_sample_anywhere(struct pmux_resolver *resolver, struct pmux_sample *sample)
+{
+	const struct pmux_filter *filter = &resolver->recording->filter;
+
+	attribute(resolver, sample);
+	sample->image = pmux_resolver_own_image(resolver, sample, &sample->hw, sample->kernel);
+	if (!filter->active)
+		return true;
+	if (!passes(filter, sample))
+		return false;
+	resolver->passed_sample = true;
+	return true;
+}
+
+bool pmux_resolve_sample(struct pmux_resolver *resolver, struct pmux_sample *sample)
+{
+	return pmux_resolve_sample_anywhere(resolver, sample) &&
+	       (!resolver->recording->filter.active ||
+		pmux_resolve_selects(resolver, sample->image, sample->hw.pc));
+}
+
+bool pmux_resolve_stretch(const struct pmux_resolver *resolver, const struct pmux_sample *sample,
+			  struct pmux_stretch *stretch)
+{
+	const struct pmux_tasks *tasks = &resolver->recording->tasks;
+	const struct pmux_task *task = sample->task;
+
+	*stretch = (struct pmux_stretch){ task->from, task->until };
+	if (task->tid > 0 && sample->hw.context == (u32)task->tid)
+		return true;
+	if (sample->timed)
+		pmux_switches_narrow(&tasks->switches, sample->cpu, sample->time, &stretch->from,
+				     &stretch->until);
+	/* With no turn to go by, tid 0 depends on the record's level. */
+	return sample->tid > 0 || (!sample->tid && resolver->turn);
+}
+
+const struct pmux_named *pmux_resolver_named(struct pmux_resolver *resolver,
+					     struct pmux_object *object,
+					     const struct pmux_symbol *symbol)
+{
+	u64 *known = pmux_tally_at(&resolver->named,
+				   (u64[]){ pmux_word_of(object), pmux_word_of(symbol) });
+
+	if (!*known)
+		*known = pmux_word_of(pmux_names_symbol(&resolver->recording->names, object,
+							symbol));
+	return pmux_pointer_of(*known);
+}
+
+const struct pmux_named *pmux_resolve_function(struct pmux_resolver *resolver,
+					       const struct pmux_image *image, u64 address)
+{
+	u64 key[2], *known;
+
+	if (unlikely(!image))
+		return pmux_resolver_named(resolver, NULL, NULL);
+	key[0] = pmux_word_of(image->object);
+	key[1] = address - image->bias;
+	known = pmux_tally_values(&resolver->functions,
+				  pmux_tally_number(&resolver->functions, key, 2));
+	if (unlikely(!*known)) {
+		const struct pmux_symbol *symbol = pmux_object_function(image->object, key[1]);
+
+		*known = pmux_word_of(pmux_resolver_named(resolver, image->object, symbol));
+	}
+	return pmux_pointer_of(*known);
+}
+
+u64 pmux_offset_in_function(const struct pmux_named *function, const struct pmux_image *image,
+			    u64 address)
+{
+	if (!function->symbol)
+		return address - image->bias;
+	return pmux_object_address(image->object, address - image->bias) - function->symbol->start;
+}
+
+const char *pmux_resolve_line(struct pmux_resolver *resolver, const struct pmux_image *image,
+			      u64 address)
+{
+	struct pmux_source_frame frame;
+	u64 *known;
+
+	if (!image)
+		return NULL;
+	known = pmux_tally_at(&resolver->lines,
+			      (u64[]){ pmux_word_of(image->object), address - image->bias });
+	if (!known[0] && pmux_object_source(image->object, address - image->bias, &frame, 1) &&
+	    frame.file) {
+		char *text = pmux_format("%s:%u", basename(frame.file), frame.line);
+
+		known[1] = pmux_word_of(pmux_names_string(&resolver->recording->names, text));
+	}
+	known[0] = true;
+	return pmux_pointer_of(known[1]);
+}

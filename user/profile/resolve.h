@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * From addresses to names. A resolver belongs to one thread and remembers its
+ * answers, so that a place is looked up once. What it returns lives as long as
+ * the recording, and equal things have equal pointers, whichever thread asked.
+ */
+#ifndef PMUX_PROFILE_RESOLVE_H
+#define PMUX_PROFILE_RESOLVE_H
+
+#include "profile/sample.h"
+
+#define PMUX_UNKNOWN	"[unknown]"
+#define PMUX_MAX_FRAMES	1024
+
+struct pmux_recording;
+struct pmux_resolver;
+
+/* A function, or a variable. With no @symbol, the rest of @object; with no @object, nowhere. */
+struct pmux_named {
+	struct pmux_object *object;
+	const struct pmux_symbol *symbol;
+	const char *name;		/* never NULL: without a symbol, "[libc.so.6]" or PMUX_UNKNOWN */
+	const char *object_name;	/* as in struct pmux_image, or NULL */
+	bool selected;			/* passes --symbol */
+};
+
+struct pmux_frame {
+	u64 address;
+	const struct pmux_image *image;	/* or NULL */
+	bool is_return;			/* so the call is just before @address */
+};
+
+struct pmux_resolver *pmux_resolver_new(struct pmux_recording *recording);
+void pmux_resolver_free(struct pmux_resolver *resolver);
+
+/* Fill in a sample's pid, tid, task and image. False if the filters reject it. */
+bool pmux_resolve_sample(struct pmux_resolver *resolver, struct pmux_sample *sample);
+/* The same in two steps: all filters but --symbol and --dso, and then those two. */
+bool pmux_resolve_sample_anywhere(struct pmux_resolver *resolver, struct pmux_sample *sample);
+bool pmux_resolve_selects(struct pmux_resolver *resolver, const struct pmux_image *image,
+			  u64 address);
+
+/* Times, inclusive, in which a thread keeps its CPU and its name. */
+struct pmux_stretch {
+	u64 from, until;
+};
+
+/*
+ * Around the SPE record that was resolved last: when records of its extent with the
+ * same context have its task. False if its thread is only a guess.
+ */
+bool pmux_resolve_stretch(const struct pmux_resolver *resolver, const struct pmux_sample *sample,
+			  struct pmux_stretch *stretch);
+
+/* The code at @address, as the sample's process saw it; or NULL. */
+const struct pmux_image *pmux_resolve_image(struct pmux_resolver *resolver,
+					    const struct pmux_sample *sample, u64 address);
+/* Never NULL, though @image may be. */
+const struct pmux_named *pmux_resolve_function(struct pmux_resolver *resolver,
+					       const struct pmux_image *image, u64 address);
+/* How far into its function @address is; with no symbol, how far into its object. */
+u64 pmux_offset_in_function(const struct pmux_named *function, const struct pmux_image *image,
+			    u64 address);
+/* "file.c:12", or NULL. */
+const char *pmux_resolve_line(struct pmux_resolver *resolver, const struct pmux_image *image,
+			      u64 address);
+/* The variable at the sample's data address, and the @offset in it; or NULL. */
+const struct pmux_named *pmux_resolve_variable(struct pmux_resolver *resolver,
+					       const struct pmux_sample *sample, u64 *offset);
+/* The name of the mapping at the sample's data address, or NULL. */
+const char *pmux_resolve_data_mapping(struct pmux_resolver *resolver,
+				      const struct pmux_sample *sample);
+
+/*
+ * The call chain, from the sampled instruction outwards, with a leaf's caller
+ * put back. There is at least one frame. Good until the next call.
+ */
+const struct pmux_frame *pmux_resolve_chain(struct pmux_resolver *resolver,
+					    const struct pmux_sample *sample, size_t *count);
+/* Does any frame pass --symbol and --dso? */
+bool pmux_resolve_selects_chain(struct pmux_resolver *resolver, const struct pmux_frame *frames,
+				size_t count);
+
+/* An address inside the frame's instruction. */
+static inline u64 pmux_frame_code(const struct pmux_frame *frame)
+{
+	return frame->address - frame->is_return;
+}
+
+#endif

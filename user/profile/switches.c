@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include "profile/switches.h"
+#include "util/alloc.h"
+
+/* A CPU's records come from one ring, so they are in time order already. */
+static void add_turn(struct pmux_turns *turns, u64 from, s32 pid, s32 tid)
+{
+	if (turns->count) {
+		const struct pmux_turn *last = &turns->list[turns->count - 1];
+
+		if (last->tid == tid)
+			return;
+		from = MAX(from, last->from);
+	}
+	*pmux_array_push(turns->list, turns->count) = (struct pmux_turn){ from, pid, tid };
+}
+
+void pmux_switches_absorb(struct pmux_switches *switches, const struct pmux_perf_record *record,
+			  const struct pmux_perf_origin *origin)
+{
+	bool out = record->misc & PERF_RECORD_MISC_SWITCH_OUT;
+	struct pmux_bytes body = record->body;
+	s32 named_pid = (s32)pmux_take_u32(&body);
+	s32 named_tid = (s32)pmux_take_u32(&body);
+	struct pmux_turns *turns;
+
+	if (!origin->timed || origin->cpu < 0 || origin->cpu >= PMUX_MAX_CPUS)
+		return;
+	turns = &switches->cpus[origin->cpu];
+	if (record->type == PERF_RECORD_ITRACE_START) {
+		add_turn(turns, turns->count ? origin->time : 0, named_pid, named_tid);
+		return;
+	}
+	/* The first thread to leave a CPU is the one that had it from the start. */
+	if (!out || !turns->count)
+		add_turn(turns, out ? 0 : origin->time, origin->pid, origin->tid);
+	if (out && record->type == PERF_RECORD_SWITCH_CPU_WIDE)
+		add_turn(turns, origin->time, named_pid, named_tid);
+}
+
+void pmux_switches_free(struct pmux_switches *switches)
+{
+	for (unsigned int cpu = 0; cpu < PMUX_MAX_CPUS; cpu++)
+		free(switches->cpus[cpu].list);
+}
+
+static bool has_turns(const struct pmux_switches *switches, s32 cpu)
+{
+	return cpu >= 0 && cpu < PMUX_MAX_CPUS && switches->cpus[cpu].count;
+}
+
+const struct pmux_turn *pmux_switches_find(const struct pmux_switches *switches, s32 cpu, u64 time,
+					   const struct pmux_turn *hint)
+{
+	const struct pmux_turn *first, *low, *high;
+
+	if (!has_turns(switches, cpu))
+		return NULL;
+	first = switches->cpus[cpu].list;
+	high = first + switches->cpus[cpu].count;
+	if (hint && hint >= first && hint < high - 1 && hint->from <= time && time < hint[1].from)
+		return hint;
+	for (low = first; low < high;) {
+		const struct pmux_turn *middle = low + (high - low) / 2;
+
+		if (middle->from <= time)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low > first ? low - 1 : NULL;
+}
+
+void pmux_switches_narrow(const struct pmux_switches *switches, s32 cpu, u64 time, u64 *from,
+			  u64 *until)
+{
+	const struct pmux_turn *turn = pmux_switches_find(switches, cpu, time, NULL), *next;
+
+	if (!has_turns(switches, cpu))
+		return;
+	next = turn ? turn + 1 : switches->cpus[cpu].list;
+	if (turn)
+		*from = MAX(*from, turn->from);
+	if (next < switches->cpus[cpu].list + switches->cpus[cpu].count)
+		*until = MIN(*until, next->from - 1);
+}

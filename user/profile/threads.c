@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include "profile/threads.h"
+#include "util/alloc.h"
+
+void pmux_tasks_init(struct pmux_tasks *tasks)
+{
+	pmux_tally_init(&tasks->thread_numbers, 1, 0);
+}
+
+void pmux_tasks_free(struct pmux_tasks *tasks)
+{
+	for (size_t i = 0; i < tasks->thread_count; i++)
+		free(tasks->threads[i].tasks);
+	for (size_t i = 0; i < tasks->space_count; i++) {
+		pmux_space_release(tasks->spaces[i]);
+		free(tasks->spaces[i]);
+	}
+	pmux_space_release(&tasks->kernel);
+	pmux_switches_free(&tasks->switches);
+	pmux_tally_free(&tasks->thread_numbers);
+	free(tasks->threads);
+	free(tasks->spaces);
+	free(tasks->changes);
+}
+
+static void take_mapping(struct pmux_bytes *body, struct pmux_task_change *change)
+{
+	struct pmux_bytes identity;
+
+	change->start = pmux_take_u64(body);
+	change->length = pmux_take_u64(body);
+	change->file_offset = pmux_take_u64(body);
+	if (change->type == PERF_RECORD_MMAP)
+		return;
+	identity = pmux_take(body, 1, sizeof(struct pmux_perf_mmap2) -
+				      sizeof(struct pmux_perf_mmap));
+	if (change->misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+		u8 size = pmux_take_u32(&identity);
+
+		change->build_id_size = MIN(size, sizeof(change->build_id));
+		pmux_take_copy(&identity, change->build_id, change->build_id_size);
+	} else {
+		pmux_take_u64(&identity);
+		change->inode = pmux_take_u64(&identity);
+	}
+}
+
+bool pmux_tasks_absorb(struct pmux_tasks *tasks, struct pmux_names *names,
+		       const struct pmux_perf_record *record,
+		       const struct pmux_perf_origin *origin)
+{
+	struct pmux_task_change change = {
+		.time = origin->time,
+		.order = tasks->change_count,
+		.type = record->type,
+		.misc = record->misc,
+	};
+	struct pmux_bytes body = record->body;
+
+	change.pid = (s32)pmux_take_u32(&body);
+	if (record->type == PERF_RECORD_FORK) {
+		change.parent_pid = (s32)pmux_take_u32(&body);
+		change.tid = (s32)pmux_take_u32(&body);
+		change.parent_tid = (s32)pmux_take_u32(&body);
+	} else if (record->type == PERF_RECORD_COMM || record->type == PERF_RECORD_MMAP ||
+		   record->type == PERF_RECORD_MMAP2) {
+		change.tid = (s32)pmux_take_u32(&body);
+		if (record->type != PERF_RECORD_COMM)
+			take_mapping(&body, &change);
+		change.name = pmux_names_string(names, pmux_bytes_string(body));
+	} else {
+		pmux_switches_absorb(&tasks->switches, record, origin);
+		return true;
+	}
+	if (!body.overrun)
+		*pmux_array_push(tasks->changes, tasks->change_count) = change;
+	return !body.overrun;
+}
+
+const struct pmux_task *pmux_tasks_find(const struct pmux_tasks *tasks, s32 tid, u64 time)
+{
+	u64 key = (u32)tid;
+	u32 slot = *pmux_tally_slot(&tasks->thread_numbers, &key, 1);
+	const struct pmux_thread *thread;
+	size_t low = 0, high;
+
+	if (!slot)
+		return tid ? NULL : &tasks->idle;
+	thread = &tasks->threads[slot - 1];
+	for (high = thread->count - 1; low < high;) {
+		size_t middle = (low + high + 1) / 2;
+
+		if (thread->tasks[middle].from <= time)
+			low = middle;
+		else
+			high = middle - 1;
+	}
+	return &thread->tasks[low];
+}

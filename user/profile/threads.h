@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Threads and their address spaces over time. Each CPU's records are written
+ * in turn, so they are collected first and then replayed in time order.
+ */
+#ifndef PMUX_PROFILE_THREADS_H
+#define PMUX_PROFILE_THREADS_H
+
+#include "perfdata/file.h"
+#include "profile/intern.h"
+#include "profile/maps.h"
+#include "profile/switches.h"
+
+struct pmux_task_change {
+	u64 time;
+	size_t order;
+	u32 type;			/* PERF_RECORD_COMM, _FORK, _MMAP or _MMAP2 */
+	u16 misc;
+	s32 pid, tid, parent_pid, parent_tid;
+	const char *name;
+	u64 start, length, file_offset, inode;
+	u8 build_id_size;
+	u8 build_id[PMUX_PERF_BUILD_ID_MAX];
+};
+
+/* All that one thread id has been. */
+struct pmux_thread {
+	struct pmux_task *tasks;
+	size_t count;
+};
+
+struct pmux_tasks {
+	struct pmux_task_change *changes;
+	size_t change_count;
+
+	struct pmux_tally thread_numbers;	/* a tid's entry has its number in @threads */
+	struct pmux_thread *threads;
+	size_t thread_count;
+	struct pmux_space **spaces;
+	size_t space_count;
+	struct pmux_space kernel;
+	const struct pmux_image *kernel_image;	/* for kernel addresses in no mapping */
+	struct pmux_task nobody, idle;
+	struct pmux_switches switches;
+};
+
+void pmux_tasks_init(struct pmux_tasks *tasks);
+void pmux_tasks_free(struct pmux_tasks *tasks);
+/* Take in a record of a mapping, name, fork or switch. False if it is too short. */
+bool pmux_tasks_absorb(struct pmux_tasks *tasks, struct pmux_names *names,
+		       const struct pmux_perf_record *record,
+		       const struct pmux_perf_origin *origin);
+void pmux_tasks_build(struct pmux_tasks *tasks, struct pmux_names *names,
+		      const struct pmux_perf_file *file);
+
+/* NULL if no record names the thread. */
+const struct pmux_task *pmux_tasks_find(const struct pmux_tasks *tasks, s32 tid, u64 time);
+
+#endif

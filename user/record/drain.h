@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The threads that carry a session's rings to the file. */
+#ifndef PMUX_RECORD_DRAIN_H
+#define PMUX_RECORD_DRAIN_H
+
+#include "device/ring.h"
+#include "perfdata/writer.h"
+#include "record/plan.h"
+#include "record/sideband.h"
+
+/* Only its thread touches one of these, and it has its cache lines to itself. */
+struct pmux_drain_cpu {
+	struct pmux_ring ring;
+	u64 lost_told;			/* samples that LOST records account for */
+	u64 partial_chunks;
+} __attribute__((__aligned__(128)));
+
+struct pmux_drain_thread;
+
+struct pmux_drain {
+	const struct pmux_plan *plan;
+	struct pmux_session *session;
+	struct pmux_writer *writer;
+	struct pmux_side *side;
+
+	struct pmux_drain_cpu *cpus;	/* those of the session */
+	struct pmux_drain_thread *threads;
+	size_t nr_threads;
+	bool stopping;
+
+	u64 wakeups, spe_bytes;		/* once stopped */
+};
+
+/* Set the first four members. Map the rings and wait on them, before the session starts. */
+int pmux_drain_start(struct pmux_drain *drain);
+/* Have a thread write the side records that wait. */
+void pmux_drain_wake(struct pmux_drain *drain);
+/* Once the session has stopped: write what is left. Safe on a zeroed drain, and to repeat. */
+void pmux_drain_stop(struct pmux_drain *drain);
+void pmux_drain_free(struct pmux_drain *drain);
+
+#endif

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "record/options.h"
+#include "util/alloc.h"
+#include "util/message.h"
+
+/* Bytes for each unit of a size that ends in @suffix, or 0. */
+static u64 unit_of(const char *suffix, size_t page_size)
+{
+	static const char letters[] = "BKMG";
+	const char *letter = strchr(letters, toupper((u8)*suffix));
+
+	if (!*suffix)
+		return page_size;
+	if (!letter || (suffix[1] && strcasecmp(suffix + 1, "B") && strcasecmp(suffix + 1, "iB")))
+		return 0;
+	return BIT_ULL(10 * (letter - letters));
+}
+
+static int parse_size(const char *text, size_t page_size, u32 *bytes)
+{
+	char *suffix;
+	u64 count = strtoull(text, &suffix, 10), unit = unit_of(suffix, page_size), pages;
+
+	if (!isdigit((u8)*text) || !unit)
+		return pmux_fail(EINVAL, "-m '%s' is not a ring size: give pages, such as 128, or a size, such as 4M",
+				 text);
+	if (count > ARMPMU_X_MAX_RING_BYTES / unit)
+		return pmux_fail(EINVAL, "-m '%s' is too large: a ring holds at most %zu pages (1G)",
+				 text, ARMPMU_X_MAX_RING_BYTES / page_size);
+	pages = count * unit / page_size;
+	if (!pages)
+		return pmux_fail(EINVAL, "-m '%s' is too small: a ring holds at least 1 page (%zuK)",
+				 text, page_size >> 10);
+	if (!powerof2(count * unit)) {
+		u64 below = BIT_ULL(63 - __builtin_clzll(pages));
+
+		return pmux_fail(EINVAL, "-m '%s' is not a power of two; try %" PRIu64 " or %" PRIu64 " pages",
+				 text, below, 2 * below);
+	}
+	*bytes = count * unit;
+	return 0;
+}
+
+int pmux_request_ring_sizes(struct pmux_request *request, const char *text, size_t page_size)
+{
+	char *copy = pmux_strdup(text), *second = copy;
+	const char *first = strsep(&second, ",");
+	int ret = 0;
+
+	if (*first || !second)
+		ret = parse_size(first, page_size, &request->ring_bytes);
+	if (!ret)
+		ret = parse_size(second ?: first, page_size, &request->spe_ring_bytes);
+	free(copy);
+	return ret;
+}
+
+void pmux_request_free(struct pmux_request *request)
+{
+	for (size_t i = 0; i < request->nr_event_strings; i++)
+		free(request->event_strings[i]);
+	free(request->event_strings);
+	pmux_target_free(&request->target);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A recording as the command line asks for it, before the machine is known. */
+#ifndef PMUX_RECORD_OPTIONS_H
+#define PMUX_RECORD_OPTIONS_H
+
+#include "record/branch_filter.h"
+#include "workload/target.h"
+
+struct pmux_request {
+	struct pmux_target target;
+	char **event_strings;		/* one for each -e */
+	size_t nr_event_strings;
+	u64 period, frequency;		/* for events that have neither; at most one is not 0 */
+	u32 only_levels;		/* ARMPMU_X_LEVEL_* for every event, or 0 */
+	bool call_chains;
+	bool physical_addresses;
+	struct pmux_branch_filter branches;
+	u32 ring_bytes, spe_ring_bytes;	/* 0 for the default */
+
+	const char *path;
+	char **arguments;		/* pmux's own, from the command's name on */
+	bool quiet, json, dry_run;
+};
+
+/* The argument of -m: "PAGES" or "SIZE{K,M,G}" for all rings, or "SAMPLES,SPE". */
+int pmux_request_ring_sizes(struct pmux_request *request, const char *text, size_t page_size);
+void pmux_request_free(struct pmux_request *request);
+
+#endif

@@ -1,0 +1,363 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+
+#include "device/explain.h"
+#include "events/spe_terms.h"
+#include "perfdata/notes.h"
+#include "record/plan.h"
+#include "util/alloc.h"
+#include "util/message.h"
+
+#define DEFAULT_FREQUENCY	4000
+#define BRANCH_FREQUENCY	100
+#define RING_BYTES		(512U << 10)
+#define RING_BYTES_DEEP		(2U << 20)	/* for samples with call chains or branch stacks */
+#define SAMPLE_POP		0x4000
+#define BOTH_LEVELS		(ARMPMU_X_LEVEL_USER | ARMPMU_X_LEVEL_KERNEL)
+#define BRANCHES_BY_SPE		"arm_spe_0/branch_filter=1,jitter=1/"
+
+struct planner {
+	struct pmux_plan *plan;
+	const struct pmux_request *request;
+	const struct pmux_machine *machine;
+	const struct pmux_cpus *cpus;
+};
+
+#define for_each_event(event, list) \
+	for (struct pmux_event *event = (list)->events; (event) < (list)->events + (list)->count; \
+	     (event)++)
+
+#define for_each_online(cpu, planner)								\
+	for (const struct pmux_cpu_info *cpu = (planner)->machine->cpus;			\
+	     (cpu) < (planner)->machine->cpus + (planner)->machine->nr_cpus; (cpu)++)		\
+		if (pmux_cpus_has((planner)->cpus, (cpu)->cpu))
+
+static void set_levels(struct pmux_event *event, u32 levels)
+{
+	event->user = levels & ARMPMU_X_LEVEL_USER;
+	event->kernel = levels & ARMPMU_X_LEVEL_KERNEL;
+}
+
+static bool has_rate(const struct pmux_event *event)
+{
+	return event->period || event->freq;
+}
+
+static int parse_events(const struct planner *planner)
+{
+	const struct pmux_request *request = planner->request;
+	struct pmux_plan *plan = planner->plan;
+	int ret = 0;
+
+	for (size_t i = 0; i < request->nr_event_strings && !ret; i++)
+		ret = pmux_events_parse(request->event_strings[i], plan->core, &plan->typed);
+	if (!request->nr_event_strings)
+		ret = pmux_events_parse(request->branches.perf_bits ? "branches" : "cycles",
+					plan->core, &plan->typed);
+	if (ret)
+		return ret;
+	for_each_event(event, &plan->typed) {
+		if (event->kind == PMUX_EVENT_SOFTWARE)
+			return pmux_fail(EINVAL, "'%s' is the kernel's event, which only 'pmux stat' counts; to sample by time, use cycles",
+					 event->name);
+		if (request->only_levels && pmux_event_levels(event) == BOTH_LEVELS)
+			set_levels(event, request->only_levels);
+		plan->levels |= pmux_event_levels(event);
+	}
+	return 0;
+}
+
+/* Replace the events by SPE's branch records, keeping only a period. */
+static int take_branches_from_spe(const struct planner *planner, u32 types, u32 levels)
+{
+	struct pmux_plan *plan = planner->plan;
+	u64 period = 0;
+	int ret;
+
+	for_each_event(event, &plan->typed) {
+		if (event->kind == PMUX_EVENT_SPE)
+			return pmux_fail(EINVAL, "with no BRBE, -b and -j need SPE for themselves; leave them out, and give '%s' branch_filter=1",
+					 event->name);
+		period = period ?: event->period;
+	}
+	pmux_events_free(&plan->typed);
+	ret = pmux_events_parse(BRANCHES_BY_SPE, plan->core, &plan->typed);
+	if (ret)
+		return ret;
+	plan->typed.events->period = period;
+	set_levels(plan->typed.events, levels);
+	plan->spe_branch_types = types;
+	plan->levels = levels;
+	return 0;
+}
+
+static int refuse_branches(const struct pmux_cpu_info *cpu)
+{
+	struct pmux_diagnosis brbe, spe;
+
+	brbe = pmux_diagnose_block(ARMPMU_X_UNIT_BRBE, cpu->brbe_block, (int)cpu->cpu);
+	spe = pmux_diagnose_block(ARMPMU_X_UNIT_SPE, cpu->spe_block, (int)cpu->cpu);
+	return pmux_fail(EOPNOTSUPP, "cannot record branches: neither BRBE nor SPE is usable\n"
+			 "BRBE: %s\nSPE: %s%s%s", brbe.cause, spe.cause, *spe.cure ? "\n" : "",
+			 spe.cure);
+}
+
+static int plan_branches(const struct planner *planner)
+{
+	const struct pmux_branch_filter *filter = &planner->request->branches;
+	struct pmux_plan *plan = planner->plan;
+	int levels = pmux_branch_filter_levels(filter, planner->machine, plan->levels);
+	bool spe = false;
+	u32 types;
+
+	if (levels < 0)
+		return levels;
+	types = pmux_branch_filter_types(filter, levels);
+	for_each_online(cpu, planner) {
+		if (cpu->brbe_block)
+			continue;
+		plan->session.branch_types = types;
+		plan->session.branch_levels = levels;
+		plan->levels |= levels;
+		return 0;
+	}
+	for_each_online(cpu, planner) {
+		if (!pmux_cpu_has_spe(cpu))
+			continue;
+		if (pmux_branch_filter_check_spe(filter, cpu))
+			return -EOPNOTSUPP;
+		spe = true;
+	}
+	return spe ? take_branches_from_spe(planner, types, levels) :
+		     refuse_branches(pmux_machine_first(planner->machine, planner->cpus));
+}
+
+static int plan_spe(const struct planner *planner, struct pmux_event *event)
+{
+	const struct pmux_request *request = planner->request;
+	struct pmux_plan *plan = planner->plan;
+	int ret;
+
+	if (plan->spe_name)
+		return pmux_fail(EINVAL, "'%s': a CPU has one SPE, so it can be given only once; join the terms",
+				 event->name);
+	event->period = event->period ?: request->period;
+	ret = pmux_spe_config_of(event, planner->machine, planner->cpus, &plan->spe);
+	if (ret)
+		return ret;
+	if (request->physical_addresses)
+		plan->spe.flags |= ARMPMU_X_SPE_PHYSICAL_ADDRESS;
+	if (request->spe_ring_bytes && plan->spe.ring_bytes)
+		plan->spe.ring_bytes = request->spe_ring_bytes;
+	plan->spe_name = event->name;
+	plan->session.spe = &plan->spe;
+	return 0;
+}
+
+/* The module checks PMCEID itself; only the tables know the events beyond it. */
+static int check_support(const struct planner *planner, struct pmux_event *event)
+{
+	bool supported = false;
+
+	pmux_event_adapt(event, pmux_machine_first(planner->machine, planner->cpus)->pmceid);
+	for_each_online(cpu, planner) {
+		struct pmux_core *core = pmux_core_for_midr(cpu->midr);
+
+		supported = cpu->pmu_block ||
+			    pmux_event_support(event, core, cpu->pmceid) != PMUX_UNSUPPORTED;
+		pmux_core_free(core);
+		if (supported)
+			return 0;
+	}
+	return pmux_fail(EOPNOTSUPP, "'%s' is not supported on this core (%s); 'pmux list' shows what is",
+			 event->name, planner->plan->core->name);
+}
+
+static void add_event(struct pmux_plan *plan, const char *name, struct armpmu_x_event event)
+{
+	size_t index = plan->session.nr_events++;
+
+	event.id = PMUX_ID_PMU(index);
+	plan->events[index] = event;
+	plan->names[index] = name;
+}
+
+static void add_typed_event(struct pmux_plan *plan, const struct pmux_event *event)
+{
+	add_event(plan, event->name, (struct armpmu_x_event){
+		.number = event->code,
+		.levels = pmux_event_levels(event),
+		.flags = event->freq ? ARMPMU_X_EVENT_FREQUENCY :
+			 event->period ? 0 : ARMPMU_X_EVENT_MEMBER,
+		.period = event->freq ?: event->period,
+	});
+}
+
+/* The sampled event that @event is read with: its group's, or else the list's first. Or NULL. */
+static const struct pmux_event *leader_of(const struct pmux_event_list *list,
+					  const struct pmux_event *event)
+{
+	const struct pmux_event *first = NULL;
+
+	for_each_event(other, list) {
+		if (other->kind != PMUX_EVENT_PMU || !has_rate(other))
+			continue;
+		if (event->group && other->group == event->group)
+			return other;
+		first = first ?: other;
+	}
+	return first;
+}
+
+/* With :S only the group's leader is sampled, whatever rates its members were given. */
+static void take_rates_from_members(const struct pmux_event_list *list)
+{
+	const struct pmux_event *leader = NULL;
+
+	for_each_event(event, list) {
+		if (event->kind != PMUX_EVENT_PMU)
+			continue;
+		if (!leader || !event->group || event->group != leader->group) {
+			leader = event;
+		} else if (leader->sample_read) {
+			event->period = 0;
+			event->freq = 0;
+		}
+	}
+}
+
+/*
+ * With no rate anywhere in the list, each lone event is sampled, and the first
+ * of each group. A leader with :S is sampled in any case.
+ */
+static void give_default_rates(const struct planner *planner)
+{
+	const struct pmux_request *request = planner->request;
+	const struct pmux_event_list *list = &planner->plan->typed;
+	bool for_branches = request->branches.perf_bits && !request->nr_event_strings;
+	bool any_rate = leader_of(list, list->events);
+	unsigned int group = 0;
+
+	for_each_event(event, list) {
+		if (event->kind != PMUX_EVENT_PMU || (event->group && event->group == group))
+			continue;
+		group = event->group;
+		if (has_rate(event) || (any_rate && !event->sample_read))
+			continue;
+		event->period = request->period;
+		if (!event->period)
+			event->freq = request->frequency ?:
+				      for_branches ? BRANCH_FREQUENCY : DEFAULT_FREQUENCY;
+	}
+}
+
+static int plan_pmu_events(const struct planner *planner)
+{
+	struct pmux_plan *plan = planner->plan;
+
+	take_rates_from_members(&plan->typed);
+	give_default_rates(planner);
+	for_each_event(leader, &plan->typed) {
+		if (leader->kind != PMUX_EVENT_PMU || !has_rate(leader))
+			continue;
+		if (leader->freq > ARMPMU_X_MAX_FREQUENCY)
+			return pmux_fail(EINVAL, "'%s': %" PRIu64 " samples a second is over the limit of %d",
+					 leader->name, leader->freq, ARMPMU_X_MAX_FREQUENCY);
+		add_typed_event(plan, leader);
+		for_each_event(member, &plan->typed)
+			if (member->kind == PMUX_EVENT_PMU && !has_rate(member) &&
+			    leader_of(&plan->typed, member) == leader)
+				add_typed_event(plan, member);
+	}
+	plan->nr_user_events = plan->session.nr_events;
+	return 0;
+}
+
+/* One group, so that their ratios hold even if they ran for only a part of the time. */
+static void add_spe_counters(const struct planner *planner)
+{
+	for_each_online(cpu, planner) {
+		if (cpu->pmu_block || cpu->nr_counters < PMUX_SPE_COUNTERS)
+			return;
+	}
+	for (unsigned int i = 0; i < PMUX_SPE_COUNTERS; i++)
+		add_event(planner->plan, "SPE's own events", (struct armpmu_x_event){
+			.number = SAMPLE_POP + i,
+			.levels = BOTH_LEVELS,
+			.flags = i ? ARMPMU_X_EVENT_MEMBER : ARMPMU_X_EVENT_YIELDS,
+		});
+}
+
+static int check_spe_alone(const struct pmux_plan *plan, const struct pmux_request *request)
+{
+	if (plan->session.branch_types)
+		return pmux_fail(EINVAL, "branch stacks come with a PMU event's samples; add one, or leave out -b and -j and give SPE branch_filter=1");
+	if (request->frequency && !plan->spe_branch_types)
+		return pmux_fail(EINVAL, "-F does not apply: SPE has a period and no frequency; use --period");
+	if (request->call_chains)
+		pmux_warn("-g has no effect: SPE records have no call chains");
+	return 0;
+}
+
+static int plan_events(const struct planner *planner)
+{
+	const struct pmux_request *request = planner->request;
+	struct pmux_plan *plan = planner->plan;
+	bool deep = request->call_chains || plan->session.branch_types;
+	int ret;
+
+	plan->events = pmux_calloc(plan->typed.count + PMUX_SPE_COUNTERS, sizeof(*plan->events));
+	plan->names = pmux_calloc(plan->typed.count + PMUX_SPE_COUNTERS, sizeof(*plan->names));
+	plan->session.events = plan->events;
+	plan->session.names = plan->names;
+	for_each_event(event, &plan->typed) {
+		ret = event->kind == PMUX_EVENT_SPE ? plan_spe(planner, event) :
+						      check_support(planner, event);
+		if (ret)
+			return ret;
+	}
+	ret = plan_pmu_events(planner);
+	if (ret)
+		return ret;
+	if (plan->spe_name)
+		add_spe_counters(planner);
+	else if (request->physical_addresses)
+		return pmux_fail(EINVAL, "only SPE records physical addresses; use 'pmux mem record -p'");
+	if (!plan->nr_user_events)
+		return check_spe_alone(plan, request);
+	plan->session.ring_bytes = request->ring_bytes ?: deep ? RING_BYTES_DEEP : RING_BYTES;
+	plan->session.flags |= request->call_chains ? ARMPMU_X_CONFIG_CALL_CHAINS : 0;
+	return 0;
+}
+
+int pmux_plan_make(struct pmux_plan *plan, const struct pmux_request *request,
+		   const struct pmux_machine *machine)
+{
+	const struct pmux_cpus *cpus = &request->target.cpus;
+	const struct planner planner = { plan, request, machine, cpus };
+	int ret;
+
+	*plan = (struct pmux_plan){
+		.session = { .cpus = cpus, .flags = pmux_target_config_flags(&request->target) },
+		.core = pmux_core_for_midr(pmux_machine_first(machine, cpus)->midr),
+	};
+	ret = pmux_cpus_present(&plan->present) ?: parse_events(&planner);
+	if (!ret && request->branches.perf_bits)
+		ret = plan_branches(&planner);
+	ret = ret ?: plan_events(&planner);
+	if (!ret)
+		pmux_plan_outline(plan, request, machine);
+	return ret;
+}
+
+void pmux_plan_free(struct pmux_plan *plan)
+{
+	pmux_events_free(&plan->typed);
+	if (plan->core)
+		pmux_core_free(plan->core);
+	free(plan->outline_events);
+	free(plan->events);
+	free(plan->names);
+	*plan = (struct pmux_plan){};
+}

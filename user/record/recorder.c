@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+
+#include "record/kernel.h"
+#include "record/recorder.h"
+#include "util/alloc.h"
+#include "util/duration.h"
+
+/* Soon enough to find most processes alive, whose files the recording may have to keep. */
+#define SIDE_INTERVAL	(100 * NSEC_PER_MSEC)
+/* Side records that wait in memory: enough to be worth a write, and all that we will hold. */
+#define SIDE_BATCH_BYTES	(1U << 20)
+#define SIDE_BACKLOG_BYTES	(64U << 20)
+
+static int configure(struct pmux_recorder *recorder)
+{
+	struct pmux_session *session = &recorder->session;
+	int ret;
+
+	ret = pmux_session_open(session) ?: pmux_session_configure(session, &recorder->plan->session);
+	if (ret)
+		return ret;
+	recorder->status = pmux_calloc(session->nr_cpus, sizeof(*recorder->status));
+	return pmux_session_read_status(session, recorder->status) ?:
+	       pmux_session_clock(session, &recorder->clock);
+}
+
+/* An event for each CPU outgrows the usual soft limit. The command has forked, and keeps its own. */
+static void allow_more_files(void)
+{
+	struct rlimit limit;
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static int open_side(struct pmux_recorder *recorder)
+{
+	int ret = 0;
+
+	if (!recorder->session.ring_bytes && !recorder->session.spe_ring_bytes)
+		return 0;
+	if (recorder->plan->levels & ARMPMU_X_LEVEL_KERNEL)
+		ret = pmux_kernel_describe(&recorder->writer, &recorder->kernel_text);
+	if (ret)
+		return ret;
+	allow_more_files();
+	recorder->side = (struct pmux_side){
+		.plan = recorder->plan,
+		.target = &recorder->request->target,
+		.writer = &recorder->writer,
+		.capture = pmux_capture_new(),
+		.child = recorder->run.child,
+	};
+	return pmux_side_open(&recorder->side);
+}
+
+static int follow(struct pmux_recorder *recorder)
+{
+	struct pmux_pids followed = {};
+	int ret = pmux_run_follow(&recorder->run, &recorder->session, &followed) ?:
+		  pmux_side_describe(&recorder->side, &followed);
+
+	free(followed.ids);
+	return ret;
+}
+
+/* Whatever can be refused comes before the commit, so a refusal leaves the previous file alone. */
+static int begin(struct pmux_recorder *recorder)
+{
+	const struct pmux_request *request = recorder->request;
+	struct pmux_session *session = &recorder->session;
+	struct pmux_run *run = &recorder->run;
+	int ret;
+
+	run->stdout_to_stderr = request->json || pmux_path_is_stdout(request->path);
+	recorder->drain = (struct pmux_drain){
+		.plan = recorder->plan,
+		.session = session,
+		.writer = &recorder->writer,
+		.side = &recorder->side,
+	};
+	ret = pmux_run_prepare(run, &request->target) ?: configure(recorder) ?:
+	      pmux_writer_open(&recorder->writer, request->path, &recorder->plan->outline) ?:
+	      pmux_recorder_write_preface(recorder) ?: open_side(recorder) ?:
+	      follow(recorder) ?: pmux_drain_start(&recorder->drain);
+	if (ret)
+		return ret;
+	pmux_recorder_tell_start(recorder);
+	ret = pmux_session_clock(session, &recorder->clock) ?: pmux_session_start(session);
+	recorder->end.start_time = recorder->clock.now;
+	return ret ?: pmux_run_release(run) ?: pmux_writer_commit(&recorder->writer);
+}
+
+/*
+ * This thread leaves writing to the readers, so that it goes on emptying the
+ * kernel's rings while a slow disk or a full pipe holds them up.
+ */
+static int collect_side_records(struct pmux_recorder *recorder)
+{
+	int ret = pmux_side_collect(&recorder->side);
+	size_t backlog = pmux_side_backlog(&recorder->side);
+
+	if (backlog >= SIDE_BACKLOG_BYTES)
+		return ret ?: pmux_side_flush(&recorder->side);
+	if (backlog >= SIDE_BATCH_BYTES)
+		pmux_drain_wake(&recorder->drain);
+	return ret;
+}
+
+static int wait_for_end(struct pmux_recorder *recorder)
+{
+	int fd = recorder->side.capture ? recorder->side.fd : -1;
+	int ret = 0;
+
+	while (!ret && pmux_run_wait(&recorder->run, pmux_now() + SIDE_INTERVAL, fd) != PMUX_RUN_ENDED)
+		ret = pmux_writer_has_failed(&recorder->writer) ? -EIO : collect_side_records(recorder);
+	return ret;
+}
+
+static int stop(struct pmux_recorder *recorder)
+{
+	struct pmux_session *session = &recorder->session;
+	int ret = pmux_session_stop(session) ?: pmux_side_stop(&recorder->side);
+
+	pmux_drain_stop(&recorder->drain);
+	return ret ?: pmux_session_read_status(session, recorder->status) ?:
+	       pmux_session_read_counts(session, &recorder->counts) ?:
+	       pmux_side_flush(&recorder->side) ?: pmux_recorder_write_tallies(recorder);
+}
+
+static int attach_nothing(void *context, const char *name, const void *data, size_t size)
+{
+	return 0;
+}
+
+/* After the command has ended, as some JITs write their map only then. */
+static int attach_names(struct pmux_recorder *recorder, int failure)
+{
+	struct pmux_writer *writer = &recorder->writer;
+	int ret = 0;
+
+	if (recorder->side.capture)
+		ret = pmux_capture_finish(recorder->side.capture,
+					  failure ? attach_nothing : pmux_writer_attach, writer);
+	if (!failure && !ret && recorder->kernel_text)
+		ret = pmux_kernel_attach_names(&recorder->session, writer, recorder->kernel_text);
+	return failure ?: ret;
+}
+
+static void release(struct pmux_recorder *recorder)
+{
+	pmux_session_close(&recorder->session);
+	pmux_counts_free(&recorder->counts);
+	free(recorder->status);
+}
+
+int pmux_recorder_run(struct pmux_recorder *recorder)
+{
+	int ret = begin(recorder) ?: wait_for_end(recorder) ?: stop(recorder);
+	int close_error;
+
+	pmux_drain_stop(&recorder->drain);
+	pmux_side_close(&recorder->side);
+	recorder->exit_status = pmux_run_finish(&recorder->run);
+	ret = attach_names(recorder, ret) ?: pmux_recorder_write_end(recorder);
+	close_error = pmux_writer_close(&recorder->writer);
+	if (!ret && !close_error)
+		pmux_recorder_tell_outcome(recorder);
+	pmux_drain_free(&recorder->drain);
+	release(recorder);
+	return ret ?: close_error;
+}
+
+int pmux_recorder_dry_run(struct pmux_recorder *recorder)
+{
+	int ret = configure(recorder);
+
+	if (!ret) {
+		pmux_recorder_tell_start(recorder);
+		pmux_recorder_print_registers(recorder);
+	}
+	release(recorder);
+	return ret;
+}

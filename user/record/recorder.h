@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One recording, from a plan to a closed file. */
+#ifndef PMUX_RECORD_RECORDER_H
+#define PMUX_RECORD_RECORDER_H
+
+#include "perfdata/losses.h"
+#include "record/drain.h"
+#include "record/sideband.h"
+#include "workload/run.h"
+
+/* Set the first three members, and leave the others zeroed. */
+struct pmux_recorder {
+	const struct pmux_request *request;
+	const struct pmux_machine *machine;
+	const struct pmux_plan *plan;
+
+	struct pmux_run run;
+	struct pmux_session session;
+	struct pmux_writer writer;
+	struct pmux_drain drain;
+	struct pmux_side side;
+	u64 kernel_text;
+
+	struct armpmu_x_clock clock;
+	struct armpmu_x_status *status;	/* for each CPU of the session */
+	struct pmux_counts counts;
+	struct pmux_note_end end;
+
+	int exit_status;		/* the command's */
+	bool has_samples;
+	struct pmux_losses losses;	/* the caller warns of them, or a report of the file does */
+};
+
+/* Failures are explained. */
+int pmux_recorder_run(struct pmux_recorder *recorder);
+/* Print the registers that a run would program, and record nothing. */
+int pmux_recorder_dry_run(struct pmux_recorder *recorder);
+
+/* Steps of those, in other files. */
+int pmux_recorder_write_preface(struct pmux_recorder *recorder);
+int pmux_recorder_write_tallies(struct pmux_recorder *recorder);
+int pmux_recorder_write_end(struct pmux_recorder *recorder);
+void pmux_recorder_tell_start(const struct pmux_recorder *recorder);
+void pmux_recorder_tell_outcome(struct pmux_recorder *recorder);
+void pmux_recorder_print_registers(const struct pmux_recorder *recorder);
+
+#endif

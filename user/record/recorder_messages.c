@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What the recorder tells its user, before and after. -q silences all but the warnings. */
+#include <stdlib.h>
+
+#include "device/explain.h"
+#include "record/recorder.h"
+#include "util/alloc.h"
+#include "util/message.h"
+
+#define BYTES_PER_MB	1e6
+
+#define for_each_status(status, recorder)					\
+	for (const struct armpmu_x_status *status = (recorder)->status;		\
+	     (status) < (recorder)->status + (recorder)->session.nr_cpus; (status)++)
+
+static u32 block_of(const struct pmux_cpu_info *cpu, u32 unit)
+{
+	if (unit == ARMPMU_X_UNIT_SPE)
+		return pmux_cpu_has_spe(cpu) ? 0 : cpu->spe_block;
+	return unit == ARMPMU_X_UNIT_PMU ? cpu->pmu_block : cpu->brbe_block;
+}
+
+static void tell_cpus_left_out(const struct pmux_recorder *recorder, u32 unit, const char *what)
+{
+	struct pmux_cpus with = {}, without = {};
+	const struct pmux_cpu_info *example = NULL;
+	char *with_list, *without_list;
+
+	for_each_status(status, recorder) {
+		const struct pmux_cpu_info *cpu = pmux_machine_cpu(recorder->machine, status->cpu);
+
+		if (!cpu)
+			continue;
+		pmux_cpus_add(block_of(cpu, unit) ? &without : &with, cpu->cpu);
+		if (block_of(cpu, unit))
+			example = example ?: cpu;
+	}
+	if (!example)
+		return;
+	with_list = pmux_cpus_format(&with);
+	without_list = pmux_cpus_format(&without);
+	pmux_warn("%s come only from CPU %s, and none from CPU %s: %s", what, with_list, without_list,
+		  pmux_diagnose_block(unit, block_of(example, unit), (int)example->cpu).cause);
+	free(with_list);
+	free(without_list);
+}
+
+static void tell_stand_in(const struct pmux_recorder *recorder)
+{
+	const struct pmux_plan *plan = recorder->plan;
+	const struct pmux_cpu_info *cpu = pmux_machine_first(recorder->machine, plan->session.cpus);
+
+	pmux_warn("taking SPE's branch records, with a period of %u operations, in place of branch stacks%s\n"
+		  "BRBE is not usable: %s", plan->spe.period,
+		  recorder->request->nr_event_strings ? " and the events of -e" : "",
+		  pmux_diagnose_block(ARMPMU_X_UNIT_BRBE, cpu->brbe_block, (int)cpu->cpu).cause);
+}
+
+void pmux_recorder_tell_start(const struct pmux_recorder *recorder)
+{
+	const struct pmux_request *request = recorder->request;
+	const struct pmux_plan *plan = recorder->plan;
+	char *what = pmux_plan_describe(plan);
+	char *doing = pmux_format("%s %s", request->dry_run ? "would sample" : "sampling", what);
+
+	if (plan->spe_branch_types)
+		tell_stand_in(recorder);
+	if (plan->spe_name)
+		tell_cpus_left_out(recorder, ARMPMU_X_UNIT_SPE, "SPE records");
+	if (plan->nr_user_events)
+		tell_cpus_left_out(recorder, ARMPMU_X_UNIT_PMU, "samples");
+	if (plan->session.branch_types)
+		tell_cpus_left_out(recorder, ARMPMU_X_UNIT_BRBE, "branch stacks");
+	if (!request->quiet)
+		pmux_target_announce(&request->target, doing, plan->levels, NULL);
+	free(doing);
+	free(what);
+}
+
+/* The closing line has figures for three causes, and must not pass for the whole account. */
+static bool has_other_losses(const struct pmux_losses *losses)
+{
+	for (enum pmux_loss loss = 0; loss < PMUX_NR_LOSSES; loss++)
+		if (loss != PMUX_LOSS_SAMPLES && loss != PMUX_LOSS_THROTTLES &&
+		    loss != PMUX_LOSS_SPE_GAPS && pmux_loss_matters(losses, loss))
+			return true;
+	return false;
+}
+
+static void tell_totals(const struct pmux_recorder *recorder)
+{
+	const char *path = recorder->request->path;
+	const u64 *count = recorder->losses.count;
+	char *samples = pmux_format("%" PRIu64 " samples, ", recorder->losses.samples);
+	char *losses = pmux_format(", %" PRIu64 " lost, %" PRIu64 " throttled",
+				   count[PMUX_LOSS_SAMPLES], count[PMUX_LOSS_THROTTLES]);
+	char *spe = pmux_format("%.2f MB of SPE records, %" PRIu64 " gaps, ",
+				(double)recorder->drain.spe_bytes / BYTES_PER_MB,
+				count[PMUX_LOSS_SPE_GAPS]);
+	bool pmu = recorder->plan->nr_user_events;
+
+	if (pmux_plan_discards(recorder->plan) && !pmu)
+		pmux_note("SPE ran in discard mode for %.3f s, and wrote no records",
+			  (double)(recorder->end.end_time - recorder->end.start_time) / NSEC_PER_SEC);
+	else
+		pmux_note("wrote %s: %s%s%" PRIu64 " wake-ups%s%s",
+			  strcmp(path, "-") ? path : "standard output",
+			  recorder->session.spe_ring_bytes ? spe : "", pmu ? samples : "",
+			  recorder->end.wakeups, pmu ? losses : "",
+			  has_other_losses(&recorder->losses) ? "; the warnings name other losses" : "");
+	free(spe);
+	free(losses);
+	free(samples);
+}
+
+void pmux_recorder_tell_outcome(struct pmux_recorder *recorder)
+{
+	const struct pmux_losses *losses = &recorder->losses;
+
+	recorder->has_samples = losses->samples || recorder->drain.spe_bytes;
+	if (losses->polled)
+		pmux_warn("the firmware gives SPE no interrupt, so a timer drained it; the dead time was at most %.3f s",
+			  (double)losses->count[PMUX_LOSS_SPE_DEAD_TIME] / NSEC_PER_SEC);
+	if (!recorder->request->quiet)
+		tell_totals(recorder);
+}

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Side records: names, mappings, forks, exits and switches. The kernel reports
+ * them through a software event on each CPU, and they go to the file as they are.
+ */
+#ifndef PMUX_RECORD_SIDEBAND_H
+#define PMUX_RECORD_SIDEBAND_H
+
+#include "perfdata/writer.h"
+#include "record/plan.h"
+#include "symbols/embed.h"
+#include "util/hashmap.h"
+#include "workload/processes.h"
+
+struct pmux_side_ring;
+
+struct pmux_side {
+	const struct pmux_plan *plan;
+	const struct pmux_target *target;
+	struct pmux_writer *writer;
+	struct pmux_capture *capture;
+	pid_t child;
+
+	int fd;				/* readable when a ring fills, or a CPU comes online */
+	u64 lost;			/* records */
+	u64 unreadable;			/* running processes that could not be described */
+
+	/* Private. */
+	pthread_mutex_t write_lock;	/* keeps writes in order, and guards @writing; taken first */
+	struct pmux_buffer writing;
+	pthread_mutex_t lock;		/* guards @lost and what follows; never held in a write */
+	struct pmux_side_ring *rings;	/* one for each present CPU */
+	size_t nr_rings;
+	bool cpu_wide;			/* or else the events follow @child */
+	struct pmux_tally processes;	/* the pids whose records are wanted, unless all are */
+	struct pmux_notices *notices;
+	struct pmux_buffer waiting, records;
+	struct pmux_buffer mappings;	/* kept, but not yet shown to @capture */
+};
+
+/* Set the first five members. Start to listen. */
+int pmux_side_open(struct pmux_side *side);
+/* Then, before any flush: describe what runs already, which is @followed or else everything. */
+int pmux_side_describe(struct pmux_side *side, const struct pmux_pids *followed);
+
+/* The rest are safe on a zeroed struct. */
+
+/* Empty the kernel's rings into memory, follow hotplug and feed @capture. This never writes. */
+int pmux_side_collect(struct pmux_side *side);
+/* The bytes that wait in memory. */
+size_t pmux_side_backlog(struct pmux_side *side);
+/* Write all that has arrived, from any thread. */
+int pmux_side_flush(struct pmux_side *side);
+/* Collect for the last time, after which @lost is whole. A flush must follow. */
+int pmux_side_stop(struct pmux_side *side);
+void pmux_side_close(struct pmux_side *side);
+
+#endif

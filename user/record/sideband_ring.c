@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <limits.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "device/explain.h"
+#include "device/ring.h"
+#include "record/sideband_ring.h"
+#include "util/message.h"
+
+#define RING_BYTES		(256U << 10)
+#define RING_BYTES_SWITCHES	(512U << 10)	/* all that kernel.perf_event_mlock_kb allows */
+#define LONGEST_RECORD		(PATH_MAX + 256)	/* an MMAP2, and a LOST before it */
+#define TIMER_PERIOD_NS		NSEC_PER_MSEC
+#define TIMER_WAITS		2000			/* of a period each */
+
+static int open_event(struct perf_event_attr *attr, pid_t pid, unsigned int cpu)
+{
+	return (int)syscall(SYS_perf_event_open, attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+static int map_ring(struct pmux_side_ring *ring)
+{
+	void *page = mmap(NULL, getpagesize() + ring->bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
+			  ring->fd, 0);
+	int error = errno;
+
+	if (page == MAP_FAILED) {
+		close(ring->fd);
+		return pmux_fail(error, "cannot map the kernel's records of CPU %u: %s\n"
+				 "Raise 'ulimit -l', or kernel.perf_event_mlock_kb.", ring->cpu,
+				 strerror(error));
+	}
+	ring->page = page;
+	ring->full_at = 0;
+	return 0;
+}
+
+int pmux_side_ring_open(struct pmux_side_ring *ring, struct perf_event_attr attr, pid_t pid)
+{
+	ring->bytes = attr.context_switch ? RING_BYTES_SWITCHES : RING_BYTES;
+	attr.inherit = pid > 0;
+	attr.disabled = pid > 0;
+	attr.enable_on_exec = pid > 0;
+	attr.watermark = 1;
+	attr.wakeup_watermark = ring->bytes / 4;
+	ring->fd = open_event(&attr, pid, ring->cpu);
+	if (ring->fd >= 0)
+		return map_ring(ring);
+	if (errno == ENODEV)		/* offline */
+		return 0;
+	return pmux_diagnosis_fail(pmux_diagnose_perf_event(errno), errno, "cannot record");
+}
+
+void pmux_side_ring_close(struct pmux_side_ring *ring)
+{
+	if (!ring->page)
+		return;
+	munmap(ring->page, getpagesize() + ring->bytes);
+	close(ring->fd);
+	ring->page = NULL;
+}
+
+/* The head, the records, the tail: the order that <linux/perf_event.h> asks for. */
+static u64 head_of(const struct pmux_side_ring *ring)
+{
+	return __atomic_load_n(&ring->page->data_head, __ATOMIC_SEQ_CST);
+}
+
+void pmux_side_ring_fetch(struct pmux_side_ring *ring, struct pmux_buffer *out)
+{
+	struct perf_event_mmap_page *page = ring->page;
+	struct iovec spans[2];
+	u64 head, tail;
+
+	if (!page)
+		return;
+	tail = page->data_tail;
+	head = head_of(ring);
+	if (head == tail)
+		return;
+	pmux_ring_spans((u8 *)page + page->data_offset, page->data_size, tail, head, spans);
+	pmux_buffer_add(out, spans[0].iov_base, spans[0].iov_len);
+	pmux_buffer_add(out, spans[1].iov_base, spans[1].iov_len);
+	__atomic_store_n(&page->data_tail, head, __ATOMIC_SEQ_CST);
+
+	/* The head is read again, after the store, because the ring may have filled meanwhile. */
+	head = head_of(ring);
+	if (head - tail > page->data_size - LONGEST_RECORD)
+		ring->full_at = head;
+}
+
+/* The kernel tells of a loss only in front of the next record that fits. */
+static bool may_owe_a_loss(const struct pmux_side_ring *ring)
+{
+	return ring->full_at && head_of(ring) == ring->full_at;
+}
+
+/*
+ * Cause such a record: one sample of a timer on the ring's CPU. This needs
+ * neither PERF_FORMAT_LOST, which came with Linux 6.0, nor the right to run there.
+ */
+static void provoke_record(const struct pmux_side_ring *ring)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+		.sample_period = TIMER_PERIOD_NS,
+		.sample_type = PMUX_COMMON_SAMPLE_TYPE,
+		.sample_id_all = 1,
+		.disabled = 1,
+	};
+	int fd = open_event(&attr, -1, ring->cpu);
+
+	if (fd < 0)
+		return;
+	if (!ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) && !ioctl(fd, PERF_EVENT_IOC_REFRESH, 1))
+		for (int i = 0; i < TIMER_WAITS && may_owe_a_loss(ring); i++)
+			nanosleep(&(struct timespec){ .tv_nsec = TIMER_PERIOD_NS }, NULL);
+	close(fd);
+}
+
+/* An offline CPU cannot say how many records its full ring lost, so one stands for them. */
+static void assume_loss(const struct pmux_side_ring *ring, struct pmux_buffer *out)
+{
+	struct pmux_perf_lost lost = { .header.type = PERF_RECORD_LOST, .lost = 1 };
+	struct pmux_sample_id id = { .pid = -1, .tid = -1, .cpu = ring->cpu };
+
+	pmux_encode(out, &lost, sizeof(lost), NULL, 0, &id);
+}
+
+void pmux_side_ring_finish(struct pmux_side_ring *ring, struct pmux_buffer *out)
+{
+	if (!ring->page)
+		return;
+	pmux_side_ring_fetch(ring, out);
+	if (may_owe_a_loss(ring))
+		provoke_record(ring);
+	if (may_owe_a_loss(ring))
+		assume_loss(ring, out);
+	pmux_side_ring_fetch(ring, out);
+	pmux_side_ring_close(ring);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The perf event, and its ring, through which the kernel sends one CPU's side records. */
+#ifndef PMUX_RECORD_SIDEBAND_RING_H
+#define PMUX_RECORD_SIDEBAND_RING_H
+
+#include <sys/types.h>
+
+#include "perfdata/encode.h"
+
+/* Start from a struct that is zeroed but for @cpu. */
+struct pmux_side_ring {
+	unsigned int cpu;
+	int fd;
+	struct perf_event_mmap_page *page;	/* NULL while the CPU has no event */
+	size_t bytes;
+	u64 full_at;				/* the head when it was last found full, or 0 */
+};
+
+/* @pid is -1 for every task. An offline CPU is no failure, and leaves the ring closed. */
+int pmux_side_ring_open(struct pmux_side_ring *ring, struct perf_event_attr attr, pid_t pid);
+/* Move its records to the end of @out. */
+void pmux_side_ring_fetch(struct pmux_side_ring *ring, struct pmux_buffer *out);
+/*
+ * The same, with a LOST record for any loss that the kernel has not told yet,
+ * and then close it. @out may also gain a SAMPLE record, which means nothing.
+ */
+void pmux_side_ring_finish(struct pmux_side_ring *ring, struct pmux_buffer *out);
+/* Safe on a closed ring, as are the two above. */
+void pmux_side_ring_close(struct pmux_side_ring *ring);
+
+#endif

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Values of registers on CPUs: read just now, or loaded from a saved dump. */
+#ifndef PMUX_REG_DUMP_H
+#define PMUX_REG_DUMP_H
+
+#include "output/json.h"
+#include "reg/operand.h"
+#include "util/cpus.h"
+
+#define PMUX_DUMP_MAX_BYTES (256 << 20)
+
+struct pmux_reading {
+	u32 cpu;
+	u16 encoding;
+	u64 value;
+};
+
+/* Starts zeroed; free() the list. */
+struct pmux_readings {
+	struct pmux_reading *list;
+	size_t count;
+	struct pmux_cpus cpus;
+};
+
+void pmux_readings_add(struct pmux_readings *readings, u32 cpu, u16 encoding, u64 value);
+/* Add what "pmux reg dump" or "pmux reg read --json" printed. A failure is explained. */
+int pmux_readings_load(struct pmux_readings *readings, const char *path);
+
+/* A line a reading. */
+void pmux_readings_print(const struct pmux_readings *readings, FILE *out);
+json_t *pmux_readings_json(const struct pmux_readings *readings);
+
+/* One side of a comparison. */
+struct pmux_diff_side {
+	const struct pmux_readings *readings;
+	u32 cpu;
+	const char *source;		/* a file's name, or NULL for the machine */
+};
+
+/* Append to the array @diffs an object that lists the registers which differ. */
+void pmux_diff_add(json_t *diffs, struct pmux_diff_side first, struct pmux_diff_side second);
+void pmux_diffs_print(const json_t *diffs, FILE *out);
+
+#endif

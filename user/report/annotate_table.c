@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* One function's tables of lines and of instructions. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "hist/insn_hist.h"
+#include "symbols/code.h"
+#include "util/alloc.h"
+#include "util/compare.h"
+
+#define INLINE_DEPTH_MAX	32
+#define SHORT_FUNCTION		64	/* instructions; it is never abridged */
+#define CONTEXT			3	/* instructions kept on each side of a sampled one */
+
+/* Where code came from. With no debug information, all is NULL or 0. */
+struct origin {
+	struct pmux_source_frame frame;
+	char *inlined;		/* "inner, inlined at a.h:3 in outer, inlined at b.c:9" */
+};
+
+struct line {
+	struct origin origin;
+	struct pmux_cost cost;
+};
+
+static struct origin origin_of(struct pmux_object *object, u64 offset)
+{
+	struct pmux_source_frame frames[INLINE_DEPTH_MAX] = {};
+	size_t count = pmux_object_source(object, offset, frames, ARRAY_SIZE(frames));
+	struct pmux_buffer text = {};
+
+	for (size_t i = 1; i < count; i++) {
+		pmux_buffer_puts(&text, i > 1 ? " in " : "");
+		pmux_buffer_puts(&text, frames[i - 1].function ?: "?");
+		pmux_buffer_puts(&text, ", inlined at ");
+		pmux_buffer_puts(&text, basename(frames[i].file ?: "?"));
+		pmux_buffer_putc(&text, ':');
+		pmux_buffer_decimal(&text, frames[i].line);
+	}
+	if (text.length)
+		pmux_buffer_putc(&text, '\0');
+	return (struct origin){ frames[0], text.data };
+}
+
+static int compare_origins(const struct origin *a, const struct origin *b)
+{
+	return strcmp(a->frame.file ?: "", b->frame.file ?: "") ?:
+	       pmux_compare(a->frame.line, b->frame.line) ?:
+	       strcmp(a->inlined ?: "", b->inlined ?: "");
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+	return compare_origins(&((const struct line *)left)->origin,
+			       &((const struct line *)right)->origin);
+}
+
+static int compare_line_costs(const void *left, const void *right)
+{
+	const struct line *a = left, *b = right;
+
+	return pmux_compare(b->cost.of[PMUX_COST_PERIOD], a->cost.of[PMUX_COST_PERIOD]) ?:
+	       compare_lines(a, b);
+}
+
+static void origin_columns(struct pmux_table *table)
+{
+	pmux_table_column(table, "file", NULL);
+	pmux_table_column(table, "line", NULL);
+	pmux_table_column(table, "inlined", NULL);
+}
+
+static void origin_cells(struct pmux_table *table, const struct origin *origin)
+{
+	pmux_table_text(table, origin->frame.file);
+	if (origin->frame.line)
+		pmux_table_id(table, origin->frame.line);
+	else
+		pmux_table_absent(table);
+	pmux_table_text(table, origin->inlined);
+}
+
+static void location_cell(struct pmux_table *table, const struct origin *origin)
+{
+	if (origin->frame.file)
+		pmux_table_textf(table, "%s:%u", basename(origin->frame.file), origin->frame.line);
+	else
+		pmux_table_text(table, PMUX_UNKNOWN);
+}
+
+/* The line's text, and for people how it was inlined. */
+static void source_cell(struct pmux_table *table, struct pmux_object *object,
+			const struct origin *origin, bool readable)
+{
+	const char *text = pmux_object_source_text(object, &origin->frame);
+
+	if (readable && origin->inlined)
+		pmux_table_textf(table, "%s%s[%s]", text ?: "", text ? "  " : "", origin->inlined);
+	else
+		pmux_table_text(table, text);
+}
+
+/* Returns how many lines there are. */
+static size_t gather_lines(const struct pmux_hot_function *hot, struct line *lines)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < hot->place_count; i++) {
+		lines[i].origin = origin_of(hot->function->object, hot->places[i].offset);
+		lines[i].cost = hot->places[i].cost;
+	}
+	qsort(lines, hot->place_count, sizeof(*lines), compare_lines);
+	for (size_t i = 0; i < hot->place_count; i++) {
+		if (kept && !compare_lines(&lines[kept - 1], &lines[i])) {
+			pmux_cost_add(&lines[kept - 1].cost, &lines[i].cost);
+			free(lines[i].origin.inlined);
+		} else {
+			lines[kept++] = lines[i];
+		}
+	}
+	qsort(lines, kept, sizeof(*lines), compare_line_costs);
+	return kept;
+}
+
+void pmux_annotate_lines(struct pmux_annotation *annotation, const struct pmux_hot_function *hot)
+{
+	struct line *lines = pmux_calloc(hot->place_count, sizeof(*lines));
+	struct pmux_table *table = &annotation->lines;
+	size_t count = gather_lines(hot, lines);
+
+	pmux_cost_columns(table);
+	origin_columns(table);
+	pmux_table_column(table, NULL, "Line");
+	pmux_table_column(table, "source", "Source");
+	for (size_t i = 0; i < count; i++) {
+		const struct origin *origin = &lines[i].origin;
+
+		/* One row of nothing but "[unknown]" would say nothing. */
+		if (count == 1 && !origin->frame.file)
+			break;
+		pmux_cost_cells(table, &lines[i].cost, hot->cost.of[PMUX_COST_PERIOD]);
+		origin_cells(table, origin);
+		location_cell(table, origin);
+		source_cell(table, hot->function->object, origin, annotation->readable);
+		free(origin->inlined);
+	}
+	free(lines);
+}
+
+struct row {
+	u64 offset;
+	const char *text;
+	struct pmux_cost cost;
+};
+
+/* Lay the samples on the instructions. One that fits none gets a row with no text. */
+static size_t gather_rows(const struct pmux_hot_function *hot, const struct pmux_listing *listing,
+			  struct row *rows)
+{
+	const struct pmux_hot_place *place = hot->places, *last_place = place + hot->place_count;
+	size_t count = 0, next = 0;
+
+	while (place < last_place || next < listing->count) {
+		u64 sampled = place < last_place ? place->offset : UINT64_MAX;
+		struct row *row = &rows[count++];
+
+		row->offset = sampled;
+		if (next < listing->count && listing->instructions[next].offset <= sampled) {
+			row->offset = listing->instructions[next].offset;
+			row->text = listing->instructions[next++].text;
+		}
+		if (place < last_place && row->offset == sampled)
+			row->cost = place++->cost;
+	}
+	return count;
+}
+
+static bool is_near_a_sample(const struct row *rows, size_t count, size_t index)
+{
+	for (size_t i = index - MIN(index, CONTEXT); i < MIN(count, index + CONTEXT + 1); i++)
+		if (rows[i].cost.of[PMUX_COST_SAMPLES])
+			return true;
+	return false;
+}
+
+/* Begin a row that holds only a remark, for the caller to add as its last cell. */
+static void begin_remark(struct pmux_table *table)
+{
+	for (size_t i = 1; i < table->column_count; i++)
+		pmux_table_absent(table);
+}
+
+static void add_source_remark(struct pmux_table *table, struct pmux_object *object,
+			      const struct origin *origin)
+{
+	const char *text = pmux_object_source_text(object, &origin->frame);
+
+	begin_remark(table);
+	pmux_table_textf(table, "// %s:%u%s%s%s%s%s", basename(origin->frame.file),
+			 origin->frame.line, text ? "  " : "", text ?: "",
+			 origin->inlined ? "  [" : "", origin->inlined ?: "",
+			 origin->inlined ? "]" : "");
+	pmux_table_colour(table, PMUX_GREEN);
+}
+
+static void add_gap_remark(struct pmux_table *table, size_t skipped)
+{
+	if (!skipped)
+		return;
+	begin_remark(table);
+	pmux_table_textf(table, "... %zu with no samples", skipped);
+	pmux_table_colour(table, PMUX_DIM);
+}
+
+static void add_instruction(struct pmux_annotation *annotation, const struct pmux_hot_function *hot,
+			    const struct row *row, struct origin *previous)
+{
+	bool blank = annotation->readable && !row->cost.of[PMUX_COST_SAMPLES];
+	struct pmux_object *object = hot->function->object;
+	struct origin origin = origin_of(object, row->offset);
+	struct pmux_table *table = &annotation->instructions;
+	u64 address = pmux_object_address(object, row->offset);
+
+	if (annotation->readable && origin.frame.file && compare_origins(&origin, previous))
+		add_source_remark(table, object, &origin);
+	pmux_cost_cells(table, blank ? NULL : &row->cost, hot->cost.of[PMUX_COST_PERIOD]);
+	origin_cells(table, &origin);
+	pmux_table_address(table, address);
+	pmux_table_count(table, address - hot->function->symbol->start);
+	pmux_table_text(table, row->text);
+	free(previous->inlined);
+	*previous = origin;
+}
+
+void pmux_annotate_instructions(struct pmux_annotation *annotation,
+				const struct pmux_hot_function *hot)
+{
+	struct pmux_listing listing = pmux_object_disassemble(hot->function->object,
+							      hot->function->symbol);
+	struct row *rows = pmux_calloc(listing.count + hot->place_count, sizeof(*rows));
+	size_t count = gather_rows(hot, &listing, rows), skipped = 0;
+	struct pmux_table *table = &annotation->instructions;
+	struct origin previous = {};
+
+	pmux_cost_columns(table);
+	origin_columns(table);
+	pmux_table_column(table, "address", "Address");
+	pmux_table_column(table, "offset", NULL);
+	pmux_table_column(table, "instruction", "Instruction");
+	for (size_t i = 0; i < count; i++) {
+		if (annotation->abridged && count > SHORT_FUNCTION &&
+		    !is_near_a_sample(rows, count, i)) {
+			skipped++;
+			continue;
+		}
+		add_gap_remark(table, skipped);
+		skipped = 0;
+		add_instruction(annotation, hot, &rows[i], &previous);
+	}
+	add_gap_remark(table, skipped);
+	annotation->no_code = listing.failure ? pmux_strdup(listing.failure) : NULL;
+	free(previous.inlined);
+	free(rows);
+	pmux_listing_free(&listing);
+}
+
+void pmux_annotation_free(struct pmux_annotation *annotation)
+{
+	pmux_table_free(&annotation->lines);
+	pmux_table_free(&annotation->instructions);
+	free(annotation->no_code);
+}

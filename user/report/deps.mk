@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+$(O)/user/report/page.o: $(wildcard user/report/page/*)

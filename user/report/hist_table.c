@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+
+#include "report/hist_table.h"
+#include "util/alloc.h"
+
+static bool weighs_latency(const struct pmux_perf_event *event)
+{
+	return event->spe || (event->attr.sample_type & PERF_SAMPLE_WEIGHT_TYPE);
+}
+
+/* Where the weight is the period, its share would repeat the row's. */
+static const char *weight_title(const struct pmux_ranking *ranking,
+				const struct pmux_perf_event *event)
+{
+	if (ranking->options.mode == PMUX_RANK_BRANCHES)
+		return NULL;
+	return weighs_latency(event) ? "Of latency" : NULL;
+}
+
+static void latency_columns(struct pmux_table *table)
+{
+	static const char *const columns[][2] = {
+		{ "lat_median", "Median" }, { "lat_median_issue", NULL },
+		{ "lat_median_xlat", NULL }, { "lat_median_rest", NULL }, { NULL, "Issue+xlat+rest" },
+		{ "lat_p99", "P99" }, { "lat_p99_issue", NULL },
+		{ "lat_p99_xlat", NULL }, { "lat_p99_rest", NULL }, { NULL, "Issue+xlat+rest" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
+		pmux_table_column(table, columns[i][0], columns[i][1]);
+}
+
+static void count_if(struct pmux_table *table, bool known, u64 count)
+{
+	if (known)
+		pmux_table_count(table, count);
+	else
+		pmux_table_absent(table);
+}
+
+static void latency_cells(struct pmux_table *table, const struct pmux_event_rows *event,
+			  const struct pmux_row *row)
+{
+	bool split = row->timed && (event->sums->issue || event->sums->translation);
+
+	for (int i = 0; i < PMUX_PERCENTILES; i++) {
+		const struct pmux_latency *latency = &row->latency[i];
+		/* Counters saturate one by one, so the parts can exceed the whole. */
+		int rest = MAX(latency->total - latency->issue - latency->translation, 0);
+
+		count_if(table, row->timed, latency->total);
+		count_if(table, split, latency->issue);
+		count_if(table, split, latency->translation);
+		count_if(table, split, rest);
+		if (split)
+			pmux_table_textf(table, "%u+%u+%d", latency->issue, latency->translation, rest);
+		else
+			pmux_table_absent(table);
+	}
+}
+
+static bool is_counted(const struct pmux_ranking *ranking, unsigned int index)
+{
+	for (size_t i = 0; i < ranking->event_count; i++)
+		if (ranking->events[i].sums->counts[index])
+			return true;
+	return false;
+}
+
+static u64 add_columns(const struct pmux_ranking *ranking, const struct pmux_event_rows *event,
+		       struct pmux_table *table)
+{
+	enum pmux_rank_mode mode = ranking->options.mode;
+	u64 counted = 0;
+
+	if (mode == PMUX_RANK_CHAINS) {
+		pmux_table_column(table, "total_percent", "Total");
+		pmux_table_column(table, "total", NULL);
+	}
+	pmux_table_column(table, "percent", mode == PMUX_RANK_CHAINS ? "Self" : "Share");
+	pmux_table_column(table, "samples", mode == PMUX_RANK_BRANCHES ? "Branches" : "Samples");
+	pmux_table_column(table, "weight_percent", weight_title(ranking, event->event));
+	pmux_table_column(table, "weight", NULL);
+	if (mode == PMUX_RANK_BRANCHES) {
+		pmux_table_column(table, "mispredicted", NULL);
+		pmux_table_column(table, "mispredict_percent", "Mispredicted");
+	} else if (mode == PMUX_RANK_MEMORY) {
+		latency_columns(table);
+	}
+	for (unsigned int i = 0; i < ranking->counted; i++) {
+		const char *name = ranking->events[i].event->name;
+		char *key;
+
+		if (!is_counted(ranking, i))
+			continue;
+		key = pmux_format("count:%s", name);
+		pmux_table_column(table, key, name);
+		free(key);
+		counted |= BIT_ULL(i);
+	}
+	pmux_sort_columns(&ranking->options.sort, table);
+	pmux_table_column(table, "period", NULL);
+	if (mode == PMUX_RANK_CHAINS)
+		pmux_table_column(table, "total_period", NULL);
+	return counted;
+}
+
+static void add_figures(enum pmux_rank_mode mode, const struct pmux_event_rows *event,
+			const struct pmux_row *row, struct pmux_table *table)
+{
+	const struct pmux_sums *sums = row->sums;
+
+	if (mode == PMUX_RANK_CHAINS) {
+		pmux_table_percent(table, sums->total_period, event->period);
+		pmux_table_count(table, sums->total);
+	}
+	pmux_table_percent(table, sums->period, event->period);
+	pmux_table_count(table, sums->samples);
+	pmux_table_percent(table, sums->weight, event->sums->weight);
+	pmux_table_count(table, sums->weight);
+	if (mode == PMUX_RANK_BRANCHES) {
+		count_if(table, sums->predictions, sums->mispredicted);
+		pmux_table_percent(table, sums->mispredicted, sums->predictions);
+	} else if (mode == PMUX_RANK_MEMORY) {
+		latency_cells(table, event, row);
+	}
+}
+
+void pmux_rank_table(const struct pmux_ranking *ranking, const struct pmux_event_rows *event,
+		     struct pmux_resolver *resolver, struct pmux_table *table)
+{
+	u64 counted = add_columns(ranking, event, table);
+
+	pmux_array_for_each(row, event->rows, event->row_count) {
+		add_figures(ranking->options.mode, event, row, table);
+		for (unsigned int i = 0; i < ranking->counted; i++)
+			if (counted & BIT_ULL(i))
+				count_if(table, event->sums->counts[i], row->sums->counts[i]);
+		pmux_sort_cells(&ranking->options.sort, row->key, resolver, table);
+		pmux_table_count(table, row->sums->period);
+		if (ranking->options.mode == PMUX_RANK_CHAINS)
+			pmux_table_count(table, row->sums->total_period);
+	}
+}
+
+void pmux_rank_calls_table(const struct pmux_ranking *ranking, const struct pmux_row *row,
+			   int direction, struct pmux_resolver *resolver, struct pmux_table *table)
+{
+	const struct pmux_calls *calls = &row->calls[direction];
+
+	pmux_table_column(table, NULL, "Direction");
+	pmux_table_column(table, "percent", "Share");
+	pmux_table_column(table, "samples", "Samples");
+	pmux_table_column(table, "period", NULL);
+	pmux_sort_columns(&ranking->options.sort, table);
+	for (size_t i = 0; i < calls->count; i++) {
+		pmux_table_text(table, direction == PMUX_CALLERS ? "called by" : "calls    ");
+		pmux_table_percent(table, calls->list[i].period, row->sums->total_period);
+		pmux_table_count(table, calls->list[i].samples);
+		pmux_table_count(table, calls->list[i].period);
+		pmux_sort_cells(&ranking->options.sort, calls->list[i].key, resolver, table);
+	}
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Ranked rows and the statement of quality, as text, CSV or JSON. */
+#ifndef PMUX_REPORT_REPORT_H
+#define PMUX_REPORT_REPORT_H
+
+#include "hist/hist.h"
+#include "profile/recording.h"
+
+#define PMUX_DEFAULT_ROWS 50
+
+struct pmux_report_options {
+	struct pmux_sort sort;		/* with no key: what suits the recording */
+	enum pmux_format format;
+	size_t rows;			/* for each event; 0 is all */
+	double row_limit, call_limit;	/* the least percent of its event that each needs */
+	unsigned int ops;		/* a memory report: a bit for each enum pmux_op to keep */
+	bool physical;			/* add the physical address to the default keys */
+	bool branches, no_branches;
+	bool no_totals, by_total;
+	bool callers, callees;
+	bool annotate, disassemble;	/* go on to the hottest functions' lines */
+	bool header;			/* begin with where and how it was recorded */
+	bool brief;			/* state the quality only where something is amiss */
+};
+
+int pmux_report(struct pmux_recording *recording, const struct pmux_report_options *options,
+		FILE *out);
+
+/* The two halves of pmux_report(): what to rank, and showing the result. */
+int pmux_report_plan(const struct pmux_recording *recording,
+		     const struct pmux_report_options *options, struct pmux_rank_options *rank);
+void pmux_report_print(struct pmux_recording *recording, const struct pmux_report_options *options,
+		       const struct pmux_ranking *ranking, FILE *out);
+
+#endif

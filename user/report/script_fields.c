@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A sample as a JSON object or a CSV row. Both come from one list of fields. */
+#include "report/script.h"
+
+const char pmux_script_csv_header[] =
+	"time,cpu,pid,tid,comm,event,pc,sym,dso,period,el,op,events,lat_total,lat_issue,lat_xlat,"
+	"va,pa,target,previous_target,source_code,source,ticks,context\n";
+
+struct fields {
+	struct pmux_buffer *out;
+	bool json;
+};
+
+/* Every field ends in a comma, and whoever closes the list takes the last one back. */
+static __inlined bool begin(struct fields to, const char *key, bool present)
+{
+	if (to.json && present) {
+		pmux_buffer_putc(to.out, '"');
+		pmux_buffer_puts(to.out, key);
+		pmux_buffer_puts(to.out, "\":");
+	} else if (!to.json && !present) {
+		pmux_buffer_putc(to.out, ',');
+	}
+	return present;
+}
+
+static void close_list(struct pmux_buffer *out, const char *ending)
+{
+	out->length -= out->data[out->length - 1] == ',';
+	pmux_buffer_puts(out, ending);
+}
+
+static __inlined void number(struct fields to, const char *key, bool present, u64 value)
+{
+	if (!begin(to, key, present))
+		return;
+	pmux_buffer_decimal(to.out, value);
+	pmux_buffer_putc(to.out, ',');
+}
+
+static __inlined void address(struct fields to, const char *key, bool present, u64 value)
+{
+	if (!begin(to, key, present))
+		return;
+	pmux_buffer_puts(to.out, to.json ? "\"0x" : "0x");
+	pmux_buffer_hex(to.out, value);
+	pmux_buffer_puts(to.out, to.json ? "\"," : ",");
+}
+
+static __inlined void text(struct fields to, const char *key, const char *value)
+{
+	if (!begin(to, key, value))
+		return;
+	(to.json ? pmux_buffer_json : pmux_buffer_csv)(to.out, value);
+	pmux_buffer_putc(to.out, ',');
+}
+
+static const char *symbol_at(struct pmux_resolver *resolver, const struct pmux_image *image, u64 pc)
+{
+	const struct pmux_named *function = pmux_resolve_function(resolver, image, pc);
+
+	return function->symbol ? function->name : NULL;
+}
+
+static __inlined void add_origin(struct fields to, struct pmux_resolver *resolver,
+				 const struct pmux_sample *sample)
+{
+	number(to, "time", sample->timed, sample->time);
+	number(to, "cpu", sample->cpu >= 0, sample->cpu);
+	number(to, "pid", sample->pid >= 0, sample->pid);
+	number(to, "tid", sample->tid >= 0, sample->tid);
+	text(to, "comm", sample->task->comm);
+	text(to, "event", sample->event->name);
+	address(to, "pc", sample->hw.has & PMUX_HAS_PC, sample->hw.pc);
+	text(to, "sym", symbol_at(resolver, sample->image, sample->hw.pc));
+	text(to, "dso", sample->image ? sample->image->name : NULL);
+	number(to, "period", sample->period, sample->period);
+}
+
+static __inlined void add_operation(struct fields to, const struct pmux_sample *sample)
+{
+	const struct pmux_spe_record *hw = &sample->hw;
+	char name[PMUX_SOURCE_NAME_SIZE];
+
+	number(to, "el", sample->event->spe && (hw->has & PMUX_HAS_PC), hw->el);
+	text(to, "op", pmux_op_name(hw->op));
+	if (begin(to, "events", hw->has & PMUX_HAS_EVENTS)) {
+		pmux_buffer_puts(to.out, !to.json ? "" : hw->events ? "[\"" : "[");
+		pmux_script_events(to.out, hw->events, to.json ? "\",\"" : " ");
+		pmux_buffer_puts(to.out, !to.json ? "," : hw->events ? "\"]," : "],");
+	}
+	number(to, "lat_total", hw->has & PMUX_HAS_LAT_TOTAL, hw->lat_total);
+	number(to, "lat_issue", hw->has & PMUX_HAS_LAT_ISSUE, hw->lat_issue);
+	number(to, "lat_xlat", hw->has & PMUX_HAS_LAT_XLAT, hw->lat_xlat);
+	address(to, "va", hw->has & PMUX_HAS_VA, hw->va);
+	address(to, "pa", hw->has & PMUX_HAS_PA, hw->pa);
+	address(to, "target", hw->has & PMUX_HAS_TARGET, hw->target);
+	address(to, "previous_target", hw->has & PMUX_HAS_PREVIOUS_TARGET, hw->previous_target);
+	number(to, "source_code", hw->has & PMUX_HAS_SOURCE, hw->source);
+	text(to, "source", pmux_sample_has_source(sample) ? pmux_sample_source_name(sample, name) : NULL);
+	number(to, "ticks", hw->has & PMUX_HAS_TICKS, hw->ticks);
+	number(to, "context", hw->has & PMUX_HAS_CONTEXT, hw->context);
+}
+
+void pmux_script_csv(struct pmux_buffer *out, struct pmux_resolver *resolver,
+		     const struct pmux_sample *sample)
+{
+	struct fields to = { out, false };
+
+	add_origin(to, resolver, sample);
+	add_operation(to, sample);
+	close_list(out, "\n");
+}
+
+static void add_chain(struct fields to, struct pmux_resolver *resolver,
+		      const struct pmux_sample *sample)
+{
+	size_t count;
+	const struct pmux_frame *frame = pmux_resolve_chain(resolver, sample, &count);
+
+	pmux_buffer_puts(to.out, "\"callchain\":[");
+	for (; count--; frame++) {
+		pmux_buffer_putc(to.out, '{');
+		address(to, "pc", true, frame->address);
+		text(to, "sym", symbol_at(resolver, frame->image, pmux_frame_code(frame)));
+		text(to, "dso", frame->image ? frame->image->name : NULL);
+		close_list(to.out, "},");
+	}
+	close_list(to.out, "],");
+}
+
+static void add_branch(struct fields to, struct pmux_resolver *resolver,
+		       const struct pmux_sample *sample, struct pmux_perf_branch branch)
+{
+	u64 cycles = pmux_field_get(PMUX_BRANCH_CYCLES, branch.flags);
+
+	pmux_buffer_putc(to.out, '{');
+	address(to, "from", true, branch.from);
+	address(to, "to", true, branch.to);
+	text(to, "type", pmux_branch_type_name(branch.flags));
+	text(to, "symbol_from",
+	     symbol_at(resolver, pmux_resolve_image(resolver, sample, branch.from), branch.from));
+	text(to, "symbol_to",
+	     symbol_at(resolver, pmux_resolve_image(resolver, sample, branch.to), branch.to));
+	number(to, "cycles", cycles, cycles);
+	if (begin(to, "mispredict", branch.flags & (PMUX_BRANCH_MISPREDICTED | PMUX_BRANCH_PREDICTED)))
+		pmux_buffer_puts(to.out, branch.flags & PMUX_BRANCH_MISPREDICTED ? "true" : "false");
+	close_list(to.out, "},");
+}
+
+static void add_counts(struct pmux_buffer *out, const struct pmux_sample *sample)
+{
+	pmux_buffer_puts(out, "\"counts\":{");
+	for (u32 i = 0; i < sample->count_count; i++) {
+		pmux_buffer_json(out, sample->counts[i].event->name);
+		pmux_buffer_putc(out, ':');
+		pmux_buffer_decimal(out, sample->counts[i].value);
+		pmux_buffer_putc(out, ',');
+	}
+	close_list(out, "},");
+}
+
+void pmux_script_json(struct pmux_buffer *out, struct pmux_resolver *resolver,
+		      const struct pmux_sample *sample)
+{
+	size_t branches = pmux_sample_branch_count(sample);
+	struct fields to = { out, true };
+
+	pmux_buffer_putc(out, '{');
+	add_origin(to, resolver, sample);
+	add_operation(to, sample);
+	if (sample->count_count)
+		add_counts(out, sample);
+	if (sample->chain_length)
+		add_chain(to, resolver, sample);
+	if (begin(to, "branches", branches)) {
+		pmux_buffer_putc(out, '[');
+		for (size_t i = 0; i < branches; i++)
+			add_branch(to, resolver, sample, pmux_sample_branch(sample, i));
+		close_list(out, "],");
+	}
+	close_list(out, "}\n");
+}

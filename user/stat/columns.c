@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "stat/columns.h"
+#include "util/alloc.h"
+
+#define PERCENT		"% "
+#define PART_OF		"of all "
+
+/* Only "CPUs utilized" rests on the elapsed time, and it is no column. */
+#define ANY_ELAPSED	1
+
+static bool has_column(const struct pmux_metric_columns *columns, const char *name)
+{
+	pmux_array_for_each(column, columns->list, columns->count)
+		if (!strcmp(column->name, name))
+			return true;
+	return false;
+}
+
+/* perf's name for the column, such as "insn per cycle" or "branch-misses of all branches". */
+static void add_figure(struct pmux_metric_columns *columns, const struct pmux_count_row *row,
+		       const char *unit)
+{
+	const char *title = strncmp(unit, PERCENT, strlen(PERCENT)) ? unit : unit + strlen(PERCENT);
+	bool needs_event = !strncmp(title, PART_OF, strlen(PART_OF)) || has_column(columns, title);
+	char *name = needs_event ? pmux_format("%s %s", row->name, title) : pmux_strdup(title);
+
+	if (has_column(columns, name))
+		free(name);
+	else
+		*pmux_array_push(columns->list, columns->count) =
+			(struct pmux_metric_column){ .name = name, .unit = unit, .row = row };
+}
+
+/* Counts of 1 bring out every figure that a run can have. As in perf, rates are left out. */
+static void add_figures(struct pmux_metric_columns *columns)
+{
+	const struct pmux_count_plan *plan = columns->plan;
+	struct pmux_value *ones = pmux_calloc(plan->nr_counters, sizeof(*ones));
+
+	for (size_t i = 0; i < plan->nr_counters; i++)
+		ones[i] = (struct pmux_value){
+			.status = pmux_counter_on_pmu(&plan->counters[i]) ? PMUX_COUNTED :
+									    PMUX_NOT_SUPPORTED,
+			.count = 1,
+			.enabled = 1,
+		};
+	pmux_array_for_each(row, plan->rows, plan->nr_typed_rows) {
+		struct pmux_figure figures[PMUX_MAX_FIGURES];
+		size_t count = pmux_row_figures(plan, row, ones, ANY_ELAPSED, figures);
+
+		for (size_t i = 0; i < count; i++)
+			if (!strstr(figures[i].unit, "/sec"))
+				add_figure(columns, row, figures[i].unit);
+	}
+	free(ones);
+}
+
+struct pmux_metric_columns pmux_metric_columns(const struct pmux_count_plan *plan)
+{
+	struct pmux_metric_columns columns = { .plan = plan };
+
+	add_figures(&columns);
+	pmux_array_for_each(metric, plan->metrics, plan->nr_metrics)
+		*pmux_array_push(columns.list, columns.count) = (struct pmux_metric_column){
+			.name = pmux_strdup(metric->name),
+			.unit = metric->info->unit,
+			.metric = metric,
+		};
+	return columns;
+}
+
+void pmux_metric_columns_free(struct pmux_metric_columns *columns)
+{
+	pmux_array_for_each(column, columns->list, columns->count)
+		free(column->name);
+	free(columns->list);
+}
+
+struct pmux_metric_value pmux_metric_column_value(const struct pmux_metric_columns *columns,
+						  size_t index, const struct pmux_scope *scope)
+{
+	const struct pmux_metric_column *column = &columns->list[index];
+	struct pmux_figure figures[PMUX_MAX_FIGURES];
+	const struct pmux_value *value;
+	size_t count;
+
+	if (column->metric)
+		return pmux_metric_value(column->metric, scope->values);
+	value = &scope->values[column->row->counter];
+	count = pmux_row_figures(columns->plan, column->row, scope->values, ANY_ELAPSED, figures);
+	for (size_t i = 0; i < count; i++)
+		if (!strcmp(figures[i].unit, column->unit))
+			return (struct pmux_metric_value){
+				figures[i].value, pmux_value_share(value), value->status
+			};
+	return (struct pmux_metric_value){ .value = NAN, .status = PMUX_NOT_COUNTED };
+}

@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "stat/interval.h"
+#include "util/alloc.h"
+#include "util/duration.h"
+#include "util/message.h"
+
+#define NAMES_ANNOUNCED 4
+
+struct counting {
+	struct pmux_count_job *job;
+	struct pmux_run run;
+	struct pmux_meter meter;
+	struct pmux_reading last;
+	struct pmux_result *totals;	/* of each run */
+	size_t nr_runs;
+	int status;
+};
+
+static char *describe_counts(const struct pmux_count_plan *plan)
+{
+	struct pmux_buffer text = {};
+	size_t count = plan->nr_rows ?: plan->nr_metrics;
+
+	pmux_buffer_puts(&text, "counting ");
+	for (size_t i = 0; i < MIN(count, NAMES_ANNOUNCED); i++) {
+		pmux_buffer_puts(&text, i ? ", " : "");
+		pmux_buffer_puts(&text, plan->nr_rows ? plan->rows[i].name : plan->metrics[i].name);
+	}
+	if (count > NAMES_ANNOUNCED) {
+		pmux_buffer_puts(&text, " and ");
+		pmux_buffer_decimal(&text, count - NAMES_ANNOUNCED);
+		pmux_buffer_puts(&text, " more");
+	}
+	pmux_buffer_puts(&text, plan->spe ? " with SPE in discard mode" : "");
+	pmux_buffer_putc(&text, '\0');
+	return text.data;
+}
+
+static char *describe_schedule(const struct pmux_count_job *job)
+{
+	const struct pmux_schedule *schedule = &job->schedule;
+	const struct pmux_target *target = job->setup.target;
+	char *text = NULL;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		return NULL;
+	if (job->setup.delay)
+		fprintf(out, "after %g s, ", pmux_seconds(job->setup.delay));
+	if (schedule->round)
+		fprintf(out, "in rounds of %g s, ", pmux_seconds(schedule->round));
+	if (schedule->gap)
+		fprintf(out, "%g s apart, ", pmux_seconds(schedule->gap));
+	if (schedule->nr_rounds)
+		fprintf(out, "%" PRIu64 " of them", schedule->nr_rounds);
+	else if (schedule->duration)
+		fprintf(out, "for %g s", pmux_seconds(schedule->duration));
+	else
+		fputs(target->command || target->nr_pids ? "until it ends" : "until Ctrl-C", out);
+	if (schedule->repeats > 1)
+		fprintf(out, ", %" PRIu64 " times", schedule->repeats);
+	fclose(out);
+	return text;
+}
+
+static void announce(const struct pmux_count_job *job)
+{
+	const struct pmux_count_plan *plan = job->setup.plan;
+	char *doing = describe_counts(plan), *how_long = describe_schedule(job);
+	u32 levels = 0;
+
+	for (size_t i = 0; i < plan->nr_counters; i++)
+		levels |= pmux_event_levels(&plan->counters[i].event);
+	pmux_target_announce(job->setup.target, doing, levels, how_long);
+	free(how_long);
+	free(doing);
+}
+
+/* Only once counting can start, so that a refusal leaves the old file alone. */
+static int open_output(struct pmux_count_printer *printer)
+{
+	if (!printer->path)
+		return 0;
+	printer->out = fopen(printer->path, "we");
+	if (!printer->out)
+		return pmux_fail(errno, "cannot write '%s': %s", printer->path, strerror(errno));
+	return 0;
+}
+
+/* main() checks standard output, and a broken standard error can carry no message. */
+static int close_output(struct pmux_count_printer *printer)
+{
+	FILE *out = printer->out;
+
+	if (!printer->path)
+		return out == stderr && ferror(out) ? -EIO : 0;
+	if (out && (ferror(out) | fclose(out)))
+		return pmux_fail(EIO, "cannot write '%s': %s", printer->path, strerror(errno));
+	return 0;
+}
+
+static int begin_first_run(struct pmux_count_job *job)
+{
+	int ret = open_output(&job->printer) ?: open_output(&job->csv);
+
+	if (!ret && !job->quiet)
+		announce(job);
+	return ret;
+}
+
+static void print_result(struct pmux_count_job *job, const struct pmux_result *result)
+{
+	pmux_count_print(&job->printer, result);
+	if (job->csv.out)
+		pmux_count_print(&job->csv, result);
+}
+
+/* False if the run ended first. */
+static bool lasts_until(struct counting *counting, u64 deadline)
+{
+	return pmux_run_wait(&counting->run, deadline, -1) != PMUX_RUN_ENDED;
+}
+
+static int end_round(struct counting *counting, u64 origin)
+{
+	struct pmux_count_job *job = counting->job;
+	struct pmux_reading reading;
+	int ret = pmux_meter_read(&counting->meter, &reading);
+
+	if (!ret && job->printer.timed) {
+		u64 time = pmux_now() - origin;
+		struct pmux_result round = pmux_result_between(job->setup.plan, &counting->last,
+							       &reading, job->setup.by);
+
+		round.time = job->schedule.gap ? time : reading.time;
+		print_result(job, &round);
+		pmux_result_free(&round);
+	}
+	pmux_reading_free(&counting->last);
+	counting->last = reading;
+	return ret;
+}
+
+static u64 after(u64 time, u64 length)
+{
+	return length && length < PMUX_FOREVER - time ? time + length : PMUX_FOREVER;
+}
+
+/* Without a gap the counters never stop, and each round starts at the last one's reading. */
+static int count_rounds(struct counting *counting)
+{
+	const struct pmux_schedule *schedule = &counting->job->schedule;
+	u64 origin = pmux_now(), finish = after(origin, schedule->duration), start = origin;
+
+	for (u64 round = 1;; round++) {
+		u64 end = MIN(after(start, schedule->round), finish);
+		bool last = !lasts_until(counting, end) || end == finish ||
+			    round == schedule->nr_rounds;
+		int ret = pmux_meter_switch(&counting->meter, !last && !schedule->gap) ?:
+			  end_round(counting, origin);
+
+		if (ret || last || ferror(counting->job->printer.out))
+			return ret;
+		/* Keep to the beat, passing over any that were missed. */
+		start = end + (pmux_now() - end) / schedule->round * schedule->round;
+		if (!schedule->gap)
+			continue;
+		if (!lasts_until(counting, after(pmux_now(), schedule->gap)))
+			return 0;
+		ret = pmux_meter_switch(&counting->meter, true);
+		if (ret)
+			return ret;
+		start = pmux_now();
+	}
+}
+
+static void warn_of_threads(const struct pmux_reading *reading)
+{
+	if (reading->missed_threads)
+		pmux_warn("the counts leave out %" PRIu64 " threads: past %d, or out of memory",
+			  (u64)reading->missed_threads, ARMPMU_X_MAX_THREADS);
+	if (reading->dropped_threads)
+		pmux_warn("the counts leave out %" PRIu64 " programs that gained rights (setuid)",
+			  (u64)reading->dropped_threads);
+}
+
+static int count_released(struct counting *counting)
+{
+	const struct pmux_count_setup *setup = &counting->job->setup;
+	int ret = (counting->nr_runs ? 0 : begin_first_run(counting->job)) ?:
+		  pmux_meter_switch(&counting->meter, !setup->delay) ?:
+		  pmux_run_release(&counting->run);
+
+	if (ret)
+		return ret;
+	if (setup->delay && !lasts_until(counting, after(pmux_now(), setup->delay)))
+		ret = end_round(counting, pmux_now());
+	else
+		ret = pmux_meter_switch(&counting->meter, true) ?: count_rounds(counting);
+	/* A run that was cut short would spoil the mean of the whole ones. */
+	if (ret || (counting->run.signal && counting->nr_runs))
+		return ret;
+	warn_of_threads(&counting->last);
+	*pmux_array_push(counting->totals, counting->nr_runs) =
+		pmux_result_between(setup->plan, &(struct pmux_reading){}, &counting->last,
+				    setup->by);
+	return 0;
+}
+
+/* A Ctrl-C that ended both pmux and the command is no news to the user. */
+static void warn_of_signal(const struct pmux_run *run, const struct pmux_target *target)
+{
+	if (run->command_signal && run->command_signal != run->signal)
+		pmux_warn("'%s' died of signal %d (%s); the counts end there", target->command[0],
+			  run->command_signal, strsignal(run->command_signal));
+}
+
+static int count_once(struct counting *counting)
+{
+	const struct pmux_count_setup *setup = &counting->job->setup;
+	int ret = pmux_run_prepare(&counting->run, setup->target);
+	int status;
+
+	if (!ret) {
+		ret = pmux_meter_open(&counting->meter, setup, &counting->run) ?:
+		      count_released(counting);
+		pmux_reading_free(&counting->last);
+		pmux_meter_close(&counting->meter);
+	}
+	status = pmux_run_finish(&counting->run);
+	warn_of_signal(&counting->run, setup->target);
+	counting->status = status ?: counting->status;
+	return ret;
+}
+
+static void print_totals(struct counting *counting)
+{
+	struct pmux_count_job *job = counting->job;
+	struct pmux_result mean = {}, *result = counting->totals;
+
+	if (job->schedule.repeats > 1) {
+		mean = pmux_result_mean(job->setup.plan, counting->totals, counting->nr_runs);
+		result = &mean;
+	}
+	if (!job->printer.timed)
+		print_result(job, result);
+	pmux_count_print_caveats(job->setup.plan, result);
+	pmux_result_free(&mean);
+}
+
+int pmux_count_run(struct pmux_count_job *job)
+{
+	struct counting counting = {
+		.job = job,
+		.run.ignore_timeout = true,
+		.run.stdout_to_stderr = job->printer.out == stdout &&
+					job->printer.form != PMUX_COUNT_TEXT,
+	};
+	int ret;
+
+	do
+		ret = count_once(&counting);
+	while (!ret && !counting.run.signal && counting.nr_runs < job->schedule.repeats);
+	if (counting.nr_runs)
+		print_totals(&counting);
+	for (size_t i = 0; i < counting.nr_runs; i++)
+		pmux_result_free(&counting.totals[i]);
+	free(counting.totals);
+	ret = close_output(&job->printer) ?: ret;
+	ret = close_output(&job->csv) ?: ret;
+	return counting.status ?: ret ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Counting over time: once, in intervals, in rounds with gaps between, or again and again. */
+#ifndef PMUX_STAT_INTERVAL_H
+#define PMUX_STAT_INTERVAL_H
+
+#include "stat/print.h"
+#include "stat/session.h"
+
+/* Times are in nanoseconds. 0 means none, or no limit. */
+struct pmux_schedule {
+	u64 duration;
+	u64 round, gap;
+	u64 nr_rounds;
+	u64 repeats;
+};
+
+struct pmux_count_job {
+	struct pmux_count_setup setup;
+	struct pmux_schedule schedule;
+	struct pmux_count_printer printer;
+	struct pmux_count_printer csv;	/* if it has a path: a timeline, beside @printer's output */
+	bool quiet;
+};
+
+/* Count, print, and return the exit status. */
+int pmux_count_run(struct pmux_count_job *job);
+
+#endif

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "device/explain.h"
+#include "stat/perf_events.h"
+#include "util/alloc.h"
+#include "workload/processes.h"
+
+#define ANYWHERE SIZE_MAX
+
+struct pmux_software_file {
+	int fd;			/* -1 if its CPU was offline */
+	size_t counter;
+	size_t row;		/* its CPU's, or ANYWHERE */
+};
+
+static int open_event(struct perf_event_attr *attr, pid_t tid, int cpu)
+{
+	struct rlimit limit;
+	int fd;
+
+	/* A file for each event, thread and CPU soon passes the soft limit. */
+	while ((fd = (int)syscall(SYS_perf_event_open, attr, tid, cpu, -1,
+				  PERF_FLAG_FD_CLOEXEC)) < 0) {
+		if (errno != EMFILE)
+			return -errno;
+		if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur == limit.rlim_max)
+			return -EMFILE;
+		limit.rlim_cur = limit.rlim_max;
+		if (setrlimit(RLIMIT_NOFILE, &limit))
+			return -EMFILE;
+	}
+	return fd;
+}
+
+static int open_row(struct pmux_software *software, pid_t tid, size_t row)
+{
+	for (size_t i = 0; i < software->plan->nr_counters; i++) {
+		const struct pmux_event *event = &software->plan->counters[i].event;
+		struct perf_event_attr attr = {
+			.type = PERF_TYPE_SOFTWARE,
+			.size = sizeof(attr),
+			.config = event->code,
+			.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING,
+			.disabled = 1,
+			.inherit = tid > 0 && !software->target->no_inherit,
+			.enable_on_exec = software->from_exec,
+			.exclude_user = !event->user,
+			.exclude_kernel = !event->kernel,
+		};
+		int fd;
+
+		if (event->kind != PMUX_EVENT_SOFTWARE || pmux_event_is_duration(event))
+			continue;
+		fd = open_event(&attr, tid, row == ANYWHERE ? -1 : (int)software->cpus[row]);
+		if (fd == -ESRCH)
+			break;
+		if (fd < 0 && fd != -ENODEV)
+			return fd;
+		*pmux_array_push(software->files, software->nr_files) =
+			(struct pmux_software_file){ MAX(fd, -1), i, row };
+	}
+	return 0;
+}
+
+/* @tid is -1 for every task. */
+static int open_thread(struct pmux_software *software, pid_t tid)
+{
+	int ret = 0;
+
+	if (tid > 0 && !software->per_cpu && !software->target->named_cpus)
+		return open_row(software, tid, ANYWHERE);
+	for (size_t row = 0; !ret && row < software->nr_cpus; row++)
+		ret = open_row(software, tid, row);
+	return ret;
+}
+
+/* The lists are taken first: a task made later inherits its maker's event, and needs none. */
+static int open_processes(struct pmux_software *software)
+{
+	struct pmux_pids family = {};
+	int ret = pmux_processes_of_target(software->target, &family, NULL, NULL);
+
+	for (size_t i = 0; !ret && i < family.count; i++) {
+		struct pmux_pids threads = pmux_process_threads(family.ids[i]);
+
+		for (size_t thread = 0; !ret && thread < threads.count; thread++)
+			ret = open_thread(software, threads.ids[thread]);
+		free(threads.ids);
+	}
+	free(family.ids);
+	return ret;
+}
+
+void pmux_software_open(struct pmux_software *software, pid_t child)
+{
+	const struct pmux_target *target = software->target;
+	int ret;
+
+	if (target->everything || !target->nr_pids)
+		ret = open_thread(software, target->everything ? -1 : child);
+	else
+		ret = open_processes(software);
+	if (!ret)
+		return;
+	pmux_diagnosis_warn(pmux_diagnose_perf_event(-ret), "software events are not counted");
+	pmux_software_close(software);
+}
+
+void pmux_software_switch(struct pmux_software *software, bool on)
+{
+	for (size_t i = 0; !software->from_exec && i < software->nr_files; i++)
+		if (software->files[i].fd >= 0)
+			ioctl(software->files[i].fd,
+			      on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+	software->from_exec = false;
+}
+
+/* A CPU-wide event dies when its CPU goes offline, and a CPU that comes later has none. */
+static bool missed_time(const struct pmux_software *software, const struct pmux_software_file *file,
+			u64 running, u64 expected)
+{
+	struct pmux_cpus online = {};
+
+	if (file->fd < 0)
+		return !pmux_cpus_online(&online) &&
+		       pmux_cpus_has(&online, software->cpus[file->row]);
+	/* The two clocks drift apart by far less than this. */
+	return software->target->everything && running < expected - expected / 64;
+}
+
+void pmux_software_read(const struct pmux_software *software, struct pmux_reading *reading)
+{
+	for (size_t i = 0; i < software->nr_files; i++) {
+		const struct pmux_software_file *file = &software->files[i];
+		struct armpmu_x_count *count = &reading->anywhere[file->counter];
+		struct {
+			u64 count, running;
+		} got = {};
+
+		if (file->row != ANYWHERE)
+			count = &reading->cpu_counts[file->row * software->plan->nr_counters +
+						     file->counter];
+		if ((file->fd >= 0 && read(file->fd, &got, sizeof(got)) != sizeof(got)) ||
+		    missed_time(software, file, got.running, reading->time))
+			count->flags |= ARMPMU_X_COUNT_DISTURBED;
+		/* They never take turns, so there is nothing to scale. */
+		count->count += got.count;
+		count->time_enabled += got.running;
+		count->time_running += got.running;
+	}
+}
+
+void pmux_software_close(struct pmux_software *software)
+{
+	for (size_t i = 0; i < software->nr_files; i++)
+		if (software->files[i].fd >= 0)
+			close(software->files[i].fd);
+	free(software->files);
+	software->files = NULL;
+	software->nr_files = 0;
+}

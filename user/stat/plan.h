@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* From what was asked for to the counters that it takes. Touches no hardware. */
+#ifndef PMUX_STAT_PLAN_H
+#define PMUX_STAT_PLAN_H
+
+#include "events/core_types.h"
+#include "events/formula.h"
+
+#define PMUX_CPU_CYCLES 0x11
+
+struct pmux_count_request {
+	const char **events;		/* each -e */
+	const char **metrics;		/* each -m */
+	size_t nr_events, nr_metrics;
+	unsigned int detail;		/* how many times -d was given */
+	unsigned int topdown_levels;	/* 0: no top-down tree */
+	bool no_user, no_kernel;	/* for whatever has no :u or :k of its own */
+};
+
+/* One event to count. Several rows and metrics may share it. */
+struct pmux_counter {
+	struct pmux_event event;	/* its group is the plan's own: counted together */
+	enum pmux_support support;	/* the best of any CPU */
+	struct pmux_cpus lacking;	/* the CPUs that cannot count it */
+	bool shown;
+};
+
+/* A count to show. */
+struct pmux_count_row {
+	char *name;
+	size_t counter;
+};
+
+struct pmux_metric {
+	char *name;
+	const struct pmux_metric_info *info;
+	struct pmux_formula formula;
+	size_t *counters;		/* one for each of the formula's events */
+	unsigned int level;		/* in the top-down tree, from 1; 0 outside it */
+};
+
+struct pmux_count_plan {
+	const struct pmux_kinds *kinds;
+	struct pmux_counter *counters;
+	struct pmux_count_row *rows;
+	struct pmux_metric *metrics;	/* the tree's first: each node, then its children */
+	size_t nr_counters, nr_rows, nr_metrics;
+	size_t nr_typed_rows;		/* the first rows: those of -e and -d, or the default ones */
+	unsigned int nr_groups;
+	struct pmux_event_list typed;
+	const struct pmux_event *spe;	/* to run in discard mode, or NULL */
+};
+
+/* Free the plan whether or not this succeeds. */
+int pmux_count_plan(const struct pmux_count_request *request, const struct pmux_kinds *kinds,
+		    struct pmux_count_plan *plan);
+void pmux_count_plan_free(struct pmux_count_plan *plan);
+
+static inline const struct pmux_core *pmux_plan_core(const struct pmux_count_plan *plan)
+{
+	return plan->kinds->kinds->core;
+}
+
+/* Whether the module is to count it. */
+static inline bool pmux_counter_on_pmu(const struct pmux_counter *counter)
+{
+	return counter->event.kind == PMUX_EVENT_PMU && counter->support != PMUX_UNSUPPORTED;
+}
+
+#endif

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The metrics of a plan: those that -m names, and the top-down tree. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "events/names.h"
+#include "stat/counters.h"
+#include "util/alloc.h"
+#include "util/message.h"
+
+struct planner {
+	struct pmux_count_plan *plan;
+	struct pmux_count_request request;
+	const char *levels;		/* ":u", ":k" or "" */
+	struct pmux_event_list *sets;
+};
+
+/* Counts of unlike cores are added, which is right only for a formula that they share. */
+static int check_shared(const struct pmux_count_plan *plan, const struct pmux_metric_info *info)
+{
+	pmux_for_each_kind(kind, plan->kinds) {
+		const struct pmux_metric_info *theirs = pmux_core_metric(kind->core, info->name);
+		char *cpus;
+
+		if (theirs && !strcmp(theirs->formula, info->formula))
+			continue;
+		cpus = pmux_cpus_format(&plan->kinds->kinds->cpus);
+		pmux_error("%s is not the same on %s and %s: choose CPUs of one kind, as in -c %s",
+			   info->name, pmux_plan_core(plan)->name, kind->core->name, cpus);
+		free(cpus);
+		return -EINVAL;
+	}
+	return 0;
+}
+
+static int place_events(struct planner *planner, struct pmux_metric *metric)
+{
+	const struct pmux_core *core = pmux_plan_core(planner->plan);
+	size_t count = metric->formula.nr_events;
+	struct pmux_event *events = pmux_calloc(count, sizeof(*events));
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < count; i++) {
+		ret = pmux_event_resolve(metric->formula.events[i], core, &events[i]);
+		pmux_request_levels(&planner->request, &events[i]);
+	}
+	metric->counters = pmux_calloc(count, sizeof(*metric->counters));
+	if (!ret)
+		pmux_plan_together(planner->plan, metric->name, events, count, metric->counters);
+	free(events);
+	return ret;
+}
+
+static bool is_planned(const struct pmux_count_plan *plan, const char *name)
+{
+	for (size_t i = 0; i < plan->nr_metrics; i++)
+		if (!strcasecmp(plan->metrics[i].name, name))
+			return true;
+	return false;
+}
+
+/* 1 if it was there already. */
+static int add_metric(struct planner *planner, const char *name, unsigned int level)
+{
+	struct pmux_count_plan *plan = planner->plan;
+	char *shown = pmux_format("%s%s", name, planner->levels);
+	struct pmux_metric *metric;
+
+	if (is_planned(plan, shown)) {
+		free(shown);
+		return 1;
+	}
+	metric = pmux_array_push(plan->metrics, plan->nr_metrics);
+	metric->name = shown;
+	metric->info = pmux_core_metric(pmux_plan_core(plan), name);
+	metric->level = level;
+	if (pmux_formula_parse(metric->info->formula, &metric->formula) ||
+	    place_events(planner, metric))
+		return pmux_fail(EINVAL, "cannot work out %s = %s", name, metric->info->formula);
+	if (plan->nr_counters > PMUX_MAX_EVENTS)
+		return pmux_fail(E2BIG, "too many metrics: they need over %d counts",
+				 PMUX_MAX_EVENTS);
+	return check_shared(plan, metric->info);
+}
+
+static int add_set_events(struct planner *planner, const char *list)
+{
+	char name[PMUX_MAX_NAME + 1];
+	int ret = 0;
+
+	while (!ret && pmux_list_next(&list, name)) {
+		char *text = pmux_format("%s%s", name, planner->levels);
+
+		ret = pmux_events_parse(text, pmux_plan_core(planner->plan), planner->sets);
+		free(text);
+	}
+	return ret;
+}
+
+static int add_group(struct planner *planner, const struct pmux_group_info *group)
+{
+	const char *list = group->metrics;
+	char name[PMUX_MAX_NAME + 1];
+
+	while (pmux_list_next(&list, name)) {
+		int ret = add_metric(planner, name, 0);
+
+		if (ret < 0)
+			return ret;
+	}
+	return add_set_events(planner, group->events);
+}
+
+static int add_named(struct planner *planner, const char *name)
+{
+	const struct pmux_core *core = pmux_plan_core(planner->plan);
+	const struct pmux_group_info *group = pmux_core_group(core, name);
+	struct pmux_suggest suggest = { .typed = name };
+	struct pmux_event event = {};
+
+	if (pmux_core_metric(core, name))
+		return add_metric(planner, name, 0);
+	if (group)
+		return add_group(planner, group);
+	if (!pmux_event_resolve(name, core, &event))
+		return pmux_fail(ENOENT, "'%s' is an event, not a metric; use -e %s", name, name);
+	pmux_metric_suggest(core, &suggest);
+	return pmux_fail(ENOENT, "'%s' is not a metric or group of this core (%s).%s %s", name,
+			 core->name, pmux_suggest_text(&suggest), "'pmux list' shows them all.");
+}
+
+static int add_typed(struct planner planner, char *typed)
+{
+	char *levels = strchr(typed, ':');
+
+	if (levels) {
+		bool user = !strcasecmp(levels, ":u");
+
+		if (!user && strcasecmp(levels, ":k") != 0)
+			return pmux_fail(EINVAL, "'%s': a metric takes only :u or :k", typed);
+		planner.levels = user ? ":u" : ":k";
+		planner.request.no_user = !user;
+		planner.request.no_kernel = user;
+		*levels = '\0';
+	}
+	return add_named(&planner, typed);
+}
+
+int pmux_plan_metrics(struct pmux_count_plan *plan, const struct pmux_count_request *request,
+		      const char *names, struct pmux_event_list *sets)
+{
+	struct planner planner = { plan, *request, "", sets };
+	char *copy = pmux_strdup(names), *rest;
+	char *name = strtok_r(copy, ", \t\r\n", &rest);
+	int ret = name ? 0 : pmux_fail(EINVAL, "-m needs a metric; 'pmux list' shows them all");
+
+	for (; name && ret >= 0; name = strtok_r(NULL, ", \t\r\n", &rest))
+		ret = add_typed(planner, name);
+	free(copy);
+	return MIN(ret, 0);
+}
+
+static int add_tree(struct planner *planner, const char *list, unsigned int level)
+{
+	const struct pmux_core *core = pmux_plan_core(planner->plan);
+	char name[PMUX_MAX_NAME + 1];
+
+	while (level <= planner->request.topdown_levels && pmux_list_next(&list, name)) {
+		const struct pmux_metric_info *node = pmux_core_metric(core, name);
+		/* A node that is there already is passed over: a file's tree may loop. */
+		int ret = node ? add_metric(planner, name, level) : 1;
+
+		if (!ret)
+			ret = add_tree(planner, node->next, level + 1);
+		if (ret < 0)
+			return ret;
+	}
+	return 0;
+}
+
+int pmux_plan_topdown(struct pmux_count_plan *plan, const struct pmux_count_request *request)
+{
+	struct planner planner = { plan, *request, "", NULL };
+
+	return add_tree(&planner, pmux_plan_core(plan)->topdown, 1);
+}

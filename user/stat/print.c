@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdlib.h>
+#include <string.h>
+
+#include "stat/print.h"
+#include "util/alloc.h"
+#include "util/message.h"
+
+void pmux_count_print(struct pmux_count_printer *printer, const struct pmux_result *result)
+{
+	static void (*const forms[])(const struct pmux_count_printer *,
+				     const struct pmux_result *) = {
+		[PMUX_COUNT_TEXT] = pmux_count_print_text,
+		[PMUX_COUNT_FIELDS] = pmux_count_print_fields,
+		[PMUX_COUNT_TIMELINE] = pmux_count_print_timeline,
+		[PMUX_COUNT_JSON] = pmux_count_print_json,
+		[PMUX_COUNT_PERF_JSON] = pmux_count_print_perf_json,
+	};
+
+	forms[printer->form](printer, result);
+	printer->started = true;
+	fflush(printer->out);
+}
+
+/* One message for all the rows from @first on that share its caveat. */
+static void print_caveat(const struct pmux_count_plan *plan, char **caveats, size_t first)
+{
+	struct pmux_buffer names = {};
+
+	pmux_buffer_puts(&names, plan->rows[first].name);
+	for (size_t i = first + 1; i < plan->nr_rows; i++) {
+		if (!caveats[i] || strcmp(caveats[i], caveats[first]) != 0)
+			continue;
+		pmux_buffer_puts(&names, ", ");
+		pmux_buffer_puts(&names, plan->rows[i].name);
+		free(caveats[i]);
+		caveats[i] = NULL;
+	}
+	pmux_note("%.*s: %s", (int)names.length, names.data, caveats[first]);
+	free(names.data);
+}
+
+void pmux_count_print_caveats(const struct pmux_count_plan *plan, const struct pmux_result *result)
+{
+	const struct pmux_value *totals = pmux_result_total(result)->values;
+	char **caveats = pmux_calloc(plan->nr_rows, sizeof(*caveats));
+
+	for (size_t i = 0; i < plan->nr_rows; i++)
+		caveats[i] = pmux_count_caveat(plan, plan->rows[i].counter,
+					       &totals[plan->rows[i].counter]);
+	for (size_t i = 0; i < plan->nr_rows; i++) {
+		if (caveats[i])
+			print_caveat(plan, caveats, i);
+		free(caveats[i]);
+	}
+	free(caveats);
+}
+
+const char *pmux_count_unit(const struct pmux_event *event)
+{
+	if (pmux_event_is_clock(event))
+		return "msec";
+	return pmux_event_is_duration(event) ? "ns" : "";
+}
+
+char *pmux_scope_label(const struct pmux_scope *scope)
+{
+	const struct armpmu_x_thread *thread = &scope->thread;
+	const struct pmux_topology *topology = &scope->topology;
+
+	if (scope->nr_cpus && topology->core >= 0)
+		return pmux_format("S%d-D%d-C%d", topology->socket, topology->die, topology->core);
+	if (thread->tid)
+		return pmux_format("%.*s-%d", (int)sizeof(thread->comm), thread->comm, thread->tid);
+	return scope->cpu < 0 ? pmux_strdup("total") : pmux_format("CPU%d", scope->cpu);
+}

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A result of counting, in each of its forms. */
+#ifndef PMUX_STAT_PRINT_H
+#define PMUX_STAT_PRINT_H
+
+#include "output/table.h"
+#include "stat/columns.h"
+
+enum pmux_count_form {
+	PMUX_COUNT_TEXT,
+	PMUX_COUNT_FIELDS,	/* -x: a line an event, in perf's order of fields */
+	PMUX_COUNT_TIMELINE,	/* -t: a line a round */
+	PMUX_COUNT_JSON,
+	PMUX_COUNT_PERF_JSON,	/* -j: a line an event, with perf's keys */
+};
+
+struct pmux_count_printer {
+	const struct pmux_count_plan *plan;
+	const struct pmux_metric_columns *columns;	/* all that --metric-only prints, or NULL */
+	enum pmux_count_form form;
+	const char *separator;	/* of fields and of the timeline */
+	bool timed;		/* results come one after another, each with its time */
+	bool started;
+	const char *path;	/* of a file to open as @out, or NULL */
+	FILE *out;
+};
+
+/* Print and flush. */
+void pmux_count_print(struct pmux_count_printer *printer, const struct pmux_result *result);
+/* Say on standard error why any total may mislead. */
+void pmux_count_print_caveats(const struct pmux_count_plan *plan, const struct pmux_result *result);
+
+/* The forms, and what they share. */
+void pmux_count_print_text(const struct pmux_count_printer *printer,
+			   const struct pmux_result *result);
+void pmux_count_print_fields(const struct pmux_count_printer *printer,
+			     const struct pmux_result *result);
+void pmux_count_print_timeline(const struct pmux_count_printer *printer,
+			       const struct pmux_result *result);
+void pmux_count_print_json(const struct pmux_count_printer *printer,
+			   const struct pmux_result *result);
+void pmux_count_print_perf_json(const struct pmux_count_printer *printer,
+				const struct pmux_result *result);
+/* Drops the reference. */
+void pmux_count_print_json_line(json_t *root, FILE *out);
+void pmux_topdown_print(const struct pmux_count_plan *plan, const struct pmux_scope *scope,
+			FILE *out);
+
+/* The node reached by taking the largest share at each level, or NULL. */
+const struct pmux_metric *pmux_topdown_worst(const struct pmux_count_plan *plan,
+					     const struct pmux_value *values);
+/* The unit that perf prints beside a count: "msec", "ns" or "". */
+const char *pmux_count_unit(const struct pmux_event *event);
+/* "CPU3", "S0-D0-C3", "name-1234" or "total", as a new string. */
+char *pmux_scope_label(const struct pmux_scope *scope);
+/* A metric's value, or why it has none, and then how far it can be trusted. */
+void pmux_metric_cell(struct pmux_table *table, const struct pmux_metric_value *value,
+		      unsigned int decimals);
+void pmux_trust_cell(struct pmux_table *table, enum pmux_count_status status, double share);
+
+static inline double pmux_seconds(u64 nanoseconds)
+{
+	return (double)nanoseconds / NSEC_PER_SEC;
+}
+
+#endif

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+#include <stdlib.h>
+
+#include "stat/print.h"
+#include "util/alloc.h"
+
+/* In all of these, NULL leaves a key out. */
+static json_t *real_if(bool present, double value)
+{
+	return present && isfinite(value) ? json_real(value) : NULL;
+}
+
+static json_t *figures_json(const struct pmux_count_plan *plan, const struct pmux_count_row *row,
+			    const struct pmux_scope *scope, u64 elapsed)
+{
+	struct pmux_figure figures[PMUX_MAX_FIGURES];
+	size_t count = pmux_row_figures(plan, row, scope->values, elapsed, figures);
+	json_t *array = count ? json_array() : NULL;
+
+	for (size_t i = 0; i < count; i++)
+		json_array_append_new(array, json_pack("{s:f, s:s}", "value", figures[i].value,
+						       "unit", figures[i].unit));
+	return array;
+}
+
+static json_t *event_json(const struct pmux_count_plan *plan, const struct pmux_result *result,
+			  const struct pmux_scope *scope, const struct pmux_count_row *row)
+{
+	const struct pmux_event *event = &plan->counters[row->counter].event;
+	const struct pmux_value *value = &scope->values[row->counter];
+	bool exists = pmux_value_exists(value);
+	char *caveat = NULL;
+	json_t *object;
+
+	if (scope == pmux_result_total(result))
+		caveat = pmux_count_caveat(plan, row->counter, value);
+	object = json_pack("{s:o, s:o*, s:s, s:s*, s:o*, s:o*, s:o*, s:o*, s:o*, s:s*}",
+			   "name", pmux_json_text(row->name),
+			   "count", exists ? pmux_json_count(value->count) : NULL,
+			   "status", pmux_count_status_name(value->status),
+			   "unit", *pmux_count_unit(event) ? "ns" : NULL,
+			   "code", event->kind == PMUX_EVENT_PMU ? pmux_json_address(event->code) :
+								   NULL,
+			   "raw_count", exists ? pmux_json_count(value->raw) : NULL,
+			   "running_percent", real_if(exists, pmux_value_share(value)),
+			   "spread_percent", real_if(exists && result->runs > 1, value->spread),
+			   "figures", figures_json(plan, row, scope, result->elapsed),
+			   "note", caveat);
+	free(caveat);
+	return object;
+}
+
+static json_t *metric_json(const char *name, const char *unit, const struct pmux_metric *metric,
+			   struct pmux_metric_value value)
+{
+	return json_pack("{s:o, s:o*, s:s, s:o, s:o*}",
+			 "name", pmux_json_text(name),
+			 "value", real_if(true, value.value),
+			 "status", pmux_count_status_name(value.status),
+			 "unit", pmux_json_text(unit),
+			 "topdown_level", metric && metric->level ? json_integer(metric->level) : NULL);
+}
+
+static json_t *metrics_json(const struct pmux_count_printer *printer, const struct pmux_scope *scope)
+{
+	const struct pmux_metric_columns *columns = printer->columns;
+	json_t *array = json_array();
+
+	for (size_t i = 0; columns && i < columns->count; i++) {
+		const struct pmux_metric_column *column = &columns->list[i];
+
+		json_array_append_new(array, metric_json(column->name, column->unit, column->metric,
+							 pmux_metric_column_value(columns, i, scope)));
+	}
+	for (size_t i = 0; !columns && i < printer->plan->nr_metrics; i++) {
+		const struct pmux_metric *metric = &printer->plan->metrics[i];
+
+		json_array_append_new(array, metric_json(metric->name, metric->info->unit, metric,
+							 pmux_metric_value(metric, scope->values)));
+	}
+	return array;
+}
+
+static json_t *verdict_json(const struct pmux_metric *worst)
+{
+	char name[PMUX_MAX_NAME + 1];
+	json_t *next;
+
+	if (!worst)
+		return NULL;
+	next = json_array();
+	for (const char *list = worst->info->next; pmux_list_next(&list, name);)
+		json_array_append_new(next, pmux_json_text(name));
+	return json_pack("{s:o, s:o}", "largest", pmux_json_text(worst->name), "next", next);
+}
+
+static json_t *scope_json(const struct pmux_count_printer *printer, const struct pmux_result *result,
+			  const struct pmux_scope *scope)
+{
+	const struct armpmu_x_thread *thread = &scope->thread;
+	const struct pmux_count_plan *plan = printer->plan;
+	char *comm = pmux_strndup(thread->comm, sizeof(thread->comm));
+	char *core = scope->nr_cpus ? pmux_scope_label(scope) : NULL;
+	json_t *events = json_array(), *object;
+
+	for (size_t i = 0; !printer->columns && i < plan->nr_rows; i++)
+		if (pmux_scope_has(plan, scope, plan->rows[i].counter))
+			json_array_append_new(events,
+					      event_json(plan, result, scope, &plan->rows[i]));
+	object = json_pack("{s:o*, s:s*, s:o*, s:o*, s:o*, s:o*, s:o, s:o, s:o*}",
+			   "cpu", scope->cpu < 0 || core ? NULL : json_integer(scope->cpu),
+			   "core", core,
+			   "nr_cpus", core ? json_integer(scope->nr_cpus) : NULL,
+			   "pid", thread->tid ? json_integer(thread->pid) : NULL,
+			   "tid", thread->tid ? json_integer(thread->tid) : NULL,
+			   "comm", thread->tid ? pmux_json_text(comm) : NULL,
+			   "events", events, "metrics", metrics_json(printer, scope),
+			   "topdown", verdict_json(pmux_topdown_worst(plan, scope->values)));
+	free(core);
+	free(comm);
+	return object;
+}
+
+/* "cpus", "cores" or "threads". */
+static void add_parts(json_t *root, const struct pmux_count_printer *printer,
+		      const struct pmux_result *result)
+{
+	char *key = pmux_format("%ss", pmux_breakdown_name(result->by));
+	json_t *parts = json_array();
+
+	for (size_t i = 0; i + 1 < result->nr_scopes; i++)
+		json_array_append_new(parts, scope_json(printer, result, &result->scopes[i]));
+	json_object_set_new(root, key, parts);
+	free(key);
+}
+
+void pmux_count_print_json_line(json_t *root, FILE *out)
+{
+	json_dumpf(root, out, JSON_REAL_PRECISION(12));
+	fputc('\n', out);
+	json_decref(root);
+}
+
+void pmux_count_print_json(const struct pmux_count_printer *printer,
+			   const struct pmux_result *result)
+{
+	json_t *root = scope_json(printer, result, pmux_result_total(result));
+
+	if (result->nr_scopes > 1)
+		add_parts(root, printer, result);
+	json_object_set_new(root, "time", real_if(printer->timed, pmux_seconds(result->time)));
+	json_object_set_new(root, "elapsed", json_real(pmux_seconds(result->elapsed)));
+	json_object_set_new(root, "runs", result->runs ? pmux_json_count(result->runs) : NULL);
+	json_object_set_new(root, "elapsed_spread_percent",
+			    real_if(result->runs > 1, result->elapsed_spread));
+	if (printer->timed)
+		pmux_count_print_json_line(root, printer->out);
+	else
+		pmux_json_print(root, printer->out);
+}

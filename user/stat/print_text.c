@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Counts and metrics for people. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "stat/print.h"
+#include "util/alloc.h"
+
+struct page {
+	const struct pmux_count_printer *printer;
+	const struct pmux_result *result;
+	const struct pmux_scope *scope;
+	struct pmux_table table;
+};
+
+/* Three columns say when and where, in the runs that need them. */
+static void start_table(struct page *page, unsigned int columns)
+{
+	page->table = (struct pmux_table){ .no_header = true, .indent = 2 };
+	for (unsigned int i = 0; i < 3 + columns; i++)
+		pmux_table_column(&page->table, NULL, "");
+}
+
+static void start_row(struct page *page)
+{
+	char *label = page->result->by ? pmux_scope_label(page->scope) : NULL;
+
+	pmux_table_real(&page->table,
+			page->printer->timed ? pmux_seconds(page->result->time) : NAN, 6);
+	pmux_table_text(&page->table, label);
+	if (page->scope->nr_cpus)
+		pmux_table_id(&page->table, page->scope->nr_cpus);
+	else
+		pmux_table_absent(&page->table);
+	free(label);
+}
+
+static void end_table(struct page *page)
+{
+	if (pmux_table_rows(&page->table)) {
+		fputc('\n', page->printer->out);
+		pmux_table_print(&page->table, page->printer->out);
+	}
+	pmux_table_free(&page->table);
+}
+
+static void status_cell(struct pmux_table *table, enum pmux_count_status status)
+{
+	pmux_table_textf(table, "<%s>", pmux_count_status_name(status));
+	pmux_table_colour(table, PMUX_DIM);
+}
+
+void pmux_trust_cell(struct pmux_table *table, enum pmux_count_status status, double share)
+{
+	if (status == PMUX_SCALED)
+		pmux_table_textf(table, "(scaled from %.2f%%)", fmin(share, 99.99));
+	else
+		pmux_table_text(table, status == PMUX_DISTURBED ? "(disturbed)" : NULL);
+	pmux_table_colour(table, status == PMUX_DISTURBED ? PMUX_RED : PMUX_DIM);
+}
+
+void pmux_metric_cell(struct pmux_table *table, const struct pmux_metric_value *value,
+		      unsigned int decimals)
+{
+	if (value->status >= PMUX_NOT_COUNTED)
+		status_cell(table, value->status);
+	else if (isnan(value->value))
+		pmux_table_text(table, "<divides by 0>");
+	else
+		pmux_table_real(table, value->value, decimals);
+}
+
+static void figure_cells(struct pmux_table *table, const struct pmux_figure *figure)
+{
+	pmux_table_real(table, figure ? figure->value : NAN, 3);
+	pmux_table_colour(table, figure ? figure->colour : PMUX_PLAIN);
+	pmux_table_text(table, figure ? figure->unit : NULL);
+}
+
+static void add_count(struct page *page, const struct pmux_count_row *row)
+{
+	const struct pmux_count_plan *plan = page->printer->plan;
+	const struct pmux_value *value = &page->scope->values[row->counter];
+	const struct pmux_event *event = &plan->counters[row->counter].event;
+	struct pmux_figure figures[PMUX_MAX_FIGURES];
+	size_t count = pmux_row_figures(plan, row, page->scope->values, page->result->elapsed,
+					figures);
+	struct pmux_table *table = &page->table;
+
+	start_row(page);
+	if (!pmux_value_exists(value))
+		status_cell(table, value->status);
+	else if (pmux_event_is_clock(event))
+		pmux_table_real(table, (double)value->count / NSEC_PER_MSEC, 2);
+	else
+		pmux_table_count(table, value->count);
+	pmux_table_text(table, pmux_count_unit(event));
+	pmux_table_text(table, row->name);
+	figure_cells(table, count ? figures : NULL);
+	if (page->result->runs > 1 && pmux_value_exists(value))
+		pmux_table_textf(table, "+- %.2f%%", value->spread);
+	else
+		pmux_table_absent(table);
+	pmux_trust_cell(table, value->status, pmux_value_share(value));
+
+	for (size_t i = 1; i < count; i++) {
+		start_row(page);
+		for (int blank = 0; blank < 3; blank++)
+			pmux_table_absent(table);
+		figure_cells(table, &figures[i]);
+		pmux_table_absent(table);
+		pmux_table_absent(table);
+	}
+}
+
+static void print_counts(struct page *page)
+{
+	const struct pmux_count_plan *plan = page->printer->plan;
+
+	start_table(page, 7);
+	for (size_t i = 0; i < page->result->nr_scopes; i++) {
+		page->scope = &page->result->scopes[i];
+		for (size_t j = 0; j < plan->nr_rows; j++)
+			if (pmux_scope_has(plan, page->scope, plan->rows[j].counter))
+				add_count(page, &plan->rows[j]);
+	}
+	end_table(page);
+}
+
+static unsigned int decimals_of(double value)
+{
+	return fabs(value) < 1 ? 4 : 3;
+}
+
+static void add_metric(struct page *page, const struct pmux_metric *metric)
+{
+	struct pmux_metric_value value = pmux_metric_value(metric, page->scope->values);
+
+	start_row(page);
+	pmux_metric_cell(&page->table, &value, decimals_of(value.value));
+	pmux_table_text(&page->table, metric->name);
+	pmux_table_text(&page->table, metric->info->unit);
+	pmux_trust_cell(&page->table, value.status, value.share);
+}
+
+static void print_metrics(struct page *page)
+{
+	const struct pmux_count_plan *plan = page->printer->plan;
+
+	start_table(page, 4);
+	for (size_t i = 0; i < page->result->nr_scopes; i++) {
+		page->scope = &page->result->scopes[i];
+		for (size_t j = 0; j < plan->nr_metrics; j++)
+			if (!plan->metrics[j].level)
+				add_metric(page, &plan->metrics[j]);
+	}
+	end_table(page);
+}
+
+static void print_trees(const struct pmux_count_printer *printer, const struct pmux_result *result)
+{
+	if (!printer->plan->nr_metrics || !printer->plan->metrics->level)
+		return;
+	for (size_t i = 0; i < result->nr_scopes; i++) {
+		char *label = pmux_scope_label(&result->scopes[i]);
+
+		fputc('\n', printer->out);
+		if (printer->timed)
+			pmux_print_line(printer->out, PMUX_BOLD, "  Top-down, %s, at %.6f s", label,
+					pmux_seconds(result->time));
+		else
+			pmux_print_line(printer->out, PMUX_BOLD, "  Top-down, %s", label);
+		pmux_topdown_print(printer->plan, &result->scopes[i], printer->out);
+		free(label);
+	}
+}
+
+static void start_columns(struct page *page)
+{
+	const struct pmux_metric_columns *columns = page->printer->columns;
+
+	page->table = (struct pmux_table){ .indent = 2 };
+	pmux_table_column(&page->table, NULL, "time");
+	pmux_table_column(&page->table, NULL, pmux_breakdown_name(page->result->by));
+	pmux_table_column(&page->table, NULL, "cpus");
+	pmux_array_for_each(column, columns->list, columns->count) {
+		bool percent = *column->unit == '%' || strstr(column->unit, "percent");
+		char *title = pmux_format("%s%s", column->name, percent ? " (%)" : "");
+
+		pmux_table_column(&page->table, NULL, title);
+		free(title);
+	}
+	pmux_table_column(&page->table, NULL, "");
+}
+
+static void print_columns(struct page *page)
+{
+	const struct pmux_metric_columns *columns = page->printer->columns;
+
+	start_columns(page);
+	pmux_array_for_each(scope, page->result->scopes, page->result->nr_scopes) {
+		struct pmux_metric_value trust = pmux_scope_trust(columns->plan, scope);
+
+		page->scope = scope;
+		start_row(page);
+		for (size_t i = 0; i < columns->count; i++) {
+			struct pmux_metric_value value = pmux_metric_column_value(columns, i, scope);
+
+			pmux_metric_cell(&page->table, &value, decimals_of(value.value));
+		}
+		pmux_trust_cell(&page->table, trust.status, trust.share);
+	}
+	end_table(page);
+}
+
+void pmux_count_print_text(const struct pmux_count_printer *printer,
+			   const struct pmux_result *result)
+{
+	struct page page = { .printer = printer, .result = result };
+
+	if (printer->columns) {
+		print_columns(&page);
+	} else {
+		print_counts(&page);
+		print_metrics(&page);
+		print_trees(printer, result);
+	}
+	if (printer->timed)
+		return;
+	fprintf(printer->out, "\n  %.9f seconds time elapsed", pmux_seconds(result->elapsed));
+	if (result->runs > 1)
+		fprintf(printer->out, "  +- %.2f%%  (mean of %zu runs)", result->elapsed_spread,
+			result->runs);
+	fputc('\n', printer->out);
+}

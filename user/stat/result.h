@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* From the counters' raw readings to numbers that say how far they can be trusted. */
+#ifndef PMUX_STAT_RESULT_H
+#define PMUX_STAT_RESULT_H
+
+#include "armpmu_x.h"
+#include "stat/plan.h"
+#include "stat/topology.h"
+
+/* Totals since the start of a run. Each part, a CPU or a thread, has a count for each counter. */
+struct pmux_reading {
+	struct armpmu_x_count *cpu_counts;
+	struct armpmu_x_count *thread_counts;
+	struct armpmu_x_count *anywhere;	/* one more part: counts tied to no CPU */
+	struct armpmu_x_thread *threads;
+	const u32 *cpus;
+	const struct pmux_topology *topology;	/* of each CPU; only for PMUX_PER_CORE */
+	size_t nr_cpus, nr_threads;
+	u64 time;				/* ns spent counting */
+	u64 missed_threads, dropped_threads;
+};
+
+/* From best to worst. What is made from several counts has the worst of their statuses. */
+enum pmux_count_status {
+	PMUX_COUNTED,
+	PMUX_SCALED,
+	PMUX_DISTURBED,
+	PMUX_NOT_COUNTED,
+	PMUX_NOT_SUPPORTED,
+};
+
+struct pmux_value {
+	enum pmux_count_status status;
+	u64 count;		/* scaled to the whole time */
+	u64 raw;
+	u64 enabled, running;	/* ns */
+	double spread;		/* of a mean: its standard error, as a percentage of it */
+};
+
+struct pmux_scope {
+	int cpu;			/* or -1; of a core, its first */
+	unsigned int nr_cpus;		/* of a core; otherwise 0 */
+	struct pmux_topology topology;	/* of a core */
+	struct armpmu_x_thread thread;	/* its tid is 0 if this is no thread */
+	struct pmux_value *values;	/* one for each counter */
+};
+
+enum pmux_breakdown {
+	PMUX_IN_TOTAL,
+	PMUX_PER_CPU,
+	PMUX_PER_CORE,
+	PMUX_PER_THREAD,
+};
+
+struct pmux_result {
+	enum pmux_breakdown by;
+	struct pmux_scope *scopes;	/* each CPU, core or thread, as @by says; last the total */
+	size_t nr_scopes;
+	u64 elapsed;			/* ns */
+	double elapsed_spread;
+	u64 time;			/* of a round or an interval: its end, from the start */
+	size_t runs;			/* of a mean; otherwise 0 */
+};
+
+/* What was counted between two readings. @before may be zeroed. */
+struct pmux_result pmux_result_between(const struct pmux_count_plan *plan,
+				       const struct pmux_reading *before,
+				       const struct pmux_reading *after, enum pmux_breakdown by);
+/* The mean of runs that have the same scopes. */
+struct pmux_result pmux_result_mean(const struct pmux_count_plan *plan,
+				    const struct pmux_result *runs, size_t count);
+void pmux_result_free(struct pmux_result *result);
+void pmux_reading_free(struct pmux_reading *reading);
+
+const char *pmux_count_status_name(enum pmux_count_status status);
+/* "cpu", "core" or "thread"; NULL for PMUX_IN_TOTAL. */
+const char *pmux_breakdown_name(enum pmux_breakdown by);
+
+static inline bool pmux_value_exists(const struct pmux_value *value)
+{
+	return value->status < PMUX_NOT_COUNTED;
+}
+
+/* The percentage of its time that the event spent on a counter. */
+static inline double pmux_value_share(const struct pmux_value *value)
+{
+	return value->enabled ? 100 * (double)value->running / (double)value->enabled : 0;
+}
+
+static inline const struct pmux_scope *pmux_result_total(const struct pmux_result *result)
+{
+	return &result->scopes[result->nr_scopes - 1];
+}
+
+/* How many of the first scopes make up the whole: all but the total, or else the total alone. */
+static inline size_t pmux_result_nr_parts(const struct pmux_result *result)
+{
+	return result->nr_scopes - 1 ?: 1;
+}
+
+#endif

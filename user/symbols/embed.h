@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * What a report will need and only the recording machine has. Each thing
+ * travels in the recording as a named file, which the reader gives to
+ * pmux_symbols_attach():
+ *
+ *	kallsyms	text in the form of /proc/kallsyms
+ *	vdso		the vDSO's ELF image
+ *	jit/PID		the perf-PID.map of a process
+ *	elf/BUILDID	the symbols of a file that only a container could see
+ */
+#ifndef PMUX_SYMBOLS_EMBED_H
+#define PMUX_SYMBOLS_EMBED_H
+
+#include "symbols/symbols.h"
+
+#define PMUX_ATTACHED_KALLSYMS	"kallsyms"
+#define PMUX_ATTACHED_VDSO	"vdso"
+#define PMUX_ATTACHED_JIT	"jit/"
+#define PMUX_ATTACHED_ELF	"elf/"
+
+struct pmux_capture;
+
+typedef int pmux_capture_emit_fn(void *context, const char *name, const void *data, size_t size);
+
+struct pmux_capture *pmux_capture_new(void);
+/* Call for each executable user mapping, as soon as it is known: the process may exit. */
+void pmux_capture_mapping(struct pmux_capture *capture, const struct pmux_mapped_file *file);
+/* Emit all but kallsyms, and free @capture. Returns @emit's first failure. */
+int pmux_capture_finish(struct pmux_capture *capture, pmux_capture_emit_fn *emit, void *context);
+
+/* A file's build id, for mappings that the kernel did not report. Returns its size, or 0. */
+size_t pmux_build_id_of_file(const char *path, u8 id[PMUX_BUILD_ID_MAX]);
+/* The same for the running kernel. */
+size_t pmux_build_id_of_kernel(u8 id[PMUX_BUILD_ID_MAX]);
+
+#endif

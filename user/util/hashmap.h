@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A hash table from keys of a few words to values of a few words. Entries are
+ * numbered in the order of their arrival, and keep their numbers. Pointers to
+ * them go stale when another is added.
+ */
+#ifndef PMUX_UTIL_HASHMAP_H
+#define PMUX_UTIL_HASHMAP_H
+
+#include "util/base.h"
+
+struct pmux_tally {
+	u64 *entries;			/* each a key, then its values */
+	u32 *slots;			/* an entry's number plus one, or 0 */
+	size_t count;
+	unsigned int key_words, entry_words;
+	unsigned int shift;		/* from a hash to a slot */
+};
+
+void pmux_tally_init(struct pmux_tally *tally, unsigned int key_words, unsigned int value_words);
+void pmux_tally_free(struct pmux_tally *tally);
+/* Add each value of @from to that of the same key in @into. */
+void pmux_tally_merge(struct pmux_tally *into, const struct pmux_tally *from);
+/* Add an entry, zeroed, for a key that has none. Returns its number. */
+size_t pmux_tally_insert(struct pmux_tally *tally, const u64 *key);
+/* The values of @key, zeroed if it is new. */
+u64 *pmux_tally_at(struct pmux_tally *tally, const u64 *key);
+/* The values of @key, or NULL. Many threads may look at once. */
+u64 *pmux_tally_find(const struct pmux_tally *tally, const u64 *key);
+
+static inline u64 *pmux_tally_key(const struct pmux_tally *tally, size_t number)
+{
+	return tally->entries + number * tally->entry_words;
+}
+
+static inline u64 *pmux_tally_values(const struct pmux_tally *tally, size_t number)
+{
+	return pmux_tally_key(tally, number) + tally->key_words;
+}
+
+static inline u64 pmux_hash_word(u64 hash, u64 word)
+{
+	return ((hash << 32 | hash >> 32) ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+static inline u64 pmux_hash_key(const u64 *key, unsigned int words)
+{
+	u64 hash = 0;
+
+	for (unsigned int i = 0; i < words; i++)
+		hash = pmux_hash_word(hash, key[i]);
+	return pmux_hash_word(hash, 0);
+}
+
+/* The slot that holds @key, or the empty one where it belongs. @words is the key's length. */
+static inline u32 *pmux_tally_slot(const struct pmux_tally *tally, const u64 *key,
+				   unsigned int words)
+{
+	for (u64 hash = pmux_hash_key(key, words);; hash += BIT_ULL(tally->shift)) {
+		u32 *slot = &tally->slots[hash >> tally->shift];
+		const u64 *other;
+		u64 difference = 0;
+
+		if (!*slot)
+			return slot;
+		other = pmux_tally_key(tally, *slot - 1);
+		for (unsigned int i = 0; i < words; i++)
+			difference |= other[i] ^ key[i];
+		if (likely(!difference))
+			return slot;
+	}
+}
+
+/* The number of @key's entry, which is added if it is new. A constant @words unrolls the loops. */
+static inline size_t pmux_tally_number(struct pmux_tally *tally, const u64 *key, unsigned int words)
+{
+	u32 slot = *pmux_tally_slot(tally, key, words);
+
+	return likely(slot) ? slot - 1 : pmux_tally_insert(tally, key);
+}
+
+static inline u64 pmux_word_of(const void *pointer)
+{
+	return (uintptr_t)pointer;
+}
+
+static inline void *pmux_pointer_of(u64 word)
+{
+	return (void *)(uintptr_t)word; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+#endif

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "util/alloc.h"
+#include "util/file.h"
+#include "util/hashmap.h"
+#include "util/message.h"
+#include "workload/processes.h"
+
+#define PROC_PATH_MAX	64
+#define COMM_LENGTH	15	/* the kernel cuts a task's name there */
+#define DELETED		" (deleted)"
+
+/* The entries of a directory that are numbers. */
+static struct pmux_pids list_ids(const char *path)
+{
+	DIR *directory = opendir(path);
+	struct pmux_pids list = {};
+	struct dirent *entry;
+
+	if (!directory)
+		return list;
+	while ((entry = readdir(directory))) {
+		pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		if (id > 0)
+			*pmux_array_push(list.ids, list.count) = id;
+	}
+	closedir(directory);
+	return list;
+}
+
+struct pmux_pids pmux_processes_all(void)
+{
+	return list_ids("/proc");
+}
+
+struct pmux_pids pmux_process_threads(pid_t pid)
+{
+	char path[PROC_PATH_MAX];
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	return list_ids(path);
+}
+
+static char *read_proc_file(pid_t pid, const char *name)
+{
+	char path[PROC_PATH_MAX];
+
+	snprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
+	return pmux_file_read(path, NULL);
+}
+
+/* 0 if the process is gone. The file reads "PID (NAME) STATE PARENT", and a name may hold ')'. */
+static pid_t parent_of(pid_t pid)
+{
+	char *stat = read_proc_file(pid, "stat");
+	const char *rest = stat ? strrchr(stat, ')') : NULL;
+	pid_t parent = rest ? (pid_t)strtol(rest + strlen(") S"), NULL, 10) : 0;
+
+	free(stat);
+	return parent;
+}
+
+/* Add the descendants of the members from @first on, as one pass over /proc shows them. */
+static void add_descendants(struct pmux_pids *family, size_t first)
+{
+	struct pmux_pids all = pmux_processes_all();
+	pid_t *parents = pmux_calloc(all.count, sizeof(*parents));
+	struct pmux_tally places;	/* pid -> its index in @family, plus one */
+	pid_t self = getpid();
+	size_t before;
+
+	pmux_tally_init(&places, 1, 1);
+	for (size_t i = 0; i < family->count; i++)
+		*pmux_tally_at(&places, (u64[]){ family->ids[i] }) = i + 1;
+	for (size_t i = 0; i < all.count; i++)
+		parents[i] = all.ids[i] == self ? 0 : parent_of(all.ids[i]);
+	/* Ids wrap, so a child may be listed before its parent. */
+	do {
+		before = family->count;
+		for (size_t i = 0; i < all.count; i++) {
+			const u64 *parent = pmux_tally_find(&places, (u64[]){ parents[i] });
+
+			if (!parent || *parent <= first || pmux_tally_find(&places, (u64[]){ all.ids[i] }))
+				continue;
+			*pmux_array_push(family->ids, family->count) = all.ids[i];
+			*pmux_tally_at(&places, (u64[]){ all.ids[i] }) = family->count;
+		}
+	} while (family->count > before);
+	pmux_tally_free(&places);
+	free(parents);
+	free(all.ids);
+}
+
+/*
+ * A process is attached first, and its children are listed afterwards: a child
+ * is then either in the list or has inherited, however the fork races with us.
+ * Each round looks only below the processes that it attached, so a server that
+ * keeps forking does not keep the search going.
+ */
+int pmux_processes_of_target(const struct pmux_target *target, struct pmux_pids *family,
+			     int (*attach)(void *context, pid_t pid, bool named), void *context)
+{
+	size_t done = 0;
+
+	for (size_t i = 0; i < target->nr_pids; i++)
+		*pmux_array_push(family->ids, family->count) = target->pids[i];
+	while (done < family->count) {
+		size_t first = done;
+
+		for (; done < family->count; done++) {
+			int ret = attach ? attach(context, family->ids[done], !first) : 0;
+
+			if (ret)
+				return ret;
+		}
+		if (!target->no_inherit)
+			add_descendants(family, first);
+	}
+	return 0;
+}
+
+/* The file that @pid runs, as a new string, even if an upgrade has replaced it. Or NULL. */
+static char *executable_of(pid_t pid)
+{
+	char link[PROC_PATH_MAX], path[PATH_MAX];
+	ssize_t length, mark = strlen(DELETED);
+
+	snprintf(link, sizeof(link), "/proc/%d/exe", pid);
+	length = readlink(link, path, sizeof(path));
+	if (length > mark && !memcmp(path + length - mark, DELETED, mark))
+		length -= mark;
+	return length > 0 ? pmux_strndup(path, length) : NULL;
+}
+
+/* A task is named after the link or the script that started it, and anyone may read that name. */
+static bool is_named(pid_t pid, const char *name)
+{
+	char *comm = read_proc_file(pid, "comm");
+	char *wanted = pmux_format("%.*s\n", COMM_LENGTH, name);
+	bool same = comm && !strcmp(comm, wanted);
+
+	free(wanted);
+	free(comm);
+	return same;
+}
+
+static bool runs(pid_t pid, const char *program)
+{
+	char *executable = executable_of(pid);
+	bool is_path = strchr(program, '/');
+	bool same = executable && !strcmp(is_path ? executable : basename(executable), program);
+
+	free(executable);
+	return same || (!is_path && is_named(pid, program));
+}
+
+int pmux_processes_of_program(const char *program, pid_t **pids, size_t *count)
+{
+	char *real = strchr(program, '/') ? realpath(program, NULL) : NULL;
+	struct pmux_pids all = pmux_processes_all();
+
+	pmux_array_for_each(pid, all.ids, all.count)
+		if (*pid != getpid() && runs(*pid, real ?: program))
+			*pmux_array_push(*pids, *count) = *pid;
+	free(all.ids);
+	free(real);
+	if (*count)
+		return 0;
+	return pmux_fail(ESRCH, "no process runs '%s'; start it first, or use 'pmux record -- COMMAND'%s",
+			 program, geteuid() ? "\nAnother user's process is found by its name, without the directory." : "");
+}
