@@ -7,16 +7,16 @@
 #include "stat/plan.h"
 #include "util/alloc.h"
 
-static const struct pmux_kinds *one_v3(void)
+static const struct pmux_core_types *one_v3(void)
 {
-	static struct pmux_kinds kinds;
+	static struct pmux_core_types kinds;
 	struct pmux_cpu_info cpu = {
 		.midr = 0x410fd841, .pmceid = { 0xffff0fff, UINT64_MAX }, .nr_counters = 4,
 	};
 
 	if (!kinds.count)
-		pmux_kinds_add_machine(&kinds, &(struct pmux_machine){ .cpus = &cpu, .nr_cpus = 1 },
-				       NULL);
+		pmux_core_types_add_machine(&kinds, &(struct pmux_machine){ .cpus = &cpu, .nr_cpus = 1 },
+					    NULL);
 	return &kinds;
 }
 
@@ -38,14 +38,14 @@ static void parse(const char *text)
 	pmux_events_free(&list);
 }
 
-static void plan(const struct pmux_count_request *request)
+static void plan(const struct pmux_stat_request *request)
 {
-	struct pmux_count_plan made;
+	struct pmux_stat_plan made;
 
-	if (!pmux_count_plan(request, one_v3(), &made))
+	if (!pmux_stat_plan(request, one_v3(), &made))
 		for (size_t i = 0; i < made.nr_rows; i++)
 			assert(made.rows[i].counter < made.nr_counters);
-	pmux_count_plan_free(&made);
+	pmux_stat_plan_free(&made);
 }
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
@@ -54,8 +54,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	const char *text = copy;
 
 	parse(text);
-	plan(&(struct pmux_count_request){ .events = &text, .nr_events = 1 });
-	plan(&(struct pmux_count_request){ .metrics = &text, .nr_metrics = 1 });
+	plan(&(struct pmux_stat_request){ .events = &text, .nr_events = 1 });
+	plan(&(struct pmux_stat_request){ .metrics = &text, .nr_metrics = 1 });
 	free(copy);
 	return 0;
 }

@@ -33,9 +33,9 @@ static void rank(struct pmux_recording *recording, enum pmux_format format)
 
 static void list(struct pmux_recording *recording, enum pmux_format format)
 {
-	struct pmux_stacks stacks = pmux_stacks_build(recording);
+	struct pmux_calltree stacks = pmux_calltree_build(recording);
 
-	pmux_stacks_print_folded(&stacks, stdout);
+	pmux_calltree_print_folded(&stacks, stdout);
 	free(stacks.nodes);
 	pmux_script(recording, &(struct pmux_script_options){
 		.format = format, .fields = UINT32_MAX, .incidents = format == PMUX_FORMAT_JSON }, stdout);
@@ -44,11 +44,11 @@ static void list(struct pmux_recording *recording, enum pmux_format format)
 
 static void explain(struct pmux_recording *recording, enum pmux_format format)
 {
-	struct pmux_sharing sharing = pmux_sharing_find(recording, &(struct pmux_sharing_options){
+	struct pmux_c2c sharing = pmux_c2c_find(recording, &(struct pmux_c2c_options){
 		.line_bytes = PMUX_CACHE_LINE_BYTES, .threshold = 1 });
 
-	pmux_sharing_print(recording, &sharing, format, stdout);
-	pmux_sharing_free(&sharing);
+	pmux_c2c_print(recording, &sharing, format, stdout);
+	pmux_c2c_free(&sharing);
 	pmux_annotate(recording, &(struct pmux_annotate_options){ .format = format }, stdout);
 	pmux_html_report(recording, stdout);
 }

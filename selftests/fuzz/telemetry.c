@@ -8,24 +8,24 @@
 #include "cli/man_entry.h"
 #include "stat/plan.h"
 
-static void use(const struct pmux_kinds *kinds)
+static void use(const struct pmux_core_types *kinds)
 {
 	const struct pmux_core *core = kinds->kinds->core;
 	const char *names[2] = {
 		core->metrics[core->nr_metrics - 1].name, core->groups[core->nr_groups - 1].name,
 	};
-	struct pmux_count_request request = {
+	struct pmux_stat_request request = {
 		.metrics = names, .nr_metrics = ARRAY_SIZE(names), .topdown_levels = 16,
 	};
-	struct pmux_count_plan plan;
+	struct pmux_stat_plan plan;
 
-	pmux_count_plan(&request, kinds, &plan);
-	pmux_count_plan_free(&plan);
+	pmux_stat_plan(&request, kinds, &plan);
+	pmux_stat_plan_free(&plan);
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		json_t *entry = pmux_manual_entry(kinds->kinds, names[i]);
+		json_t *entry = pmux_man_entry_json(kinds->kinds, names[i]);
 
 		assert(entry);
-		pmux_manual_print(entry, stdout);
+		pmux_man_entry_print(entry, stdout);
 		json_decref(entry);
 	}
 }
@@ -34,14 +34,14 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	int fd = memfd_create("telemetry", 0);
 	ssize_t written = write(fd, data, size);
-	struct pmux_kinds kinds = {};
+	struct pmux_core_types kinds = {};
 	char path[32];
 
 	assert(written == size);
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	if (!pmux_kinds_load(&kinds, path))
+	if (!pmux_core_types_load(&kinds, path))
 		use(&kinds);
-	pmux_kinds_free(&kinds);
+	pmux_core_types_free(&kinds);
 	close(fd);
 	return 0;
 }

@@ -7,16 +7,16 @@
 
 #include <kselftest_harness.h>
 
-static char *problems_of(struct pmux_survey survey)
+static char *problems_of(struct pmux_probe survey)
 {
 	if (!survey.has_module)
 		survey.device = pmux_cause_of_device(&survey.host, ENOENT);
-	return json_dumps(pmux_survey_problems(&survey), 0);
+	return json_dumps(pmux_probe_problems(&survey), 0);
 }
 
 TEST(secure_boot_keeps_the_module_out)
 {
-	const char *problems = problems_of((struct pmux_survey){
+	const char *problems = problems_of((struct pmux_probe){
 		.host = { .arm64 = true, .secure_boot = true, .signed_modules_only = true,
 			  .spe_device = true },
 	});
@@ -31,7 +31,7 @@ TEST(a_built_in_spe_driver_needs_a_reboot)
 	struct pmux_cpu_info cpu = {
 		.spe_block = ARMPMU_X_REASON_HELD_BY_DRIVER, .spe_driver = PMUX_SPE_DRIVER,
 	};
-	struct pmux_survey survey = {
+	struct pmux_probe survey = {
 		.host = { .arm64 = true, .spe_driver = true },
 		.machine = { .cpus = &cpu, .nr_cpus = 1 },
 	};
@@ -47,7 +47,7 @@ TEST(a_built_in_spe_driver_needs_a_reboot)
 
 TEST(a_core_that_needs_kpti_gets_a_warning_with_the_cure)
 {
-	EXPECT_CONTAINS(problems_of((struct pmux_survey){
+	EXPECT_CONTAINS(problems_of((struct pmux_probe){
 		.host = { .arm64 = true, .meltdown_kpti = true },
 	}), "kpti=off, but only if all users are trusted");
 }
@@ -59,12 +59,12 @@ TEST(a_guest_blames_the_hypervisor_only_for_what_the_core_may_have)
 	struct pmux_host guest = { .arm64 = true, .guest = true }, host = { .arm64 = true };
 
 	n1.spe_block = n1.brbe_block = ARMPMU_X_REASON_ABSENT;
-	EXPECT_STREQ("hypervisor", pmux_cause_of_block(&guest, &machine, ARMPMU_X_UNIT_SPE,
-						       n1.spe_block, 0).code);
-	EXPECT_STREQ("absent", pmux_cause_of_block(&guest, &machine, ARMPMU_X_UNIT_BRBE,
-						   n1.brbe_block, 0).code);
-	EXPECT_STREQ("absent", pmux_cause_of_block(&host, &machine, ARMPMU_X_UNIT_SPE,
-						   n1.spe_block, 0).code);
+	EXPECT_STREQ("hypervisor", pmux_cause_of_unavailable(&guest, &machine, ARMPMU_X_UNIT_SPE,
+							     n1.spe_block, 0).code);
+	EXPECT_STREQ("absent", pmux_cause_of_unavailable(&guest, &machine, ARMPMU_X_UNIT_BRBE,
+							 n1.brbe_block, 0).code);
+	EXPECT_STREQ("absent", pmux_cause_of_unavailable(&host, &machine, ARMPMU_X_UNIT_SPE,
+							 n1.spe_block, 0).code);
 }
 
 TEST_HARNESS_MAIN

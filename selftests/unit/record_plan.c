@@ -15,7 +15,7 @@ static struct pmux_plan plan;
 /* Plan "pmux record @line" for @count N1s, whose BRBE has @brbe_block. */
 static int plan_on(u32 count, u32 brbe_block, const char *line)
 {
-	static struct pmux_record_options options;
+	static struct pmux_record_args options;
 	static struct pmux_cpu_info cpus[192];
 	struct pmux_machine machine = { .cpus = cpus, .nr_cpus = count };
 	char *rest = pmux_format("record %s", line), **words = NULL;
@@ -25,8 +25,8 @@ static int plan_on(u32 count, u32 brbe_block, const char *line)
 	while (rest)
 		*pmux_array_push(words, nr_words) = strsep(&rest, " ");
 	*pmux_array_push(words, nr_words) = NULL;
-	options = (struct pmux_record_options){ .command = PMUX_COMMAND_RECORD };
-	ret = pmux_record_options_parse(&options, (int)nr_words - 1, words);
+	options = (struct pmux_record_args){ .command = PMUX_COMMAND_RECORD };
+	ret = pmux_record_args_parse(&options, (int)nr_words - 1, words);
 
 	options.request.target.cpus = (struct pmux_cpus){};
 	for (u32 cpu = 0; cpu < count; cpu++) {

@@ -253,20 +253,20 @@ static u64 digest_by_packets(const stream_t *self, unsigned int ops, bool by_sou
 
 static u64 digest_by_report(struct pmux_recording *recording, unsigned int ops, bool by_source)
 {
-	struct pmux_rank_options options = {
-		.mode = ops ? PMUX_RANK_MEMORY : PMUX_RANK_SAMPLES, .ops = ops,
+	struct pmux_hist_options options = {
+		.mode = ops ? PMUX_HIST_MEMORY : PMUX_HIST_SAMPLES, .ops = ops,
 	};
-	struct pmux_ranking ranking;
+	struct pmux_hists ranking;
 	u64 sum = 0;
 
 	pmux_sort_parse(&options.sort, by_source ? "source_code" : "pc");
-	pmux_rank(recording, &options, &ranking);
+	pmux_hists_build(recording, &options, &ranking);
 	for (size_t i = 0; i < ranking.events->row_count; i++) {
-		const struct pmux_row *row = &ranking.events->rows[i];
+		const struct pmux_hist_entry *row = &ranking.events->rows[i];
 
 		sum += digest(row->key[0], row->sums->samples, row->sums->weight);
 	}
-	pmux_ranking_free(&ranking);
+	pmux_hists_free(&ranking);
 	return sum;
 }
 

@@ -52,7 +52,7 @@ TEST(sets_have_the_events_of_windowsperf)
 		     rows_of("-m dtlb:u"));
 }
 
-static unsigned int general_counters_of(const struct pmux_count_plan *plan, unsigned int group)
+static unsigned int general_counters_of(const struct pmux_stat_plan *plan, unsigned int group)
 {
 	unsigned int count = 0;
 
@@ -68,7 +68,7 @@ TEST(each_formula_stays_in_one_group_that_fits)
 	for (size_t n = 0; pmux_core_name_at(n); n++) {
 		const struct pmux_core *core = pmux_core_named(pmux_core_name_at(n));
 		struct counting *counting = counting_new(core->midr, core->midr);
-		const struct pmux_count_plan *plan = &counting->plan;
+		const struct pmux_stat_plan *plan = &counting->plan;
 		char *line = "--topdown";
 
 		for (size_t i = 0; i < core->nr_metrics; i++)
@@ -124,7 +124,7 @@ TEST(a_group_fits_or_is_refused)
 TEST(levels_for_all)
 {
 	struct counting *counting = counting_new(MIDR_V3, MIDR_V3);
-	const struct pmux_count_plan *plan = &counting->plan;
+	const struct pmux_stat_plan *plan = &counting->plan;
 
 	ASSERT_EQ(0, counting_plan(counting, "--all-user -e r1,r2:k -m ipc"));
 	ASSERT_EQ(4, plan->nr_counters);

@@ -75,7 +75,7 @@ TEST(figures_take_the_right_partner)
 
 static const char *on_terminal(struct counting *counting)
 {
-	struct pmux_count_printer *printer = &counting->options.job.printer;
+	struct pmux_stat_printer *printer = &counting->options.job.printer;
 	struct pmux_result result = counting_result(counting);
 	static char text[4096];
 	int screen, line;
@@ -84,7 +84,7 @@ static const char *on_terminal(struct counting *counting)
 	if (openpty(&screen, &line, NULL, NULL, NULL))
 		abort();
 	printer->out = fdopen(line, "w");
-	pmux_count_print(printer, &result);
+	pmux_stat_print(printer, &result);
 	fclose(printer->out);
 	in = fdopen(screen, "r");
 	if (!in)

@@ -27,7 +27,7 @@ static char *caveats(const struct counting *counting)
 {
 	struct pmux_result result = counting_result(counting);
 
-	return SAID_BY(pmux_count_print_caveats(&counting->plan, &result));
+	return SAID_BY(pmux_stat_print_caveats(&counting->plan, &result));
 }
 
 TEST(a_third_of_the_time_is_scaled_and_marked)

@@ -5,14 +5,14 @@
 #include "report/quality.h"
 
 struct options {
-	struct pmux_reading reading;
+	struct pmux_report_args reading;
 	struct pmux_annotate_options annotate;
 };
 
 enum { OPT_LINES = PMUX_OPT_OWN, OPT_DISASSEMBLE, OPT_FULL };
 
 static const struct option known[] = {
-	PMUX_READING_LONG_OPTIONS,
+	PMUX_REPORT_ARGS_LONG_OPTIONS,
 	PMUX_ROWS_OPTION,
 	{ "lines", no_argument, NULL, OPT_LINES },
 	{ "disassemble", no_argument, NULL, OPT_DISASSEMBLE },
@@ -29,7 +29,7 @@ static const char help[] =
 	"      --lines          source lines only\n"
 	"      --full           also the stretches of a long function that have no samples\n";
 
-static int take(struct pmux_reading *reading, int option)
+static int take(struct pmux_report_args *reading, int option)
 {
 	struct pmux_annotate_options *annotate = &((struct options *)reading)->annotate;
 
@@ -40,7 +40,7 @@ static int take(struct pmux_reading *reading, int option)
 	return 0;
 }
 
-static int run(struct pmux_reading *reading, struct pmux_recording *recording, FILE *out)
+static int run(struct pmux_report_args *reading, struct pmux_recording *recording, FILE *out)
 {
 	struct pmux_annotate_options *annotate = &((struct options *)reading)->annotate;
 	int ret;
@@ -58,10 +58,10 @@ static int run(struct pmux_reading *reading, struct pmux_recording *recording, F
 
 int pmux_annotate_main(int argc, char **argv)
 {
-	static const struct pmux_reading_command command = {
+	static const struct pmux_report_args_command command = {
 		.name = "annotate",
 		.help = help,
-		.letters = PMUX_READING_SHORT_OPTIONS "d:",
+		.letters = PMUX_REPORT_ARGS_SHORT_OPTIONS "d:",
 		.options = known,
 		.takes_word = true,
 		.take = take,
@@ -69,5 +69,5 @@ int pmux_annotate_main(int argc, char **argv)
 	};
 	struct options options = { .annotate.disassemble = true };
 
-	return pmux_reading_main(&command, &options.reading, argc, argv);
+	return pmux_report_args_main(&command, &options.reading, argc, argv);
 }

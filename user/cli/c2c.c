@@ -10,14 +10,14 @@
 #include "util/message.h"
 
 struct options {
-	struct pmux_reading reading;
+	struct pmux_report_args reading;
 	u64 line_bytes, threshold;
 };
 
 enum { OPT_LINE_SIZE = PMUX_OPT_OWN, OPT_DOUBLE, OPT_THRESHOLD };
 
 static const struct option known[] = {
-	PMUX_READING_LONG_OPTIONS,
+	PMUX_REPORT_ARGS_LONG_OPTIONS,
 	PMUX_ROWS_OPTION,
 	{ "line-size", required_argument, NULL, OPT_LINE_SIZE },
 	{ "double-cl", no_argument, NULL, OPT_DOUBLE },
@@ -34,19 +34,19 @@ static const char help[] =
 	"      --line-size N    bytes in a line (64); --double-cl is 128\n"
 	"      --threshold N    contended samples that a line needs (3)\n";
 
-static int take(struct pmux_reading *reading, int option)
+static int take(struct pmux_report_args *reading, int option)
 {
 	struct options *options = (struct options *)reading;
 
 	if (option == OPT_LINE_SIZE)
-		return pmux_reading_number("--line-size", &options->line_bytes);
+		return pmux_report_args_number("--line-size", &options->line_bytes);
 	if (option == OPT_THRESHOLD)
-		return pmux_reading_number("--threshold", &options->threshold);
+		return pmux_report_args_number("--threshold", &options->threshold);
 	options->line_bytes = 2 * (u64)PMUX_CACHE_LINE_BYTES;
 	return 0;
 }
 
-static int settle(struct pmux_reading *reading)
+static int settle(struct pmux_report_args *reading)
 {
 	u64 bytes = ((struct options *)reading)->line_bytes;
 
@@ -56,30 +56,30 @@ static int settle(struct pmux_reading *reading)
 	return 0;
 }
 
-static int run(struct pmux_reading *reading, struct pmux_recording *recording, FILE *out)
+static int run(struct pmux_report_args *reading, struct pmux_recording *recording, FILE *out)
 {
 	const struct options *options = (struct options *)reading;
-	struct pmux_sharing_options wanted = {
+	struct pmux_c2c_options wanted = {
 		.line_bytes = options->line_bytes,
 		.threshold = options->threshold,
-		.most_lines = pmux_reading_rows(reading, PMUX_SHARING_LINES),
+		.most_lines = pmux_report_args_rows(reading, PMUX_C2C_LINES),
 	};
-	struct pmux_sharing sharing = pmux_sharing_find(recording, &wanted);
-	const char *caveat = pmux_sharing_caveat(&sharing);
+	struct pmux_c2c sharing = pmux_c2c_find(recording, &wanted);
+	const char *caveat = pmux_c2c_caveat(&sharing);
 
 	if (caveat)
 		pmux_warn("%s", caveat);
-	pmux_sharing_print(recording, &sharing, reading->format, out);
-	pmux_sharing_free(&sharing);
+	pmux_c2c_print(recording, &sharing, reading->format, out);
+	pmux_c2c_free(&sharing);
 	return 0;
 }
 
 int pmux_c2c_main(int argc, char **argv)
 {
-	static const struct pmux_reading_command command = {
+	static const struct pmux_report_args_command command = {
 		.name = "c2c",
 		.help = help,
-		.letters = PMUX_READING_SHORT_OPTIONS,
+		.letters = PMUX_REPORT_ARGS_SHORT_OPTIONS,
 		.options = known,
 		.take = take,
 		.settle = settle,
@@ -87,14 +87,14 @@ int pmux_c2c_main(int argc, char **argv)
 	};
 	struct options options = {
 		.line_bytes = PMUX_CACHE_LINE_BYTES,
-		.threshold = PMUX_SHARING_THRESHOLD,
+		.threshold = PMUX_C2C_THRESHOLD,
 	};
 
 	if (pmux_verb_take("report", argc, argv, command.letters, command.options))
-		return pmux_reading_main(&command, &options.reading, argc - 1, argv + 1);
+		return pmux_report_args_main(&command, &options.reading, argc - 1, argv + 1);
 	/* In "c2c -i record", the word is a file. */
 	if (pmux_verb_position(argc, argv, command.letters, command.options) < argc &&
 	    pmux_mem_take_record_verb(argc, argv))
 		return pmux_mem_record_main(argc, argv);
-	return pmux_reading_main(&command, &options.reading, argc, argv);
+	return pmux_report_args_main(&command, &options.reading, argc, argv);
 }

@@ -14,7 +14,7 @@
 
 struct listing {
 	const struct pmux_lookup_options *options;
-	const struct pmux_kind *kind;
+	const struct pmux_core_type *kind;
 	struct pmux_table table;
 };
 
@@ -28,7 +28,7 @@ static bool is_wanted(const struct listing *listing, const char *name)
 	return !*patterns;
 }
 
-static enum pmux_support event_support(const struct pmux_kind *kind, const char *name,
+static enum pmux_support event_support(const struct pmux_core_type *kind, const char *name,
 				       struct pmux_event *event)
 {
 	*event = (struct pmux_event){};
@@ -37,10 +37,10 @@ static enum pmux_support event_support(const struct pmux_kind *kind, const char 
 	if (event->kind != PMUX_EVENT_PMU)
 		return PMUX_SUPPORTED;
 	pmux_event_adapt(event, kind->pmceid);
-	return pmux_kind_support(kind, event);
+	return pmux_core_type_support(kind, event);
 }
 
-static bool has_metric(const struct pmux_kind *kind, const struct pmux_metric_info *metric)
+static bool has_metric(const struct pmux_core_type *kind, const struct pmux_metric_info *metric)
 {
 	struct pmux_formula formula;
 	bool has = !pmux_formula_parse(metric->formula, &formula);
@@ -147,7 +147,7 @@ static void list_metrics(struct listing *listing)
 	}
 }
 
-static bool has_group(const struct pmux_kind *kind, const struct pmux_group_info *group)
+static bool has_group(const struct pmux_core_type *kind, const struct pmux_group_info *group)
 {
 	char name[PMUX_MAX_NAME + 1];
 
@@ -176,7 +176,7 @@ static void list_groups(struct listing *listing)
 	}
 }
 
-static void print_heading(const struct pmux_kind *kind, const char *cpus)
+static void print_heading(const struct pmux_core_type *kind, const char *cpus)
 {
 	if (kind->probed)
 		pmux_print_line(stdout, PMUX_BOLD, "%s (MIDR %#" PRIx64 "), CPUs %s: %u counters",
@@ -187,7 +187,7 @@ static void print_heading(const struct pmux_kind *kind, const char *cpus)
 }
 
 /* Print one kind of core, or add it to @json. Returns the number of rows. */
-static size_t list_kind(const struct pmux_lookup_options *options, const struct pmux_kind *kind,
+static size_t list_kind(const struct pmux_lookup_options *options, const struct pmux_core_type *kind,
 			json_t *json)
 {
 	static const struct {
@@ -220,7 +220,7 @@ static size_t list_kind(const struct pmux_lookup_options *options, const struct 
 	return rows;
 }
 
-static int list_kinds(const struct pmux_lookup_options *options, const struct pmux_kinds *kinds)
+static int list_kinds(const struct pmux_lookup_options *options, const struct pmux_core_types *kinds)
 {
 	struct pmux_suggest suggest = { .typed = *options->words };
 	json_t *root = json_object(), *others = json_array();
@@ -256,15 +256,15 @@ int pmux_list_main(int argc, char **argv)
 		"or a glob.\n\n"
 		"  -v, --verbose         add numbers, formulas and the members of groups";
 	struct pmux_lookup_options options = {};
-	struct pmux_kinds kinds = {};
+	struct pmux_core_types kinds = {};
 	int status = EXIT_FAILURE;
 
 	if (pmux_lookup_options_parse(&options, usage, argc, argv))
 		return PMUX_EXIT_USAGE;
 	if (options.help)
 		return EXIT_SUCCESS;
-	if (!pmux_kinds_choose(&kinds, options.core, options.telemetry))
+	if (!pmux_core_types_choose(&kinds, options.core, options.telemetry))
 		status = list_kinds(&options, &kinds);
-	pmux_kinds_free(&kinds);
+	pmux_core_types_free(&kinds);
 	return status;
 }

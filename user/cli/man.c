@@ -9,20 +9,20 @@
 #include "events/names.h"
 #include "util/message.h"
 
-static void add_built_in(struct pmux_kinds *kinds)
+static void add_built_in(struct pmux_core_types *kinds)
 {
 	for (size_t i = 0; pmux_core_name_at(i); i++)
-		pmux_kinds_add_core(kinds, pmux_core_named(pmux_core_name_at(i)));
+		pmux_core_types_add_core(kinds, pmux_core_named(pmux_core_name_at(i)));
 }
 
 /* Look through @kinds from @first on, and take the first answer or all. */
-static size_t add_entries(json_t *entries, const struct pmux_kinds *kinds, size_t first, bool all,
+static size_t add_entries(json_t *entries, const struct pmux_core_types *kinds, size_t first, bool all,
 			  const char *name)
 {
 	size_t found = 0;
 
 	for (size_t i = first; i < kinds->count && (all || !found); i++) {
-		json_t *entry = pmux_manual_entry(&kinds->kinds[i], name);
+		json_t *entry = pmux_man_entry_json(&kinds->kinds[i], name);
 
 		if (!entry)
 			continue;
@@ -34,11 +34,11 @@ static size_t add_entries(json_t *entries, const struct pmux_kinds *kinds, size_
 	return found;
 }
 
-static int not_found(const struct pmux_kinds *kinds, const char *name, bool named_core)
+static int not_found(const struct pmux_core_types *kinds, const char *name, bool named_core)
 {
 	struct pmux_suggest suggest = { .typed = name };
 
-	pmux_for_each_kind(kind, kinds) {
+	pmux_for_each_core_type(kind, kinds) {
 		pmux_event_suggest(kind->core, &suggest);
 		pmux_metric_suggest(kind->core, &suggest);
 	}
@@ -51,8 +51,8 @@ static int not_found(const struct pmux_kinds *kinds, const char *name, bool name
 static int look_up(const struct pmux_lookup_options *options, char *word, json_t *entries)
 {
 	const char *core = strchr(word, '/') ? strsep(&word, "/") : options->core;
-	struct pmux_kinds kinds = {};
-	int ret = pmux_kinds_choose(&kinds, core, options->telemetry);
+	struct pmux_core_types kinds = {};
+	int ret = pmux_core_types_choose(&kinds, core, options->telemetry);
 
 	if (!ret && !add_entries(entries, &kinds, 0, false, word)) {
 		size_t searched = kinds.count;
@@ -62,7 +62,7 @@ static int look_up(const struct pmux_lookup_options *options, char *word, json_t
 		if (!add_entries(entries, &kinds, searched, true, word))
 			ret = not_found(&kinds, word, core);
 	}
-	pmux_kinds_free(&kinds);
+	pmux_core_types_free(&kinds);
 	return ret;
 }
 
@@ -74,7 +74,7 @@ static void print_entries(json_t *entries, bool json)
 	}
 	for (size_t i = 0; i < json_array_size(entries); i++) {
 		fputs(i ? "\n" : "", stdout);
-		pmux_manual_print(json_array_get(entries, i), stdout);
+		pmux_man_entry_print(json_array_get(entries, i), stdout);
 	}
 }
 

@@ -61,7 +61,7 @@ static bool uses(const struct pmux_metric_info *metric, const char *event)
 	return found;
 }
 
-static json_t *event_entry(const struct pmux_kind *kind, const struct pmux_event *event,
+static json_t *event_entry(const struct pmux_core_type *kind, const struct pmux_event *event,
 			   const struct pmux_event_info *info)
 {
 	static const char * const answers[] = {
@@ -75,7 +75,7 @@ static json_t *event_entry(const struct pmux_kind *kind, const struct pmux_event
 	json_object_set_new(entry, "code", pmux_json_address(info->code));
 	if (kind->probed)
 		json_object_set_new(entry, "supported",
-				    json_string(answers[pmux_kind_support(kind, event)]));
+				    json_string(answers[pmux_core_type_support(kind, event)]));
 	if (pmux_event_needs_spe(event))
 		json_object_set_new(entry, "note", json_string("It counts only while SPE runs."));
 	for (const struct pmux_alias *alias = pmux_aliases; alias->name; alias++)
@@ -116,7 +116,7 @@ static json_t *group_entry(const struct pmux_core *core, const struct pmux_group
 	return entry;
 }
 
-json_t *pmux_manual_entry(const struct pmux_kind *kind, const char *name)
+json_t *pmux_man_entry_json(const struct pmux_core_type *kind, const char *name)
 {
 	const struct pmux_core *core = kind->core;
 	const struct pmux_metric_info *metric = pmux_core_metric(core, name);
@@ -159,7 +159,7 @@ static void print_references(json_t *references, const char *title, FILE *out)
 	pmux_table_free(&table);
 }
 
-void pmux_manual_print(json_t *entry, FILE *out)
+void pmux_man_entry_print(json_t *entry, FILE *out)
 {
 	static const char * const parts[][2] = {
 		{ "code", "Number:" }, { "supported", "Here:" }, { "note", "Note:" },

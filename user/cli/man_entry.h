@@ -7,7 +7,7 @@
 #include "output/json.h"
 
 /* A new object, or NULL if @kind has nothing of this name. */
-json_t *pmux_manual_entry(const struct pmux_kind *kind, const char *name);
-void pmux_manual_print(json_t *entry, FILE *out);
+json_t *pmux_man_entry_json(const struct pmux_core_type *kind, const char *name);
+void pmux_man_entry_print(json_t *entry, FILE *out);
 
 #endif

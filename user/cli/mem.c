@@ -11,12 +11,12 @@
 #include "util/message.h"
 
 struct options {
-	struct pmux_reading reading;
+	struct pmux_report_args reading;
 	struct pmux_report_options report;
 };
 
 static const struct option known[] = {
-	PMUX_READING_LONG_OPTIONS,
+	PMUX_REPORT_ARGS_LONG_OPTIONS,
 	PMUX_ROWS_OPTION,
 	{ "sort", required_argument, NULL, 's' },
 	{ "type", required_argument, NULL, 't' },
@@ -57,7 +57,7 @@ static int take_types(unsigned int *ops)
 	return ret;
 }
 
-static int take(struct pmux_reading *reading, int option)
+static int take(struct pmux_report_args *reading, int option)
 {
 	struct pmux_report_options *report = &((struct options *)reading)->report;
 
@@ -67,22 +67,22 @@ static int take(struct pmux_reading *reading, int option)
 	return option == 's' ? pmux_sort_parse(&report->sort, optarg) : 0;
 }
 
-static int run(struct pmux_reading *reading, struct pmux_recording *recording, FILE *out)
+static int run(struct pmux_report_args *reading, struct pmux_recording *recording, FILE *out)
 {
 	struct pmux_report_options *report = &((struct options *)reading)->report;
 
 	report->ops = report->ops ?: 1U << PMUX_OP_LOAD | 1U << PMUX_OP_STORE;
 	report->format = reading->format;
-	report->rows = pmux_reading_rows(reading, PMUX_DEFAULT_ROWS);
+	report->rows = pmux_report_args_rows(reading, PMUX_DEFAULT_ROWS);
 	return pmux_report(recording, report, out);
 }
 
 int pmux_mem_main(int argc, char **argv)
 {
-	static const struct pmux_reading_command command = {
+	static const struct pmux_report_args_command command = {
 		.name = "mem report",
 		.help = help,
-		.letters = PMUX_READING_SHORT_OPTIONS "s:t:pn",
+		.letters = PMUX_REPORT_ARGS_SHORT_OPTIONS "s:t:pn",
 		.options = known,
 		.take = take,
 		.run = run,
@@ -90,7 +90,7 @@ int pmux_mem_main(int argc, char **argv)
 	struct options options = {};
 
 	if (pmux_verb_take("report", argc, argv, command.letters, command.options))
-		return pmux_reading_main(&command, &options.reading, argc - 1, argv + 1);
+		return pmux_report_args_main(&command, &options.reading, argc - 1, argv + 1);
 	if (pmux_mem_take_record_verb(argc, argv))
 		return pmux_mem_record_main(argc, argv);
 	if (argc > 1 && (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"))) {

@@ -173,7 +173,7 @@ static int explain_failure(const char *what, const char *right, int ret)
 	if (ret == -EPERM || ret == -EACCES)
 		return pmux_fail(-ret, "cannot %s: you are not permitted to, without %s\n"
 				 "  Run pmux with sudo, outside any user namespace.", what, right);
-	return pmux_diagnosis_fail(pmux_diagnose_device(-ret), -ret, "cannot %s", what);
+	return pmux_explanation_fail(pmux_explain_device(-ret), -ret, "cannot %s", what);
 }
 
 static int print_waiting(struct pmux_notices *notices, bool json)

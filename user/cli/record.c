@@ -10,12 +10,12 @@
 
 #define HOTTEST_ROWS 10
 
-static bool reports_in_full(const struct pmux_record_options *options)
+static bool reports_in_full(const struct pmux_record_args *options)
 {
 	return options->request.json || options->annotate || options->disassemble;
 }
 
-static bool has_report(const struct pmux_record_options *options,
+static bool has_report(const struct pmux_record_args *options,
 		       const struct pmux_recorder *recorder)
 {
 	if (recorder->writer.pipe)
@@ -23,7 +23,7 @@ static bool has_report(const struct pmux_record_options *options,
 	return reports_in_full(options) || (!options->request.quiet && recorder->has_samples);
 }
 
-static struct pmux_report_options closing_report(const struct pmux_record_options *options)
+static struct pmux_report_options closing_report(const struct pmux_record_args *options)
 {
 	struct pmux_report_options hottest = { .rows = HOTTEST_ROWS, .no_totals = true, .brief = true };
 
@@ -38,9 +38,9 @@ static struct pmux_report_options closing_report(const struct pmux_record_option
 	return hottest;
 }
 
-static int report(const struct pmux_record_options *options)
+static int report(const struct pmux_record_args *options)
 {
-	const struct pmux_request *request = &options->request;
+	const struct pmux_record_opts *request = &options->request;
 	struct pmux_input input = { .path = request->path, .symbol = options->symbol };
 	struct pmux_report_options wanted = closing_report(options);
 	/* A launched command owns standard output, unless JSON was asked for. */
@@ -58,7 +58,7 @@ static int report(const struct pmux_record_options *options)
 }
 
 /* A report names the recording's losses, so the recorder does that only where there is none. */
-static int conclude(const struct pmux_record_options *options, const struct pmux_recorder *recorder)
+static int conclude(const struct pmux_record_args *options, const struct pmux_recorder *recorder)
 {
 	bool reports = has_report(options, recorder);
 	int ret = reports ? report(options) : 0;
@@ -68,7 +68,7 @@ static int conclude(const struct pmux_record_options *options, const struct pmux
 	return ret;
 }
 
-static int run_plan(const struct pmux_record_options *options, const struct pmux_machine *machine,
+static int run_plan(const struct pmux_record_args *options, const struct pmux_machine *machine,
 		    const struct pmux_plan *plan)
 {
 	struct pmux_recorder recorder = {
@@ -86,7 +86,7 @@ static int run_plan(const struct pmux_record_options *options, const struct pmux
 	return recorder.exit_status ?: ret ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static int record(const struct pmux_record_options *options)
+static int record(const struct pmux_record_args *options)
 {
 	struct pmux_machine machine;
 	struct pmux_plan plan;
@@ -106,15 +106,15 @@ static int record(const struct pmux_record_options *options)
 
 static int command_main(enum pmux_record_command command, int argc, char **argv)
 {
-	struct pmux_record_options options = { .command = command, .request.arguments = argv };
+	struct pmux_record_args options = { .command = command, .request.arguments = argv };
 	int extra_words = command == PMUX_COMMAND_MEM_RECORD;	/* in the command's name */
 	int status = EXIT_SUCCESS;
 
-	if (pmux_record_options_parse(&options, argc - extra_words, argv + extra_words))
+	if (pmux_record_args_parse(&options, argc - extra_words, argv + extra_words))
 		status = PMUX_EXIT_USAGE;
 	else if (!options.help)
 		status = record(&options);
-	pmux_request_free(&options.request);
+	pmux_record_opts_free(&options.request);
 	return status;
 }
 

@@ -12,9 +12,9 @@ enum pmux_record_command {
 };
 
 /* Start from a struct that is zeroed but for @command and @request.arguments. */
-struct pmux_record_options {
+struct pmux_record_args {
 	enum pmux_record_command command;
-	struct pmux_request request;
+	struct pmux_record_opts request;
 	bool help;			/* it has been printed */
 	const char *program;		/* --pe_file */
 
@@ -28,7 +28,7 @@ struct pmux_record_options {
 };
 
 /* Failures are explained. Free options->request either way. */
-int pmux_record_options_parse(struct pmux_record_options *options, int argc, char **argv);
+int pmux_record_args_parse(struct pmux_record_args *options, int argc, char **argv);
 void pmux_record_print_help(enum pmux_record_command command);
 
 /* pmux_verb_take() for the "record" of "mem record" and "c2c record". */

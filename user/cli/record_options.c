@@ -73,7 +73,7 @@ static int parse_number(const char *option, u64 least, u64 most, u64 *number)
 	return 0;
 }
 
-static int set_only_level(struct pmux_request *request, u32 level)
+static int set_only_level(struct pmux_record_opts *request, u32 level)
 {
 	if (request->only_levels & ~level)
 		return pmux_fail(EINVAL, "choose one of --all-user and --all-kernel; both levels are the default");
@@ -82,7 +82,7 @@ static int set_only_level(struct pmux_request *request, u32 level)
 }
 
 /* These return 1 for an option that is not theirs. */
-static int take_what(struct pmux_request *request, int option)
+static int take_what(struct pmux_record_opts *request, int option)
 {
 	switch (option) {
 	case 'e':
@@ -117,13 +117,13 @@ static int take_what(struct pmux_request *request, int option)
 	return 1;
 }
 
-static int take_output(struct pmux_record_options *options, int option)
+static int take_output(struct pmux_record_args *options, int option)
 {
-	struct pmux_request *request = &options->request;
+	struct pmux_record_opts *request = &options->request;
 
 	switch (option) {
 	case 'm':
-		return pmux_request_ring_sizes(request, optarg, getpagesize());
+		return pmux_record_opts_ring_sizes(request, optarg, getpagesize());
 	case 'o':
 		request->path = optarg;
 		return 0;
@@ -150,7 +150,7 @@ static int take_output(struct pmux_record_options *options, int option)
 	return 1;
 }
 
-static int parse_access_types(struct pmux_record_options *options)
+static int parse_access_types(struct pmux_record_args *options)
 {
 	char *copy = pmux_strdup(optarg), *rest = copy;
 	int ret = 0;
@@ -169,7 +169,7 @@ static int parse_access_types(struct pmux_record_options *options)
 	return ret;
 }
 
-static int take_memory(struct pmux_record_options *options, int option)
+static int take_memory(struct pmux_record_args *options, int option)
 {
 	bool is_mem = options->command == PMUX_COMMAND_MEM_RECORD;
 
@@ -185,7 +185,7 @@ static int take_memory(struct pmux_record_options *options, int option)
 			       parse_number("--ldlat", 0, UINT16_MAX, &options->min_latency);
 }
 
-static int take_option(struct pmux_record_options *options, int option)
+static int take_option(struct pmux_record_args *options, int option)
 {
 	int ret;
 
@@ -209,9 +209,9 @@ static int take_option(struct pmux_record_options *options, int option)
 }
 
 /* Why the options do not go together, or NULL. */
-static const char *conflict(const struct pmux_record_options *options)
+static const char *conflict(const struct pmux_record_args *options)
 {
-	const struct pmux_request *request = &options->request;
+	const struct pmux_record_opts *request = &options->request;
 	bool reports = options->annotate || options->disassemble || request->json;
 
 	if (request->period && request->frequency)
@@ -227,9 +227,9 @@ static const char *conflict(const struct pmux_record_options *options)
 	return NULL;
 }
 
-static void add_memory_event(struct pmux_record_options *options)
+static void add_memory_event(struct pmux_record_args *options)
 {
-	struct pmux_request *request = &options->request;
+	struct pmux_record_opts *request = &options->request;
 	char *latency = pmux_format(",min_latency=%" PRIu64, options->min_latency);
 	bool both = options->loads == options->stores;
 
@@ -243,7 +243,7 @@ static void add_memory_event(struct pmux_record_options *options)
 }
 
 /* WindowsPerf's --pe_file. A command that is launched and followed is the target already. */
-static int find_program(struct pmux_record_options *options, bool has_command)
+static int find_program(struct pmux_record_args *options, bool has_command)
 {
 	struct pmux_target *target = &options->request.target;
 
@@ -259,18 +259,18 @@ bool pmux_mem_take_record_verb(int argc, char **argv)
 	return pmux_verb_take("record", argc, argv, MEMORY_LETTERS, long_options);
 }
 
-static const char *command_name(const struct pmux_record_options *options)
+static const char *command_name(const struct pmux_record_args *options)
 {
 	if (options->command != PMUX_COMMAND_MEM_RECORD)
 		return options->command == PMUX_COMMAND_SAMPLE ? "sample" : "record";
 	return strcasecmp(*options->request.arguments, "c2c") ? "mem record" : "c2c record";
 }
 
-int pmux_record_options_parse(struct pmux_record_options *options, int argc, char **argv)
+int pmux_record_args_parse(struct pmux_record_args *options, int argc, char **argv)
 {
 	bool is_mem = options->command == PMUX_COMMAND_MEM_RECORD;
 	const char *letters = is_mem ? MEMORY_LETTERS : COMMON_LETTERS PMUX_TARGET_SHORT_OPTIONS;
-	struct pmux_request *request = &options->request;
+	struct pmux_record_opts *request = &options->request;
 	const char *name = command_name(options);
 	const char *clash;
 	int option, ret;

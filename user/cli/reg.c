@@ -34,7 +34,7 @@ struct command {
 	char **words;
 	struct pmux_operand *operands;
 	size_t nr_operands;
-	struct pmux_access access;
+	struct pmux_reg_access access;
 };
 
 /* The functions of this file return an exit status. */
@@ -130,15 +130,15 @@ static int parse_names(struct command *command, bool to_write)
 static int read_registers(struct command *command)
 {
 	return parse_names(command, false) ?:
-	       status_of(begin(command) ?: pmux_access_read(&command->access, command->operands,
-							    command->nr_operands));
+	       status_of(begin(command) ?: pmux_reg_access_read(&command->access, command->operands,
+								command->nr_operands));
 }
 
 static int probe(struct command *command)
 {
 	return parse_names(command, true) ?:
-	       status_of(begin(command) ?: pmux_access_probe(&command->access, command->operands,
-							     command->nr_operands));
+	       status_of(begin(command) ?: pmux_reg_access_probe(&command->access, command->operands,
+								 command->nr_operands));
 }
 
 static int write_registers(struct command *command)
@@ -155,13 +155,13 @@ static int write_registers(struct command *command)
 		if (error)
 			return misuse(error);
 	}
-	return status_of(begin(command) ?: pmux_access_write(&command->access, command->operands,
-							     command->nr_operands));
+	return status_of(begin(command) ?: pmux_reg_access_write(&command->access, command->operands,
+								 command->nr_operands));
 }
 
 static int restore_registers(struct command *command)
 {
-	struct pmux_access *access = &command->access;
+	struct pmux_reg_access *access = &command->access;
 	struct pmux_cpus cpus = *access->cpus, restored = {};
 	char *title;
 
@@ -172,7 +172,7 @@ static int restore_registers(struct command *command)
 		int ret = pmux_raw_restore(&access->session, (int)cpu);
 
 		if (ret < 0)
-			return status_of(pmux_access_explain(access, ret, "cannot restore"));
+			return status_of(pmux_reg_access_explain(access, ret, "cannot restore"));
 		if (ret)
 			pmux_cpus_add(&restored, cpu);
 		if (ret && access->json)
@@ -188,15 +188,15 @@ static int restore_registers(struct command *command)
 
 static int dump(struct command *command)
 {
-	struct pmux_readings readings = {};
-	int ret = open_device(command) ?: pmux_access_dump(&command->access, &readings) ?:
+	struct pmux_reg_dump readings = {};
+	int ret = open_device(command) ?: pmux_reg_access_dump(&command->access, &readings) ?:
 		  pmux_bringup_redirect(&command->options);
 
 	if (!ret && command->access.json) {
 		json_decref(command->access.json);
-		command->access.json = pmux_readings_json(&readings);
+		command->access.json = pmux_reg_dump_json(&readings);
 	} else if (!ret) {
-		pmux_readings_print(&readings, stdout);
+		pmux_reg_dump_print(&readings, stdout);
 	}
 	free(readings.list);
 	return status_of(ret);
@@ -204,15 +204,15 @@ static int dump(struct command *command)
 
 /* One side of a diff: a CPU's number, a file, or with no @word the machine's @cpus. */
 static int load_side(struct command *command, const char *word, struct pmux_cpus cpus,
-		     struct pmux_readings *readings, struct pmux_diff_side *side)
+		     struct pmux_reg_dump *readings, struct pmux_diff_side *side)
 {
-	struct pmux_access access;
+	struct pmux_reg_access access;
 	u64 cpu;
 
 	*side = (struct pmux_diff_side){ .readings = readings };
 	if (word && (pmux_parse_u64(word, &cpu) || cpu >= PMUX_MAX_CPUS)) {
 		side->source = word;
-		return pmux_readings_load(readings, word);
+		return pmux_reg_dump_load(readings, word);
 	}
 	if (word) {
 		cpus = (struct pmux_cpus){};
@@ -222,7 +222,7 @@ static int load_side(struct command *command, const char *word, struct pmux_cpus
 		return -ENODEV;
 	access = command->access;
 	access.cpus = &cpus;
-	return pmux_access_dump(&access, readings);
+	return pmux_reg_access_dump(&access, readings);
 }
 
 /* Each of the machine's CPUs with the first; else two lone CPUs; else those of like number. */
@@ -254,7 +254,7 @@ static int pair_up(struct command *command, struct pmux_diff_side first,
 static int diff(struct command *command)
 {
 	json_t *diffs = json_incref(command->access.json) ?: json_array();
-	struct pmux_readings readings[2] = {};
+	struct pmux_reg_dump readings[2] = {};
 	struct pmux_diff_side first, second;
 	char **words = command->words;
 	int ret = load_side(command, words[0], *command->access.cpus, &readings[0], &first);
@@ -308,7 +308,7 @@ static int run(struct command *command)
 	ret = pmux_reg_script_parse(&script, text, size);
 	if (ret)
 		pmux_error("%s, line %u: %s", path, script.line, script.error);
-	ret = ret ?: begin(command) ?: pmux_access_run(&command->access, &script, path);
+	ret = ret ?: begin(command) ?: pmux_reg_access_run(&command->access, &script, path);
 	pmux_reg_script_free(&script);
 	free(text);
 	return status_of(ret);
@@ -351,7 +351,7 @@ static int run_subcommand(struct command *command, const struct subcommand *subc
 		options->cpus = (struct pmux_cpus){};
 		pmux_cpus_add(&options->cpus, first_cpu);
 	}
-	command->access = (struct pmux_access){
+	command->access = (struct pmux_reg_access){
 		.cpus = &options->cpus,
 		.flags = options->given & PMUX_OPTION_FORCE ? ARMPMU_X_RAW_FORCE : 0,
 		.verbose = options->given & PMUX_OPTION_VERBOSE,

@@ -14,7 +14,7 @@
 #include "util/message.h"
 
 struct options {
-	struct pmux_reading reading;
+	struct pmux_report_args reading;
 	struct pmux_report_options report;
 	const char *html;
 	bool folded, header_only;
@@ -37,7 +37,7 @@ enum {
 };
 
 static const struct option known[] = {
-	PMUX_READING_LONG_OPTIONS,
+	PMUX_REPORT_ARGS_LONG_OPTIONS,
 	PMUX_ROWS_OPTION,
 	{ "sort", required_argument, NULL, 's' },
 	{ "html", required_argument, NULL, OPT_HTML },
@@ -135,7 +135,7 @@ static int take_call_graph(struct options *options, const char *typed)
 	return ret;
 }
 
-static int take(struct pmux_reading *reading, int option)
+static int take(struct pmux_report_args *reading, int option)
 {
 	struct options *options = (struct options *)reading;
 	struct pmux_report_options *report = &options->report;
@@ -198,14 +198,14 @@ static bool shows_only_names(const struct options *options)
 	return !options->html && !options->report.annotate && !options->reading.input.raw;
 }
 
-static int settle(struct pmux_reading *reading)
+static int settle(struct pmux_report_args *reading)
 {
 	struct options *options = (struct options *)reading;
 	const char *clash;
 
 	/* getopt leaves the argument of "-g none" for a word of its own. */
 	if (reading->word && !options->bare_call_graph)
-		return pmux_reading_reject_word("report", reading->word);
+		return pmux_report_args_reject_word("report", reading->word);
 	if (reading->word && take_call_graph(options, reading->word))
 		return -EINVAL;
 	clash = conflict(options);
@@ -215,11 +215,11 @@ static int settle(struct pmux_reading *reading)
 	reading->only_names = shows_only_names(options);
 	options->report.call_limit = options->report.call_limit ?: options->report.row_limit;
 	options->report.format = reading->format;
-	options->report.rows = pmux_reading_rows(reading, PMUX_DEFAULT_ROWS);
+	options->report.rows = pmux_report_args_rows(reading, PMUX_DEFAULT_ROWS);
 	return 0;
 }
 
-static void print_header(const struct pmux_reading *reading, const struct pmux_perf_file *file,
+static void print_header(const struct pmux_report_args *reading, const struct pmux_perf_file *file,
 			 FILE *out)
 {
 	if (reading->format == PMUX_FORMAT_JSON)
@@ -228,10 +228,10 @@ static void print_header(const struct pmux_reading *reading, const struct pmux_p
 		pmux_header_print(file, out);
 }
 
-static int run(struct pmux_reading *reading, struct pmux_recording *recording, FILE *out)
+static int run(struct pmux_report_args *reading, struct pmux_recording *recording, FILE *out)
 {
 	const struct options *options = (struct options *)reading;
-	struct pmux_stacks stacks;
+	struct pmux_calltree stacks;
 
 	if (options->header_only) {
 		/* No sample is read, so it is not the filters that leave none. */
@@ -242,8 +242,8 @@ static int run(struct pmux_reading *reading, struct pmux_recording *recording, F
 	if (options->html) {
 		pmux_html_report(recording, out);
 	} else if (options->folded) {
-		stacks = pmux_stacks_build(recording);
-		pmux_stacks_print_folded(&stacks, out);
+		stacks = pmux_calltree_build(recording);
+		pmux_calltree_print_folded(&stacks, out);
 		free(stacks.nodes);
 	} else {
 		return pmux_report(recording, &options->report, out);
@@ -254,10 +254,10 @@ static int run(struct pmux_reading *reading, struct pmux_recording *recording, F
 
 int pmux_report_main(int argc, char **argv)
 {
-	static const struct pmux_reading_command command = {
+	static const struct pmux_report_args_command command = {
 		.name = "report",
 		.help = help,
-		.letters = PMUX_READING_SHORT_OPTIONS "s:d:g::bn",
+		.letters = PMUX_REPORT_ARGS_SHORT_OPTIONS "s:d:g::bn",
 		.options = known,
 		.takes_word = true,
 		.take = take,
@@ -266,5 +266,5 @@ int pmux_report_main(int argc, char **argv)
 	};
 	struct options options = {};
 
-	return pmux_reading_main(&command, &options.reading, argc, argv);
+	return pmux_report_args_main(&command, &options.reading, argc, argv);
 }

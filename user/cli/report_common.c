@@ -17,27 +17,27 @@ static const char output_help[] =
 	"  -o, --output FILE    write there, and not to standard output; a file that\n"
 	"                       can hold addresses is for its owner alone\n";
 
-int pmux_reading_number(const char *name, u64 *value)
+int pmux_report_args_number(const char *name, u64 *value)
 {
 	if (pmux_parse_u64(optarg, value))
 		return pmux_fail(EINVAL, "%s takes a whole number, not '%s'", name, optarg);
 	return 0;
 }
 
-int pmux_reading_reject_word(const char *command, const char *word)
+int pmux_report_args_reject_word(const char *command, const char *word)
 {
 	return pmux_fail(EINVAL, "'pmux %s' does not take '%s'; name a recording with -i FILE",
 			 command, word);
 }
 
-size_t pmux_reading_rows(const struct pmux_reading *reading, size_t usual)
+size_t pmux_report_args_rows(const struct pmux_report_args *reading, size_t usual)
 {
 	if (reading->has_rows)
 		return reading->rows;
 	return reading->format == PMUX_FORMAT_TEXT ? usual : 0;
 }
 
-static int choose_format(struct pmux_reading *reading, enum pmux_format format)
+static int choose_format(struct pmux_report_args *reading, enum pmux_format format)
 {
 	if (reading->format != PMUX_FORMAT_TEXT && reading->format != format)
 		return pmux_fail(EINVAL, "choose one of --json and --csv");
@@ -45,7 +45,7 @@ static int choose_format(struct pmux_reading *reading, enum pmux_format format)
 	return 0;
 }
 
-static int take_option(const struct pmux_reading_command *command, struct pmux_reading *reading,
+static int take_option(const struct pmux_report_args_command *command, struct pmux_report_args *reading,
 		       int option)
 {
 	int ret;
@@ -62,7 +62,7 @@ static int take_option(const struct pmux_reading_command *command, struct pmux_r
 		return choose_format(reading, PMUX_FORMAT_CSV);
 	case PMUX_OPT_ROWS:
 		reading->has_rows = true;
-		return pmux_reading_number("--rows", &reading->rows);
+		return pmux_report_args_number("--rows", &reading->rows);
 	default:
 		ret = pmux_input_option(&reading->input, option, optarg);
 		return ret == -ENOENT ? command->take(reading, option) : ret;
@@ -70,7 +70,7 @@ static int take_option(const struct pmux_reading_command *command, struct pmux_r
 }
 
 /* 1 if help was asked for. */
-static int parse(const struct pmux_reading_command *command, struct pmux_reading *reading, int argc,
+static int parse(const struct pmux_report_args_command *command, struct pmux_report_args *reading, int argc,
 		 char **argv)
 {
 	int option, ret;
@@ -85,7 +85,7 @@ static int parse(const struct pmux_reading_command *command, struct pmux_reading
 	if (command->takes_word && optind < argc)
 		reading->word = argv[optind++];
 	if (optind < argc)
-		return pmux_reading_reject_word(command->name, argv[optind]);
+		return pmux_report_args_reject_word(command->name, argv[optind]);
 	return command->settle ? command->settle(reading) : 0;
 }
 
@@ -113,7 +113,7 @@ static bool is_same_file(const char *left, const char *right)
 	return !stat(left, &a) && !stat(right, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-static int run_to_file(const struct pmux_reading_command *command, struct pmux_reading *reading,
+static int run_to_file(const struct pmux_report_args_command *command, struct pmux_report_args *reading,
 		       struct pmux_recording *recording)
 {
 	const char *path = reading->output;
@@ -130,8 +130,8 @@ static int run_to_file(const struct pmux_reading_command *command, struct pmux_r
 	return pmux_output_file_close(&file, !ret) ?: ret;
 }
 
-int pmux_reading_main(const struct pmux_reading_command *command, struct pmux_reading *reading,
-		      int argc, char **argv)
+int pmux_report_args_main(const struct pmux_report_args_command *command, struct pmux_report_args *reading,
+			  int argc, char **argv)
 {
 	struct pmux_recording *recording;
 	int ret = parse(command, reading, argc, argv);

@@ -7,7 +7,7 @@
 #include "profile/recording.h"
 
 /* Each command's options begin with this, so its callbacks can cast. */
-struct pmux_reading {
+struct pmux_report_args {
 	struct pmux_input input;
 	enum pmux_format format;
 	const char *output;		/* NULL is standard output */
@@ -24,9 +24,9 @@ enum {
 	PMUX_OPT_OWN,			/* the first of a command's own */
 };
 
-#define PMUX_READING_SHORT_OPTIONS PMUX_INPUT_SHORT_OPTIONS "o:h"
+#define PMUX_REPORT_ARGS_SHORT_OPTIONS PMUX_INPUT_SHORT_OPTIONS "o:h"
 
-#define PMUX_READING_LONG_OPTIONS				\
+#define PMUX_REPORT_ARGS_LONG_OPTIONS				\
 	PMUX_INPUT_LONG_OPTIONS,				\
 	{ "output", required_argument, NULL, 'o' },		\
 	{ "json", no_argument, NULL, PMUX_OPT_JSON },		\
@@ -36,29 +36,29 @@ enum {
 #define PMUX_ROWS_OPTION { "rows", required_argument, NULL, PMUX_OPT_ROWS }
 
 /* The callbacks return 0, or explain and return -errno. */
-struct pmux_reading_command {
+struct pmux_report_args_command {
 	const char *name;
 	const char *help;
 	const char *letters;
 	const struct option *options;
 	bool takes_word;
 	/* Take one of the command's own options, with optarg. */
-	int (*take)(struct pmux_reading *reading, int option);
+	int (*take)(struct pmux_report_args *reading, int option);
 	/* Check the options as a whole. May be NULL. */
-	int (*settle)(struct pmux_reading *reading);
-	int (*run)(struct pmux_reading *reading, struct pmux_recording *recording, FILE *out);
+	int (*settle)(struct pmux_report_args *reading);
+	int (*run)(struct pmux_report_args *reading, struct pmux_recording *recording, FILE *out);
 };
 
 /* Returns the exit status. */
-int pmux_reading_main(const struct pmux_reading_command *command, struct pmux_reading *reading,
-		      int argc, char **argv);
+int pmux_report_args_main(const struct pmux_report_args_command *command, struct pmux_report_args *reading,
+			  int argc, char **argv);
 
 /* What --rows says; or else @usual for text, and all (0) for the other formats. */
-size_t pmux_reading_rows(const struct pmux_reading *reading, size_t usual);
+size_t pmux_report_args_rows(const struct pmux_report_args *reading, size_t usual);
 /* Fail, because of an argument that is no option. */
-int pmux_reading_reject_word(const char *command, const char *word);
+int pmux_report_args_reject_word(const char *command, const char *word);
 /* optarg, as the number that option @name takes. */
-int pmux_reading_number(const char *name, u64 *value);
+int pmux_report_args_number(const char *name, u64 *value);
 
 /* The lines of --help that list the sort keys. */
 #define PMUX_SORT_KEYS_HELP								\

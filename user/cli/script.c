@@ -11,7 +11,7 @@
 #include "util/suggest.h"
 
 struct options {
-	struct pmux_reading reading;
+	struct pmux_report_args reading;
 	struct pmux_script_options script;
 	bool dump, has_fields, header;
 };
@@ -19,7 +19,7 @@ struct options {
 enum { OPT_INCIDENTS = PMUX_OPT_OWN, OPT_HEADER };
 
 static const struct option known[] = {
-	PMUX_READING_LONG_OPTIONS,
+	PMUX_REPORT_ARGS_LONG_OPTIONS,
 	{ "dump-raw-trace", no_argument, NULL, 'D' },
 	{ "fields", required_argument, NULL, 'F' },
 	{ "hide-call-graph", no_argument, NULL, 'G' },
@@ -105,7 +105,7 @@ static int take_fields(u32 *fields)
 	return ret;
 }
 
-static int take(struct pmux_reading *reading, int option)
+static int take(struct pmux_report_args *reading, int option)
 {
 	struct options *options = (struct options *)reading;
 
@@ -117,7 +117,7 @@ static int take(struct pmux_reading *reading, int option)
 	return option == 'F' ? take_fields(&options->script.fields) : 0;
 }
 
-static int settle(struct pmux_reading *reading)
+static int settle(struct pmux_report_args *reading)
 {
 	struct options *options = (struct options *)reading;
 	const struct pmux_input *input = &reading->input;
@@ -139,7 +139,7 @@ static int settle(struct pmux_reading *reading)
 	return 0;
 }
 
-static int run(struct pmux_reading *reading, struct pmux_recording *recording, FILE *out)
+static int run(struct pmux_report_args *reading, struct pmux_recording *recording, FILE *out)
 {
 	const struct options *options = (struct options *)reading;
 
@@ -153,10 +153,10 @@ static int run(struct pmux_reading *reading, struct pmux_recording *recording, F
 
 int pmux_script_main(int argc, char **argv)
 {
-	static const struct pmux_reading_command command = {
+	static const struct pmux_report_args_command command = {
 		.name = "script",
 		.help = help,
-		.letters = PMUX_READING_SHORT_OPTIONS "DF:G",
+		.letters = PMUX_REPORT_ARGS_SHORT_OPTIONS "DF:G",
 		.options = known,
 		.take = take,
 		.settle = settle,
@@ -164,5 +164,5 @@ int pmux_script_main(int argc, char **argv)
 	};
 	struct options options = { .script.fields = PMUX_DEFAULT_FIELDS };
 
-	return pmux_reading_main(&command, &options.reading, argc, argv);
+	return pmux_report_args_main(&command, &options.reading, argc, argv);
 }

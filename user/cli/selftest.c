@@ -58,14 +58,14 @@ static int select_tests(struct selection *selection, const struct pmux_bringup_o
 /* Without the rights, say so once, and not for each test. */
 static int check_rights(unsigned int cpu)
 {
-	struct pmux_access access = {};
+	struct pmux_reg_access access = {};
 	int ret = pmux_session_open(&access.session);
 
 	if (ret)
 		return ret;
 	ret = pmux_raw_check_rights(&access.session, cpu);
 	if (ret)
-		pmux_access_explain(&access, ret, "cannot run self-tests");
+		pmux_reg_access_explain(&access, ret, "cannot run self-tests");
 	pmux_session_close(&access.session);
 	return ret;
 }

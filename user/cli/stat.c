@@ -13,8 +13,8 @@ struct stat_command {
 	struct pmux_stat_options options;
 	struct pmux_machine machine;	/* has no CPUs if the module did not answer */
 	int machine_error;
-	struct pmux_kinds kinds;
-	struct pmux_count_plan plan;
+	struct pmux_core_types kinds;
+	struct pmux_stat_plan plan;
 	struct pmux_metric_columns columns;
 	struct pmux_topology *topology;
 	struct armpmu_x_spe_config spe;
@@ -27,11 +27,11 @@ static int learn_cores(struct stat_command *command)
 
 	command->machine_error = -pmux_machine_probe(&command->machine);
 	if (!command->machine_error)
-		pmux_kinds_add_machine(&command->kinds, &command->machine,
-				       &command->options.target.cpus);
+		pmux_core_types_add_machine(&command->kinds, &command->machine,
+					    &command->options.target.cpus);
 	if (!command->kinds.count)
-		return pmux_kinds_choose(&command->kinds, NULL, telemetry);
-	return telemetry ? pmux_kinds_load(&command->kinds, telemetry) : 0;
+		return pmux_core_types_choose(&command->kinds, NULL, telemetry);
+	return telemetry ? pmux_core_types_load(&command->kinds, telemetry) : 0;
 }
 
 static int check_pmu(const struct stat_command *command)
@@ -41,20 +41,20 @@ static int check_pmu(const struct stat_command *command)
 	const struct pmux_cpu_info *first;
 
 	if (command->machine_error)
-		return pmux_diagnosis_fail(pmux_diagnose_device(command->machine_error),
-					   command->machine_error, "cannot count");
+		return pmux_explanation_fail(pmux_explain_device(command->machine_error),
+					     command->machine_error, "cannot count");
 	for (size_t i = 0; i < machine->nr_cpus; i++)
 		if (pmux_cpus_has(cpus, machine->cpus[i].cpu) && !machine->cpus[i].pmu_block)
 			return 0;
 	first = pmux_machine_first(machine, cpus);
-	return pmux_diagnosis_fail(pmux_diagnose_block(ARMPMU_X_UNIT_PMU, first->pmu_block,
+	return pmux_explanation_fail(pmux_explain_unit(ARMPMU_X_UNIT_PMU, first->pmu_block,
 						       (int)first->cpu),
-				   EOPNOTSUPP, "cannot count");
+				     EOPNOTSUPP, "cannot count");
 }
 
 static int check_hardware(const struct stat_command *command)
 {
-	const struct pmux_count_plan *plan = &command->plan;
+	const struct pmux_stat_plan *plan = &command->plan;
 	bool wanted = plan->spe, counted = false;
 
 	for (size_t i = 0; i < plan->nr_counters; i++) {
@@ -115,7 +115,7 @@ static int run_stat(struct stat_command *command, int argc, char **argv)
 		return EXIT_SUCCESS;
 	if (learn_cores(command))
 		return EXIT_FAILURE;
-	if (pmux_count_plan(&options->request, &command->kinds, &command->plan))
+	if (pmux_stat_plan(&options->request, &command->kinds, &command->plan))
 		return PMUX_EXIT_USAGE;
 	if (check_hardware(command) || configure_spe(command))
 		return EXIT_FAILURE;
@@ -126,7 +126,7 @@ static int run_stat(struct stat_command *command, int argc, char **argv)
 	options->job.setup.plan = &command->plan;
 	options->job.printer.plan = &command->plan;
 	options->job.csv.plan = &command->plan;
-	return pmux_count_run(&options->job);
+	return pmux_stat_run(&options->job);
 }
 
 int pmux_stat_main(int argc, char **argv)
@@ -136,8 +136,8 @@ int pmux_stat_main(int argc, char **argv)
 
 	free(command.topology);
 	pmux_metric_columns_free(&command.columns);
-	pmux_count_plan_free(&command.plan);
-	pmux_kinds_free(&command.kinds);
+	pmux_stat_plan_free(&command.plan);
+	pmux_core_types_free(&command.kinds);
 	pmux_machine_free(&command.machine);
 	pmux_stat_options_free(&command.options);
 	return status;

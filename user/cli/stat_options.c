@@ -110,7 +110,7 @@ static int parse_interval(const char *text, u64 *interval)
 	return ret;
 }
 
-static int choose_breakdown(struct pmux_count_setup *setup, enum pmux_breakdown by)
+static int choose_breakdown(struct pmux_stat_setup *setup, enum pmux_breakdown by)
 {
 	if (setup->by && setup->by != by)
 		return pmux_fail(EINVAL, "choose one of --per-cpu, --per-core and --per-thread");
@@ -121,7 +121,7 @@ static int choose_breakdown(struct pmux_count_setup *setup, enum pmux_breakdown 
 /* These return 1 for an option that is not theirs. */
 static int take_what(struct pmux_stat_options *options, int option)
 {
-	struct pmux_count_request *request = &options->request;
+	struct pmux_stat_request *request = &options->request;
 	u64 levels = MAX_TOPDOWN_LEVELS;
 
 	switch (option) {
@@ -160,7 +160,7 @@ static int take_what(struct pmux_stat_options *options, int option)
 
 static int take_when(struct pmux_stat_options *options, int option)
 {
-	struct pmux_schedule *schedule = &options->job.schedule;
+	struct pmux_intervals *schedule = &options->job.schedule;
 
 	switch (option) {
 	case 'D':
@@ -184,7 +184,7 @@ static int take_when(struct pmux_stat_options *options, int option)
 
 static int take_output(struct pmux_stat_options *options, int option)
 {
-	struct pmux_count_job *job = &options->job;
+	struct pmux_stat_job *job = &options->job;
 
 	switch (option) {
 	case 'A':
@@ -234,7 +234,7 @@ static int take_option(struct pmux_stat_options *options, int option)
 /* Why the options do not go together, or NULL. */
 static const char *conflict(const struct pmux_stat_options *options)
 {
-	const struct pmux_schedule *schedule = &options->job.schedule;
+	const struct pmux_intervals *schedule = &options->job.schedule;
 	bool per_thread = options->job.setup.by == PMUX_PER_THREAD;
 	bool timed = options->timeline || schedule->round;
 
@@ -262,7 +262,7 @@ static const char *conflict(const struct pmux_stat_options *options)
 }
 
 /* A launched command owns standard output, unless data for a script was asked for. */
-static void choose_output(struct pmux_count_printer *printer, const char *path, bool has_command)
+static void choose_output(struct pmux_stat_printer *printer, const char *path, bool has_command)
 {
 	if (!path)
 		printer->out = has_command && printer->form == PMUX_COUNT_TEXT ? stderr : stdout;
@@ -303,11 +303,11 @@ static char *expand_csv_path(const char *pattern, const struct pmux_cpus *cpus)
 /* The file takes the place of standard output for a timeline, and is a copy beside other output. */
 static void choose_csv_output(struct pmux_stat_options *options)
 {
-	struct pmux_count_job *job = &options->job;
+	struct pmux_stat_job *job = &options->job;
 	bool alone = job->printer.form == PMUX_COUNT_TIMELINE && !options->output;
 
 	options->csv_path = expand_csv_path(options->csv_pattern, &options->target.cpus);
-	*(alone ? &job->printer : &job->csv) = (struct pmux_count_printer){
+	*(alone ? &job->printer : &job->csv) = (struct pmux_stat_printer){
 		.form = PMUX_COUNT_TIMELINE,
 		.separator = job->printer.separator,
 		.timed = job->printer.timed,
@@ -317,8 +317,8 @@ static void choose_csv_output(struct pmux_stat_options *options)
 
 static void settle(struct pmux_stat_options *options)
 {
-	struct pmux_count_printer *printer = &options->job.printer;
-	struct pmux_schedule *schedule = &options->job.schedule;
+	struct pmux_stat_printer *printer = &options->job.printer;
+	struct pmux_intervals *schedule = &options->job.schedule;
 
 	if (options->timeline && !schedule->round) {
 		schedule->round = options->target.timeout ?: TIMELINE_ROUND;

@@ -6,9 +6,9 @@
 #include "stat/interval.h"
 
 struct pmux_stat_options {
-	struct pmux_count_request request;
+	struct pmux_stat_request request;
 	struct pmux_target target;
-	struct pmux_count_job job;
+	struct pmux_stat_job job;
 	const char *telemetry, *output;
 	const char *csv_pattern;	/* of --output-csv, as typed */
 	char *csv_path;

@@ -7,7 +7,7 @@
 #include "device/host.h"
 #include "device/machine.h"
 
-static inline u32 pmux_cpu_block(const struct pmux_cpu_info *cpu, u32 unit)
+static inline u32 pmux_cpu_unavailable_reason(const struct pmux_cpu_info *cpu, u32 unit)
 {
 	if (unit == ARMPMU_X_UNIT_SPE)
 		return cpu->spe_block;
@@ -15,15 +15,15 @@ static inline u32 pmux_cpu_block(const struct pmux_cpu_info *cpu, u32 unit)
 }
 
 /* The text is the cause, then a newline and the cure if there is one. */
-__printf(2, 3) struct pmux_diagnosis pmux_diagnosis_of(const char *code, const char *format, ...);
+__printf(2, 3) struct pmux_explanation pmux_explanation_of(const char *code, const char *format, ...);
 
-struct pmux_diagnosis pmux_cause_of_device(const struct pmux_host *host, int error);
-struct pmux_diagnosis pmux_cause_of_perf_event(const struct pmux_host *host, int error);
+struct pmux_explanation pmux_cause_of_device(const struct pmux_host *host, int error);
+struct pmux_explanation pmux_cause_of_perf_event(const struct pmux_host *host, int error);
 /* @machine is zeroed if the module is not loaded. Nothing, for a reason that is no block. */
-struct pmux_diagnosis pmux_cause_of_block(const struct pmux_host *host,
-					  const struct pmux_machine *machine, u32 unit, u32 reason,
-					  int cpu);
+struct pmux_explanation pmux_cause_of_unavailable(const struct pmux_host *host,
+						  const struct pmux_machine *machine, u32 unit, u32 reason,
+						  int cpu);
 /* Session @id has @unit. */
-struct pmux_diagnosis pmux_cause_of_clash(u32 unit, u64 id);
+struct pmux_explanation pmux_cause_of_clash(u32 unit, u64 id);
 
 #endif

@@ -6,29 +6,29 @@
 #include "armpmu_x.h"
 #include "util/base.h"
 
-struct pmux_diagnosis {
+struct pmux_explanation {
 	const char *code;	/* for scripts, such as "kpti"; NULL if nothing is wrong */
 	char cause[512];
 	char cure[512];		/* may be empty */
 };
 
 /* Opening the device failed with errno @error. Pass ENOENT if the netlink family is missing. */
-struct pmux_diagnosis pmux_diagnose_device(int error);
+struct pmux_explanation pmux_explain_device(int error);
 /* A call failed with errno @error, and ARMPMU_X_GET_REFUSAL gave @refusal. */
-struct pmux_diagnosis pmux_diagnose_refusal(int error, const struct armpmu_x_refusal *refusal);
+struct pmux_explanation pmux_explain_error(int error, const struct armpmu_x_refusal *refusal);
 /* @unit (one ARMPMU_X_UNIT_*) is blocked on @cpu for @reason, as netlink reports it. */
-struct pmux_diagnosis pmux_diagnose_block(u32 unit, u32 reason, int cpu);
+struct pmux_explanation pmux_explain_unit(u32 unit, u32 reason, int cpu);
 /* perf_event_open() of a software event failed with errno @error. */
-struct pmux_diagnosis pmux_diagnose_perf_event(int error);
+struct pmux_explanation pmux_explain_perf_event(int error);
 
 /*
  * Print "WHAT: CAUSE" and then the cure, as an error, and return -@error:
  *
- *	return pmux_diagnosis_fail(pmux_diagnose_device(errno), errno, "cannot count");
+ *	return pmux_explanation_fail(pmux_explain_device(errno), errno, "cannot count");
  */
-__printf(3, 4) int pmux_diagnosis_fail(struct pmux_diagnosis diagnosis, int error,
-				       const char *what, ...);
+__printf(3, 4) int pmux_explanation_fail(struct pmux_explanation diagnosis, int error,
+					 const char *what, ...);
 /* The same as a warning, for a run that goes on without the feature. */
-__printf(2, 3) void pmux_diagnosis_warn(struct pmux_diagnosis diagnosis, const char *what, ...);
+__printf(2, 3) void pmux_explanation_warn(struct pmux_explanation diagnosis, const char *what, ...);
 
 #endif

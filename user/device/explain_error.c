@@ -50,102 +50,102 @@ static const struct {
 	  "the hardware did not keep the buffer's pointer or limit as written, so the buffer was left off and the batch ended there\n'pmux reg probe PMBPTR_EL1 PMBLIMITR_EL1' shows the bits that it keeps." },
 };
 
-static struct pmux_diagnosis with_detail(u32 reason, u64 detail)
+static struct pmux_explanation with_detail(u32 reason, u64 detail)
 {
 	switch (reason) {
 	case ARMPMU_X_REASON_MEMLOCK:
-		return pmux_diagnosis_of("memlock",
+		return pmux_explanation_of("memlock",
 			"the rings need more locked memory than the %" PRIu64 " KiB that you may have\n"
 			"Raise 'ulimit -l', or ask for smaller rings with -m.", detail / 1024);
 	case ARMPMU_X_REASON_MEMORY_CAP:
-		return pmux_diagnosis_of("memory-cap",
+		return pmux_explanation_of("memory-cap",
 			"the rings need more than the %" PRIu64 " KiB that the module allows\n"
 			"Ask for smaller rings with -m, or for fewer CPUs.", detail / 1024);
 	case ARMPMU_X_REASON_GROUP_TOO_BIG:
-		return pmux_diagnosis_of("group-too-big",
+		return pmux_explanation_of("group-too-big",
 			"the group does not fit in this CPU's %" PRIu64 " counters\n"
 			"Split it into smaller groups.", detail);
 	case ARMPMU_X_REASON_SPE_EVENT_FILTER:
 	case ARMPMU_X_REASON_SPE_INV_EVENT_FILTER:
-		return pmux_diagnosis_of("no-filter",
+		return pmux_explanation_of("no-filter",
 			"this core's SPE does not have bits %#" PRIx64 " of %sevent_filter\n"
 			"Leave them out. " SEE_TEST, detail,
 			reason == ARMPMU_X_REASON_SPE_EVENT_FILTER ? "" : "inv_");
 	case ARMPMU_X_REASON_SPE_LATENCY_FILTER:
 		if (!detail)
-			return pmux_diagnosis_of("no-filter",
+			return pmux_explanation_of("no-filter",
 				"this core's SPE cannot filter by latency\nLeave min_latency out.");
-		return pmux_diagnosis_of("no-filter",
+		return pmux_explanation_of("no-filter",
 			"this core's SPE takes a min_latency of at most %" PRIu64 "\n"
 			"Ask for less.", detail);
 	case ARMPMU_X_REASON_RAW_LIMIT:
-		return pmux_diagnosis_of("batch-limit",
+		return pmux_explanation_of("batch-limit",
 			"a batch may have at most %" PRIu64 " %s\nSplit the experiment.", detail,
 			detail == ARMPMU_X_RAW_MAX_OPS ? "steps" :
 			detail == ARMPMU_X_RAW_MAX_SPIN ? "instructions of spinning" :
 			"writes to implementation-defined registers");
 	case ARMPMU_X_REASON_RAW_BUFFER_IN_USE:
-		return pmux_diagnosis_of("held-by-session",
+		return pmux_explanation_of("held-by-session",
 			"SPE's buffer is the ring of session %" PRIu64 ", which not even --force touches\n"
 			"Wait for it to end; 'pmux monitor' names its owner.", detail);
 	default:
-		return (struct pmux_diagnosis){};
+		return (struct pmux_explanation){};
 	}
 }
 
-static struct pmux_diagnosis about_register(u32 reason, u16 encoding)
+static struct pmux_explanation about_register(u32 reason, u16 encoding)
 {
 	struct pmux_register reg = pmux_register_of(encoding);
 
 	switch (reason) {
 	case ARMPMU_X_REASON_RAW_UNLISTED:
-		return pmux_diagnosis_of("unlisted", "%s is not a register that the module allows\n"
+		return pmux_explanation_of("unlisted", "%s is not a register that the module allows\n"
 			"'pmux reg list' names those that it does.", reg.name);
 	case ARMPMU_X_REASON_RAW_IMPDEF:
-		return pmux_diagnosis_of("impdef",
+		return pmux_explanation_of("impdef",
 			"%s is implementation defined, and one that the core lacks crashes the kernel\n"
 			"Load the module with allow_impdef=1, which taints the kernel.", reg.name);
 	case ARMPMU_X_REASON_RAW_NOT_PROMISED:
-		return pmux_diagnosis_of("not-promised",
+		return pmux_explanation_of("not-promised",
 			"this CPU's ID fields do not promise %s, which needs %s of at least %u\n"
 			"'pmux test' shows what each CPU has.", reg.name, reg.gate ?: "?", reg.least);
 	case ARMPMU_X_REASON_RAW_NEEDS_EL2:
-		return pmux_diagnosis_of("needs-el2",
+		return pmux_explanation_of("needs-el2",
 			"%s needs a kernel that runs at EL2, and this one runs at EL1", reg.name);
 	case ARMPMU_X_REASON_RAW_MAY_TRAP:
-		return pmux_diagnosis_of("may-trap",
+		return pmux_explanation_of("may-trap",
 			"firmware may trap %s\nName it, to accept that.", reg.name);
 	case ARMPMU_X_REASON_RAW_READ_ONLY:
-		return pmux_diagnosis_of("read-only", "%s is read-only", reg.name);
+		return pmux_explanation_of("read-only", "%s is read-only", reg.name);
 	case ARMPMU_X_REASON_RAW_WRITE_ONLY:
-		return pmux_diagnosis_of("write-only", "%s is write-only", reg.name);
+		return pmux_explanation_of("write-only", "%s is write-only", reg.name);
 	case ARMPMU_X_REASON_RAW_BUFFER_ENABLED:
-		return pmux_diagnosis_of("buffer-enabled",
+		return pmux_explanation_of("buffer-enabled",
 			"%s cannot change while the buffer is enabled\n"
 			"Write PMBLIMITR_EL1.E=0 first.", reg.name);
 	default:
-		return (struct pmux_diagnosis){};
+		return (struct pmux_explanation){};
 	}
 }
 
-static struct pmux_diagnosis from_errno(int error)
+static struct pmux_explanation from_errno(int error)
 {
 	if (error == ENOTTY || error == E2BIG)
-		return pmux_diagnosis_of("old-module",
+		return pmux_explanation_of("old-module",
 			"the request is too new or too large for the loaded module\n"
 			"Check with 'pmux --version' that the module is as new as the tool.");
 	if (error == ESRCH)
-		return pmux_diagnosis_of("no-process", "no such process");
-	return pmux_diagnosis_of("error", "%s", strerror(error));
+		return pmux_explanation_of("no-process", "no such process");
+	return pmux_explanation_of("error", "%s", strerror(error));
 }
 
-struct pmux_diagnosis pmux_diagnose_refusal(int error, const struct armpmu_x_refusal *refusal)
+struct pmux_explanation pmux_explain_error(int error, const struct armpmu_x_refusal *refusal)
 {
-	struct pmux_diagnosis diagnosis;
+	struct pmux_explanation diagnosis;
 
 	for (size_t i = 0; i < ARRAY_SIZE(plain_reasons); i++)
 		if (plain_reasons[i].reason == refusal->reason)
-			return pmux_diagnosis_of(plain_reasons[i].code, "%s", plain_reasons[i].text);
+			return pmux_explanation_of(plain_reasons[i].code, "%s", plain_reasons[i].text);
 	if (refusal->reason == ARMPMU_X_REASON_HELD_BY_SESSION)
 		return pmux_cause_of_clash(refusal->unit, refusal->detail);
 
@@ -153,6 +153,6 @@ struct pmux_diagnosis pmux_diagnose_refusal(int error, const struct armpmu_x_ref
 	if (!diagnosis.code)
 		diagnosis = about_register(refusal->reason, refusal->detail);
 	if (!diagnosis.code)
-		diagnosis = pmux_diagnose_block(refusal->unit, refusal->reason, refusal->cpu);
+		diagnosis = pmux_explain_unit(refusal->unit, refusal->reason, refusal->cpu);
 	return diagnosis.code ? diagnosis : from_errno(error);
 }

@@ -81,7 +81,7 @@ int pmux_machine_read(struct pmux_machine *machine)
 
 	if (!error)
 		return 0;
-	return pmux_diagnosis_fail(pmux_diagnose_device(error), error, "cannot reach the module");
+	return pmux_explanation_fail(pmux_explain_device(error), error, "cannot reach the module");
 }
 
 void pmux_machine_free(struct pmux_machine *machine)

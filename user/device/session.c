@@ -21,8 +21,8 @@ int pmux_session_open(struct pmux_session *session)
 	error = errno;
 	if (session->quiet)
 		return -error;
-	return pmux_diagnosis_fail(pmux_diagnose_device(error), error,
-				   "cannot open " ARMPMU_X_DEVICE);
+	return pmux_explanation_fail(pmux_explain_device(error), error,
+				     "cannot open " ARMPMU_X_DEVICE);
 }
 
 void pmux_session_close(struct pmux_session *session)
@@ -52,8 +52,8 @@ static int explain(const struct pmux_session *session, int ret, const char *verb
 {
 	if (!ret || session->quiet)
 		return ret;
-	return pmux_diagnosis_fail(pmux_diagnose_refusal(-ret, &session->refusal), -ret,
-				   "cannot %s %s", verb, object);
+	return pmux_explanation_fail(pmux_explain_error(-ret, &session->refusal), -ret,
+				     "cannot %s %s", verb, object);
 }
 
 static int call(struct pmux_session *session, unsigned long request, void *argument,

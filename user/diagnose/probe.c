@@ -12,7 +12,7 @@
 #include "diagnose/probe.h"
 #include "util/alloc.h"
 
-static struct pmux_diagnosis try_perf_events(const struct pmux_host *host, unsigned int cpu)
+static struct pmux_explanation try_perf_events(const struct pmux_host *host, unsigned int cpu)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE, .size = sizeof(attr), .config = PERF_COUNT_SW_DUMMY,
@@ -22,17 +22,17 @@ static struct pmux_diagnosis try_perf_events(const struct pmux_host *host, unsig
 	if (fd < 0)
 		return pmux_cause_of_perf_event(host, errno);
 	close(fd);
-	return (struct pmux_diagnosis){};
+	return (struct pmux_explanation){};
 }
 
-static void try_device(struct pmux_survey *survey, unsigned int cpu)
+static void try_device(struct pmux_probe *survey, unsigned int cpu)
 {
 	const struct armpmu_x_refusal no_perfmon = { .reason = ARMPMU_X_REASON_NO_PERFMON };
 	struct pmux_session session = { .quiet = true };
 	int ret = pmux_sessions_list(&survey->sessions, &survey->nr_sessions);
 
 	if (ret == -EPERM || ret == -EACCES)
-		survey->device = pmux_diagnose_refusal(EACCES, &no_perfmon);
+		survey->device = pmux_explain_error(EACCES, &no_perfmon);
 	ret = pmux_session_open(&session);
 	if (ret) {
 		survey->device = pmux_cause_of_device(&survey->host, -ret);
@@ -40,17 +40,17 @@ static void try_device(struct pmux_survey *survey, unsigned int cpu)
 	}
 	ret = pmux_raw_check_rights(&session, cpu);
 	if (ret)
-		survey->raw = pmux_diagnose_refusal(-ret, &session.refusal);
+		survey->raw = pmux_explain_error(-ret, &session.refusal);
 	pmux_session_close(&session);
 }
 
-void pmux_survey_take(struct pmux_survey *survey)
+void pmux_probe_run(struct pmux_probe *survey)
 {
 	struct pmux_machine *machine = &survey->machine;
 	struct pmux_cpus online = {};
 	int ret;
 
-	*survey = (struct pmux_survey){ .host = pmux_host_read() };
+	*survey = (struct pmux_probe){ .host = pmux_host_read() };
 	pmux_cpus_online(&online);
 	survey->perf_events = try_perf_events(&survey->host, pmux_cpus_next(&online, 0));
 	ret = pmux_machine_probe(machine);
@@ -66,14 +66,14 @@ void pmux_survey_take(struct pmux_survey *survey)
 				(struct pmux_cpu_info){ .cpu = cpu, .midr = pmux_host_midr(cpu) };
 }
 
-void pmux_survey_free(struct pmux_survey *survey)
+void pmux_probe_free(struct pmux_probe *survey)
 {
 	pmux_machine_free(&survey->machine);
 	free(survey->sessions);
 }
 
 static void add_problem(json_t *problems, const char *feature, const struct pmux_cpus *cpus,
-			struct pmux_diagnosis diagnosis)
+			struct pmux_explanation diagnosis)
 {
 	char *list = cpus ? pmux_cpus_format(cpus) : NULL;
 
@@ -86,29 +86,29 @@ static void add_problem(json_t *problems, const char *feature, const struct pmux
 }
 
 /* One entry for all the CPUs that have the same reason. */
-static void add_blocks(json_t *problems, const struct pmux_survey *survey, u32 unit)
+static void add_blocks(json_t *problems, const struct pmux_probe *survey, u32 unit)
 {
 	const struct pmux_machine *machine = &survey->machine;
 	struct pmux_cpus told = {};
 
 	for (size_t i = 0; i < machine->nr_cpus; i++) {
-		u32 reason = pmux_cpu_block(&machine->cpus[i], unit), cpu = machine->cpus[i].cpu;
+		u32 reason = pmux_cpu_unavailable_reason(&machine->cpus[i], unit), cpu = machine->cpus[i].cpu;
 		struct pmux_cpus alike = {};
 
 		if (!reason || pmux_cpus_has(&told, cpu))
 			continue;
 		for (size_t j = i; j < machine->nr_cpus; j++) {
-			if (pmux_cpu_block(&machine->cpus[j], unit) != reason)
+			if (pmux_cpu_unavailable_reason(&machine->cpus[j], unit) != reason)
 				continue;
 			pmux_cpus_add(&alike, machine->cpus[j].cpu);
 			pmux_cpus_add(&told, machine->cpus[j].cpu);
 		}
 		add_problem(problems, pmux_unit_name(unit), &alike,
-			    pmux_cause_of_block(&survey->host, machine, unit, reason, (int)cpu));
+			    pmux_cause_of_unavailable(&survey->host, machine, unit, reason, (int)cpu));
 	}
 }
 
-static void add_holders(json_t *problems, const struct pmux_survey *survey, u32 unit)
+static void add_holders(json_t *problems, const struct pmux_probe *survey, u32 unit)
 {
 	for (size_t i = 0; i < survey->nr_sessions; i++) {
 		const struct pmux_session_info *session = &survey->sessions[i];
@@ -131,15 +131,15 @@ static void add_forecast(json_t *problems, const struct pmux_host *host)
 		reason = ARMPMU_X_REASON_KPTI;
 	if (reason)
 		add_problem(problems, "SPE", NULL,
-			    pmux_cause_of_block(host, &none, ARMPMU_X_UNIT_SPE, reason, -1));
+			    pmux_cause_of_unavailable(host, &none, ARMPMU_X_UNIT_SPE, reason, -1));
 	else if (!host->spe_device)
-		add_problem(problems, "SPE", NULL, pmux_diagnosis_of("not-in-firmware",
+		add_problem(problems, "SPE", NULL, pmux_explanation_of("not-in-firmware",
 			"the firmware's tables do not mention SPE%s\n"
 			"Load the module, which reads from the ID registers whether the cores have it.",
 			host->guest ? ", and this is a virtual machine" : ""));
 }
 
-json_t *pmux_survey_problems(const struct pmux_survey *survey)
+json_t *pmux_probe_problems(const struct pmux_probe *survey)
 {
 	json_t *problems = json_array();
 

@@ -6,7 +6,7 @@
 #include "device/causes.h"
 #include "output/json.h"
 
-struct pmux_survey {
+struct pmux_probe {
 	struct pmux_host host;
 	/* Without the module, the CPUs have only a MIDR, and only on Arm64. */
 	struct pmux_machine machine;
@@ -14,17 +14,17 @@ struct pmux_survey {
 	struct pmux_session_info *sessions;
 	size_t nr_sessions;
 	/* What came of trying each; the code is NULL where it worked. */
-	struct pmux_diagnosis device, raw, perf_events;
+	struct pmux_explanation device, raw, perf_events;
 };
 
 /* Touches no register that firmware can trap, and disturbs no session. */
-void pmux_survey_take(struct pmux_survey *survey);
-void pmux_survey_free(struct pmux_survey *survey);
+void pmux_probe_run(struct pmux_probe *survey);
+void pmux_probe_free(struct pmux_probe *survey);
 
 /* An array of {"feature", "cpus", "code", "cause", "cure"}. */
-json_t *pmux_survey_problems(const struct pmux_survey *survey);
+json_t *pmux_probe_problems(const struct pmux_probe *survey);
 /* {"tool", "module", "kernel", "cores", "problems"} */
-json_t *pmux_survey_json(const struct pmux_survey *survey);
-void pmux_survey_print(json_t *root, FILE *out);
+json_t *pmux_probe_json(const struct pmux_probe *survey);
+void pmux_probe_print(json_t *root, FILE *out);
 
 #endif

@@ -150,7 +150,7 @@ static json_t *cores_json(const struct pmux_machine *machine)
 	return cores;
 }
 
-static json_t *module_json(const struct pmux_survey *survey)
+static json_t *module_json(const struct pmux_probe *survey)
 {
 	const struct pmux_machine *machine = &survey->machine;
 
@@ -163,7 +163,7 @@ static json_t *module_json(const struct pmux_survey *survey)
 			 "sessions", survey->device.code ? NULL : pmux_json_count(survey->nr_sessions));
 }
 
-static json_t *kernel_json(const struct pmux_survey *survey)
+static json_t *kernel_json(const struct pmux_probe *survey)
 {
 	const struct pmux_host *host = &survey->host;
 	u32 features = survey->machine.features;
@@ -185,10 +185,10 @@ static json_t *kernel_json(const struct pmux_survey *survey)
 	return kernel;
 }
 
-json_t *pmux_survey_json(const struct pmux_survey *survey)
+json_t *pmux_probe_json(const struct pmux_probe *survey)
 {
 	return json_pack("{s:{s:s} s:o s:o s:o s:o}", "tool", "version", PMUX_VERSION,
 			 "module", module_json(survey), "kernel", kernel_json(survey),
 			 "cores", cores_json(&survey->machine),
-			 "problems", pmux_survey_problems(survey));
+			 "problems", pmux_probe_problems(survey));
 }

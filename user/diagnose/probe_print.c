@@ -66,7 +66,7 @@ static void print_problem(const json_t *problem, FILE *out)
 		fprintf(out, "    %s\n", pmux_json_get(problem, "cure"));
 }
 
-void pmux_survey_print(json_t *root, FILE *out)
+void pmux_probe_print(json_t *root, FILE *out)
 {
 	const json_t *problems = json_object_get(root, "problems");
 	const json_t *cores = json_object_get(root, "cores");

@@ -12,7 +12,7 @@
 #define CPU_DIRECTORY	"/sys/devices/system/cpu/"
 #define INST_SPEC	0x1b
 
-static bool same_kind(const struct pmux_kind *a, const struct pmux_kind *b)
+static bool same_kind(const struct pmux_core_type *a, const struct pmux_core_type *b)
 {
 	return a->midr == b->midr && a->nr_counters == b->nr_counters && a->has_spe == b->has_spe &&
 	       !memcmp(a->pmceid, b->pmceid, sizeof(a->pmceid));
@@ -22,16 +22,16 @@ static bool same_kind(const struct pmux_kind *a, const struct pmux_kind *b)
  * Every built-in core has INST_SPEC. One that does not is an emulator's or a
  * hypervisor's copy, and may lack whatever else the table promises.
  */
-static void doubt_imitation(struct pmux_kind *kind)
+static void doubt_imitation(struct pmux_core_type *kind)
 {
 	if (kind->probed && !(kind->pmceid[0] & BIT_ULL(INST_SPEC)))
 		for (size_t i = 0; i < kind->core->nr_events; i++)
 			kind->core->events[i].presumed = true;
 }
 
-static void add_cpu(struct pmux_kinds *kinds, unsigned int cpu, struct pmux_kind *found)
+static void add_cpu(struct pmux_core_types *kinds, unsigned int cpu, struct pmux_core_type *found)
 {
-	pmux_for_each_kind(kind, kinds)
+	pmux_for_each_core_type(kind, kinds)
 		if (same_kind(kind, found)) {
 			pmux_cpus_add(&kind->cpus, cpu);
 			return;
@@ -42,12 +42,12 @@ static void add_cpu(struct pmux_kinds *kinds, unsigned int cpu, struct pmux_kind
 	*pmux_array_push(kinds->kinds, kinds->count) = *found;
 }
 
-void pmux_kinds_add_machine(struct pmux_kinds *kinds, const struct pmux_machine *machine,
-			    const struct pmux_cpus *cpus)
+void pmux_core_types_add_machine(struct pmux_core_types *kinds, const struct pmux_machine *machine,
+				 const struct pmux_cpus *cpus)
 {
 	for (size_t i = 0; i < machine->nr_cpus; i++) {
 		const struct pmux_cpu_info *cpu = &machine->cpus[i];
-		struct pmux_kind found = {
+		struct pmux_core_type found = {
 			.midr = cpu->midr,
 			.pmceid = { cpu->pmceid[0], cpu->pmceid[1] },
 			.nr_counters = cpu->nr_counters,
@@ -60,7 +60,7 @@ void pmux_kinds_add_machine(struct pmux_kinds *kinds, const struct pmux_machine 
 	}
 }
 
-static void add_from_sysfs(struct pmux_kinds *kinds)
+static void add_from_sysfs(struct pmux_core_types *kinds)
 {
 	struct pmux_cpus online = {};
 
@@ -72,31 +72,31 @@ static void add_from_sysfs(struct pmux_kinds *kinds)
 		char midr[32];
 
 		if (in && fgets(midr, sizeof(midr), in))
-			add_cpu(kinds, cpu, &(struct pmux_kind){ .midr = strtoull(midr, NULL, 0) });
+			add_cpu(kinds, cpu, &(struct pmux_core_type){ .midr = strtoull(midr, NULL, 0) });
 		if (in)
 			fclose(in);
 		free(path);
 	}
 }
 
-void pmux_kinds_add_core(struct pmux_kinds *kinds, struct pmux_core *core)
+void pmux_core_types_add_core(struct pmux_core_types *kinds, struct pmux_core *core)
 {
-	struct pmux_kind *kind = pmux_array_push(kinds->kinds, kinds->count);
+	struct pmux_core_type *kind = pmux_array_push(kinds->kinds, kinds->count);
 
 	kind->core = core;
 	kind->midr = core->midr;
 }
 
-static bool describes(const struct pmux_telemetry *file, const struct pmux_kind *kind)
+static bool describes(const struct pmux_telemetry *file, const struct pmux_core_type *kind)
 {
 	return !file->midr || !((file->midr ^ kind->midr) & PMUX_MIDR_MODEL);
 }
 
 /* Put first a kind that @file describes, so that its names are found. False if there is none. */
-static bool promote_described(struct pmux_kinds *kinds, const struct pmux_telemetry *file)
+static bool promote_described(struct pmux_core_types *kinds, const struct pmux_telemetry *file)
 {
-	pmux_for_each_kind(kind, kinds) {
-		struct pmux_kind first = kinds->kinds[0];
+	pmux_for_each_core_type(kind, kinds) {
+		struct pmux_core_type first = kinds->kinds[0];
 
 		if (!describes(file, kind))
 			continue;
@@ -107,19 +107,19 @@ static bool promote_described(struct pmux_kinds *kinds, const struct pmux_teleme
 	return false;
 }
 
-static int apply_file(struct pmux_kinds *kinds, const struct pmux_telemetry *file)
+static int apply_file(struct pmux_core_types *kinds, const struct pmux_telemetry *file)
 {
 	bool stranger;
 
 	if (!kinds->count) {
-		pmux_kinds_add_core(kinds, pmux_core_for_midr(file->midr));
+		pmux_core_types_add_core(kinds, pmux_core_for_midr(file->midr));
 		kinds->kinds->midr = file->midr;
 	}
 	stranger = !promote_described(kinds, file);
 	if (stranger)
 		pmux_warn("'%s' describes %s, not this core (%s): its numbers may not hold here",
 			  file->path, file->product ?: "another core", kinds->kinds->core->name);
-	pmux_for_each_kind(kind, kinds) {
+	pmux_for_each_core_type(kind, kinds) {
 		int ret;
 
 		if (!stranger && !describes(file, kind))
@@ -131,7 +131,7 @@ static int apply_file(struct pmux_kinds *kinds, const struct pmux_telemetry *fil
 	return 0;
 }
 
-int pmux_kinds_load(struct pmux_kinds *kinds, const char *path)
+int pmux_core_types_load(struct pmux_core_types *kinds, const char *path)
 {
 	struct pmux_telemetry file;
 	int ret = pmux_telemetry_open(path, &file) ?: apply_file(kinds, &file);
@@ -140,13 +140,13 @@ int pmux_kinds_load(struct pmux_kinds *kinds, const char *path)
 	return ret;
 }
 
-static int add_named(struct pmux_kinds *kinds, const char *name)
+static int add_named(struct pmux_core_types *kinds, const char *name)
 {
 	struct pmux_core *core = pmux_core_named(name);
 	char *known, *longer;
 
 	if (core) {
-		pmux_kinds_add_core(kinds, core);
+		pmux_core_types_add_core(kinds, core);
 		return 0;
 	}
 	known = pmux_strdup(pmux_core_name_at(0));
@@ -160,7 +160,7 @@ static int add_named(struct pmux_kinds *kinds, const char *name)
 	return -ENOENT;
 }
 
-int pmux_kinds_choose(struct pmux_kinds *kinds, const char *core_name, const char *path)
+int pmux_core_types_choose(struct pmux_core_types *kinds, const char *core_name, const char *path)
 {
 	struct pmux_machine machine = {};
 
@@ -168,27 +168,27 @@ int pmux_kinds_choose(struct pmux_kinds *kinds, const char *core_name, const cha
 		if (add_named(kinds, core_name))
 			return -ENOENT;
 	} else if (!pmux_machine_probe(&machine)) {
-		pmux_kinds_add_machine(kinds, &machine, NULL);
+		pmux_core_types_add_machine(kinds, &machine, NULL);
 		pmux_machine_free(&machine);
 	} else {
 		add_from_sysfs(kinds);
 	}
 	if (path)
-		return pmux_kinds_load(kinds, path);
+		return pmux_core_types_load(kinds, path);
 	if (!kinds->count)
-		pmux_kinds_add_core(kinds, pmux_core_for_midr(0));
+		pmux_core_types_add_core(kinds, pmux_core_for_midr(0));
 	return 0;
 }
 
-void pmux_kinds_free(struct pmux_kinds *kinds)
+void pmux_core_types_free(struct pmux_core_types *kinds)
 {
-	pmux_for_each_kind(kind, kinds)
+	pmux_for_each_core_type(kind, kinds)
 		pmux_core_free(kind->core);
 	free(kinds->kinds);
-	*kinds = (struct pmux_kinds){};
+	*kinds = (struct pmux_core_types){};
 }
 
-enum pmux_support pmux_kind_support(const struct pmux_kind *kind, const struct pmux_event *event)
+enum pmux_support pmux_core_type_support(const struct pmux_core_type *kind, const struct pmux_event *event)
 {
 	return pmux_event_support(event, kind->core, kind->probed ? kind->pmceid : NULL);
 }

@@ -6,7 +6,7 @@
 #include "device/machine.h"
 #include "events/parse.h"
 
-struct pmux_kind {
+struct pmux_core_type {
 	struct pmux_core *core;
 	struct pmux_cpus cpus;
 	u64 midr;
@@ -17,29 +17,29 @@ struct pmux_kind {
 };
 
 /* Starts zeroed. Names are looked up in the first kind. */
-struct pmux_kinds {
-	struct pmux_kind *kinds;
+struct pmux_core_types {
+	struct pmux_core_type *kinds;
 	size_t count;
 };
 
-#define pmux_for_each_kind(kind, set) \
-	for (struct pmux_kind *kind = (set)->kinds; (size_t)((kind) - (set)->kinds) < (set)->count; \
+#define pmux_for_each_core_type(kind, set) \
+	for (struct pmux_core_type *kind = (set)->kinds; (size_t)((kind) - (set)->kinds) < (set)->count; \
 	     (kind)++)
 
 /* Add the online ones of @cpus, or all if that is NULL. */
-void pmux_kinds_add_machine(struct pmux_kinds *kinds, const struct pmux_machine *machine,
-			    const struct pmux_cpus *cpus);
+void pmux_core_types_add_machine(struct pmux_core_types *kinds, const struct pmux_machine *machine,
+				 const struct pmux_cpus *cpus);
 /* Take @core, which is no CPU of this machine. */
-void pmux_kinds_add_core(struct pmux_kinds *kinds, struct pmux_core *core);
+void pmux_core_types_add_core(struct pmux_core_types *kinds, struct pmux_core *core);
 /* Add a telemetry file to the kinds that it describes. With no kind yet, it makes one. */
-int pmux_kinds_load(struct pmux_kinds *kinds, const char *path);
+int pmux_core_types_load(struct pmux_core_types *kinds, const char *path);
 /*
  * For looking things up, on any host: the core with this name, or else this
  * machine's, or else the file's, or else the common events. Both may be NULL.
  */
-int pmux_kinds_choose(struct pmux_kinds *kinds, const char *core_name, const char *path);
-void pmux_kinds_free(struct pmux_kinds *kinds);
+int pmux_core_types_choose(struct pmux_core_types *kinds, const char *core_name, const char *path);
+void pmux_core_types_free(struct pmux_core_types *kinds);
 
-enum pmux_support pmux_kind_support(const struct pmux_kind *kind, const struct pmux_event *event);
+enum pmux_support pmux_core_type_support(const struct pmux_core_type *kind, const struct pmux_event *event);
 
 #endif

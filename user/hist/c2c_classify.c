@@ -14,20 +14,20 @@
 /* A kind of sharing this many times rarer than the other goes unmentioned. */
 #define MINOR		10
 
-static char *describe_variable(const struct pmux_named *variable, u64 within)
+static char *describe_variable(const struct pmux_sym *variable, u64 within)
 {
 	if (!variable || !variable->symbol)
 		return NULL;
-	return pmux_object_member(variable->object, variable->symbol, within) ?:
+	return pmux_dso_member(variable->object, variable->symbol, within) ?:
 	       (within ? pmux_format("%s+%" PRIu64, variable->name, within) :
 			 pmux_strdup(variable->name));
 }
 
 /* The line itself is often a library's atomic, so also give the one that it was inlined in. */
-static char *describe_source(struct pmux_object *object, u64 code)
+static char *describe_source(struct pmux_dso *object, u64 code)
 {
 	struct pmux_source_frame frames[INLINE_DEPTH];
-	size_t count = pmux_object_source(object, code, frames, ARRAY_SIZE(frames));
+	size_t count = pmux_dso_source(object, code, frames, ARRAY_SIZE(frames));
 
 	if (!count || !frames[0].file)
 		return NULL;
@@ -37,26 +37,26 @@ static char *describe_source(struct pmux_object *object, u64 code)
 			   basename(frames[count - 1].file), frames[count - 1].line);
 }
 
-void pmux_use_describe(struct pmux_use *use, u64 code, const struct pmux_named *variable,
-		       u64 within)
+void pmux_c2c_access_describe(struct pmux_c2c_access *use, u64 code, const struct pmux_sym *variable,
+			      u64 within)
 {
-	struct pmux_object *object = use->function->object;
+	struct pmux_dso *object = use->function->object;
 
 	use->variable = describe_variable(variable, within);
 	if (object) {
 		use->source = describe_source(object, code);
-		use->size = pmux_object_access_size(object, code);
+		use->size = pmux_dso_access_size(object, code);
 	}
 }
 
-static int compare_threads(const struct pmux_use *a, const struct pmux_use *b)
+static int compare_threads(const struct pmux_c2c_access *a, const struct pmux_c2c_access *b)
 {
 	return pmux_compare((u32)a->tid, (u32)b->tid) ?: pmux_compare((u32)a->cpu, (u32)b->cpu);
 }
 
 static int compare_uses(const void *left, const void *right)
 {
-	const struct pmux_use *a = left, *b = right;
+	const struct pmux_c2c_access *a = left, *b = right;
 
 	return compare_threads(a, b) ?: pmux_compare(a->offset, b->offset) ?:
 	       pmux_compare(a->size, b->size) ?: strcmp(a->function->name, b->function->name) ?:
@@ -65,24 +65,24 @@ static int compare_uses(const void *left, const void *right)
 
 static int compare_contention(const void *left, const void *right)
 {
-	const u64 *a = ((const struct pmux_use *)left)->counts;
-	const u64 *b = ((const struct pmux_use *)right)->counts;
+	const u64 *a = ((const struct pmux_c2c_access *)left)->counts;
+	const u64 *b = ((const struct pmux_c2c_access *)right)->counts;
 
-	return pmux_compare(b[PMUX_USE_PERIOD], a[PMUX_USE_PERIOD]) ?:
-	       pmux_compare(b[PMUX_USE_LOADS] + b[PMUX_USE_STORES],
-			    a[PMUX_USE_LOADS] + a[PMUX_USE_STORES]) ?: compare_uses(left, right);
+	return pmux_compare(b[PMUX_C2C_ACCESS_PERIOD], a[PMUX_C2C_ACCESS_PERIOD]) ?:
+	       pmux_compare(b[PMUX_C2C_ACCESS_LOADS] + b[PMUX_C2C_ACCESS_STORES],
+			    a[PMUX_C2C_ACCESS_LOADS] + a[PMUX_C2C_ACCESS_STORES]) ?: compare_uses(left, right);
 }
 
 static void add_counts(u64 *sum, const u64 *counts)
 {
-	for (size_t i = 0; i < PMUX_USE_COUNTS; i++)
+	for (size_t i = 0; i < PMUX_C2C_ACCESS_COUNTS; i++)
 		sum[i] += counts[i];
 }
 
 /* Leaves the uses in order of thread. */
-static void merge_uses(struct pmux_shared_line *line)
+static void merge_uses(struct pmux_c2c_line *line)
 {
-	struct pmux_use *uses = line->uses;
+	struct pmux_c2c_access *uses = line->uses;
 	size_t kept = 0;
 
 	qsort(uses, line->use_count, sizeof(*uses), compare_uses);
@@ -102,17 +102,17 @@ static void merge_uses(struct pmux_shared_line *line)
 
 /* For each byte of a line, the threads that do one thing to it: none, one, or several. */
 struct claims {
-	const struct pmux_use *first[PMUX_CACHE_LINE_BYTES_MAX];
+	const struct pmux_c2c_access *first[PMUX_CACHE_LINE_BYTES_MAX];
 	bool several[PMUX_CACHE_LINE_BYTES_MAX];
 };
 
-static unsigned int end_of(const struct pmux_use *use, unsigned int line_bytes)
+static unsigned int end_of(const struct pmux_c2c_access *use, unsigned int line_bytes)
 {
 	return MIN(use->offset + MAX(use->size, 1), line_bytes);
 }
 
-static void stake_claims(struct claims *claims, const struct pmux_shared_line *line,
-			 enum pmux_use_count what, unsigned int line_bytes)
+static void stake_claims(struct claims *claims, const struct pmux_c2c_line *line,
+			 enum pmux_c2c_access_count what, unsigned int line_bytes)
 {
 	u64 commonest = 1;
 
@@ -128,7 +128,7 @@ static void stake_claims(struct claims *claims, const struct pmux_shared_line *l
 	}
 }
 
-static bool claimed_by_another(const struct claims *claims, const struct pmux_use *use,
+static bool claimed_by_another(const struct claims *claims, const struct pmux_c2c_access *use,
 			       unsigned int start, unsigned int end)
 {
 	for (unsigned int at = start; at < end; at++)
@@ -143,35 +143,35 @@ struct traffic {
 };
 
 /* Two threads conflict if at least one of them writes. */
-static bool conflicts(const struct traffic *traffic, const struct pmux_use *use, unsigned int start,
+static bool conflicts(const struct traffic *traffic, const struct pmux_c2c_access *use, unsigned int start,
 		      unsigned int end)
 {
 	return claimed_by_another(&traffic->writes, use, start, end) ||
-	       (use->counts[PMUX_USE_STORES] &&
+	       (use->counts[PMUX_C2C_ACCESS_STORES] &&
 		claimed_by_another(&traffic->reads, use, start, end));
 }
 
-static enum pmux_sharing_kind kind_of(const struct pmux_shared_line *line, unsigned int line_bytes)
+static enum pmux_c2c_kind kind_of(const struct pmux_c2c_line *line, unsigned int line_bytes)
 {
 	struct traffic traffic = {};
 	u64 same_bytes = 0, other_bytes = 0;
 
-	stake_claims(&traffic.reads, line, PMUX_USE_LOADS, line_bytes);
-	stake_claims(&traffic.writes, line, PMUX_USE_STORES, line_bytes);
+	stake_claims(&traffic.reads, line, PMUX_C2C_ACCESS_LOADS, line_bytes);
+	stake_claims(&traffic.writes, line, PMUX_C2C_ACCESS_STORES, line_bytes);
 	pmux_array_for_each(use, line->uses, line->use_count) {
 		if (conflicts(&traffic, use, use->offset, end_of(use, line_bytes)))
-			same_bytes += pmux_use_contended(use->counts);
+			same_bytes += pmux_c2c_access_contended(use->counts);
 		else if (conflicts(&traffic, use, 0, line_bytes))
-			other_bytes += pmux_use_contended(use->counts);
+			other_bytes += pmux_c2c_access_contended(use->counts);
 	}
 	if (!same_bytes && !other_bytes)
-		return PMUX_SHARING_UNCLEAR;
+		return PMUX_C2C_UNCLEAR;
 	if (same_bytes * MINOR < other_bytes)
-		return PMUX_SHARING_FALSE;
-	return other_bytes * MINOR < same_bytes ? PMUX_SHARING_TRUE : PMUX_SHARING_BOTH;
+		return PMUX_C2C_FALSE;
+	return other_bytes * MINOR < same_bytes ? PMUX_C2C_TRUE : PMUX_C2C_BOTH;
 }
 
-void pmux_sharing_judge(struct pmux_shared_line *line, unsigned int line_bytes)
+void pmux_c2c_classify(struct pmux_c2c_line *line, unsigned int line_bytes)
 {
 	if (!line->use_count)
 		return;

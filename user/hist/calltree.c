@@ -14,57 +14,57 @@ enum { KEY_PARENT, KEY_WHAT, KEY_WORDS, ENTRY_SELF = KEY_WORDS };
 
 static void *start_thread(void *context)
 {
-	struct pmux_tally *tree = pmux_calloc(1, sizeof(*tree));
+	struct pmux_hashmap *tree = pmux_calloc(1, sizeof(*tree));
 
-	pmux_tally_init(tree, KEY_WORDS, 1);
+	pmux_hashmap_init(tree, KEY_WORDS, 1);
 	return tree;
 }
 
-static size_t child(struct pmux_tally *tree, u64 parent, u64 what)
+static size_t child(struct pmux_hashmap *tree, u64 parent, u64 what)
 {
-	return pmux_tally_number(tree, (u64[]){ parent, what }, KEY_WORDS);
+	return pmux_hashmap_number(tree, (u64[]){ parent, what }, KEY_WORDS);
 }
 
 static void take_sample(void *tree, struct pmux_resolver *resolver, const struct pmux_sample *sample)
 {
 	size_t count, node;
-	const struct pmux_frame *frames = pmux_resolve_chain(resolver, sample, &count);
+	const struct pmux_frame *frames = pmux_resolve_callchain(resolver, sample, &count);
 
-	if (!pmux_resolve_selects_chain(resolver, frames, count))
+	if (!pmux_resolve_selects_callchain(resolver, frames, count))
 		return;
 	node = child(tree, PARENT_IS_EVENT | sample->event->index, pmux_word_of(sample->task->comm));
 	while (count--)
 		node = child(tree, node,
 			     pmux_word_of(pmux_resolve_function(resolver, frames[count].image,
 								pmux_frame_code(&frames[count]))));
-	*pmux_tally_values(tree, node) += pmux_sample_period(sample);
+	*pmux_hashmap_values(tree, node) += pmux_sample_period(sample);
 }
 
 static void finish_thread(void *whole, void *state)
 {
-	struct pmux_tally *part = state;
+	struct pmux_hashmap *part = state;
 	size_t *numbers = pmux_calloc(part->count, sizeof(*numbers));
 
 	for (size_t i = 0; i < part->count; i++) {
-		const u64 *entry = pmux_tally_key(part, i);
+		const u64 *entry = pmux_hashmap_key(part, i);
 		u64 parent = entry[KEY_PARENT];
 
 		numbers[i] = child(whole, parent & PARENT_IS_EVENT ? parent : numbers[parent],
 				   entry[KEY_WHAT]);
-		*pmux_tally_values(whole, numbers[i]) += entry[ENTRY_SELF];
+		*pmux_hashmap_values(whole, numbers[i]) += entry[ENTRY_SELF];
 	}
 	free(numbers);
-	pmux_tally_free(part);
+	pmux_hashmap_free(part);
 	free(part);
 }
 
-static struct pmux_stack_node node_of(const struct pmux_recording *recording,
-				      const struct pmux_stack_node *nodes, const u64 *entry)
+static struct pmux_calltree_node node_of(const struct pmux_recording *recording,
+					 const struct pmux_calltree_node *nodes, const u64 *entry)
 {
-	struct pmux_stack_node node = { .self = entry[ENTRY_SELF], .total = entry[ENTRY_SELF] };
+	struct pmux_calltree_node node = { .self = entry[ENTRY_SELF], .total = entry[ENTRY_SELF] };
 
 	if (entry[KEY_PARENT] & PARENT_IS_EVENT) {
-		node.parent = PMUX_STACK_ROOT;
+		node.parent = PMUX_CALLTREE_ROOT;
 		node.event = recording->file.events.list[entry[KEY_PARENT] & ~PARENT_IS_EVENT];
 		node.name = pmux_pointer_of(entry[KEY_WHAT]) ?: PMUX_UNKNOWN;
 	} else {
@@ -76,27 +76,27 @@ static struct pmux_stack_node node_of(const struct pmux_recording *recording,
 	return node;
 }
 
-struct pmux_stacks pmux_stacks_build(struct pmux_recording *recording)
+struct pmux_calltree pmux_calltree_build(struct pmux_recording *recording)
 {
-	static const struct pmux_walker walker = {
+	static const struct pmux_sample_ops walker = {
 		.start = start_thread, .sample = take_sample, .finish = finish_thread,
 		.filters_places = true,
 	};
-	struct pmux_stack_node *nodes;
-	struct pmux_tally tree;
+	struct pmux_calltree_node *nodes;
+	struct pmux_hashmap tree;
 	size_t count;
 
-	pmux_tally_init(&tree, KEY_WORDS, 1);
-	pmux_walk(recording, &walker, &tree);
+	pmux_hashmap_init(&tree, KEY_WORDS, 1);
+	pmux_for_each_sample(recording, &walker, &tree);
 	count = tree.count;
 	nodes = pmux_calloc(count, sizeof(*nodes));
 	for (size_t i = 0; i < count; i++)
-		nodes[i] = node_of(recording, nodes, pmux_tally_key(&tree, i));
-	pmux_tally_free(&tree);
+		nodes[i] = node_of(recording, nodes, pmux_hashmap_key(&tree, i));
+	pmux_hashmap_free(&tree);
 	for (size_t i = count; i--;)
-		if (nodes[i].parent != PMUX_STACK_ROOT)
+		if (nodes[i].parent != PMUX_CALLTREE_ROOT)
 			nodes[nodes[i].parent].total += nodes[i].total;
-	return (struct pmux_stacks){ nodes, count };
+	return (struct pmux_calltree){ nodes, count };
 }
 
 /* A semicolon would split the name in two. */
@@ -111,12 +111,12 @@ static void add_frame(struct pmux_buffer *line, const char *name)
 	pmux_buffer_putc(line, ';');
 }
 
-static char *fold(const struct pmux_stacks *stacks, size_t leaf, bool with_event)
+static char *fold(const struct pmux_calltree *stacks, size_t leaf, bool with_event)
 {
 	size_t path[PMUX_MAX_FRAMES + 2], depth = 0;
 	struct pmux_buffer line = {};
 
-	for (size_t node = leaf; node != PMUX_STACK_ROOT; node = stacks->nodes[node].parent)
+	for (size_t node = leaf; node != PMUX_CALLTREE_ROOT; node = stacks->nodes[node].parent)
 		path[depth++] = node;
 	if (with_event)
 		add_frame(&line, stacks->nodes[leaf].event->name);
@@ -136,7 +136,7 @@ static int compare_folded(const void *left, const void *right)
 	return strcmp(((const struct folded *)left)->text, ((const struct folded *)right)->text);
 }
 
-void pmux_stacks_print_folded(const struct pmux_stacks *stacks, FILE *out)
+void pmux_calltree_print_folded(const struct pmux_calltree *stacks, FILE *out)
 {
 	struct folded *lines = pmux_calloc(stacks->count, sizeof(*lines));
 	bool several_events = false;

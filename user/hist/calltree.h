@@ -7,24 +7,24 @@
 
 #include "profile/resolve.h"
 
-#define PMUX_STACK_ROOT SIZE_MAX
+#define PMUX_CALLTREE_ROOT SIZE_MAX
 
-struct pmux_stack_node {
-	size_t parent;			/* an earlier node, or PMUX_STACK_ROOT for a command */
+struct pmux_calltree_node {
+	size_t parent;			/* an earlier node, or PMUX_CALLTREE_ROOT for a command */
 	const struct pmux_perf_event *event;
 	const char *name;		/* of the command or the function */
-	const struct pmux_named *function;	/* NULL for a command */
+	const struct pmux_sym *function;	/* NULL for a command */
 	u64 self, total;		/* sums of pmux_sample_period() */
 };
 
-struct pmux_stacks {
-	struct pmux_stack_node *nodes;	/* in no fixed order; free() them */
+struct pmux_calltree {
+	struct pmux_calltree_node *nodes;	/* in no fixed order; free() them */
 	size_t count;
 };
 
 /* A sample with no chain is a stack of one function. */
-struct pmux_stacks pmux_stacks_build(struct pmux_recording *recording);
+struct pmux_calltree pmux_calltree_build(struct pmux_recording *recording);
 /* "comm;outer;inner PERIOD", sorted. With several events, each line starts with its event. */
-void pmux_stacks_print_folded(const struct pmux_stacks *stacks, FILE *out);
+void pmux_calltree_print_folded(const struct pmux_calltree *stacks, FILE *out);
 
 #endif

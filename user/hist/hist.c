@@ -9,55 +9,55 @@
 
 /* The operations of one row that had one latency. */
 struct step {
-	struct pmux_row *row;
-	const struct pmux_sums *sums;
+	struct pmux_hist_entry *row;
+	const struct pmux_hist_stat *sums;
 	u16 latency;
 };
 
-static struct pmux_event_rows *event_of(const struct pmux_ranking *ranking, const u64 *key)
+static struct pmux_hist *event_of(const struct pmux_hists *ranking, const u64 *key)
 {
 	return &ranking->events[pmux_field_get(PMUX_HEAD_EVENT, key[0])];
 }
 
-static void add_words(u64 *sums, const struct pmux_tally *tally, size_t number)
+static void add_words(u64 *sums, const struct pmux_hashmap *tally, size_t number)
 {
 	for (unsigned int word = 0; word < tally->entry_words - tally->key_words; word++)
-		sums[word] += pmux_tally_values(tally, number)[word];
+		sums[word] += pmux_hashmap_values(tally, number)[word];
 }
 
 /* The entry of @rows for an entry of @by_latency. */
-static size_t without_latency(struct pmux_tally *rows, const struct pmux_tally *by_latency,
+static size_t without_latency(struct pmux_hashmap *rows, const struct pmux_hashmap *by_latency,
 			      size_t number)
 {
 	u64 key[1 + PMUX_MAX_KEYS];
 
-	memcpy(key, pmux_tally_key(by_latency, number), rows->key_words * sizeof(*key));
+	memcpy(key, pmux_hashmap_key(by_latency, number), rows->key_words * sizeof(*key));
 	key[0] &= PMUX_HEAD_EVENT | PMUX_HEAD_HIDDEN;
-	return pmux_tally_number(rows, key, rows->key_words);
+	return pmux_hashmap_number(rows, key, rows->key_words);
 }
 
-static void join_latencies(struct pmux_tally *rows, const struct pmux_tally *by_latency)
+static void join_latencies(struct pmux_hashmap *rows, const struct pmux_hashmap *by_latency)
 {
-	pmux_tally_init(rows, by_latency->key_words, by_latency->entry_words - by_latency->key_words);
+	pmux_hashmap_init(rows, by_latency->key_words, by_latency->entry_words - by_latency->key_words);
 	for (size_t i = 0; i < by_latency->count; i++) {
 		size_t row = without_latency(rows, by_latency, i);
 
-		add_words(pmux_tally_values(rows, row), by_latency, i);
+		add_words(pmux_hashmap_values(rows, row), by_latency, i);
 	}
 }
 
-static void sum_events(struct pmux_ranking *ranking, const struct pmux_rank_tally *walked)
+static void sum_events(struct pmux_hists *ranking, const struct pmux_hist_collect *walked)
 {
-	const struct pmux_tally *tally = &ranking->tally;
+	const struct pmux_hashmap *tally = &ranking->tally;
 
 	for (size_t i = 0; i < tally->count; i++) {
-		const u64 *key = pmux_tally_key(tally, i);
+		const u64 *key = pmux_hashmap_key(tally, i);
 
 		if (!(key[0] & PMUX_HEAD_HIDDEN))
 			add_words((u64 *)event_of(ranking, key)->sums, tally, i);
 	}
 	for (size_t i = 0; i < ranking->event_count; i++) {
-		struct pmux_event_rows *event = &ranking->events[i];
+		struct pmux_hist *event = &ranking->events[i];
 
 		event->samples = walked->seen[i][PMUX_SEEN_SAMPLES] ?: event->sums->samples;
 		event->reached = walked->seen[i][PMUX_SEEN_REACHED] ?: event->sums->samples;
@@ -65,17 +65,17 @@ static void sum_events(struct pmux_ranking *ranking, const struct pmux_rank_tall
 	}
 }
 
-static u64 total_of(const struct pmux_rank_options *options, const struct pmux_sums *sums)
+static u64 total_of(const struct pmux_hist_options *options, const struct pmux_hist_stat *sums)
 {
-	return options->mode == PMUX_RANK_CHAINS ? sums->total_period : sums->period;
+	return options->mode == PMUX_HIST_CHAINS ? sums->total_period : sums->period;
 }
 
-static u64 score_of(const struct pmux_rank_options *options, const struct pmux_sums *sums)
+static u64 score_of(const struct pmux_hist_options *options, const struct pmux_hist_stat *sums)
 {
 	return options->by_total ? total_of(options, sums) : sums->period;
 }
 
-static bool is_below(double limit, u64 period, const struct pmux_event_rows *event)
+static bool is_below(double limit, u64 period, const struct pmux_hist *event)
 {
 	return limit > 0 && 100.0 * (double)period / (double)event->period < limit;
 }
@@ -86,16 +86,16 @@ static unsigned int bits_of(u64 score)
 }
 
 /* Most rows of a large report are never shown, so only those that may be are sorted. */
-static void choose_rows(struct pmux_ranking *ranking)
+static void choose_rows(struct pmux_hists *ranking)
 {
 	size_t (*by_bits)[65] = pmux_calloc(ranking->event_count, sizeof(*by_bits));
 	size_t most = ranking->options.most_rows ?: SIZE_MAX;
-	const struct pmux_tally *tally = &ranking->tally;
+	const struct pmux_hashmap *tally = &ranking->tally;
 
 	for (size_t i = 0; i < tally->count; i++) {
-		const u64 *key = pmux_tally_key(tally, i);
-		struct pmux_event_rows *event = event_of(ranking, key);
-		const struct pmux_sums *sums = pmux_sums_at(tally, i);
+		const u64 *key = pmux_hashmap_key(tally, i);
+		struct pmux_hist *event = event_of(ranking, key);
+		const struct pmux_hist_stat *sums = pmux_hist_stat_at(tally, i);
 		unsigned int bits = bits_of(score_of(&ranking->options, sums));
 		size_t *surely_higher = by_bits[event - ranking->events];
 
@@ -110,7 +110,7 @@ static void choose_rows(struct pmux_ranking *ranking)
 			continue;
 		}
 		*pmux_array_push(event->rows, event->row_count) =
-			(struct pmux_row){ .key = key + 1, .sums = sums };
+			(struct pmux_hist_entry){ .key = key + 1, .sums = sums };
 		while (bits--)
 			surely_higher[bits]++;
 	}
@@ -119,8 +119,8 @@ static void choose_rows(struct pmux_ranking *ranking)
 
 static int compare_rows(const void *left, const void *right, void *context)
 {
-	const struct pmux_rank_options *options = context;
-	const struct pmux_row *a = left, *b = right;
+	const struct pmux_hist_options *options = context;
+	const struct pmux_hist_entry *a = left, *b = right;
 
 	return pmux_compare(score_of(options, b->sums), score_of(options, a->sums)) ?:
 	       pmux_compare(total_of(options, b->sums), total_of(options, a->sums)) ?:
@@ -130,7 +130,7 @@ static int compare_rows(const void *left, const void *right, void *context)
 	       pmux_sort_compare(&options->sort, a->key, b->key);
 }
 
-static void order_rows(struct pmux_ranking *ranking, struct pmux_event_rows *event)
+static void order_rows(struct pmux_hists *ranking, struct pmux_hist *event)
 {
 	size_t kept = MIN(event->row_count, ranking->options.most_rows ?: SIZE_MAX);
 
@@ -142,14 +142,14 @@ static void order_rows(struct pmux_ranking *ranking, struct pmux_event_rows *eve
 }
 
 /* For each entry of the tally, its row or NULL. */
-static struct pmux_row **index_rows(const struct pmux_ranking *ranking)
+static struct pmux_hist_entry **index_rows(const struct pmux_hists *ranking)
 {
-	const struct pmux_tally *tally = &ranking->tally;
-	struct pmux_row **index = pmux_calloc(tally->count, sizeof(*index));
+	const struct pmux_hashmap *tally = &ranking->tally;
+	struct pmux_hist_entry **index = pmux_calloc(tally->count, sizeof(*index));
 
 	for (size_t event = 0; event < ranking->event_count; event++) {
 		for (size_t i = 0; i < ranking->events[event].row_count; i++) {
-			struct pmux_row *row = &ranking->events[event].rows[i];
+			struct pmux_hist_entry *row = &ranking->events[event].rows[i];
 
 			index[(row->key - tally->entries) / tally->entry_words] = row;
 		}
@@ -180,18 +180,18 @@ static void climb(const struct step *step, u64 below)
 			};
 }
 
-static void find_percentiles(struct pmux_ranking *ranking, const struct pmux_tally *by_latency)
+static void find_percentiles(struct pmux_hists *ranking, const struct pmux_hashmap *by_latency)
 {
-	struct pmux_row **rows = index_rows(ranking);
+	struct pmux_hist_entry **rows = index_rows(ranking);
 	struct step *steps = NULL;
 	size_t count = 0;
 	u64 below = 0;
 
 	for (size_t i = 0; i < by_latency->count; i++) {
-		u64 head = *pmux_tally_key(by_latency, i);
+		u64 head = *pmux_hashmap_key(by_latency, i);
 		struct step step = {
 			.row = rows[without_latency(&ranking->tally, by_latency, i)],
-			.sums = pmux_sums_at(by_latency, i),
+			.sums = pmux_hist_stat_at(by_latency, i),
 			.latency = pmux_field_get(PMUX_HEAD_LATENCY, head),
 		};
 
@@ -217,30 +217,30 @@ static int compare_calls(const void *left, const void *right, void *sort)
 	return pmux_compare(b->period, a->period) ?: pmux_sort_compare(sort, a->key, b->key);
 }
 
-static void add_call(struct pmux_row *row, int direction, const u64 *other, const u64 *sums)
+static void add_call(struct pmux_hist_entry *row, int direction, const u64 *other, const u64 *sums)
 {
 	if (row)
 		*pmux_array_push(row->calls[direction].list, row->calls[direction].count) =
 			(struct pmux_call){ other + 1, sums[PMUX_CALL_SAMPLES], sums[PMUX_CALL_PERIOD] };
 }
 
-static void find_calls(struct pmux_ranking *ranking, const struct pmux_tally *calls)
+static void find_calls(struct pmux_hists *ranking, const struct pmux_hashmap *calls)
 {
-	const struct pmux_tally *tally = &ranking->tally;
-	struct pmux_row **rows = index_rows(ranking);
+	const struct pmux_hashmap *tally = &ranking->tally;
+	struct pmux_hist_entry **rows = index_rows(ranking);
 
 	for (size_t i = 0; i < tally->count; i++)
 		if (rows[i])
 			rows[i]->calls = pmux_calloc(PMUX_DIRECTIONS, sizeof(*rows[i]->calls));
 	for (size_t i = 0; i < calls->count; i++) {
-		u64 caller = pmux_tally_key(calls, i)[0], callee = pmux_tally_key(calls, i)[1];
-		const u64 *sums = pmux_tally_values(calls, i);
+		u64 caller = pmux_hashmap_key(calls, i)[0], callee = pmux_hashmap_key(calls, i)[1];
+		const u64 *sums = pmux_hashmap_values(calls, i);
 
 		if (is_below(ranking->options.call_limit, sums[PMUX_CALL_PERIOD],
-			     event_of(ranking, pmux_tally_key(tally, caller))))
+			     event_of(ranking, pmux_hashmap_key(tally, caller))))
 			continue;
-		add_call(rows[callee], PMUX_CALLERS, pmux_tally_key(tally, caller), sums);
-		add_call(rows[caller], PMUX_CALLEES, pmux_tally_key(tally, callee), sums);
+		add_call(rows[callee], PMUX_CALLERS, pmux_hashmap_key(tally, caller), sums);
+		add_call(rows[caller], PMUX_CALLEES, pmux_hashmap_key(tally, callee), sums);
 	}
 	for (size_t i = 0; i < tally->count; i++)
 		for (int way = 0; rows[i] && way < PMUX_DIRECTIONS; way++)
@@ -251,47 +251,47 @@ static void find_calls(struct pmux_ranking *ranking, const struct pmux_tally *ca
 	free(rows);
 }
 
-void pmux_rank(struct pmux_recording *recording, const struct pmux_rank_options *options,
-	       struct pmux_ranking *ranking)
+void pmux_hists_build(struct pmux_recording *recording, const struct pmux_hist_options *options,
+		      struct pmux_hists *ranking)
 {
 	const struct pmux_perf_events *events = &recording->file.events;
 	unsigned int counted = recording->totals_before.count ? MIN(events->count, PMUX_MAX_COUNTED) : 0;
-	struct pmux_rank_tally tally = pmux_rank_tally(recording, options, counted);
+	struct pmux_hist_collect tally = pmux_hist_collect(recording, options, counted);
 
-	*ranking = (struct pmux_ranking){
+	*ranking = (struct pmux_hists){
 		.options = *options,
 		.events = pmux_calloc(events->count, sizeof(*ranking->events)),
 		.event_count = events->count,
 		.counted = counted,
 	};
-	if (options->mode == PMUX_RANK_MEMORY) {
+	if (options->mode == PMUX_HIST_MEMORY) {
 		join_latencies(&ranking->tally, &tally.sums);
 	} else {
 		ranking->tally = tally.sums;
-		tally.sums = (struct pmux_tally){};
+		tally.sums = (struct pmux_hashmap){};
 	}
 	for (size_t i = 0; i < events->count; i++) {
 		ranking->events[i].event = events->list[i];
-		ranking->events[i].sums = pmux_calloc(1, sizeof(struct pmux_sums) +
+		ranking->events[i].sums = pmux_calloc(1, sizeof(struct pmux_hist_stat) +
 							 counted * sizeof(u64));
 	}
 	sum_events(ranking, &tally);
 	choose_rows(ranking);
 	for (size_t i = 0; i < events->count; i++)
 		order_rows(ranking, &ranking->events[i]);
-	if (options->mode == PMUX_RANK_MEMORY)
+	if (options->mode == PMUX_HIST_MEMORY)
 		find_percentiles(ranking, &tally.sums);
-	if (options->mode == PMUX_RANK_CHAINS && options->calls)
+	if (options->mode == PMUX_HIST_CHAINS && options->calls)
 		find_calls(ranking, &tally.calls);
-	pmux_rank_tally_free(&tally);
+	pmux_hist_collect_free(&tally);
 }
 
-void pmux_ranking_free(struct pmux_ranking *ranking)
+void pmux_hists_free(struct pmux_hists *ranking)
 {
 	for (size_t i = 0; i < ranking->event_count; i++) {
-		struct pmux_event_rows *event = &ranking->events[i];
+		struct pmux_hist *event = &ranking->events[i];
 
-		for (struct pmux_row *row = event->rows; event->row_count--; row++) {
+		for (struct pmux_hist_entry *row = event->rows; event->row_count--; row++) {
 			for (int way = 0; row->calls && way < PMUX_DIRECTIONS; way++)
 				free(row->calls[way].list);
 			free(row->calls);
@@ -300,5 +300,5 @@ void pmux_ranking_free(struct pmux_ranking *ranking)
 		free(event->sums);
 	}
 	free(ranking->events);
-	pmux_tally_free(&ranking->tally);
+	pmux_hashmap_free(&ranking->tally);
 }

@@ -8,16 +8,16 @@
 /* Of a group's other events, those among the file's first so many get a column. */
 #define PMUX_MAX_COUNTED 64
 
-enum pmux_rank_mode {
-	PMUX_RANK_SAMPLES,
-	PMUX_RANK_CHAINS,		/* credit callers too */
-	PMUX_RANK_BRANCHES,		/* count each branch record, and not each sample */
-	PMUX_RANK_MEMORY,		/* only loads and stores, with their latencies */
+enum pmux_hist_mode {
+	PMUX_HIST_SAMPLES,
+	PMUX_HIST_CHAINS,		/* credit callers too */
+	PMUX_HIST_BRANCHES,		/* count each branch record, and not each sample */
+	PMUX_HIST_MEMORY,		/* only loads and stores, with their latencies */
 };
 
-struct pmux_rank_options {
+struct pmux_hist_options {
 	struct pmux_sort sort;
-	enum pmux_rank_mode mode;
+	enum pmux_hist_mode mode;
 	size_t most_rows;		/* for each event; 0 is all */
 	double row_limit, call_limit;	/* the least percent of its event that each needs */
 	unsigned int ops;		/* memory: a bit for each enum pmux_op to keep */
@@ -26,7 +26,7 @@ struct pmux_rank_options {
 };
 
 /* The values of a tally's entry. Which part of the union holds depends on the mode. */
-struct pmux_sums {
+struct pmux_hist_stat {
 	u64 samples, weight;
 	u64 period;			/* of pmux_sample_period(); shares and order go by it */
 	union {
@@ -61,34 +61,34 @@ struct pmux_calls {
 	size_t count;
 };
 
-struct pmux_row {
+struct pmux_hist_entry {
 	const u64 *key;			/* a word for each sort key */
-	const struct pmux_sums *sums;
+	const struct pmux_hist_stat *sums;
 	struct pmux_calls *calls;	/* one for each direction; or NULL */
 	u64 timed;			/* samples that have a latency */
 	struct pmux_latency latency[PMUX_PERCENTILES];
 };
 
-struct pmux_event_rows {
+struct pmux_hist {
 	const struct pmux_perf_event *event;
 	u64 samples;
 	u64 reached;			/* those, and any that only a caller lets through a filter */
 	u64 period;			/* of the samples reached: what shares are of */
-	struct pmux_sums *sums;		/* of all rows */
-	struct pmux_row *rows;
+	struct pmux_hist_stat *sums;		/* of all rows */
+	struct pmux_hist_entry *rows;
 	size_t row_count, rows_left_out, rows_below_limit;
 };
 
-struct pmux_ranking {
-	struct pmux_rank_options options;
-	struct pmux_event_rows *events;	/* one for each of the file's */
+struct pmux_hists {
+	struct pmux_hist_options options;
+	struct pmux_hist *events;	/* one for each of the file's */
 	size_t event_count;
-	unsigned int counted;		/* the length of pmux_sums.counts */
-	struct pmux_tally tally;
+	unsigned int counted;		/* the length of pmux_hist_stat.counts */
+	struct pmux_hashmap tally;
 };
 
-void pmux_rank(struct pmux_recording *recording, const struct pmux_rank_options *options,
-	       struct pmux_ranking *ranking);
-void pmux_ranking_free(struct pmux_ranking *ranking);
+void pmux_hists_build(struct pmux_recording *recording, const struct pmux_hist_options *options,
+		      struct pmux_hists *ranking);
+void pmux_hists_free(struct pmux_hists *ranking);
 
 #endif

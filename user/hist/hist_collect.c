@@ -8,10 +8,10 @@
 
 /* One for each thread, and one for the sum of them. */
 struct counter {
-	struct pmux_rank_tally tally;
-	struct pmux_rank_options options;
+	struct pmux_hist_collect tally;
+	struct pmux_hist_options options;
 	const struct pmux_recording *recording;
-	struct pmux_memo *memo;		/* or NULL */
+	struct pmux_spe_cache *memo;		/* or NULL */
 	size_t event_count;
 	unsigned int counted;
 	bool by_place;			/* --symbol or --dso is given */
@@ -20,16 +20,16 @@ struct counter {
 
 static void init_tally(struct counter *counter)
 {
-	pmux_tally_init(&counter->tally.sums, 1 + counter->options.sort.count,
-			sizeof(struct pmux_sums) / sizeof(u64) + counter->counted);
-	pmux_tally_init(&counter->tally.calls, 2, PMUX_CALL_WORDS);
+	pmux_hashmap_init(&counter->tally.sums, 1 + counter->options.sort.count,
+			  sizeof(struct pmux_hist_stat) / sizeof(u64) + counter->counted);
+	pmux_hashmap_init(&counter->tally.calls, 2, PMUX_CALL_WORDS);
 	counter->tally.seen = pmux_calloc(counter->event_count, sizeof(*counter->tally.seen));
 }
 
-void pmux_rank_tally_free(struct pmux_rank_tally *tally)
+void pmux_hist_collect_free(struct pmux_hist_collect *tally)
 {
-	pmux_tally_free(&tally->sums);
-	pmux_tally_free(&tally->calls);
+	pmux_hashmap_free(&tally->sums);
+	pmux_hashmap_free(&tally->calls);
 	free(tally->seen);
 }
 
@@ -39,7 +39,7 @@ static void *start_thread(void *context)
 
 	*counter = *(struct counter *)context;
 	init_tally(counter);
-	counter->memo = pmux_memo_new(counter->recording, &counter->options, &counter->tally.sums);
+	counter->memo = pmux_spe_cache_new(counter->recording, &counter->options, &counter->tally.sums);
 	return counter;
 }
 
@@ -51,7 +51,7 @@ static __inlined size_t entry_with(struct counter *counter, struct pmux_resolver
 	key[0] = head | sample->event->index;
 	for (unsigned int i = 0; i < keys; i++)
 		key[1 + i] = counter->options.sort.keys[i]->word(resolver, sample);
-	return pmux_tally_number(&counter->tally.sums, key, 1 + keys);
+	return pmux_hashmap_number(&counter->tally.sums, key, 1 + keys);
 }
 
 /* The usual numbers of keys get code of their own, with its loops unrolled. */
@@ -70,10 +70,10 @@ static size_t entry_of(struct counter *counter, struct pmux_resolver *resolver,
 	}
 }
 
-static inline struct pmux_sums *credit(struct counter *counter, size_t entry,
-				       const struct pmux_sample *sample)
+static inline struct pmux_hist_stat *credit(struct counter *counter, size_t entry,
+					    const struct pmux_sample *sample)
 {
-	struct pmux_sums *sums = pmux_sums_at(&counter->tally.sums, entry);
+	struct pmux_hist_stat *sums = pmux_hist_stat_at(&counter->tally.sums, entry);
 
 	sums->samples++;
 	sums->weight += sample->weight;
@@ -89,7 +89,7 @@ static void skim(void *state, struct pmux_cursor *cursor)
 	struct counter *counter = state;
 
 	if (counter->memo)
-		pmux_memo_skim(counter->memo, cursor);
+		pmux_spe_cache_fast_path(counter->memo, cursor);
 }
 
 static void take_sample(void *state, struct pmux_resolver *resolver,
@@ -100,7 +100,7 @@ static void take_sample(void *state, struct pmux_resolver *resolver,
 
 	credit(counter, entry, sample);
 	if (counter->memo)
-		pmux_memo_learn(counter->memo, resolver, sample, entry);
+		pmux_spe_cache_learn(counter->memo, resolver, sample, entry);
 }
 
 /* Each latency gets an entry of its own, from which the percentiles come. */
@@ -113,27 +113,27 @@ static void take_access(void *state, struct pmux_resolver *resolver,
 	u64 head = pmux_field_prep(PMUX_HEAD_LATENCY, hw->lat_total) |
 		   (hw->has & PMUX_HAS_LAT_TOTAL ? PMUX_HEAD_TIMED : 0);
 	struct counter *counter = state;
-	struct pmux_tally *tally = &counter->tally.sums;
-	struct pmux_sums *sums;
+	struct pmux_hashmap *tally = &counter->tally.sums;
+	struct pmux_hist_stat *sums;
 	size_t entry;
 
 	if (counter->options.ops & 1U << hw->op)
 		entry = entry_of(counter, resolver, sample, head);
 	else if (counter->memo)
-		entry = pmux_tally_number(tally, unwanted, tally->key_words);
+		entry = pmux_hashmap_number(tally, unwanted, tally->key_words);
 	else
 		return;
 	sums = credit(counter, entry, sample);
 	sums->issue += hw->lat_issue;
 	sums->translation += hw->lat_xlat;
 	if (counter->memo)
-		pmux_memo_learn(counter->memo, resolver, sample, entry);
+		pmux_spe_cache_learn(counter->memo, resolver, sample, entry);
 }
 
 static void credit_call(struct counter *counter, u64 caller, u64 callee, u64 period)
 {
-	struct pmux_tally *calls = &counter->tally.calls;
-	u64 *call = pmux_tally_values(calls, pmux_tally_number(calls, (u64[]){ caller, callee }, 2));
+	struct pmux_hashmap *calls = &counter->tally.calls;
+	u64 *call = pmux_hashmap_values(calls, pmux_hashmap_number(calls, (u64[]){ caller, callee }, 2));
 
 	if (call[PMUX_CALL_LAST] == counter->serial)
 		return;
@@ -150,15 +150,15 @@ static void take_chain(void *state, struct pmux_resolver *resolver,
 	u64 period = pmux_sample_period(sample);
 	struct pmux_sample place = *sample;
 	size_t count, callee = 0;
-	const struct pmux_frame *frames = pmux_resolve_chain(resolver, sample, &count);
+	const struct pmux_frame *frames = pmux_resolve_callchain(resolver, sample, &count);
 
-	if (counter->by_place && !pmux_resolve_selects_chain(resolver, frames, count))
+	if (counter->by_place && !pmux_resolve_selects_callchain(resolver, frames, count))
 		return;
 	counter->serial++;
 	seen[PMUX_SEEN_REACHED]++;
 	seen[PMUX_SEEN_PERIOD] += period;
 	for (size_t i = 0; i < count; i++) {
-		struct pmux_sums *sums;
+		struct pmux_hist_stat *sums;
 		size_t entry;
 		bool hidden;
 
@@ -172,7 +172,7 @@ static void take_chain(void *state, struct pmux_resolver *resolver,
 		} else if (counter->options.calls) {
 			credit_call(counter, entry, callee, period);
 		}
-		sums = pmux_sums_at(&counter->tally.sums, entry);
+		sums = pmux_hist_stat_at(&counter->tally.sums, entry);
 		if (sums->last_sample != counter->serial) {
 			sums->last_sample = counter->serial;
 			sums->total++;
@@ -189,8 +189,8 @@ static bool select_branch(struct pmux_resolver *resolver, struct pmux_sample *br
 	branch->hw.pc = entry.from;
 	branch->hw.target = entry.to;
 	branch->hw.has |= PMUX_HAS_PC;
-	branch->image = pmux_resolve_image(resolver, branch, entry.from);
-	branch->target_image = pmux_resolve_image(resolver, branch, entry.to);
+	branch->image = pmux_resolve_map(resolver, branch, entry.from);
+	branch->target_image = pmux_resolve_map(resolver, branch, entry.to);
 	branch->branch_flags = entry.flags;
 	branch->count_count = 0;
 	/* The period counts the sampled event, and not branches. Each counts once, as in perf. */
@@ -212,7 +212,7 @@ static void take_branches(void *state, struct pmux_resolver *resolver,
 	struct pmux_sample branch = *sample;
 
 	for (size_t i = 0; i < count; i++) {
-		struct pmux_sums *sums;
+		struct pmux_hist_stat *sums;
 
 		if (!select_branch(resolver, &branch, pmux_sample_branch(sample, i)))
 			continue;
@@ -225,17 +225,17 @@ static void take_branches(void *state, struct pmux_resolver *resolver,
 	counter->tally.seen[sample->event->index][PMUX_SEEN_SAMPLES] += taken;
 }
 
-static void merge_calls(struct pmux_rank_tally *into, const struct pmux_rank_tally *from)
+static void merge_calls(struct pmux_hist_collect *into, const struct pmux_hist_collect *from)
 {
 	for (size_t i = 0; i < from->calls.count; i++) {
-		const u64 *ends = pmux_tally_key(&from->calls, i);
-		const u64 *part = pmux_tally_values(&from->calls, i);
+		const u64 *ends = pmux_hashmap_key(&from->calls, i);
+		const u64 *part = pmux_hashmap_values(&from->calls, i);
 		u64 key[2], *whole;
 
 		for (int end = 0; end < 2; end++)
-			key[end] = pmux_tally_number(&into->sums, pmux_tally_key(&from->sums, ends[end]),
-						     into->sums.key_words);
-		whole = pmux_tally_at(&into->calls, key);
+			key[end] = pmux_hashmap_number(&into->sums, pmux_hashmap_key(&from->sums, ends[end]),
+						       into->sums.key_words);
+		whole = pmux_hashmap_at(&into->calls, key);
 		whole[PMUX_CALL_SAMPLES] += part[PMUX_CALL_SAMPLES];
 		whole[PMUX_CALL_PERIOD] += part[PMUX_CALL_PERIOD];
 	}
@@ -245,24 +245,24 @@ static void finish_thread(void *context, void *state)
 {
 	struct counter *whole = context, *part = state;
 
-	pmux_memo_finish(part->memo);
+	pmux_spe_cache_finish(part->memo);
 	if (!whole->tally.seen) {
 		whole->tally = part->tally;
 		free(part);
 		return;
 	}
-	pmux_tally_merge(&whole->tally.sums, &part->tally.sums);
+	pmux_hashmap_merge(&whole->tally.sums, &part->tally.sums);
 	merge_calls(&whole->tally, &part->tally);
 	for (size_t event = 0; event < whole->event_count; event++)
 		for (int kind = 0; kind < PMUX_SEEN_KINDS; kind++)
 			whole->tally.seen[event][kind] += part->tally.seen[event][kind];
-	pmux_rank_tally_free(&part->tally);
+	pmux_hist_collect_free(&part->tally);
 	free(part);
 }
 
-struct pmux_rank_tally pmux_rank_tally(struct pmux_recording *recording,
-				       const struct pmux_rank_options *options,
-				       unsigned int counted)
+struct pmux_hist_collect pmux_hist_collect(struct pmux_recording *recording,
+					   const struct pmux_hist_options *options,
+					   unsigned int counted)
 {
 	struct counter whole = {
 		.options = *options,
@@ -271,16 +271,16 @@ struct pmux_rank_tally pmux_rank_tally(struct pmux_recording *recording,
 		.counted = counted,
 		.by_place = recording->filter.symbols.count || recording->filter.dsos.count,
 	};
-	struct pmux_walker walker = { .start = start_thread, .finish = finish_thread };
+	struct pmux_sample_ops walker = { .start = start_thread, .finish = finish_thread };
 
-	if (options->mode == PMUX_RANK_CHAINS || options->mode == PMUX_RANK_BRANCHES) {
-		walker.sample = options->mode == PMUX_RANK_CHAINS ? take_chain : take_branches;
+	if (options->mode == PMUX_HIST_CHAINS || options->mode == PMUX_HIST_BRANCHES) {
+		walker.sample = options->mode == PMUX_HIST_CHAINS ? take_chain : take_branches;
 		walker.filters_places = true;
 	} else {
-		walker.sample = options->mode == PMUX_RANK_MEMORY ? take_access : take_sample;
+		walker.sample = options->mode == PMUX_HIST_MEMORY ? take_access : take_sample;
 		walker.skim = skim;
 		walker.anonymous = !(options->sort.flags & PMUX_KEY_OF_TASK);
 	}
-	pmux_walk(recording, &walker, &whole);
+	pmux_for_each_sample(recording, &walker, &whole);
 	return whole.tally;
 }

@@ -15,21 +15,21 @@ enum { PMUX_SEEN_SAMPLES, PMUX_SEEN_REACHED, PMUX_SEEN_PERIOD, PMUX_SEEN_KINDS }
 /* The last is the serial number of a sample, so that recursion counts once. */
 enum { PMUX_CALL_SAMPLES, PMUX_CALL_PERIOD, PMUX_CALL_LAST, PMUX_CALL_WORDS };
 
-struct pmux_rank_tally {
-	struct pmux_tally sums;		/* key -> struct pmux_sums */
-	struct pmux_tally calls;	/* (caller's, callee's entry) -> PMUX_CALL_* */
+struct pmux_hist_collect {
+	struct pmux_hashmap sums;		/* key -> struct pmux_hist_stat */
+	struct pmux_hashmap calls;	/* (caller's, callee's entry) -> PMUX_CALL_* */
 	u64 (*seen)[PMUX_SEEN_KINDS];	/* by event; for chains and branches only */
 };
 
 /* Give each entry @counted counts. */
-struct pmux_rank_tally pmux_rank_tally(struct pmux_recording *recording,
-				       const struct pmux_rank_options *options,
-				       unsigned int counted);
-void pmux_rank_tally_free(struct pmux_rank_tally *tally);
+struct pmux_hist_collect pmux_hist_collect(struct pmux_recording *recording,
+					   const struct pmux_hist_options *options,
+					   unsigned int counted);
+void pmux_hist_collect_free(struct pmux_hist_collect *tally);
 
-static inline struct pmux_sums *pmux_sums_at(const struct pmux_tally *tally, size_t number)
+static inline struct pmux_hist_stat *pmux_hist_stat_at(const struct pmux_hashmap *tally, size_t number)
 {
-	return (struct pmux_sums *)pmux_tally_values(tally, number);
+	return (struct pmux_hist_stat *)pmux_hashmap_values(tally, number);
 }
 
 #endif

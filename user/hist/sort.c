@@ -77,8 +77,8 @@ static int compare_texts(const char *left, const char *right)
 static int compare_words(enum pmux_key_kind kind, u64 left, u64 right)
 {
 	const void *a = pmux_pointer_of(left), *b = pmux_pointer_of(right);
-	const struct pmux_named *function = a, *other_function = b;
-	const struct pmux_image *image = a, *other_image = b;
+	const struct pmux_sym *function = a, *other_function = b;
+	const struct pmux_map *image = a, *other_image = b;
 
 	switch (kind) {
 	case PMUX_KEY_SOURCE:
@@ -116,9 +116,9 @@ void pmux_sort_columns(const struct pmux_sort *sort, struct pmux_table *table)
 }
 
 static void location_cell(struct pmux_table *table, struct pmux_resolver *resolver,
-			  const struct pmux_image *image, u64 address)
+			  const struct pmux_map *image, u64 address)
 {
-	const struct pmux_named *function = pmux_resolve_function(resolver, image, address);
+	const struct pmux_sym *function = pmux_resolve_function(resolver, image, address);
 
 	if (image)
 		pmux_table_textf(table, "%s+0x%" PRIx64, function->name,
@@ -153,7 +153,7 @@ void pmux_sort_cells(const struct pmux_sort *sort, const u64 *words,
 		else if (kind == PMUX_KEY_NAME)
 			pmux_table_text(table, pointer ?: PMUX_UNKNOWN);
 		else if (kind == PMUX_KEY_FUNCTION)
-			pmux_table_text(table, ((const struct pmux_named *)pointer)->name);
+			pmux_table_text(table, ((const struct pmux_sym *)pointer)->name);
 		else if (kind == PMUX_KEY_LOCATION)
 			location_cell(table, resolver, pointer, words[i - 1]);
 		else

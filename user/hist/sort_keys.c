@@ -12,7 +12,7 @@ static u64 if_present(const struct pmux_sample *sample, u32 field, u64 value)
 	return sample->hw.has & field ? value : PMUX_NO_VALUE;
 }
 
-static u64 name_of_image(const struct pmux_image *image)
+static u64 name_of_image(const struct pmux_map *image)
 {
 	return image ? pmux_word_of(image->name) : 0;
 }
@@ -70,7 +70,7 @@ WORD_OF(first_image)
 
 WORD_OF(instruction)
 {
-	const struct pmux_image *image = sample->image;
+	const struct pmux_map *image = sample->image;
 
 	return image ? sample->hw.pc - image->bias + image->first->bias : pc(resolver, sample);
 }
@@ -96,12 +96,12 @@ WORD_OF(source_code)
 
 WORD_OF(level)
 {
-	return pmux_word_of(pmux_access_name(pmux_sample_access(sample)));
+	return pmux_word_of(pmux_mem_level_name(pmux_sample_mem_level(sample)));
 }
 
 WORD_OF(snoop)
 {
-	struct pmux_access access = pmux_sample_access(sample);
+	struct pmux_mem_level access = pmux_sample_mem_level(sample);
 
 	return pmux_word_of(access.modified ? "Modified" : access.peer ? "Peer" : NULL);
 }
@@ -121,7 +121,7 @@ WORD_OF(tlb)
 WORD_OF(variable)
 {
 	u64 offset;
-	const struct pmux_named *named = pmux_resolve_variable(resolver, sample, &offset);
+	const struct pmux_sym *named = pmux_resolve_variable(resolver, sample, &offset);
 
 	return named ? pmux_word_of(named->name) : 0;
 }

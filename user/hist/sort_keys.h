@@ -13,7 +13,7 @@ enum pmux_key_kind {
 	PMUX_KEY_NAME,			/* a string that has one copy; NULL is "[unknown]" */
 	PMUX_KEY_WORD,			/* the same, but NULL is absent */
 	PMUX_KEY_SOURCE,		/* a name, or a code that has none */
-	PMUX_KEY_FUNCTION,		/* a struct pmux_named */
+	PMUX_KEY_FUNCTION,		/* a struct pmux_sym */
 	PMUX_KEY_LOCATION,		/* the image of the address in the word before */
 	PMUX_KEY_ID,			/* these three may be PMUX_NO_VALUE */
 	PMUX_KEY_ADDRESS,

@@ -63,14 +63,14 @@ struct scope {
 /* Scopes that agree in these, or in those that the keys look at, get one number. */
 enum { SCOPE_SOURCES, SCOPE_CPU, SCOPE_THREAD, SCOPE_COMM, SCOPE_WORDS };
 
-struct pmux_memo {
+struct pmux_spe_cache {
 	unsigned int flags;		/* PMUX_KEY_* */
 	bool memory;
-	struct pmux_tally *sums;
+	struct pmux_hashmap *sums;
 	struct pmux_resolver *resolver;
 	const struct pmux_extent *extent;
 	struct scope scope;
-	struct pmux_tally scopes;
+	struct pmux_hashmap scopes;
 	struct slot *slots;		/* direct-mapped */
 	u32 *entries;			/* of @sums, by slot */
 	size_t slot_count;
@@ -90,30 +90,30 @@ static size_t count_slots(const struct pmux_recording *recording, unsigned int f
 	return count;
 }
 
-struct pmux_memo *pmux_memo_new(const struct pmux_recording *recording,
-				const struct pmux_rank_options *options, struct pmux_tally *sums)
+struct pmux_spe_cache *pmux_spe_cache_new(const struct pmux_recording *recording,
+					  const struct pmux_hist_options *options, struct pmux_hashmap *sums)
 {
-	struct pmux_memo *memo;
+	struct pmux_spe_cache *memo;
 
 	if (!recording->spe_event || recording->filter.active ||
 	    (options->sort.flags & (PMUX_KEY_OF_DATA | PMUX_KEY_OF_LOADING)) ||
-	    (options->mode != PMUX_RANK_SAMPLES && options->mode != PMUX_RANK_MEMORY))
+	    (options->mode != PMUX_HIST_SAMPLES && options->mode != PMUX_HIST_MEMORY))
 		return NULL;
 	memo = pmux_calloc(1, sizeof(*memo));
 	memo->flags = options->sort.flags;
-	memo->memory = options->mode == PMUX_RANK_MEMORY;
+	memo->memory = options->mode == PMUX_HIST_MEMORY;
 	memo->sums = sums;
 	memo->slot_count = count_slots(recording, memo->flags);
 	memo->slots = pmux_random_access_alloc(memo->slot_count, sizeof(*memo->slots));
 	memo->entries = pmux_calloc(memo->slot_count, sizeof(*memo->entries));
-	pmux_tally_init(&memo->scopes, SCOPE_WORDS, 0);
+	pmux_hashmap_init(&memo->scopes, SCOPE_WORDS, 0);
 	return memo;
 }
 
-static void settle(struct pmux_memo *memo, size_t number)
+static void settle(struct pmux_spe_cache *memo, size_t number)
 {
 	struct slot *slot = &memo->slots[number];
-	struct pmux_sums *sums = pmux_sums_at(memo->sums, memo->entries[number]);
+	struct pmux_hist_stat *sums = pmux_hist_stat_at(memo->sums, memo->entries[number]);
 	u64 samples = pmux_field_get(DUE_SAMPLES, slot->due);
 
 	sums->samples += samples;
@@ -128,14 +128,14 @@ static void settle(struct pmux_memo *memo, size_t number)
 	slot->due = 0;
 }
 
-void pmux_memo_finish(struct pmux_memo *memo)
+void pmux_spe_cache_finish(struct pmux_spe_cache *memo)
 {
 	if (!memo)
 		return;
 	for (size_t i = 0; i < memo->slot_count; i++)
 		if (memo->slots[i].due)
 			settle(memo, i);
-	pmux_tally_free(&memo->scopes);
+	pmux_hashmap_free(&memo->scopes);
 	free(memo->entries);
 	free(memo->slots);
 	free(memo);
@@ -148,7 +148,7 @@ static __inlined u64 due_of(const struct pmux_spe_record *hw, bool memory)
 }
 
 static __inlined struct likeness likeness_of(const struct pmux_spe_record *hw,
-					     const struct pmux_image *image, u64 scope,
+					     const struct pmux_map *image, u64 scope,
 					     unsigned int flags, bool memory)
 {
 	struct likeness likeness = { .scope = scope << SCOPE_SHIFT };
@@ -189,22 +189,22 @@ static __inlined u64 context_of(const struct pmux_spe_record *hw)
 }
 
 /* Queue the next records, up to one that is outside the scope or has a new layout. */
-static __inlined void fill_with(struct pmux_memo *memo, const struct pmux_cursor *cursor,
+static __inlined void fill_with(struct pmux_spe_cache *memo, const struct pmux_cursor *cursor,
 				unsigned int flags, bool memory)
 {
-	const struct pmux_facts *facts = &cursor->recording->facts;
+	const struct pmux_env *facts = &cursor->recording->facts;
 	const struct pmux_spe_decoder *decoder = &cursor->decoder;
 	const u32 has_time = facts->has_clock ? PMUX_HAS_TICKS : 0;
 	const struct scope scope = memo->scope;
 	struct pmux_sample sample = { .task = scope.task };
 	const struct slot *const slots = memo->slots;
 	const size_t slot_count = memo->slot_count;
-	const struct pmux_spe_places *places;
+	const struct pmux_spe_field_offsets *places;
 	struct queued *queued = memo->queue;
 	size_t at = decoder->at;
 
 	while (queued < memo->queue + BATCH && (places = pmux_spe_peek(decoder, &at))) {
-		const struct pmux_image *image = NULL;
+		const struct pmux_map *image = NULL;
 		struct pmux_spe_record hw;
 
 		pmux_spe_extract(decoder->data + at, places, &hw);
@@ -216,7 +216,7 @@ static __inlined void fill_with(struct pmux_memo *memo, const struct pmux_cursor
 				break;
 		}
 		if (flags & PMUX_KEY_OF_CODE)
-			image = pmux_resolver_own_image(memo->resolver, &sample, &hw, hw.el);
+			image = pmux_resolver_own_map(memo->resolver, &sample, &hw, hw.el);
 		queued->likeness = likeness_of(&hw, image, scope.number, flags, memory);
 		queued->slot = slot_of(queued->likeness, slot_count);
 		__builtin_prefetch(&slots[queued->slot]);
@@ -231,7 +231,7 @@ static __inlined void fill_with(struct pmux_memo *memo, const struct pmux_cursor
 }
 
 /* The commonest report gets a loop of its own, which extracts only what it needs. */
-static bool fill(struct pmux_memo *memo, const struct pmux_cursor *cursor)
+static bool fill(struct pmux_spe_cache *memo, const struct pmux_cursor *cursor)
 {
 	const unsigned int code = PMUX_KEY_OF_TASK | PMUX_KEY_OF_CODE;
 	unsigned int flags = memo->flags & (code | PMUX_KEY_OF_OPERATION | PMUX_KEY_OF_EVENTS);
@@ -244,7 +244,7 @@ static bool fill(struct pmux_memo *memo, const struct pmux_cursor *cursor)
 }
 
 /* False if @slot is another kind of record's. */
-static __inlined bool credit(struct pmux_memo *memo, struct slot *slot, struct likeness likeness,
+static __inlined bool credit(struct pmux_spe_cache *memo, struct slot *slot, struct likeness likeness,
 			     u64 due)
 {
 	if (unlikely(!are_alike(slot->likeness, likeness)))
@@ -256,7 +256,7 @@ static __inlined bool credit(struct pmux_memo *memo, struct slot *slot, struct l
 }
 
 /* Credit what is queued. False if a record is unlike any before: it is left to the cursor. */
-static bool drain(struct pmux_memo *memo, struct pmux_cursor *cursor)
+static bool drain(struct pmux_spe_cache *memo, struct pmux_cursor *cursor)
 {
 	const struct queued *first = memo->queue + memo->next, *end = memo->queue + memo->queued;
 	const struct queued *queued;
@@ -276,13 +276,13 @@ static bool drain(struct pmux_memo *memo, struct pmux_cursor *cursor)
 }
 
 /* A memory report by source alone has so few slots that they stay in the cache: no queue. */
-static void skim_sources(struct pmux_memo *memo, struct pmux_cursor *cursor)
+static void skim_sources(struct pmux_spe_cache *memo, struct pmux_cursor *cursor)
 {
 	const u32 has_time = cursor->recording->facts.has_clock ? PMUX_HAS_TICKS : 0;
 	const size_t slot_count = memo->slot_count;
 	const u64 scope = memo->scope.number;
 	struct slot *const slots = memo->slots;
-	const struct pmux_spe_places *places;
+	const struct pmux_spe_field_offsets *places;
 	size_t at = cursor->decoder.at;
 	u64 records = 0, untimed = 0;
 
@@ -303,7 +303,7 @@ static void skim_sources(struct pmux_memo *memo, struct pmux_cursor *cursor)
 	cursor->decoder.at = at;
 }
 
-void pmux_memo_skim(struct pmux_memo *memo, struct pmux_cursor *cursor)
+void pmux_spe_cache_fast_path(struct pmux_spe_cache *memo, struct pmux_cursor *cursor)
 {
 	if (memo->extent != cursor->extent)
 		memo->scope.number = 0;
@@ -318,11 +318,11 @@ void pmux_memo_skim(struct pmux_memo *memo, struct pmux_cursor *cursor)
 	}
 }
 
-static struct scope scope_of(struct pmux_memo *memo, struct pmux_resolver *resolver,
+static struct scope scope_of(struct pmux_spe_cache *memo, struct pmux_resolver *resolver,
 			     const struct pmux_sample *sample)
 {
 	u64 key[SCOPE_WORDS] = { [SCOPE_SOURCES] = pmux_word_of(sample->sources) };
-	struct pmux_stretch stretch = { .until = UINT64_MAX };
+	struct pmux_time_range stretch = { .until = UINT64_MAX };
 
 	if (memo->flags & PMUX_KEY_OF_CPU)
 		key[SCOPE_CPU] = sample->cpu;
@@ -330,12 +330,12 @@ static struct scope scope_of(struct pmux_memo *memo, struct pmux_resolver *resol
 		key[SCOPE_THREAD] = (u64)sample->pid << 32 | (u32)sample->tid;
 	if (memo->flags & PMUX_KEY_OF_COMM)
 		key[SCOPE_COMM] = pmux_word_of(sample->task->comm);
-	if ((memo->flags & PMUX_KEY_OF_TASK) && !pmux_resolve_stretch(resolver, sample, &stretch))
+	if ((memo->flags & PMUX_KEY_OF_TASK) && !pmux_resolve_time_range(resolver, sample, &stretch))
 		return (struct scope){};
-	if (memo->scopes.count == MOST_SCOPES && !pmux_tally_find(&memo->scopes, key))
+	if (memo->scopes.count == MOST_SCOPES && !pmux_hashmap_find(&memo->scopes, key))
 		return (struct scope){};
 	return (struct scope){
-		.number = 1 + pmux_tally_number(&memo->scopes, key, SCOPE_WORDS),
+		.number = 1 + pmux_hashmap_number(&memo->scopes, key, SCOPE_WORDS),
 		.context = context_of(&sample->hw),
 		.from = stretch.from,
 		.until = stretch.until,
@@ -343,8 +343,8 @@ static struct scope scope_of(struct pmux_memo *memo, struct pmux_resolver *resol
 	};
 }
 
-void pmux_memo_learn(struct pmux_memo *memo, struct pmux_resolver *resolver,
-		     const struct pmux_sample *sample, size_t entry)
+void pmux_spe_cache_learn(struct pmux_spe_cache *memo, struct pmux_resolver *resolver,
+			  const struct pmux_sample *sample, size_t entry)
 {
 	struct scope *scope = &memo->scope;
 	struct likeness likeness;

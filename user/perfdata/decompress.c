@@ -79,7 +79,7 @@ static int expand_records(struct pmux_perf_file *file, struct expander *expander
 
 	while (!ret && !ferror(expander->spool) && pmux_perf_record_next(&records, &record)) {
 		ret = expand_record(expander, &record);
-		pmux_store_advance(&file->store, &dropped, records.data);
+		pmux_input_map_advance(&file->store, &dropped, records.data);
 	}
 	if (ret == -E2BIG)
 		return pmux_fail(E2BIG, "'%s' unpacks to more than the limit of %d times its size",
@@ -98,12 +98,12 @@ bool pmux_perf_file_is_compressed(const struct pmux_perf_file *file)
 	while (pmux_perf_record_next(&records, &record) && record.type != PERF_RECORD_SAMPLE) {
 		if (record.type == PMUX_RECORD_COMPRESSED || record.type == PMUX_RECORD_COMPRESSED2)
 			return true;
-		pmux_store_advance(&file->store, &dropped, records.data);
+		pmux_input_map_advance(&file->store, &dropped, records.data);
 	}
 	return false;
 }
 
-int pmux_perf_file_expand(struct pmux_perf_file *file)
+int pmux_perf_file_decompress(struct pmux_perf_file *file)
 {
 	FILE *spool = pmux_spool_new();
 	struct expander *expander;
@@ -122,8 +122,8 @@ int pmux_perf_file_expand(struct pmux_perf_file *file)
 		fclose(spool);
 		return ret;
 	}
-	pmux_store_close(&file->store);
-	ret = pmux_store_from_spool(&file->store, spool);
+	pmux_input_map_close(&file->store);
+	ret = pmux_input_map_from_spool(&file->store, spool);
 	file->records = file->store.bytes;
 	return ret;
 }

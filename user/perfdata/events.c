@@ -11,7 +11,7 @@
 void pmux_perf_events_init(struct pmux_perf_events *events)
 {
 	*events = (struct pmux_perf_events){};
-	pmux_tally_init(&events->ids, 1, 1);
+	pmux_hashmap_init(&events->ids, 1, 1);
 }
 
 void pmux_perf_events_free(struct pmux_perf_events *events)
@@ -21,7 +21,7 @@ void pmux_perf_events_free(struct pmux_perf_events *events)
 		free(events->list[i]);
 	}
 	free(events->list);
-	pmux_tally_free(&events->ids);
+	pmux_hashmap_free(&events->ids);
 }
 
 int pmux_perf_events_add(struct pmux_perf_events *events, struct pmux_bytes attr,
@@ -39,14 +39,14 @@ int pmux_perf_events_add(struct pmux_perf_events *events, struct pmux_bytes attr
 	while (ids.size >= sizeof(u64)) {
 		u64 id = pmux_take_u64(&ids);
 
-		*pmux_tally_at(&events->ids, &id) = event->index;
+		*pmux_hashmap_at(&events->ids, &id) = event->index;
 	}
 	return 0;
 }
 
 struct pmux_perf_event *pmux_perf_event_by_id(const struct pmux_perf_events *events, u64 id)
 {
-	const u64 *index = pmux_tally_find(&events->ids, &id);
+	const u64 *index = pmux_hashmap_find(&events->ids, &id);
 
 	if (index)
 		return events->list[*index];

@@ -21,7 +21,7 @@ struct pmux_perf_event {
 struct pmux_perf_events {
 	struct pmux_perf_event **list;
 	size_t count;
-	struct pmux_tally ids;		/* id -> index */
+	struct pmux_hashmap ids;		/* id -> index */
 };
 
 /* What ends a side record, or begins a sample. -1 is unknown. */

@@ -191,5 +191,5 @@ void pmux_perf_file_close(struct pmux_perf_file *file)
 	free(file->os_release);
 	free(file->version);
 	pmux_perf_events_free(&file->events);
-	pmux_store_close(&file->store);
+	pmux_input_map_close(&file->store);
 }

@@ -14,7 +14,7 @@ struct pmux_file_build_id {
 
 struct pmux_perf_file {
 	const char *name;
-	struct pmux_store store;
+	struct pmux_input_map store;
 	struct pmux_bytes records;
 	struct pmux_perf_events events;
 	bool truncated;			/* shorter than its own header says */
@@ -40,7 +40,7 @@ void pmux_perf_file_read_build_id(struct pmux_perf_file *file,
 
 bool pmux_perf_file_is_compressed(const struct pmux_perf_file *file);
 /* Replace the store by a spool that has the same records, with none compressed. */
-int pmux_perf_file_expand(struct pmux_perf_file *file);
+int pmux_perf_file_decompress(struct pmux_perf_file *file);
 
 /* A new string: the text of @bytes, up to a NUL. */
 char *pmux_bytes_string(struct pmux_bytes bytes);

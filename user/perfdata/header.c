@@ -26,7 +26,7 @@ static void add_string(struct pmux_buffer *out, const char *text)
 	strncpy(pmux_buffer_extend(out, size), text, size);
 }
 
-static void add_ids(struct pmux_buffer *out, const struct pmux_outline *outline, size_t event)
+static void add_ids(struct pmux_buffer *out, const struct pmux_header_desc *outline, size_t event)
 {
 	pmux_for_each_cpu(cpu, outline->cpus) {
 		u64 id = outline->events[event].id + cpu;
@@ -35,7 +35,7 @@ static void add_ids(struct pmux_buffer *out, const struct pmux_outline *outline,
 	}
 }
 
-static void add_attr(struct pmux_buffer *out, const struct pmux_outline *outline, size_t event)
+static void add_attr(struct pmux_buffer *out, const struct pmux_header_desc *outline, size_t event)
 {
 	struct perf_event_attr attr = outline->events[event].attr;
 
@@ -69,7 +69,7 @@ static void add_arguments(struct pmux_buffer *out, char *const *arguments)
 		add_string(out, arguments[i]);
 }
 
-static void add_event_descriptions(struct pmux_buffer *out, const struct pmux_outline *outline)
+static void add_event_descriptions(struct pmux_buffer *out, const struct pmux_header_desc *outline)
 {
 	add_u32(out, outline->nr_events);
 	add_u32(out, PMUX_WRITTEN_ATTR_SIZE);
@@ -81,7 +81,7 @@ static void add_event_descriptions(struct pmux_buffer *out, const struct pmux_ou
 	}
 }
 
-static bool has_feature(const struct pmux_outline *outline, enum pmux_perf_feature feature)
+static bool has_feature(const struct pmux_header_desc *outline, enum pmux_perf_feature feature)
 {
 	bool branches = false, spe = false;
 
@@ -94,7 +94,7 @@ static bool has_feature(const struct pmux_outline *outline, enum pmux_perf_featu
 	return feature != PMUX_FEATURE_PMU_MAPPINGS || spe;
 }
 
-static void add_feature(struct pmux_buffer *out, const struct pmux_outline *outline,
+static void add_feature(struct pmux_buffer *out, const struct pmux_header_desc *outline,
 			enum pmux_perf_feature feature)
 {
 	struct utsname system;
@@ -126,8 +126,8 @@ static void add_feature(struct pmux_buffer *out, const struct pmux_outline *outl
 	}
 }
 
-void pmux_outline_attrs(const struct pmux_outline *outline, struct pmux_buffer *out,
-			struct pmux_perf_header *header)
+void pmux_perf_header_attrs(const struct pmux_header_desc *outline, struct pmux_buffer *out,
+			    struct pmux_perf_header *header)
 {
 	struct pmux_perf_section ids = { out->length, pmux_cpus_count(outline->cpus) * sizeof(u64) };
 
@@ -142,7 +142,7 @@ void pmux_outline_attrs(const struct pmux_outline *outline, struct pmux_buffer *
 	}
 }
 
-void pmux_outline_records(const struct pmux_outline *outline, bool pipe, struct pmux_buffer *out)
+void pmux_perf_header_records(const struct pmux_header_desc *outline, bool pipe, struct pmux_buffer *out)
 {
 	struct pmux_buffer body = {};
 
@@ -168,7 +168,7 @@ void pmux_outline_records(const struct pmux_outline *outline, bool pipe, struct 
 			pmux_encode(out, &record, sizeof(record), body.data, body.length, NULL);
 	}
 	for (size_t i = 0; i < outline->nr_events; i++) {
-		const struct pmux_outline_event *event = &outline->events[i];
+		const struct pmux_perf_header_event *event = &outline->events[i];
 
 		body.length = 0;
 		pmux_buffer_add(&body, event->name, strnlen(event->name, MAX_NAME));
@@ -179,8 +179,8 @@ void pmux_outline_records(const struct pmux_outline *outline, bool pipe, struct 
 	free(body.data);
 }
 
-void pmux_outline_features(const struct pmux_outline *outline, u64 offset, struct pmux_buffer *out,
-			   struct pmux_perf_header *header)
+void pmux_perf_header_features(const struct pmux_header_desc *outline, u64 offset, struct pmux_buffer *out,
+			       struct pmux_perf_header *header)
 {
 	size_t entry = 0;
 

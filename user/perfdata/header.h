@@ -11,14 +11,14 @@
 /* Any number that is not one of perf's fixed types. */
 #define PMUX_SPE_ATTR_TYPE	9
 
-struct pmux_outline_event {
+struct pmux_perf_header_event {
 	struct perf_event_attr attr;
 	const char *name;
 	u64 id;				/* its records on CPU n carry id + n */
 };
 
-struct pmux_outline {
-	const struct pmux_outline_event *events;	/* the last is that of the side records */
+struct pmux_header_desc {
+	const struct pmux_perf_header_event *events;	/* the last is that of the side records */
 	size_t nr_events;
 	const struct pmux_cpus *cpus;	/* that have ids */
 	u64 midr;
@@ -26,12 +26,12 @@ struct pmux_outline {
 };
 
 /* A file's ids and attr entries. @out holds all that precedes them; @header learns their place. */
-void pmux_outline_attrs(const struct pmux_outline *outline, struct pmux_buffer *out,
-			struct pmux_perf_header *header);
+void pmux_perf_header_attrs(const struct pmux_header_desc *outline, struct pmux_buffer *out,
+			    struct pmux_perf_header *header);
 /* The first records: the attrs if @pipe, the features, and the events' names. */
-void pmux_outline_records(const struct pmux_outline *outline, bool pipe, struct pmux_buffer *out);
+void pmux_perf_header_records(const struct pmux_header_desc *outline, bool pipe, struct pmux_buffer *out);
 /* What follows a file's data, at @offset; @header gets the feature bits. */
-void pmux_outline_features(const struct pmux_outline *outline, u64 offset, struct pmux_buffer *out,
-			   struct pmux_perf_header *header);
+void pmux_perf_header_features(const struct pmux_header_desc *outline, u64 offset, struct pmux_buffer *out,
+			       struct pmux_perf_header *header);
 
 #endif

@@ -10,7 +10,7 @@
 #include "util/alloc.h"
 #include "util/message.h"
 
-static int map_file(struct pmux_store *store, int fd, size_t size, const char *name)
+static int map_file(struct pmux_input_map *store, int fd, size_t size, const char *name)
 {
 	void *data;
 
@@ -51,7 +51,7 @@ FILE *pmux_spool_new(void)
 	return spool;
 }
 
-int pmux_store_from_spool(struct pmux_store *store, FILE *spool)
+int pmux_input_map_from_spool(struct pmux_input_map *store, FILE *spool)
 {
 	int ret;
 
@@ -63,7 +63,7 @@ int pmux_store_from_spool(struct pmux_store *store, FILE *spool)
 	return ret;
 }
 
-static int copy_to_spool(struct pmux_store *store, int fd, const char *path)
+static int copy_to_spool(struct pmux_input_map *store, int fd, const char *path)
 {
 	FILE *spool = pmux_spool_new();
 	char block[65536];
@@ -80,10 +80,10 @@ static int copy_to_spool(struct pmux_store *store, int fd, const char *path)
 		fclose(spool);
 		return ret;
 	}
-	return pmux_store_from_spool(store, spool);
+	return pmux_input_map_from_spool(store, spool);
 }
 
-static int load(struct pmux_store *store, int fd, const char *path)
+static int load(struct pmux_input_map *store, int fd, const char *path)
 {
 	struct stat status;
 
@@ -102,7 +102,7 @@ static int load(struct pmux_store *store, int fd, const char *path)
 	return pmux_fail(EINVAL, "'%s' is a terminal or a device, not a recording", path);
 }
 
-int pmux_store_open(struct pmux_store *store, const char *path)
+int pmux_input_map_open(struct pmux_input_map *store, const char *path)
 {
 	int fd, ret;
 
@@ -118,14 +118,14 @@ int pmux_store_open(struct pmux_store *store, const char *path)
 	return ret;
 }
 
-void pmux_store_close(struct pmux_store *store)
+void pmux_input_map_close(struct pmux_input_map *store)
 {
 	if (store->mapped)
 		munmap((void *)store->bytes.data, store->bytes.size);
 	store->mapped = false;
 }
 
-void pmux_store_drop(const struct pmux_store *store, const u8 *from, const u8 *to)
+void pmux_input_map_drop(const struct pmux_input_map *store, const u8 *from, const u8 *to)
 {
 	const u8 *base = store->bytes.data;
 	size_t start;

@@ -7,32 +7,32 @@
 
 #include "perfdata/bytes.h"
 
-struct pmux_store {
+struct pmux_input_map {
 	struct pmux_bytes bytes;
 	s64 modified;			/* st_mtime, or 0 */
 	bool mapped;			/* or else the memory is the caller's */
 };
 
 /* "-" is standard input. What cannot be mapped, such as a pipe, is copied to a spool first. */
-int pmux_store_open(struct pmux_store *store, const char *path);
-void pmux_store_close(struct pmux_store *store);
+int pmux_input_map_open(struct pmux_input_map *store, const char *path);
+void pmux_input_map_close(struct pmux_input_map *store);
 
-/* A nameless file in $TMPDIR, or NULL. pmux_store_from_spool() closes it. */
+/* A nameless file in $TMPDIR, or NULL. pmux_input_map_from_spool() closes it. */
 FILE *pmux_spool_new(void);
-int pmux_store_from_spool(struct pmux_store *store, FILE *spool);
+int pmux_input_map_from_spool(struct pmux_input_map *store, FILE *spool);
 
 /* Give back the pages from @from to @to. They can still be read. */
-void pmux_store_drop(const struct pmux_store *store, const u8 *from, const u8 *to);
+void pmux_input_map_drop(const struct pmux_input_map *store, const u8 *from, const u8 *to);
 
-#define PMUX_STORE_STRIDE (2 << 20)
+#define PMUX_INPUT_MAP_STRIDE (2 << 20)
 
 /* For a reader that moves forward: drop what is behind @at, a stride at a time. */
-static inline bool pmux_store_advance(const struct pmux_store *store, const u8 **dropped,
-				      const u8 *at)
+static inline bool pmux_input_map_advance(const struct pmux_input_map *store, const u8 **dropped,
+					  const u8 *at)
 {
-	if (likely(at - *dropped < PMUX_STORE_STRIDE))
+	if (likely(at - *dropped < PMUX_INPUT_MAP_STRIDE))
 		return false;
-	pmux_store_drop(store, *dropped, at);
+	pmux_input_map_drop(store, *dropped, at);
 	*dropped = at;
 	return true;
 }

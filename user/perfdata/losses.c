@@ -52,7 +52,7 @@ static char *describe_samples(const struct pmux_losses *losses, u64 count)
 
 static char *describe_disturbed(const struct pmux_losses *losses, u64 count)
 {
-	const struct pmux_note_tally *first = &losses->first_disturbed;
+	const struct pmux_note_cpu_totals *first = &losses->first_disturbed;
 
 	return pmux_format("%" PRIu64 " (something else took or reprogrammed the counter of '%.*s' on CPU %u%s, so samples may be missing or wrong)",
 			   count, (int)sizeof(first->disturbed_event), first->disturbed_event, first->cpu,
@@ -164,7 +164,7 @@ static void add_spe_count(struct pmux_spe_count *sum, const struct pmux_note_cou
 		       MAX((double)count->time_enabled / (double)count->time_running, 1);
 }
 
-static void add_spe(struct pmux_losses *losses, const struct pmux_note_tally *tally)
+static void add_spe(struct pmux_losses *losses, const struct pmux_note_cpu_totals *tally)
 {
 	u64 *count = losses->count;
 
@@ -181,7 +181,7 @@ static void add_spe(struct pmux_losses *losses, const struct pmux_note_tally *ta
 		pmux_spe_count_rounded(&losses->spe_counts[PMUX_SAMPLE_COLLISION]);
 }
 
-void pmux_losses_add_tally(struct pmux_losses *losses, const struct pmux_note_tally *tally)
+void pmux_losses_add_cpu_totals(struct pmux_losses *losses, const struct pmux_note_cpu_totals *tally)
 {
 	u64 *count = losses->count;
 

@@ -56,7 +56,7 @@ struct pmux_losses {
 	bool polled;			/* a timer drained SPE on some CPU */
 	struct pmux_spe_count spe_counts[PMUX_SPE_COUNTERS];
 	struct pmux_cpus incomplete_cpus;
-	struct pmux_note_tally first_faulted, first_disturbed;
+	struct pmux_note_cpu_totals first_faulted, first_disturbed;
 };
 
 struct pmux_loss_cause {
@@ -69,7 +69,7 @@ struct pmux_loss_cause {
 
 extern const struct pmux_loss_cause pmux_loss_causes[PMUX_NR_LOSSES];
 
-void pmux_losses_add_tally(struct pmux_losses *losses, const struct pmux_note_tally *tally);
+void pmux_losses_add_cpu_totals(struct pmux_losses *losses, const struct pmux_note_cpu_totals *tally);
 void pmux_losses_add_end(struct pmux_losses *losses, const struct pmux_note_end *end);
 
 /* Does @loss deserve a warning? Most do unless their count is 0. */

@@ -17,7 +17,7 @@
 #define PMUX_NOTE_CPU		(PMUX_NOTE_BASE + 2)
 #define PMUX_NOTE_SPE		(PMUX_NOTE_BASE + 3)
 #define PMUX_NOTE_PROGRAMMED	(PMUX_NOTE_BASE + 4)
-#define PMUX_NOTE_TALLY		(PMUX_NOTE_BASE + 5)
+#define PMUX_NOTE_CPU_TOTALS		(PMUX_NOTE_BASE + 5)
 #define PMUX_NOTE_FILE		(PMUX_NOTE_BASE + 6)
 #define PMUX_NOTE_END		(PMUX_NOTE_BASE + 7)
 
@@ -79,7 +79,7 @@ struct pmux_note_count {
  * One for each CPU that was recorded; see struct armpmu_x_status. These are
  * totals: LOST, THROTTLE and AUX records tell of the same losses, one by one.
  */
-struct pmux_note_tally {
+struct pmux_note_cpu_totals {
 	u32 cpu;
 	u32 flags;			/* ARMPMU_X_STATUS_* */
 	u32 units;			/* ARMPMU_X_UNIT_* */

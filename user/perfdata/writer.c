@@ -88,7 +88,7 @@ static int write_buffer(struct pmux_writer *writer, struct pmux_buffer *buffer)
 }
 
 int pmux_writer_open(struct pmux_writer *writer, const char *path,
-		     const struct pmux_outline *outline)
+		     const struct pmux_header_desc *outline)
 {
 	struct pmux_perf_header *header = &writer->header;
 	struct pmux_buffer start = {};
@@ -107,9 +107,9 @@ int pmux_writer_open(struct pmux_writer *writer, const char *path,
 	header->size = writer->pipe ? sizeof(struct pmux_perf_pipe_header) : sizeof(*header);
 	pmux_buffer_add(&start, header, header->size);
 	if (!writer->pipe)
-		pmux_outline_attrs(outline, &start, header);
+		pmux_perf_header_attrs(outline, &start, header);
 	header->data.offset = start.length;
-	pmux_outline_records(outline, writer->pipe, &start);
+	pmux_perf_header_records(outline, writer->pipe, &start);
 	header->data.size = start.length - header->data.offset;
 	return write_buffer(writer, &start);
 }
@@ -183,7 +183,7 @@ u64 pmux_writer_note_id(const struct pmux_writer *writer)
 void pmux_writer_encode_early(const struct pmux_writer *writer, struct pmux_buffer *out,
 			      const void *fixed, size_t fixed_size, const char *name)
 {
-	const struct pmux_outline *outline = writer->outline;
+	const struct pmux_header_desc *outline = writer->outline;
 	struct pmux_sample_id id = { .cpu = pmux_cpus_next(outline->cpus, 0) };
 
 	id.id = outline->events[outline->nr_events - 1].id + id.cpu;
@@ -234,8 +234,8 @@ static void write_features(struct pmux_writer *writer)
 	struct pmux_perf_header *header = &writer->header;
 	struct pmux_buffer features = {};
 
-	pmux_outline_features(writer->outline, header->data.offset + header->data.size, &features,
-			      header);
+	pmux_perf_header_features(writer->outline, header->data.offset + header->data.size, &features,
+				  header);
 	write_buffer(writer, &features);
 }
 

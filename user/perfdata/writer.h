@@ -19,7 +19,7 @@ struct pmux_writer {
 	char *temporary;		/* its name until the commit */
 	int fd;
 	bool pipe;			/* the pipe form: nothing can be rewritten or read back */
-	const struct pmux_outline *outline;
+	const struct pmux_header_desc *outline;
 
 	pthread_mutex_t lock;		/* guards what follows */
 	struct pmux_perf_header header;
@@ -31,14 +31,14 @@ bool pmux_path_is_stdout(const char *path);
 
 /* @outline must outlive the writer. Failures of all calls are explained. */
 int pmux_writer_open(struct pmux_writer *writer, const char *path,
-		     const struct pmux_outline *outline);
+		     const struct pmux_header_desc *outline);
 /* Take the name, and keep the previous file as NAME.old. */
 int pmux_writer_commit(struct pmux_writer *writer);
 /* Append whole records, from any thread. @spans are used up. */
 int pmux_writer_write(struct pmux_writer *writer, struct iovec *spans, int count);
 /* The same for a buffer, which is emptied. */
 int pmux_writer_flush(struct pmux_writer *writer, struct pmux_buffer *records);
-/* A file that travels in the recording. A pmux_capture_emit_fn, with the writer as its context. */
+/* A file that travels in the recording. A pmux_embed_emit_fn, with the writer as its context. */
 int pmux_writer_attach(void *context, const char *name, const void *data, size_t size);
 /* The id that notes carry. */
 u64 pmux_writer_note_id(const struct pmux_writer *writer);

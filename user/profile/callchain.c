@@ -10,13 +10,13 @@
 
 static bool returns_by_link_register(struct pmux_resolver *resolver, const struct pmux_frame *frame)
 {
-	struct pmux_object *object = frame->image->object;
+	struct pmux_dso *object = frame->image->object;
 	u64 offset = frame->address - frame->image->bias;
-	u64 *known = pmux_tally_at(&resolver->leaves, (u64[]){ pmux_word_of(object), offset });
+	u64 *known = pmux_hashmap_at(&resolver->leaves, (u64[]){ pmux_word_of(object), offset });
 
 	if (!known[0]) {
 		known[0] = true;
-		known[1] = pmux_object_returns_by_link_register(object, offset);
+		known[1] = pmux_dso_returns_by_link_register(object, offset);
 	}
 	return known[1];
 }
@@ -26,7 +26,7 @@ static struct pmux_frame frame_at(struct pmux_resolver *resolver, const struct p
 {
 	return (struct pmux_frame){
 		.address = address,
-		.image = pmux_resolver_image(resolver, sample, address - is_return, kernel),
+		.image = pmux_resolver_map(resolver, sample, address - is_return, kernel),
 		.is_return = is_return,
 	};
 }
@@ -46,8 +46,8 @@ static size_t restore_caller(struct pmux_resolver *resolver, const struct pmux_s
 	return caller->image && caller->address != next;
 }
 
-const struct pmux_frame *pmux_resolve_chain(struct pmux_resolver *resolver,
-					    const struct pmux_sample *sample, size_t *count)
+const struct pmux_frame *pmux_resolve_callchain(struct pmux_resolver *resolver,
+						const struct pmux_sample *sample, size_t *count)
 {
 	struct pmux_frame *frames = resolver->frames;
 	bool kernel = sample->kernel, first = true;
@@ -81,8 +81,8 @@ const struct pmux_frame *pmux_resolve_chain(struct pmux_resolver *resolver,
 	return frames;
 }
 
-bool pmux_resolve_selects_chain(struct pmux_resolver *resolver, const struct pmux_frame *frames,
-				size_t count)
+bool pmux_resolve_selects_callchain(struct pmux_resolver *resolver, const struct pmux_frame *frames,
+				    size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 		if (pmux_resolve_selects(resolver, frames[i].image, pmux_frame_code(&frames[i])))

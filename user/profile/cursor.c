@@ -21,7 +21,7 @@ void pmux_cursor_free(struct pmux_cursor *cursor, struct pmux_decoded *decoded)
 		decoded->damaged += cursor->decoder.damaged;
 		decoded->cut += cursor->decoder.cut;
 	}
-	pmux_tally_free(&cursor->totals);
+	pmux_hashmap_free(&cursor->totals);
 	free(cursor->counts);
 	free(cursor);
 }
@@ -34,8 +34,8 @@ void pmux_cursor_start(struct pmux_cursor *cursor, const struct pmux_extent *ext
 	cursor->rest = extent->bytes;
 	cursor->sample = (struct pmux_sample){ .time = extent->time };
 	if (recording->totals_before.count) {
-		pmux_tally_free(&cursor->totals);
-		pmux_tally_init(&cursor->totals, 2, 1);
+		pmux_hashmap_free(&cursor->totals);
+		pmux_hashmap_init(&cursor->totals, 2, 1);
 	}
 	if (!extent->spe)
 		return;
@@ -50,11 +50,11 @@ static u64 count_since_last(struct pmux_cursor *cursor, u64 id, u64 thread, u64 
 {
 	const struct pmux_recording *recording = cursor->recording;
 	u64 key[] = { cursor->extent - recording->extents, id, thread };
-	const u64 *last = pmux_tally_find(&cursor->totals, key + 1) ?:
-			  pmux_tally_find(&recording->totals_before, key);
+	const u64 *last = pmux_hashmap_find(&cursor->totals, key + 1) ?:
+			  pmux_hashmap_find(&recording->totals_before, key);
 	u64 count = last && *last <= total ? total - *last : total;
 
-	*pmux_tally_at(&cursor->totals, key + 1) = total;
+	*pmux_hashmap_at(&cursor->totals, key + 1) = total;
 	return count;
 }
 

@@ -10,7 +10,7 @@ struct pmux_cursor {
 	const struct pmux_recording *recording;
 	const struct pmux_extent *extent;
 	struct pmux_bytes rest;		/* of a run of records */
-	struct pmux_tally totals;	/* (id, thread) -> a group member's running total */
+	struct pmux_hashmap totals;	/* (id, thread) -> a group member's running total */
 	struct pmux_count *counts;
 	struct pmux_decoded decoded;
 	struct pmux_spe_decoder decoder;
@@ -32,7 +32,7 @@ bool pmux_cursor_next_in_run(struct pmux_cursor *cursor);
 /* Put the next sample in @cursor->sample. */
 static inline bool pmux_cursor_next(struct pmux_cursor *cursor)
 {
-	const struct pmux_facts *facts = &cursor->recording->facts;
+	const struct pmux_env *facts = &cursor->recording->facts;
 	struct pmux_sample *sample = &cursor->sample;
 
 	if (!cursor->extent->spe)

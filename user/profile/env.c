@@ -11,22 +11,22 @@
 /* Notes only grow, and what a shorter one lacks is 0. */
 #define read_note(bytes, note) memcpy(note, (bytes).data, MIN((bytes).size, sizeof(*(note))))
 
-void pmux_facts_init(struct pmux_facts *facts)
+void pmux_env_init(struct pmux_env *facts)
 {
 	facts->page_size = 4096;
-	pmux_tally_init(&facts->skipped, 1, 1);
+	pmux_hashmap_init(&facts->skipped, 1, 1);
 }
 
-void pmux_facts_free(struct pmux_facts *facts)
+void pmux_env_free(struct pmux_env *facts)
 {
-	pmux_tally_free(&facts->skipped);
+	pmux_hashmap_free(&facts->skipped);
 	free(facts->attachments);
 }
 
-static void absorb_note(struct pmux_facts *facts, u64 type, struct pmux_bytes bytes)
+static void absorb_note(struct pmux_env *facts, u64 type, struct pmux_bytes bytes)
 {
 	struct pmux_note_machine machine = {};
-	struct pmux_note_tally tally = {};
+	struct pmux_note_cpu_totals tally = {};
 	struct pmux_note_cpu cpu = {};
 	struct pmux_note_end end = {};
 
@@ -45,9 +45,9 @@ static void absorb_note(struct pmux_facts *facts, u64 type, struct pmux_bytes by
 	case PMUX_NOTE_SPE:
 		read_note(bytes, &facts->spe);
 		break;
-	case PMUX_NOTE_TALLY:
+	case PMUX_NOTE_CPU_TOTALS:
 		read_note(bytes, &tally);
-		pmux_losses_add_tally(&facts->losses, &tally);
+		pmux_losses_add_cpu_totals(&facts->losses, &tally);
 		break;
 	case PMUX_NOTE_FILE:
 		*pmux_array_push(facts->attachments, facts->attachment_count) = bytes;
@@ -62,7 +62,7 @@ static void absorb_note(struct pmux_facts *facts, u64 type, struct pmux_bytes by
 	}
 }
 
-static void absorb_spe_info_v2(struct pmux_facts *facts, struct pmux_bytes words)
+static void absorb_spe_info_v2(struct pmux_env *facts, struct pmux_bytes words)
 {
 	struct pmux_bytes header = words;
 
@@ -81,7 +81,7 @@ static void absorb_spe_info_v2(struct pmux_facts *facts, struct pmux_bytes words
 	}
 }
 
-static void absorb_trace_info(struct pmux_facts *facts, const struct pmux_perf_record *record)
+static void absorb_trace_info(struct pmux_env *facts, const struct pmux_perf_record *record)
 {
 	struct pmux_perf_auxtrace_info info;
 	struct pmux_bytes words = pmux_perf_record_unpack(record, &info);
@@ -95,7 +95,7 @@ static void absorb_trace_info(struct pmux_facts *facts, const struct pmux_perf_r
 		absorb_spe_info_v2(facts, words);
 }
 
-void pmux_facts_absorb(struct pmux_facts *facts, const struct pmux_perf_record *record)
+void pmux_env_absorb(struct pmux_env *facts, const struct pmux_perf_record *record)
 {
 	struct pmux_perf_event_update update;
 	struct pmux_bytes note;
@@ -122,7 +122,7 @@ static void attach(struct pmux_symbols *symbols, struct pmux_bytes bytes)
 	pmux_symbols_attach(symbols, note.name, bytes.data, note.size);
 }
 
-static void reconcile_losses(struct pmux_facts *facts, const struct pmux_perf_events *events)
+static void reconcile_losses(struct pmux_env *facts, const struct pmux_perf_events *events)
 {
 	bool has_samples = false, repeated = false;
 	u64 *seen = facts->seen, *count = facts->losses.count;
@@ -146,8 +146,8 @@ static void reconcile_losses(struct pmux_facts *facts, const struct pmux_perf_ev
 		count[loss] = MAX(count[loss], seen[loss]);
 }
 
-void pmux_facts_finish(struct pmux_facts *facts, const struct pmux_perf_file *file,
-		       struct pmux_symbols *symbols)
+void pmux_env_finish(struct pmux_env *facts, const struct pmux_perf_file *file,
+		     struct pmux_symbols *symbols)
 {
 	if (!file->cpuid || pmux_parse_midr(file->cpuid, &facts->file_midr))
 		facts->file_midr = 0;
@@ -158,7 +158,7 @@ void pmux_facts_finish(struct pmux_facts *facts, const struct pmux_perf_file *fi
 	reconcile_losses(facts, &file->events);
 }
 
-u64 pmux_facts_midr(const struct pmux_facts *facts, s32 cpu)
+u64 pmux_env_midr(const struct pmux_env *facts, s32 cpu)
 {
 	u64 own = cpu >= 0 && cpu < PMUX_MAX_CPUS ? facts->cpu_midr[cpu] : 0;
 

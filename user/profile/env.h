@@ -14,7 +14,7 @@ struct pmux_decoded {
 	u64 untimed, unattributed;	/* records with no time, and with no known thread */
 };
 
-struct pmux_facts {
+struct pmux_env {
 	bool bare;			/* an SPE buffer and nothing else */
 	bool ours, closed;		/* it has our first note, and our last */
 	u64 given_midr, file_midr;
@@ -26,26 +26,26 @@ struct pmux_facts {
 	struct pmux_note_spe spe;	/* all 0 in other tools' files */
 
 	struct pmux_losses losses;	/* but for those in @decoded */
-	struct pmux_tally skipped;	/* record type -> how many were not used */
+	struct pmux_hashmap skipped;	/* record type -> how many were not used */
 	struct pmux_decoded decoded;
 
-	/* Gathered by the first pass, for pmux_facts_finish(). */
+	/* Gathered by the first pass, for pmux_env_finish(). */
 	u64 seen[PMUX_NR_LOSSES];	/* in the records; pmux's closing notes have totals too */
 	u64 lost_on_dummy, lost_by_event;
 	struct pmux_bytes *attachments;
 	size_t attachment_count;
 };
 
-void pmux_facts_init(struct pmux_facts *facts);
-void pmux_facts_free(struct pmux_facts *facts);
+void pmux_env_init(struct pmux_env *facts);
+void pmux_env_free(struct pmux_env *facts);
 /* Take in an EVENT_UPDATE, TIME_CONV or AUXTRACE_INFO record. */
-void pmux_facts_absorb(struct pmux_facts *facts, const struct pmux_perf_record *record);
+void pmux_env_absorb(struct pmux_env *facts, const struct pmux_perf_record *record);
 /* Reconcile the accounts of loss, and give @symbols the files that came with the recording. */
-void pmux_facts_finish(struct pmux_facts *facts, const struct pmux_perf_file *file,
-		       struct pmux_symbols *symbols);
+void pmux_env_finish(struct pmux_env *facts, const struct pmux_perf_file *file,
+		     struct pmux_symbols *symbols);
 
 /* 0 if unknown. @cpu may be -1. */
-u64 pmux_facts_midr(const struct pmux_facts *facts, s32 cpu);
+u64 pmux_env_midr(const struct pmux_env *facts, s32 cpu);
 
 static inline u64 pmux_ticks_to_ns(const struct pmux_perf_time_conv *clock, u64 ticks)
 {

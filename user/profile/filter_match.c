@@ -17,7 +17,7 @@ struct search {
 
 struct thread {
 	struct search *search;
-	struct pmux_tally offered;
+	struct pmux_hashmap offered;
 };
 
 static void *start_thread(void *search)
@@ -25,7 +25,7 @@ static void *start_thread(void *search)
 	struct thread *thread = pmux_calloc(1, sizeof(*thread));
 
 	thread->search = search;
-	pmux_tally_init(&thread->offered, 1, 1);
+	pmux_hashmap_init(&thread->offered, 1, 1);
 	return thread;
 }
 
@@ -33,22 +33,22 @@ static void finish_thread(void *search, void *state)
 {
 	struct thread *thread = state;
 
-	pmux_tally_free(&thread->offered);
+	pmux_hashmap_free(&thread->offered);
 	free(thread);
 }
 
 static void offer(struct thread *thread, struct pmux_resolver *resolver,
-		  const struct pmux_image *image, u64 address)
+		  const struct pmux_map *image, u64 address)
 {
 	struct search *search = thread->search;
-	const struct pmux_named *function;
+	const struct pmux_sym *function;
 
 	if (search->filter->dsos.count && !(image && image->selected))
 		return;
 	function = pmux_resolve_function(resolver, image, address);
 	/* Until the search ends, a function that matches in any way is selected. */
 	if (!function->selected ||
-	    (*pmux_tally_at(&thread->offered, (u64[]){ pmux_word_of(function) }))++)
+	    (*pmux_hashmap_at(&thread->offered, (u64[]){ pmux_word_of(function) }))++)
 		return;
 	pthread_mutex_lock(&search->lock);
 	pmux_name_list_offer(&search->symbols, function);
@@ -59,15 +59,15 @@ static void take_sample(void *thread, struct pmux_resolver *resolver,
 			const struct pmux_sample *sample)
 {
 	size_t count;
-	const struct pmux_frame *frames = pmux_resolve_chain(resolver, sample, &count);
+	const struct pmux_frame *frames = pmux_resolve_callchain(resolver, sample, &count);
 
 	for (size_t i = 0; i < count; i++)
 		offer(thread, resolver, frames[i].image, pmux_frame_code(&frames[i]));
 	for (size_t i = 0; i < pmux_sample_branch_count(sample); i++) {
 		struct pmux_perf_branch branch = pmux_sample_branch(sample, i);
 
-		offer(thread, resolver, pmux_resolve_image(resolver, sample, branch.from), branch.from);
-		offer(thread, resolver, pmux_resolve_image(resolver, sample, branch.to), branch.to);
+		offer(thread, resolver, pmux_resolve_map(resolver, sample, branch.from), branch.from);
+		offer(thread, resolver, pmux_resolve_map(resolver, sample, branch.to), branch.to);
 	}
 }
 
@@ -86,7 +86,7 @@ static bool is_done(void *context)
 
 static void find_closest_functions(struct pmux_recording *recording)
 {
-	static const struct pmux_walker walker = {
+	static const struct pmux_sample_ops walker = {
 		.start = start_thread, .sample = take_sample, .finish = finish_thread,
 		.done = is_done, .filters_places = true,
 	};
@@ -95,29 +95,29 @@ static void find_closest_functions(struct pmux_recording *recording)
 
 	pmux_array_for_each(name, symbols->names, symbols->count)
 		*pmux_array_push(search.symbols.names, search.symbols.count) = *name;
-	pmux_walk(recording, &walker, &search);
+	pmux_for_each_sample(recording, &walker, &search);
 	free(symbols->names);
 	*symbols = search.symbols;
-	pmux_names_select_again(&recording->names);
+	pmux_intern_select_again(&recording->names);
 }
 
 /* Each of these three says whether @name matches. If not, @suggest has the nearest names. */
 static bool find_function(const struct pmux_recording *recording,
 			  const struct pmux_typed_name *name, struct pmux_suggest *suggest)
 {
-	const struct pmux_tally *named = &recording->names.named;
+	const struct pmux_hashmap *named = &recording->names.named;
 
 	if (name->closest != PMUX_MATCH_NONE)
 		return true;
 	for (size_t i = 0; i < named->count; i++)
-		pmux_suggest_function(suggest, pmux_pointer_of(*pmux_tally_values(named, i)));
+		pmux_suggest_function(suggest, pmux_pointer_of(*pmux_hashmap_values(named, i)));
 	return false;
 }
 
 static bool find_comm(const struct pmux_recording *recording, const struct pmux_typed_name *name,
 		      struct pmux_suggest *suggest)
 {
-	const struct pmux_tasks *tasks = &recording->tasks;
+	const struct pmux_threads *tasks = &recording->tasks;
 
 	pmux_array_for_each(thread, tasks->threads, tasks->thread_count) {
 		pmux_array_for_each(task, thread->tasks, thread->count) {
@@ -133,13 +133,13 @@ static bool find_comm(const struct pmux_recording *recording, const struct pmux_
 static bool find_dso(const struct pmux_recording *recording, const struct pmux_typed_name *name,
 		     struct pmux_suggest *suggest)
 {
-	const struct pmux_tally *images = &recording->names.first_images;
+	const struct pmux_hashmap *images = &recording->names.first_images;
 
 	for (size_t i = 0; i < images->count; i++) {
-		const struct pmux_image *image = pmux_pointer_of(*pmux_tally_values(images, i));
+		const struct pmux_map *image = pmux_pointer_of(*pmux_hashmap_values(images, i));
 
 		if (pmux_name_matches(name->typed, image->name) ||
-		    pmux_name_matches(name->typed, pmux_object_path(image->object)))
+		    pmux_name_matches(name->typed, pmux_dso_path(image->object)))
 			return true;
 		pmux_suggest_offer(suggest, image->name);
 	}

@@ -11,7 +11,7 @@
 
 struct walk {
 	struct pmux_recording *recording;
-	const struct pmux_walker *walker;
+	const struct pmux_sample_ops *walker;
 	void *context;
 	pthread_mutex_t lock;
 	size_t next_extent;
@@ -48,7 +48,7 @@ static bool take_share(struct walk *walk, size_t *first, size_t *end)
 static void walk_extent(struct worker *worker, const struct pmux_extent *extent, const u8 **dropped)
 {
 	const struct pmux_recording *recording = worker->walk->recording;
-	const struct pmux_walker walker = *worker->walk->walker;
+	const struct pmux_sample_ops walker = *worker->walk->walker;
 	bool anonymous = walker.anonymous && !recording->filter.active;
 	bool anywhere = walker.filters_places || !recording->filter.active;
 	struct pmux_resolver *resolver = worker->resolver;
@@ -64,7 +64,7 @@ static void walk_extent(struct worker *worker, const struct pmux_extent *extent,
 		if (anonymous || (anywhere ? pmux_resolve_sample_anywhere(resolver, sample) :
 					     pmux_resolve_sample(resolver, sample)))
 			walker.sample(worker->state, resolver, sample);
-		pmux_store_advance(&recording->file.store, dropped, pmux_cursor_position(cursor));
+		pmux_input_map_advance(&recording->file.store, dropped, pmux_cursor_position(cursor));
 	}
 }
 
@@ -79,8 +79,8 @@ static void *work(void *argument)
 
 		for (size_t i = first; i < end; i++)
 			walk_extent(worker, &recording->extents[i], &dropped);
-		pmux_store_drop(&recording->file.store, dropped,
-				pmux_cursor_position(worker->cursor));
+		pmux_input_map_drop(&recording->file.store, dropped,
+				    pmux_cursor_position(worker->cursor));
 	}
 	return NULL;
 }
@@ -94,7 +94,7 @@ static u64 bytes_of_samples(const struct pmux_recording *recording)
 	return bytes;
 }
 
-size_t pmux_walk_threads(const struct pmux_recording *recording)
+size_t pmux_for_each_nr_threads(const struct pmux_recording *recording)
 {
 	size_t shares = bytes_of_samples(recording) / SHARE_BYTES + 1;
 
@@ -115,10 +115,10 @@ void pmux_run_threads(void *(*run)(void *), void *states, size_t count, size_t s
 	free(threads);
 }
 
-void pmux_walk(struct pmux_recording *recording, const struct pmux_walker *walker, void *context)
+void pmux_for_each_sample(struct pmux_recording *recording, const struct pmux_sample_ops *walker, void *context)
 {
 	struct walk walk = { recording, walker, context, .lock = PTHREAD_MUTEX_INITIALIZER };
-	size_t count = pmux_walk_threads(recording);
+	size_t count = pmux_for_each_nr_threads(recording);
 	struct worker *workers = pmux_calloc(count, sizeof(*workers));
 
 	recording->facts.decoded = (struct pmux_decoded){};
@@ -173,14 +173,14 @@ static void span_finish(void *context, void *state)
 	free(part);
 }
 
-bool pmux_walk_span(struct pmux_recording *recording, u64 *first, u64 *last)
+bool pmux_samples_time_range(struct pmux_recording *recording, u64 *first, u64 *last)
 {
-	static const struct pmux_walker walker = {
+	static const struct pmux_sample_ops walker = {
 		.start = span_start, .sample = span_sample, .finish = span_finish, .anonymous = true,
 	};
 	struct span span = { .first = UINT64_MAX };
 
-	pmux_walk(recording, &walker, &span);
+	pmux_for_each_sample(recording, &walker, &span);
 	*first = span.first;
 	*last = span.last;
 	return span.first <= span.last;

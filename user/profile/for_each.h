@@ -7,7 +7,7 @@
 
 struct pmux_cursor;
 
-struct pmux_walker {
+struct pmux_sample_ops {
 	/* Make one thread's state. Like @finish, it runs in the caller's thread. */
 	void *(*start)(void *context);
 	/* Take a sample that has passed the filters. It lasts for the call. */
@@ -26,13 +26,13 @@ struct pmux_walker {
 };
 
 /* A recording can be walked any number of times. A long walk shows progress on a terminal. */
-void pmux_walk(struct pmux_recording *recording, const struct pmux_walker *walker, void *context);
+void pmux_for_each_sample(struct pmux_recording *recording, const struct pmux_sample_ops *walker, void *context);
 
 /* The times of the first and last samples that pass the filters. False if none has a time. */
-bool pmux_walk_span(struct pmux_recording *recording, u64 *first, u64 *last);
+bool pmux_samples_time_range(struct pmux_recording *recording, u64 *first, u64 *last);
 
 /* How many threads the recording is worth. */
-size_t pmux_walk_threads(const struct pmux_recording *recording);
+size_t pmux_for_each_nr_threads(const struct pmux_recording *recording);
 /* Run on each of @count states at once. If a thread cannot be made, the others do its work. */
 void pmux_run_threads(void *(*run)(void *), void *states, size_t count, size_t size);
 

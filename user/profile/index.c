@@ -13,14 +13,14 @@
 
 struct scan {
 	struct pmux_recording *recording;
-	struct pmux_facts *facts;
+	struct pmux_env *facts;
 	struct pmux_perf_file *file;
 	bool in_run;			/* the last extent is a run of samples that may grow */
 	u64 run_time;			/* of its last sample */
 	u64 latest;			/* the greatest time so far */
 	u64 drain_time;			/* of the last AUX record */
 	size_t round_start;		/* the first extent since FINISHED_ROUND */
-	struct pmux_tally totals;	/* (id, thread) -> running total */
+	struct pmux_hashmap totals;	/* (id, thread) -> running total */
 };
 
 /* Where no event has times, the order of the file stands in for them. */
@@ -44,10 +44,10 @@ static void note_totals(struct scan *scan, struct pmux_perf_sample *sample)
 		struct pmux_bytes member = pmux_take(&sample->group, 1, sample->group_stride);
 		u64 key[] = { scan->recording->extent_count - 1, pmux_word_at(member.data, 1),
 			      pmux_counting_thread(&sample->origin) };
-		u64 *total = pmux_tally_at(&scan->totals, key + 1);
+		u64 *total = pmux_hashmap_at(&scan->totals, key + 1);
 
-		if (!pmux_tally_find(&scan->recording->totals_before, key))
-			*pmux_tally_at(&scan->recording->totals_before, key) = *total;
+		if (!pmux_hashmap_find(&scan->recording->totals_before, key))
+			*pmux_hashmap_at(&scan->recording->totals_before, key) = *total;
 		*total = pmux_word_at(member.data, 0);
 	}
 }
@@ -109,7 +109,7 @@ static void finish_round(struct scan *scan)
 	}
 }
 
-static void count_incident(struct pmux_facts *facts, const struct pmux_incident *incident)
+static void count_incident(struct pmux_env *facts, const struct pmux_non_sample *incident)
 {
 	const struct pmux_perf_event *event = incident->origin.event;
 
@@ -131,7 +131,7 @@ static void count_incident(struct pmux_facts *facts, const struct pmux_incident 
 static void scan_incident(struct scan *scan, const struct pmux_perf_record *record,
 			  const struct pmux_perf_origin *origin)
 {
-	struct pmux_incident incident = { .origin = *origin, .type = record->type };
+	struct pmux_non_sample incident = { .origin = *origin, .type = record->type };
 	struct pmux_recording *recording = scan->recording;
 	struct pmux_bytes body = record->body;
 
@@ -162,7 +162,7 @@ static void skip(struct scan *scan, const struct pmux_perf_record *record)
 {
 	u64 type = record->type;
 
-	++*pmux_tally_at(&scan->facts->skipped, &type);
+	++*pmux_hashmap_at(&scan->facts->skipped, &type);
 }
 
 static void scan_side_record(struct scan *scan, const struct pmux_perf_record *record)
@@ -179,7 +179,7 @@ static void scan_side_record(struct scan *scan, const struct pmux_perf_record *r
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 	case PERF_RECORD_ITRACE_START:
 		origin.time = time_of(scan, &origin, record);
-		if (!pmux_tasks_absorb(&recording->tasks, &recording->names, record, &origin))
+		if (!pmux_threads_absorb(&recording->tasks, &recording->names, record, &origin))
 			scan->facts->seen[PMUX_LOSS_MALFORMED_RECORDS]++;
 		break;
 	case PERF_RECORD_EXIT:
@@ -211,7 +211,7 @@ static int scan_record(struct scan *scan, const struct pmux_perf_record *record)
 	case PMUX_RECORD_AUXTRACE_INFO:
 	case PMUX_RECORD_TIME_CONV:
 	case PMUX_RECORD_EVENT_UPDATE:
-		pmux_facts_absorb(scan->facts, record);
+		pmux_env_absorb(scan->facts, record);
 		return pmux_perf_file_absorb(scan->file, record);
 	case PMUX_RECORD_HEADER_ATTR:
 	case PMUX_RECORD_HEADER_FEATURE:
@@ -243,7 +243,7 @@ static int scan_records(struct scan *scan)
 	pmux_progress_start(&progress, "indexing", records.size);
 	while (!ret && pmux_perf_record_next(&records, &record)) {
 		ret = scan_record(scan, &record);
-		if (pmux_store_advance(&scan->file->store, &dropped, records.data))
+		if (pmux_input_map_advance(&scan->file->store, &dropped, records.data))
 			pmux_progress_show(&progress, progress.total - records.size);
 	}
 	pmux_progress_end(&progress);
@@ -277,13 +277,13 @@ int pmux_recording_scan(struct pmux_recording *recording)
 		.facts = &recording->facts,
 		.file = &recording->file,
 	};
-	int ret = pmux_perf_file_is_compressed(scan.file) ? pmux_perf_file_expand(scan.file) : 0;
+	int ret = pmux_perf_file_is_compressed(scan.file) ? pmux_perf_file_decompress(scan.file) : 0;
 
 	if (ret)
 		return ret;
-	pmux_tally_init(&scan.totals, 2, 1);
+	pmux_hashmap_init(&scan.totals, 2, 1);
 	ret = scan_records(&scan);
-	pmux_tally_free(&scan.totals);
+	pmux_hashmap_free(&scan.totals);
 	if (!ret && !scan.file->events.count)
 		return pmux_fail(EINVAL, "'%s' describes no event: it is truncated or damaged",
 				 scan.file->name);

@@ -8,31 +8,31 @@
 #include "profile/filter.h"
 #include "profile/resolve.h"
 
-struct pmux_names {
+struct pmux_intern {
 	struct pmux_symbols *symbols;
 	const struct pmux_filter *filter;
 	pthread_mutex_t lock;
 	void *strings;			/* a tsearch() tree */
-	struct pmux_tally images;	/* (object, bias) -> struct pmux_image * */
-	struct pmux_tally first_images;	/* object -> one of those */
-	struct pmux_tally named;	/* (object, symbol) -> struct pmux_named * */
+	struct pmux_hashmap images;	/* (object, bias) -> struct pmux_map * */
+	struct pmux_hashmap first_images;	/* object -> one of those */
+	struct pmux_hashmap named;	/* (object, symbol) -> struct pmux_sym * */
 };
 
-void pmux_names_init(struct pmux_names *names);
+void pmux_intern_init(struct pmux_intern *names);
 /* Until this call, there are only strings. */
-void pmux_names_start(struct pmux_names *names, const struct pmux_symbols_options *options,
-		      const struct pmux_filter *filter);
-void pmux_names_free(struct pmux_names *names);
+void pmux_intern_start(struct pmux_intern *names, const struct pmux_symbols_options *options,
+		       const struct pmux_filter *filter);
+void pmux_intern_free(struct pmux_intern *names);
 
 /* Only while the index is built. */
-const struct pmux_image *pmux_names_image(struct pmux_names *names,
-					  const struct pmux_mapped_file *file);
+const struct pmux_map *pmux_intern_map(struct pmux_intern *names,
+				       const struct pmux_mapped_file *file);
 
 /* From any thread. The first takes over @text, which is from malloc(). */
-const char *pmux_names_string(struct pmux_names *names, char *text);
-const struct pmux_named *pmux_names_symbol(struct pmux_names *names, struct pmux_object *object,
-					   const struct pmux_symbol *symbol);
+const char *pmux_intern_string(struct pmux_intern *names, char *text);
+const struct pmux_sym *pmux_intern_sym(struct pmux_intern *names, struct pmux_dso *object,
+				       const struct pmux_symbol *symbol);
 /* Between walks: apply --symbol afresh, once its closest matches are known. */
-void pmux_names_select_again(struct pmux_names *names);
+void pmux_intern_select_again(struct pmux_intern *names);
 
 #endif

@@ -7,14 +7,14 @@
 /* Forks of forks that each mapped something, with no exec between them. */
 #define MAX_ANCESTORS 256
 
-void pmux_space_add(struct pmux_space *space, enum pmux_map_kind kind,
-		    const struct pmux_mapping *mapping)
+void pmux_maps_add(struct pmux_maps *space, enum pmux_map_kind kind,
+		   const struct pmux_mapping *mapping)
 {
 	if (mapping->start < mapping->end)
 		*pmux_array_push(space->maps[kind].mappings, space->maps[kind].count) = *mapping;
 }
 
-void pmux_space_inherit(struct pmux_space *space, const struct pmux_space *parent, u64 time)
+void pmux_maps_inherit(struct pmux_maps *space, const struct pmux_maps *parent, u64 time)
 {
 	bool has_own = parent->maps[PMUX_MAP_CODE].count || parent->maps[PMUX_MAP_DATA].count;
 
@@ -29,7 +29,7 @@ static int compare_addresses(const void *a, const void *b)
 	return (left > right) - (left < right);
 }
 
-static void find_edges(struct pmux_maps *maps)
+static void find_edges(struct pmux_mapping_tree *maps)
 {
 	maps->edges = pmux_calloc(2 * maps->count, sizeof(*maps->edges));
 	for (size_t i = 0; i < maps->count; i++) {
@@ -43,7 +43,7 @@ static void find_edges(struct pmux_maps *maps)
 }
 
 /* How many edges are at or below @address. */
-static size_t edges_up_to(const struct pmux_maps *maps, u64 address)
+static size_t edges_up_to(const struct pmux_mapping_tree *maps, u64 address)
 {
 	size_t low = 0, high = maps->leaves + 1;
 
@@ -59,7 +59,7 @@ static size_t edges_up_to(const struct pmux_maps *maps, u64 address)
 }
 
 /* Before the lists exist, this counts. Then it fills each list from its end. */
-static void enlist(struct pmux_maps *maps, size_t node, u32 mapping)
+static void enlist(struct pmux_mapping_tree *maps, size_t node, u32 mapping)
 {
 	if (maps->lists)
 		maps->lists[--maps->list_start[node]] = mapping;
@@ -67,7 +67,7 @@ static void enlist(struct pmux_maps *maps, size_t node, u32 mapping)
 		maps->list_start[node]++;
 }
 
-static void tile_all(struct pmux_maps *maps)
+static void tile_all(struct pmux_mapping_tree *maps)
 {
 	for (u32 i = maps->count; i--;) {
 		size_t left = maps->leaves + edges_up_to(maps, maps->mappings[i].start) - 1;
@@ -82,9 +82,9 @@ static void tile_all(struct pmux_maps *maps)
 	}
 }
 
-void pmux_space_seal(struct pmux_space *space)
+void pmux_maps_seal(struct pmux_maps *space)
 {
-	for (struct pmux_maps *maps = space->maps; maps < space->maps + PMUX_MAP_KINDS; maps++) {
+	for (struct pmux_mapping_tree *maps = space->maps; maps < space->maps + PMUX_MAP_KINDS; maps++) {
 		if (!maps->count)
 			continue;
 		find_edges(maps);
@@ -97,9 +97,9 @@ void pmux_space_seal(struct pmux_space *space)
 	}
 }
 
-void pmux_space_release(struct pmux_space *space)
+void pmux_maps_release(struct pmux_maps *space)
 {
-	for (struct pmux_maps *maps = space->maps; maps < space->maps + PMUX_MAP_KINDS; maps++) {
+	for (struct pmux_mapping_tree *maps = space->maps; maps < space->maps + PMUX_MAP_KINDS; maps++) {
 		free(maps->mappings);
 		free(maps->edges);
 		free(maps->list_start);
@@ -107,8 +107,8 @@ void pmux_space_release(struct pmux_space *space)
 	}
 }
 
-static void search_node(const struct pmux_maps *maps, size_t node, u64 time,
-			struct pmux_found *found)
+static void search_node(const struct pmux_mapping_tree *maps, size_t node, u64 time,
+			struct pmux_maps_hit *found)
 {
 	u32 first = maps->list_start[node], low = first, high = maps->list_start[node + 1];
 
@@ -132,7 +132,7 @@ static void search_node(const struct pmux_maps *maps, size_t node, u64 time,
 	}
 }
 
-static void search(const struct pmux_maps *maps, u64 address, u64 time, struct pmux_found *found)
+static void search(const struct pmux_mapping_tree *maps, u64 address, u64 time, struct pmux_maps_hit *found)
 {
 	size_t below;
 
@@ -148,10 +148,10 @@ static void search(const struct pmux_maps *maps, u64 address, u64 time, struct p
 			search_node(maps, node, time, found);
 }
 
-struct pmux_found pmux_space_find(const struct pmux_space *space, enum pmux_map_kind kind,
-				  u64 address, u64 time)
+struct pmux_maps_hit pmux_maps_find(const struct pmux_maps *space, enum pmux_map_kind kind,
+				    u64 address, u64 time)
 {
-	struct pmux_found found = { .high = UINT64_MAX, .until = UINT64_MAX };
+	struct pmux_maps_hit found = { .high = UINT64_MAX, .until = UINT64_MAX };
 	u64 from, until;
 
 	if (!space)

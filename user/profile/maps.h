@@ -12,7 +12,7 @@ enum pmux_map_kind { PMUX_MAP_CODE, PMUX_MAP_DATA, PMUX_MAP_KINDS };
 
 struct pmux_mapping {
 	u64 start, end, time;
-	const struct pmux_image *image;	/* code only */
+	const struct pmux_map *image;	/* code only */
 	const char *name;
 };
 
@@ -21,7 +21,7 @@ struct pmux_mapping {
  * are its leaves. A mapping is listed, in time order, in the few nodes that
  * tile it. So a look-up takes log^2 steps however much the mappings overlap.
  */
-struct pmux_maps {
+struct pmux_mapping_tree {
 	struct pmux_mapping *mappings;
 	size_t count;
 	u64 *edges;
@@ -30,30 +30,30 @@ struct pmux_maps {
 	u32 *lists;
 };
 
-struct pmux_space {
-	struct pmux_maps maps[PMUX_MAP_KINDS];
-	const struct pmux_space *parent;	/* whose mappings at @fork_time are ours too */
+struct pmux_maps {
+	struct pmux_mapping_tree maps[PMUX_MAP_KINDS];
+	const struct pmux_maps *parent;	/* whose mappings at @fork_time are ours too */
 	u64 fork_time;
 };
 
 /* An answer, and the addresses and times (inclusive) for which it holds. */
-struct pmux_found {
+struct pmux_maps_hit {
 	const struct pmux_mapping *mapping;	/* or NULL */
 	u64 low, high, from, until;
 };
 
 /* Add mappings in time order, then seal the space, and only then look in it. */
-void pmux_space_add(struct pmux_space *space, enum pmux_map_kind kind,
-		    const struct pmux_mapping *mapping);
-void pmux_space_inherit(struct pmux_space *space, const struct pmux_space *parent, u64 time);
-void pmux_space_seal(struct pmux_space *space);
-void pmux_space_release(struct pmux_space *space);
+void pmux_maps_add(struct pmux_maps *space, enum pmux_map_kind kind,
+		   const struct pmux_mapping *mapping);
+void pmux_maps_inherit(struct pmux_maps *space, const struct pmux_maps *parent, u64 time);
+void pmux_maps_seal(struct pmux_maps *space);
+void pmux_maps_release(struct pmux_maps *space);
 
 /* @space may be NULL. */
-struct pmux_found pmux_space_find(const struct pmux_space *space, enum pmux_map_kind kind,
-				  u64 address, u64 time);
+struct pmux_maps_hit pmux_maps_find(const struct pmux_maps *space, enum pmux_map_kind kind,
+				    u64 address, u64 time);
 
-static inline bool pmux_found_holds(const struct pmux_found *found, u64 address, u64 time)
+static inline bool pmux_maps_hit_holds(const struct pmux_maps_hit *found, u64 address, u64 time)
 {
 	return address >= found->low && address <= found->high &&
 	       time >= found->from && time <= found->until;

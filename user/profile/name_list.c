@@ -84,7 +84,7 @@ static bool has_inner_name(const char *name, const char *typed)
 	return false;
 }
 
-static enum pmux_match match_of(const char *typed, const struct pmux_named *function)
+static enum pmux_match match_of(const char *typed, const struct pmux_sym *function)
 {
 	const char *name = function->name;
 
@@ -97,7 +97,7 @@ static enum pmux_match match_of(const char *typed, const struct pmux_named *func
 	return has_inner_name(name, typed) ? PMUX_MATCH_INNER : PMUX_MATCH_NONE;
 }
 
-void pmux_name_list_offer(struct pmux_name_list *list, const struct pmux_named *function)
+void pmux_name_list_offer(struct pmux_name_list *list, const struct pmux_sym *function)
 {
 	pmux_array_for_each(name, list->names, list->count) {
 		enum pmux_match match = match_of(name->typed, function);
@@ -107,7 +107,7 @@ void pmux_name_list_offer(struct pmux_name_list *list, const struct pmux_named *
 }
 
 bool pmux_name_list_has_function(const struct pmux_name_list *list,
-				 const struct pmux_named *function)
+				 const struct pmux_sym *function)
 {
 	pmux_array_for_each(name, list->names, list->count) {
 		enum pmux_match match = match_of(name->typed, function);
@@ -118,7 +118,7 @@ bool pmux_name_list_has_function(const struct pmux_name_list *list,
 	return !list->count;
 }
 
-void pmux_suggest_function(struct pmux_suggest *suggest, const struct pmux_named *function)
+void pmux_suggest_function(struct pmux_suggest *suggest, const struct pmux_sym *function)
 {
 	const char *last = strrchr(function->name, ':');
 

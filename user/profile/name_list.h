@@ -10,7 +10,7 @@
 
 #include "util/base.h"
 
-struct pmux_named;
+struct pmux_sym;
 struct pmux_suggest;
 
 enum pmux_match { PMUX_MATCH_NONE, PMUX_MATCH_INNER, PMUX_MATCH_WHOLE };
@@ -33,10 +33,10 @@ bool pmux_name_matches(const char *typed, const char *name);
 bool pmux_name_list_has(const struct pmux_name_list *list, const char *name);
 
 /* Offer every function that has samples first, so that only the closest matches count. */
-void pmux_name_list_offer(struct pmux_name_list *list, const struct pmux_named *function);
+void pmux_name_list_offer(struct pmux_name_list *list, const struct pmux_sym *function);
 bool pmux_name_list_has_function(const struct pmux_name_list *list,
-				 const struct pmux_named *function);
+				 const struct pmux_sym *function);
 /* Offer @function as what a name that matches nothing may have meant. */
-void pmux_suggest_function(struct pmux_suggest *suggest, const struct pmux_named *function);
+void pmux_suggest_function(struct pmux_suggest *suggest, const struct pmux_sym *function);
 
 #endif

@@ -20,11 +20,11 @@ struct stream {
 	struct pmux_cursor *cursor;
 };
 
-struct pmux_timeline {
+struct pmux_ordered {
 	struct pmux_recording *recording;
 	struct stream *waiting, *heap;
 	size_t waiting_count, next_waiting, open;
-	struct pmux_incident *incidents;
+	struct pmux_non_sample *incidents;
 	size_t next_incident;
 	bool taken;			/* the first stream's sample has been given out */
 	struct pmux_cursor **spare;	/* they keep the layouts that they have learned */
@@ -45,18 +45,18 @@ static int compare_streams(const void *left, const void *right)
 
 static int compare_incidents(const void *left, const void *right)
 {
-	const struct pmux_incident *a = left, *b = right;
+	const struct pmux_non_sample *a = left, *b = right;
 
 	return pmux_compare(a->origin.time, b->origin.time) ?: pmux_compare(a->type, b->type);
 }
 
 static void drop_pages(const struct pmux_recording *recording, const struct pmux_extent *extent)
 {
-	pmux_store_drop(&recording->file.store, extent->bytes.data,
-			extent->bytes.data + extent->bytes.size);
+	pmux_input_map_drop(&recording->file.store, extent->bytes.data,
+			    extent->bytes.data + extent->bytes.size);
 }
 
-static void list_streams(struct pmux_timeline *timeline)
+static void list_streams(struct pmux_ordered *timeline)
 {
 	const struct pmux_recording *recording = timeline->recording;
 	struct pmux_cursor *cursor = pmux_cursor_new(recording);
@@ -70,13 +70,13 @@ static void list_streams(struct pmux_timeline *timeline)
 		pmux_cursor_start(cursor, extent);
 		pmux_cursor_next(cursor);
 		timeline->waiting[i] = (struct stream){ cursor->sample.time, extent, NULL };
-		pmux_store_advance(&recording->file.store, &dropped, extent->bytes.data);
+		pmux_input_map_advance(&recording->file.store, &dropped, extent->bytes.data);
 	}
 	pmux_cursor_free(cursor, NULL);
 	qsort(timeline->waiting, timeline->waiting_count, sizeof(*timeline->waiting), compare_streams);
 }
 
-static void sink(struct pmux_timeline *timeline, struct stream stream)
+static void sink(struct pmux_ordered *timeline, struct stream stream)
 {
 	struct stream *heap = timeline->heap;
 	size_t at = 0;
@@ -90,7 +90,7 @@ static void sink(struct pmux_timeline *timeline, struct stream stream)
 	heap[at] = stream;
 }
 
-static void close_stream(struct pmux_timeline *timeline, const struct stream *stream)
+static void close_stream(struct pmux_ordered *timeline, const struct stream *stream)
 {
 	timeline->spare[timeline->spare_count++] = stream->cursor;
 	drop_pages(timeline->recording, stream->extent);
@@ -98,7 +98,7 @@ static void close_stream(struct pmux_timeline *timeline, const struct stream *st
 	pmux_progress_show(&timeline->progress, timeline->bytes_done);
 }
 
-static void open_stream(struct pmux_timeline *timeline, struct stream stream)
+static void open_stream(struct pmux_ordered *timeline, struct stream stream)
 {
 	size_t at = timeline->open;
 
@@ -116,7 +116,7 @@ static void open_stream(struct pmux_timeline *timeline, struct stream stream)
 }
 
 /* The earliest sample not yet taken, or NULL. */
-static struct pmux_sample *peek(struct pmux_timeline *timeline)
+static struct pmux_sample *peek(struct pmux_ordered *timeline)
 {
 	while (timeline->next_waiting < timeline->waiting_count && timeline->open < MOST_OPEN &&
 	       (!timeline->open ||
@@ -125,7 +125,7 @@ static struct pmux_sample *peek(struct pmux_timeline *timeline)
 	return timeline->open ? &timeline->heap->cursor->sample : NULL;
 }
 
-static void advance(struct pmux_timeline *timeline)
+static void advance(struct pmux_ordered *timeline)
 {
 	struct stream first = *timeline->heap;
 
@@ -139,7 +139,7 @@ static void advance(struct pmux_timeline *timeline)
 }
 
 /* A loss may have been of any thread's samples, so only exits go by the task. */
-static bool passes(const struct pmux_recording *recording, const struct pmux_incident *incident)
+static bool passes(const struct pmux_recording *recording, const struct pmux_non_sample *incident)
 {
 	const struct pmux_perf_origin *origin = &incident->origin;
 	const struct pmux_filter *filter = &recording->filter;
@@ -151,13 +151,13 @@ static bool passes(const struct pmux_recording *recording, const struct pmux_inc
 		return false;
 	if (incident->type != PERF_RECORD_EXIT)
 		return true;
-	task = pmux_tasks_find(&recording->tasks, origin->tid, origin->time);
+	task = pmux_threads_find(&recording->tasks, origin->tid, origin->time);
 	return (task ?: &recording->tasks.nobody)->selected &&
 	       pmux_id_list_has(&filter->pids, origin->pid) &&
 	       pmux_id_list_has(&filter->tids, origin->tid);
 }
 
-struct pmux_moment pmux_timeline_next(struct pmux_timeline *timeline)
+struct pmux_ordered_record pmux_ordered_next(struct pmux_ordered *timeline)
 {
 	const struct pmux_recording *recording = timeline->recording;
 	const struct pmux_sample *sample;
@@ -167,21 +167,21 @@ struct pmux_moment pmux_timeline_next(struct pmux_timeline *timeline)
 	timeline->taken = false;
 	sample = peek(timeline);
 	while (timeline->next_incident < recording->incident_count) {
-		const struct pmux_incident *incident = &timeline->incidents[timeline->next_incident];
+		const struct pmux_non_sample *incident = &timeline->incidents[timeline->next_incident];
 
 		if (sample && incident->origin.time >= sample->time)
 			break;
 		timeline->next_incident++;
 		if (passes(recording, incident))
-			return (struct pmux_moment){ .incident = incident };
+			return (struct pmux_ordered_record){ .incident = incident };
 	}
 	timeline->taken = sample;
-	return (struct pmux_moment){ .sample = sample };
+	return (struct pmux_ordered_record){ .sample = sample };
 }
 
-struct pmux_timeline *pmux_timeline_open(struct pmux_recording *recording, bool shows_progress)
+struct pmux_ordered *pmux_ordered_open(struct pmux_recording *recording, bool shows_progress)
 {
-	struct pmux_timeline *timeline = pmux_calloc(1, sizeof(*timeline));
+	struct pmux_ordered *timeline = pmux_calloc(1, sizeof(*timeline));
 
 	timeline->recording = recording;
 	timeline->heap = pmux_calloc(MOST_OPEN, sizeof(*timeline->heap));
@@ -198,7 +198,7 @@ struct pmux_timeline *pmux_timeline_open(struct pmux_recording *recording, bool 
 	return timeline;
 }
 
-void pmux_timeline_close(struct pmux_timeline *timeline)
+void pmux_ordered_close(struct pmux_ordered *timeline)
 {
 	while (timeline->open)
 		close_stream(timeline, &timeline->heap[--timeline->open]);

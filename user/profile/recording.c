@@ -78,7 +78,7 @@ static int apply_time_filter(struct pmux_recording *recording, const char *typed
 		bool others = filter->active;
 
 		filter->active = false;
-		timed = pmux_walk_span(recording, &first, &last);
+		timed = pmux_samples_time_range(recording, &first, &last);
 		filter->active = others;
 	}
 	if (!timed)
@@ -102,11 +102,11 @@ static int build_index(struct pmux_recording *recording, const struct pmux_input
 	pmux_perf_events_name(&recording->file.events);
 	symbols.arch = recording->file.arch;
 	symbols.recorded_at = recording->file.store.modified;
-	pmux_names_start(&recording->names, &symbols, &recording->filter);
-	pmux_facts_finish(&recording->facts, &recording->file, recording->names.symbols);
-	pmux_tasks_build(&recording->tasks, &recording->names, &recording->file);
-	pmux_store_drop(&recording->file.store, recording->file.store.bytes.data,
-			recording->file.store.bytes.data + recording->file.store.bytes.size);
+	pmux_intern_start(&recording->names, &symbols, &recording->filter);
+	pmux_env_finish(&recording->facts, &recording->file, recording->names.symbols);
+	pmux_threads_build(&recording->tasks, &recording->names, &recording->file);
+	pmux_input_map_drop(&recording->file.store, recording->file.store.bytes.data,
+			    recording->file.store.bytes.data + recording->file.store.bytes.size);
 	ret = apply_time_filter(recording, input->time);
 	if (!ret)
 		pmux_filter_match_names(recording);
@@ -114,7 +114,7 @@ static int build_index(struct pmux_recording *recording, const struct pmux_input
 }
 
 /* With no @store, the input's path is opened. */
-static int open_recording(const struct pmux_input *input, const struct pmux_store *store,
+static int open_recording(const struct pmux_input *input, const struct pmux_input_map *store,
 			  struct pmux_recording **result)
 {
 	struct pmux_recording *recording = pmux_calloc(1, sizeof(*recording));
@@ -122,16 +122,16 @@ static int open_recording(const struct pmux_input *input, const struct pmux_stor
 
 	recording->file.name = input->path ?: PMUX_DEFAULT_FILE;
 	pmux_perf_events_init(&recording->file.events);
-	pmux_facts_init(&recording->facts);
-	pmux_names_init(&recording->names);
-	pmux_tasks_init(&recording->tasks);
-	pmux_tally_init(&recording->totals_before, 3, 1);
+	pmux_env_init(&recording->facts);
+	pmux_intern_init(&recording->names);
+	pmux_threads_init(&recording->tasks);
+	pmux_hashmap_init(&recording->totals_before, 3, 1);
 
 	ret = apply_options(recording, input);
 	if (store)
 		recording->file.store = *store;
 	else if (!ret)
-		ret = pmux_store_open(&recording->file.store, recording->file.name);
+		ret = pmux_input_map_open(&recording->file.store, recording->file.name);
 	ret = ret ?: build_index(recording, input);
 	if (ret)
 		pmux_recording_close(recording);
@@ -148,21 +148,21 @@ int pmux_recording_open(const struct pmux_input *input, struct pmux_recording **
 int pmux_recording_open_memory(const struct pmux_input *input, const void *data, size_t size,
 			       struct pmux_recording **recording)
 {
-	struct pmux_store store = { .bytes = { .data = data, .size = size } };
+	struct pmux_input_map store = { .bytes = { .data = data, .size = size } };
 
 	return open_recording(input, &store, recording);
 }
 
 void pmux_recording_close(struct pmux_recording *recording)
 {
-	pmux_tally_free(&recording->totals_before);
+	pmux_hashmap_free(&recording->totals_before);
 	free(recording->incidents);
 	free(recording->extents);
 	pmux_spe_source_file_free(&recording->source_file);
-	pmux_tasks_free(&recording->tasks);
-	pmux_names_free(&recording->names);
+	pmux_threads_free(&recording->tasks);
+	pmux_intern_free(&recording->names);
 	pmux_filter_free(&recording->filter);
-	pmux_facts_free(&recording->facts);
+	pmux_env_free(&recording->facts);
 	pmux_perf_file_close(&recording->file);
 	free(recording);
 }
@@ -170,6 +170,6 @@ void pmux_recording_close(struct pmux_recording *recording)
 const struct pmux_spe_sources *pmux_recording_sources(const struct pmux_recording *recording,
 						      s32 cpu)
 {
-	return pmux_spe_sources_for(pmux_facts_midr(&recording->facts, cpu),
+	return pmux_spe_sources_for(pmux_env_midr(&recording->facts, cpu),
 				    &recording->source_file);
 }

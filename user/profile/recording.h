@@ -22,7 +22,7 @@ struct pmux_extent {
 };
 
 /* Something that happened between samples: a loss, throttling or an exit. */
-struct pmux_incident {
+struct pmux_non_sample {
 	struct pmux_perf_origin origin;
 	u32 type;			/* PERF_RECORD_* */
 	u64 value;			/* how many were lost, or the AUX flags */
@@ -30,20 +30,20 @@ struct pmux_incident {
 
 struct pmux_recording {
 	struct pmux_perf_file file;
-	struct pmux_facts facts;
+	struct pmux_env facts;
 	struct pmux_filter filter;
-	struct pmux_names names;
-	struct pmux_tasks tasks;
+	struct pmux_intern names;
+	struct pmux_threads tasks;
 	struct pmux_spe_source_file source_file;
 	struct pmux_perf_event *spe_event;	/* or NULL */
 	unsigned int threads;
 
 	struct pmux_extent *extents;
 	size_t extent_count;
-	struct pmux_incident *incidents;
+	struct pmux_non_sample *incidents;
 	size_t incident_count;
 	/* (extent, id, thread) -> the running total of a group's member before that extent */
-	struct pmux_tally totals_before;
+	struct pmux_hashmap totals_before;
 };
 
 int pmux_recording_open(const struct pmux_input *input, struct pmux_recording **recording);

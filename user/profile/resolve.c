@@ -11,11 +11,11 @@ struct pmux_resolver *pmux_resolver_new(struct pmux_recording *recording)
 
 	resolver->recording = recording;
 	resolver->task = &recording->tasks.nobody;
-	pmux_tally_init(&resolver->functions, 2, 1);
-	pmux_tally_init(&resolver->named, 2, 1);
-	pmux_tally_init(&resolver->places, 2, 2);
-	pmux_tally_init(&resolver->lines, 2, 2);
-	pmux_tally_init(&resolver->leaves, 2, 2);
+	pmux_hashmap_init(&resolver->functions, 2, 1);
+	pmux_hashmap_init(&resolver->named, 2, 1);
+	pmux_hashmap_init(&resolver->places, 2, 2);
+	pmux_hashmap_init(&resolver->lines, 2, 2);
+	pmux_hashmap_init(&resolver->leaves, 2, 2);
 	return resolver;
 }
 
@@ -24,12 +24,12 @@ void pmux_resolver_free(struct pmux_resolver *resolver)
 	resolver->recording->facts.decoded.unattributed += resolver->unattributed;
 	resolver->recording->filter.passed_sample |= resolver->passed_sample;
 	resolver->recording->filter.passed_place |= resolver->passed_place;
-	pmux_tally_free(&resolver->functions);
-	pmux_tally_free(&resolver->named);
-	pmux_tally_free(&resolver->places);
+	pmux_hashmap_free(&resolver->functions);
+	pmux_hashmap_free(&resolver->named);
+	pmux_hashmap_free(&resolver->places);
 	free(resolver->place_texts.data);
-	pmux_tally_free(&resolver->lines);
-	pmux_tally_free(&resolver->leaves);
+	pmux_hashmap_free(&resolver->lines);
+	pmux_hashmap_free(&resolver->leaves);
 	free(resolver);
 }
 
@@ -39,7 +39,7 @@ static inline const struct pmux_task *find_task(struct pmux_resolver *resolver, 
 
 	if (likely(task->tid == tid && time >= task->from && time <= task->until))
 		return task;
-	task = pmux_tasks_find(&resolver->recording->tasks, tid, time);
+	task = pmux_threads_find(&resolver->recording->tasks, tid, time);
 	resolver->task = task ?: resolver->task;
 	return task;
 }
@@ -51,7 +51,7 @@ static inline const struct pmux_task *find_task(struct pmux_resolver *resolver, 
 static void guess_spe_thread(struct pmux_resolver *resolver, struct pmux_sample *sample)
 {
 	const struct pmux_switches *switches = &resolver->recording->tasks.switches;
-	const struct pmux_turn *turn = NULL;
+	const struct pmux_timeslice *turn = NULL;
 
 	if (sample->timed)
 		turn = pmux_switches_find(switches, sample->cpu, sample->time, resolver->turn);
@@ -91,25 +91,25 @@ static inline void attribute(struct pmux_resolver *resolver, struct pmux_sample 
 }
 
 /* An interrupt that skids into the kernel can leave a user's address with the kernel's mode. */
-const struct pmux_image *pmux_resolver_stray_image(struct pmux_resolver *resolver,
-						   const struct pmux_sample *sample, u64 address)
+const struct pmux_map *pmux_resolver_stray_map(struct pmux_resolver *resolver,
+					       const struct pmux_sample *sample, u64 address)
 {
 	const struct pmux_recording *recording = resolver->recording;
 	const struct pmux_mapping *users =
-		pmux_space_find(sample->task->space, PMUX_MAP_CODE, address, sample->time).mapping;
+		pmux_maps_find(sample->task->space, PMUX_MAP_CODE, address, sample->time).mapping;
 
 	if (users)
 		return users->image;
 	return recording->facts.bare ? NULL : recording->tasks.kernel_image;
 }
 
-const struct pmux_image *pmux_resolve_image(struct pmux_resolver *resolver,
-					    const struct pmux_sample *sample, u64 address)
+const struct pmux_map *pmux_resolve_map(struct pmux_resolver *resolver,
+					const struct pmux_sample *sample, u64 address)
 {
-	return pmux_resolver_image(resolver, sample, address, (s64)address < 0);
+	return pmux_resolver_map(resolver, sample, address, (s64)address < 0);
 }
 
-bool pmux_resolve_selects(struct pmux_resolver *resolver, const struct pmux_image *image,
+bool pmux_resolve_selects(struct pmux_resolver *resolver, const struct pmux_map *image,
 			  u64 address)
 {
 	const struct pmux_filter *filter = &resolver->recording->filter;
@@ -138,7 +138,7 @@ bool pmux_resolve_sample_anywhere(struct pmux_resolver *resolver, struct pmux_sa
 	const struct pmux_filter *filter = &resolver->recording->filter;
 
 	attribute(resolver, sample);
-	sample->image = pmux_resolver_own_image(resolver, sample, &sample->hw, sample->kernel);
+	sample->image = pmux_resolver_own_map(resolver, sample, &sample->hw, sample->kernel);
 	if (!filter->active)
 		return true;
 	if (!passes(filter, sample))
@@ -154,13 +154,13 @@ bool pmux_resolve_sample(struct pmux_resolver *resolver, struct pmux_sample *sam
 		pmux_resolve_selects(resolver, sample->image, sample->hw.pc));
 }
 
-bool pmux_resolve_stretch(const struct pmux_resolver *resolver, const struct pmux_sample *sample,
-			  struct pmux_stretch *stretch)
+bool pmux_resolve_time_range(const struct pmux_resolver *resolver, const struct pmux_sample *sample,
+			     struct pmux_time_range *stretch)
 {
-	const struct pmux_tasks *tasks = &resolver->recording->tasks;
+	const struct pmux_threads *tasks = &resolver->recording->tasks;
 	const struct pmux_task *task = sample->task;
 
-	*stretch = (struct pmux_stretch){ task->from, task->until };
+	*stretch = (struct pmux_time_range){ task->from, task->until };
 	if (task->tid > 0 && sample->hw.context == (u32)task->tid)
 		return true;
 	if (sample->timed)
@@ -170,47 +170,47 @@ bool pmux_resolve_stretch(const struct pmux_resolver *resolver, const struct pmu
 	return sample->tid > 0 || (!sample->tid && resolver->turn);
 }
 
-const struct pmux_named *pmux_resolver_named(struct pmux_resolver *resolver,
-					     struct pmux_object *object,
-					     const struct pmux_symbol *symbol)
+const struct pmux_sym *pmux_resolver_sym(struct pmux_resolver *resolver,
+					 struct pmux_dso *object,
+					 const struct pmux_symbol *symbol)
 {
-	u64 *known = pmux_tally_at(&resolver->named,
-				   (u64[]){ pmux_word_of(object), pmux_word_of(symbol) });
+	u64 *known = pmux_hashmap_at(&resolver->named,
+				     (u64[]){ pmux_word_of(object), pmux_word_of(symbol) });
 
 	if (!*known)
-		*known = pmux_word_of(pmux_names_symbol(&resolver->recording->names, object,
-							symbol));
+		*known = pmux_word_of(pmux_intern_sym(&resolver->recording->names, object,
+						      symbol));
 	return pmux_pointer_of(*known);
 }
 
-const struct pmux_named *pmux_resolve_function(struct pmux_resolver *resolver,
-					       const struct pmux_image *image, u64 address)
+const struct pmux_sym *pmux_resolve_function(struct pmux_resolver *resolver,
+					     const struct pmux_map *image, u64 address)
 {
 	u64 key[2], *known;
 
 	if (unlikely(!image))
-		return pmux_resolver_named(resolver, NULL, NULL);
+		return pmux_resolver_sym(resolver, NULL, NULL);
 	key[0] = pmux_word_of(image->object);
 	key[1] = address - image->bias;
-	known = pmux_tally_values(&resolver->functions,
-				  pmux_tally_number(&resolver->functions, key, 2));
+	known = pmux_hashmap_values(&resolver->functions,
+				    pmux_hashmap_number(&resolver->functions, key, 2));
 	if (unlikely(!*known)) {
-		const struct pmux_symbol *symbol = pmux_object_function(image->object, key[1]);
+		const struct pmux_symbol *symbol = pmux_dso_function(image->object, key[1]);
 
-		*known = pmux_word_of(pmux_resolver_named(resolver, image->object, symbol));
+		*known = pmux_word_of(pmux_resolver_sym(resolver, image->object, symbol));
 	}
 	return pmux_pointer_of(*known);
 }
 
-u64 pmux_offset_in_function(const struct pmux_named *function, const struct pmux_image *image,
+u64 pmux_offset_in_function(const struct pmux_sym *function, const struct pmux_map *image,
 			    u64 address)
 {
 	if (!function->symbol)
 		return address - image->bias;
-	return pmux_object_address(image->object, address - image->bias) - function->symbol->start;
+	return pmux_dso_address(image->object, address - image->bias) - function->symbol->start;
 }
 
-const char *pmux_resolve_line(struct pmux_resolver *resolver, const struct pmux_image *image,
+const char *pmux_resolve_line(struct pmux_resolver *resolver, const struct pmux_map *image,
 			      u64 address)
 {
 	struct pmux_source_frame frame;
@@ -218,13 +218,13 @@ const char *pmux_resolve_line(struct pmux_resolver *resolver, const struct pmux_
 
 	if (!image)
 		return NULL;
-	known = pmux_tally_at(&resolver->lines,
-			      (u64[]){ pmux_word_of(image->object), address - image->bias });
-	if (!known[0] && pmux_object_source(image->object, address - image->bias, &frame, 1) &&
+	known = pmux_hashmap_at(&resolver->lines,
+				(u64[]){ pmux_word_of(image->object), address - image->bias });
+	if (!known[0] && pmux_dso_source(image->object, address - image->bias, &frame, 1) &&
 	    frame.file) {
 		char *text = pmux_format("%s:%u", basename(frame.file), frame.line);
 
-		known[1] = pmux_word_of(pmux_names_string(&resolver->recording->names, text));
+		known[1] = pmux_word_of(pmux_intern_string(&resolver->recording->names, text));
 	}
 	known[0] = true;
 	return pmux_pointer_of(known[1]);

@@ -16,17 +16,17 @@ struct pmux_recording;
 struct pmux_resolver;
 
 /* A function, or a variable. With no @symbol, the rest of @object; with no @object, nowhere. */
-struct pmux_named {
-	struct pmux_object *object;
+struct pmux_sym {
+	struct pmux_dso *object;
 	const struct pmux_symbol *symbol;
 	const char *name;		/* never NULL: without a symbol, "[libc.so.6]" or PMUX_UNKNOWN */
-	const char *object_name;	/* as in struct pmux_image, or NULL */
+	const char *object_name;	/* as in struct pmux_map, or NULL */
 	bool selected;			/* passes --symbol */
 };
 
 struct pmux_frame {
 	u64 address;
-	const struct pmux_image *image;	/* or NULL */
+	const struct pmux_map *image;	/* or NULL */
 	bool is_return;			/* so the call is just before @address */
 };
 
@@ -37,11 +37,11 @@ void pmux_resolver_free(struct pmux_resolver *resolver);
 bool pmux_resolve_sample(struct pmux_resolver *resolver, struct pmux_sample *sample);
 /* The same in two steps: all filters but --symbol and --dso, and then those two. */
 bool pmux_resolve_sample_anywhere(struct pmux_resolver *resolver, struct pmux_sample *sample);
-bool pmux_resolve_selects(struct pmux_resolver *resolver, const struct pmux_image *image,
+bool pmux_resolve_selects(struct pmux_resolver *resolver, const struct pmux_map *image,
 			  u64 address);
 
 /* Times, inclusive, in which a thread keeps its CPU and its name. */
-struct pmux_stretch {
+struct pmux_time_range {
 	u64 from, until;
 };
 
@@ -49,24 +49,24 @@ struct pmux_stretch {
  * Around the SPE record that was resolved last: when records of its extent with the
  * same context have its task. False if its thread is only a guess.
  */
-bool pmux_resolve_stretch(const struct pmux_resolver *resolver, const struct pmux_sample *sample,
-			  struct pmux_stretch *stretch);
+bool pmux_resolve_time_range(const struct pmux_resolver *resolver, const struct pmux_sample *sample,
+			     struct pmux_time_range *stretch);
 
 /* The code at @address, as the sample's process saw it; or NULL. */
-const struct pmux_image *pmux_resolve_image(struct pmux_resolver *resolver,
-					    const struct pmux_sample *sample, u64 address);
+const struct pmux_map *pmux_resolve_map(struct pmux_resolver *resolver,
+					const struct pmux_sample *sample, u64 address);
 /* Never NULL, though @image may be. */
-const struct pmux_named *pmux_resolve_function(struct pmux_resolver *resolver,
-					       const struct pmux_image *image, u64 address);
+const struct pmux_sym *pmux_resolve_function(struct pmux_resolver *resolver,
+					     const struct pmux_map *image, u64 address);
 /* How far into its function @address is; with no symbol, how far into its object. */
-u64 pmux_offset_in_function(const struct pmux_named *function, const struct pmux_image *image,
+u64 pmux_offset_in_function(const struct pmux_sym *function, const struct pmux_map *image,
 			    u64 address);
 /* "file.c:12", or NULL. */
-const char *pmux_resolve_line(struct pmux_resolver *resolver, const struct pmux_image *image,
+const char *pmux_resolve_line(struct pmux_resolver *resolver, const struct pmux_map *image,
 			      u64 address);
 /* The variable at the sample's data address, and the @offset in it; or NULL. */
-const struct pmux_named *pmux_resolve_variable(struct pmux_resolver *resolver,
-					       const struct pmux_sample *sample, u64 *offset);
+const struct pmux_sym *pmux_resolve_variable(struct pmux_resolver *resolver,
+					     const struct pmux_sample *sample, u64 *offset);
 /* The name of the mapping at the sample's data address, or NULL. */
 const char *pmux_resolve_data_mapping(struct pmux_resolver *resolver,
 				      const struct pmux_sample *sample);
@@ -75,11 +75,11 @@ const char *pmux_resolve_data_mapping(struct pmux_resolver *resolver,
  * The call chain, from the sampled instruction outwards, with a leaf's caller
  * put back. There is at least one frame. Good until the next call.
  */
-const struct pmux_frame *pmux_resolve_chain(struct pmux_resolver *resolver,
-					    const struct pmux_sample *sample, size_t *count);
+const struct pmux_frame *pmux_resolve_callchain(struct pmux_resolver *resolver,
+						const struct pmux_sample *sample, size_t *count);
 /* Does any frame pass --symbol and --dso? */
-bool pmux_resolve_selects_chain(struct pmux_resolver *resolver, const struct pmux_frame *frames,
-				size_t count);
+bool pmux_resolve_selects_callchain(struct pmux_resolver *resolver, const struct pmux_frame *frames,
+				    size_t count);
 
 /* An address inside the frame's instruction. */
 static inline u64 pmux_frame_code(const struct pmux_frame *frame)

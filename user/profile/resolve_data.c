@@ -5,8 +5,8 @@
 /* Intervals to step over, in search of the code that is next to some data. */
 #define MAX_STEPS 32
 
-static const struct pmux_space *space_of(const struct pmux_resolver *resolver,
-					 const struct pmux_sample *sample)
+static const struct pmux_maps *space_of(const struct pmux_resolver *resolver,
+					const struct pmux_sample *sample)
 {
 	if (!(sample->hw.has & PMUX_HAS_VA) || sample->guest)
 		return NULL;
@@ -14,18 +14,18 @@ static const struct pmux_space *space_of(const struct pmux_resolver *resolver,
 }
 
 /* The nearest file's code from @gap on, down or up. Narrows the times for which @gap holds. */
-static const struct pmux_image *nearest_code(const struct pmux_space *space, struct pmux_found *gap,
-					     u64 time, bool up)
+static const struct pmux_map *nearest_code(const struct pmux_maps *space, struct pmux_maps_hit *gap,
+					   u64 time, bool up)
 {
-	struct pmux_found found = *gap;
+	struct pmux_maps_hit found = *gap;
 
 	for (int step = 0; step < MAX_STEPS; step++) {
 		if (found.mapping && found.mapping->name[0] != '[')
 			return found.mapping->image;
 		if (up ? found.high == UINT64_MAX : !found.low)
 			break;
-		found = pmux_space_find(space, PMUX_MAP_CODE, up ? found.high + 1 : found.low - 1,
-					time);
+		found = pmux_maps_find(space, PMUX_MAP_CODE, up ? found.high + 1 : found.low - 1,
+				       time);
 		gap->from = MAX(gap->from, found.from);
 		gap->until = MIN(gap->until, found.until);
 	}
@@ -33,17 +33,17 @@ static const struct pmux_image *nearest_code(const struct pmux_space *space, str
 }
 
 static const struct pmux_cached_neighbours *neighbours_of(struct pmux_resolver *resolver,
-							  const struct pmux_space *space,
+							  const struct pmux_maps *space,
 							  u64 address, u64 time)
 {
-	const struct pmux_tasks *tasks = &resolver->recording->tasks;
+	const struct pmux_threads *tasks = &resolver->recording->tasks;
 	struct pmux_cached_neighbours *cached =
 		&resolver->neighbours[pmux_resolver_cache_index(space, address >> 20)];
 
-	if (cached->space == space && pmux_found_holds(&cached->gap, address, time))
+	if (cached->space == space && pmux_maps_hit_holds(&cached->gap, address, time))
 		return cached;
 	cached->space = space;
-	cached->gap = pmux_space_find(space, PMUX_MAP_CODE, address, time);
+	cached->gap = pmux_maps_find(space, PMUX_MAP_CODE, address, time);
 	if (space == &tasks->kernel) {
 		cached->images[0] = cached->gap.mapping ? cached->gap.mapping->image : NULL;
 		cached->images[1] = tasks->kernel_image;
@@ -54,26 +54,26 @@ static const struct pmux_cached_neighbours *neighbours_of(struct pmux_resolver *
 	return cached;
 }
 
-const struct pmux_named *pmux_resolve_variable(struct pmux_resolver *resolver,
-					       const struct pmux_sample *sample, u64 *offset)
+const struct pmux_sym *pmux_resolve_variable(struct pmux_resolver *resolver,
+					     const struct pmux_sample *sample, u64 *offset)
 {
-	const struct pmux_space *space = space_of(resolver, sample);
+	const struct pmux_maps *space = space_of(resolver, sample);
 	const struct pmux_cached_neighbours *near;
 
 	if (!space || resolver->recording->facts.bare)
 		return NULL;
 	near = neighbours_of(resolver, space, sample->hw.va, sample->time);
 	for (size_t i = 0; i < ARRAY_SIZE(near->images); i++) {
-		const struct pmux_image *image = near->images[i];
+		const struct pmux_map *image = near->images[i];
 		const struct pmux_symbol *symbol;
 
 		if (!image)
 			continue;
-		symbol = pmux_object_variable(image->object, sample->hw.va - image->bias);
+		symbol = pmux_dso_variable(image->object, sample->hw.va - image->bias);
 		if (symbol) {
-			*offset = pmux_object_address(image->object, sample->hw.va - image->bias) -
+			*offset = pmux_dso_address(image->object, sample->hw.va - image->bias) -
 				  symbol->start;
-			return pmux_resolver_named(resolver, image->object, symbol);
+			return pmux_resolver_sym(resolver, image->object, symbol);
 		}
 	}
 	return NULL;
@@ -82,8 +82,8 @@ const struct pmux_named *pmux_resolve_variable(struct pmux_resolver *resolver,
 const char *pmux_resolve_data_mapping(struct pmux_resolver *resolver,
 				      const struct pmux_sample *sample)
 {
-	const struct pmux_space *space = space_of(resolver, sample);
-	const struct pmux_named *variable;
+	const struct pmux_maps *space = space_of(resolver, sample);
+	const struct pmux_sym *variable;
 	u64 offset;
 
 	if (!space)
@@ -93,7 +93,7 @@ const char *pmux_resolve_data_mapping(struct pmux_resolver *resolver,
 	if (variable)
 		return variable->object_name;
 	for (int kind = PMUX_MAP_DATA; kind >= PMUX_MAP_CODE; kind--) {
-		struct pmux_found found = pmux_space_find(space, kind, sample->hw.va, sample->time);
+		struct pmux_maps_hit found = pmux_maps_find(space, kind, sample->hw.va, sample->time);
 
 		if (found.mapping)
 			return found.mapping->name;

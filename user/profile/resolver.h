@@ -9,76 +9,76 @@
 #define PMUX_RESOLVER_CACHE_BITS 10
 
 struct pmux_cached_mapping {
-	const struct pmux_space *space;
-	struct pmux_found found;
+	const struct pmux_maps *space;
+	struct pmux_maps_hit found;
 };
 
 /* The code on each side of a stretch of data addresses, whose objects may own variables there. */
 struct pmux_cached_neighbours {
-	const struct pmux_space *space;
-	struct pmux_found gap;
-	const struct pmux_image *images[2];
+	const struct pmux_maps *space;
+	struct pmux_maps_hit gap;
+	const struct pmux_map *images[2];
 };
 
 struct pmux_resolver {
 	struct pmux_recording *recording;
 	const struct pmux_task *task;
-	const struct pmux_turn *turn;
+	const struct pmux_timeslice *turn;
 	u64 unattributed;
 	bool passed_sample, passed_place;	/* as in struct pmux_filter */
-	struct pmux_tally functions;	/* (object, offset) -> struct pmux_named * */
-	struct pmux_tally named;	/* (object, symbol) -> the same, without the shared lock */
-	struct pmux_tally places;	/* (object, offset) -> where its text is, and how long */
+	struct pmux_hashmap functions;	/* (object, offset) -> struct pmux_sym * */
+	struct pmux_hashmap named;	/* (object, symbol) -> the same, without the shared lock */
+	struct pmux_hashmap places;	/* (object, offset) -> where its text is, and how long */
 	struct pmux_buffer place_texts;
-	struct pmux_tally lines;	/* (object, offset) -> looked up?, text */
-	struct pmux_tally leaves;	/* (object, offset) -> looked up?, returns by the register? */
+	struct pmux_hashmap lines;	/* (object, offset) -> looked up?, text */
+	struct pmux_hashmap leaves;	/* (object, offset) -> looked up?, returns by the register? */
 	struct pmux_cached_mapping mappings[1 << PMUX_RESOLVER_CACHE_BITS];
 	struct pmux_cached_neighbours neighbours[1 << PMUX_RESOLVER_CACHE_BITS];
 	struct pmux_frame frames[PMUX_MAX_FRAMES];
 };
 
-static inline size_t pmux_resolver_cache_index(const struct pmux_space *space, u64 region)
+static inline size_t pmux_resolver_cache_index(const struct pmux_maps *space, u64 region)
 {
 	return pmux_hash_word(0, pmux_word_of(space) + region) >> (64 - PMUX_RESOLVER_CACHE_BITS);
 }
 
-const struct pmux_named *pmux_resolver_named(struct pmux_resolver *resolver,
-					     struct pmux_object *object,
-					     const struct pmux_symbol *symbol);
+const struct pmux_sym *pmux_resolver_sym(struct pmux_resolver *resolver,
+					 struct pmux_dso *object,
+					 const struct pmux_symbol *symbol);
 /* For an address that was taken for the kernel's, but is in none of its mappings. */
-const struct pmux_image *pmux_resolver_stray_image(struct pmux_resolver *resolver,
-						   const struct pmux_sample *sample, u64 address);
+const struct pmux_map *pmux_resolver_stray_map(struct pmux_resolver *resolver,
+					       const struct pmux_sample *sample, u64 address);
 
-/* As pmux_resolve_image(), where the caller knows better than the address whose it is. */
-static __inlined const struct pmux_image *pmux_resolver_image(struct pmux_resolver *resolver,
-							      const struct pmux_sample *sample,
-							      u64 address, bool kernel)
+/* As pmux_resolve_map(), where the caller knows better than the address whose it is. */
+static __inlined const struct pmux_map *pmux_resolver_map(struct pmux_resolver *resolver,
+							  const struct pmux_sample *sample,
+							  u64 address, bool kernel)
 {
-	const struct pmux_tasks *tasks = &resolver->recording->tasks;
-	const struct pmux_space *space = kernel ? &tasks->kernel : sample->task->space;
+	const struct pmux_threads *tasks = &resolver->recording->tasks;
+	const struct pmux_maps *space = kernel ? &tasks->kernel : sample->task->space;
 	struct pmux_cached_mapping *cached;
 
 	if (unlikely(!space || sample->guest))
 		return NULL;
 	cached = &resolver->mappings[pmux_resolver_cache_index(space, address >> 17)];
 	if (unlikely(cached->space != space ||
-		     !pmux_found_holds(&cached->found, address, sample->time))) {
+		     !pmux_maps_hit_holds(&cached->found, address, sample->time))) {
 		cached->space = space;
-		cached->found = pmux_space_find(space, PMUX_MAP_CODE, address, sample->time);
+		cached->found = pmux_maps_find(space, PMUX_MAP_CODE, address, sample->time);
 	}
 	if (likely(cached->found.mapping))
 		return cached->found.mapping->image;
-	return kernel ? pmux_resolver_stray_image(resolver, sample, address) : NULL;
+	return kernel ? pmux_resolver_stray_map(resolver, sample, address) : NULL;
 }
 
 /* Where the PC of @hw is, for the task and at the time of @sample. */
-static __inlined const struct pmux_image *
-pmux_resolver_own_image(struct pmux_resolver *resolver, const struct pmux_sample *sample,
-			const struct pmux_spe_record *hw, bool kernel)
+static __inlined const struct pmux_map *
+pmux_resolver_own_map(struct pmux_resolver *resolver, const struct pmux_sample *sample,
+		      const struct pmux_spe_record *hw, bool kernel)
 {
 	if (unlikely(!(hw->has & PMUX_HAS_PC)))
 		return NULL;
-	return pmux_resolver_image(resolver, sample, hw->pc, kernel || (s64)hw->pc < 0);
+	return pmux_resolver_map(resolver, sample, hw->pc, kernel || (s64)hw->pc < 0);
 }
 
 #endif

@@ -14,7 +14,7 @@ const struct pmux_spe_source *pmux_sample_source(const struct pmux_sample *sampl
 	return pmux_spe_source_find(sample->sources, sample->hw.source);
 }
 
-static struct pmux_access access_from_events(u64 events)
+static struct pmux_mem_level access_from_events(u64 events)
 {
 	static const struct {
 		u64 reached, missed;
@@ -24,7 +24,7 @@ static struct pmux_access access_from_events(u64 events)
 		{ PMUX_SPE_EV_L2D_ACCESS, PMUX_SPE_EV_L2D_MISS, PMUX_LEVEL_L2 },
 		{ PMUX_SPE_EV_L1D_ACCESS, PMUX_SPE_EV_L1D_REFILL, PMUX_LEVEL_L1 },
 	};
-	struct pmux_access access = {
+	struct pmux_mem_level access = {
 		.peer = events & PMUX_SPE_EV_SNOOPED,
 		.remote = events & PMUX_SPE_EV_REMOTE,
 		.modified = events & PMUX_SPE_EV_MODIFIED,
@@ -40,7 +40,7 @@ static struct pmux_access access_from_events(u64 events)
 	return access;
 }
 
-static struct pmux_access access_from_perf(union perf_mem_data_src source)
+static struct pmux_mem_level access_from_perf(union perf_mem_data_src source)
 {
 	static const struct {
 		u16 bits;
@@ -57,7 +57,7 @@ static struct pmux_access access_from_perf(union perf_mem_data_src source)
 		  PERF_MEM_LVLNUM_RAM, PMUX_LEVEL_RAM },
 		{ PERF_MEM_LVL_IO | PERF_MEM_LVL_UNC, 0x0a, PMUX_LEVEL_IO },
 	};
-	struct pmux_access access = {
+	struct pmux_mem_level access = {
 		.missed = source.mem_lvl & (PERF_MEM_LVL_MISS | PERF_MEM_LVL_LFB),
 		.modified = source.mem_snoop & PERF_MEM_SNOOP_HITM,
 		.peer = (source.mem_snoop & PERF_MEM_SNOOP_HITM) || (source.mem_snoopx & SNOOPX_PEER),
@@ -72,12 +72,12 @@ static struct pmux_access access_from_perf(union perf_mem_data_src source)
 	return access;
 }
 
-struct pmux_access pmux_sample_access(const struct pmux_sample *sample)
+struct pmux_mem_level pmux_sample_mem_level(const struct pmux_sample *sample)
 {
 	const struct pmux_spe_source *source = pmux_sample_source(sample);
 
 	if (source)
-		return (struct pmux_access){
+		return (struct pmux_mem_level){
 			.level = source->level,
 			.peer = source->peer,
 			.remote = source->remote,
@@ -86,11 +86,11 @@ struct pmux_access pmux_sample_access(const struct pmux_sample *sample)
 	if (sample->data_source)
 		return access_from_perf((union perf_mem_data_src){ .val = sample->data_source });
 	if (sample->hw.op != PMUX_OP_LOAD && sample->hw.op != PMUX_OP_STORE)
-		return (struct pmux_access){};
+		return (struct pmux_mem_level){};
 	return access_from_events(sample->hw.events);
 }
 
-const char *pmux_access_name(struct pmux_access access)
+const char *pmux_mem_level_name(struct pmux_mem_level access)
 {
 	static const char *const names[PMUX_LEVELS][3] = {
 		[PMUX_LEVEL_UNKNOWN] = { NULL, NULL, "Remote, level unknown" },
@@ -116,7 +116,7 @@ const char *pmux_sample_source_name(const struct pmux_sample *sample, char *text
 	if (source)
 		return source->name;
 	if (!(sample->hw.has & PMUX_HAS_SOURCE))
-		return (sample->data_source ? pmux_access_name(pmux_sample_access(sample)) : NULL) ?:
+		return (sample->data_source ? pmux_mem_level_name(pmux_sample_mem_level(sample)) : NULL) ?:
 		       "Load with no source";
 	if (text)
 		snprintf(text, PMUX_SOURCE_NAME_SIZE, PMUX_UNNAMED_SOURCE, sample->hw.source);

@@ -9,11 +9,11 @@
 #include "symbols/symbols.h"
 
 /* An object at one load address. Equal images have equal pointers. */
-struct pmux_image {
-	struct pmux_object *object;
-	const char *name;		/* pmux_object_name(); equal names have equal pointers */
+struct pmux_map {
+	struct pmux_dso *object;
+	const char *name;		/* pmux_dso_name(); equal names have equal pointers */
 	u64 bias;			/* an address, less this, is an offset in the object */
-	const struct pmux_image *first;	/* of this object's images */
+	const struct pmux_map *first;	/* of this object's images */
 	u32 object_number;		/* from 1 */
 	bool selected;			/* passes --dso */
 };
@@ -23,7 +23,7 @@ struct pmux_task {
 	u64 from, until;
 	s32 pid, tid;
 	const char *comm;		/* or NULL; equal names have equal pointers */
-	const struct pmux_space *space;	/* or NULL; an exec makes a new one */
+	const struct pmux_maps *space;	/* or NULL; an exec makes a new one */
 	bool selected;			/* passes --comm */
 };
 
@@ -43,7 +43,7 @@ struct pmux_sample {
 	bool kernel, guest;
 	s32 cpu, pid, tid;		/* -1 if unknown */
 	const struct pmux_task *task;	/* never NULL */
-	const struct pmux_image *image;	/* of hw.pc; NULL if nothing is mapped there */
+	const struct pmux_map *image;	/* of hw.pc; NULL if nothing is mapped there */
 	const struct pmux_spe_sources *sources;	/* of this CPU, or NULL */
 	u64 weight;			/* total latency if there is one, or else @period */
 
@@ -57,7 +57,7 @@ struct pmux_sample {
 
 	/* Where the sample stands for one branch, from hw.pc to hw.target. */
 	u64 branch_flags;
-	const struct pmux_image *target_image;
+	const struct pmux_map *target_image;
 };
 
 /* What the sample adds to a share: the events that it stands for, or 1 for an SPE record. */
@@ -67,7 +67,7 @@ static inline u64 pmux_sample_period(const struct pmux_sample *sample)
 }
 
 /* Where a load's data was found. */
-struct pmux_access {
+struct pmux_mem_level {
 	enum pmux_level level;
 	bool missed;			/* it was not at @level, and no more is known */
 	bool peer, remote, modified;	/* as in struct pmux_spe_source */
@@ -83,9 +83,9 @@ static inline bool pmux_sample_has_source(const struct pmux_sample *sample)
 /* The entry for a load's source code. NULL for other samples, and unknown codes and cores. */
 const struct pmux_spe_source *pmux_sample_source(const struct pmux_sample *sample);
 /* From the source code, or else from the event bits or perf's data_src. */
-struct pmux_access pmux_sample_access(const struct pmux_sample *sample);
+struct pmux_mem_level pmux_sample_mem_level(const struct pmux_sample *sample);
 /* Such as "L2 hit"; NULL if nothing is known. */
-const char *pmux_access_name(struct pmux_access access);
+const char *pmux_mem_level_name(struct pmux_mem_level access);
 
 /* The hw_dsrc key. A code with no name is written in @text; with no @text, it gives NULL. */
 #define PMUX_SOURCE_NAME_SIZE	48

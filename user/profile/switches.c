@@ -5,16 +5,16 @@
 #include "util/alloc.h"
 
 /* A CPU's records come from one ring, so they are in time order already. */
-static void add_turn(struct pmux_turns *turns, u64 from, s32 pid, s32 tid)
+static void add_turn(struct pmux_timeslices *turns, u64 from, s32 pid, s32 tid)
 {
 	if (turns->count) {
-		const struct pmux_turn *last = &turns->list[turns->count - 1];
+		const struct pmux_timeslice *last = &turns->list[turns->count - 1];
 
 		if (last->tid == tid)
 			return;
 		from = MAX(from, last->from);
 	}
-	*pmux_array_push(turns->list, turns->count) = (struct pmux_turn){ from, pid, tid };
+	*pmux_array_push(turns->list, turns->count) = (struct pmux_timeslice){ from, pid, tid };
 }
 
 void pmux_switches_absorb(struct pmux_switches *switches, const struct pmux_perf_record *record,
@@ -24,7 +24,7 @@ void pmux_switches_absorb(struct pmux_switches *switches, const struct pmux_perf
 	struct pmux_bytes body = record->body;
 	s32 named_pid = (s32)pmux_take_u32(&body);
 	s32 named_tid = (s32)pmux_take_u32(&body);
-	struct pmux_turns *turns;
+	struct pmux_timeslices *turns;
 
 	if (!origin->timed || origin->cpu < 0 || origin->cpu >= PMUX_MAX_CPUS)
 		return;
@@ -51,10 +51,10 @@ static bool has_turns(const struct pmux_switches *switches, s32 cpu)
 	return cpu >= 0 && cpu < PMUX_MAX_CPUS && switches->cpus[cpu].count;
 }
 
-const struct pmux_turn *pmux_switches_find(const struct pmux_switches *switches, s32 cpu, u64 time,
-					   const struct pmux_turn *hint)
+const struct pmux_timeslice *pmux_switches_find(const struct pmux_switches *switches, s32 cpu, u64 time,
+						const struct pmux_timeslice *hint)
 {
-	const struct pmux_turn *first, *low, *high;
+	const struct pmux_timeslice *first, *low, *high;
 
 	if (!has_turns(switches, cpu))
 		return NULL;
@@ -63,7 +63,7 @@ const struct pmux_turn *pmux_switches_find(const struct pmux_switches *switches,
 	if (hint && hint >= first && hint < high - 1 && hint->from <= time && time < hint[1].from)
 		return hint;
 	for (low = first; low < high;) {
-		const struct pmux_turn *middle = low + (high - low) / 2;
+		const struct pmux_timeslice *middle = low + (high - low) / 2;
 
 		if (middle->from <= time)
 			low = middle + 1;
@@ -76,7 +76,7 @@ const struct pmux_turn *pmux_switches_find(const struct pmux_switches *switches,
 void pmux_switches_narrow(const struct pmux_switches *switches, s32 cpu, u64 time, u64 *from,
 			  u64 *until)
 {
-	const struct pmux_turn *turn = pmux_switches_find(switches, cpu, time, NULL), *next;
+	const struct pmux_timeslice *turn = pmux_switches_find(switches, cpu, time, NULL), *next;
 
 	if (!has_turns(switches, cpu))
 		return;

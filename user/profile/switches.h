@@ -6,18 +6,18 @@
 #include "perfdata/records.h"
 #include "util/cpus.h"
 
-struct pmux_turn {
+struct pmux_timeslice {
 	u64 from;
 	s32 pid, tid;
 };
 
-struct pmux_turns {
-	struct pmux_turn *list;
+struct pmux_timeslices {
+	struct pmux_timeslice *list;
 	size_t count;
 };
 
 struct pmux_switches {
-	struct pmux_turns cpus[PMUX_MAX_CPUS];
+	struct pmux_timeslices cpus[PMUX_MAX_CPUS];
 };
 
 /* Take in a SWITCH, SWITCH_CPU_WIDE or ITRACE_START record. */
@@ -26,8 +26,8 @@ void pmux_switches_absorb(struct pmux_switches *switches, const struct pmux_perf
 void pmux_switches_free(struct pmux_switches *switches);
 
 /* The turn that @time falls in, or NULL. @hint, an earlier answer or NULL, is tried first. */
-const struct pmux_turn *pmux_switches_find(const struct pmux_switches *switches, s32 cpu, u64 time,
-					   const struct pmux_turn *hint);
+const struct pmux_timeslice *pmux_switches_find(const struct pmux_switches *switches, s32 cpu, u64 time,
+						const struct pmux_timeslice *hint);
 /* Narrow the times around @time to those in which @cpu did not switch. */
 void pmux_switches_narrow(const struct pmux_switches *switches, s32 cpu, u64 time, u64 *from,
 			  u64 *until);

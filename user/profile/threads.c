@@ -4,22 +4,22 @@
 #include "profile/threads.h"
 #include "util/alloc.h"
 
-void pmux_tasks_init(struct pmux_tasks *tasks)
+void pmux_threads_init(struct pmux_threads *tasks)
 {
-	pmux_tally_init(&tasks->thread_numbers, 1, 0);
+	pmux_hashmap_init(&tasks->thread_numbers, 1, 0);
 }
 
-void pmux_tasks_free(struct pmux_tasks *tasks)
+void pmux_threads_free(struct pmux_threads *tasks)
 {
 	for (size_t i = 0; i < tasks->thread_count; i++)
 		free(tasks->threads[i].tasks);
 	for (size_t i = 0; i < tasks->space_count; i++) {
-		pmux_space_release(tasks->spaces[i]);
+		pmux_maps_release(tasks->spaces[i]);
 		free(tasks->spaces[i]);
 	}
-	pmux_space_release(&tasks->kernel);
+	pmux_maps_release(&tasks->kernel);
 	pmux_switches_free(&tasks->switches);
-	pmux_tally_free(&tasks->thread_numbers);
+	pmux_hashmap_free(&tasks->thread_numbers);
 	free(tasks->threads);
 	free(tasks->spaces);
 	free(tasks->changes);
@@ -47,9 +47,9 @@ static void take_mapping(struct pmux_bytes *body, struct pmux_task_change *chang
 	}
 }
 
-bool pmux_tasks_absorb(struct pmux_tasks *tasks, struct pmux_names *names,
-		       const struct pmux_perf_record *record,
-		       const struct pmux_perf_origin *origin)
+bool pmux_threads_absorb(struct pmux_threads *tasks, struct pmux_intern *names,
+			 const struct pmux_perf_record *record,
+			 const struct pmux_perf_origin *origin)
 {
 	struct pmux_task_change change = {
 		.time = origin->time,
@@ -69,7 +69,7 @@ bool pmux_tasks_absorb(struct pmux_tasks *tasks, struct pmux_names *names,
 		change.tid = (s32)pmux_take_u32(&body);
 		if (record->type != PERF_RECORD_COMM)
 			take_mapping(&body, &change);
-		change.name = pmux_names_string(names, pmux_bytes_string(body));
+		change.name = pmux_intern_string(names, pmux_bytes_string(body));
 	} else {
 		pmux_switches_absorb(&tasks->switches, record, origin);
 		return true;
@@ -79,10 +79,10 @@ bool pmux_tasks_absorb(struct pmux_tasks *tasks, struct pmux_names *names,
 	return !body.overrun;
 }
 
-const struct pmux_task *pmux_tasks_find(const struct pmux_tasks *tasks, s32 tid, u64 time)
+const struct pmux_task *pmux_threads_find(const struct pmux_threads *tasks, s32 tid, u64 time)
 {
 	u64 key = (u32)tid;
-	u32 slot = *pmux_tally_slot(&tasks->thread_numbers, &key, 1);
+	u32 slot = *pmux_hashmap_slot(&tasks->thread_numbers, &key, 1);
 	const struct pmux_thread *thread;
 	size_t low = 0, high;
 

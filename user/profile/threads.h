@@ -29,31 +29,31 @@ struct pmux_thread {
 	size_t count;
 };
 
-struct pmux_tasks {
+struct pmux_threads {
 	struct pmux_task_change *changes;
 	size_t change_count;
 
-	struct pmux_tally thread_numbers;	/* a tid's entry has its number in @threads */
+	struct pmux_hashmap thread_numbers;	/* a tid's entry has its number in @threads */
 	struct pmux_thread *threads;
 	size_t thread_count;
-	struct pmux_space **spaces;
+	struct pmux_maps **spaces;
 	size_t space_count;
-	struct pmux_space kernel;
-	const struct pmux_image *kernel_image;	/* for kernel addresses in no mapping */
+	struct pmux_maps kernel;
+	const struct pmux_map *kernel_image;	/* for kernel addresses in no mapping */
 	struct pmux_task nobody, idle;
 	struct pmux_switches switches;
 };
 
-void pmux_tasks_init(struct pmux_tasks *tasks);
-void pmux_tasks_free(struct pmux_tasks *tasks);
+void pmux_threads_init(struct pmux_threads *tasks);
+void pmux_threads_free(struct pmux_threads *tasks);
 /* Take in a record of a mapping, name, fork or switch. False if it is too short. */
-bool pmux_tasks_absorb(struct pmux_tasks *tasks, struct pmux_names *names,
-		       const struct pmux_perf_record *record,
-		       const struct pmux_perf_origin *origin);
-void pmux_tasks_build(struct pmux_tasks *tasks, struct pmux_names *names,
-		      const struct pmux_perf_file *file);
+bool pmux_threads_absorb(struct pmux_threads *tasks, struct pmux_intern *names,
+			 const struct pmux_perf_record *record,
+			 const struct pmux_perf_origin *origin);
+void pmux_threads_build(struct pmux_threads *tasks, struct pmux_intern *names,
+			const struct pmux_perf_file *file);
 
 /* NULL if no record names the thread. */
-const struct pmux_task *pmux_tasks_find(const struct pmux_tasks *tasks, s32 tid, u64 time);
+const struct pmux_task *pmux_threads_find(const struct pmux_threads *tasks, s32 tid, u64 time);
 
 #endif

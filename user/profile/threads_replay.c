@@ -6,25 +6,25 @@
 #include "util/alloc.h"
 
 struct replay {
-	struct pmux_tasks *tasks;
-	struct pmux_names *names;
+	struct pmux_threads *tasks;
+	struct pmux_intern *names;
 	const char *kernel_path;
-	struct pmux_tally processes;	/* pid -> its present struct pmux_space * */
-	struct pmux_tally build_ids;	/* path -> const struct pmux_file_build_id * */
+	struct pmux_hashmap processes;	/* pid -> its present struct pmux_maps * */
+	struct pmux_hashmap build_ids;	/* path -> const struct pmux_file_build_id * */
 };
 
-static struct pmux_space *new_space(struct replay *replay, s32 pid)
+static struct pmux_maps *new_space(struct replay *replay, s32 pid)
 {
-	struct pmux_space *space = pmux_calloc(1, sizeof(*space));
+	struct pmux_maps *space = pmux_calloc(1, sizeof(*space));
 
 	*pmux_array_push(replay->tasks->spaces, replay->tasks->space_count) = space;
-	*pmux_tally_at(&replay->processes, (u64[]){ (u32)pid }) = pmux_word_of(space);
+	*pmux_hashmap_at(&replay->processes, (u64[]){ (u32)pid }) = pmux_word_of(space);
 	return space;
 }
 
-static struct pmux_space *space_of(struct replay *replay, s32 pid)
+static struct pmux_maps *space_of(struct replay *replay, s32 pid)
 {
-	const u64 *known = pmux_tally_find(&replay->processes, (u64[]){ (u32)pid });
+	const u64 *known = pmux_hashmap_find(&replay->processes, (u64[]){ (u32)pid });
 
 	return known ? pmux_pointer_of(*known) : new_space(replay, pid);
 }
@@ -33,8 +33,8 @@ static struct pmux_space *space_of(struct replay *replay, s32 pid)
 static void begin_task(struct replay *replay, const struct pmux_task_change *change,
 		       const char *comm)
 {
-	struct pmux_tasks *tasks = replay->tasks;
-	size_t number = pmux_tally_number(&tasks->thread_numbers, (u64[]){ (u32)change->tid }, 1);
+	struct pmux_threads *tasks = replay->tasks;
+	size_t number = pmux_hashmap_number(&tasks->thread_numbers, (u64[]){ (u32)change->tid }, 1);
 	struct pmux_task task = {
 		.until = UINT64_MAX,
 		.pid = change->pid,
@@ -62,20 +62,20 @@ static void begin_task(struct replay *replay, const struct pmux_task_change *cha
 
 static void replay_fork(struct replay *replay, const struct pmux_task_change *change)
 {
-	const struct pmux_task *parent = pmux_tasks_find(replay->tasks, change->parent_tid,
-							 change->time);
-	const struct pmux_task *known = pmux_tasks_find(replay->tasks, change->tid, change->time);
+	const struct pmux_task *parent = pmux_threads_find(replay->tasks, change->parent_tid,
+							   change->time);
+	const struct pmux_task *known = pmux_threads_find(replay->tasks, change->tid, change->time);
 	/* perf makes up forks for what already runs, and then lists its mappings in full. */
 	bool made_up = change->misc & PERF_RECORD_MISC_FORK_EXEC;
 
 	if (known && !change->time)
 		return;
 	if (change->pid == change->tid) {
-		const struct pmux_space *from = space_of(replay, change->parent_pid);
-		struct pmux_space *space = new_space(replay, change->pid);
+		const struct pmux_maps *from = space_of(replay, change->parent_pid);
+		struct pmux_maps *space = new_space(replay, change->pid);
 
 		if (!made_up)
-			pmux_space_inherit(space, from, change->time);
+			pmux_maps_inherit(space, from, change->time);
 	}
 	begin_task(replay, change, parent ? parent->comm : NULL);
 }
@@ -87,12 +87,12 @@ static void replay_comm(struct replay *replay, const struct pmux_task_change *ch
 	begin_task(replay, change, change->name);
 }
 
-static const struct pmux_image *image_of(struct replay *replay,
-					 const struct pmux_task_change *change, bool kernel)
+static const struct pmux_map *image_of(struct replay *replay,
+				       const struct pmux_task_change *change, bool kernel)
 {
 	bool vmlinux = !strncmp(change->name, PMUX_KERNEL_MAP_NAME, strlen(PMUX_KERNEL_MAP_NAME));
 	u64 path = pmux_word_of(vmlinux ? replay->kernel_path : change->name);
-	const u64 *listed = pmux_tally_find(&replay->build_ids, &path);
+	const u64 *listed = pmux_hashmap_find(&replay->build_ids, &path);
 	struct pmux_mapped_file file = {
 		.path = change->name,
 		.kernel = kernel,
@@ -110,7 +110,7 @@ static const struct pmux_image *image_of(struct replay *replay,
 		file.build_id_size = entry->size;
 		memcpy(file.build_id, entry->id, entry->size);
 	}
-	return pmux_names_image(replay->names, &file);
+	return pmux_intern_map(replay->names, &file);
 }
 
 static void replay_mapping(struct replay *replay, const struct pmux_task_change *change)
@@ -123,22 +123,22 @@ static void replay_mapping(struct replay *replay, const struct pmux_task_change 
 		.time = change->time,
 		.name = change->name,
 	};
-	struct pmux_space *space;
+	struct pmux_maps *space;
 
 	if (mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER)
 		return;
 	space = kernel ? &replay->tasks->kernel : space_of(replay, change->pid);
-	if (!kernel && !pmux_tasks_find(replay->tasks, change->tid, change->time))
+	if (!kernel && !pmux_threads_find(replay->tasks, change->tid, change->time))
 		begin_task(replay, change, NULL);
 	if (!(change->misc & PERF_RECORD_MISC_MMAP_DATA)) {
 		mapping.image = image_of(replay, change, kernel);
 		mapping.name = mapping.image->name;
 	} else if (change->name[0] == '/' && change->name[1] != '/') {
-		mapping.name = pmux_names_string(replay->names, pmux_strdup(basename(change->name)));
+		mapping.name = pmux_intern_string(replay->names, pmux_strdup(basename(change->name)));
 	}
 	if (kernel && mapping.image && !strcmp(mapping.name, PMUX_KERNEL_PATH))
 		replay->tasks->kernel_image = mapping.image;
-	pmux_space_add(space, mapping.image ? PMUX_MAP_CODE : PMUX_MAP_DATA, &mapping);
+	pmux_maps_add(space, mapping.image ? PMUX_MAP_CODE : PMUX_MAP_DATA, &mapping);
 }
 
 static int compare_changes(const void *a, const void *b)
@@ -152,7 +152,7 @@ static int compare_changes(const void *a, const void *b)
 
 static void replay_changes(struct replay *replay)
 {
-	struct pmux_tasks *tasks = replay->tasks;
+	struct pmux_threads *tasks = replay->tasks;
 
 	if (tasks->change_count)
 		qsort(tasks->changes, tasks->change_count, sizeof(*tasks->changes), compare_changes);
@@ -171,7 +171,7 @@ static void replay_changes(struct replay *replay)
 	tasks->change_count = 0;
 }
 
-static struct pmux_task stand_in(const struct pmux_names *names, s32 id, const char *comm)
+static struct pmux_task stand_in(const struct pmux_intern *names, s32 id, const char *comm)
 {
 	return (struct pmux_task){
 		.until = UINT64_MAX, .pid = id, .tid = id, .comm = comm,
@@ -179,30 +179,30 @@ static struct pmux_task stand_in(const struct pmux_names *names, s32 id, const c
 	};
 }
 
-void pmux_tasks_build(struct pmux_tasks *tasks, struct pmux_names *names,
-		      const struct pmux_perf_file *file)
+void pmux_threads_build(struct pmux_threads *tasks, struct pmux_intern *names,
+			const struct pmux_perf_file *file)
 {
 	struct pmux_mapped_file kernel = { .path = PMUX_KERNEL_PATH, .kernel = true };
 	struct replay replay = { .tasks = tasks, .names = names };
 
 	tasks->nobody = stand_in(names, -1, NULL);
-	tasks->idle = stand_in(names, 0, pmux_names_string(names, pmux_strdup("swapper")));
-	replay.kernel_path = pmux_names_string(names, pmux_strdup(PMUX_KERNEL_MAP_NAME));
-	pmux_tally_init(&replay.processes, 1, 1);
-	pmux_tally_init(&replay.build_ids, 1, 1);
+	tasks->idle = stand_in(names, 0, pmux_intern_string(names, pmux_strdup("swapper")));
+	replay.kernel_path = pmux_intern_string(names, pmux_strdup(PMUX_KERNEL_MAP_NAME));
+	pmux_hashmap_init(&replay.processes, 1, 1);
+	pmux_hashmap_init(&replay.build_ids, 1, 1);
 	for (size_t i = 0; i < file->build_id_count; i++) {
-		u64 path = pmux_word_of(pmux_names_string(names,
-							  pmux_strdup(file->build_ids[i].path)));
+		u64 path = pmux_word_of(pmux_intern_string(names,
+							   pmux_strdup(file->build_ids[i].path)));
 
-		*pmux_tally_at(&replay.build_ids, &path) = pmux_word_of(&file->build_ids[i]);
+		*pmux_hashmap_at(&replay.build_ids, &path) = pmux_word_of(&file->build_ids[i]);
 	}
 	replay_changes(&replay);
-	pmux_tally_free(&replay.build_ids);
-	pmux_tally_free(&replay.processes);
+	pmux_hashmap_free(&replay.build_ids);
+	pmux_hashmap_free(&replay.processes);
 
 	if (!tasks->kernel_image)
-		tasks->kernel_image = pmux_names_image(names, &kernel);
-	pmux_space_seal(&tasks->kernel);
+		tasks->kernel_image = pmux_intern_map(names, &kernel);
+	pmux_maps_seal(&tasks->kernel);
 	for (size_t i = 0; i < tasks->space_count; i++)
-		pmux_space_seal(tasks->spaces[i]);
+		pmux_maps_seal(tasks->spaces[i]);
 }

@@ -49,7 +49,7 @@ static u64 sum_losses(const struct pmux_ring *ring, size_t bytes)
 /* The mappings that name these samples go first, so that a file cut anywhere has its names. */
 static int write_samples(struct pmux_drain *drain, struct iovec *spans, int count)
 {
-	return pmux_side_flush(drain->side) ?: pmux_writer_write(drain->writer, spans, count);
+	return pmux_sideband_flush(drain->side) ?: pmux_writer_write(drain->writer, spans, count);
 }
 
 static void drain_samples(struct pmux_drain_thread *self, struct pmux_drain_cpu *cpu)
@@ -161,7 +161,7 @@ static void drain_cpus(struct pmux_drain_thread *self, bool flush)
 			pmux_session_flush(session, (int)cpu->ring.cpu);
 	}
 	if (self == self->drain->threads)
-		pmux_side_flush(self->drain->side);
+		pmux_sideband_flush(self->drain->side);
 }
 
 static void *thread_main(void *argument)

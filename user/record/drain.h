@@ -21,7 +21,7 @@ struct pmux_drain {
 	const struct pmux_plan *plan;
 	struct pmux_session *session;
 	struct pmux_writer *writer;
-	struct pmux_side *side;
+	struct pmux_sideband *side;
 
 	struct pmux_drain_cpu *cpus;	/* those of the session */
 	struct pmux_drain_thread *threads;

@@ -21,7 +21,7 @@
 
 struct survey {
 	u64 text;
-	struct pmux_tally seen;		/* an address, and its type as in kallsyms */
+	struct pmux_hashmap seen;		/* an address, and its type as in kallsyms */
 };
 
 struct place {
@@ -33,7 +33,7 @@ static void add_code(struct survey *survey, u64 address)
 {
 	/* Markers in call chains are above all addresses. */
 	if (address >= KERNEL_SPACE && address < (u64)PERF_CONTEXT_MAX)
-		pmux_tally_at(&survey->seen, (u64[]){ address, 'T' });
+		pmux_hashmap_at(&survey->seen, (u64[]){ address, 'T' });
 }
 
 static void survey_sample(struct survey *survey, const struct pmux_perf_events *events,
@@ -65,7 +65,7 @@ static void survey_trace(struct survey *survey, struct pmux_bytes trace)
 		add_code(survey, record.target);
 		add_code(survey, record.previous_target);
 		if (record.va - survey->text < MAX_IMAGE_BYTES)
-			pmux_tally_at(&survey->seen, (u64[]){ record.va, 'D' });
+			pmux_hashmap_at(&survey->seen, (u64[]){ record.va, 'D' });
 	}
 }
 
@@ -77,7 +77,7 @@ static int survey_file(struct survey *survey, const struct pmux_writer *writer)
 	int ret;
 
 	pmux_perf_events_init(&file.events);
-	ret = pmux_store_open(&file.store, path) ?: pmux_perf_file_parse(&file);
+	ret = pmux_input_map_open(&file.store, path) ?: pmux_perf_file_parse(&file);
 	while (!ret && pmux_perf_record_next(&file.records, &record)) {
 		if (record.type == PERF_RECORD_SAMPLE)
 			survey_sample(survey, &file.events, record.body);
@@ -94,12 +94,12 @@ static int compare_places(const void *a, const void *b)
 	return pmux_compare(((const struct place *)a)->address, ((const struct place *)b)->address);
 }
 
-static struct place *list_places(const struct pmux_tally *seen)
+static struct place *list_places(const struct pmux_hashmap *seen)
 {
 	struct place *places = pmux_calloc(seen->count, sizeof(*places));
 
 	for (size_t i = 0; i < seen->count; i++)
-		places[i] = (struct place){ pmux_tally_key(seen, i)[0], pmux_tally_key(seen, i)[1] };
+		places[i] = (struct place){ pmux_hashmap_key(seen, i)[0], pmux_hashmap_key(seen, i)[1] };
 	qsort(places, seen->count, sizeof(*places), compare_places);
 	return places;
 }
@@ -149,11 +149,11 @@ static int read_needed_names(struct pmux_session *session, const struct pmux_wri
 	struct place *places;
 	int ret;
 
-	pmux_tally_init(&survey.seen, 2, 1);
+	pmux_hashmap_init(&survey.seen, 2, 1);
 	ret = survey_file(&survey, writer);
 	places = list_places(&survey.seen);
 	ret = ret ?: name_places(session, places, survey.seen.count, out);
-	pmux_tally_free(&survey.seen);
+	pmux_hashmap_free(&survey.seen);
 	free(places);
 	return ret;
 }

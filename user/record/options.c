@@ -47,7 +47,7 @@ static int parse_size(const char *text, size_t page_size, u32 *bytes)
 	return 0;
 }
 
-int pmux_request_ring_sizes(struct pmux_request *request, const char *text, size_t page_size)
+int pmux_record_opts_ring_sizes(struct pmux_record_opts *request, const char *text, size_t page_size)
 {
 	char *copy = pmux_strdup(text), *second = copy;
 	const char *first = strsep(&second, ",");
@@ -61,7 +61,7 @@ int pmux_request_ring_sizes(struct pmux_request *request, const char *text, size
 	return ret;
 }
 
-void pmux_request_free(struct pmux_request *request)
+void pmux_record_opts_free(struct pmux_record_opts *request)
 {
 	for (size_t i = 0; i < request->nr_event_strings; i++)
 		free(request->event_strings[i]);

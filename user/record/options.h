@@ -6,7 +6,7 @@
 #include "record/branch_filter.h"
 #include "workload/target.h"
 
-struct pmux_request {
+struct pmux_record_opts {
 	struct pmux_target target;
 	char **event_strings;		/* one for each -e */
 	size_t nr_event_strings;
@@ -23,7 +23,7 @@ struct pmux_request {
 };
 
 /* The argument of -m: "PAGES" or "SIZE{K,M,G}" for all rings, or "SAMPLES,SPE". */
-int pmux_request_ring_sizes(struct pmux_request *request, const char *text, size_t page_size);
-void pmux_request_free(struct pmux_request *request);
+int pmux_record_opts_ring_sizes(struct pmux_record_opts *request, const char *text, size_t page_size);
+void pmux_record_opts_free(struct pmux_record_opts *request);
 
 #endif

@@ -19,7 +19,7 @@
 
 struct planner {
 	struct pmux_plan *plan;
-	const struct pmux_request *request;
+	const struct pmux_record_opts *request;
 	const struct pmux_machine *machine;
 	const struct pmux_cpus *cpus;
 };
@@ -46,7 +46,7 @@ static bool has_rate(const struct pmux_event *event)
 
 static int parse_events(const struct planner *planner)
 {
-	const struct pmux_request *request = planner->request;
+	const struct pmux_record_opts *request = planner->request;
 	struct pmux_plan *plan = planner->plan;
 	int ret = 0;
 
@@ -94,10 +94,10 @@ static int take_branches_from_spe(const struct planner *planner, u32 types, u32 
 
 static int refuse_branches(const struct pmux_cpu_info *cpu)
 {
-	struct pmux_diagnosis brbe, spe;
+	struct pmux_explanation brbe, spe;
 
-	brbe = pmux_diagnose_block(ARMPMU_X_UNIT_BRBE, cpu->brbe_block, (int)cpu->cpu);
-	spe = pmux_diagnose_block(ARMPMU_X_UNIT_SPE, cpu->spe_block, (int)cpu->cpu);
+	brbe = pmux_explain_unit(ARMPMU_X_UNIT_BRBE, cpu->brbe_block, (int)cpu->cpu);
+	spe = pmux_explain_unit(ARMPMU_X_UNIT_SPE, cpu->spe_block, (int)cpu->cpu);
 	return pmux_fail(EOPNOTSUPP, "cannot record branches: neither BRBE nor SPE is usable\n"
 			 "BRBE: %s\nSPE: %s%s%s", brbe.cause, spe.cause, *spe.cure ? "\n" : "",
 			 spe.cure);
@@ -135,7 +135,7 @@ static int plan_branches(const struct planner *planner)
 
 static int plan_spe(const struct planner *planner, struct pmux_event *event)
 {
-	const struct pmux_request *request = planner->request;
+	const struct pmux_record_opts *request = planner->request;
 	struct pmux_plan *plan = planner->plan;
 	int ret;
 
@@ -233,7 +233,7 @@ static void take_rates_from_members(const struct pmux_event_list *list)
  */
 static void give_default_rates(const struct planner *planner)
 {
-	const struct pmux_request *request = planner->request;
+	const struct pmux_record_opts *request = planner->request;
 	const struct pmux_event_list *list = &planner->plan->typed;
 	bool for_branches = request->branches.perf_bits && !request->nr_event_strings;
 	bool any_rate = leader_of(list, list->events);
@@ -289,7 +289,7 @@ static void add_spe_counters(const struct planner *planner)
 		});
 }
 
-static int check_spe_alone(const struct pmux_plan *plan, const struct pmux_request *request)
+static int check_spe_alone(const struct pmux_plan *plan, const struct pmux_record_opts *request)
 {
 	if (plan->session.branch_types)
 		return pmux_fail(EINVAL, "branch stacks come with a PMU event's samples; add one, or leave out -b and -j and give SPE branch_filter=1");
@@ -302,7 +302,7 @@ static int check_spe_alone(const struct pmux_plan *plan, const struct pmux_reque
 
 static int plan_events(const struct planner *planner)
 {
-	const struct pmux_request *request = planner->request;
+	const struct pmux_record_opts *request = planner->request;
 	struct pmux_plan *plan = planner->plan;
 	bool deep = request->call_chains || plan->session.branch_types;
 	int ret;
@@ -331,7 +331,7 @@ static int plan_events(const struct planner *planner)
 	return 0;
 }
 
-int pmux_plan_make(struct pmux_plan *plan, const struct pmux_request *request,
+int pmux_plan_make(struct pmux_plan *plan, const struct pmux_record_opts *request,
 		   const struct pmux_machine *machine)
 {
 	const struct pmux_cpus *cpus = &request->target.cpus;
@@ -347,7 +347,7 @@ int pmux_plan_make(struct pmux_plan *plan, const struct pmux_request *request,
 		ret = plan_branches(&planner);
 	ret = ret ?: plan_events(&planner);
 	if (!ret)
-		pmux_plan_outline(plan, request, machine);
+		pmux_plan_header(plan, request, machine);
 	return ret;
 }
 

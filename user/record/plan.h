@@ -9,14 +9,14 @@
 #include "record/options.h"
 
 /* Ids of records: one of these, plus the CPU. */
-#define PMUX_ID_SIDE		(UINT64_C(1) << 16)
+#define PMUX_ID_SIDEBAND		(UINT64_C(1) << 16)
 #define PMUX_ID_SPE		(UINT64_C(2) << 16)
 #define PMUX_ID_PMU(index)	((UINT64_C(3) + (index)) << 16)
 
 /* It points into itself, so it cannot be copied. */
 struct pmux_plan {
 	struct pmux_session_plan session;
-	struct pmux_outline outline;
+	struct pmux_header_desc outline;
 
 	/* The session's events: the user's, and then any of SAMPLE_POP to SAMPLE_COLLISION. */
 	struct armpmu_x_event *events;
@@ -30,27 +30,27 @@ struct pmux_plan {
 
 	struct pmux_core *core;
 	struct pmux_event_list typed;
-	struct pmux_outline_event *outline_events;
+	struct pmux_perf_header_event *outline_events;
 	struct pmux_cpus present;
 };
 
 /* Failures are explained. Free the plan either way. */
-int pmux_plan_make(struct pmux_plan *plan, const struct pmux_request *request,
+int pmux_plan_make(struct pmux_plan *plan, const struct pmux_record_opts *request,
 		   const struct pmux_machine *machine);
 void pmux_plan_free(struct pmux_plan *plan);
 
 /* "cycles (4000 a second)", as a new string. */
 char *pmux_plan_describe(const struct pmux_plan *plan);
 /* The last step of pmux_plan_make(). */
-void pmux_plan_outline(struct pmux_plan *plan, const struct pmux_request *request,
-		       const struct pmux_machine *machine);
+void pmux_plan_header(struct pmux_plan *plan, const struct pmux_record_opts *request,
+		      const struct pmux_machine *machine);
 
 static inline bool pmux_plan_discards(const struct pmux_plan *plan)
 {
 	return plan->spe.flags & ARMPMU_X_SPE_DISCARD;
 }
 
-static inline const struct perf_event_attr *pmux_plan_side_attr(const struct pmux_plan *plan)
+static inline const struct perf_event_attr *pmux_plan_sideband_attr(const struct pmux_plan *plan)
 {
 	return &plan->outline.events[plan->outline.nr_events - 1].attr;
 }

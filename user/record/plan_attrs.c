@@ -99,24 +99,24 @@ static struct perf_event_attr side_attr(const struct pmux_plan *plan)
 	return attr;
 }
 
-void pmux_plan_outline(struct pmux_plan *plan, const struct pmux_request *request,
-		       const struct pmux_machine *machine)
+void pmux_plan_header(struct pmux_plan *plan, const struct pmux_record_opts *request,
+		      const struct pmux_machine *machine)
 {
-	struct pmux_outline_event *events = pmux_calloc(plan->nr_user_events + 2, sizeof(*events));
+	struct pmux_perf_header_event *events = pmux_calloc(plan->nr_user_events + 2, sizeof(*events));
 	size_t count = 0;
 
 	if (plan->spe_name)
-		events[count++] = (struct pmux_outline_event){
+		events[count++] = (struct pmux_perf_header_event){
 			spe_attr(&plan->spe), plan->spe_name, PMUX_ID_SPE,
 		};
 	for (size_t i = 0; i < plan->nr_user_events; i++)
-		events[count++] = (struct pmux_outline_event){
+		events[count++] = (struct pmux_perf_header_event){
 			pmu_attr(plan, i, &request->branches), plan->names[i], plan->events[i].id,
 		};
-	events[count++] = (struct pmux_outline_event){ side_attr(plan), "dummy:u", PMUX_ID_SIDE };
+	events[count++] = (struct pmux_perf_header_event){ side_attr(plan), "dummy:u", PMUX_ID_SIDEBAND };
 
 	plan->outline_events = events;
-	plan->outline = (struct pmux_outline){
+	plan->outline = (struct pmux_header_desc){
 		.events = events,
 		.nr_events = count,
 		.cpus = &plan->present,

@@ -47,21 +47,21 @@ static int open_side(struct pmux_recorder *recorder)
 	if (ret)
 		return ret;
 	allow_more_files();
-	recorder->side = (struct pmux_side){
+	recorder->side = (struct pmux_sideband){
 		.plan = recorder->plan,
 		.target = &recorder->request->target,
 		.writer = &recorder->writer,
-		.capture = pmux_capture_new(),
+		.capture = pmux_embed_new(),
 		.child = recorder->run.child,
 	};
-	return pmux_side_open(&recorder->side);
+	return pmux_sideband_open(&recorder->side);
 }
 
 static int follow(struct pmux_recorder *recorder)
 {
 	struct pmux_pids followed = {};
 	int ret = pmux_run_follow(&recorder->run, &recorder->session, &followed) ?:
-		  pmux_side_describe(&recorder->side, &followed);
+		  pmux_sideband_describe(&recorder->side, &followed);
 
 	free(followed.ids);
 	return ret;
@@ -70,7 +70,7 @@ static int follow(struct pmux_recorder *recorder)
 /* Whatever can be refused comes before the commit, so a refusal leaves the previous file alone. */
 static int begin(struct pmux_recorder *recorder)
 {
-	const struct pmux_request *request = recorder->request;
+	const struct pmux_record_opts *request = recorder->request;
 	struct pmux_session *session = &recorder->session;
 	struct pmux_run *run = &recorder->run;
 	int ret;
@@ -84,11 +84,11 @@ static int begin(struct pmux_recorder *recorder)
 	};
 	ret = pmux_run_prepare(run, &request->target) ?: configure(recorder) ?:
 	      pmux_writer_open(&recorder->writer, request->path, &recorder->plan->outline) ?:
-	      pmux_recorder_write_preface(recorder) ?: open_side(recorder) ?:
+	      pmux_recorder_write_header(recorder) ?: open_side(recorder) ?:
 	      follow(recorder) ?: pmux_drain_start(&recorder->drain);
 	if (ret)
 		return ret;
-	pmux_recorder_tell_start(recorder);
+	pmux_recorder_print_start(recorder);
 	ret = pmux_session_clock(session, &recorder->clock) ?: pmux_session_start(session);
 	recorder->end.start_time = recorder->clock.now;
 	return ret ?: pmux_run_release(run) ?: pmux_writer_commit(&recorder->writer);
@@ -100,11 +100,11 @@ static int begin(struct pmux_recorder *recorder)
  */
 static int collect_side_records(struct pmux_recorder *recorder)
 {
-	int ret = pmux_side_collect(&recorder->side);
-	size_t backlog = pmux_side_backlog(&recorder->side);
+	int ret = pmux_sideband_collect(&recorder->side);
+	size_t backlog = pmux_sideband_backlog(&recorder->side);
 
 	if (backlog >= SIDE_BACKLOG_BYTES)
-		return ret ?: pmux_side_flush(&recorder->side);
+		return ret ?: pmux_sideband_flush(&recorder->side);
 	if (backlog >= SIDE_BATCH_BYTES)
 		pmux_drain_wake(&recorder->drain);
 	return ret;
@@ -123,12 +123,12 @@ static int wait_for_end(struct pmux_recorder *recorder)
 static int stop(struct pmux_recorder *recorder)
 {
 	struct pmux_session *session = &recorder->session;
-	int ret = pmux_session_stop(session) ?: pmux_side_stop(&recorder->side);
+	int ret = pmux_session_stop(session) ?: pmux_sideband_stop(&recorder->side);
 
 	pmux_drain_stop(&recorder->drain);
 	return ret ?: pmux_session_read_status(session, recorder->status) ?:
 	       pmux_session_read_counts(session, &recorder->counts) ?:
-	       pmux_side_flush(&recorder->side) ?: pmux_recorder_write_tallies(recorder);
+	       pmux_sideband_flush(&recorder->side) ?: pmux_recorder_write_cpu_totals(recorder);
 }
 
 static int attach_nothing(void *context, const char *name, const void *data, size_t size)
@@ -143,8 +143,8 @@ static int attach_names(struct pmux_recorder *recorder, int failure)
 	int ret = 0;
 
 	if (recorder->side.capture)
-		ret = pmux_capture_finish(recorder->side.capture,
-					  failure ? attach_nothing : pmux_writer_attach, writer);
+		ret = pmux_embed_finish(recorder->side.capture,
+					failure ? attach_nothing : pmux_writer_attach, writer);
 	if (!failure && !ret && recorder->kernel_text)
 		ret = pmux_kernel_attach_names(&recorder->session, writer, recorder->kernel_text);
 	return failure ?: ret;
@@ -163,12 +163,12 @@ int pmux_recorder_run(struct pmux_recorder *recorder)
 	int close_error;
 
 	pmux_drain_stop(&recorder->drain);
-	pmux_side_close(&recorder->side);
+	pmux_sideband_close(&recorder->side);
 	recorder->exit_status = pmux_run_finish(&recorder->run);
 	ret = attach_names(recorder, ret) ?: pmux_recorder_write_end(recorder);
 	close_error = pmux_writer_close(&recorder->writer);
 	if (!ret && !close_error)
-		pmux_recorder_tell_outcome(recorder);
+		pmux_recorder_print_outcome(recorder);
 	pmux_drain_free(&recorder->drain);
 	release(recorder);
 	return ret ?: close_error;
@@ -179,7 +179,7 @@ int pmux_recorder_dry_run(struct pmux_recorder *recorder)
 	int ret = configure(recorder);
 
 	if (!ret) {
-		pmux_recorder_tell_start(recorder);
+		pmux_recorder_print_start(recorder);
 		pmux_recorder_print_registers(recorder);
 	}
 	release(recorder);

@@ -10,7 +10,7 @@
 
 /* Set the first three members, and leave the others zeroed. */
 struct pmux_recorder {
-	const struct pmux_request *request;
+	const struct pmux_record_opts *request;
 	const struct pmux_machine *machine;
 	const struct pmux_plan *plan;
 
@@ -18,7 +18,7 @@ struct pmux_recorder {
 	struct pmux_session session;
 	struct pmux_writer writer;
 	struct pmux_drain drain;
-	struct pmux_side side;
+	struct pmux_sideband side;
 	u64 kernel_text;
 
 	struct armpmu_x_clock clock;
@@ -37,11 +37,11 @@ int pmux_recorder_run(struct pmux_recorder *recorder);
 int pmux_recorder_dry_run(struct pmux_recorder *recorder);
 
 /* Steps of those, in other files. */
-int pmux_recorder_write_preface(struct pmux_recorder *recorder);
-int pmux_recorder_write_tallies(struct pmux_recorder *recorder);
+int pmux_recorder_write_header(struct pmux_recorder *recorder);
+int pmux_recorder_write_cpu_totals(struct pmux_recorder *recorder);
 int pmux_recorder_write_end(struct pmux_recorder *recorder);
-void pmux_recorder_tell_start(const struct pmux_recorder *recorder);
-void pmux_recorder_tell_outcome(struct pmux_recorder *recorder);
+void pmux_recorder_print_start(const struct pmux_recorder *recorder);
+void pmux_recorder_print_outcome(struct pmux_recorder *recorder);
 void pmux_recorder_print_registers(const struct pmux_recorder *recorder);
 
 #endif

@@ -40,7 +40,7 @@ static void tell_cpus_left_out(const struct pmux_recorder *recorder, u32 unit, c
 	with_list = pmux_cpus_format(&with);
 	without_list = pmux_cpus_format(&without);
 	pmux_warn("%s come only from CPU %s, and none from CPU %s: %s", what, with_list, without_list,
-		  pmux_diagnose_block(unit, block_of(example, unit), (int)example->cpu).cause);
+		  pmux_explain_unit(unit, block_of(example, unit), (int)example->cpu).cause);
 	free(with_list);
 	free(without_list);
 }
@@ -53,12 +53,12 @@ static void tell_stand_in(const struct pmux_recorder *recorder)
 	pmux_warn("taking SPE's branch records, with a period of %u operations, in place of branch stacks%s\n"
 		  "BRBE is not usable: %s", plan->spe.period,
 		  recorder->request->nr_event_strings ? " and the events of -e" : "",
-		  pmux_diagnose_block(ARMPMU_X_UNIT_BRBE, cpu->brbe_block, (int)cpu->cpu).cause);
+		  pmux_explain_unit(ARMPMU_X_UNIT_BRBE, cpu->brbe_block, (int)cpu->cpu).cause);
 }
 
-void pmux_recorder_tell_start(const struct pmux_recorder *recorder)
+void pmux_recorder_print_start(const struct pmux_recorder *recorder)
 {
-	const struct pmux_request *request = recorder->request;
+	const struct pmux_record_opts *request = recorder->request;
 	const struct pmux_plan *plan = recorder->plan;
 	char *what = pmux_plan_describe(plan);
 	char *doing = pmux_format("%s %s", request->dry_run ? "would sample" : "sampling", what);
@@ -113,7 +113,7 @@ static void tell_totals(const struct pmux_recorder *recorder)
 	free(samples);
 }
 
-void pmux_recorder_tell_outcome(struct pmux_recorder *recorder)
+void pmux_recorder_print_outcome(struct pmux_recorder *recorder)
 {
 	const struct pmux_losses *losses = &recorder->losses;
 

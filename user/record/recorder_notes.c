@@ -96,7 +96,7 @@ static void add_trace_info(const struct pmux_recorder *recorder, struct pmux_buf
 	pmux_encode(out, &info, sizeof(info), type_and_per_cpu, sizeof(type_and_per_cpu), NULL);
 }
 
-int pmux_recorder_write_preface(struct pmux_recorder *recorder)
+int pmux_recorder_write_header(struct pmux_recorder *recorder)
 {
 	struct pmux_buffer out = {};
 
@@ -137,7 +137,7 @@ static u32 wanted_units(const struct pmux_plan *plan)
 
 /* What kept a CPU from sampling all that was asked. The module marks an incomplete CPU itself. */
 static void note_shortfalls(const struct pmux_recorder *recorder, size_t row,
-			    struct pmux_note_tally *note)
+			    struct pmux_note_cpu_totals *note)
 {
 	const struct pmux_plan *plan = recorder->plan;
 	u32 units = note->units;
@@ -161,7 +161,7 @@ static void add_tally(struct pmux_recorder *recorder, struct pmux_buffer *out, s
 {
 	const struct armpmu_x_status *status = &recorder->status[row];
 	size_t first = recorder->plan->nr_user_events;
-	struct pmux_note_tally note = {
+	struct pmux_note_cpu_totals note = {
 		.cpu = status->cpu, .flags = status->flags, .units = status->units,
 		.branch_records = status->branch_records, .time_enabled = status->time_enabled,
 		.samples = status->samples, .lost_samples = status->lost_samples,
@@ -181,8 +181,8 @@ static void add_tally(struct pmux_recorder *recorder, struct pmux_buffer *out, s
 		};
 	}
 	note_shortfalls(recorder, row, &note);
-	pmux_losses_add_tally(&recorder->losses, &note);
-	ADD_NOTE(recorder, out, PMUX_NOTE_TALLY, note);
+	pmux_losses_add_cpu_totals(&recorder->losses, &note);
+	ADD_NOTE(recorder, out, PMUX_NOTE_CPU_TOTALS, note);
 }
 
 /* A CPU that came online during the run may be another core, with other data sources. */
@@ -199,7 +199,7 @@ static void add_late_cpus(const struct pmux_recorder *recorder, struct pmux_buff
 	pmux_machine_free(&now);
 }
 
-int pmux_recorder_write_tallies(struct pmux_recorder *recorder)
+int pmux_recorder_write_cpu_totals(struct pmux_recorder *recorder)
 {
 	struct pmux_buffer out = {};
 

@@ -13,7 +13,7 @@
 #include "util/message.h"
 
 /* By edge: an event whose task has exited stays ready for ever. */
-static int watch(const struct pmux_side *side, int fd)
+static int watch(const struct pmux_sideband *side, int fd)
 {
 	struct epoll_event event = { .events = EPOLLIN | EPOLLET };
 
@@ -23,41 +23,41 @@ static int watch(const struct pmux_side *side, int fd)
 }
 
 /* A task may map a file on any CPU, and then run it on one that is recorded. */
-static int open_ring(const struct pmux_side *side, struct pmux_side_ring *ring)
+static int open_ring(const struct pmux_sideband *side, struct pmux_sideband_ring *ring)
 {
-	struct perf_event_attr attr = *pmux_plan_side_attr(side->plan);
+	struct perf_event_attr attr = *pmux_plan_sideband_attr(side->plan);
 	int ret;
 
 	attr.context_switch &= pmux_cpus_has(&side->target->cpus, ring->cpu);
-	ret = pmux_side_ring_open(ring, attr, side->cpu_wide ? -1 : side->child);
+	ret = pmux_sideband_ring_open(ring, attr, side->cpu_wide ? -1 : side->child);
 	return ret || !ring->page ? ret : watch(side, ring->fd);
 }
 
-static bool wants(const struct pmux_side *side, u64 pid)
+static bool wants(const struct pmux_sideband *side, u64 pid)
 {
-	return !side->cpu_wide || side->target->everything || pmux_tally_find(&side->processes, &pid);
+	return !side->cpu_wide || side->target->everything || pmux_hashmap_find(&side->processes, &pid);
 }
 
-int pmux_side_describe(struct pmux_side *side, const struct pmux_pids *followed)
+int pmux_sideband_describe(struct pmux_sideband *side, const struct pmux_pids *followed)
 {
-	struct pmux_running running = { .writer = side->writer, .capture = side->capture };
+	struct pmux_synthesizer running = { .writer = side->writer, .capture = side->capture };
 	struct pmux_pids all = {};
 	int ret;
 
 	if (!side->rings)
 		return 0;
-	running.with_data = pmux_plan_side_attr(side->plan)->mmap_data;
+	running.with_data = pmux_plan_sideband_attr(side->plan)->mmap_data;
 	pmux_array_for_each(pid, followed->ids, followed->count)
-		pmux_tally_at(&side->processes, (u64[]){ *pid });
+		pmux_hashmap_at(&side->processes, (u64[]){ *pid });
 	if (side->target->everything)
 		all = pmux_processes_all();
-	ret = pmux_running_describe(&running, side->target->everything ? &all : followed);
+	ret = pmux_synthesize_tasks(&running, side->target->everything ? &all : followed);
 	side->unreadable = running.unreadable;
 	free(all.ids);
 	return ret;
 }
 
-int pmux_side_open(struct pmux_side *side)
+int pmux_sideband_open(struct pmux_sideband *side)
 {
 	const struct pmux_target *target = side->target;
 	int ret = 0;
@@ -65,21 +65,21 @@ int pmux_side_open(struct pmux_side *side)
 	pthread_mutex_init(&side->write_lock, NULL);
 	pthread_mutex_init(&side->lock, NULL);
 	side->rings = pmux_calloc(pmux_cpus_count(&side->plan->present), sizeof(*side->rings));
-	pmux_tally_init(&side->processes, 1, 1);
+	pmux_hashmap_init(&side->processes, 1, 1);
 	side->fd = epoll_create1(EPOLL_CLOEXEC);
 	if (side->fd < 0)
 		return pmux_fail(errno, "cannot wait for the kernel's records: %s", strerror(errno));
 
 	/* Following a running process would take an event for each of its threads on each CPU. */
 	side->cpu_wide = target->everything || target->nr_pids ||
-			 pmux_plan_side_attr(side->plan)->context_switch;
+			 pmux_plan_sideband_attr(side->plan)->context_switch;
 	if (!target->nr_pids)
-		pmux_tally_at(&side->processes, (u64[]){ side->child });
+		pmux_hashmap_at(&side->processes, (u64[]){ side->child });
 	if (side->cpu_wide && !pmux_notices_open(&side->notices))
 		ret = watch(side, pmux_notices_fd(side->notices));
 
 	pmux_for_each_cpu(cpu, &side->plan->present) {
-		struct pmux_side_ring *ring = &side->rings[side->nr_rings++];
+		struct pmux_sideband_ring *ring = &side->rings[side->nr_rings++];
 
 		ring->cpu = cpu;
 		ret = ret ?: open_ring(side, ring);
@@ -88,10 +88,10 @@ int pmux_side_open(struct pmux_side *side)
 }
 
 /* Empty every ring into side->waiting. */
-static void fetch(struct pmux_side *side)
+static void fetch(struct pmux_sideband *side)
 {
 	pmux_array_for_each(ring, side->rings, side->nr_rings)
-		pmux_side_ring_fetch(ring, &side->waiting);
+		pmux_sideband_ring_fetch(ring, &side->waiting);
 }
 
 static struct pmux_bytes first_bytes(const struct pmux_buffer *buffer, size_t size)
@@ -100,7 +100,7 @@ static struct pmux_bytes first_bytes(const struct pmux_buffer *buffer, size_t si
 }
 
 /* Says if it found any. A child's fork may lie before its parent's, in another CPU's ring. */
-static bool adopt_children(struct pmux_side *side)
+static bool adopt_children(struct pmux_sideband *side)
 {
 	struct pmux_bytes records = first_bytes(&side->waiting, side->waiting.length);
 	size_t before = side->processes.count;
@@ -112,20 +112,20 @@ static bool adopt_children(struct pmux_side *side)
 			continue;
 		pmux_perf_record_unpack(&record, &task);
 		if (!wants(side, task.pid) && wants(side, task.parent_pid))
-			pmux_tally_at(&side->processes, (u64[]){ task.pid });
+			pmux_hashmap_at(&side->processes, (u64[]){ task.pid });
 	}
 	return side->processes.count > before;
 }
 
 /* Records are whole and aligned in the buffer, so they are changed in place. */
-static void keep(struct pmux_side *side, const struct pmux_perf_record *record)
+static void keep(struct pmux_sideband *side, const struct pmux_perf_record *record)
 {
 	char *copy = pmux_buffer_extend(&side->records, record->whole.size);
 	struct pmux_sample_id *id = (struct pmux_sample_id *)(copy + record->whole.size) - 1;
 	struct pmux_perf_lost *lost = (struct pmux_perf_lost *)copy;
 
 	memcpy(copy, record->whole.data, record->whole.size);
-	id->id = PMUX_ID_SIDE + id->cpu;
+	id->id = PMUX_ID_SIDEBAND + id->cpu;
 	if (record->type == PERF_RECORD_LOST) {
 		lost->id = id->id;
 		side->lost += lost->lost;
@@ -134,11 +134,11 @@ static void keep(struct pmux_side *side, const struct pmux_perf_record *record)
 	}
 }
 
-static bool is_wanted(const struct pmux_side *side, const struct pmux_perf_record *record)
+static bool is_wanted(const struct pmux_sideband *side, const struct pmux_perf_record *record)
 {
 	struct pmux_bytes body = record->body;
 
-	if (record->type == PERF_RECORD_SAMPLE)		/* see pmux_side_ring_finish() */
+	if (record->type == PERF_RECORD_SAMPLE)		/* see pmux_sideband_ring_finish() */
 		return false;
 	/* The other kinds all begin with a pid. */
 	return record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_SWITCH_CPU_WIDE ||
@@ -146,7 +146,7 @@ static bool is_wanted(const struct pmux_side *side, const struct pmux_perf_recor
 }
 
 /* Move the wanted records from the rings to side->records. The newest stay in side->waiting. */
-static void gather(struct pmux_side *side)
+static void gather(struct pmux_sideband *side)
 {
 	struct pmux_perf_record record;
 	struct pmux_bytes records;
@@ -169,7 +169,7 @@ static void gather(struct pmux_side *side)
 }
 
 /* A CPU-wide event does not come back with its CPU. */
-static int follow_hotplug(struct pmux_side *side)
+static int follow_hotplug(struct pmux_sideband *side)
 {
 	struct pmux_cpus arrived = {};
 	struct pmux_notice notice;
@@ -181,7 +181,7 @@ static int follow_hotplug(struct pmux_side *side)
 	pmux_array_for_each(ring, side->rings, side->nr_rings) {
 		if (!pmux_cpus_has(&arrived, ring->cpu))
 			continue;
-		pmux_side_ring_finish(ring, &side->waiting);
+		pmux_sideband_ring_finish(ring, &side->waiting);
 		ret = open_ring(side, ring);
 		if (ret)
 			return ret;
@@ -189,7 +189,7 @@ static int follow_hotplug(struct pmux_side *side)
 	return 0;
 }
 
-int pmux_side_flush(struct pmux_side *side)
+int pmux_sideband_flush(struct pmux_sideband *side)
 {
 	struct pmux_buffer empty;
 	int ret;
@@ -208,7 +208,7 @@ int pmux_side_flush(struct pmux_side *side)
 	return ret;
 }
 
-size_t pmux_side_backlog(struct pmux_side *side)
+size_t pmux_sideband_backlog(struct pmux_sideband *side)
 {
 	size_t bytes;
 
@@ -220,16 +220,16 @@ size_t pmux_side_backlog(struct pmux_side *side)
 	return bytes;
 }
 
-static void capture_mappings(struct pmux_capture *capture, const struct pmux_buffer *mappings)
+static void capture_mappings(struct pmux_embed *capture, const struct pmux_buffer *mappings)
 {
 	struct pmux_bytes records = first_bytes(mappings, mappings->length);
 	struct pmux_perf_record record;
 
 	while (pmux_perf_record_next(&records, &record))
-		pmux_capture_record(capture, (const struct pmux_perf_mmap2 *)record.whole.data);
+		pmux_embed_record(capture, (const struct pmux_perf_mmap2 *)record.whole.data);
 }
 
-int pmux_side_collect(struct pmux_side *side)
+int pmux_sideband_collect(struct pmux_sideband *side)
 {
 	struct epoll_event ready[64];
 	struct pmux_buffer mappings;
@@ -252,29 +252,29 @@ int pmux_side_collect(struct pmux_side *side)
 	return ret;
 }
 
-int pmux_side_stop(struct pmux_side *side)
+int pmux_sideband_stop(struct pmux_sideband *side)
 {
 	if (!side->rings)
 		return 0;
 	pthread_mutex_lock(&side->lock);
 	pmux_array_for_each(ring, side->rings, side->nr_rings)
-		pmux_side_ring_finish(ring, &side->waiting);
+		pmux_sideband_ring_finish(ring, &side->waiting);
 	pmux_notices_close(side->notices);
 	side->notices = NULL;
 	pthread_mutex_unlock(&side->lock);
-	return pmux_side_collect(side);
+	return pmux_sideband_collect(side);
 }
 
-void pmux_side_close(struct pmux_side *side)
+void pmux_sideband_close(struct pmux_sideband *side)
 {
 	if (!side->rings)
 		return;
 	for (size_t i = 0; i < side->nr_rings; i++)
-		pmux_side_ring_close(&side->rings[i]);
+		pmux_sideband_ring_close(&side->rings[i]);
 	if (side->fd >= 0)
 		close(side->fd);
 	pmux_notices_close(side->notices);
-	pmux_tally_free(&side->processes);
+	pmux_hashmap_free(&side->processes);
 	free(side->rings);
 	free(side->waiting.data);
 	free(side->records.data);

@@ -12,13 +12,13 @@
 #include "util/hashmap.h"
 #include "workload/processes.h"
 
-struct pmux_side_ring;
+struct pmux_sideband_ring;
 
-struct pmux_side {
+struct pmux_sideband {
 	const struct pmux_plan *plan;
 	const struct pmux_target *target;
 	struct pmux_writer *writer;
-	struct pmux_capture *capture;
+	struct pmux_embed *capture;
 	pid_t child;
 
 	int fd;				/* readable when a ring fills, or a CPU comes online */
@@ -29,30 +29,30 @@ struct pmux_side {
 	pthread_mutex_t write_lock;	/* keeps writes in order, and guards @writing; taken first */
 	struct pmux_buffer writing;
 	pthread_mutex_t lock;		/* guards @lost and what follows; never held in a write */
-	struct pmux_side_ring *rings;	/* one for each present CPU */
+	struct pmux_sideband_ring *rings;	/* one for each present CPU */
 	size_t nr_rings;
 	bool cpu_wide;			/* or else the events follow @child */
-	struct pmux_tally processes;	/* the pids whose records are wanted, unless all are */
+	struct pmux_hashmap processes;	/* the pids whose records are wanted, unless all are */
 	struct pmux_notices *notices;
 	struct pmux_buffer waiting, records;
 	struct pmux_buffer mappings;	/* kept, but not yet shown to @capture */
 };
 
 /* Set the first five members. Start to listen. */
-int pmux_side_open(struct pmux_side *side);
+int pmux_sideband_open(struct pmux_sideband *side);
 /* Then, before any flush: describe what runs already, which is @followed or else everything. */
-int pmux_side_describe(struct pmux_side *side, const struct pmux_pids *followed);
+int pmux_sideband_describe(struct pmux_sideband *side, const struct pmux_pids *followed);
 
 /* The rest are safe on a zeroed struct. */
 
 /* Empty the kernel's rings into memory, follow hotplug and feed @capture. This never writes. */
-int pmux_side_collect(struct pmux_side *side);
+int pmux_sideband_collect(struct pmux_sideband *side);
 /* The bytes that wait in memory. */
-size_t pmux_side_backlog(struct pmux_side *side);
+size_t pmux_sideband_backlog(struct pmux_sideband *side);
 /* Write all that has arrived, from any thread. */
-int pmux_side_flush(struct pmux_side *side);
+int pmux_sideband_flush(struct pmux_sideband *side);
 /* Collect for the last time, after which @lost is whole. A flush must follow. */
-int pmux_side_stop(struct pmux_side *side);
-void pmux_side_close(struct pmux_side *side);
+int pmux_sideband_stop(struct pmux_sideband *side);
+void pmux_sideband_close(struct pmux_sideband *side);
 
 #endif

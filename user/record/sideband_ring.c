@@ -23,7 +23,7 @@ static int open_event(struct perf_event_attr *attr, pid_t pid, unsigned int cpu)
 	return (int)syscall(SYS_perf_event_open, attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
-static int map_ring(struct pmux_side_ring *ring)
+static int map_ring(struct pmux_sideband_ring *ring)
 {
 	void *page = mmap(NULL, getpagesize() + ring->bytes, PROT_READ | PROT_WRITE, MAP_SHARED,
 			  ring->fd, 0);
@@ -40,7 +40,7 @@ static int map_ring(struct pmux_side_ring *ring)
 	return 0;
 }
 
-int pmux_side_ring_open(struct pmux_side_ring *ring, struct perf_event_attr attr, pid_t pid)
+int pmux_sideband_ring_open(struct pmux_sideband_ring *ring, struct perf_event_attr attr, pid_t pid)
 {
 	ring->bytes = attr.context_switch ? RING_BYTES_SWITCHES : RING_BYTES;
 	attr.inherit = pid > 0;
@@ -53,10 +53,10 @@ int pmux_side_ring_open(struct pmux_side_ring *ring, struct perf_event_attr attr
 		return map_ring(ring);
 	if (errno == ENODEV)		/* offline */
 		return 0;
-	return pmux_diagnosis_fail(pmux_diagnose_perf_event(errno), errno, "cannot record");
+	return pmux_explanation_fail(pmux_explain_perf_event(errno), errno, "cannot record");
 }
 
-void pmux_side_ring_close(struct pmux_side_ring *ring)
+void pmux_sideband_ring_close(struct pmux_sideband_ring *ring)
 {
 	if (!ring->page)
 		return;
@@ -66,12 +66,12 @@ void pmux_side_ring_close(struct pmux_side_ring *ring)
 }
 
 /* The head, the records, the tail: the order that <linux/perf_event.h> asks for. */
-static u64 head_of(const struct pmux_side_ring *ring)
+static u64 head_of(const struct pmux_sideband_ring *ring)
 {
 	return __atomic_load_n(&ring->page->data_head, __ATOMIC_SEQ_CST);
 }
 
-void pmux_side_ring_fetch(struct pmux_side_ring *ring, struct pmux_buffer *out)
+void pmux_sideband_ring_fetch(struct pmux_sideband_ring *ring, struct pmux_buffer *out)
 {
 	struct perf_event_mmap_page *page = ring->page;
 	struct iovec spans[2];
@@ -95,7 +95,7 @@ void pmux_side_ring_fetch(struct pmux_side_ring *ring, struct pmux_buffer *out)
 }
 
 /* The kernel tells of a loss only in front of the next record that fits. */
-static bool may_owe_a_loss(const struct pmux_side_ring *ring)
+static bool may_owe_a_loss(const struct pmux_sideband_ring *ring)
 {
 	return ring->full_at && head_of(ring) == ring->full_at;
 }
@@ -104,7 +104,7 @@ static bool may_owe_a_loss(const struct pmux_side_ring *ring)
  * Cause such a record: one sample of a timer on the ring's CPU. This needs
  * neither PERF_FORMAT_LOST, which came with Linux 6.0, nor the right to run there.
  */
-static void provoke_record(const struct pmux_side_ring *ring)
+static void provoke_record(const struct pmux_sideband_ring *ring)
 {
 	struct perf_event_attr attr = {
 		.type = PERF_TYPE_SOFTWARE,
@@ -126,7 +126,7 @@ static void provoke_record(const struct pmux_side_ring *ring)
 }
 
 /* An offline CPU cannot say how many records its full ring lost, so one stands for them. */
-static void assume_loss(const struct pmux_side_ring *ring, struct pmux_buffer *out)
+static void assume_loss(const struct pmux_sideband_ring *ring, struct pmux_buffer *out)
 {
 	struct pmux_perf_lost lost = { .header.type = PERF_RECORD_LOST, .lost = 1 };
 	struct pmux_sample_id id = { .pid = -1, .tid = -1, .cpu = ring->cpu };
@@ -134,15 +134,15 @@ static void assume_loss(const struct pmux_side_ring *ring, struct pmux_buffer *o
 	pmux_encode(out, &lost, sizeof(lost), NULL, 0, &id);
 }
 
-void pmux_side_ring_finish(struct pmux_side_ring *ring, struct pmux_buffer *out)
+void pmux_sideband_ring_finish(struct pmux_sideband_ring *ring, struct pmux_buffer *out)
 {
 	if (!ring->page)
 		return;
-	pmux_side_ring_fetch(ring, out);
+	pmux_sideband_ring_fetch(ring, out);
 	if (may_owe_a_loss(ring))
 		provoke_record(ring);
 	if (may_owe_a_loss(ring))
 		assume_loss(ring, out);
-	pmux_side_ring_fetch(ring, out);
-	pmux_side_ring_close(ring);
+	pmux_sideband_ring_fetch(ring, out);
+	pmux_sideband_ring_close(ring);
 }

@@ -8,7 +8,7 @@
 #include "perfdata/encode.h"
 
 /* Start from a struct that is zeroed but for @cpu. */
-struct pmux_side_ring {
+struct pmux_sideband_ring {
 	unsigned int cpu;
 	int fd;
 	struct perf_event_mmap_page *page;	/* NULL while the CPU has no event */
@@ -17,15 +17,15 @@ struct pmux_side_ring {
 };
 
 /* @pid is -1 for every task. An offline CPU is no failure, and leaves the ring closed. */
-int pmux_side_ring_open(struct pmux_side_ring *ring, struct perf_event_attr attr, pid_t pid);
+int pmux_sideband_ring_open(struct pmux_sideband_ring *ring, struct perf_event_attr attr, pid_t pid);
 /* Move its records to the end of @out. */
-void pmux_side_ring_fetch(struct pmux_side_ring *ring, struct pmux_buffer *out);
+void pmux_sideband_ring_fetch(struct pmux_sideband_ring *ring, struct pmux_buffer *out);
 /*
  * The same, with a LOST record for any loss that the kernel has not told yet,
  * and then close it. @out may also gain a SAMPLE record, which means nothing.
  */
-void pmux_side_ring_finish(struct pmux_side_ring *ring, struct pmux_buffer *out);
+void pmux_sideband_ring_finish(struct pmux_sideband_ring *ring, struct pmux_buffer *out);
 /* Safe on a closed ring, as are the two above. */
-void pmux_side_ring_close(struct pmux_side_ring *ring);
+void pmux_sideband_ring_close(struct pmux_sideband_ring *ring);
 
 #endif

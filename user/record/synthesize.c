@@ -14,12 +14,12 @@ struct build_id {
 };
 
 struct describer {
-	struct pmux_running *running;
+	struct pmux_synthesizer *running;
 	struct pmux_buffer records;
-	struct pmux_tally build_ids;	/* (major, minor, inode) -> struct build_id */
+	struct pmux_hashmap build_ids;	/* (major, minor, inode) -> struct build_id */
 };
 
-void pmux_capture_record(struct pmux_capture *capture, const struct pmux_perf_mmap2 *record)
+void pmux_embed_record(struct pmux_embed *capture, const struct pmux_perf_mmap2 *record)
 {
 	struct pmux_mapped_file file = {
 		.path = record->name,
@@ -33,7 +33,7 @@ void pmux_capture_record(struct pmux_capture *capture, const struct pmux_perf_mm
 	} else {
 		file.inode = record->inode;
 	}
-	pmux_capture_mapping(capture, &file);
+	pmux_embed_mapping(capture, &file);
 }
 
 static void describe_threads(struct describer *describer, pid_t pid)
@@ -65,7 +65,7 @@ static void add_build_id(struct describer *describer, struct pmux_perf_mmap2 *re
 {
 	u64 key[] = { record->major, record->minor, record->inode };
 	size_t known = describer->build_ids.count;
-	struct build_id *id = (struct build_id *)pmux_tally_at(&describer->build_ids, key);
+	struct build_id *id = (struct build_id *)pmux_hashmap_at(&describer->build_ids, key);
 
 	if (describer->build_ids.count > known) {
 		char *inside = pmux_format("/proc/%u/root%s", record->pid, path);
@@ -103,7 +103,7 @@ static void describe_mapping(struct describer *describer, pid_t pid, char *line)
 		.header = { .type = PERF_RECORD_MMAP2, .misc = PERF_RECORD_MISC_USER },
 		.pid = pid, .tid = pid,
 	};
-	const struct pmux_running *running = describer->running;
+	const struct pmux_synthesizer *running = describer->running;
 	const char *path = parse_mapping(line, &record);
 	size_t start = describer->records.length;
 
@@ -114,7 +114,7 @@ static void describe_mapping(struct describer *describer, pid_t pid, char *line)
 	else if (record.inode)
 		add_build_id(describer, &record, path);
 	pmux_writer_encode_early(running->writer, &describer->records, &record, sizeof(record), path);
-	pmux_capture_record(running->capture, (const void *)(describer->records.data + start));
+	pmux_embed_record(running->capture, (const void *)(describer->records.data + start));
 }
 
 static void describe_mappings(struct describer *describer, pid_t pid)
@@ -132,18 +132,18 @@ static void describe_mappings(struct describer *describer, pid_t pid)
 	free(maps);
 }
 
-int pmux_running_describe(struct pmux_running *running, const struct pmux_pids *pids)
+int pmux_synthesize_tasks(struct pmux_synthesizer *running, const struct pmux_pids *pids)
 {
 	struct describer describer = { .running = running };
 	int ret = 0;
 
-	pmux_tally_init(&describer.build_ids, 3, howmany(sizeof(struct build_id), sizeof(u64)));
+	pmux_hashmap_init(&describer.build_ids, 3, howmany(sizeof(struct build_id), sizeof(u64)));
 	for (size_t i = 0; i < pids->count && !ret; i++) {
 		describe_threads(&describer, pids->ids[i]);
 		describe_mappings(&describer, pids->ids[i]);
 		ret = pmux_writer_flush(running->writer, &describer.records);
 	}
-	pmux_tally_free(&describer.build_ids);
+	pmux_hashmap_free(&describer.build_ids);
 	free(describer.records.data);
 	return ret;
 }

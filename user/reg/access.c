@@ -8,15 +8,15 @@
 #include "util/alloc.h"
 #include "util/message.h"
 
-int pmux_access_explain(const struct pmux_access *access, int ret, const char *what)
+int pmux_reg_access_explain(const struct pmux_reg_access *access, int ret, const char *what)
 {
 	const struct armpmu_x_refusal *refusal = &access->session.refusal;
-	struct pmux_diagnosis diagnosis = pmux_diagnose_refusal(-ret, refusal);
+	struct pmux_explanation diagnosis = pmux_explain_error(-ret, refusal);
 
 	if (refusal->cpu < 0)
-		pmux_diagnosis_fail(diagnosis, -ret, "%s", what);
+		pmux_explanation_fail(diagnosis, -ret, "%s", what);
 	else
-		pmux_diagnosis_fail(diagnosis, -ret, "%s on CPU %d", what, refusal->cpu);
+		pmux_explanation_fail(diagnosis, -ret, "%s on CPU %d", what, refusal->cpu);
 	if (refusal->reason != ARMPMU_X_REASON_HELD_BY_SESSION &&
 	    refusal->reason != ARMPMU_X_REASON_HELD_BY_DRIVER)
 		return ret;
@@ -26,7 +26,7 @@ int pmux_access_explain(const struct pmux_access *access, int ret, const char *w
 	return ret;
 }
 
-int pmux_access_dump(struct pmux_access *access, struct pmux_readings *readings)
+int pmux_reg_access_dump(struct pmux_reg_access *access, struct pmux_reg_dump *readings)
 {
 	struct pmux_batch batch = {};
 	int ret = 0;
@@ -38,10 +38,10 @@ int pmux_access_dump(struct pmux_access *access, struct pmux_readings *readings)
 			break;
 		pmux_array_for_each(op, batch.ops, batch.nr_ops)
 			if (!op->reason)
-				pmux_readings_add(readings, cpu, op->target, op->result);
+				pmux_reg_dump_add(readings, cpu, op->target, op->result);
 	}
 	pmux_batch_free(&batch);
-	return ret ? pmux_access_explain(access, ret, "cannot read registers") : 0;
+	return ret ? pmux_reg_access_explain(access, ret, "cannot read registers") : 0;
 }
 
 static void print_value(const struct pmux_operand *operand, u64 value, const struct pmux_cpus *cpus)
@@ -57,7 +57,7 @@ static void print_value(const struct pmux_operand *operand, u64 value, const str
 }
 
 /* CPUs that agree share their lines. */
-static void print_readings(const struct pmux_operand *operand, const struct pmux_readings *readings)
+static void print_readings(const struct pmux_operand *operand, const struct pmux_reg_dump *readings)
 {
 	struct pmux_cpus shown = {};
 
@@ -78,25 +78,25 @@ static void print_readings(const struct pmux_operand *operand, const struct pmux
 }
 
 /* On mixed cores, the CPUs that have the register still answer. */
-static int read_one(struct pmux_access *access, const struct pmux_operand *operand)
+static int read_one(struct pmux_reg_access *access, const struct pmux_operand *operand)
 {
 	struct pmux_batch batch = { .flags = ARMPMU_X_RAW_ACCEPT_TRAPS };
 	size_t op = pmux_batch_read(&batch, operand->reg.encoding);
 	char *what = pmux_format("cannot read %s", operand->reg.name);
-	struct pmux_readings readings = {};
+	struct pmux_reg_dump readings = {};
 	int first_error = 0;
 
 	pmux_for_each_cpu(cpu, access->cpus) {
 		int ret = pmux_batch_run(&batch, &access->session, cpu);
 
 		if (!ret)
-			pmux_readings_add(&readings, cpu, operand->reg.encoding,
+			pmux_reg_dump_add(&readings, cpu, operand->reg.encoding,
 					  pmux_batch_result(&batch, op));
 		else if (!first_error)
-			first_error = pmux_access_explain(access, ret, what);
+			first_error = pmux_reg_access_explain(access, ret, what);
 	}
 	if (access->json) {
-		json_t *array = pmux_readings_json(&readings);
+		json_t *array = pmux_reg_dump_json(&readings);
 
 		json_array_extend(access->json, array);
 		json_decref(array);
@@ -109,7 +109,7 @@ static int read_one(struct pmux_access *access, const struct pmux_operand *opera
 	return first_error;
 }
 
-int pmux_access_read(struct pmux_access *access, const struct pmux_operand *operands, size_t count)
+int pmux_reg_access_read(struct pmux_reg_access *access, const struct pmux_operand *operands, size_t count)
 {
 	int ret = 0;
 
@@ -141,7 +141,7 @@ static u64 bits_not_taken(const struct pmux_operand *operand, u64 asked, u64 now
 	return (asked ^ now) & operand->mask & (operand->reg.writable | asked);
 }
 
-static void report_blind_write(struct pmux_access *access, const struct pmux_operand *operand,
+static void report_blind_write(struct pmux_reg_access *access, const struct pmux_operand *operand,
 			       unsigned int cpu, u64 written)
 {
 	if (access->json)
@@ -152,7 +152,7 @@ static void report_blind_write(struct pmux_access *access, const struct pmux_ope
 		       operand->reg.name, written, cpu);
 }
 
-static void report_write(struct pmux_access *access, const struct pmux_operand *operand, u64 before,
+static void report_write(struct pmux_reg_access *access, const struct pmux_operand *operand, u64 before,
 			 const struct armpmu_x_raw_op *ops, const struct armpmu_x_raw_batch *outcome)
 {
 	u64 now = ops[READ_BACK].result;
@@ -182,7 +182,7 @@ static void report_write(struct pmux_access *access, const struct pmux_operand *
  * Fill @before with @count values for each CPU. They are read in a batch of their own: one write
  * can change what a later one finds, and the module resets a unit when it takes it for a write.
  */
-static int read_before(struct pmux_access *access, const struct pmux_operand *operands,
+static int read_before(struct pmux_reg_access *access, const struct pmux_operand *operands,
 		       size_t count, u64 *before)
 {
 	struct pmux_batch batch = { .flags = ARMPMU_X_RAW_ACCEPT_TRAPS };
@@ -198,17 +198,17 @@ static int read_before(struct pmux_access *access, const struct pmux_operand *op
 			*before++ = pmux_batch_result(&batch, i);
 	}
 	pmux_batch_free(&batch);
-	return ret ? pmux_access_explain(access, ret, "cannot write") : 0;
+	return ret ? pmux_reg_access_explain(access, ret, "cannot write") : 0;
 }
 
-static int write_each_cpu(struct pmux_access *access, struct pmux_batch *batch,
+static int write_each_cpu(struct pmux_reg_access *access, struct pmux_batch *batch,
 			  const struct pmux_operand *operands, size_t count, const u64 *before)
 {
 	pmux_for_each_cpu(cpu, access->cpus) {
 		int ret = pmux_batch_run(batch, &access->session, cpu);
 
 		if (ret)
-			return pmux_access_explain(access, ret, "cannot write");
+			return pmux_reg_access_explain(access, ret, "cannot write");
 		for (size_t i = 0; i < count && !(batch->flags & ARMPMU_X_RAW_VET_ONLY); i++)
 			report_write(access, &operands[i], *before++,
 				     &batch->ops[i * STEPS_OF_A_WRITE], &batch->outcome);
@@ -216,7 +216,7 @@ static int write_each_cpu(struct pmux_access *access, struct pmux_batch *batch,
 	return 0;
 }
 
-int pmux_access_write(struct pmux_access *access, const struct pmux_operand *operands, size_t count)
+int pmux_reg_access_write(struct pmux_reg_access *access, const struct pmux_operand *operands, size_t count)
 {
 	u64 *before = pmux_calloc(pmux_cpus_count(access->cpus) * count, sizeof(*before));
 	struct pmux_batch batch = {

@@ -7,7 +7,7 @@
 #include "reg/dump.h"
 #include "reg/script.h"
 
-struct pmux_access {
+struct pmux_reg_access {
 	struct pmux_session session;	/* open */
 	const struct pmux_cpus *cpus;
 	u32 flags;			/* ARMPMU_X_RAW_FORCE, or 0 */
@@ -16,15 +16,15 @@ struct pmux_access {
 };
 
 /* Say why the latest batch was refused, after @what. Returns @ret. */
-int pmux_access_explain(const struct pmux_access *access, int ret, const char *what);
+int pmux_reg_access_explain(const struct pmux_reg_access *access, int ret, const char *what);
 
 /* Every register that the CPUs have and firmware cannot trap. */
-int pmux_access_dump(struct pmux_access *access, struct pmux_readings *readings);
-int pmux_access_read(struct pmux_access *access, const struct pmux_operand *operands, size_t count);
+int pmux_reg_access_dump(struct pmux_reg_access *access, struct pmux_reg_dump *readings);
+int pmux_reg_access_read(struct pmux_reg_access *access, const struct pmux_operand *operands, size_t count);
 /* The writes last. None is made unless every CPU would take them all. */
-int pmux_access_write(struct pmux_access *access, const struct pmux_operand *operands, size_t count);
-int pmux_access_probe(struct pmux_access *access, const struct pmux_operand *operands, size_t count);
+int pmux_reg_access_write(struct pmux_reg_access *access, const struct pmux_operand *operands, size_t count);
+int pmux_reg_access_probe(struct pmux_reg_access *access, const struct pmux_operand *operands, size_t count);
 /* Fails too if an expectation does. */
-int pmux_access_run(struct pmux_access *access, struct pmux_reg_script *script, const char *path);
+int pmux_reg_access_run(struct pmux_reg_access *access, struct pmux_reg_script *script, const char *path);
 
 #endif

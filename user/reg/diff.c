@@ -10,7 +10,7 @@
 #define NR_ENCODINGS (1 << 16)
 
 struct pair {
-	const struct pmux_reading *first, *second;
+	const struct pmux_reg_value *first, *second;
 };
 
 /* The time always differs, and so does the address of another CPU. */
@@ -33,7 +33,7 @@ static json_t *changed_fields(const struct pmux_register *reg, u64 first, u64 se
 
 static void add_difference(json_t *registers, u16 encoding, struct pair pair)
 {
-	const struct pmux_reading *first = pair.first, *second = pair.second;
+	const struct pmux_reg_value *first = pair.first, *second = pair.second;
 	struct pmux_register reg;
 	json_t *fields = NULL;
 

@@ -15,31 +15,31 @@
 #define BLANKS " \t,;\xc2\xa0"
 #define NOT_A_DUMP "Save one with 'pmux reg dump -o FILE'."
 
-void pmux_readings_add(struct pmux_readings *readings, u32 cpu, u16 encoding, u64 value)
+void pmux_reg_dump_add(struct pmux_reg_dump *readings, u32 cpu, u16 encoding, u64 value)
 {
-	*pmux_array_push(readings->list, readings->count) = (struct pmux_reading){
+	*pmux_array_push(readings->list, readings->count) = (struct pmux_reg_value){
 		cpu, encoding, value
 	};
 	pmux_cpus_add(&readings->cpus, cpu);
 }
 
-void pmux_readings_print(const struct pmux_readings *readings, FILE *out)
+void pmux_reg_dump_print(const struct pmux_reg_dump *readings, FILE *out)
 {
 	fprintf(out, "CPU  %-17s Value\n", "Register");
 	for (size_t i = 0; i < readings->count; i++) {
-		const struct pmux_reading *reading = &readings->list[i];
+		const struct pmux_reg_value *reading = &readings->list[i];
 
 		fprintf(out, "%3u  %-17s " PMUX_REG_VALUE "\n", reading->cpu,
 			pmux_register_of(reading->encoding).name, reading->value);
 	}
 }
 
-json_t *pmux_readings_json(const struct pmux_readings *readings)
+json_t *pmux_reg_dump_json(const struct pmux_reg_dump *readings)
 {
 	json_t *array = json_array();
 
 	for (size_t i = 0; i < readings->count; i++) {
-		const struct pmux_reading *reading = &readings->list[i];
+		const struct pmux_reg_value *reading = &readings->list[i];
 		struct pmux_register reg = pmux_register_of(reading->encoding);
 		json_t *object = json_pack("{s:i}", "cpu", reading->cpu);
 
@@ -50,7 +50,7 @@ json_t *pmux_readings_json(const struct pmux_readings *readings)
 }
 
 /* Returns NULL, or what is wrong as a new string. */
-static char *add_words(struct pmux_readings *readings, u64 cpu, const char *name, const char *text)
+static char *add_words(struct pmux_reg_dump *readings, u64 cpu, const char *name, const char *text)
 {
 	struct pmux_register reg;
 	char *error;
@@ -62,11 +62,11 @@ static char *add_words(struct pmux_readings *readings, u64 cpu, const char *name
 		return pmux_register_unknown(name);
 	error = pmux_number_parse(text, &value);
 	if (!error)
-		pmux_readings_add(readings, cpu, reg.encoding, value);
+		pmux_reg_dump_add(readings, cpu, reg.encoding, value);
 	return error;
 }
 
-static char *add_line(struct pmux_readings *readings, char *line)
+static char *add_line(struct pmux_reg_dump *readings, char *line)
 {
 	char *rest, *first, *name, *value;
 	u64 cpu;
@@ -89,7 +89,7 @@ static int refuse(const char *path, const char *place, size_t number, char *erro
 	return -EINVAL;
 }
 
-static int parse_text(struct pmux_readings *readings, const char *path, char *rest)
+static int parse_text(struct pmux_reg_dump *readings, const char *path, char *rest)
 {
 	char *line;
 
@@ -102,7 +102,7 @@ static int parse_text(struct pmux_readings *readings, const char *path, char *re
 	return 0;
 }
 
-static int parse_json(struct pmux_readings *readings, const char *path, const char *text)
+static int parse_json(struct pmux_reg_dump *readings, const char *path, const char *text)
 {
 	json_error_t syntax;
 	json_t *array = json_loads(text, 0, &syntax);
@@ -123,7 +123,7 @@ static int parse_json(struct pmux_readings *readings, const char *path, const ch
 	return ret;
 }
 
-int pmux_readings_load(struct pmux_readings *readings, const char *path)
+int pmux_reg_dump_load(struct pmux_reg_dump *readings, const char *path)
 {
 	size_t size;
 	char *file = pmux_lines_load(path, PMUX_DUMP_MAX_BYTES, &size);

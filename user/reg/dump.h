@@ -9,30 +9,30 @@
 
 #define PMUX_DUMP_MAX_BYTES (256 << 20)
 
-struct pmux_reading {
+struct pmux_reg_value {
 	u32 cpu;
 	u16 encoding;
 	u64 value;
 };
 
 /* Starts zeroed; free() the list. */
-struct pmux_readings {
-	struct pmux_reading *list;
+struct pmux_reg_dump {
+	struct pmux_reg_value *list;
 	size_t count;
 	struct pmux_cpus cpus;
 };
 
-void pmux_readings_add(struct pmux_readings *readings, u32 cpu, u16 encoding, u64 value);
+void pmux_reg_dump_add(struct pmux_reg_dump *readings, u32 cpu, u16 encoding, u64 value);
 /* Add what "pmux reg dump" or "pmux reg read --json" printed. A failure is explained. */
-int pmux_readings_load(struct pmux_readings *readings, const char *path);
+int pmux_reg_dump_load(struct pmux_reg_dump *readings, const char *path);
 
 /* A line a reading. */
-void pmux_readings_print(const struct pmux_readings *readings, FILE *out);
-json_t *pmux_readings_json(const struct pmux_readings *readings);
+void pmux_reg_dump_print(const struct pmux_reg_dump *readings, FILE *out);
+json_t *pmux_reg_dump_json(const struct pmux_reg_dump *readings);
 
 /* One side of a comparison. */
 struct pmux_diff_side {
-	const struct pmux_readings *readings;
+	const struct pmux_reg_dump *readings;
 	u32 cpu;
 	const char *source;		/* a file's name, or NULL for the machine */
 };

@@ -32,10 +32,10 @@ static void add_bit(struct pmux_batch *batch, const struct pmux_register *reg, u
 	pmux_batch_read(batch, reg->encoding);
 }
 
-void pmux_probe_plan(struct pmux_probe *probe, struct pmux_batch *batch,
-		     const struct pmux_register *reg, u64 mask)
+void pmux_reg_probe_plan(struct pmux_reg_probe *probe, struct pmux_batch *batch,
+			 const struct pmux_register *reg, u64 mask)
 {
-	*probe = (struct pmux_probe){ .tried = mask & reg->writable };
+	*probe = (struct pmux_reg_probe){ .tried = mask & reg->writable };
 	if (reg->encoding == ARMPMU_X_PMBLIMITR_EL1)
 		probe->tried &= ~ARMPMU_X_BITS(PMBLIMITR_EL1, E);
 	/* A counter that runs does not hold still to be read back. */
@@ -47,7 +47,7 @@ void pmux_probe_plan(struct pmux_probe *probe, struct pmux_batch *batch,
 		add_bit(batch, reg, probe->tried, left & -left);
 }
 
-void pmux_probe_judge(struct pmux_probe *probe, const struct pmux_batch *batch)
+void pmux_reg_probe_judge(struct pmux_reg_probe *probe, const struct pmux_batch *batch)
 {
 	const struct armpmu_x_raw_op *ops = &batch->ops[probe->first_op];
 
@@ -61,7 +61,7 @@ void pmux_probe_judge(struct pmux_probe *probe, const struct pmux_batch *batch)
 	}
 }
 
-static const char *verdict_on(const struct pmux_probe *probe, u64 mask)
+static const char *verdict_on(const struct pmux_reg_probe *probe, u64 mask)
 {
 	if (!(probe->tried & mask))
 		return "not tried";
@@ -72,8 +72,8 @@ static const char *verdict_on(const struct pmux_probe *probe, u64 mask)
 	return probe->stuck_at_one & mask ? "fixed" : "reads as zero";
 }
 
-static void report(struct pmux_access *access, const struct pmux_operand *operand,
-		   const struct pmux_probe *probe, unsigned int cpu)
+static void report(struct pmux_reg_access *access, const struct pmux_operand *operand,
+		   const struct pmux_reg_probe *probe, unsigned int cpu)
 {
 	json_t *fields = json_object(), *verdict;
 	const char *name;
@@ -98,21 +98,21 @@ static void report(struct pmux_access *access, const struct pmux_operand *operan
 	json_decref(fields);
 }
 
-static int probe_one(struct pmux_access *access, const struct pmux_operand *operand)
+static int probe_one(struct pmux_reg_access *access, const struct pmux_operand *operand)
 {
 	struct pmux_batch batch = { .flags = access->flags | ARMPMU_X_RAW_ACCEPT_TRAPS };
 	char *what = pmux_format("cannot probe %s", operand->name);
-	struct pmux_probe probe;
+	struct pmux_reg_probe probe;
 	int ret = 0;
 
-	pmux_probe_plan(&probe, &batch, &operand->reg, operand->mask);
+	pmux_reg_probe_plan(&probe, &batch, &operand->reg, operand->mask);
 	pmux_for_each_cpu(cpu, access->cpus) {
 		ret = pmux_batch_run(&batch, &access->session, cpu);
 		if (ret) {
-			pmux_access_explain(access, ret, what);
+			pmux_reg_access_explain(access, ret, what);
 			break;
 		}
-		pmux_probe_judge(&probe, &batch);
+		pmux_reg_probe_judge(&probe, &batch);
 		report(access, operand, &probe, cpu);
 	}
 	pmux_batch_free(&batch);
@@ -120,7 +120,7 @@ static int probe_one(struct pmux_access *access, const struct pmux_operand *oper
 	return ret;
 }
 
-int pmux_access_probe(struct pmux_access *access, const struct pmux_operand *operands, size_t count)
+int pmux_reg_access_probe(struct pmux_reg_access *access, const struct pmux_operand *operands, size_t count)
 {
 	int ret = 0;
 

@@ -6,7 +6,7 @@
 #include "arm/registers.h"
 #include "device/raw.h"
 
-struct pmux_probe {
+struct pmux_reg_probe {
 	u64 tried;
 	u64 writable;
 	u64 stuck_at_one;
@@ -14,9 +14,9 @@ struct pmux_probe {
 };
 
 /* Add steps that set each bit of @mask alone, and then clear it. */
-void pmux_probe_plan(struct pmux_probe *probe, struct pmux_batch *batch,
-		     const struct pmux_register *reg, u64 mask);
+void pmux_reg_probe_plan(struct pmux_reg_probe *probe, struct pmux_batch *batch,
+			 const struct pmux_register *reg, u64 mask);
 /* After the batch has run. */
-void pmux_probe_judge(struct pmux_probe *probe, const struct pmux_batch *batch);
+void pmux_reg_probe_judge(struct pmux_reg_probe *probe, const struct pmux_batch *batch);
 
 #endif

@@ -221,7 +221,7 @@ static void show_step(struct run *run, const struct pmux_step *step)
 	}
 }
 
-static bool show_run(struct pmux_access *access, const struct pmux_reg_script *script)
+static bool show_run(struct pmux_reg_access *access, const struct pmux_reg_script *script)
 {
 	const struct armpmu_x_raw_batch *outcome = &script->batch.outcome;
 	struct run run = {
@@ -250,19 +250,19 @@ static bool show_run(struct pmux_access *access, const struct pmux_reg_script *s
 	return !run.failed;
 }
 
-static int explain(const struct pmux_access *access, const struct pmux_reg_script *script,
+static int explain(const struct pmux_reg_access *access, const struct pmux_reg_script *script,
 		   const char *path, int ret)
 {
 	unsigned int line = pmux_reg_script_line_of(script, access->session.refusal.index);
 	char *what = line ? pmux_format("%s, line %u: refused", path, line) :
 			    pmux_format("cannot run %s", path);
 
-	pmux_access_explain(access, ret, what);
+	pmux_reg_access_explain(access, ret, what);
 	free(what);
 	return ret;
 }
 
-int pmux_access_run(struct pmux_access *access, struct pmux_reg_script *script, const char *path)
+int pmux_reg_access_run(struct pmux_reg_access *access, struct pmux_reg_script *script, const char *path)
 {
 	bool held = true;
 

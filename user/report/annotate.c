@@ -11,8 +11,8 @@
 #include "util/suggest.h"
 
 struct choice {
-	struct pmux_hot_spots spots;
-	const struct pmux_hot_function **functions;
+	struct pmux_insn_hists spots;
+	const struct pmux_insn_hist **functions;
 	size_t count;
 };
 
@@ -20,8 +20,8 @@ static struct choice choose(struct pmux_recording *recording,
 			    const struct pmux_annotate_options *options)
 {
 	size_t most = options->functions ?: options->names.count ? SIZE_MAX : PMUX_ANNOTATE_FUNCTIONS;
-	struct choice choice = { .spots = pmux_hot_spots_find(recording) };
-	const struct pmux_hot_function *all = choice.spots.functions;
+	struct choice choice = { .spots = pmux_insn_hists_build(recording) };
+	const struct pmux_insn_hist *all = choice.spots.functions;
 	struct pmux_name_list names = options->names;
 	size_t taken = 0;
 
@@ -40,7 +40,7 @@ static struct choice choose(struct pmux_recording *recording,
 
 static void free_choice(struct choice *choice)
 {
-	pmux_hot_spots_free(&choice->spots);
+	pmux_insn_hists_free(&choice->spots);
 	free(choice->functions);
 }
 
@@ -64,7 +64,7 @@ static int check_choice(const struct choice *choice, const struct pmux_name_list
 	return ret;
 }
 
-static void annotate(struct pmux_annotation *annotation, const struct pmux_hot_function *hot,
+static void annotate(struct pmux_annotation *annotation, const struct pmux_insn_hist *hot,
 		     const struct pmux_annotate_options *options)
 {
 	pmux_annotate_lines(annotation, hot);
@@ -74,24 +74,24 @@ static void annotate(struct pmux_annotation *annotation, const struct pmux_hot_f
 		pmux_warn("no disassembly of %s: %s", hot->function->name, annotation->no_code);
 }
 
-static void print_function(const struct pmux_hot_function *hot,
+static void print_function(const struct pmux_insn_hist *hot,
 			   const struct pmux_annotate_options *options, FILE *out)
 {
 	struct pmux_annotation annotation = { .readable = true, .abridged = !options->full };
-	u64 samples = hot->cost.of[PMUX_COST_SAMPLES];
+	u64 samples = hot->cost.of[PMUX_INSN_SAMPLES];
 
 	annotate(&annotation, hot, options);
 	pmux_print_line(out, PMUX_BOLD, "%s in %s: %" PRIu64 " sample%s, %.2f%% of %s",
-			hot->function->name, pmux_object_name(hot->function->object), samples,
+			hot->function->name, pmux_dso_name(hot->function->object), samples,
 			samples == 1 ? "" : "s",
-			100.0 * (double)hot->cost.of[PMUX_COST_PERIOD] / (double)hot->event_period,
+			100.0 * (double)hot->cost.of[PMUX_INSN_PERIOD] / (double)hot->event_period,
 			hot->event->name);
 	fputc('\n', out);
 	if (pmux_table_rows(&annotation.lines))
 		pmux_table_print(&annotation.lines, out);
 	else
 		pmux_print_line(out, PMUX_DIM, "No source lines: %s",
-				pmux_object_is_absolute(hot->function->object) ?
+				pmux_dso_is_absolute(hot->function->object) ?
 				"no debug information is at hand." :
 				"build with -g, or install the debug file.");
 	if (annotation.no_code)
@@ -104,7 +104,7 @@ static void print_function(const struct pmux_hot_function *hot,
 }
 
 /* CSV holds one table: the instructions if there are any, each row with its function. */
-static void print_csv(const struct pmux_hot_function *hot,
+static void print_csv(const struct pmux_insn_hist *hot,
 		      const struct pmux_annotate_options *options, bool header, FILE *out)
 {
 	struct pmux_annotation annotation = {};
@@ -116,14 +116,14 @@ static void print_csv(const struct pmux_hot_function *hot,
 	pmux_table_column(&table, "dso", NULL);
 	pmux_table_text(&table, hot->event->name);
 	pmux_table_text(&table, hot->function->name);
-	pmux_table_text(&table, pmux_object_name(hot->function->object));
+	pmux_table_text(&table, pmux_dso_name(hot->function->object));
 	pmux_table_print_csv_after(&table, options->disassemble ? &annotation.instructions :
 				   &annotation.lines, header, out);
 	pmux_table_free(&table);
 	pmux_annotation_free(&annotation);
 }
 
-static json_t *function_json(const struct pmux_hot_function *hot,
+static json_t *function_json(const struct pmux_insn_hist *hot,
 			     const struct pmux_annotate_options *options)
 {
 	struct pmux_annotation annotation = {};
@@ -133,9 +133,9 @@ static json_t *function_json(const struct pmux_hot_function *hot,
 	json = json_pack("{so,so,so,so,so,so,so*}",
 			 "event", pmux_json_text(hot->event->name),
 			 "sym", pmux_json_text(hot->function->name),
-			 "dso", pmux_json_text(pmux_object_name(hot->function->object)),
-			 "samples", pmux_json_count(hot->cost.of[PMUX_COST_SAMPLES]),
-			 "period", pmux_json_count(hot->cost.of[PMUX_COST_PERIOD]),
+			 "dso", pmux_json_text(pmux_dso_name(hot->function->object)),
+			 "samples", pmux_json_count(hot->cost.of[PMUX_INSN_SAMPLES]),
+			 "period", pmux_json_count(hot->cost.of[PMUX_INSN_PERIOD]),
 			 "lines", pmux_table_json(&annotation.lines),
 			 "instructions",
 			 options->disassemble ? pmux_table_json(&annotation.instructions) : NULL);

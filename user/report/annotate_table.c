@@ -20,13 +20,13 @@ struct origin {
 
 struct line {
 	struct origin origin;
-	struct pmux_cost cost;
+	struct pmux_insn_stat cost;
 };
 
-static struct origin origin_of(struct pmux_object *object, u64 offset)
+static struct origin origin_of(struct pmux_dso *object, u64 offset)
 {
 	struct pmux_source_frame frames[INLINE_DEPTH_MAX] = {};
-	size_t count = pmux_object_source(object, offset, frames, ARRAY_SIZE(frames));
+	size_t count = pmux_dso_source(object, offset, frames, ARRAY_SIZE(frames));
 	struct pmux_buffer text = {};
 
 	for (size_t i = 1; i < count; i++) {
@@ -59,7 +59,7 @@ static int compare_line_costs(const void *left, const void *right)
 {
 	const struct line *a = left, *b = right;
 
-	return pmux_compare(b->cost.of[PMUX_COST_PERIOD], a->cost.of[PMUX_COST_PERIOD]) ?:
+	return pmux_compare(b->cost.of[PMUX_INSN_PERIOD], a->cost.of[PMUX_INSN_PERIOD]) ?:
 	       compare_lines(a, b);
 }
 
@@ -89,10 +89,10 @@ static void location_cell(struct pmux_table *table, const struct origin *origin)
 }
 
 /* The line's text, and for people how it was inlined. */
-static void source_cell(struct pmux_table *table, struct pmux_object *object,
+static void source_cell(struct pmux_table *table, struct pmux_dso *object,
 			const struct origin *origin, bool readable)
 {
-	const char *text = pmux_object_source_text(object, &origin->frame);
+	const char *text = pmux_dso_source_text(object, &origin->frame);
 
 	if (readable && origin->inlined)
 		pmux_table_textf(table, "%s%s[%s]", text ?: "", text ? "  " : "", origin->inlined);
@@ -101,7 +101,7 @@ static void source_cell(struct pmux_table *table, struct pmux_object *object,
 }
 
 /* Returns how many lines there are. */
-static size_t gather_lines(const struct pmux_hot_function *hot, struct line *lines)
+static size_t gather_lines(const struct pmux_insn_hist *hot, struct line *lines)
 {
 	size_t kept = 0;
 
@@ -112,7 +112,7 @@ static size_t gather_lines(const struct pmux_hot_function *hot, struct line *lin
 	qsort(lines, hot->place_count, sizeof(*lines), compare_lines);
 	for (size_t i = 0; i < hot->place_count; i++) {
 		if (kept && !compare_lines(&lines[kept - 1], &lines[i])) {
-			pmux_cost_add(&lines[kept - 1].cost, &lines[i].cost);
+			pmux_insn_stat_add(&lines[kept - 1].cost, &lines[i].cost);
 			free(lines[i].origin.inlined);
 		} else {
 			lines[kept++] = lines[i];
@@ -122,13 +122,13 @@ static size_t gather_lines(const struct pmux_hot_function *hot, struct line *lin
 	return kept;
 }
 
-void pmux_annotate_lines(struct pmux_annotation *annotation, const struct pmux_hot_function *hot)
+void pmux_annotate_lines(struct pmux_annotation *annotation, const struct pmux_insn_hist *hot)
 {
 	struct line *lines = pmux_calloc(hot->place_count, sizeof(*lines));
 	struct pmux_table *table = &annotation->lines;
 	size_t count = gather_lines(hot, lines);
 
-	pmux_cost_columns(table);
+	pmux_insn_stat_columns(table);
 	origin_columns(table);
 	pmux_table_column(table, NULL, "Line");
 	pmux_table_column(table, "source", "Source");
@@ -138,7 +138,7 @@ void pmux_annotate_lines(struct pmux_annotation *annotation, const struct pmux_h
 		/* One row of nothing but "[unknown]" would say nothing. */
 		if (count == 1 && !origin->frame.file)
 			break;
-		pmux_cost_cells(table, &lines[i].cost, hot->cost.of[PMUX_COST_PERIOD]);
+		pmux_insn_stat_cells(table, &lines[i].cost, hot->cost.of[PMUX_INSN_PERIOD]);
 		origin_cells(table, origin);
 		location_cell(table, origin);
 		source_cell(table, hot->function->object, origin, annotation->readable);
@@ -150,14 +150,14 @@ void pmux_annotate_lines(struct pmux_annotation *annotation, const struct pmux_h
 struct row {
 	u64 offset;
 	const char *text;
-	struct pmux_cost cost;
+	struct pmux_insn_stat cost;
 };
 
 /* Lay the samples on the instructions. One that fits none gets a row with no text. */
-static size_t gather_rows(const struct pmux_hot_function *hot, const struct pmux_listing *listing,
+static size_t gather_rows(const struct pmux_insn_hist *hot, const struct pmux_listing *listing,
 			  struct row *rows)
 {
-	const struct pmux_hot_place *place = hot->places, *last_place = place + hot->place_count;
+	const struct pmux_insn_entry *place = hot->places, *last_place = place + hot->place_count;
 	size_t count = 0, next = 0;
 
 	while (place < last_place || next < listing->count) {
@@ -178,7 +178,7 @@ static size_t gather_rows(const struct pmux_hot_function *hot, const struct pmux
 static bool is_near_a_sample(const struct row *rows, size_t count, size_t index)
 {
 	for (size_t i = index - MIN(index, CONTEXT); i < MIN(count, index + CONTEXT + 1); i++)
-		if (rows[i].cost.of[PMUX_COST_SAMPLES])
+		if (rows[i].cost.of[PMUX_INSN_SAMPLES])
 			return true;
 	return false;
 }
@@ -190,10 +190,10 @@ static void begin_remark(struct pmux_table *table)
 		pmux_table_absent(table);
 }
 
-static void add_source_remark(struct pmux_table *table, struct pmux_object *object,
+static void add_source_remark(struct pmux_table *table, struct pmux_dso *object,
 			      const struct origin *origin)
 {
-	const char *text = pmux_object_source_text(object, &origin->frame);
+	const char *text = pmux_dso_source_text(object, &origin->frame);
 
 	begin_remark(table);
 	pmux_table_textf(table, "// %s:%u%s%s%s%s%s", basename(origin->frame.file),
@@ -212,18 +212,18 @@ static void add_gap_remark(struct pmux_table *table, size_t skipped)
 	pmux_table_colour(table, PMUX_DIM);
 }
 
-static void add_instruction(struct pmux_annotation *annotation, const struct pmux_hot_function *hot,
+static void add_instruction(struct pmux_annotation *annotation, const struct pmux_insn_hist *hot,
 			    const struct row *row, struct origin *previous)
 {
-	bool blank = annotation->readable && !row->cost.of[PMUX_COST_SAMPLES];
-	struct pmux_object *object = hot->function->object;
+	bool blank = annotation->readable && !row->cost.of[PMUX_INSN_SAMPLES];
+	struct pmux_dso *object = hot->function->object;
 	struct origin origin = origin_of(object, row->offset);
 	struct pmux_table *table = &annotation->instructions;
-	u64 address = pmux_object_address(object, row->offset);
+	u64 address = pmux_dso_address(object, row->offset);
 
 	if (annotation->readable && origin.frame.file && compare_origins(&origin, previous))
 		add_source_remark(table, object, &origin);
-	pmux_cost_cells(table, blank ? NULL : &row->cost, hot->cost.of[PMUX_COST_PERIOD]);
+	pmux_insn_stat_cells(table, blank ? NULL : &row->cost, hot->cost.of[PMUX_INSN_PERIOD]);
 	origin_cells(table, &origin);
 	pmux_table_address(table, address);
 	pmux_table_count(table, address - hot->function->symbol->start);
@@ -233,16 +233,16 @@ static void add_instruction(struct pmux_annotation *annotation, const struct pmu
 }
 
 void pmux_annotate_instructions(struct pmux_annotation *annotation,
-				const struct pmux_hot_function *hot)
+				const struct pmux_insn_hist *hot)
 {
-	struct pmux_listing listing = pmux_object_disassemble(hot->function->object,
-							      hot->function->symbol);
+	struct pmux_listing listing = pmux_dso_disassemble(hot->function->object,
+							   hot->function->symbol);
 	struct row *rows = pmux_calloc(listing.count + hot->place_count, sizeof(*rows));
 	size_t count = gather_rows(hot, &listing, rows), skipped = 0;
 	struct pmux_table *table = &annotation->instructions;
 	struct origin previous = {};
 
-	pmux_cost_columns(table);
+	pmux_insn_stat_columns(table);
 	origin_columns(table);
 	pmux_table_column(table, "address", "Address");
 	pmux_table_column(table, "offset", NULL);

@@ -14,36 +14,36 @@ static const struct kind {
 	const char *key, *name, *advice;
 	enum pmux_colour colour;
 } kinds[] = {
-	[PMUX_SHARING_UNCLEAR] = {
+	[PMUX_C2C_UNCLEAR] = {
 		"unclear", "unclear",
 		"No sample shows one thread writing what another uses. Record for longer, with stores.",
 		PMUX_DIM,
 	},
-	[PMUX_SHARING_FALSE] = {
+	[PMUX_C2C_FALSE] = {
 		"false", "false sharing",
 		"The threads use different bytes. Give each thread's data a cache line of its own.",
 		PMUX_RED,
 	},
-	[PMUX_SHARING_TRUE] = {
+	[PMUX_C2C_TRUE] = {
 		"true", "true sharing",
 		"The threads use the same bytes, so padding will not help. Write them less often.",
 		PMUX_YELLOW,
 	},
-	[PMUX_SHARING_BOTH] = {
+	[PMUX_C2C_BOTH] = {
 		"both", "false and true sharing",
 		"Some bytes are truly shared. Move the others to another cache line.",
 		PMUX_MAGENTA,
 	},
 };
 
-const char *pmux_sharing_advice(const struct pmux_shared_line *line)
+const char *pmux_c2c_advice(const struct pmux_c2c_line *line)
 {
 	if (line->threads == 1)
 		return "Only one thread was seen to use it. If that thread moves between cores, pin it.";
 	return kinds[line->kind].advice;
 }
 
-const char *pmux_sharing_caveat(const struct pmux_sharing *sharing)
+const char *pmux_c2c_caveat(const struct pmux_c2c *sharing)
 {
 	if (!sharing->loads && !sharing->stores)
 		return "No load or store with an address was sampled; record with 'pmux mem record'.";
@@ -56,7 +56,7 @@ const char *pmux_sharing_caveat(const struct pmux_sharing *sharing)
 	return NULL;
 }
 
-static bool is_among(const char *name, const struct pmux_use * const *uses, size_t count)
+static bool is_among(const char *name, const struct pmux_c2c_access * const *uses, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 		if (!strcmp(uses[i]->variable, name))
@@ -65,9 +65,9 @@ static bool is_among(const char *name, const struct pmux_use * const *uses, size
 }
 
 /* The most contended variables, in their order in the line. */
-static void variables_cell(struct pmux_table *table, const struct pmux_shared_line *line)
+static void variables_cell(struct pmux_table *table, const struct pmux_c2c_line *line)
 {
-	const struct pmux_use *named[VARIABLES_NAMED];
+	const struct pmux_c2c_access *named[VARIABLES_NAMED];
 	struct pmux_buffer text = {};
 	bool more = false;
 	size_t count = 0;
@@ -105,17 +105,17 @@ static void count_columns(struct pmux_table *table)
 
 static void count_cells(struct pmux_table *table, const u64 *counts)
 {
-	u64 latency = counts[PMUX_USE_LATENCY];
+	u64 latency = counts[PMUX_C2C_ACCESS_LATENCY];
 
-	pmux_table_count(table, counts[PMUX_USE_LOADS]);
-	pmux_table_count(table, counts[PMUX_USE_STORES]);
-	pmux_table_count(table, counts[PMUX_USE_PEER_LOADS]);
-	pmux_table_count(table, counts[PMUX_USE_OTHER_MISSES]);
-	pmux_table_real(table, latency ? (double)latency / (double)pmux_use_contended(counts) : NAN,
+	pmux_table_count(table, counts[PMUX_C2C_ACCESS_LOADS]);
+	pmux_table_count(table, counts[PMUX_C2C_ACCESS_STORES]);
+	pmux_table_count(table, counts[PMUX_C2C_ACCESS_PEER_LOADS]);
+	pmux_table_count(table, counts[PMUX_C2C_ACCESS_OTHER_MISSES]);
+	pmux_table_real(table, latency ? (double)latency / (double)pmux_c2c_access_contended(counts) : NAN,
 			0);
 }
 
-void pmux_sharing_lines_table(const struct pmux_sharing *sharing, struct pmux_table *table)
+void pmux_c2c_lines_table(const struct pmux_c2c *sharing, struct pmux_table *table)
 {
 	pmux_table_column(table, "percent", "Share");
 	pmux_table_column(table, "address", "Cache line");
@@ -127,9 +127,9 @@ void pmux_sharing_lines_table(const struct pmux_sharing *sharing, struct pmux_ta
 	pmux_table_column(table, "mapping", "Mapping");
 	pmux_table_column(table, "variables", "Variables");
 	for (size_t i = 0; i < sharing->count; i++) {
-		const struct pmux_shared_line *line = &sharing->lines[i];
+		const struct pmux_c2c_line *line = &sharing->lines[i];
 
-		pmux_table_percent(table, line->counts[PMUX_USE_PERIOD], sharing->period);
+		pmux_table_percent(table, line->counts[PMUX_C2C_ACCESS_PERIOD], sharing->period);
 		pmux_table_address(table, line->address);
 		if (line->physical)
 			pmux_table_address(table, line->physical);
@@ -153,7 +153,7 @@ static void id_cell(struct pmux_table *table, s64 id, bool known)
 		pmux_table_absent(table);
 }
 
-void pmux_sharing_uses_table(const struct pmux_shared_line *line, struct pmux_table *table)
+void pmux_c2c_accesses_table(const struct pmux_c2c_line *line, struct pmux_table *table)
 {
 	pmux_table_column(table, "offset", "Offset");
 	pmux_table_column(table, "size", "Bytes");
@@ -179,20 +179,20 @@ void pmux_sharing_uses_table(const struct pmux_shared_line *line, struct pmux_ta
 	}
 }
 
-static void print_line(const struct pmux_shared_line *line, FILE *out)
+static void print_line(const struct pmux_c2c_line *line, FILE *out)
 {
-	struct pmux_table uses = { .indent = 2, .row_limit = PMUX_SHARING_USES };
+	struct pmux_table uses = { .indent = 2, .row_limit = PMUX_C2C_ACCESSES };
 
 	fputc('\n', out);
 	pmux_print_line(out, PMUX_BOLD, "Cache line 0x%" PRIx64 ": %s", line->address,
 			kinds[line->kind].name);
-	pmux_print_line(out, PMUX_PLAIN, "  %s", pmux_sharing_advice(line));
-	pmux_sharing_uses_table(line, &uses);
+	pmux_print_line(out, PMUX_PLAIN, "  %s", pmux_c2c_advice(line));
+	pmux_c2c_accesses_table(line, &uses);
 	pmux_table_print(&uses, out);
 	pmux_table_free(&uses);
 }
 
-static void print_text(const struct pmux_sharing *sharing, const struct pmux_table *lines, FILE *out)
+static void print_text(const struct pmux_c2c *sharing, const struct pmux_table *lines, FILE *out)
 {
 	pmux_print_line(out, PMUX_BOLD, "%" PRIu64 " loads and %" PRIu64 " stores; %" PRIu64 " %s",
 			sharing->loads, sharing->stores, sharing->peer_loads,
@@ -210,45 +210,45 @@ static void print_text(const struct pmux_sharing *sharing, const struct pmux_tab
 		print_line(&sharing->lines[i], out);
 }
 
-static void print_csv(const struct pmux_sharing *sharing, FILE *out)
+static void print_csv(const struct pmux_c2c *sharing, FILE *out)
 {
 	/* With no line there is still a header. */
 	for (size_t i = 0; i < MAX(sharing->count, 1); i++) {
-		static const struct pmux_shared_line none;
-		const struct pmux_shared_line *line = sharing->count ? &sharing->lines[i] : &none;
+		static const struct pmux_c2c_line none;
+		const struct pmux_c2c_line *line = sharing->count ? &sharing->lines[i] : &none;
 		struct pmux_table first = {}, uses = {};
 
 		pmux_table_column(&first, "address", NULL);
 		pmux_table_column(&first, "sharing", NULL);
 		pmux_table_address(&first, line->address);
 		pmux_table_text(&first, kinds[line->kind].key);
-		pmux_sharing_uses_table(line, &uses);
+		pmux_c2c_accesses_table(line, &uses);
 		pmux_table_print_csv_after(&first, &uses, !i, out);
 		pmux_table_free(&first);
 		pmux_table_free(&uses);
 	}
 }
 
-static json_t *lines_json(const struct pmux_sharing *sharing, const struct pmux_table *lines)
+static json_t *lines_json(const struct pmux_c2c *sharing, const struct pmux_table *lines)
 {
 	json_t *array = pmux_table_json(lines);
 
 	for (size_t i = 0; i < sharing->count; i++) {
 		struct pmux_table uses = {};
 
-		pmux_sharing_uses_table(&sharing->lines[i], &uses);
+		pmux_c2c_accesses_table(&sharing->lines[i], &uses);
 		json_object_set_new(json_array_get(array, i), "uses", pmux_table_json(&uses));
 		pmux_table_free(&uses);
 	}
 	return array;
 }
 
-void pmux_sharing_print(struct pmux_recording *recording, const struct pmux_sharing *sharing,
-			enum pmux_format format, FILE *out)
+void pmux_c2c_print(struct pmux_recording *recording, const struct pmux_c2c *sharing,
+		    enum pmux_format format, FILE *out)
 {
 	struct pmux_table lines = {};
 
-	pmux_sharing_lines_table(sharing, &lines);
+	pmux_c2c_lines_table(sharing, &lines);
 	if (format == PMUX_FORMAT_JSON) {
 		pmux_json_print(json_pack("{so,so,so,so,so}",
 					  "loads", pmux_json_count(sharing->loads),

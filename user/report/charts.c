@@ -16,19 +16,19 @@ enum { KEY_EVENT, KEY_WHAT, KEY_PLACE, KEY_WORDS, ENTRY_SUM = KEY_WORDS };
 
 struct thread {
 	struct pmux_charts charts;
-	struct pmux_tally sources;	/* (a fixed name, or 0 and a code) -> the recording's copy */
+	struct pmux_hashmap sources;	/* (a fixed name, or 0 and a code) -> the recording's copy */
 };
 
 static void start_tallies(struct pmux_charts *charts)
 {
-	pmux_tally_init(&charts->slices, KEY_WORDS, 1);
-	pmux_tally_init(&charts->latencies, KEY_WORDS, 1);
+	pmux_hashmap_init(&charts->slices, KEY_WORDS, 1);
+	pmux_hashmap_init(&charts->latencies, KEY_WORDS, 1);
 }
 
 void pmux_charts_free(struct pmux_charts *charts)
 {
-	pmux_tally_free(&charts->slices);
-	pmux_tally_free(&charts->latencies);
+	pmux_hashmap_free(&charts->slices);
+	pmux_hashmap_free(&charts->latencies);
 }
 
 static void *start_thread(void *context)
@@ -37,7 +37,7 @@ static void *start_thread(void *context)
 
 	thread->charts = *(struct pmux_charts *)context;
 	start_tallies(&thread->charts);
-	pmux_tally_init(&thread->sources, 2, 1);
+	pmux_hashmap_init(&thread->sources, 2, 1);
 	return thread;
 }
 
@@ -46,11 +46,11 @@ static u64 source_of(struct thread *thread, const struct pmux_sample *sample)
 	char text[PMUX_SOURCE_NAME_SIZE];
 	const char *name = pmux_sample_source_name(sample, text);
 	u64 key[] = { name == text ? 0 : pmux_word_of(name), sample->hw.source };
-	u64 *copy = pmux_tally_at(&thread->sources, key);
+	u64 *copy = pmux_hashmap_at(&thread->sources, key);
 
 	if (!*copy)
-		*copy = pmux_word_of(pmux_names_string(&thread->charts.recording->names,
-						       pmux_strdup(name)));
+		*copy = pmux_word_of(pmux_intern_string(&thread->charts.recording->names,
+							pmux_strdup(name)));
 	return *copy;
 }
 
@@ -69,12 +69,12 @@ static void take_sample(void *state, struct pmux_resolver *resolver,
 	if (sample->timed) {
 		key[KEY_WHAT] = pmux_word_of(pmux_resolve_function(resolver, sample->image, hw->pc));
 		key[KEY_PLACE] = slice_of(&thread->charts, sample->time);
-		*pmux_tally_at(&thread->charts.slices, key) += pmux_sample_period(sample);
+		*pmux_hashmap_at(&thread->charts.slices, key) += pmux_sample_period(sample);
 	}
 	if ((hw->has & PMUX_HAS_LAT_TOTAL) && (hw->op == PMUX_OP_LOAD || hw->op == PMUX_OP_STORE)) {
 		key[KEY_WHAT] = source_of(thread, sample);
 		key[KEY_PLACE] = hw->lat_total;
-		++*pmux_tally_at(&thread->charts.latencies, key);
+		++*pmux_hashmap_at(&thread->charts.latencies, key);
 	}
 }
 
@@ -83,23 +83,23 @@ static void finish_thread(void *context, void *state)
 	struct pmux_charts *charts = context;
 	struct thread *thread = state;
 
-	pmux_tally_merge(&charts->slices, &thread->charts.slices);
-	pmux_tally_merge(&charts->latencies, &thread->charts.latencies);
+	pmux_hashmap_merge(&charts->slices, &thread->charts.slices);
+	pmux_hashmap_merge(&charts->latencies, &thread->charts.latencies);
 	pmux_charts_free(&thread->charts);
-	pmux_tally_free(&thread->sources);
+	pmux_hashmap_free(&thread->sources);
 	free(thread);
 }
 
 struct pmux_charts pmux_charts_gather(struct pmux_recording *recording)
 {
-	static const struct pmux_walker walker = {
+	static const struct pmux_sample_ops walker = {
 		.start = start_thread, .sample = take_sample, .finish = finish_thread,
 	};
 	struct pmux_charts charts = { .recording = recording };
 
-	charts.timed = pmux_walk_span(recording, &charts.first, &charts.last);
+	charts.timed = pmux_samples_time_range(recording, &charts.first, &charts.last);
 	start_tallies(&charts);
-	pmux_walk(recording, &walker, &charts);
+	pmux_for_each_sample(recording, &walker, &charts);
 	return charts;
 }
 
@@ -119,7 +119,7 @@ static json_t *losses_json(const struct pmux_charts *charts)
 	u64 losses[SLICES] = {};
 
 	for (size_t i = 0; i < recording->incident_count; i++) {
-		const struct pmux_incident *incident = &recording->incidents[i];
+		const struct pmux_non_sample *incident = &recording->incidents[i];
 		u64 time = incident->origin.time;
 
 		if (incident->type != PERF_RECORD_EXIT && incident->type != PERF_RECORD_UNTHROTTLE &&
@@ -129,7 +129,7 @@ static json_t *losses_json(const struct pmux_charts *charts)
 	return counts_json(losses, SLICES);
 }
 
-json_t *pmux_charts_activity(const struct pmux_charts *charts, const struct pmux_hot_function *hot,
+json_t *pmux_charts_activity(const struct pmux_charts *charts, const struct pmux_insn_hist *hot,
 			     size_t count)
 {
 	size_t named = MIN(count, SERIES_NAMED);
@@ -138,7 +138,7 @@ json_t *pmux_charts_activity(const struct pmux_charts *charts, const struct pmux
 	json_t *series;
 
 	for (size_t i = 0; i < charts->slices.count; i++) {
-		const u64 *entry = pmux_tally_key(&charts->slices, i);
+		const u64 *entry = pmux_hashmap_key(&charts->slices, i);
 		size_t which = 0;
 
 		if (entry[KEY_EVENT] != pmux_word_of(hot->event))
@@ -174,8 +174,8 @@ json_t *pmux_charts_latency(const struct pmux_charts *charts, const struct pmux_
 	size_t count = 0;
 
 	for (size_t i = 0; i < charts->latencies.count; i++)
-		if (pmux_tally_key(&charts->latencies, i)[KEY_EVENT] == pmux_word_of(event))
-			entries[count++] = pmux_tally_key(&charts->latencies, i);
+		if (pmux_hashmap_key(&charts->latencies, i)[KEY_EVENT] == pmux_word_of(event))
+			entries[count++] = pmux_hashmap_key(&charts->latencies, i);
 	qsort(entries, count, sizeof(*entries), compare_latencies);
 	for (size_t i = 0; i < count; i++) {
 		if (!i || entries[i][KEY_WHAT] != entries[i - 1][KEY_WHAT]) {

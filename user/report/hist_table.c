@@ -10,10 +10,10 @@ static bool weighs_latency(const struct pmux_perf_event *event)
 }
 
 /* Where the weight is the period, its share would repeat the row's. */
-static const char *weight_title(const struct pmux_ranking *ranking,
+static const char *weight_title(const struct pmux_hists *ranking,
 				const struct pmux_perf_event *event)
 {
-	if (ranking->options.mode == PMUX_RANK_BRANCHES)
+	if (ranking->options.mode == PMUX_HIST_BRANCHES)
 		return NULL;
 	return weighs_latency(event) ? "Of latency" : NULL;
 }
@@ -39,8 +39,8 @@ static void count_if(struct pmux_table *table, bool known, u64 count)
 		pmux_table_absent(table);
 }
 
-static void latency_cells(struct pmux_table *table, const struct pmux_event_rows *event,
-			  const struct pmux_row *row)
+static void latency_cells(struct pmux_table *table, const struct pmux_hist *event,
+			  const struct pmux_hist_entry *row)
 {
 	bool split = row->timed && (event->sums->issue || event->sums->translation);
 
@@ -60,7 +60,7 @@ static void latency_cells(struct pmux_table *table, const struct pmux_event_rows
 	}
 }
 
-static bool is_counted(const struct pmux_ranking *ranking, unsigned int index)
+static bool is_counted(const struct pmux_hists *ranking, unsigned int index)
 {
 	for (size_t i = 0; i < ranking->event_count; i++)
 		if (ranking->events[i].sums->counts[index])
@@ -68,24 +68,24 @@ static bool is_counted(const struct pmux_ranking *ranking, unsigned int index)
 	return false;
 }
 
-static u64 add_columns(const struct pmux_ranking *ranking, const struct pmux_event_rows *event,
+static u64 add_columns(const struct pmux_hists *ranking, const struct pmux_hist *event,
 		       struct pmux_table *table)
 {
-	enum pmux_rank_mode mode = ranking->options.mode;
+	enum pmux_hist_mode mode = ranking->options.mode;
 	u64 counted = 0;
 
-	if (mode == PMUX_RANK_CHAINS) {
+	if (mode == PMUX_HIST_CHAINS) {
 		pmux_table_column(table, "total_percent", "Total");
 		pmux_table_column(table, "total", NULL);
 	}
-	pmux_table_column(table, "percent", mode == PMUX_RANK_CHAINS ? "Self" : "Share");
-	pmux_table_column(table, "samples", mode == PMUX_RANK_BRANCHES ? "Branches" : "Samples");
+	pmux_table_column(table, "percent", mode == PMUX_HIST_CHAINS ? "Self" : "Share");
+	pmux_table_column(table, "samples", mode == PMUX_HIST_BRANCHES ? "Branches" : "Samples");
 	pmux_table_column(table, "weight_percent", weight_title(ranking, event->event));
 	pmux_table_column(table, "weight", NULL);
-	if (mode == PMUX_RANK_BRANCHES) {
+	if (mode == PMUX_HIST_BRANCHES) {
 		pmux_table_column(table, "mispredicted", NULL);
 		pmux_table_column(table, "mispredict_percent", "Mispredicted");
-	} else if (mode == PMUX_RANK_MEMORY) {
+	} else if (mode == PMUX_HIST_MEMORY) {
 		latency_columns(table);
 	}
 	for (unsigned int i = 0; i < ranking->counted; i++) {
@@ -101,17 +101,17 @@ static u64 add_columns(const struct pmux_ranking *ranking, const struct pmux_eve
 	}
 	pmux_sort_columns(&ranking->options.sort, table);
 	pmux_table_column(table, "period", NULL);
-	if (mode == PMUX_RANK_CHAINS)
+	if (mode == PMUX_HIST_CHAINS)
 		pmux_table_column(table, "total_period", NULL);
 	return counted;
 }
 
-static void add_figures(enum pmux_rank_mode mode, const struct pmux_event_rows *event,
-			const struct pmux_row *row, struct pmux_table *table)
+static void add_figures(enum pmux_hist_mode mode, const struct pmux_hist *event,
+			const struct pmux_hist_entry *row, struct pmux_table *table)
 {
-	const struct pmux_sums *sums = row->sums;
+	const struct pmux_hist_stat *sums = row->sums;
 
-	if (mode == PMUX_RANK_CHAINS) {
+	if (mode == PMUX_HIST_CHAINS) {
 		pmux_table_percent(table, sums->total_period, event->period);
 		pmux_table_count(table, sums->total);
 	}
@@ -119,15 +119,15 @@ static void add_figures(enum pmux_rank_mode mode, const struct pmux_event_rows *
 	pmux_table_count(table, sums->samples);
 	pmux_table_percent(table, sums->weight, event->sums->weight);
 	pmux_table_count(table, sums->weight);
-	if (mode == PMUX_RANK_BRANCHES) {
+	if (mode == PMUX_HIST_BRANCHES) {
 		count_if(table, sums->predictions, sums->mispredicted);
 		pmux_table_percent(table, sums->mispredicted, sums->predictions);
-	} else if (mode == PMUX_RANK_MEMORY) {
+	} else if (mode == PMUX_HIST_MEMORY) {
 		latency_cells(table, event, row);
 	}
 }
 
-void pmux_rank_table(const struct pmux_ranking *ranking, const struct pmux_event_rows *event,
+void pmux_hist_table(const struct pmux_hists *ranking, const struct pmux_hist *event,
 		     struct pmux_resolver *resolver, struct pmux_table *table)
 {
 	u64 counted = add_columns(ranking, event, table);
@@ -139,12 +139,12 @@ void pmux_rank_table(const struct pmux_ranking *ranking, const struct pmux_event
 				count_if(table, event->sums->counts[i], row->sums->counts[i]);
 		pmux_sort_cells(&ranking->options.sort, row->key, resolver, table);
 		pmux_table_count(table, row->sums->period);
-		if (ranking->options.mode == PMUX_RANK_CHAINS)
+		if (ranking->options.mode == PMUX_HIST_CHAINS)
 			pmux_table_count(table, row->sums->total_period);
 	}
 }
 
-void pmux_rank_calls_table(const struct pmux_ranking *ranking, const struct pmux_row *row,
+void pmux_hist_calls_table(const struct pmux_hists *ranking, const struct pmux_hist_entry *row,
 			   int direction, struct pmux_resolver *resolver, struct pmux_table *table)
 {
 	const struct pmux_calls *calls = &row->calls[direction];

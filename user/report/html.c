@@ -18,8 +18,8 @@
 #define LINES_LISTED		20
 
 struct findings {
-	struct pmux_hot_spots spots;
-	struct pmux_stacks stacks;
+	struct pmux_insn_hists spots;
+	struct pmux_calltree stacks;
 	struct pmux_charts charts;
 };
 
@@ -32,11 +32,11 @@ static json_t *take_table(struct pmux_table *table)
 	return json;
 }
 
-static json_t *frame_json(const struct pmux_stack_node *node, json_int_t parent)
+static json_t *frame_json(const struct pmux_calltree_node *node, json_int_t parent)
 {
-	const struct pmux_named *function = node->function;
+	const struct pmux_sym *function = node->function;
 	const char *kind = !function ? "command" : !function->symbol ? "unknown" :
-			   pmux_object_is_kernel(function->object) ? "kernel" : "user";
+			   pmux_dso_is_kernel(function->object) ? "kernel" : "user";
 
 	return json_pack("{sI,so,so*,ss,so,so}", "parent", parent,
 			 "name", pmux_json_text(node->name ?: PMUX_UNKNOWN),
@@ -46,14 +46,14 @@ static json_t *frame_json(const struct pmux_stack_node *node, json_int_t parent)
 }
 
 /* Parents come first. No frame is wider than its parent, so none is left an orphan. */
-static json_t *flame_json(const struct pmux_stacks *stacks, const struct pmux_hot_function *hot)
+static json_t *flame_json(const struct pmux_calltree *stacks, const struct pmux_insn_hist *hot)
 {
 	json_int_t *numbers = pmux_calloc(stacks->count, sizeof(*numbers));
 	json_t *frames = json_array();
 
 	for (size_t i = 0; i < stacks->count; i++) {
-		const struct pmux_stack_node *node = &stacks->nodes[i];
-		json_int_t parent = node->parent == PMUX_STACK_ROOT ? -1 : numbers[node->parent];
+		const struct pmux_calltree_node *node = &stacks->nodes[i];
+		json_int_t parent = node->parent == PMUX_CALLTREE_ROOT ? -1 : numbers[node->parent];
 
 		if (node->event != hot->event || node->total < hot->event_period / FLAME_RESOLUTION)
 			continue;
@@ -64,7 +64,7 @@ static json_t *flame_json(const struct pmux_stacks *stacks, const struct pmux_ho
 	return frames;
 }
 
-static json_t *annotation_json(const struct pmux_hot_function *hot)
+static json_t *annotation_json(const struct pmux_insn_hist *hot)
 {
 	struct pmux_annotation annotation = { .readable = true, .abridged = true };
 	json_t *json;
@@ -78,7 +78,7 @@ static json_t *annotation_json(const struct pmux_hot_function *hot)
 	return json;
 }
 
-static json_t *functions_json(const struct pmux_hot_function *hot, size_t count)
+static json_t *functions_json(const struct pmux_insn_hist *hot, size_t count)
 {
 	json_t *annotations = json_array();
 	struct pmux_table table = {};
@@ -86,13 +86,13 @@ static json_t *functions_json(const struct pmux_hot_function *hot, size_t count)
 
 	pmux_table_column(&table, NULL, "Function");
 	pmux_table_column(&table, NULL, "Object");
-	pmux_cost_columns(&table);
+	pmux_insn_stat_columns(&table);
 	for (size_t i = 0; i < MIN(count, FUNCTIONS_LISTED); i++) {
 		bool opens = hot[i].function->symbol && annotated++ < FUNCTIONS_ANNOTATED;
 
 		pmux_table_text(&table, hot[i].function->name);
 		pmux_table_text(&table, hot[i].function->object_name);
-		pmux_cost_cells(&table, &hot[i].cost, hot->event_period);
+		pmux_insn_stat_cells(&table, &hot[i].cost, hot->event_period);
 		json_array_append_new(annotations, opens ? annotation_json(&hot[i]) : json_null());
 	}
 	return json_pack("{so,so,so}", "table", take_table(&table), "annotations", annotations,
@@ -100,7 +100,7 @@ static json_t *functions_json(const struct pmux_hot_function *hot, size_t count)
 }
 
 /* @hot is the first of the event's @count functions. */
-static json_t *event_json(const struct findings *findings, const struct pmux_hot_function *hot,
+static json_t *event_json(const struct findings *findings, const struct pmux_insn_hist *hot,
 			  size_t count)
 {
 	return json_pack("{so,so,so,ss,so,so,so*,so}",
@@ -119,11 +119,11 @@ static json_t *events_json(struct pmux_recording *recording)
 	json_t *events = json_array();
 	struct findings findings;
 
-	findings.spots = pmux_hot_spots_find(recording);
-	findings.stacks = pmux_stacks_build(recording);
+	findings.spots = pmux_insn_hists_build(recording);
+	findings.stacks = pmux_calltree_build(recording);
 	findings.charts = pmux_charts_gather(recording);
 	for (size_t first = 0, end = 0; first < findings.spots.count; first = end) {
-		const struct pmux_hot_function *all = findings.spots.functions;
+		const struct pmux_insn_hist *all = findings.spots.functions;
 
 		while (end < findings.spots.count && all[end].event == all[first].event)
 			end++;
@@ -131,37 +131,37 @@ static json_t *events_json(struct pmux_recording *recording)
 	}
 	pmux_charts_free(&findings.charts);
 	free(findings.stacks.nodes);
-	pmux_hot_spots_free(&findings.spots);
+	pmux_insn_hists_free(&findings.spots);
 	return events;
 }
 
 static json_t *sharing_json(struct pmux_recording *recording)
 {
-	static const struct pmux_sharing_options options = {
+	static const struct pmux_c2c_options options = {
 		.line_bytes = PMUX_CACHE_LINE_BYTES,
-		.threshold = PMUX_SHARING_THRESHOLD,
+		.threshold = PMUX_C2C_THRESHOLD,
 		.most_lines = LINES_LISTED,
 	};
-	struct pmux_sharing sharing = pmux_sharing_find(recording, &options);
+	struct pmux_c2c sharing = pmux_c2c_find(recording, &options);
 	json_t *details = json_array(), *json;
 	struct pmux_table lines = {};
 
 	for (size_t i = 0; i < sharing.count; i++) {
-		struct pmux_shared_line line = sharing.lines[i];
+		struct pmux_c2c_line line = sharing.lines[i];
 		size_t all = line.use_count;
 		struct pmux_table uses = {};
 
-		line.use_count = MIN(all, PMUX_SHARING_USES);
-		pmux_sharing_uses_table(&line, &uses);
+		line.use_count = MIN(all, PMUX_C2C_ACCESSES);
+		pmux_c2c_accesses_table(&line, &uses);
 		json_array_append_new(details, json_pack("{ss,so,so}",
-			"advice", pmux_sharing_advice(&line), "count", pmux_json_count(all),
+			"advice", pmux_c2c_advice(&line), "count", pmux_json_count(all),
 			"table", take_table(&uses)));
 	}
-	pmux_sharing_lines_table(&sharing, &lines);
+	pmux_c2c_lines_table(&sharing, &lines);
 	json = json_pack("{so,so,so,si,ss*}", "table", take_table(&lines), "details", details,
 			 "unlisted", pmux_json_count(sharing.unlisted), "bytes", options.line_bytes,
-			 "caveat", pmux_sharing_caveat(&sharing));
-	pmux_sharing_free(&sharing);
+			 "caveat", pmux_c2c_caveat(&sharing));
+	pmux_c2c_free(&sharing);
 	return json;
 }
 

@@ -14,7 +14,7 @@
 
 struct statement {
 	const struct pmux_recording *recording;
-	const struct pmux_facts *facts;
+	const struct pmux_env *facts;
 	struct pmux_losses losses;
 	bool unreported;		/* a line names something in the file that reports pass over */
 	struct pmux_table table;
@@ -126,18 +126,18 @@ static void state_dead_time(struct statement *statement)
 static void state_errata(struct statement *statement)
 {
 	json_t *errata = json_array();
-	struct pmux_tally said;
+	struct pmux_hashmap said;
 
-	pmux_tally_init(&said, 1, 1);
+	pmux_hashmap_init(&said, 1, 1);
 	for (s32 cpu = -1; cpu < PMUX_MAX_CPUS; cpu++) {
-		u64 midr = pmux_facts_midr(statement->facts, cpu);
+		u64 midr = pmux_env_midr(statement->facts, cpu);
 		const struct pmux_erratum *erratum;
 
 		if (cpu >= 0 && !statement->facts->cpu_midr[cpu])
 			continue;
 		for (size_t i = 0; (erratum = pmux_erratum_at(midr, i)); i++) {
 			if (!erratum->biases_spe ||
-			    (*pmux_tally_at(&said, (u64[]){ pmux_word_of(erratum) }))++)
+			    (*pmux_hashmap_at(&said, (u64[]){ pmux_word_of(erratum) }))++)
 				continue;
 			json_array_append_new(errata, json_pack("{ss ss}", "number", erratum->number,
 								"effect", erratum->effect));
@@ -146,13 +146,13 @@ static void state_errata(struct statement *statement)
 			pmux_table_colour(&statement->table, PMUX_YELLOW);
 		}
 	}
-	pmux_tally_free(&said);
+	pmux_hashmap_free(&said);
 	set(statement, "errata", errata);
 }
 
 static void state_spe(struct statement *statement)
 {
-	const struct pmux_facts *facts = statement->facts;
+	const struct pmux_env *facts = statement->facts;
 	const struct pmux_decoded *decoded = &facts->decoded;
 
 	set(statement, "spe_records", pmux_json_count(decoded->records));
@@ -174,7 +174,7 @@ static void state_spe(struct statement *statement)
 static void state_file(struct statement *statement)
 {
 	const struct pmux_perf_file *file = &statement->recording->file;
-	const struct pmux_facts *facts = statement->facts;
+	const struct pmux_env *facts = statement->facts;
 	bool truncated = file->truncated || facts->losses.count[PMUX_LOSS_UNREAD_BYTES];
 	bool unfinished = file->unfinished || (facts->ours && !facts->closed);
 
@@ -196,12 +196,12 @@ static bool may_hold_samples(u64 type)
 /* Returns whether samples may be among what was passed over. */
 static bool state_skipped(struct statement *statement)
 {
-	const struct pmux_tally *skipped = &statement->facts->skipped;
+	const struct pmux_hashmap *skipped = &statement->facts->skipped;
 	json_t *list = json_array();
 	bool partial = false;
 
 	for (size_t i = 0; i < skipped->count; i++) {
-		u64 type = *pmux_tally_key(skipped, i), count = *pmux_tally_values(skipped, i);
+		u64 type = *pmux_hashmap_key(skipped, i), count = *pmux_hashmap_values(skipped, i);
 		const char *name = pmux_perf_record_name(type);
 		bool doubt = may_hold_samples(type);
 
@@ -265,7 +265,7 @@ static const char *harmless_loss(const struct statement *statement)
 	return statement->unreported ? "no samples" : "nothing";
 }
 
-static struct pmux_losses all_losses(const struct pmux_facts *facts)
+static struct pmux_losses all_losses(const struct pmux_env *facts)
 {
 	struct pmux_losses losses = facts->losses;
 

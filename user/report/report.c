@@ -16,7 +16,7 @@ static bool any_event_has(const struct pmux_recording *recording, u64 sample_typ
 	return false;
 }
 
-static enum pmux_rank_mode choose_mode(const struct pmux_recording *recording,
+static enum pmux_hist_mode choose_mode(const struct pmux_recording *recording,
 				       const struct pmux_report_options *options)
 {
 	bool wants_chains = options->callers || options->callees || options->by_total;
@@ -25,54 +25,54 @@ static enum pmux_rank_mode choose_mode(const struct pmux_recording *recording,
 	const struct pmux_sort *sort = &options->sort;
 
 	if (options->ops)
-		return PMUX_RANK_MEMORY;
+		return PMUX_HIST_MEMORY;
 	if (options->branches || (sort->flags & PMUX_KEY_OF_BRANCH))
-		return PMUX_RANK_BRANCHES;
+		return PMUX_HIST_BRANCHES;
 	if (wants_chains)
-		return PMUX_RANK_CHAINS;
+		return PMUX_HIST_CHAINS;
 	if (for_branches && !sort->count && !options->no_branches && !options->annotate)
-		return PMUX_RANK_BRANCHES;
+		return PMUX_HIST_BRANCHES;
 	if (any_event_has(recording, PERF_SAMPLE_CALLCHAIN) && !options->no_totals &&
 	    (!sort->count || (sort->flags & PMUX_KEY_OF_CODE)))
-		return PMUX_RANK_CHAINS;
-	return PMUX_RANK_SAMPLES;
+		return PMUX_HIST_CHAINS;
+	return PMUX_HIST_SAMPLES;
 }
 
 /* A bare buffer has no names. */
-static const char *default_keys(enum pmux_rank_mode mode, bool bare)
+static const char *default_keys(enum pmux_hist_mode mode, bool bare)
 {
 	switch (mode) {
-	case PMUX_RANK_MEMORY:
+	case PMUX_HIST_MEMORY:
 		return bare ? "hw_dsrc,pc" : "hw_dsrc,sym,symbol_daddr,dso_daddr";
-	case PMUX_RANK_BRANCHES:
+	case PMUX_HIST_BRANCHES:
 		return bare ? "addr_from,addr_to" : "comm,dso_from,symbol_from,symbol_to";
 	default:
 		return bare ? "pc" : "comm,dso,sym";
 	}
 }
 
-static int check_mode(const struct pmux_recording *recording, const struct pmux_rank_options *rank)
+static int check_mode(const struct pmux_recording *recording, const struct pmux_hist_options *rank)
 {
 	const char *name = recording->file.name;
 
-	if (rank->mode != PMUX_RANK_BRANCHES && (rank->sort.flags & PMUX_KEY_OF_BRANCH))
+	if (rank->mode != PMUX_HIST_BRANCHES && (rank->sort.flags & PMUX_KEY_OF_BRANCH))
 		return pmux_fail(EINVAL, "a memory report has no branches to sort by; use 'pmux report'");
-	if (rank->mode == PMUX_RANK_CHAINS && !any_event_has(recording, PERF_SAMPLE_CALLCHAIN))
+	if (rank->mode == PMUX_HIST_CHAINS && !any_event_has(recording, PERF_SAMPLE_CALLCHAIN))
 		return pmux_fail(ENODATA, "'%s' has no call chains; record a PMU event with -g", name);
 	if (recording->spe_event)
 		return 0;
-	if (rank->mode == PMUX_RANK_BRANCHES && !any_event_has(recording, PERF_SAMPLE_BRANCH_STACK))
+	if (rank->mode == PMUX_HIST_BRANCHES && !any_event_has(recording, PERF_SAMPLE_BRANCH_STACK))
 		return pmux_fail(ENODATA, "'%s' has no branches; record with -b", name);
-	if (rank->mode == PMUX_RANK_MEMORY && !any_event_has(recording, PERF_SAMPLE_DATA_SRC))
+	if (rank->mode == PMUX_HIST_MEMORY && !any_event_has(recording, PERF_SAMPLE_DATA_SRC))
 		return pmux_fail(ENODATA, "'%s' has no loads or stores; record with 'pmux mem record'",
 				 name);
 	return 0;
 }
 
 int pmux_report_plan(const struct pmux_recording *recording,
-		     const struct pmux_report_options *options, struct pmux_rank_options *rank)
+		     const struct pmux_report_options *options, struct pmux_hist_options *rank)
 {
-	*rank = (struct pmux_rank_options){
+	*rank = (struct pmux_hist_options){
 		.sort = options->sort,
 		.mode = choose_mode(recording, options),
 		.most_rows = options->rows,
@@ -93,14 +93,14 @@ int pmux_report_plan(const struct pmux_recording *recording,
 int pmux_report(struct pmux_recording *recording, const struct pmux_report_options *options,
 		FILE *out)
 {
-	struct pmux_rank_options rank;
-	struct pmux_ranking ranking;
+	struct pmux_hist_options rank;
+	struct pmux_hists ranking;
 	int ret = pmux_report_plan(recording, options, &rank);
 
 	if (ret)
 		return ret;
-	pmux_rank(recording, &rank, &ranking);
+	pmux_hists_build(recording, &rank, &ranking);
 	pmux_report_print(recording, options, &ranking, out);
-	pmux_ranking_free(&ranking);
+	pmux_hists_free(&ranking);
 	return 0;
 }

@@ -12,17 +12,17 @@
 struct printer {
 	struct pmux_recording *recording;
 	const struct pmux_report_options *options;
-	const struct pmux_ranking *ranking;
+	const struct pmux_hists *ranking;
 	struct pmux_resolver *resolver;
 	FILE *out;
 };
 
 /* An event that could have had samples is listed even if it has none. */
-static bool is_listed(const struct pmux_ranking *ranking, const struct pmux_event_rows *rows)
+static bool is_listed(const struct pmux_hists *ranking, const struct pmux_hist *rows)
 {
 	const struct pmux_perf_event *event = rows->event;
-	u64 needed = ranking->options.mode == PMUX_RANK_MEMORY ? PERF_SAMPLE_DATA_SRC :
-		     ranking->options.mode == PMUX_RANK_BRANCHES ? PERF_SAMPLE_BRANCH_STACK : 0;
+	u64 needed = ranking->options.mode == PMUX_HIST_MEMORY ? PERF_SAMPLE_DATA_SRC :
+		     ranking->options.mode == PMUX_HIST_BRANCHES ? PERF_SAMPLE_BRANCH_STACK : 0;
 
 	if (rows->row_count || rows->rows_below_limit || event->spe)
 		return true;
@@ -31,7 +31,7 @@ static bool is_listed(const struct pmux_ranking *ranking, const struct pmux_even
 }
 
 #define for_each_listed(event, ranking)							\
-	for (const struct pmux_event_rows *event = (ranking)->events;			\
+	for (const struct pmux_hist *event = (ranking)->events;			\
 	     (event) < (ranking)->events + (ranking)->event_count; (event)++)		\
 		if (is_listed(ranking, event))
 
@@ -45,27 +45,27 @@ static struct pmux_annotate_options annotate_options(const struct printer *print
 	return (struct pmux_annotate_options){ .disassemble = printer->options->disassemble };
 }
 
-static void add_calls_json(const struct printer *printer, const struct pmux_row *row, json_t *json)
+static void add_calls_json(const struct printer *printer, const struct pmux_hist_entry *row, json_t *json)
 {
 	for (int way = 0; way < PMUX_DIRECTIONS; way++) {
 		struct pmux_table table = {};
 
 		if (!shows(printer, way))
 			continue;
-		pmux_rank_calls_table(printer->ranking, row, way, printer->resolver, &table);
+		pmux_hist_calls_table(printer->ranking, row, way, printer->resolver, &table);
 		json_object_set_new(json, way == PMUX_CALLERS ? "callers" : "callees",
 				    pmux_table_json(&table));
 		pmux_table_free(&table);
 	}
 }
 
-static json_t *event_json(const struct printer *printer, const struct pmux_event_rows *event)
+static json_t *event_json(const struct printer *printer, const struct pmux_hist *event)
 {
-	bool branches = printer->ranking->options.mode == PMUX_RANK_BRANCHES;
+	bool branches = printer->ranking->options.mode == PMUX_HIST_BRANCHES;
 	struct pmux_table table = {};
 	json_t *rows;
 
-	pmux_rank_table(printer->ranking, event, printer->resolver, &table);
+	pmux_hist_table(printer->ranking, event, printer->resolver, &table);
 	rows = pmux_table_json(&table);
 	pmux_table_free(&table);
 	for (size_t i = 0; i < event->row_count && event->rows[i].calls; i++)
@@ -103,7 +103,7 @@ static void print_csv(const struct printer *printer)
 
 		pmux_table_column(&first, "event", NULL);
 		pmux_table_text(&first, event->event->name);
-		pmux_rank_table(printer->ranking, event, printer->resolver, &table);
+		pmux_hist_table(printer->ranking, event, printer->resolver, &table);
 		pmux_table_print_csv_after(&first, &table, header, printer->out);
 		pmux_table_free(&first);
 		pmux_table_free(&table);
@@ -111,8 +111,8 @@ static void print_csv(const struct printer *printer)
 	}
 }
 
-static void print_calls(const struct printer *printer, const struct pmux_event_rows *event,
-			const struct pmux_row *row)
+static void print_calls(const struct printer *printer, const struct pmux_hist *event,
+			const struct pmux_hist_entry *row)
 {
 	const struct pmux_sort *sort = &printer->ranking->options.sort;
 	struct pmux_table title = { .no_header = true };
@@ -132,27 +132,27 @@ static void print_calls(const struct printer *printer, const struct pmux_event_r
 
 		if (!shows(printer, way))
 			continue;
-		pmux_rank_calls_table(printer->ranking, row, way, printer->resolver, &table);
+		pmux_hist_calls_table(printer->ranking, row, way, printer->resolver, &table);
 		pmux_table_print(&table, printer->out);
 		pmux_table_free(&table);
 	}
 }
 
-static void print_heading(const struct printer *printer, const struct pmux_event_rows *event)
+static void print_heading(const struct printer *printer, const struct pmux_hist *event)
 {
-	enum pmux_rank_mode mode = printer->ranking->options.mode;
+	enum pmux_hist_mode mode = printer->ranking->options.mode;
 	char branches[48] = "";
 
-	if (mode == PMUX_RANK_BRANCHES)
+	if (mode == PMUX_HIST_BRANCHES)
 		snprintf(branches, sizeof(branches), "%" PRIu64 " branches in ", event->sums->samples);
 	pmux_print_line(printer->out, PMUX_BOLD, "%s%" PRIu64 " sample%s of %s%s%s", branches,
-			event->reached && mode == PMUX_RANK_CHAINS ? event->reached : event->samples,
+			event->reached && mode == PMUX_HIST_CHAINS ? event->reached : event->samples,
 			event->samples == 1 ? "" : "s", event->event->name,
 			printer->recording->filter.active ? ", after the filters" : "",
-			mode == PMUX_RANK_MEMORY ? " (loads and stores; latencies in cycles)" : "");
+			mode == PMUX_HIST_MEMORY ? " (loads and stores; latencies in cycles)" : "");
 }
 
-static void print_event(const struct printer *printer, const struct pmux_event_rows *event)
+static void print_event(const struct printer *printer, const struct pmux_hist *event)
 {
 	struct pmux_table table = {};
 
@@ -160,7 +160,7 @@ static void print_event(const struct printer *printer, const struct pmux_event_r
 	if (!event->row_count && !event->rows_below_limit)
 		return;
 	fputc('\n', printer->out);
-	pmux_rank_table(printer->ranking, event, printer->resolver, &table);
+	pmux_hist_table(printer->ranking, event, printer->resolver, &table);
 	pmux_table_print(&table, printer->out);
 	pmux_table_free(&table);
 	if (event->rows_left_out)
@@ -196,7 +196,7 @@ static void print_text(const struct printer *printer)
 }
 
 void pmux_report_print(struct pmux_recording *recording, const struct pmux_report_options *options,
-		       const struct pmux_ranking *ranking, FILE *out)
+		       const struct pmux_hists *ranking, FILE *out)
 {
 	struct printer printer = { recording, options, ranking, pmux_resolver_new(recording), out };
 

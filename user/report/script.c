@@ -9,7 +9,7 @@
 #include "spe/packet.h"
 #include "util/message.h"
 
-static const char *incident_name(const struct pmux_incident *incident)
+static const char *incident_name(const struct pmux_non_sample *incident)
 {
 	switch (incident->type) {
 	case PERF_RECORD_EXIT:
@@ -26,7 +26,7 @@ static const char *incident_name(const struct pmux_incident *incident)
 	}
 }
 
-static bool is_loss(const struct pmux_incident *incident)
+static bool is_loss(const struct pmux_non_sample *incident)
 {
 	return incident->type == PERF_RECORD_LOST || incident->type == PERF_RECORD_LOST_SAMPLES;
 }
@@ -36,7 +36,7 @@ static json_t *id_json(s32 id)
 	return id < 0 ? NULL : json_integer(id);
 }
 
-static void add_incident_json(struct pmux_buffer *out, const struct pmux_incident *incident,
+static void add_incident_json(struct pmux_buffer *out, const struct pmux_non_sample *incident,
 			      const char *comm)
 {
 	const struct pmux_perf_origin *origin = &incident->origin;
@@ -65,7 +65,7 @@ static bool shows_any_chains(const struct pmux_script_options *options,
 /* Among call chains it is a comment, or stackcollapse-perf.pl would take it for a sample. */
 static void add_incident_text(struct pmux_buffer *out, const struct pmux_script_options *options,
 			      const struct pmux_recording *recording,
-			      const struct pmux_incident *incident, const char *comm)
+			      const struct pmux_non_sample *incident, const char *comm)
 {
 	if (shows_any_chains(options, &recording->file.events))
 		pmux_buffer_puts(out, "# ");
@@ -79,12 +79,12 @@ static void add_incident_text(struct pmux_buffer *out, const struct pmux_script_
 	pmux_buffer_putc(out, '\n');
 }
 
-void pmux_script_incident(struct pmux_buffer *out, const struct pmux_script_options *options,
-			  const struct pmux_recording *recording,
-			  const struct pmux_incident *incident)
+void pmux_script_non_sample(struct pmux_buffer *out, const struct pmux_script_options *options,
+			    const struct pmux_recording *recording,
+			    const struct pmux_non_sample *incident)
 {
-	const struct pmux_task *task = pmux_tasks_find(&recording->tasks, incident->origin.tid,
-						       incident->origin.time);
+	const struct pmux_task *task = pmux_threads_find(&recording->tasks, incident->origin.tid,
+							 incident->origin.time);
 
 	if (options->format == PMUX_FORMAT_TEXT && (options->fields & PMUX_FIELD_INCIDENTS))
 		add_incident_text(out, options, recording, incident, task ? task->comm : NULL);
@@ -111,10 +111,10 @@ int pmux_script_dump(struct pmux_recording *recording, FILE *out)
 			fprintf(out, ", CPU %d", extent->cpu);
 		fputc('\n', out);
 		pmux_spe_dump(out, bytes.data, bytes.size, pmux_recording_sources(recording, extent->cpu));
-		pmux_store_drop(&recording->file.store, bytes.data, bytes.data + bytes.size);
+		pmux_input_map_drop(&recording->file.store, bytes.data, bytes.data + bytes.size);
 	}
 	/* Any walk finds the damage. */
-	pmux_walk_span(recording, &first, &last);
+	pmux_samples_time_range(recording, &first, &last);
 	fflush(out);
 	pmux_quality_warn(recording);
 	return 0;

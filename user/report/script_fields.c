@@ -55,9 +55,9 @@ static __inlined void text(struct fields to, const char *key, const char *value)
 	pmux_buffer_putc(to.out, ',');
 }
 
-static const char *symbol_at(struct pmux_resolver *resolver, const struct pmux_image *image, u64 pc)
+static const char *symbol_at(struct pmux_resolver *resolver, const struct pmux_map *image, u64 pc)
 {
-	const struct pmux_named *function = pmux_resolve_function(resolver, image, pc);
+	const struct pmux_sym *function = pmux_resolve_function(resolver, image, pc);
 
 	return function->symbol ? function->name : NULL;
 }
@@ -116,7 +116,7 @@ static void add_chain(struct fields to, struct pmux_resolver *resolver,
 		      const struct pmux_sample *sample)
 {
 	size_t count;
-	const struct pmux_frame *frame = pmux_resolve_chain(resolver, sample, &count);
+	const struct pmux_frame *frame = pmux_resolve_callchain(resolver, sample, &count);
 
 	pmux_buffer_puts(to.out, "\"callchain\":[");
 	for (; count--; frame++) {
@@ -139,9 +139,9 @@ static void add_branch(struct fields to, struct pmux_resolver *resolver,
 	address(to, "to", true, branch.to);
 	text(to, "type", pmux_branch_type_name(branch.flags));
 	text(to, "symbol_from",
-	     symbol_at(resolver, pmux_resolve_image(resolver, sample, branch.from), branch.from));
+	     symbol_at(resolver, pmux_resolve_map(resolver, sample, branch.from), branch.from));
 	text(to, "symbol_to",
-	     symbol_at(resolver, pmux_resolve_image(resolver, sample, branch.to), branch.to));
+	     symbol_at(resolver, pmux_resolve_map(resolver, sample, branch.to), branch.to));
 	number(to, "cycles", cycles, cycles);
 	if (begin(to, "mispredict", branch.flags & (PMUX_BRANCH_MISPREDICTED | PMUX_BRANCH_PREDICTED)))
 		pmux_buffer_puts(to.out, branch.flags & PMUX_BRANCH_MISPREDICTED ? "true" : "false");

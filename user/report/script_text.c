@@ -92,7 +92,7 @@ static void add_function(struct pmux_buffer *out, struct pmux_resolver *resolver
 			 const struct pmux_frame *frame, bool with_offset)
 {
 	u64 code = pmux_frame_code(frame);
-	const struct pmux_named *function = pmux_resolve_function(resolver, frame->image, code);
+	const struct pmux_sym *function = pmux_resolve_function(resolver, frame->image, code);
 
 	pmux_buffer_text(out, function->name);
 	if (with_offset && frame->image) {
@@ -133,8 +133,8 @@ static __inlined const u64 *description_of(u32 fields, struct pmux_resolver *res
 {
 	u64 key[] = { pmux_word_of(frame->image->object) | frame->is_return,
 		      frame->address - frame->image->bias };
-	u64 *text = pmux_tally_values(&resolver->places,
-				      pmux_tally_number(&resolver->places, key, ARRAY_SIZE(key)));
+	u64 *text = pmux_hashmap_values(&resolver->places,
+					pmux_hashmap_number(&resolver->places, key, ARRAY_SIZE(key)));
 
 	if (unlikely(!text[1])) {
 		text[0] = resolver->place_texts.length;
@@ -178,7 +178,7 @@ static void add_place(const struct text *to, const struct pmux_frame *frame)
 
 static struct pmux_frame frame_at(const struct text *to, u64 address)
 {
-	const struct pmux_image *image = pmux_resolve_image(to->resolver, to->sample, address);
+	const struct pmux_map *image = pmux_resolve_map(to->resolver, to->sample, address);
 
 	return (struct pmux_frame){ address, image, false };
 }
@@ -287,7 +287,7 @@ static void add_details(const struct text *to)
 static void add_chain(const struct text *to)
 {
 	size_t count, start;
-	const struct pmux_frame *frames = pmux_resolve_chain(to->resolver, to->sample, &count);
+	const struct pmux_frame *frames = pmux_resolve_callchain(to->resolver, to->sample, &count);
 
 	for (size_t i = 0; i < count; i++) {
 		pmux_buffer_puts(to->out, "\n\t");

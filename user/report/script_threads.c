@@ -25,7 +25,7 @@ struct script {
 	FILE *out;
 
 	pthread_mutex_t reading;	/* guards these two */
-	struct pmux_timeline *timeline;
+	struct pmux_ordered *timeline;
 	u64 batches_taken;
 
 	pthread_mutex_t writing;	/* and these */
@@ -41,7 +41,7 @@ struct scribe {
 
 	u64 number;			/* of the batch */
 	size_t count;
-	const struct pmux_incident *incidents[BATCH_MOMENTS];	/* NULL where there is a sample */
+	const struct pmux_non_sample *incidents[BATCH_MOMENTS];	/* NULL where there is a sample */
 	struct pmux_sample samples[BATCH_MOMENTS];
 	size_t words_used;
 	u64 arrays[ARRAY_BYTES / sizeof(u64)];
@@ -75,7 +75,7 @@ static bool take_batch(struct scribe *scribe)
 	scribe->words_used = 0;
 	pthread_mutex_lock(&script->reading);
 	while (scribe->count < BATCH_MOMENTS && scribe->words_used < ARRAY_SIZE(scribe->arrays) / 2) {
-		struct pmux_moment moment = pmux_timeline_next(script->timeline);
+		struct pmux_ordered_record moment = pmux_ordered_next(script->timeline);
 
 		if (moment.sample)
 			keep_sample(scribe, moment.sample);
@@ -117,8 +117,8 @@ static void format_batch(struct scribe *scribe)
 					  scribe->count);
 	for (size_t i = 0; i < scribe->count; i++) {
 		if (scribe->incidents[i])
-			pmux_script_incident(&scribe->lines, script->options, script->recording,
-					     scribe->incidents[i]);
+			pmux_script_non_sample(&scribe->lines, script->options, script->recording,
+					       scribe->incidents[i]);
 		else if (passed[i])
 			format_sample(scribe, &scribe->samples[i]);
 	}
@@ -155,7 +155,7 @@ static void *work(void *argument)
 void pmux_script(struct pmux_recording *recording, const struct pmux_script_options *options,
 		 FILE *out)
 {
-	size_t count = MIN(pmux_walk_threads(recording), MOST_THREADS);
+	size_t count = MIN(pmux_for_each_nr_threads(recording), MOST_THREADS);
 	struct scribe *scribes = pmux_calloc(count, sizeof(*scribes));
 	/* A terminal, or a pager behind a pipe, would have progress among the samples. */
 	bool to_file = !isatty(fileno(out)) && ftello(out) >= 0;
@@ -164,7 +164,7 @@ void pmux_script(struct pmux_recording *recording, const struct pmux_script_opti
 		.options = options,
 		.out = out,
 		.reading = PTHREAD_MUTEX_INITIALIZER,
-		.timeline = pmux_timeline_open(recording, to_file),
+		.timeline = pmux_ordered_open(recording, to_file),
 		.writing = PTHREAD_MUTEX_INITIALIZER,
 		.written = PTHREAD_COND_INITIALIZER,
 	};
@@ -176,7 +176,7 @@ void pmux_script(struct pmux_recording *recording, const struct pmux_script_opti
 		scribes[i].resolver = pmux_resolver_new(recording);
 	}
 	pmux_run_threads(work, scribes, count, sizeof(*scribes));
-	pmux_timeline_close(script.timeline);
+	pmux_ordered_close(script.timeline);
 	for (size_t i = 0; i < count; i++) {
 		pmux_resolver_free(scribes[i].resolver);
 		free(scribes[i].lines.data);

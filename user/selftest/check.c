@@ -16,7 +16,7 @@ struct pmux_batch *pmux_check_batch(struct pmux_check *check)
 bool pmux_check_call(struct pmux_check *check, const struct pmux_session *session, int ret)
 {
 	if (ret) {
-		check->refusal = pmux_diagnose_refusal(-ret, &session->refusal);
+		check->refusal = pmux_explain_error(-ret, &session->refusal);
 		check->failed = true;
 	}
 	return !ret;

@@ -24,7 +24,7 @@ struct pmux_check {
 	json_t *registers;		/* as the batch of the first wrong value left them */
 	bool failed;
 	char *skipped;			/* why */
-	struct pmux_diagnosis refusal;
+	struct pmux_explanation refusal;
 };
 
 /* The batch to add steps to: a new one, if the last has run. */

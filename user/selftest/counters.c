@@ -64,12 +64,12 @@ void pmux_test_pmu_width(struct pmux_check *check)
 {
 	for_all_counters(n, check) {
 		struct pmux_register reg = pmux_register_of(count_register(n));
-		struct pmux_probe probe;
+		struct pmux_reg_probe probe;
 
-		pmux_probe_plan(&probe, pmux_check_batch(check), &reg, UINT64_MAX);
+		pmux_reg_probe_plan(&probe, pmux_check_batch(check), &reg, UINT64_MAX);
 		if (!pmux_check_run(check, 0))
 			return;
-		pmux_probe_judge(&probe, &check->batch);
+		pmux_reg_probe_judge(&probe, &check->batch);
 		pmux_expect_bits(check, probe.writable, GENMASK_ULL(width_of(check, n) - 1, 0),
 				 "%s: bits that hold both 0 and 1", reg.name);
 	}

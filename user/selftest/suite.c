@@ -48,13 +48,13 @@ const struct pmux_selftest *pmux_selftest_at(size_t index)
  */
 static void skip_if_missing(struct pmux_check *check, u32 unit)
 {
-	u32 reason = pmux_cpu_block(check->cpu, unit);
+	u32 reason = pmux_cpu_unavailable_reason(check->cpu, unit);
 
 	if (!reason || reason == ARMPMU_X_REASON_HELD_BY_DRIVER ||
 	    reason == ARMPMU_X_REASON_HELD_BY_RAW || reason == ARMPMU_X_REASON_KPTI ||
 	    (reason == ARMPMU_X_REASON_NO_INTERRUPT && unit == SPE))
 		return;
-	pmux_check_skip(check, "%s", pmux_diagnose_block(unit, reason, (int)check->cpu->cpu).cause);
+	pmux_check_skip(check, "%s", pmux_explain_unit(unit, reason, (int)check->cpu->cpu).cause);
 }
 
 static void pin(struct pmux_check *check)
@@ -82,7 +82,7 @@ static void run_check(struct pmux_check *check, const struct pmux_selftest *test
 		return;
 	ret = pmux_session_open(&check->session);
 	if (ret) {
-		check->refusal = pmux_diagnose_device(-ret);
+		check->refusal = pmux_explain_device(-ret);
 		check->failed = true;
 		return;
 	}

@@ -47,7 +47,7 @@ static int field_of(const struct pmux_spe_packet *packet)
 }
 
 /* False if the record has this field already: two records have run together. */
-static bool place(struct pmux_spe_places *places, const struct pmux_spe_packet *packet)
+static bool place(struct pmux_spe_field_offsets *places, const struct pmux_spe_packet *packet)
 {
 	static const u8 ops[][2] = {
 		[PMUX_SPE_CLASS_OTHER] = { PMUX_OP_OTHER, PMUX_OP_OTHER },
@@ -72,9 +72,9 @@ static bool place(struct pmux_spe_places *places, const struct pmux_spe_packet *
 	return true;
 }
 
-static enum walk_result walk(const struct pmux_spe_decoder *decoder, struct pmux_spe_places *places)
+static enum walk_result walk(const struct pmux_spe_decoder *decoder, struct pmux_spe_field_offsets *places)
 {
-	*places = (struct pmux_spe_places){};
+	*places = (struct pmux_spe_field_offsets){};
 
 	for (size_t at = decoder->at; at < decoder->size; at = decoder->at + places->size) {
 		struct pmux_spe_packet packet = pmux_spe_packet_at(decoder->data, decoder->size, at);
@@ -127,7 +127,7 @@ static bool skip_padding(struct pmux_spe_decoder *decoder)
 }
 
 /* Move to the start of the next whole record. */
-static bool find_record(struct pmux_spe_decoder *decoder, struct pmux_spe_places *places)
+static bool find_record(struct pmux_spe_decoder *decoder, struct pmux_spe_field_offsets *places)
 {
 	bool counted = false;
 
@@ -153,7 +153,7 @@ static bool find_record(struct pmux_spe_decoder *decoder, struct pmux_spe_places
 }
 
 static bool next_by_packets(struct pmux_spe_decoder *decoder, struct pmux_spe_record *record,
-			    struct pmux_spe_places *places)
+			    struct pmux_spe_field_offsets *places)
 {
 	u8 copy[MAX_RECORD_SIZE + sizeof(u64)];
 
@@ -168,7 +168,7 @@ static bool next_by_packets(struct pmux_spe_decoder *decoder, struct pmux_spe_re
 
 bool pmux_spe_next_general(struct pmux_spe_decoder *decoder, struct pmux_spe_record *record)
 {
-	struct pmux_spe_places places;
+	struct pmux_spe_field_offsets places;
 
 	return next_by_packets(decoder, record, &places);
 }
@@ -176,7 +176,7 @@ bool pmux_spe_next_general(struct pmux_spe_decoder *decoder, struct pmux_spe_rec
 static __attribute__((__noinline__)) bool next_and_learn(struct pmux_spe_decoder *decoder,
 							 struct pmux_spe_record *record)
 {
-	struct pmux_spe_places places;
+	struct pmux_spe_field_offsets places;
 	const u8 *bytes;
 
 	if (!next_by_packets(decoder, record, &places))
@@ -190,7 +190,7 @@ static __attribute__((__noinline__)) bool next_and_learn(struct pmux_spe_decoder
 
 bool pmux_spe_next(struct pmux_spe_decoder *decoder, struct pmux_spe_record *record)
 {
-	const struct pmux_spe_places *places = pmux_spe_peek(decoder, &decoder->at);
+	const struct pmux_spe_field_offsets *places = pmux_spe_peek(decoder, &decoder->at);
 	size_t at = decoder->at;
 
 	if (unlikely(!places))

@@ -9,7 +9,7 @@
 /* What must be readable at a record for it to be matched and extracted. */
 #define PMUX_SPE_MATCH_BYTES (PMUX_SPE_LAYOUT_BYTES + sizeof(u64))
 
-static inline u64 pmux_spe_payload(const u8 *bytes, const struct pmux_spe_places *places,
+static inline u64 pmux_spe_payload(const u8 *bytes, const struct pmux_spe_field_offsets *places,
 				   enum pmux_spe_field field)
 {
 	u64 value;
@@ -19,14 +19,14 @@ static inline u64 pmux_spe_payload(const u8 *bytes, const struct pmux_spe_places
 }
 
 /* Bit 55 selects the half of the address space, whatever the size of addresses. */
-static inline u64 pmux_spe_address(const u8 *bytes, const struct pmux_spe_places *places,
+static inline u64 pmux_spe_address(const u8 *bytes, const struct pmux_spe_field_offsets *places,
 				   enum pmux_spe_field field)
 {
 	return (u64)((s64)(pmux_spe_payload(bytes, places, field) << 8) >> 8);
 }
 
 /* Reads up to 7 bytes past the record. */
-static __inlined void pmux_spe_extract(const u8 *bytes, const struct pmux_spe_places *places,
+static __inlined void pmux_spe_extract(const u8 *bytes, const struct pmux_spe_field_offsets *places,
 				       struct pmux_spe_record *record)
 {
 	record->pc = pmux_spe_address(bytes, places, PMUX_SPE_PC);
@@ -52,8 +52,8 @@ static __inlined void pmux_spe_extract(const u8 *bytes, const struct pmux_spe_pl
  * Move *@at over any padding, and give the places of the record there. NULL if
  * it takes pmux_spe_next(): its layout is new, or the buffer is nearly at its end.
  */
-static __inlined const struct pmux_spe_places *pmux_spe_peek(const struct pmux_spe_decoder *decoder,
-							     size_t *at)
+static __inlined const struct pmux_spe_field_offsets *pmux_spe_peek(const struct pmux_spe_decoder *decoder,
+								    size_t *at)
 {
 	const u8 *data = decoder->data;
 

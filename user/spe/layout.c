@@ -68,7 +68,7 @@ static void add(struct pmux_spe_layouts *layouts, const struct pmux_spe_layout *
 }
 
 void pmux_spe_layouts_learn(struct pmux_spe_layouts *layouts, const u8 *record,
-			    const struct pmux_spe_places *places)
+			    const struct pmux_spe_field_offsets *places)
 {
 	struct pmux_spe_layout layout;
 	struct pmux_spe_packet packet;

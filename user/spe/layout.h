@@ -44,7 +44,7 @@ typedef u64 pmux_spe_vector __attribute__((__vector_size__(16)));
 #define PMUX_SPE_LAYOUT_VECTORS (PMUX_SPE_LAYOUT_BYTES / sizeof(pmux_spe_vector))
 
 /* Where a record's payloads are. An absent field has no bits. */
-struct pmux_spe_places {
+struct pmux_spe_field_offsets {
 	u64 bits[PMUX_SPE_FIELDS];
 	u16 offset[PMUX_SPE_FIELDS];
 	u16 size;
@@ -55,7 +55,7 @@ struct pmux_spe_places {
 struct pmux_spe_layout {
 	pmux_spe_vector fixed[PMUX_SPE_LAYOUT_VECTORS];		/* 0xff outside payloads */
 	pmux_spe_vector expected[PMUX_SPE_LAYOUT_VECTORS];
-	struct pmux_spe_places places;
+	struct pmux_spe_field_offsets places;
 };
 
 struct pmux_spe_probe {
@@ -72,10 +72,10 @@ struct pmux_spe_layouts {
 void pmux_spe_layouts_clear(struct pmux_spe_layouts *layouts);
 /* Keep the layout of @record, a whole one that matches none, if it is short enough. */
 void pmux_spe_layouts_learn(struct pmux_spe_layouts *layouts, const u8 *record,
-			    const struct pmux_spe_places *places);
+			    const struct pmux_spe_field_offsets *places);
 
 /* PMUX_SPE_LAYOUT_BYTES must be readable at @record. */
-static inline const struct pmux_spe_places *
+static inline const struct pmux_spe_field_offsets *
 pmux_spe_layouts_match(const struct pmux_spe_layouts *layouts, const u8 *record)
 {
 	const struct pmux_spe_probe *probe = layouts->probes;

@@ -21,7 +21,7 @@ static bool has_column(const struct pmux_metric_columns *columns, const char *na
 }
 
 /* perf's name for the column, such as "insn per cycle" or "branch-misses of all branches". */
-static void add_figure(struct pmux_metric_columns *columns, const struct pmux_count_row *row,
+static void add_figure(struct pmux_metric_columns *columns, const struct pmux_stat_row *row,
 		       const char *unit)
 {
 	const char *title = strncmp(unit, PERCENT, strlen(PERCENT)) ? unit : unit + strlen(PERCENT);
@@ -38,7 +38,7 @@ static void add_figure(struct pmux_metric_columns *columns, const struct pmux_co
 /* Counts of 1 bring out every figure that a run can have. As in perf, rates are left out. */
 static void add_figures(struct pmux_metric_columns *columns)
 {
-	const struct pmux_count_plan *plan = columns->plan;
+	const struct pmux_stat_plan *plan = columns->plan;
 	struct pmux_value *ones = pmux_calloc(plan->nr_counters, sizeof(*ones));
 
 	for (size_t i = 0; i < plan->nr_counters; i++)
@@ -49,8 +49,8 @@ static void add_figures(struct pmux_metric_columns *columns)
 			.enabled = 1,
 		};
 	pmux_array_for_each(row, plan->rows, plan->nr_typed_rows) {
-		struct pmux_figure figures[PMUX_MAX_FIGURES];
-		size_t count = pmux_row_figures(plan, row, ones, ANY_ELAPSED, figures);
+		struct pmux_ratio figures[PMUX_MAX_RATIOS];
+		size_t count = pmux_row_ratios(plan, row, ones, ANY_ELAPSED, figures);
 
 		for (size_t i = 0; i < count; i++)
 			if (!strstr(figures[i].unit, "/sec"))
@@ -59,7 +59,7 @@ static void add_figures(struct pmux_metric_columns *columns)
 	free(ones);
 }
 
-struct pmux_metric_columns pmux_metric_columns(const struct pmux_count_plan *plan)
+struct pmux_metric_columns pmux_metric_columns(const struct pmux_stat_plan *plan)
 {
 	struct pmux_metric_columns columns = { .plan = plan };
 
@@ -84,14 +84,14 @@ struct pmux_metric_value pmux_metric_column_value(const struct pmux_metric_colum
 						  size_t index, const struct pmux_scope *scope)
 {
 	const struct pmux_metric_column *column = &columns->list[index];
-	struct pmux_figure figures[PMUX_MAX_FIGURES];
+	struct pmux_ratio figures[PMUX_MAX_RATIOS];
 	const struct pmux_value *value;
 	size_t count;
 
 	if (column->metric)
 		return pmux_metric_value(column->metric, scope->values);
 	value = &scope->values[column->row->counter];
-	count = pmux_row_figures(columns->plan, column->row, scope->values, ANY_ELAPSED, figures);
+	count = pmux_row_ratios(columns->plan, column->row, scope->values, ANY_ELAPSED, figures);
 	for (size_t i = 0; i < count; i++)
 		if (!strcmp(figures[i].unit, column->unit))
 			return (struct pmux_metric_value){

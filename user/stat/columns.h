@@ -9,17 +9,17 @@ struct pmux_metric_column {
 	char *name;				/* no two columns have the same */
 	const char *unit;
 	const struct pmux_metric *metric;	/* or NULL, for a figure of @row */
-	const struct pmux_count_row *row;
+	const struct pmux_stat_row *row;
 };
 
 struct pmux_metric_columns {
-	const struct pmux_count_plan *plan;
+	const struct pmux_stat_plan *plan;
 	struct pmux_metric_column *list;
 	size_t count;
 };
 
 /* They depend on the plan alone, so every interval, CPU and thread has the same. */
-struct pmux_metric_columns pmux_metric_columns(const struct pmux_count_plan *plan);
+struct pmux_metric_columns pmux_metric_columns(const struct pmux_stat_plan *plan);
 void pmux_metric_columns_free(struct pmux_metric_columns *columns);
 struct pmux_metric_value pmux_metric_column_value(const struct pmux_metric_columns *columns,
 						  size_t index, const struct pmux_scope *scope);

@@ -9,7 +9,7 @@
 
 #define NONE SIZE_MAX
 
-static struct pmux_counter counter_for(const struct pmux_count_plan *plan,
+static struct pmux_counter counter_for(const struct pmux_stat_plan *plan,
 				       const struct pmux_event *event)
 {
 	struct pmux_counter counter = { .event = *event, .support = PMUX_SUPPORTED };
@@ -20,8 +20,8 @@ static struct pmux_counter counter_for(const struct pmux_count_plan *plan,
 		return counter;
 	pmux_event_adapt(&counter.event, plan->kinds->kinds->pmceid);
 	counter.support = PMUX_UNSUPPORTED;
-	pmux_for_each_kind(kind, plan->kinds) {
-		enum pmux_support support = pmux_kind_support(kind, &counter.event);
+	pmux_for_each_core_type(kind, plan->kinds) {
+		enum pmux_support support = pmux_core_type_support(kind, &counter.event);
 
 		if (support == PMUX_UNSUPPORTED)
 			pmux_for_each_cpu(cpu, &kind->cpus)
@@ -32,7 +32,7 @@ static struct pmux_counter counter_for(const struct pmux_count_plan *plan,
 	return counter;
 }
 
-static size_t add_counter(struct pmux_count_plan *plan, const struct pmux_counter *counter,
+static size_t add_counter(struct pmux_stat_plan *plan, const struct pmux_counter *counter,
 			  unsigned int group)
 {
 	struct pmux_counter *added = pmux_array_push(plan->counters, plan->nr_counters);
@@ -49,7 +49,7 @@ static bool same_count(const struct pmux_counter *a, const struct pmux_counter *
 	       a->support == b->support;
 }
 
-static size_t find_in_group(const struct pmux_count_plan *plan, const struct pmux_counter *wanted,
+static size_t find_in_group(const struct pmux_stat_plan *plan, const struct pmux_counter *wanted,
 			    unsigned int group)
 {
 	if (!pmux_counter_on_pmu(wanted))
@@ -61,11 +61,11 @@ static size_t find_in_group(const struct pmux_count_plan *plan, const struct pmu
 	return NONE;
 }
 
-static unsigned int general_counters(const struct pmux_count_plan *plan)
+static unsigned int general_counters(const struct pmux_stat_plan *plan)
 {
 	unsigned int fewest = UINT_MAX;
 
-	pmux_for_each_kind(kind, plan->kinds)
+	pmux_for_each_core_type(kind, plan->kinds)
 		if (kind->nr_counters)
 			fewest = MIN(fewest, kind->nr_counters);
 	return fewest;
@@ -85,12 +85,12 @@ static void demand_add(struct demand *demand, const struct pmux_counter *counter
 }
 
 /* One count of cycles goes on the cycle counter. */
-static bool demand_fits(const struct pmux_count_plan *plan, const struct demand *demand)
+static bool demand_fits(const struct pmux_stat_plan *plan, const struct demand *demand)
 {
 	return demand->events - demand->cycles <= general_counters(plan);
 }
 
-int pmux_plan_group(struct pmux_count_plan *plan, const struct pmux_event *events, size_t count,
+int pmux_plan_group(struct pmux_stat_plan *plan, const struct pmux_event *events, size_t count,
 		    size_t *counters)
 {
 	struct demand demand = {};
@@ -111,7 +111,7 @@ int pmux_plan_group(struct pmux_count_plan *plan, const struct pmux_event *event
 }
 
 /* How many counters @group must gain to hold all of @wanted; NONE if they would not fit. */
-static size_t growth(const struct pmux_count_plan *plan, unsigned int group,
+static size_t growth(const struct pmux_stat_plan *plan, unsigned int group,
 		     const struct pmux_counter *wanted, size_t count)
 {
 	struct demand demand = {};
@@ -128,7 +128,7 @@ static size_t growth(const struct pmux_count_plan *plan, unsigned int group,
 }
 
 /* The fewer the groups, the more of the time each is counted. 0 if not even a new one fits. */
-static unsigned int best_group(const struct pmux_count_plan *plan,
+static unsigned int best_group(const struct pmux_stat_plan *plan,
 			       const struct pmux_counter *wanted, size_t count)
 {
 	unsigned int best = 0;
@@ -145,7 +145,7 @@ static unsigned int best_group(const struct pmux_count_plan *plan,
 	return best;
 }
 
-void pmux_plan_together(struct pmux_count_plan *plan, const char *name,
+void pmux_plan_together(struct pmux_stat_plan *plan, const char *name,
 			const struct pmux_event *events, size_t count, size_t *counters)
 {
 	struct pmux_counter *wanted = pmux_calloc(count, sizeof(*wanted));
@@ -166,7 +166,7 @@ void pmux_plan_together(struct pmux_count_plan *plan, const char *name,
 	free(wanted);
 }
 
-size_t pmux_plan_single(struct pmux_count_plan *plan, const struct pmux_event *event)
+size_t pmux_plan_single(struct pmux_stat_plan *plan, const struct pmux_event *event)
 {
 	struct pmux_counter wanted = counter_for(plan, event);
 
@@ -176,8 +176,8 @@ size_t pmux_plan_single(struct pmux_count_plan *plan, const struct pmux_event *e
 	return add_counter(plan, &wanted, 0);
 }
 
-void pmux_plan_row(struct pmux_count_plan *plan, char *name, size_t counter)
+void pmux_plan_row(struct pmux_stat_plan *plan, char *name, size_t counter)
 {
-	*pmux_array_push(plan->rows, plan->nr_rows) = (struct pmux_count_row){ name, counter };
+	*pmux_array_push(plan->rows, plan->nr_rows) = (struct pmux_stat_row){ name, counter };
 	plan->counters[counter].shown = true;
 }

@@ -11,16 +11,16 @@
 #define NAMES_ANNOUNCED 4
 
 struct counting {
-	struct pmux_count_job *job;
+	struct pmux_stat_job *job;
 	struct pmux_run run;
-	struct pmux_meter meter;
-	struct pmux_reading last;
+	struct pmux_stat_session meter;
+	struct pmux_stat_counts last;
 	struct pmux_result *totals;	/* of each run */
 	size_t nr_runs;
 	int status;
 };
 
-static char *describe_counts(const struct pmux_count_plan *plan)
+static char *describe_counts(const struct pmux_stat_plan *plan)
 {
 	struct pmux_buffer text = {};
 	size_t count = plan->nr_rows ?: plan->nr_metrics;
@@ -40,9 +40,9 @@ static char *describe_counts(const struct pmux_count_plan *plan)
 	return text.data;
 }
 
-static char *describe_schedule(const struct pmux_count_job *job)
+static char *describe_schedule(const struct pmux_stat_job *job)
 {
-	const struct pmux_schedule *schedule = &job->schedule;
+	const struct pmux_intervals *schedule = &job->schedule;
 	const struct pmux_target *target = job->setup.target;
 	char *text = NULL;
 	size_t size;
@@ -68,9 +68,9 @@ static char *describe_schedule(const struct pmux_count_job *job)
 	return text;
 }
 
-static void announce(const struct pmux_count_job *job)
+static void announce(const struct pmux_stat_job *job)
 {
-	const struct pmux_count_plan *plan = job->setup.plan;
+	const struct pmux_stat_plan *plan = job->setup.plan;
 	char *doing = describe_counts(plan), *how_long = describe_schedule(job);
 	u32 levels = 0;
 
@@ -82,7 +82,7 @@ static void announce(const struct pmux_count_job *job)
 }
 
 /* Only once counting can start, so that a refusal leaves the old file alone. */
-static int open_output(struct pmux_count_printer *printer)
+static int open_output(struct pmux_stat_printer *printer)
 {
 	if (!printer->path)
 		return 0;
@@ -93,7 +93,7 @@ static int open_output(struct pmux_count_printer *printer)
 }
 
 /* main() checks standard output, and a broken standard error can carry no message. */
-static int close_output(struct pmux_count_printer *printer)
+static int close_output(struct pmux_stat_printer *printer)
 {
 	FILE *out = printer->out;
 
@@ -104,7 +104,7 @@ static int close_output(struct pmux_count_printer *printer)
 	return 0;
 }
 
-static int begin_first_run(struct pmux_count_job *job)
+static int begin_first_run(struct pmux_stat_job *job)
 {
 	int ret = open_output(&job->printer) ?: open_output(&job->csv);
 
@@ -113,11 +113,11 @@ static int begin_first_run(struct pmux_count_job *job)
 	return ret;
 }
 
-static void print_result(struct pmux_count_job *job, const struct pmux_result *result)
+static void print_result(struct pmux_stat_job *job, const struct pmux_result *result)
 {
-	pmux_count_print(&job->printer, result);
+	pmux_stat_print(&job->printer, result);
 	if (job->csv.out)
-		pmux_count_print(&job->csv, result);
+		pmux_stat_print(&job->csv, result);
 }
 
 /* False if the run ended first. */
@@ -128,9 +128,9 @@ static bool lasts_until(struct counting *counting, u64 deadline)
 
 static int end_round(struct counting *counting, u64 origin)
 {
-	struct pmux_count_job *job = counting->job;
-	struct pmux_reading reading;
-	int ret = pmux_meter_read(&counting->meter, &reading);
+	struct pmux_stat_job *job = counting->job;
+	struct pmux_stat_counts reading;
+	int ret = pmux_stat_session_read(&counting->meter, &reading);
 
 	if (!ret && job->printer.timed) {
 		u64 time = pmux_now() - origin;
@@ -141,7 +141,7 @@ static int end_round(struct counting *counting, u64 origin)
 		print_result(job, &round);
 		pmux_result_free(&round);
 	}
-	pmux_reading_free(&counting->last);
+	pmux_stat_counts_free(&counting->last);
 	counting->last = reading;
 	return ret;
 }
@@ -154,14 +154,14 @@ static u64 after(u64 time, u64 length)
 /* Without a gap the counters never stop, and each round starts at the last one's reading. */
 static int count_rounds(struct counting *counting)
 {
-	const struct pmux_schedule *schedule = &counting->job->schedule;
+	const struct pmux_intervals *schedule = &counting->job->schedule;
 	u64 origin = pmux_now(), finish = after(origin, schedule->duration), start = origin;
 
 	for (u64 round = 1;; round++) {
 		u64 end = MIN(after(start, schedule->round), finish);
 		bool last = !lasts_until(counting, end) || end == finish ||
 			    round == schedule->nr_rounds;
-		int ret = pmux_meter_switch(&counting->meter, !last && !schedule->gap) ?:
+		int ret = pmux_stat_session_switch(&counting->meter, !last && !schedule->gap) ?:
 			  end_round(counting, origin);
 
 		if (ret || last || ferror(counting->job->printer.out))
@@ -172,14 +172,14 @@ static int count_rounds(struct counting *counting)
 			continue;
 		if (!lasts_until(counting, after(pmux_now(), schedule->gap)))
 			return 0;
-		ret = pmux_meter_switch(&counting->meter, true);
+		ret = pmux_stat_session_switch(&counting->meter, true);
 		if (ret)
 			return ret;
 		start = pmux_now();
 	}
 }
 
-static void warn_of_threads(const struct pmux_reading *reading)
+static void warn_of_threads(const struct pmux_stat_counts *reading)
 {
 	if (reading->missed_threads)
 		pmux_warn("the counts leave out %" PRIu64 " threads: past %d, or out of memory",
@@ -191,9 +191,9 @@ static void warn_of_threads(const struct pmux_reading *reading)
 
 static int count_released(struct counting *counting)
 {
-	const struct pmux_count_setup *setup = &counting->job->setup;
+	const struct pmux_stat_setup *setup = &counting->job->setup;
 	int ret = (counting->nr_runs ? 0 : begin_first_run(counting->job)) ?:
-		  pmux_meter_switch(&counting->meter, !setup->delay) ?:
+		  pmux_stat_session_switch(&counting->meter, !setup->delay) ?:
 		  pmux_run_release(&counting->run);
 
 	if (ret)
@@ -201,13 +201,13 @@ static int count_released(struct counting *counting)
 	if (setup->delay && !lasts_until(counting, after(pmux_now(), setup->delay)))
 		ret = end_round(counting, pmux_now());
 	else
-		ret = pmux_meter_switch(&counting->meter, true) ?: count_rounds(counting);
+		ret = pmux_stat_session_switch(&counting->meter, true) ?: count_rounds(counting);
 	/* A run that was cut short would spoil the mean of the whole ones. */
 	if (ret || (counting->run.signal && counting->nr_runs))
 		return ret;
 	warn_of_threads(&counting->last);
 	*pmux_array_push(counting->totals, counting->nr_runs) =
-		pmux_result_between(setup->plan, &(struct pmux_reading){}, &counting->last,
+		pmux_result_between(setup->plan, &(struct pmux_stat_counts){}, &counting->last,
 				    setup->by);
 	return 0;
 }
@@ -222,15 +222,15 @@ static void warn_of_signal(const struct pmux_run *run, const struct pmux_target 
 
 static int count_once(struct counting *counting)
 {
-	const struct pmux_count_setup *setup = &counting->job->setup;
+	const struct pmux_stat_setup *setup = &counting->job->setup;
 	int ret = pmux_run_prepare(&counting->run, setup->target);
 	int status;
 
 	if (!ret) {
-		ret = pmux_meter_open(&counting->meter, setup, &counting->run) ?:
+		ret = pmux_stat_session_open(&counting->meter, setup, &counting->run) ?:
 		      count_released(counting);
-		pmux_reading_free(&counting->last);
-		pmux_meter_close(&counting->meter);
+		pmux_stat_counts_free(&counting->last);
+		pmux_stat_session_close(&counting->meter);
 	}
 	status = pmux_run_finish(&counting->run);
 	warn_of_signal(&counting->run, setup->target);
@@ -240,7 +240,7 @@ static int count_once(struct counting *counting)
 
 static void print_totals(struct counting *counting)
 {
-	struct pmux_count_job *job = counting->job;
+	struct pmux_stat_job *job = counting->job;
 	struct pmux_result mean = {}, *result = counting->totals;
 
 	if (job->schedule.repeats > 1) {
@@ -249,11 +249,11 @@ static void print_totals(struct counting *counting)
 	}
 	if (!job->printer.timed)
 		print_result(job, result);
-	pmux_count_print_caveats(job->setup.plan, result);
+	pmux_stat_print_caveats(job->setup.plan, result);
 	pmux_result_free(&mean);
 }
 
-int pmux_count_run(struct pmux_count_job *job)
+int pmux_stat_run(struct pmux_stat_job *job)
 {
 	struct counting counting = {
 		.job = job,

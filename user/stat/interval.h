@@ -7,22 +7,22 @@
 #include "stat/session.h"
 
 /* Times are in nanoseconds. 0 means none, or no limit. */
-struct pmux_schedule {
+struct pmux_intervals {
 	u64 duration;
 	u64 round, gap;
 	u64 nr_rounds;
 	u64 repeats;
 };
 
-struct pmux_count_job {
-	struct pmux_count_setup setup;
-	struct pmux_schedule schedule;
-	struct pmux_count_printer printer;
-	struct pmux_count_printer csv;	/* if it has a path: a timeline, beside @printer's output */
+struct pmux_stat_job {
+	struct pmux_stat_setup setup;
+	struct pmux_intervals schedule;
+	struct pmux_stat_printer printer;
+	struct pmux_stat_printer csv;	/* if it has a path: a timeline, beside @printer's output */
 	bool quiet;
 };
 
 /* Count, print, and return the exit status. */
-int pmux_count_run(struct pmux_count_job *job);
+int pmux_stat_run(struct pmux_stat_job *job);
 
 #endif

@@ -43,7 +43,7 @@ static const struct ratio {
 
 /* A row's count, among the others of its scope. */
 struct subject {
-	const struct pmux_count_plan *plan;
+	const struct pmux_stat_plan *plan;
 	const struct pmux_value *values;
 	const struct pmux_event *event;
 	const char *name;
@@ -87,7 +87,7 @@ static double rate(const struct subject *subject)
 	return (double)subject->value->count / (double)time;
 }
 
-static struct pmux_figure rate_figure(const struct subject *subject)
+static struct pmux_ratio rate_figure(const struct subject *subject)
 {
 	static const char * const units[] = { "/sec", "K/sec", "M/sec", "G/sec" };
 	double value = rate(subject) * NSEC_PER_SEC;
@@ -95,7 +95,7 @@ static struct pmux_figure rate_figure(const struct subject *subject)
 
 	for (; value >= 1000 && unit + 1 < ARRAY_SIZE(units); unit++)
 		value /= 1000;
-	return (struct pmux_figure){ value, units[unit], PMUX_PLAIN };
+	return (struct pmux_ratio){ value, units[unit], PMUX_PLAIN };
 }
 
 static enum pmux_colour ratio_colour(const struct ratio *ratio, double percent)
@@ -107,16 +107,16 @@ static enum pmux_colour ratio_colour(const struct ratio *ratio, double percent)
 	return percent > ratio->steps[0] ? PMUX_YELLOW : PMUX_PLAIN;
 }
 
-static struct pmux_figure pmu_figure(const struct subject *subject)
+static struct pmux_ratio pmu_figure(const struct subject *subject)
 {
 	bool generic = !strncasecmp(subject->name, "cache-misses", strlen("cache-misses"));
 	double count = (double)subject->value->count;
 	u32 code = subject->event->code;
 
 	if (code == PMUX_CPU_CYCLES)
-		return (struct pmux_figure){ rate(subject), "GHz", PMUX_PLAIN };
+		return (struct pmux_ratio){ rate(subject), "GHz", PMUX_PLAIN };
 	if (code == INST_RETIRED && partner(subject, PMUX_CPU_CYCLES) > 0)
-		return (struct pmux_figure){ count / partner(subject, PMUX_CPU_CYCLES),
+		return (struct pmux_ratio){ count / partner(subject, PMUX_CPU_CYCLES),
 					     "insn per cycle", PMUX_PLAIN };
 	for (const struct ratio *ratio = ratios; ratio < ratios + ARRAY_SIZE(ratios); ratio++) {
 		double percent;
@@ -125,7 +125,7 @@ static struct pmux_figure pmu_figure(const struct subject *subject)
 			continue;
 		percent = 100 * count / partner(subject, ratio->whole);
 		if (isfinite(percent))
-			return (struct pmux_figure){
+			return (struct pmux_ratio){
 				.value = percent,
 				.unit = generic ? "% of all cache refs" : ratio->unit,
 				.colour = ratio_colour(ratio, percent),
@@ -134,9 +134,9 @@ static struct pmux_figure pmu_figure(const struct subject *subject)
 	return rate_figure(subject);
 }
 
-size_t pmux_row_figures(const struct pmux_count_plan *plan, const struct pmux_count_row *row,
-			const struct pmux_value *values, u64 elapsed,
-			struct pmux_figure figures[PMUX_MAX_FIGURES])
+size_t pmux_row_ratios(const struct pmux_stat_plan *plan, const struct pmux_stat_row *row,
+		       const struct pmux_value *values, u64 elapsed,
+		       struct pmux_ratio figures[PMUX_MAX_RATIOS])
 {
 	const struct pmux_event *event = &plan->counters[row->counter].event;
 	struct subject subject = { plan, values, event, row->name, &values[row->counter] };
@@ -146,7 +146,7 @@ size_t pmux_row_figures(const struct pmux_count_plan *plan, const struct pmux_co
 	if (subject.value->status > PMUX_SCALED || pmux_event_is_duration(event))
 		return 0;
 	if (pmux_event_is_clock(event))
-		figures[0] = (struct pmux_figure){ count / (double)elapsed, "CPUs utilized", 0 };
+		figures[0] = (struct pmux_ratio){ count / (double)elapsed, "CPUs utilized", 0 };
 	else if (event->kind == PMUX_EVENT_PMU)
 		figures[0] = pmu_figure(&subject);
 	else
@@ -156,7 +156,7 @@ size_t pmux_row_figures(const struct pmux_count_plan *plan, const struct pmux_co
 	if (event->kind != PMUX_EVENT_PMU || event->code != INST_RETIRED)
 		return 1;
 	stalls = fmax(partner(&subject, STALL_FRONTEND), partner(&subject, STALL_BACKEND));
-	figures[1] = (struct pmux_figure){ stalls / count, "stalled cycles per insn", PMUX_PLAIN };
+	figures[1] = (struct pmux_ratio){ stalls / count, "stalled cycles per insn", PMUX_PLAIN };
 	return isfinite(figures[1].value) ? 2 : 1;
 }
 
@@ -178,7 +178,7 @@ struct pmux_metric_value pmux_metric_value(const struct pmux_metric *metric,
 	return result;
 }
 
-struct pmux_metric_value pmux_scope_trust(const struct pmux_count_plan *plan,
+struct pmux_metric_value pmux_scope_trust(const struct pmux_stat_plan *plan,
 					  const struct pmux_scope *scope)
 {
 	struct pmux_metric_value trust = { .value = NAN, .share = NAN };
@@ -194,7 +194,7 @@ struct pmux_metric_value pmux_scope_trust(const struct pmux_count_plan *plan,
 	return trust;
 }
 
-bool pmux_scope_has(const struct pmux_count_plan *plan, const struct pmux_scope *scope,
+bool pmux_scope_has(const struct pmux_stat_plan *plan, const struct pmux_scope *scope,
 		    size_t counter)
 {
 	const struct pmux_event *event = &plan->counters[counter].event;
@@ -210,7 +210,7 @@ static bool is_scheduler_event(const struct pmux_event *event)
 		event->code == PERF_COUNT_SW_CPU_MIGRATIONS);
 }
 
-static const char *fixed_caveat(const struct pmux_count_plan *plan,
+static const char *fixed_caveat(const struct pmux_stat_plan *plan,
 				const struct pmux_counter *counter, const struct pmux_value *total)
 {
 	if (total->status == PMUX_DISTURBED && counter->event.kind == PMUX_EVENT_SOFTWARE)
@@ -232,7 +232,7 @@ static const char *fixed_caveat(const struct pmux_count_plan *plan,
 	return NULL;
 }
 
-char *pmux_count_caveat(const struct pmux_count_plan *plan, size_t counter,
+char *pmux_count_caveat(const struct pmux_stat_plan *plan, size_t counter,
 			const struct pmux_value *total)
 {
 	const struct pmux_cpus *lacking = &plan->counters[counter].lacking;

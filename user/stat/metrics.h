@@ -6,18 +6,18 @@
 #include "output/terminal.h"
 #include "stat/result.h"
 
-#define PMUX_MAX_FIGURES 2
+#define PMUX_MAX_RATIOS 2
 
-struct pmux_figure {
+struct pmux_ratio {
 	double value;
 	const char *unit;
 	enum pmux_colour colour;
 };
 
 /* Fill in the figures that go beside a row, and return how many there are. */
-size_t pmux_row_figures(const struct pmux_count_plan *plan, const struct pmux_count_row *row,
-			const struct pmux_value *values, u64 elapsed,
-			struct pmux_figure figures[PMUX_MAX_FIGURES]);
+size_t pmux_row_ratios(const struct pmux_stat_plan *plan, const struct pmux_stat_row *row,
+		       const struct pmux_value *values, u64 elapsed,
+		       struct pmux_ratio figures[PMUX_MAX_RATIOS]);
 
 struct pmux_metric_value {
 	double value;		/* NaN if there is none */
@@ -28,16 +28,16 @@ struct pmux_metric_value {
 struct pmux_metric_value pmux_metric_value(const struct pmux_metric *metric,
 					   const struct pmux_value *values);
 /* The worst status and the least share among the counts that exist. It has no value. */
-struct pmux_metric_value pmux_scope_trust(const struct pmux_count_plan *plan,
+struct pmux_metric_value pmux_scope_trust(const struct pmux_stat_plan *plan,
 					  const struct pmux_scope *scope);
 /* A thread has no software count of its own but the times. */
-bool pmux_scope_has(const struct pmux_count_plan *plan, const struct pmux_scope *scope,
+bool pmux_scope_has(const struct pmux_stat_plan *plan, const struct pmux_scope *scope,
 		    size_t counter);
 
 /* Whether it counts nanoseconds on a CPU. */
 bool pmux_event_is_clock(const struct pmux_event *event);
 /* A new sentence on why a total may mislead, or NULL. */
-char *pmux_count_caveat(const struct pmux_count_plan *plan, size_t counter,
+char *pmux_count_caveat(const struct pmux_stat_plan *plan, size_t counter,
 			const struct pmux_value *total);
 
 #endif

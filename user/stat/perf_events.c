@@ -14,7 +14,7 @@
 
 #define ANYWHERE SIZE_MAX
 
-struct pmux_software_file {
+struct pmux_stat_perf_events_file {
 	int fd;			/* -1 if its CPU was offline */
 	size_t counter;
 	size_t row;		/* its CPU's, or ANYWHERE */
@@ -39,7 +39,7 @@ static int open_event(struct perf_event_attr *attr, pid_t tid, int cpu)
 	return fd;
 }
 
-static int open_row(struct pmux_software *software, pid_t tid, size_t row)
+static int open_row(struct pmux_stat_perf_events *software, pid_t tid, size_t row)
 {
 	for (size_t i = 0; i < software->plan->nr_counters; i++) {
 		const struct pmux_event *event = &software->plan->counters[i].event;
@@ -64,13 +64,13 @@ static int open_row(struct pmux_software *software, pid_t tid, size_t row)
 		if (fd < 0 && fd != -ENODEV)
 			return fd;
 		*pmux_array_push(software->files, software->nr_files) =
-			(struct pmux_software_file){ MAX(fd, -1), i, row };
+			(struct pmux_stat_perf_events_file){ MAX(fd, -1), i, row };
 	}
 	return 0;
 }
 
 /* @tid is -1 for every task. */
-static int open_thread(struct pmux_software *software, pid_t tid)
+static int open_thread(struct pmux_stat_perf_events *software, pid_t tid)
 {
 	int ret = 0;
 
@@ -82,7 +82,7 @@ static int open_thread(struct pmux_software *software, pid_t tid)
 }
 
 /* The lists are taken first: a task made later inherits its maker's event, and needs none. */
-static int open_processes(struct pmux_software *software)
+static int open_processes(struct pmux_stat_perf_events *software)
 {
 	struct pmux_pids family = {};
 	int ret = pmux_processes_of_target(software->target, &family, NULL, NULL);
@@ -98,7 +98,7 @@ static int open_processes(struct pmux_software *software)
 	return ret;
 }
 
-void pmux_software_open(struct pmux_software *software, pid_t child)
+void pmux_stat_perf_events_open(struct pmux_stat_perf_events *software, pid_t child)
 {
 	const struct pmux_target *target = software->target;
 	int ret;
@@ -109,11 +109,11 @@ void pmux_software_open(struct pmux_software *software, pid_t child)
 		ret = open_processes(software);
 	if (!ret)
 		return;
-	pmux_diagnosis_warn(pmux_diagnose_perf_event(-ret), "software events are not counted");
-	pmux_software_close(software);
+	pmux_explanation_warn(pmux_explain_perf_event(-ret), "software events are not counted");
+	pmux_stat_perf_events_close(software);
 }
 
-void pmux_software_switch(struct pmux_software *software, bool on)
+void pmux_stat_perf_events_switch(struct pmux_stat_perf_events *software, bool on)
 {
 	for (size_t i = 0; !software->from_exec && i < software->nr_files; i++)
 		if (software->files[i].fd >= 0)
@@ -123,7 +123,7 @@ void pmux_software_switch(struct pmux_software *software, bool on)
 }
 
 /* A CPU-wide event dies when its CPU goes offline, and a CPU that comes later has none. */
-static bool missed_time(const struct pmux_software *software, const struct pmux_software_file *file,
+static bool missed_time(const struct pmux_stat_perf_events *software, const struct pmux_stat_perf_events_file *file,
 			u64 running, u64 expected)
 {
 	struct pmux_cpus online = {};
@@ -135,10 +135,10 @@ static bool missed_time(const struct pmux_software *software, const struct pmux_
 	return software->target->everything && running < expected - expected / 64;
 }
 
-void pmux_software_read(const struct pmux_software *software, struct pmux_reading *reading)
+void pmux_stat_perf_events_read(const struct pmux_stat_perf_events *software, struct pmux_stat_counts *reading)
 {
 	for (size_t i = 0; i < software->nr_files; i++) {
-		const struct pmux_software_file *file = &software->files[i];
+		const struct pmux_stat_perf_events_file *file = &software->files[i];
 		struct armpmu_x_count *count = &reading->anywhere[file->counter];
 		struct {
 			u64 count, running;
@@ -157,7 +157,7 @@ void pmux_software_read(const struct pmux_software *software, struct pmux_readin
 	}
 }
 
-void pmux_software_close(struct pmux_software *software)
+void pmux_stat_perf_events_close(struct pmux_stat_perf_events *software)
 {
 	for (size_t i = 0; i < software->nr_files; i++)
 		if (software->files[i].fd >= 0)

@@ -6,24 +6,24 @@
 #include "stat/result.h"
 #include "workload/target.h"
 
-struct pmux_software {
+struct pmux_stat_perf_events {
 	/* The caller's to set. */
-	const struct pmux_count_plan *plan;
+	const struct pmux_stat_plan *plan;
 	const struct pmux_target *target;
 	const u32 *cpus;
 	size_t nr_cpus;
 	bool per_cpu;
 	bool from_exec;		/* the command's exec does the first start */
 
-	struct pmux_software_file *files;
+	struct pmux_stat_perf_events_file *files;
 	size_t nr_files;
 };
 
 /* @child is the command, or 0. If the kernel refuses, this warns, and they are "not counted". */
-void pmux_software_open(struct pmux_software *software, pid_t child);
-void pmux_software_switch(struct pmux_software *software, bool on);
+void pmux_stat_perf_events_open(struct pmux_stat_perf_events *software, pid_t child);
+void pmux_stat_perf_events_switch(struct pmux_stat_perf_events *software, bool on);
 /* Add the counts to a reading that has its time. */
-void pmux_software_read(const struct pmux_software *software, struct pmux_reading *reading);
-void pmux_software_close(struct pmux_software *software);
+void pmux_stat_perf_events_read(const struct pmux_stat_perf_events *software, struct pmux_stat_counts *reading);
+void pmux_stat_perf_events_close(struct pmux_stat_perf_events *software);
 
 #endif

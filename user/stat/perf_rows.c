@@ -5,7 +5,7 @@
 #include "util/alloc.h"
 
 struct builder {
-	const struct pmux_count_plan *plan;
+	const struct pmux_stat_plan *plan;
 	const struct pmux_result *result;
 	struct pmux_perf_rows rows;
 };
@@ -22,12 +22,12 @@ static struct pmux_perf_row *add_row(struct builder *builder, const struct pmux_
 }
 
 static void add_event(struct builder *builder, const struct pmux_scope *scope,
-		      const struct pmux_count_row *shown)
+		      const struct pmux_stat_row *shown)
 {
 	const struct pmux_value *value = &scope->values[shown->counter];
-	struct pmux_figure figures[PMUX_MAX_FIGURES];
-	size_t count = pmux_row_figures(builder->plan, shown, scope->values,
-					builder->result->elapsed, figures);
+	struct pmux_ratio figures[PMUX_MAX_RATIOS];
+	size_t count = pmux_row_ratios(builder->plan, shown, scope->values,
+				       builder->result->elapsed, figures);
 	struct pmux_perf_row *row = add_row(builder, scope, count ? figures->value : NAN,
 					    count ? figures->unit : "", value->status);
 
@@ -40,9 +40,9 @@ static void add_event(struct builder *builder, const struct pmux_scope *scope,
 
 /* A count that cannot be divided among the parts has one row, in the place of the first part's. */
 static void add_count(struct builder *builder, const struct pmux_scope *scope,
-		      const struct pmux_count_row *shown)
+		      const struct pmux_stat_row *shown)
 {
-	const struct pmux_count_plan *plan = builder->plan;
+	const struct pmux_stat_plan *plan = builder->plan;
 	bool first = scope == builder->result->scopes;
 
 	if (!pmux_scope_has(plan, scope, shown->counter)) {
@@ -64,7 +64,7 @@ static void add_metric(struct builder *builder, const struct pmux_scope *scope,
 /* Item @index is one of the plan's rows or, after those, one of its metrics. */
 static void add_item(struct builder *builder, const struct pmux_scope *scope, size_t index)
 {
-	const struct pmux_count_plan *plan = builder->plan;
+	const struct pmux_stat_plan *plan = builder->plan;
 
 	if (index < plan->nr_rows)
 		add_count(builder, scope, &plan->rows[index]);
@@ -73,7 +73,7 @@ static void add_item(struct builder *builder, const struct pmux_scope *scope, si
 }
 
 /* perf goes core by core with --per-core, and otherwise event by event. */
-struct pmux_perf_rows pmux_perf_rows(const struct pmux_count_plan *plan,
+struct pmux_perf_rows pmux_perf_rows(const struct pmux_stat_plan *plan,
 				     const struct pmux_result *result)
 {
 	size_t nr_items = plan->nr_rows + plan->nr_metrics, nr_parts = pmux_result_nr_parts(result);

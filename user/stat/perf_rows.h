@@ -23,7 +23,7 @@ struct pmux_perf_rows {
 };
 
 /* No count is in two rows, so the rows of an event add up to its total. */
-struct pmux_perf_rows pmux_perf_rows(const struct pmux_count_plan *plan,
+struct pmux_perf_rows pmux_perf_rows(const struct pmux_stat_plan *plan,
 				     const struct pmux_result *result);
 
 #endif

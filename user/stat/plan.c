@@ -18,7 +18,7 @@ static const char * const views[][2] = {
 	{ "{L1-dcache-prefetches,L1-dcache-prefetch-misses}" },
 };
 
-static int parse_typed(struct pmux_count_plan *plan, const struct pmux_count_request *request)
+static int parse_typed(struct pmux_stat_plan *plan, const struct pmux_stat_request *request)
 {
 	bool chosen = request->nr_events || request->nr_metrics || request->topdown_levels;
 	const struct pmux_core *core = pmux_plan_core(plan);
@@ -32,12 +32,12 @@ static int parse_typed(struct pmux_count_plan *plan, const struct pmux_count_req
 	return ret;
 }
 
-static int check_typed(struct pmux_count_plan *plan, const struct pmux_count_request *request)
+static int check_typed(struct pmux_stat_plan *plan, const struct pmux_stat_request *request)
 {
 	for (size_t i = 0; i < plan->typed.count; i++) {
 		struct pmux_event *event = &plan->typed.events[i];
 
-		pmux_request_levels(request, event);
+		pmux_stat_request_levels(request, event);
 		if (event->period || event->freq)
 			return pmux_fail(EINVAL, "'%s' asks for samples: use 'pmux record', %s",
 					 event->name, "or drop the period to count it");
@@ -50,7 +50,7 @@ static int check_typed(struct pmux_count_plan *plan, const struct pmux_count_req
 	return 0;
 }
 
-static int plan_typed_groups(struct pmux_count_plan *plan, size_t *counters)
+static int plan_typed_groups(struct pmux_stat_plan *plan, size_t *counters)
 {
 	const struct pmux_event_list *typed = &plan->typed;
 	int ret = 0;
@@ -67,7 +67,7 @@ static int plan_typed_groups(struct pmux_count_plan *plan, size_t *counters)
 	return ret;
 }
 
-static void add_typed_rows(struct pmux_count_plan *plan, const size_t *counters)
+static void add_typed_rows(struct pmux_stat_plan *plan, const size_t *counters)
 {
 	for (size_t i = 0; i < plan->typed.count; i++) {
 		const struct pmux_event *event = &plan->typed.events[i];
@@ -78,7 +78,7 @@ static void add_typed_rows(struct pmux_count_plan *plan, const size_t *counters)
 	}
 }
 
-static bool has_row(const struct pmux_count_plan *plan, const char *name)
+static bool has_row(const struct pmux_stat_plan *plan, const char *name)
 {
 	for (size_t i = 0; i < plan->nr_rows; i++)
 		if (!strcasecmp(plan->rows[i].name, name))
@@ -86,11 +86,11 @@ static bool has_row(const struct pmux_count_plan *plan, const char *name)
 	return false;
 }
 
-static void add_set_rows(struct pmux_count_plan *plan, const struct pmux_count_request *request,
+static void add_set_rows(struct pmux_stat_plan *plan, const struct pmux_stat_request *request,
 			 struct pmux_event_list *sets)
 {
 	pmux_array_for_each(event, sets->events, sets->count) {
-		pmux_request_levels(request, event);
+		pmux_stat_request_levels(request, event);
 		if (!has_row(plan, event->name))
 			pmux_plan_row(plan, pmux_strdup(event->name),
 				      pmux_plan_single(plan, event));
@@ -98,7 +98,7 @@ static void add_set_rows(struct pmux_count_plan *plan, const struct pmux_count_r
 }
 
 /* Show what each metric was made from, so that it can be checked. */
-static void add_metric_rows(struct pmux_count_plan *plan)
+static void add_metric_rows(struct pmux_stat_plan *plan)
 {
 	for (size_t i = 0; i < plan->nr_metrics; i++) {
 		const struct pmux_metric *metric = &plan->metrics[i];
@@ -117,7 +117,7 @@ static void add_metric_rows(struct pmux_count_plan *plan)
 	}
 }
 
-static int check_size(const struct pmux_count_plan *plan)
+static int check_size(const struct pmux_stat_plan *plan)
 {
 	size_t on_pmu = 0;
 
@@ -133,7 +133,7 @@ static int check_size(const struct pmux_count_plan *plan)
 }
 
 /* Groups are placed first, then formulas, so that lone events can share their counters. */
-static int place_all(struct pmux_count_plan *plan, const struct pmux_count_request *request)
+static int place_all(struct pmux_stat_plan *plan, const struct pmux_stat_request *request)
 {
 	size_t *counters = pmux_calloc(plan->typed.count, sizeof(*counters));
 	int ret = plan_typed_groups(plan, counters) ?: pmux_plan_topdown(plan, request);
@@ -152,15 +152,15 @@ static int place_all(struct pmux_count_plan *plan, const struct pmux_count_reque
 	return ret;
 }
 
-int pmux_count_plan(const struct pmux_count_request *request, const struct pmux_kinds *kinds,
-		    struct pmux_count_plan *plan)
+int pmux_stat_plan(const struct pmux_stat_request *request, const struct pmux_core_types *kinds,
+		   struct pmux_stat_plan *plan)
 {
-	*plan = (struct pmux_count_plan){ .kinds = kinds };
+	*plan = (struct pmux_stat_plan){ .kinds = kinds };
 	return parse_typed(plan, request) ?: check_typed(plan, request) ?:
 	       place_all(plan, request) ?: check_size(plan);
 }
 
-void pmux_count_plan_free(struct pmux_count_plan *plan)
+void pmux_stat_plan_free(struct pmux_stat_plan *plan)
 {
 	for (size_t i = 0; i < plan->nr_rows; i++)
 		free(plan->rows[i].name);

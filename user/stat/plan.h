@@ -8,7 +8,7 @@
 
 #define PMUX_CPU_CYCLES 0x11
 
-struct pmux_count_request {
+struct pmux_stat_request {
 	const char **events;		/* each -e */
 	const char **metrics;		/* each -m */
 	size_t nr_events, nr_metrics;
@@ -26,7 +26,7 @@ struct pmux_counter {
 };
 
 /* A count to show. */
-struct pmux_count_row {
+struct pmux_stat_row {
 	char *name;
 	size_t counter;
 };
@@ -39,10 +39,10 @@ struct pmux_metric {
 	unsigned int level;		/* in the top-down tree, from 1; 0 outside it */
 };
 
-struct pmux_count_plan {
-	const struct pmux_kinds *kinds;
+struct pmux_stat_plan {
+	const struct pmux_core_types *kinds;
 	struct pmux_counter *counters;
-	struct pmux_count_row *rows;
+	struct pmux_stat_row *rows;
 	struct pmux_metric *metrics;	/* the tree's first: each node, then its children */
 	size_t nr_counters, nr_rows, nr_metrics;
 	size_t nr_typed_rows;		/* the first rows: those of -e and -d, or the default ones */
@@ -52,11 +52,11 @@ struct pmux_count_plan {
 };
 
 /* Free the plan whether or not this succeeds. */
-int pmux_count_plan(const struct pmux_count_request *request, const struct pmux_kinds *kinds,
-		    struct pmux_count_plan *plan);
-void pmux_count_plan_free(struct pmux_count_plan *plan);
+int pmux_stat_plan(const struct pmux_stat_request *request, const struct pmux_core_types *kinds,
+		   struct pmux_stat_plan *plan);
+void pmux_stat_plan_free(struct pmux_stat_plan *plan);
 
-static inline const struct pmux_core *pmux_plan_core(const struct pmux_count_plan *plan)
+static inline const struct pmux_core *pmux_plan_core(const struct pmux_stat_plan *plan)
 {
 	return plan->kinds->kinds->core;
 }

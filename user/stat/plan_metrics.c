@@ -11,16 +11,16 @@
 #include "util/message.h"
 
 struct planner {
-	struct pmux_count_plan *plan;
-	struct pmux_count_request request;
+	struct pmux_stat_plan *plan;
+	struct pmux_stat_request request;
 	const char *levels;		/* ":u", ":k" or "" */
 	struct pmux_event_list *sets;
 };
 
 /* Counts of unlike cores are added, which is right only for a formula that they share. */
-static int check_shared(const struct pmux_count_plan *plan, const struct pmux_metric_info *info)
+static int check_shared(const struct pmux_stat_plan *plan, const struct pmux_metric_info *info)
 {
-	pmux_for_each_kind(kind, plan->kinds) {
+	pmux_for_each_core_type(kind, plan->kinds) {
 		const struct pmux_metric_info *theirs = pmux_core_metric(kind->core, info->name);
 		char *cpus;
 
@@ -44,7 +44,7 @@ static int place_events(struct planner *planner, struct pmux_metric *metric)
 
 	for (size_t i = 0; !ret && i < count; i++) {
 		ret = pmux_event_resolve(metric->formula.events[i], core, &events[i]);
-		pmux_request_levels(&planner->request, &events[i]);
+		pmux_stat_request_levels(&planner->request, &events[i]);
 	}
 	metric->counters = pmux_calloc(count, sizeof(*metric->counters));
 	if (!ret)
@@ -53,7 +53,7 @@ static int place_events(struct planner *planner, struct pmux_metric *metric)
 	return ret;
 }
 
-static bool is_planned(const struct pmux_count_plan *plan, const char *name)
+static bool is_planned(const struct pmux_stat_plan *plan, const char *name)
 {
 	for (size_t i = 0; i < plan->nr_metrics; i++)
 		if (!strcasecmp(plan->metrics[i].name, name))
@@ -64,7 +64,7 @@ static bool is_planned(const struct pmux_count_plan *plan, const char *name)
 /* 1 if it was there already. */
 static int add_metric(struct planner *planner, const char *name, unsigned int level)
 {
-	struct pmux_count_plan *plan = planner->plan;
+	struct pmux_stat_plan *plan = planner->plan;
 	char *shown = pmux_format("%s%s", name, planner->levels);
 	struct pmux_metric *metric;
 
@@ -148,7 +148,7 @@ static int add_typed(struct planner planner, char *typed)
 	return add_named(&planner, typed);
 }
 
-int pmux_plan_metrics(struct pmux_count_plan *plan, const struct pmux_count_request *request,
+int pmux_plan_metrics(struct pmux_stat_plan *plan, const struct pmux_stat_request *request,
 		      const char *names, struct pmux_event_list *sets)
 {
 	struct planner planner = { plan, *request, "", sets };
@@ -180,7 +180,7 @@ static int add_tree(struct planner *planner, const char *list, unsigned int leve
 	return 0;
 }
 
-int pmux_plan_topdown(struct pmux_count_plan *plan, const struct pmux_count_request *request)
+int pmux_plan_topdown(struct pmux_stat_plan *plan, const struct pmux_stat_request *request)
 {
 	struct planner planner = { plan, *request, "", NULL };
 

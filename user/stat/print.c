@@ -6,15 +6,15 @@
 #include "util/alloc.h"
 #include "util/message.h"
 
-void pmux_count_print(struct pmux_count_printer *printer, const struct pmux_result *result)
+void pmux_stat_print(struct pmux_stat_printer *printer, const struct pmux_result *result)
 {
-	static void (*const forms[])(const struct pmux_count_printer *,
+	static void (*const forms[])(const struct pmux_stat_printer *,
 				     const struct pmux_result *) = {
-		[PMUX_COUNT_TEXT] = pmux_count_print_text,
-		[PMUX_COUNT_FIELDS] = pmux_count_print_fields,
-		[PMUX_COUNT_TIMELINE] = pmux_count_print_timeline,
-		[PMUX_COUNT_JSON] = pmux_count_print_json,
-		[PMUX_COUNT_PERF_JSON] = pmux_count_print_perf_json,
+		[PMUX_COUNT_TEXT] = pmux_stat_print_text,
+		[PMUX_COUNT_FIELDS] = pmux_stat_print_csv,
+		[PMUX_COUNT_TIMELINE] = pmux_stat_print_timeline,
+		[PMUX_COUNT_JSON] = pmux_stat_print_json,
+		[PMUX_COUNT_PERF_JSON] = pmux_stat_print_perf_json,
 	};
 
 	forms[printer->form](printer, result);
@@ -23,7 +23,7 @@ void pmux_count_print(struct pmux_count_printer *printer, const struct pmux_resu
 }
 
 /* One message for all the rows from @first on that share its caveat. */
-static void print_caveat(const struct pmux_count_plan *plan, char **caveats, size_t first)
+static void print_caveat(const struct pmux_stat_plan *plan, char **caveats, size_t first)
 {
 	struct pmux_buffer names = {};
 
@@ -40,7 +40,7 @@ static void print_caveat(const struct pmux_count_plan *plan, char **caveats, siz
 	free(names.data);
 }
 
-void pmux_count_print_caveats(const struct pmux_count_plan *plan, const struct pmux_result *result)
+void pmux_stat_print_caveats(const struct pmux_stat_plan *plan, const struct pmux_result *result)
 {
 	const struct pmux_value *totals = pmux_result_total(result)->values;
 	char **caveats = pmux_calloc(plan->nr_rows, sizeof(*caveats));

@@ -6,7 +6,7 @@
 #include "output/table.h"
 #include "stat/columns.h"
 
-enum pmux_count_form {
+enum pmux_stat_form {
 	PMUX_COUNT_TEXT,
 	PMUX_COUNT_FIELDS,	/* -x: a line an event, in perf's order of fields */
 	PMUX_COUNT_TIMELINE,	/* -t: a line a round */
@@ -14,10 +14,10 @@ enum pmux_count_form {
 	PMUX_COUNT_PERF_JSON,	/* -j: a line an event, with perf's keys */
 };
 
-struct pmux_count_printer {
-	const struct pmux_count_plan *plan;
+struct pmux_stat_printer {
+	const struct pmux_stat_plan *plan;
 	const struct pmux_metric_columns *columns;	/* all that --metric-only prints, or NULL */
-	enum pmux_count_form form;
+	enum pmux_stat_form form;
 	const char *separator;	/* of fields and of the timeline */
 	bool timed;		/* results come one after another, each with its time */
 	bool started;
@@ -26,28 +26,28 @@ struct pmux_count_printer {
 };
 
 /* Print and flush. */
-void pmux_count_print(struct pmux_count_printer *printer, const struct pmux_result *result);
+void pmux_stat_print(struct pmux_stat_printer *printer, const struct pmux_result *result);
 /* Say on standard error why any total may mislead. */
-void pmux_count_print_caveats(const struct pmux_count_plan *plan, const struct pmux_result *result);
+void pmux_stat_print_caveats(const struct pmux_stat_plan *plan, const struct pmux_result *result);
 
 /* The forms, and what they share. */
-void pmux_count_print_text(const struct pmux_count_printer *printer,
-			   const struct pmux_result *result);
-void pmux_count_print_fields(const struct pmux_count_printer *printer,
-			     const struct pmux_result *result);
-void pmux_count_print_timeline(const struct pmux_count_printer *printer,
+void pmux_stat_print_text(const struct pmux_stat_printer *printer,
+			  const struct pmux_result *result);
+void pmux_stat_print_csv(const struct pmux_stat_printer *printer,
+			 const struct pmux_result *result);
+void pmux_stat_print_timeline(const struct pmux_stat_printer *printer,
+			      const struct pmux_result *result);
+void pmux_stat_print_json(const struct pmux_stat_printer *printer,
+			  const struct pmux_result *result);
+void pmux_stat_print_perf_json(const struct pmux_stat_printer *printer,
 			       const struct pmux_result *result);
-void pmux_count_print_json(const struct pmux_count_printer *printer,
-			   const struct pmux_result *result);
-void pmux_count_print_perf_json(const struct pmux_count_printer *printer,
-				const struct pmux_result *result);
 /* Drops the reference. */
-void pmux_count_print_json_line(json_t *root, FILE *out);
-void pmux_topdown_print(const struct pmux_count_plan *plan, const struct pmux_scope *scope,
+void pmux_stat_print_json_line(json_t *root, FILE *out);
+void pmux_topdown_print(const struct pmux_stat_plan *plan, const struct pmux_scope *scope,
 			FILE *out);
 
 /* The node reached by taking the largest share at each level, or NULL. */
-const struct pmux_metric *pmux_topdown_worst(const struct pmux_count_plan *plan,
+const struct pmux_metric *pmux_topdown_worst(const struct pmux_stat_plan *plan,
 					     const struct pmux_value *values);
 /* The unit that perf prints beside a count: "msec", "ns" or "". */
 const char *pmux_count_unit(const struct pmux_event *event);

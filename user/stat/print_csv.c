@@ -9,7 +9,7 @@
 #include "util/alloc.h"
 
 struct line {
-	const struct pmux_count_printer *printer;
+	const struct pmux_stat_printer *printer;
 	const struct pmux_result *result;
 	const struct pmux_scope *scope;
 	struct pmux_buffer text;
@@ -151,8 +151,8 @@ static void print_columns(struct line *line)
 	}
 }
 
-void pmux_count_print_fields(const struct pmux_count_printer *printer,
-			     const struct pmux_result *result)
+void pmux_stat_print_csv(const struct pmux_stat_printer *printer,
+			 const struct pmux_result *result)
 {
 	struct line line = { .printer = printer, .result = result };
 
@@ -165,7 +165,7 @@ void pmux_count_print_fields(const struct pmux_count_printer *printer,
 
 static void print_timeline_header(struct line *line)
 {
-	const struct pmux_count_plan *plan = line->printer->plan;
+	const struct pmux_stat_plan *plan = line->printer->plan;
 
 	add_text(line, "time");
 	add_text(line, "duration");
@@ -182,7 +182,7 @@ static void print_timeline_header(struct line *line)
 
 static void print_round(struct line *line)
 {
-	const struct pmux_count_plan *plan = line->printer->plan;
+	const struct pmux_stat_plan *plan = line->printer->plan;
 	const struct pmux_value *values = line->scope->values;
 	struct pmux_metric_value trust = pmux_scope_trust(plan, line->scope);
 	const struct pmux_result *result = line->result;
@@ -202,8 +202,8 @@ static void print_round(struct line *line)
 	end_line(line);
 }
 
-void pmux_count_print_timeline(const struct pmux_count_printer *printer,
-			       const struct pmux_result *result)
+void pmux_stat_print_timeline(const struct pmux_stat_printer *printer,
+			      const struct pmux_result *result)
 {
 	struct line line = { .printer = printer, .result = result };
 

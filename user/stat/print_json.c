@@ -11,11 +11,11 @@ static json_t *real_if(bool present, double value)
 	return present && isfinite(value) ? json_real(value) : NULL;
 }
 
-static json_t *figures_json(const struct pmux_count_plan *plan, const struct pmux_count_row *row,
+static json_t *figures_json(const struct pmux_stat_plan *plan, const struct pmux_stat_row *row,
 			    const struct pmux_scope *scope, u64 elapsed)
 {
-	struct pmux_figure figures[PMUX_MAX_FIGURES];
-	size_t count = pmux_row_figures(plan, row, scope->values, elapsed, figures);
+	struct pmux_ratio figures[PMUX_MAX_RATIOS];
+	size_t count = pmux_row_ratios(plan, row, scope->values, elapsed, figures);
 	json_t *array = count ? json_array() : NULL;
 
 	for (size_t i = 0; i < count; i++)
@@ -24,8 +24,8 @@ static json_t *figures_json(const struct pmux_count_plan *plan, const struct pmu
 	return array;
 }
 
-static json_t *event_json(const struct pmux_count_plan *plan, const struct pmux_result *result,
-			  const struct pmux_scope *scope, const struct pmux_count_row *row)
+static json_t *event_json(const struct pmux_stat_plan *plan, const struct pmux_result *result,
+			  const struct pmux_scope *scope, const struct pmux_stat_row *row)
 {
 	const struct pmux_event *event = &plan->counters[row->counter].event;
 	const struct pmux_value *value = &scope->values[row->counter];
@@ -62,7 +62,7 @@ static json_t *metric_json(const char *name, const char *unit, const struct pmux
 			 "topdown_level", metric && metric->level ? json_integer(metric->level) : NULL);
 }
 
-static json_t *metrics_json(const struct pmux_count_printer *printer, const struct pmux_scope *scope)
+static json_t *metrics_json(const struct pmux_stat_printer *printer, const struct pmux_scope *scope)
 {
 	const struct pmux_metric_columns *columns = printer->columns;
 	json_t *array = json_array();
@@ -95,11 +95,11 @@ static json_t *verdict_json(const struct pmux_metric *worst)
 	return json_pack("{s:o, s:o}", "largest", pmux_json_text(worst->name), "next", next);
 }
 
-static json_t *scope_json(const struct pmux_count_printer *printer, const struct pmux_result *result,
+static json_t *scope_json(const struct pmux_stat_printer *printer, const struct pmux_result *result,
 			  const struct pmux_scope *scope)
 {
 	const struct armpmu_x_thread *thread = &scope->thread;
-	const struct pmux_count_plan *plan = printer->plan;
+	const struct pmux_stat_plan *plan = printer->plan;
 	char *comm = pmux_strndup(thread->comm, sizeof(thread->comm));
 	char *core = scope->nr_cpus ? pmux_scope_label(scope) : NULL;
 	json_t *events = json_array(), *object;
@@ -123,7 +123,7 @@ static json_t *scope_json(const struct pmux_count_printer *printer, const struct
 }
 
 /* "cpus", "cores" or "threads". */
-static void add_parts(json_t *root, const struct pmux_count_printer *printer,
+static void add_parts(json_t *root, const struct pmux_stat_printer *printer,
 		      const struct pmux_result *result)
 {
 	char *key = pmux_format("%ss", pmux_breakdown_name(result->by));
@@ -135,15 +135,15 @@ static void add_parts(json_t *root, const struct pmux_count_printer *printer,
 	free(key);
 }
 
-void pmux_count_print_json_line(json_t *root, FILE *out)
+void pmux_stat_print_json_line(json_t *root, FILE *out)
 {
 	json_dumpf(root, out, JSON_REAL_PRECISION(12));
 	fputc('\n', out);
 	json_decref(root);
 }
 
-void pmux_count_print_json(const struct pmux_count_printer *printer,
-			   const struct pmux_result *result)
+void pmux_stat_print_json(const struct pmux_stat_printer *printer,
+			  const struct pmux_result *result)
 {
 	json_t *root = scope_json(printer, result, pmux_result_total(result));
 
@@ -155,7 +155,7 @@ void pmux_count_print_json(const struct pmux_count_printer *printer,
 	json_object_set_new(root, "elapsed_spread_percent",
 			    real_if(result->runs > 1, result->elapsed_spread));
 	if (printer->timed)
-		pmux_count_print_json_line(root, printer->out);
+		pmux_stat_print_json_line(root, printer->out);
 	else
 		pmux_json_print(root, printer->out);
 }

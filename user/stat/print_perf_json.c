@@ -7,7 +7,7 @@
 #include "stat/print.h"
 #include "util/alloc.h"
 
-static json_t *start_object(const struct pmux_count_printer *printer,
+static json_t *start_object(const struct pmux_stat_printer *printer,
 			    const struct pmux_result *result, const struct pmux_scope *scope)
 {
 	json_t *object = json_object();
@@ -31,7 +31,7 @@ static json_t *start_object(const struct pmux_count_printer *printer,
 static void end_object(json_t *object, enum pmux_count_status status, FILE *out)
 {
 	json_object_set_new(object, "status", json_string(pmux_count_status_name(status)));
-	pmux_count_print_json_line(object, out);
+	pmux_stat_print_json_line(object, out);
 }
 
 static json_t *real_text(double value)
@@ -59,7 +59,7 @@ static void add_count(json_t *object, const struct pmux_perf_row *row, bool is_m
 		"pcnt-running", pmux_value_share(row->value)));
 }
 
-static void print_rows(const struct pmux_count_printer *printer, const struct pmux_result *result)
+static void print_rows(const struct pmux_stat_printer *printer, const struct pmux_result *result)
 {
 	struct pmux_perf_rows rows = pmux_perf_rows(printer->plan, result);
 
@@ -76,7 +76,7 @@ static void print_rows(const struct pmux_count_printer *printer, const struct pm
 	free(rows.list);
 }
 
-static void print_columns(const struct pmux_count_printer *printer, const struct pmux_result *result)
+static void print_columns(const struct pmux_stat_printer *printer, const struct pmux_result *result)
 {
 	const struct pmux_metric_columns *columns = printer->columns;
 
@@ -90,8 +90,8 @@ static void print_columns(const struct pmux_count_printer *printer, const struct
 	}
 }
 
-void pmux_count_print_perf_json(const struct pmux_count_printer *printer,
-				const struct pmux_result *result)
+void pmux_stat_print_perf_json(const struct pmux_stat_printer *printer,
+			       const struct pmux_result *result)
 {
 	if (printer->columns)
 		print_columns(printer, result);

@@ -8,7 +8,7 @@
 #include "util/alloc.h"
 
 struct page {
-	const struct pmux_count_printer *printer;
+	const struct pmux_stat_printer *printer;
 	const struct pmux_result *result;
 	const struct pmux_scope *scope;
 	struct pmux_table table;
@@ -71,21 +71,21 @@ void pmux_metric_cell(struct pmux_table *table, const struct pmux_metric_value *
 		pmux_table_real(table, value->value, decimals);
 }
 
-static void figure_cells(struct pmux_table *table, const struct pmux_figure *figure)
+static void figure_cells(struct pmux_table *table, const struct pmux_ratio *figure)
 {
 	pmux_table_real(table, figure ? figure->value : NAN, 3);
 	pmux_table_colour(table, figure ? figure->colour : PMUX_PLAIN);
 	pmux_table_text(table, figure ? figure->unit : NULL);
 }
 
-static void add_count(struct page *page, const struct pmux_count_row *row)
+static void add_count(struct page *page, const struct pmux_stat_row *row)
 {
-	const struct pmux_count_plan *plan = page->printer->plan;
+	const struct pmux_stat_plan *plan = page->printer->plan;
 	const struct pmux_value *value = &page->scope->values[row->counter];
 	const struct pmux_event *event = &plan->counters[row->counter].event;
-	struct pmux_figure figures[PMUX_MAX_FIGURES];
-	size_t count = pmux_row_figures(plan, row, page->scope->values, page->result->elapsed,
-					figures);
+	struct pmux_ratio figures[PMUX_MAX_RATIOS];
+	size_t count = pmux_row_ratios(plan, row, page->scope->values, page->result->elapsed,
+				       figures);
 	struct pmux_table *table = &page->table;
 
 	start_row(page);
@@ -116,7 +116,7 @@ static void add_count(struct page *page, const struct pmux_count_row *row)
 
 static void print_counts(struct page *page)
 {
-	const struct pmux_count_plan *plan = page->printer->plan;
+	const struct pmux_stat_plan *plan = page->printer->plan;
 
 	start_table(page, 7);
 	for (size_t i = 0; i < page->result->nr_scopes; i++) {
@@ -146,7 +146,7 @@ static void add_metric(struct page *page, const struct pmux_metric *metric)
 
 static void print_metrics(struct page *page)
 {
-	const struct pmux_count_plan *plan = page->printer->plan;
+	const struct pmux_stat_plan *plan = page->printer->plan;
 
 	start_table(page, 4);
 	for (size_t i = 0; i < page->result->nr_scopes; i++) {
@@ -158,7 +158,7 @@ static void print_metrics(struct page *page)
 	end_table(page);
 }
 
-static void print_trees(const struct pmux_count_printer *printer, const struct pmux_result *result)
+static void print_trees(const struct pmux_stat_printer *printer, const struct pmux_result *result)
 {
 	if (!printer->plan->nr_metrics || !printer->plan->metrics->level)
 		return;
@@ -214,8 +214,8 @@ static void print_columns(struct page *page)
 	end_table(page);
 }
 
-void pmux_count_print_text(const struct pmux_count_printer *printer,
-			   const struct pmux_result *result)
+void pmux_stat_print_text(const struct pmux_stat_printer *printer,
+			  const struct pmux_result *result)
 {
 	struct page page = { .printer = printer, .result = result };
 

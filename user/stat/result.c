@@ -63,8 +63,8 @@ static struct pmux_value sum_value(const struct sum *sum)
 }
 
 struct span {
-	const struct pmux_count_plan *plan;
-	const struct pmux_reading *before, *after;
+	const struct pmux_stat_plan *plan;
+	const struct pmux_stat_counts *before, *after;
 };
 
 static void add_cpu(struct sum *sum, const struct span *span, size_t row, size_t counter)
@@ -145,9 +145,9 @@ static void add_to_cores(struct pmux_result *result, const struct span *span, si
 	added->topology = *topology;
 }
 
-struct pmux_result pmux_result_between(const struct pmux_count_plan *plan,
-				       const struct pmux_reading *before,
-				       const struct pmux_reading *after, enum pmux_breakdown by)
+struct pmux_result pmux_result_between(const struct pmux_stat_plan *plan,
+				       const struct pmux_stat_counts *before,
+				       const struct pmux_stat_counts *after, enum pmux_breakdown by)
 {
 	struct pmux_result result = { .by = by, .elapsed = after->time - before->time };
 	struct span span = { plan, before, after };
@@ -224,7 +224,7 @@ static struct pmux_value mean_value(const struct pmux_result *runs, size_t count
 	return mean;
 }
 
-struct pmux_result pmux_result_mean(const struct pmux_count_plan *plan,
+struct pmux_result pmux_result_mean(const struct pmux_stat_plan *plan,
 				    const struct pmux_result *runs, size_t count)
 {
 	struct pmux_result mean = { .by = runs->by, .runs = count };
@@ -252,13 +252,13 @@ void pmux_result_free(struct pmux_result *result)
 	free(result->scopes);
 }
 
-void pmux_reading_free(struct pmux_reading *reading)
+void pmux_stat_counts_free(struct pmux_stat_counts *reading)
 {
 	free(reading->cpu_counts);
 	free(reading->thread_counts);
 	free(reading->anywhere);
 	free(reading->threads);
-	*reading = (struct pmux_reading){};
+	*reading = (struct pmux_stat_counts){};
 }
 
 const char *pmux_count_status_name(enum pmux_count_status status)

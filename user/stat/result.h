@@ -8,7 +8,7 @@
 #include "stat/topology.h"
 
 /* Totals since the start of a run. Each part, a CPU or a thread, has a count for each counter. */
-struct pmux_reading {
+struct pmux_stat_counts {
 	struct armpmu_x_count *cpu_counts;
 	struct armpmu_x_count *thread_counts;
 	struct armpmu_x_count *anywhere;	/* one more part: counts tied to no CPU */
@@ -63,14 +63,14 @@ struct pmux_result {
 };
 
 /* What was counted between two readings. @before may be zeroed. */
-struct pmux_result pmux_result_between(const struct pmux_count_plan *plan,
-				       const struct pmux_reading *before,
-				       const struct pmux_reading *after, enum pmux_breakdown by);
+struct pmux_result pmux_result_between(const struct pmux_stat_plan *plan,
+				       const struct pmux_stat_counts *before,
+				       const struct pmux_stat_counts *after, enum pmux_breakdown by);
 /* The mean of runs that have the same scopes. */
-struct pmux_result pmux_result_mean(const struct pmux_count_plan *plan,
+struct pmux_result pmux_result_mean(const struct pmux_stat_plan *plan,
 				    const struct pmux_result *runs, size_t count);
 void pmux_result_free(struct pmux_result *result);
-void pmux_reading_free(struct pmux_reading *reading);
+void pmux_stat_counts_free(struct pmux_stat_counts *reading);
 
 const char *pmux_count_status_name(enum pmux_count_status status);
 /* "cpu", "core" or "thread"; NULL for PMUX_IN_TOTAL. */

@@ -7,9 +7,9 @@
 #include "util/duration.h"
 
 /* The module wants each group's events side by side. Group 0 is the lone events. */
-static size_t order_events(struct pmux_meter *meter, struct armpmu_x_event *events)
+static size_t order_events(struct pmux_stat_session *meter, struct armpmu_x_event *events)
 {
-	const struct pmux_count_plan *plan = meter->setup->plan;
+	const struct pmux_stat_plan *plan = meter->setup->plan;
 	size_t count = 0;
 
 	for (unsigned int group = 0; group <= plan->nr_groups; group++) {
@@ -29,9 +29,9 @@ static size_t order_events(struct pmux_meter *meter, struct armpmu_x_event *even
 	return count;
 }
 
-static int open_session(struct pmux_meter *meter, const struct pmux_run *run)
+static int open_session(struct pmux_stat_session *meter, const struct pmux_run *run)
 {
-	const struct pmux_count_setup *setup = meter->setup;
+	const struct pmux_stat_setup *setup = meter->setup;
 	struct armpmu_x_event *events = pmux_calloc(setup->plan->nr_counters, sizeof(*events));
 	struct pmux_session_plan wanted = {
 		.cpus = &setup->target->cpus,
@@ -53,20 +53,20 @@ static int open_session(struct pmux_meter *meter, const struct pmux_run *run)
 	return ret;
 }
 
-int pmux_meter_open(struct pmux_meter *meter, const struct pmux_count_setup *setup,
-		    const struct pmux_run *run)
+int pmux_stat_session_open(struct pmux_stat_session *meter, const struct pmux_stat_setup *setup,
+			   const struct pmux_run *run)
 {
 	const struct pmux_target *target = setup->target;
 	int ret;
 
-	*meter = (struct pmux_meter){ .setup = setup };
+	*meter = (struct pmux_stat_session){ .setup = setup };
 	meter->order = pmux_calloc(setup->plan->nr_counters, sizeof(*meter->order));
 	pmux_for_each_cpu(cpu, &target->cpus)
 		*pmux_array_push(meter->cpus, meter->nr_cpus) = cpu;
 	ret = open_session(meter, run);
 	if (ret)
 		return ret;
-	meter->software = (struct pmux_software){
+	meter->software = (struct pmux_stat_perf_events){
 		.plan = setup->plan,
 		.target = target,
 		.cpus = meter->cpus,
@@ -74,12 +74,12 @@ int pmux_meter_open(struct pmux_meter *meter, const struct pmux_count_setup *set
 		.per_cpu = setup->by == PMUX_PER_CPU || setup->by == PMUX_PER_CORE,
 		.from_exec = !target->everything && !target->nr_pids && !setup->delay,
 	};
-	pmux_software_open(&meter->software, run->child);
+	pmux_stat_perf_events_open(&meter->software, run->child);
 	return 0;
 }
 
 /* The hardware goes last and stops first, so that it counts the least of pmux's own work. */
-int pmux_meter_switch(struct pmux_meter *meter, bool on)
+int pmux_stat_session_switch(struct pmux_stat_session *meter, bool on)
 {
 	struct pmux_session *session = &meter->session;
 	int ret = 0;
@@ -88,19 +88,19 @@ int pmux_meter_switch(struct pmux_meter *meter, bool on)
 		return 0;
 	meter->running = on;
 	if (on) {
-		pmux_software_switch(&meter->software, true);
+		pmux_stat_perf_events_switch(&meter->software, true);
 		meter->started = pmux_now();
 		return session->is_open ? pmux_session_start(session) : 0;
 	}
 	if (session->is_open)
 		ret = pmux_session_stop(session);
 	meter->time += pmux_now() - meter->started;
-	pmux_software_switch(&meter->software, false);
+	pmux_stat_perf_events_switch(&meter->software, false);
 	return ret;
 }
 
 /* The module's counts, from the session's order to the plan's. */
-static struct armpmu_x_count *in_plan_order(const struct pmux_meter *meter,
+static struct armpmu_x_count *in_plan_order(const struct pmux_stat_session *meter,
 					    const struct pmux_counts *counts, size_t nr_rows)
 {
 	size_t width = meter->setup->plan->nr_counters;
@@ -113,7 +113,7 @@ static struct armpmu_x_count *in_plan_order(const struct pmux_meter *meter,
 }
 
 /* The kernel adds a child's software counts to its parent's. The module knows each one's time. */
-static void fill_thread_clocks(const struct pmux_count_plan *plan, struct armpmu_x_count *counts)
+static void fill_thread_clocks(const struct pmux_stat_plan *plan, struct armpmu_x_count *counts)
 {
 	u64 time = 0;
 
@@ -124,9 +124,9 @@ static void fill_thread_clocks(const struct pmux_count_plan *plan, struct armpmu
 			counts[i] = (struct armpmu_x_count){ time, time, time, 0, 0 };
 }
 
-static int read_threads(struct pmux_meter *meter, struct pmux_reading *reading)
+static int read_threads(struct pmux_stat_session *meter, struct pmux_stat_counts *reading)
 {
-	const struct pmux_count_plan *plan = meter->setup->plan;
+	const struct pmux_stat_plan *plan = meter->setup->plan;
 	struct pmux_counts counts = {};
 	int ret = pmux_session_read_threads(&meter->session, &counts);
 
@@ -142,12 +142,12 @@ static int read_threads(struct pmux_meter *meter, struct pmux_reading *reading)
 	return ret;
 }
 
-int pmux_meter_read(struct pmux_meter *meter, struct pmux_reading *reading)
+int pmux_stat_session_read(struct pmux_stat_session *meter, struct pmux_stat_counts *reading)
 {
 	struct pmux_counts counts = {};
 	int ret = meter->session.is_open ? pmux_session_read_counts(&meter->session, &counts) : 0;
 
-	*reading = (struct pmux_reading){
+	*reading = (struct pmux_stat_counts){
 		.cpus = meter->cpus,
 		.topology = meter->setup->topology,
 		.nr_cpus = meter->nr_cpus,
@@ -159,15 +159,15 @@ int pmux_meter_read(struct pmux_meter *meter, struct pmux_reading *reading)
 		reading->cpu_counts = in_plan_order(meter, &counts, meter->nr_cpus);
 		reading->anywhere = pmux_calloc(meter->setup->plan->nr_counters,
 						sizeof(*reading->anywhere));
-		pmux_software_read(&meter->software, reading);
+		pmux_stat_perf_events_read(&meter->software, reading);
 	}
 	pmux_counts_free(&counts);
 	return !ret && meter->setup->by == PMUX_PER_THREAD ? read_threads(meter, reading) : ret;
 }
 
-void pmux_meter_close(struct pmux_meter *meter)
+void pmux_stat_session_close(struct pmux_stat_session *meter)
 {
-	pmux_software_close(&meter->software);
+	pmux_stat_perf_events_close(&meter->software);
 	pmux_session_close(&meter->session);
 	free(meter->order);
 	free(meter->cpus);

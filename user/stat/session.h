@@ -7,8 +7,8 @@
 #include "workload/run.h"
 
 /* What every run of one command line counts. */
-struct pmux_count_setup {
-	const struct pmux_count_plan *plan;
+struct pmux_stat_setup {
+	const struct pmux_stat_plan *plan;
 	const struct pmux_target *target;
 	const struct armpmu_x_spe_config *spe;	/* or NULL */
 	enum pmux_breakdown by;
@@ -16,10 +16,10 @@ struct pmux_count_setup {
 	u64 delay;				/* ns */
 };
 
-struct pmux_meter {
-	const struct pmux_count_setup *setup;
+struct pmux_stat_session {
+	const struct pmux_stat_setup *setup;
 	struct pmux_session session;		/* not opened if only the kernel counts */
-	struct pmux_software software;
+	struct pmux_stat_perf_events software;
 	size_t *order;				/* the counter behind each of the session's events */
 	u32 *cpus;
 	size_t nr_cpus;
@@ -28,11 +28,11 @@ struct pmux_meter {
 };
 
 /* @run is prepared. Close the meter whether or not this succeeds. */
-int pmux_meter_open(struct pmux_meter *meter, const struct pmux_count_setup *setup,
-		    const struct pmux_run *run);
-int pmux_meter_switch(struct pmux_meter *meter, bool on);
+int pmux_stat_session_open(struct pmux_stat_session *meter, const struct pmux_stat_setup *setup,
+			   const struct pmux_run *run);
+int pmux_stat_session_switch(struct pmux_stat_session *meter, bool on);
 /* Free the reading whether or not this succeeds. */
-int pmux_meter_read(struct pmux_meter *meter, struct pmux_reading *reading);
-void pmux_meter_close(struct pmux_meter *meter);
+int pmux_stat_session_read(struct pmux_stat_session *meter, struct pmux_stat_counts *reading);
+void pmux_stat_session_close(struct pmux_stat_session *meter);
 
 #endif

@@ -10,7 +10,7 @@
 #define BAR_CELLS 20
 
 /* Whether the branch at @level that leads to node @index goes on below it. */
-static bool has_later_sibling(const struct pmux_count_plan *plan, size_t index, unsigned int level)
+static bool has_later_sibling(const struct pmux_stat_plan *plan, size_t index, unsigned int level)
 {
 	for (index++; index < plan->nr_metrics && plan->metrics[index].level >= level; index++)
 		if (plan->metrics[index].level == level)
@@ -18,7 +18,7 @@ static bool has_later_sibling(const struct pmux_count_plan *plan, size_t index, 
 	return false;
 }
 
-static void name_cell(struct pmux_table *table, const struct pmux_count_plan *plan, size_t index)
+static void name_cell(struct pmux_table *table, const struct pmux_stat_plan *plan, size_t index)
 {
 	const struct pmux_metric *node = &plan->metrics[index];
 	struct pmux_buffer lines = {};
@@ -45,7 +45,7 @@ static void bar_cell(struct pmux_table *table, double percent)
 }
 
 /* The largest child of @parent, or the largest root if that is NULL. */
-static const struct pmux_metric *largest_child(const struct pmux_count_plan *plan,
+static const struct pmux_metric *largest_child(const struct pmux_stat_plan *plan,
 					       const struct pmux_metric *parent,
 					       const struct pmux_value *values)
 {
@@ -71,7 +71,7 @@ static const struct pmux_metric *largest_child(const struct pmux_count_plan *pla
 	return largest;
 }
 
-const struct pmux_metric *pmux_topdown_worst(const struct pmux_count_plan *plan,
+const struct pmux_metric *pmux_topdown_worst(const struct pmux_stat_plan *plan,
 					     const struct pmux_value *values)
 {
 	const struct pmux_metric *worst = NULL, *child;
@@ -101,7 +101,7 @@ static void print_advice(const struct pmux_metric *worst, FILE *out)
 	free(next);
 }
 
-void pmux_topdown_print(const struct pmux_count_plan *plan, const struct pmux_scope *scope,
+void pmux_topdown_print(const struct pmux_stat_plan *plan, const struct pmux_scope *scope,
 			FILE *out)
 {
 	const struct pmux_metric *worst = pmux_topdown_worst(plan, scope->values);

@@ -16,19 +16,19 @@ struct pmux_listing {
 	char *failure;		/* why there are none, and the cure */
 };
 
-struct pmux_listing pmux_object_disassemble(struct pmux_object *object,
-					    const struct pmux_symbol *function);
+struct pmux_listing pmux_dso_disassemble(struct pmux_dso *object,
+					 const struct pmux_symbol *function);
 void pmux_listing_free(struct pmux_listing *listing);
 
 /* How many bytes the arm64 load or store at @offset moves; 0 if unknown. */
-unsigned int pmux_object_access_size(struct pmux_object *object, u64 offset);
+unsigned int pmux_dso_access_size(struct pmux_dso *object, u64 offset);
 
 /* The text of a frame's line, without its indentation; or NULL. */
-const char *pmux_object_source_text(struct pmux_object *object,
-				    const struct pmux_source_frame *frame);
+const char *pmux_dso_source_text(struct pmux_dso *object,
+				 const struct pmux_source_frame *frame);
 
 /* What lies @within a variable, as a new string such as "stats[2].hits"; or NULL. */
-char *pmux_object_member(struct pmux_object *object, const struct pmux_symbol *variable,
-			 u64 within);
+char *pmux_dso_member(struct pmux_dso *object, const struct pmux_symbol *variable,
+		      u64 within);
 
 #endif

@@ -31,7 +31,7 @@ static const struct machine {
 };
 
 struct job {
-	struct pmux_object *object;
+	struct pmux_dso *object;
 	const struct pmux_symbol *function;
 	const struct machine *machine;
 	int code;			/* a file of the function's bytes */
@@ -73,13 +73,13 @@ static bool target_of(const char *mnemonic, const char *operands, u64 *target)
 
 static char *name_target(const struct job *job, u64 target)
 {
-	struct pmux_object *object = job->object;
+	struct pmux_dso *object = job->object;
 	const struct pmux_symbol *symbol;
 
 	/* A module's calls are filled in when it is loaded. */
-	if (object->kind == PMUX_OBJECT_MODULE)
+	if (object->kind == PMUX_DSO_MODULE)
 		return NULL;
-	symbol = pmux_object_function(object, pmux_object_offset(object, target));
+	symbol = pmux_dso_function(object, pmux_dso_offset(object, target));
 	if (!symbol)
 		return NULL;
 	if (target == symbol->start)
@@ -114,7 +114,7 @@ static void parse_line(struct job *job, char *line)
 	name = target_of(mnemonic, operands, &target) ? name_target(job, target) : NULL;
 
 	instruction = pmux_array_push(job->listing.instructions, job->listing.count);
-	instruction->offset = pmux_object_offset(job->object, address);
+	instruction->offset = pmux_dso_offset(job->object, address);
 	instruction->text = pmux_format("%-*s%s%s%s", *operands ? 7 : 0, mnemonic,
 					*operands ? " " : "", operands, name ?: "");
 	free(name);
@@ -160,27 +160,27 @@ static char *disassemble(struct job *job)
 			   job->machine->name, job->machine->package);
 }
 
-static const char *why_no_code(const struct pmux_object *object)
+static const char *why_no_code(const struct pmux_dso *object)
 {
 	switch (object->kind) {
-	case PMUX_OBJECT_KERNEL:
+	case PMUX_DSO_KERNEL:
 		return "the kernel's code is not at hand; give --vmlinux FILE";
-	case PMUX_OBJECT_MODULE:
+	case PMUX_DSO_MODULE:
 		return "the module's file is not at hand; give --symfs DIR, with it uncompressed";
-	case PMUX_OBJECT_JIT:
+	case PMUX_DSO_JIT:
 		return "generated code is not recorded";
 	default:
 		return "the file is not at hand; give --symfs DIR";
 	}
 }
 
-struct pmux_listing pmux_object_disassemble(struct pmux_object *object,
-					    const struct pmux_symbol *function)
+struct pmux_listing pmux_dso_disassemble(struct pmux_dso *object,
+					 const struct pmux_symbol *function)
 {
 	struct job job = { .object = object, .function = function };
 	u64 size = MIN(function->size, FUNCTION_BYTES_MAX);
-	const u8 *bytes = pmux_object_bytes(object, pmux_object_offset(object, function->start),
-					    &size);
+	const u8 *bytes = pmux_dso_bytes(object, pmux_dso_offset(object, function->start),
+					 &size);
 
 	if (!bytes)
 		return (struct pmux_listing){ .failure = pmux_strdup(why_no_code(object)) };

@@ -32,7 +32,7 @@ static u64 address_of(Dwarf_Die *die)
 	       dwarf_formaddr(&indexed, &address) ? 0 : address;
 }
 
-static void index_scope(struct pmux_tally *definitions, Dwarf_Die *scope, int depth)
+static void index_scope(struct pmux_hashmap *definitions, Dwarf_Die *scope, int depth)
 {
 	Dwarf_Die child;
 
@@ -41,22 +41,22 @@ static void index_scope(struct pmux_tally *definitions, Dwarf_Die *scope, int de
 		u64 address = tag == DW_TAG_variable ? address_of(&child) : 0;
 
 		if (address)
-			memcpy(pmux_tally_at(definitions, &address), &child, sizeof(child));
+			memcpy(pmux_hashmap_at(definitions, &address), &child, sizeof(child));
 		else if ((tag == DW_TAG_namespace || tag == DW_TAG_subprogram) && depth < DEPTH_MAX)
 			index_scope(definitions, &child, depth + 1);
 	}
 }
 
 /* Index one unit after another, and stop at the one that defines the variable. */
-static bool find_definition(struct pmux_object *object, u64 address, Dwarf_Die *found)
+static bool find_definition(struct pmux_dso *object, u64 address, Dwarf_Die *found)
 {
-	struct pmux_tally *definitions = &object->definitions;
+	struct pmux_hashmap *definitions = &object->definitions;
 	const u64 *die;
 	Dwarf_Die *unit;
 
 	if (!definitions->key_words)
-		pmux_tally_init(definitions, 1, howmany(sizeof(*found), sizeof(u64)));
-	while (!(die = pmux_tally_find(definitions, &address)) &&
+		pmux_hashmap_init(definitions, 1, howmany(sizeof(*found), sizeof(u64)));
+	while (!(die = pmux_hashmap_find(definitions, &address)) &&
 	       (unit = pmux_source_next_unit(object)))
 		index_scope(definitions, unit, 0);
 	if (die)
@@ -152,12 +152,12 @@ static bool enter(Dwarf_Die *type, u64 *within, struct pmux_buffer *path)
 	}
 }
 
-char *pmux_object_member(struct pmux_object *object, const struct pmux_symbol *variable, u64 within)
+char *pmux_dso_member(struct pmux_dso *object, const struct pmux_symbol *variable, u64 within)
 {
 	struct pmux_buffer path = {};
 	Dwarf_Die die, type;
 
-	pmux_object_load(object, PMUX_PART_UNITS);
+	pmux_dso_load(object, PMUX_PART_UNITS);
 	pthread_mutex_lock(&object->lock);
 	if (find_definition(object, variable->start - object->kernel_shift, &die) &&
 	    type_of(&die, &type)) {

@@ -27,7 +27,7 @@ struct hidden_file {
 	struct pmux_elf *file;
 };
 
-struct pmux_capture {
+struct pmux_embed {
 	bool vdso;
 	bool overflowed;
 	struct jit *jits;
@@ -37,12 +37,12 @@ struct pmux_capture {
 	void *seen;		/* a tsearch() tree of the names of files dealt with */
 };
 
-struct pmux_capture *pmux_capture_new(void)
+struct pmux_embed *pmux_embed_new(void)
 {
-	return pmux_calloc(1, sizeof(struct pmux_capture));
+	return pmux_calloc(1, sizeof(struct pmux_embed));
 }
 
-char *pmux_capture_name(const struct pmux_mapped_file *file)
+char *pmux_embed_name(const struct pmux_mapped_file *file)
 {
 	char *id, *name;
 
@@ -63,7 +63,7 @@ static u32 last_number(const char *status, const char *key, u32 otherwise)
 	return tab ? strtoul(tab, NULL, 10) : otherwise;
 }
 
-static void note_jit(struct pmux_capture *capture, u32 pid)
+static void note_jit(struct pmux_embed *capture, u32 pid)
 {
 	char path[64], *status;
 	struct jit *jit;
@@ -95,7 +95,7 @@ static int compare_names(const void *a, const void *b)
 }
 
 /* Keep the file at @inside, if it is the mapped one and @mapped's own path leads elsewhere. */
-static void keep_if_hidden(struct pmux_capture *capture, const struct pmux_mapped_file *mapped,
+static void keep_if_hidden(struct pmux_embed *capture, const struct pmux_mapped_file *mapped,
 			   const char *inside, const struct stat *theirs)
 {
 	struct hidden_file *kept;
@@ -117,13 +117,13 @@ static void keep_if_hidden(struct pmux_capture *capture, const struct pmux_mappe
 		return;
 	}
 	kept = pmux_array_push(capture->files, capture->file_count);
-	*kept = (struct hidden_file){ pmux_capture_name(mapped), file };
+	*kept = (struct hidden_file){ pmux_embed_name(mapped), file };
 }
 
-static void note_file(struct pmux_capture *capture, const struct pmux_mapped_file *mapped)
+static void note_file(struct pmux_embed *capture, const struct pmux_mapped_file *mapped)
 {
 	char *inside = pmux_format("/proc/%u/root%s", mapped->pid, mapped->path);
-	char *name = pmux_capture_name(mapped);
+	char *name = pmux_embed_name(mapped);
 	char *key = pmux_format("%s %s", name, mapped->path);
 	struct stat theirs;
 
@@ -137,7 +137,7 @@ static void note_file(struct pmux_capture *capture, const struct pmux_mapped_fil
 	free(inside);
 }
 
-void pmux_capture_mapping(struct pmux_capture *capture, const struct pmux_mapped_file *file)
+void pmux_embed_mapping(struct pmux_embed *capture, const struct pmux_mapped_file *file)
 {
 	if (file->kernel || file->data)
 		return;
@@ -215,7 +215,7 @@ static char *list_file(const struct pmux_elf *file, size_t *size)
 }
 
 struct sender {
-	pmux_capture_emit_fn *emit;
+	pmux_embed_emit_fn *emit;
 	void *context;
 	size_t size;		/* of the data that send_file() is given */
 	int error;
@@ -230,7 +230,7 @@ static void send_file(struct sender *sender, char *name, void *data)
 	free(data);
 }
 
-int pmux_capture_finish(struct pmux_capture *capture, pmux_capture_emit_fn *emit, void *context)
+int pmux_embed_finish(struct pmux_embed *capture, pmux_embed_emit_fn *emit, void *context)
 {
 	struct sender sender = { .emit = emit, .context = context };
 

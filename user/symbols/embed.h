@@ -19,15 +19,15 @@
 #define PMUX_ATTACHED_JIT	"jit/"
 #define PMUX_ATTACHED_ELF	"elf/"
 
-struct pmux_capture;
+struct pmux_embed;
 
-typedef int pmux_capture_emit_fn(void *context, const char *name, const void *data, size_t size);
+typedef int pmux_embed_emit_fn(void *context, const char *name, const void *data, size_t size);
 
-struct pmux_capture *pmux_capture_new(void);
+struct pmux_embed *pmux_embed_new(void);
 /* Call for each executable user mapping, as soon as it is known: the process may exit. */
-void pmux_capture_mapping(struct pmux_capture *capture, const struct pmux_mapped_file *file);
+void pmux_embed_mapping(struct pmux_embed *capture, const struct pmux_mapped_file *file);
 /* Emit all but kallsyms, and free @capture. Returns @emit's first failure. */
-int pmux_capture_finish(struct pmux_capture *capture, pmux_capture_emit_fn *emit, void *context);
+int pmux_embed_finish(struct pmux_embed *capture, pmux_embed_emit_fn *emit, void *context);
 
 /* A file's build id, for mappings that the kernel did not report. Returns its size, or 0. */
 size_t pmux_build_id_of_file(const char *path, u8 id[PMUX_BUILD_ID_MAX]);

@@ -9,26 +9,26 @@
 #include "util/alloc.h"
 #include "util/message.h"
 
-static struct pmux_elf *open_given_vmlinux(struct pmux_object *kernel, const char *path)
+static struct pmux_elf *open_given_vmlinux(struct pmux_dso *kernel, const char *path)
 {
 	const struct pmux_mapped_file *mapped = &kernel->mapped;
 	struct pmux_elf *file = pmux_elf_open(path);
 
 	if (!file) {
-		pmux_object_warn(kernel, "cannot use --vmlinux %s: %s", path, strerror(errno));
+		pmux_dso_warn(kernel, "cannot use --vmlinux %s: %s", path, strerror(errno));
 		return NULL;
 	}
 	if (!mapped->build_id_size ||
 	    pmux_elf_has_build_id(file, mapped->build_id, mapped->build_id_size))
 		return file;
-	pmux_object_warn(kernel, "%s is not the recorded kernel (another build id), and is not used",
-			 path);
+	pmux_dso_warn(kernel, "%s is not the recorded kernel (another build id), and is not used",
+		      path);
 	pmux_elf_close(file);
 	return NULL;
 }
 
 /* Where the reference symbol was during the recording, or 0. */
-static u64 recorded_reference(struct pmux_object *kernel)
+static u64 recorded_reference(struct pmux_dso *kernel)
 {
 	const struct pmux_buffer *attached;
 	u64 address;
@@ -43,7 +43,7 @@ static u64 recorded_reference(struct pmux_object *kernel)
 	return address;
 }
 
-void pmux_kernel_load_file(struct pmux_object *kernel)
+void pmux_kernel_load_file(struct pmux_dso *kernel)
 {
 	const char *given = kernel->symbols->options.vmlinux;
 	u64 linked, recorded;
@@ -57,9 +57,9 @@ void pmux_kernel_load_file(struct pmux_object *kernel)
 		kernel->kernel_shift = recorded - linked;
 		return;
 	}
-	pmux_object_warn(kernel, "%s is not used: %s", kernel->file->path,
-			 linked ? "the recording does not say where the kernel was" :
-			 "it has no symbols");
+	pmux_dso_warn(kernel, "%s is not used: %s", kernel->file->path,
+		      linked ? "the recording does not say where the kernel was" :
+		      "it has no symbols");
 	pmux_elf_close(kernel->file);
 	kernel->file = NULL;
 }
@@ -79,7 +79,7 @@ static void move_symbols(struct pmux_symtab *table, u64 shift)
 }
 
 /* A kallsyms that is of the same kernel, though maybe of another boot. Takes @path. */
-static bool load_later_kallsyms(struct pmux_object *kernel, char *path)
+static bool load_later_kallsyms(struct pmux_dso *kernel, char *path)
 {
 	char *text = path ? pmux_read_regular(path, NULL) : NULL;
 	u64 then = kernel->mapped.pgoff, now;
@@ -97,7 +97,7 @@ static bool load_later_kallsyms(struct pmux_object *kernel, char *path)
 	return kernel->functions.count;
 }
 
-static bool is_running(const struct pmux_object *kernel)
+static bool is_running(const struct pmux_dso *kernel)
 {
 	u8 id[PMUX_BUILD_ID_MAX] = {};
 
@@ -105,9 +105,9 @@ static bool is_running(const struct pmux_object *kernel)
 	       !memcmp(id, kernel->mapped.build_id, kernel->mapped.build_id_size);
 }
 
-static bool load_vmlinux_symbols(struct pmux_object *kernel)
+static bool load_vmlinux_symbols(struct pmux_dso *kernel)
 {
-	pmux_object_load(kernel, PMUX_PART_FILE);
+	pmux_dso_load(kernel, PMUX_PART_FILE);
 	if (!kernel->file)
 		return false;
 	pmux_elf_read_symbols(kernel->file->elf, false, &kernel->functions);
@@ -117,7 +117,7 @@ static bool load_vmlinux_symbols(struct pmux_object *kernel)
 	return true;
 }
 
-void pmux_kernel_load_symbols(struct pmux_object *kernel)
+void pmux_kernel_load_symbols(struct pmux_dso *kernel)
 {
 	const char *given = kernel->symbols->options.kallsyms;
 	const struct pmux_buffer *attached;
@@ -126,9 +126,9 @@ void pmux_kernel_load_symbols(struct pmux_object *kernel)
 	if (given) {
 		errno = 0;
 		if (!load_later_kallsyms(kernel, pmux_strdup(given)))
-			pmux_object_warn(kernel, "cannot use --kallsyms %s: %s", given,
-					 errno ? strerror(errno) :
-					 "it has no addresses; copy /proc/kallsyms as root");
+			pmux_dso_warn(kernel, "cannot use --kallsyms %s: %s", given,
+				      errno ? strerror(errno) :
+				      "it has no addresses; copy /proc/kallsyms as root");
 		return;
 	}
 	attached = pmux_symbols_attachment(kernel->symbols, PMUX_ATTACHED_KALLSYMS);
@@ -142,19 +142,19 @@ void pmux_kernel_load_symbols(struct pmux_object *kernel)
 	    load_later_kallsyms(kernel, pmux_locate_in_perf_cache(kernel, "kallsyms")) ||
 	    load_vmlinux_symbols(kernel))
 		return;
-	pmux_object_warn(kernel, "no names for the kernel: %s\n"
-			 "  Give --kallsyms FILE or --vmlinux FILE from the recorded machine.",
-			 running ? "/proc/kallsyms hides its addresses from this user" :
-			 "the recording has none, and is not known to be of this machine's");
+	pmux_dso_warn(kernel, "no names for the kernel: %s\n"
+		      "  Give --kallsyms FILE or --vmlinux FILE from the recorded machine.",
+		      running ? "/proc/kallsyms hides its addresses from this user" :
+		      "the recording has none, and is not known to be of this machine's");
 }
 
-const struct pmux_symbol *pmux_kernel_symbol(struct pmux_object *object, u64 address,
+const struct pmux_symbol *pmux_kernel_symbol(struct pmux_dso *object, u64 address,
 					     bool variable)
 {
-	struct pmux_object *kernel = object->symbols->kernel;
+	struct pmux_dso *kernel = object->symbols->kernel;
 	const struct pmux_symbol *symbol;
 
-	pmux_object_load(kernel, PMUX_PART_FUNCTIONS);
+	pmux_dso_load(kernel, PMUX_PART_FUNCTIONS);
 	if (variable && kernel->variables.count)
 		return pmux_symtab_find(&kernel->variables, address);
 	symbol = pmux_symtab_find(&kernel->functions, address);
@@ -175,7 +175,7 @@ static int find_no_debug_file(Dwfl_Module *module, void **context, const char *n
 }
 
 /* A module's file is not linked: libdwfl gives its sections addresses, and relocates its DWARF. */
-void pmux_module_load_file(struct pmux_object *module)
+void pmux_module_load_file(struct pmux_dso *module)
 {
 	static const Dwfl_Callbacks callbacks = {
 		.find_debuginfo = find_no_debug_file,
@@ -192,7 +192,7 @@ void pmux_module_load_file(struct pmux_object *module)
 }
 
 /* The kernel lays a module out in its own way, so go by the function's name. */
-bool pmux_module_file_address(struct pmux_object *module, u64 offset, u64 *address)
+bool pmux_module_file_address(struct pmux_dso *module, u64 offset, u64 *address)
 {
 	const struct pmux_symbol *symbol = pmux_kernel_symbol(module, offset, false);
 	int count = dwfl_module_getsymtab(module->module);

@@ -69,7 +69,7 @@ static void try_path(struct search *search, char *path)
  * Try @path under --symfs. Where the file can be told from another, also try it
  * as it is, and in the container that the process may still be running in.
  */
-static void try_roots(struct search *search, const struct pmux_object *object, char *path)
+static void try_roots(struct search *search, const struct pmux_dso *object, char *path)
 {
 	const char *symfs = object->symbols->options.symfs;
 	bool checked = search->build_id_size || search->crc || search->inode;
@@ -96,14 +96,14 @@ static char *build_id_path(const char *folder, const u8 *id, size_t size, const 
 	return path;
 }
 
-static void try_debug_folder(struct search *search, const struct pmux_object *object)
+static void try_debug_folder(struct search *search, const struct pmux_dso *object)
 {
 	if (search->build_id_size)
 		try_roots(search, object, build_id_path(PMUX_DEBUG_DIR, search->build_id,
 							search->build_id_size, ".debug"));
 }
 
-char *pmux_locate_in_perf_cache(const struct pmux_object *object, const char *leaf)
+char *pmux_locate_in_perf_cache(const struct pmux_dso *object, const char *leaf)
 {
 	const struct pmux_mapped_file *mapped = &object->mapped;
 	const char *home = getenv("HOME");
@@ -117,30 +117,30 @@ char *pmux_locate_in_perf_cache(const struct pmux_object *object, const char *le
 	return path;
 }
 
-static void warn_not_found(struct pmux_object *object, const struct search *search)
+static void warn_not_found(struct pmux_dso *object, const struct search *search)
 {
 	const char *cure = "Give --symfs DIR, a folder that holds the recorded machine's files.";
 	unsigned int missing;
 
 	if (search->changed) {
-		pmux_object_warn(object, "%s has changed since the recording (%s), so its %s\n  %s",
-				 search->changed, search->build_id_size ? "another build id" :
-				 "no build id; another inode, or modified later",
-				 "samples get no names", cure);
+		pmux_dso_warn(object, "%s has changed since the recording (%s), so its %s\n  %s",
+			      search->changed, search->build_id_size ? "another build id" :
+			      "no build id; another inode, or modified later",
+			      "samples get no names", cure);
 		return;
 	}
 	missing = __atomic_fetch_add(&object->symbols->missing, 1, __ATOMIC_RELAXED);
 	if (missing < MISSING_FILES_NAMED)
-		pmux_object_warn(object, "no names for %s: %s%s%s", object->mapped.path,
-				 strerror(search->error ?: ENOENT), missing ? "" : "\n  ",
-				 missing ? "" : cure);
+		pmux_dso_warn(object, "no names for %s: %s%s%s", object->mapped.path,
+			      strerror(search->error ?: ENOENT), missing ? "" : "\n  ",
+			      missing ? "" : cure);
 	else if (missing == MISSING_FILES_NAMED)
-		pmux_object_warn(object, "more files are missing; '--sort dso' lists them all");
+		pmux_dso_warn(object, "more files are missing; '--sort dso' lists them all");
 }
 
-static bool travels_with_recording(struct pmux_object *object)
+static bool travels_with_recording(struct pmux_dso *object)
 {
-	char *name = pmux_capture_name(&object->mapped);
+	char *name = pmux_embed_name(&object->mapped);
 	bool attached = pmux_symbols_attachment(object->symbols, name);
 
 	free(name);
@@ -148,7 +148,7 @@ static bool travels_with_recording(struct pmux_object *object)
 }
 
 /* Without the recording's own copy, this machine's will do only if the build id says so. */
-static struct pmux_elf *locate_vdso(struct pmux_object *object, struct search *search)
+static struct pmux_elf *locate_vdso(struct pmux_dso *object, struct search *search)
 {
 	struct pmux_buffer *image = pmux_symbols_attachment(object->symbols, PMUX_ATTACHED_VDSO);
 	struct pmux_elf *file = NULL;
@@ -172,7 +172,7 @@ static struct pmux_elf *locate_vdso(struct pmux_object *object, struct search *s
 	return search->found;
 }
 
-static void search_for_file(struct pmux_object *object, struct search *search)
+static void search_for_file(struct pmux_dso *object, struct search *search)
 {
 	const char *symfs = object->symbols->options.symfs;
 	const char *path = object->mapped.path;
@@ -187,21 +187,21 @@ static void search_for_file(struct pmux_object *object, struct search *search)
 		try_roots(search, object, pmux_strndup(path, deleted - path));
 	if (symfs)
 		try_path(search, pmux_format("%s/%s", symfs,
-					     object->kind == PMUX_OBJECT_KERNEL ? "vmlinux" :
+					     object->kind == PMUX_DSO_KERNEL ? "vmlinux" :
 					     basename(path)));
 	try_path(search, pmux_locate_in_perf_cache(object, "elf"));
 }
 
-struct pmux_elf *pmux_locate_file(struct pmux_object *object)
+struct pmux_elf *pmux_locate_file(struct pmux_dso *object)
 {
 	struct search search = {
 		.build_id = object->mapped.build_id,
 		.build_id_size = object->mapped.build_id_size,
 	};
 
-	if (object->kind == PMUX_OBJECT_VDSO) {
+	if (object->kind == PMUX_DSO_VDSO) {
 		search.found = locate_vdso(object, &search);
-	} else if (object->kind == PMUX_OBJECT_FILE) {
+	} else if (object->kind == PMUX_DSO_FILE) {
 		search_for_file(object, &search);
 		if (!search.found && !travels_with_recording(object))
 			warn_not_found(object, &search);
@@ -220,7 +220,7 @@ static char *beside(const char *prefix, const char *path, const char *folder, co
 	return pmux_format("%s%.*s%s%s", prefix, (int)(basename(path) - path), path, folder, name);
 }
 
-struct pmux_elf *pmux_locate_debug_file(struct pmux_object *object)
+struct pmux_elf *pmux_locate_debug_file(struct pmux_dso *object)
 {
 	const struct pmux_elf *file = object->file;
 	GElf_Word crc;
@@ -241,13 +241,13 @@ struct pmux_elf *pmux_locate_debug_file(struct pmux_object *object)
 	}
 	try_path(&search, pmux_locate_in_perf_cache(object, "debug"));
 	if (!search.found && search.changed)
-		pmux_object_warn(object, "%s belongs to another build of %s, and is not used",
-				 search.changed, object->name);
+		pmux_dso_warn(object, "%s belongs to another build of %s, and is not used",
+			      search.changed, object->name);
 	free(search.changed);
 	return search.found;
 }
 
-struct pmux_elf *pmux_locate_shared_debug_file(struct pmux_object *object,
+struct pmux_elf *pmux_locate_shared_debug_file(struct pmux_dso *object,
 					       const struct pmux_elf *user)
 {
 	const char *link;

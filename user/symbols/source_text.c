@@ -36,7 +36,7 @@ void pmux_source_file_free(void *node)
 }
 
 /* Takes @path. */
-static char *read_source(const struct pmux_object *object, char *path)
+static char *read_source(const struct pmux_dso *object, char *path)
 {
 	struct stat status;
 	char *text = NULL;
@@ -46,14 +46,14 @@ static char *read_source(const struct pmux_object *object, char *path)
 	/* Times say nothing of copies, such as those under --symfs. */
 	if (text && !object->symbols->options.symfs && object->file &&
 	    status.st_mtime > object->file->status.st_mtime)
-		pmux_object_warn(object, "%s is newer than %s, so its lines may have moved", path,
-				 object->name);
+		pmux_dso_warn(object, "%s is newer than %s, so its lines may have moved", path,
+			      object->name);
 	free(path);
 	return text;
 }
 
 /* Under --symfs the sources may have lost any number of leading folders. */
-static char *find_source(const struct pmux_object *object, const char *path)
+static char *find_source(const struct pmux_dso *object, const char *path)
 {
 	const char *symfs = object->symbols->options.symfs;
 	char *text = NULL;
@@ -91,8 +91,8 @@ static void split_lines(struct source_file *file)
 	}
 }
 
-const char *pmux_object_source_text(struct pmux_object *object,
-				    const struct pmux_source_frame *frame)
+const char *pmux_dso_source_text(struct pmux_dso *object,
+				 const struct pmux_source_frame *frame)
 {
 	struct source_file key = { .path = frame->file }, **node, *file;
 

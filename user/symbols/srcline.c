@@ -43,17 +43,17 @@ struct pmux_source_index {
 	void *strings;		/* a tsearch() tree of struct derived */
 };
 
-void pmux_source_load_dwarf(struct pmux_object *object)
+void pmux_source_load_dwarf(struct pmux_dso *object)
 {
 	struct pmux_elf *file;
 	Dwarf_Addr bias;
 
-	pmux_object_load(object, PMUX_PART_FILE);
-	if (object->kind == PMUX_OBJECT_MODULE) {
+	pmux_dso_load(object, PMUX_PART_FILE);
+	if (object->kind == PMUX_DSO_MODULE) {
 		object->dwarf = dwfl_module_getdwarf(object->module, &bias);
 		return;
 	}
-	file = pmux_object_file_with(object, ".debug_info");
+	file = pmux_dso_file_with(object, ".debug_info");
 	object->dwarf = file ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
 	if (!object->dwarf)
 		return;
@@ -106,7 +106,7 @@ static struct range *find_range(const struct ranges *ranges, u64 address)
 		       compare_address);
 }
 
-void pmux_source_load_units(struct pmux_object *object)
+void pmux_source_load_units(struct pmux_dso *object)
 {
 	struct pmux_source_index *index = pmux_calloc(1, sizeof(*index));
 	Dwarf_CU *at = NULL;
@@ -114,7 +114,7 @@ void pmux_source_load_units(struct pmux_object *object)
 	u8 type;
 
 	object->source = index;
-	pmux_object_load(object, PMUX_PART_DWARF);
+	pmux_dso_load(object, PMUX_PART_DWARF);
 	while (object->dwarf && !dwarf_get_units(object->dwarf, at, &at, NULL, &type, &die, &split)) {
 		struct unit *unit;
 
@@ -137,7 +137,7 @@ static void free_derived(void *node)
 	free(node);
 }
 
-void pmux_source_free(struct pmux_object *object)
+void pmux_source_free(struct pmux_dso *object)
 {
 	struct pmux_source_index *index = object->source;
 
@@ -164,7 +164,7 @@ static int compare_origins(const void *left, const void *right)
 }
 
 /* The place for the string made from @origin; it holds NULL the first time. */
-static char **derived_from(struct pmux_object *object, const char *origin)
+static char **derived_from(struct pmux_dso *object, const char *origin)
 {
 	struct derived key = { .origin = origin };
 	struct derived **node = tsearch(&key, &object->source->strings, compare_origins);
@@ -191,7 +191,7 @@ u64 pmux_die_number(Dwarf_Die *die, unsigned int name)
 	return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) ? 0 : value;
 }
 
-static const char *whole_path(struct pmux_object *object, struct unit *unit, const char *file)
+static const char *whole_path(struct pmux_dso *object, struct unit *unit, const char *file)
 {
 	const char *folder;
 	char **path;
@@ -207,7 +207,7 @@ static const char *whole_path(struct pmux_object *object, struct unit *unit, con
 	return *path;
 }
 
-static const char *function_name(struct pmux_object *object, Dwarf_Die *die)
+static const char *function_name(struct pmux_dso *object, Dwarf_Die *die)
 {
 	const char *linkage = pmux_die_string(die, DW_AT_linkage_name);
 	char **name;
@@ -262,7 +262,7 @@ static size_t find_scopes(struct unit *unit, u64 address, Dwarf_Die scopes[SCOPE
 	return count;
 }
 
-static void describe_call(struct pmux_object *object, struct unit *unit, Dwarf_Die *inlined,
+static void describe_call(struct pmux_dso *object, struct unit *unit, Dwarf_Die *inlined,
 			  struct pmux_source_frame *frame)
 {
 	u64 file = pmux_die_number(inlined, DW_AT_call_file);
@@ -273,7 +273,7 @@ static void describe_call(struct pmux_object *object, struct unit *unit, Dwarf_D
 		frame->file = whole_path(object, unit, dwarf_filesrc(files, file, NULL, NULL));
 }
 
-static size_t find_frames(struct pmux_object *object, u64 address,
+static size_t find_frames(struct pmux_dso *object, u64 address,
 			  struct pmux_source_frame *frames, size_t most)
 {
 	const struct range *range = find_range(&object->source->code, address);
@@ -297,7 +297,7 @@ static size_t find_frames(struct pmux_object *object, u64 address,
 	return depth ? MIN(depth, most) : 1;
 }
 
-Dwarf_Die *pmux_source_next_unit(struct pmux_object *object)
+Dwarf_Die *pmux_source_next_unit(struct pmux_dso *object)
 {
 	struct unit *unit = object->source->unvisited;
 
@@ -307,17 +307,17 @@ Dwarf_Die *pmux_source_next_unit(struct pmux_object *object)
 	return &unit->tree;
 }
 
-size_t pmux_object_source(struct pmux_object *object, u64 offset,
-			  struct pmux_source_frame *frames, size_t most)
+size_t pmux_dso_source(struct pmux_dso *object, u64 offset,
+		       struct pmux_source_frame *frames, size_t most)
 {
 	size_t count = 0;
 	u64 address;
 
-	pmux_object_load(object, PMUX_PART_UNITS);
+	pmux_dso_load(object, PMUX_PART_UNITS);
 	if (!most || !object->dwarf)
 		return 0;
 	pthread_mutex_lock(&object->lock);
-	if (pmux_object_file_address(object, offset, &address))
+	if (pmux_dso_file_address(object, offset, &address))
 		count = find_frames(object, address, frames, most);
 	pthread_mutex_unlock(&object->lock);
 	return count;

@@ -26,16 +26,16 @@ bool pmux_path_is_anonymous(const char *path)
 	return !*path;
 }
 
-static enum pmux_object_kind kind_of(const struct pmux_mapped_file *file)
+static enum pmux_dso_kind kind_of(const struct pmux_mapped_file *file)
 {
 	if (file->kernel)
 		return starts_with(file->path, "[kernel.") || strstr(file->path, "vmlinux") ?
-		       PMUX_OBJECT_KERNEL : PMUX_OBJECT_MODULE;
+		       PMUX_DSO_KERNEL : PMUX_DSO_MODULE;
 	if (!strcmp(file->path, "[vdso]"))
-		return PMUX_OBJECT_VDSO;
+		return PMUX_DSO_VDSO;
 	if (pmux_path_is_anonymous(file->path))
-		return file->data ? PMUX_OBJECT_MEMORY : PMUX_OBJECT_JIT;
-	return file->path[0] == '/' ? PMUX_OBJECT_FILE : PMUX_OBJECT_MEMORY;
+		return file->data ? PMUX_DSO_MEMORY : PMUX_DSO_JIT;
+	return file->path[0] == '/' ? PMUX_DSO_FILE : PMUX_DSO_MEMORY;
 }
 
 /* As kallsyms names it: "/lib/modules/6.1/dm-mod.ko.xz" is "[dm_mod]". */
@@ -50,25 +50,25 @@ static char *module_name(const char *path)
 	return name;
 }
 
-static char *name_of(const struct pmux_object *object)
+static char *name_of(const struct pmux_dso *object)
 {
 	const char *path = object->mapped.path;
 
 	switch (object->kind) {
-	case PMUX_OBJECT_KERNEL:
+	case PMUX_DSO_KERNEL:
 		return pmux_strdup(PMUX_KERNEL_PATH);
-	case PMUX_OBJECT_MODULE:
+	case PMUX_DSO_MODULE:
 		return module_name(path);
-	case PMUX_OBJECT_JIT:
+	case PMUX_DSO_JIT:
 		return pmux_format("[JIT] pid %u", object->mapped.pid);
 	default:
 		return pmux_strdup(!*path || !strcmp(path, "//anon") ? "[anon]" : basename(path));
 	}
 }
 
-static struct pmux_object *new_object(const struct pmux_object *key)
+static struct pmux_dso *new_object(const struct pmux_dso *key)
 {
-	struct pmux_object *object = pmux_calloc(1, sizeof(*object));
+	struct pmux_dso *object = pmux_calloc(1, sizeof(*object));
 
 	*object = *key;
 	object->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -80,21 +80,21 @@ static struct pmux_object *new_object(const struct pmux_object *key)
 
 static int compare_objects(const void *left, const void *right)
 {
-	const struct pmux_object *first = left, *second = right;
+	const struct pmux_dso *first = left, *second = right;
 	const struct pmux_mapped_file *a = &first->mapped, *b = &second->mapped;
 
 	if (first->kind != second->kind)
 		return pmux_compare(first->kind, second->kind);
-	if (first->kind == PMUX_OBJECT_JIT)
+	if (first->kind == PMUX_DSO_JIT)
 		return pmux_compare(a->pid, b->pid);
 	return strcmp(a->path, b->path) ?: memcmp(a->build_id, b->build_id, sizeof(a->build_id)) ?:
-	       first->kind != PMUX_OBJECT_FILE || a->build_id_size ? 0 :
+	       first->kind != PMUX_DSO_FILE || a->build_id_size ? 0 :
 	       pmux_compare(a->inode, b->inode);
 }
 
 /* There is one kernel, however many mappings speak of it. */
-static struct pmux_object *describe_kernel(struct pmux_object *kernel,
-					   const struct pmux_mapped_file *file)
+static struct pmux_dso *describe_kernel(struct pmux_dso *kernel,
+					const struct pmux_mapped_file *file)
 {
 	const char *reference = strchr(file->path, ']');
 
@@ -109,13 +109,13 @@ static struct pmux_object *describe_kernel(struct pmux_object *kernel,
 	return kernel;
 }
 
-struct pmux_object *pmux_symbols_object(struct pmux_symbols *symbols,
-					const struct pmux_mapped_file *file)
+struct pmux_dso *pmux_symbols_dso(struct pmux_symbols *symbols,
+				  const struct pmux_mapped_file *file)
 {
-	struct pmux_object key = { .symbols = symbols, .kind = kind_of(file), .mapped = *file };
-	struct pmux_object **found, *object;
+	struct pmux_dso key = { .symbols = symbols, .kind = kind_of(file), .mapped = *file };
+	struct pmux_dso **found, *object;
 
-	if (key.kind == PMUX_OBJECT_KERNEL)
+	if (key.kind == PMUX_DSO_KERNEL)
 		return describe_kernel(symbols->kernel, file);
 	found = tfind(&key, &symbols->objects, compare_objects);
 	if (found)
@@ -128,9 +128,9 @@ struct pmux_object *pmux_symbols_object(struct pmux_symbols *symbols,
 struct pmux_symbols *pmux_symbols_new(const struct pmux_symbols_options *options)
 {
 	struct pmux_symbols *symbols = pmux_calloc(1, sizeof(*symbols));
-	struct pmux_object kernel = {
+	struct pmux_dso kernel = {
 		.symbols = symbols,
-		.kind = PMUX_OBJECT_KERNEL,
+		.kind = PMUX_DSO_KERNEL,
 		.mapped = { .path = PMUX_KERNEL_PATH, .kernel = true },
 	};
 
@@ -143,9 +143,9 @@ void pmux_symbols_free(struct pmux_symbols *symbols)
 {
 	if (!symbols)
 		return;
-	tdestroy(symbols->objects, pmux_object_free);
+	tdestroy(symbols->objects, pmux_dso_free);
 	tdestroy(symbols->source_files, pmux_source_file_free);
-	pmux_object_free(symbols->kernel);
+	pmux_dso_free(symbols->kernel);
 	for (size_t i = 0; i < symbols->attachment_count; i++) {
 		free(symbols->attachments[i].name);
 		free(symbols->attachments[i].contents.data);
@@ -180,22 +180,22 @@ void pmux_symbols_attach(struct pmux_symbols *symbols, const char *name, const v
 	pmux_buffer_add(contents, data, size);
 }
 
-const char *pmux_object_name(const struct pmux_object *object)
+const char *pmux_dso_name(const struct pmux_dso *object)
 {
 	return object->name;
 }
 
-const char *pmux_object_path(const struct pmux_object *object)
+const char *pmux_dso_path(const struct pmux_dso *object)
 {
 	return object->mapped.path;
 }
 
-bool pmux_object_is_absolute(const struct pmux_object *object)
+bool pmux_dso_is_absolute(const struct pmux_dso *object)
 {
-	return object->kind != PMUX_OBJECT_FILE && object->kind != PMUX_OBJECT_VDSO;
+	return object->kind != PMUX_DSO_FILE && object->kind != PMUX_DSO_VDSO;
 }
 
-bool pmux_object_is_kernel(const struct pmux_object *object)
+bool pmux_dso_is_kernel(const struct pmux_dso *object)
 {
 	return object->mapped.kernel;
 }

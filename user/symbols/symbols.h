@@ -4,7 +4,7 @@
  *
  * An object is what a mapping shows: a file, the vDSO, JIT code, the kernel or
  * a module. A place in it is an offset: address - start + pgoff of an executable
- * mapping, or the address itself if pmux_object_is_absolute().
+ * mapping, or the address itself if pmux_dso_is_absolute().
  *
  * No file is opened until a lookup needs it. A file that is missing or has
  * changed gets one warning, and its lookups find nothing. Everything returned
@@ -20,7 +20,7 @@
 #define PMUX_KERNEL_PATH	"[kernel.kallsyms]"
 
 struct pmux_symbols;
-struct pmux_object;
+struct pmux_dso;
 
 struct pmux_symbols_options {
 	const char *symfs;	/* --symfs: the recorded machine's files are under here */
@@ -47,7 +47,7 @@ struct pmux_mapped_file {
 };
 
 struct pmux_symbol {
-	u64 start;		/* as pmux_object_address() counts */
+	u64 start;		/* as pmux_dso_address() counts */
 	u64 size;
 	const char *raw_name;
 	const char *module;	/* "[name]" if kallsyms puts it in a module, or else NULL */
@@ -79,39 +79,39 @@ void pmux_symbols_attach(struct pmux_symbols *symbols, const char *name, const v
  * Never NULL, and the same pointer for the same object. A kernel address
  * outside every mapping belongs to { .path = PMUX_KERNEL_PATH, .kernel = true }.
  */
-struct pmux_object *pmux_symbols_object(struct pmux_symbols *symbols,
-					const struct pmux_mapped_file *file);
+struct pmux_dso *pmux_symbols_dso(struct pmux_symbols *symbols,
+				  const struct pmux_mapped_file *file);
 
 /* These four open nothing. The name is short: "libc.so.6", "[kernel.kallsyms]", "[xfs]". */
-const char *pmux_object_name(const struct pmux_object *object);
-const char *pmux_object_path(const struct pmux_object *object);
-bool pmux_object_is_absolute(const struct pmux_object *object);
-bool pmux_object_is_kernel(const struct pmux_object *object);
+const char *pmux_dso_name(const struct pmux_dso *object);
+const char *pmux_dso_path(const struct pmux_dso *object);
+bool pmux_dso_is_absolute(const struct pmux_dso *object);
+bool pmux_dso_is_kernel(const struct pmux_dso *object);
 
 /* The address that nm and objdump give to @offset; @offset itself if there is no file. */
-u64 pmux_object_address(struct pmux_object *object, u64 offset);
+u64 pmux_dso_address(struct pmux_dso *object, u64 offset);
 
 /* The function that holds @offset, or NULL. */
-const struct pmux_symbol *pmux_object_function(struct pmux_object *object, u64 offset);
+const struct pmux_symbol *pmux_dso_function(struct pmux_dso *object, u64 offset);
 
 /*
  * The variable at a data address, bss included, or NULL. Work out @offset from the
  * object's executable mapping, as if that ran on past both its ends. So try the
  * nearest such mapping below the address, then the nearest above. The place in the
- * variable is pmux_object_address() - start.
+ * variable is pmux_dso_address() - start.
  */
-const struct pmux_symbol *pmux_object_variable(struct pmux_object *object, u64 offset);
+const struct pmux_symbol *pmux_dso_variable(struct pmux_dso *object, u64 offset);
 
 /* Demangled, on first use. Foreign text, like every string here. */
-const char *pmux_symbol_name(const struct pmux_object *object, const struct pmux_symbol *symbol);
+const char *pmux_symbol_name(const struct pmux_dso *object, const struct pmux_symbol *symbol);
 
 /*
  * The source of @offset, innermost first: each later frame is where the one
  * before it was inlined. Fills up to @most and returns how many; 0 without debug
  * information. With @most == 1 only the file and line are found, which is faster.
  */
-size_t pmux_object_source(struct pmux_object *object, u64 offset,
-			  struct pmux_source_frame *frames, size_t most);
+size_t pmux_dso_source(struct pmux_dso *object, u64 offset,
+		       struct pmux_source_frame *frames, size_t most);
 
 /*
  * Does arm64 code at @offset have no frame record of its own (a leaf, a prologue
@@ -119,6 +119,6 @@ size_t pmux_object_source(struct pmux_object *object, u64 offset,
  * frame-pointer chain skips its caller, and the link register belongs second in
  * the chain. False if unknown. Answers are not cached.
  */
-bool pmux_object_returns_by_link_register(struct pmux_object *object, u64 offset);
+bool pmux_dso_returns_by_link_register(struct pmux_dso *object, u64 offset);
 
 #endif

@@ -9,21 +9,21 @@
 #define LOOK_AHEAD	8	/* entries, to hide a miss in the cache */
 
 /* At most a quarter of the slots are used: each extra probe is a mispredicted branch. */
-static size_t capacity(const struct pmux_tally *tally)
+static size_t capacity(const struct pmux_hashmap *tally)
 {
 	return BIT_ULL(64 - tally->shift) / 4;
 }
 
 /* Where in @tally the search for a key of @source would start. Any @number will do. */
-static const u32 *home_of(const struct pmux_tally *tally, const struct pmux_tally *source,
+static const u32 *home_of(const struct pmux_hashmap *tally, const struct pmux_hashmap *source,
 			  size_t number)
 {
-	const u64 *key = pmux_tally_key(source, MIN(number, source->count - 1));
+	const u64 *key = pmux_hashmap_key(source, MIN(number, source->count - 1));
 
 	return &tally->slots[pmux_hash_key(key, tally->key_words) >> tally->shift];
 }
 
-static void resize(struct pmux_tally *tally, unsigned int shift)
+static void resize(struct pmux_hashmap *tally, unsigned int shift)
 {
 	tally->shift = shift;
 	tally->entries = pmux_realloc(tally->entries, capacity(tally),
@@ -33,69 +33,69 @@ static void resize(struct pmux_tally *tally, unsigned int shift)
 	pmux_prefer_huge_pages(tally->entries, capacity(tally) * tally->entry_words * sizeof(u64));
 	for (size_t i = 0; i < tally->count; i++) {
 		__builtin_prefetch(home_of(tally, tally, i + LOOK_AHEAD));
-		*pmux_tally_slot(tally, pmux_tally_key(tally, i), tally->key_words) = i + 1;
+		*pmux_hashmap_slot(tally, pmux_hashmap_key(tally, i), tally->key_words) = i + 1;
 	}
 }
 
-void pmux_tally_init(struct pmux_tally *tally, unsigned int key_words, unsigned int value_words)
+void pmux_hashmap_init(struct pmux_hashmap *tally, unsigned int key_words, unsigned int value_words)
 {
-	*tally = (struct pmux_tally){
+	*tally = (struct pmux_hashmap){
 		.key_words = key_words,
 		.entry_words = key_words + value_words,
 	};
 	resize(tally, 64 - FIRST_SLOT_BITS);
 }
 
-void pmux_tally_free(struct pmux_tally *tally)
+void pmux_hashmap_free(struct pmux_hashmap *tally)
 {
 	free(tally->entries);
 	free(tally->slots);
-	*tally = (struct pmux_tally){};
+	*tally = (struct pmux_hashmap){};
 }
 
-size_t pmux_tally_insert(struct pmux_tally *tally, const u64 *key)
+size_t pmux_hashmap_insert(struct pmux_hashmap *tally, const u64 *key)
 {
 	u64 *entry;
 
 	if (tally->count == capacity(tally))
 		resize(tally, tally->shift - 1);
-	entry = pmux_tally_key(tally, tally->count);
+	entry = pmux_hashmap_key(tally, tally->count);
 	memset(entry, 0, tally->entry_words * sizeof(u64));
 	memcpy(entry, key, tally->key_words * sizeof(u64));
-	*pmux_tally_slot(tally, key, tally->key_words) = tally->count + 1;
+	*pmux_hashmap_slot(tally, key, tally->key_words) = tally->count + 1;
 	return tally->count++;
 }
 
-u64 *pmux_tally_at(struct pmux_tally *tally, const u64 *key)
+u64 *pmux_hashmap_at(struct pmux_hashmap *tally, const u64 *key)
 {
-	return pmux_tally_values(tally, pmux_tally_number(tally, key, tally->key_words));
+	return pmux_hashmap_values(tally, pmux_hashmap_number(tally, key, tally->key_words));
 }
 
-u64 *pmux_tally_find(const struct pmux_tally *tally, const u64 *key)
+u64 *pmux_hashmap_find(const struct pmux_hashmap *tally, const u64 *key)
 {
-	u32 slot = *pmux_tally_slot(tally, key, tally->key_words);
+	u32 slot = *pmux_hashmap_slot(tally, key, tally->key_words);
 
-	return slot ? pmux_tally_values(tally, slot - 1) : NULL;
+	return slot ? pmux_hashmap_values(tally, slot - 1) : NULL;
 }
 
 /* Fetch the entry that a slot names, if any. It may span two cache lines. */
-static void prefetch_entry(const struct pmux_tally *tally, u32 slot)
+static void prefetch_entry(const struct pmux_hashmap *tally, u32 slot)
 {
 	if (!slot)
 		return;
-	__builtin_prefetch(pmux_tally_key(tally, slot - 1));
-	__builtin_prefetch(pmux_tally_key(tally, slot - 1) + tally->entry_words - 1);
+	__builtin_prefetch(pmux_hashmap_key(tally, slot - 1));
+	__builtin_prefetch(pmux_hashmap_key(tally, slot - 1) + tally->entry_words - 1);
 }
 
-void pmux_tally_merge(struct pmux_tally *into, const struct pmux_tally *from)
+void pmux_hashmap_merge(struct pmux_hashmap *into, const struct pmux_hashmap *from)
 {
 	for (size_t i = 0; i < from->count; i++) {
-		const u64 *values = pmux_tally_values(from, i);
+		const u64 *values = pmux_hashmap_values(from, i);
 		u64 *sums;
 
 		__builtin_prefetch(home_of(into, from, i + 2 * LOOK_AHEAD));
 		prefetch_entry(into, *home_of(into, from, i + LOOK_AHEAD));
-		sums = pmux_tally_at(into, pmux_tally_key(from, i));
+		sums = pmux_hashmap_at(into, pmux_hashmap_key(from, i));
 		for (unsigned int word = 0; word < from->entry_words - from->key_words; word++)
 			sums[word] += values[word];
 	}

@@ -9,7 +9,7 @@
 
 #include "util/base.h"
 
-struct pmux_tally {
+struct pmux_hashmap {
 	u64 *entries;			/* each a key, then its values */
 	u32 *slots;			/* an entry's number plus one, or 0 */
 	size_t count;
@@ -17,25 +17,25 @@ struct pmux_tally {
 	unsigned int shift;		/* from a hash to a slot */
 };
 
-void pmux_tally_init(struct pmux_tally *tally, unsigned int key_words, unsigned int value_words);
-void pmux_tally_free(struct pmux_tally *tally);
+void pmux_hashmap_init(struct pmux_hashmap *tally, unsigned int key_words, unsigned int value_words);
+void pmux_hashmap_free(struct pmux_hashmap *tally);
 /* Add each value of @from to that of the same key in @into. */
-void pmux_tally_merge(struct pmux_tally *into, const struct pmux_tally *from);
+void pmux_hashmap_merge(struct pmux_hashmap *into, const struct pmux_hashmap *from);
 /* Add an entry, zeroed, for a key that has none. Returns its number. */
-size_t pmux_tally_insert(struct pmux_tally *tally, const u64 *key);
+size_t pmux_hashmap_insert(struct pmux_hashmap *tally, const u64 *key);
 /* The values of @key, zeroed if it is new. */
-u64 *pmux_tally_at(struct pmux_tally *tally, const u64 *key);
+u64 *pmux_hashmap_at(struct pmux_hashmap *tally, const u64 *key);
 /* The values of @key, or NULL. Many threads may look at once. */
-u64 *pmux_tally_find(const struct pmux_tally *tally, const u64 *key);
+u64 *pmux_hashmap_find(const struct pmux_hashmap *tally, const u64 *key);
 
-static inline u64 *pmux_tally_key(const struct pmux_tally *tally, size_t number)
+static inline u64 *pmux_hashmap_key(const struct pmux_hashmap *tally, size_t number)
 {
 	return tally->entries + number * tally->entry_words;
 }
 
-static inline u64 *pmux_tally_values(const struct pmux_tally *tally, size_t number)
+static inline u64 *pmux_hashmap_values(const struct pmux_hashmap *tally, size_t number)
 {
-	return pmux_tally_key(tally, number) + tally->key_words;
+	return pmux_hashmap_key(tally, number) + tally->key_words;
 }
 
 static inline u64 pmux_hash_word(u64 hash, u64 word)
@@ -53,8 +53,8 @@ static inline u64 pmux_hash_key(const u64 *key, unsigned int words)
 }
 
 /* The slot that holds @key, or the empty one where it belongs. @words is the key's length. */
-static inline u32 *pmux_tally_slot(const struct pmux_tally *tally, const u64 *key,
-				   unsigned int words)
+static inline u32 *pmux_hashmap_slot(const struct pmux_hashmap *tally, const u64 *key,
+				     unsigned int words)
 {
 	for (u64 hash = pmux_hash_key(key, words);; hash += BIT_ULL(tally->shift)) {
 		u32 *slot = &tally->slots[hash >> tally->shift];
@@ -63,7 +63,7 @@ static inline u32 *pmux_tally_slot(const struct pmux_tally *tally, const u64 *ke
 
 		if (!*slot)
 			return slot;
-		other = pmux_tally_key(tally, *slot - 1);
+		other = pmux_hashmap_key(tally, *slot - 1);
 		for (unsigned int i = 0; i < words; i++)
 			difference |= other[i] ^ key[i];
 		if (likely(!difference))
@@ -72,11 +72,11 @@ static inline u32 *pmux_tally_slot(const struct pmux_tally *tally, const u64 *ke
 }
 
 /* The number of @key's entry, which is added if it is new. A constant @words unrolls the loops. */
-static inline size_t pmux_tally_number(struct pmux_tally *tally, const u64 *key, unsigned int words)
+static inline size_t pmux_hashmap_number(struct pmux_hashmap *tally, const u64 *key, unsigned int words)
 {
-	u32 slot = *pmux_tally_slot(tally, key, words);
+	u32 slot = *pmux_hashmap_slot(tally, key, words);
 
-	return likely(slot) ? slot - 1 : pmux_tally_insert(tally, key);
+	return likely(slot) ? slot - 1 : pmux_hashmap_insert(tally, key);
 }
 
 static inline u64 pmux_word_of(const void *pointer)

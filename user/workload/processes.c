@@ -73,28 +73,28 @@ static void add_descendants(struct pmux_pids *family, size_t first)
 {
 	struct pmux_pids all = pmux_processes_all();
 	pid_t *parents = pmux_calloc(all.count, sizeof(*parents));
-	struct pmux_tally places;	/* pid -> its index in @family, plus one */
+	struct pmux_hashmap places;	/* pid -> its index in @family, plus one */
 	pid_t self = getpid();
 	size_t before;
 
-	pmux_tally_init(&places, 1, 1);
+	pmux_hashmap_init(&places, 1, 1);
 	for (size_t i = 0; i < family->count; i++)
-		*pmux_tally_at(&places, (u64[]){ family->ids[i] }) = i + 1;
+		*pmux_hashmap_at(&places, (u64[]){ family->ids[i] }) = i + 1;
 	for (size_t i = 0; i < all.count; i++)
 		parents[i] = all.ids[i] == self ? 0 : parent_of(all.ids[i]);
 	/* Ids wrap, so a child may be listed before its parent. */
 	do {
 		before = family->count;
 		for (size_t i = 0; i < all.count; i++) {
-			const u64 *parent = pmux_tally_find(&places, (u64[]){ parents[i] });
+			const u64 *parent = pmux_hashmap_find(&places, (u64[]){ parents[i] });
 
-			if (!parent || *parent <= first || pmux_tally_find(&places, (u64[]){ all.ids[i] }))
+			if (!parent || *parent <= first || pmux_hashmap_find(&places, (u64[]){ all.ids[i] }))
 				continue;
 			*pmux_array_push(family->ids, family->count) = all.ids[i];
-			*pmux_tally_at(&places, (u64[]){ all.ids[i] }) = family->count;
+			*pmux_hashmap_at(&places, (u64[]){ all.ids[i] }) = family->count;
 		}
 	} while (family->count > before);
-	pmux_tally_free(&places);
+	pmux_hashmap_free(&places);
 	free(parents);
 	free(all.ids);
 }

@@ -49,7 +49,7 @@ int board_find_cpu(u32 units, const char **lack)
 		if (!unit)
 			return (int)cpu->cpu;
 		snprintf(text, sizeof(text), "[%s] %s", unit_key(unit),
-			 pmux_diagnose_block(unit, reason, (int)cpu->cpu).cause);
+			 pmux_explain_unit(unit, reason, (int)cpu->cpu).cause);
 		*lack = text;
 	}
 	return -1;

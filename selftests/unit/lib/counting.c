@@ -40,17 +40,17 @@ int counting_plan(struct counting *counting, const char *line)
 	struct pmux_machine machine = { .cpus = counting->cpus, .nr_cpus = COUNTING_CPUS };
 	int ret;
 
-	pmux_kinds_free(&counting->kinds);
-	pmux_kinds_add_machine(&counting->kinds, &machine, NULL);
+	pmux_core_types_free(&counting->kinds);
+	pmux_core_types_add_machine(&counting->kinds, &machine, NULL);
 	ret = parse_line(&counting->options, line) ?:
-	      pmux_count_plan(&counting->options.request, &counting->kinds, &counting->plan);
+	      pmux_stat_plan(&counting->options.request, &counting->kinds, &counting->plan);
 	counting->options.job.printer.plan = &counting->plan;
 	if (!ret && counting->options.metric_only) {
 		counting->columns = pmux_metric_columns(&counting->plan);
 		counting->options.job.printer.columns = &counting->columns;
 	}
-	counting->before = (struct pmux_reading){};
-	counting->now = (struct pmux_reading){
+	counting->before = (struct pmux_stat_counts){};
+	counting->now = (struct pmux_stat_counts){
 		.cpu_counts = pmux_calloc(COUNTING_CPUS * counting->plan.nr_counters,
 					  sizeof(struct armpmu_x_count)),
 		.cpus = numbers,
@@ -63,7 +63,7 @@ int counting_plan(struct counting *counting, const char *line)
 void counting_set_part(struct counting *counting, const char *name, unsigned int cpu, u64 count,
 		       u64 running, u64 enabled)
 {
-	const struct pmux_count_plan *plan = &counting->plan;
+	const struct pmux_stat_plan *plan = &counting->plan;
 	struct pmux_event event = {};
 
 	if (pmux_event_resolve(name, pmux_plan_core(plan), &event))
@@ -100,12 +100,12 @@ struct pmux_result counting_result(const struct counting *counting)
 
 char *counting_print(struct counting *counting, const struct pmux_result *result)
 {
-	struct pmux_count_printer *printer = &counting->options.job.printer;
+	struct pmux_stat_printer *printer = &counting->options.job.printer;
 	char *text, *end;
 	size_t size;
 
 	printer->out = open_memstream(&text, &size);
-	pmux_count_print(printer, result);
+	pmux_stat_print(printer, result);
 	fclose(printer->out);
 	end = text;
 	for (const char *at = text; *at; at++)

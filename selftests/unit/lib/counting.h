@@ -14,10 +14,10 @@ struct counting {
 	/* Each CPU has six counters and every event that PMCEID can name, until a test says no. */
 	struct pmux_cpu_info cpus[COUNTING_CPUS];
 	struct pmux_stat_options options;
-	struct pmux_kinds kinds;
-	struct pmux_count_plan plan;
+	struct pmux_core_types kinds;
+	struct pmux_stat_plan plan;
 	struct pmux_metric_columns columns;
-	struct pmux_reading before, now;	/* @now starts at one second, with no counts */
+	struct pmux_stat_counts before, now;	/* @now starts at one second, with no counts */
 };
 
 struct counting *counting_new(u64 midr0, u64 midr1);
