@@ -16,6 +16,7 @@ VERDICTS = Path(os.environ["PMUX_CACHE"]) / "lint"
 LINUX = Path(os.environ["LINUX_SOURCE"])
 KERNEL = Path(os.environ["KERNEL"])
 MAKE = ("make", "-s", "O=build/lint", "CROSS_COMPILE=aarch64-linux-gnu-", "WERROR=1")
+LAYERS = Path("selftests/lint/layers.py")
 SOURCE_FOLDERS = (".ci", "Documentation", "include", "kmod", "selftests", "user")
 NOT_SOURCE = re.compile(r"/corpus/|/__pycache__/|\.(mod\.c|o|ko|cmd)$")
 INCLUDE_FOLDERS = ("include", "user", "selftests", "selftests/board")
@@ -120,6 +121,9 @@ def checks(paths: list[Path]) -> Iterator[Check]:
     if any(path.parts[0] in ("kmod", "include") for path in paths):
         yield Check([*MAKE, f"KDIR={KERNEL}/build", "sparse"],
                     project_files(Path("kmod"), Path("include"), Path("selftests/vm/build.mk")))
+    layered = project_files(Path("kmod"), Path("user"), Path("Documentation/architecture.md"))
+    if set(paths) & set(layered):
+        yield Check([sys.executable, LAYERS], [*layered, LAYERS])
     if set(paths) & set(typed):
         yield Check(["mypy", "--config-file=selftests/lint/mypy.ini", *typed], typed)
     for path in paths:
