@@ -10,7 +10,7 @@
 
 #define KIB 1024
 
-static struct pmux_plan plan;
+static struct pmux_record_plan plan;
 
 /* Plan "pmux record @line" for @count N1s, whose BRBE has @brbe_block. */
 static int plan_on(u32 count, u32 brbe_block, const char *line)
@@ -28,15 +28,15 @@ static int plan_on(u32 count, u32 brbe_block, const char *line)
 	options = (struct pmux_record_args){ .command = PMUX_COMMAND_RECORD };
 	ret = pmux_record_args_parse(&options, (int)nr_words - 1, words);
 
-	options.request.target.cpus = (struct pmux_cpus){};
+	options.opts.target.cpus = (struct pmux_cpus){};
 	for (u32 cpu = 0; cpu < count; cpu++) {
 		cpus[cpu] = (struct pmux_cpu_info){
 			.cpu = cpu, .midr = MIDR_N1, .pmceid = { UINT64_MAX, UINT64_MAX },
 			.nr_counters = 6, .brbe_block = brbe_block,
 		};
-		pmux_cpus_add(&options.request.target.cpus, cpu);
+		pmux_cpus_add(&options.opts.target.cpus, cpu);
 	}
-	return ret ?: pmux_plan_make(&plan, &options.request, &machine);
+	return ret ?: pmux_record_plan_make(&plan, &options.opts, &machine);
 }
 
 static int plan_line(const char *line)
@@ -46,7 +46,7 @@ static int plan_line(const char *line)
 
 static const char *described(const char *line)
 {
-	return plan_line(line) ? "refused" : pmux_plan_describe(&plan);
+	return plan_line(line) ? "refused" : pmux_record_plan_describe(&plan);
 }
 
 TEST(events_get_their_rates)

@@ -109,7 +109,7 @@ TEST(each_thread_has_its_own_times)
 	EXPECT_STREQ("main-7,200,,ld_spec,450000000,50.00,222.222222,/sec,scaled\n"
 		     "\"'=1+2-8\",20,,ld_spec,50000000,50.00,200.000000,/sec,scaled\n",
 		     counting_output(counting));
-	counting->options.job.printer.form = PMUX_COUNT_TEXT;
+	counting->options.job.printer.format = PMUX_STAT_TEXT;
 	EXPECT_CONTAINS(counting_output(counting), "total 220 ld_spec 220.000 /sec (scaled from 50.00%)");
 }
 

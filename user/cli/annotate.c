@@ -5,14 +5,14 @@
 #include "report/quality.h"
 
 struct options {
-	struct pmux_report_args reading;
+	struct pmux_report_args args;
 	struct pmux_annotate_options annotate;
 };
 
 enum { OPT_LINES = PMUX_OPT_OWN, OPT_DISASSEMBLE, OPT_FULL };
 
-static const struct option known[] = {
-	PMUX_REPORT_ARGS_LONG_OPTIONS,
+static const struct option long_options[] = {
+	PMUX_REPORT_LONG_OPTIONS,
 	PMUX_ROWS_OPTION,
 	{ "lines", no_argument, NULL, OPT_LINES },
 	{ "disassemble", no_argument, NULL, OPT_DISASSEMBLE },
@@ -29,9 +29,9 @@ static const char help[] =
 	"      --lines          source lines only\n"
 	"      --full           also the stretches of a long function that have no samples\n";
 
-static int take(struct pmux_report_args *reading, int option)
+static int take(struct pmux_report_args *args, int option)
 {
-	struct pmux_annotate_options *annotate = &((struct options *)reading)->annotate;
+	struct pmux_annotate_options *annotate = &((struct options *)args)->annotate;
 
 	if (option == OPT_FULL)
 		annotate->full = true;
@@ -40,15 +40,15 @@ static int take(struct pmux_report_args *reading, int option)
 	return 0;
 }
 
-static int run(struct pmux_report_args *reading, struct pmux_recording *recording, FILE *out)
+static int run(struct pmux_report_args *args, struct pmux_recording *recording, FILE *out)
 {
-	struct pmux_annotate_options *annotate = &((struct options *)reading)->annotate;
+	struct pmux_annotate_options *annotate = &((struct options *)args)->annotate;
 	int ret;
 
-	annotate->format = reading->format;
-	if (reading->has_rows)
-		annotate->functions = reading->rows ?: SIZE_MAX;
-	ret = pmux_name_list_parse(&annotate->names, "annotate", reading->word) ?:
+	annotate->format = args->format;
+	if (args->has_rows)
+		annotate->functions = args->rows ?: SIZE_MAX;
+	ret = pmux_name_list_parse(&annotate->names, "annotate", args->word) ?:
 	      pmux_annotate(recording, annotate, out);
 	pmux_name_list_free(&annotate->names);
 	fflush(out);
@@ -58,16 +58,16 @@ static int run(struct pmux_report_args *reading, struct pmux_recording *recordin
 
 int pmux_annotate_main(int argc, char **argv)
 {
-	static const struct pmux_report_args_command command = {
+	static const struct pmux_report_command command = {
 		.name = "annotate",
 		.help = help,
-		.letters = PMUX_REPORT_ARGS_SHORT_OPTIONS "d:",
-		.options = known,
+		.letters = PMUX_REPORT_SHORT_OPTIONS "d:",
+		.options = long_options,
 		.takes_word = true,
 		.take = take,
 		.run = run,
 	};
 	struct options options = { .annotate.disassemble = true };
 
-	return pmux_report_args_main(&command, &options.reading, argc, argv);
+	return pmux_report_command_main(&command, &options.args, argc, argv);
 }

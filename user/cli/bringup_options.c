@@ -11,7 +11,7 @@
 #include "util/message.h"
 
 /* In the order of enum pmux_bringup_option. */
-static const struct option known[] = {
+static const struct option long_options[] = {
 	{ "cpu", required_argument, NULL, 'c' },
 	{ "force", no_argument, NULL, 'f' },
 	{ "all", no_argument, NULL, 'A' },
@@ -45,8 +45,8 @@ static void print_help(const char *usage, u32 allowed)
 
 static u32 option_of(int letter)
 {
-	for (size_t i = 0; known[i].name; i++)
-		if (known[i].val == letter)
+	for (size_t i = 0; long_options[i].name; i++)
+		if (long_options[i].val == letter)
 			return BIT_ULL(i);
 	return 0;
 }
@@ -85,14 +85,14 @@ int pmux_bringup_options_parse(struct pmux_bringup_options *options, u32 allowed
 	int letter;
 
 	allowed |= PMUX_OPTION_JSON | PMUX_OPTION_OUTPUT | PMUX_OPTION_HELP;
-	while ((letter = pmux_getopt(argv[0], argc, argv, "c:C:fvo:h", known)) != -1) {
+	while ((letter = pmux_getopt(argv[0], argc, argv, "c:C:fvo:h", long_options)) != -1) {
 		u32 option = option_of(letter == 'C' ? 'c' : letter);
 
 		if (!option)
 			return pmux_fail(EINVAL, "'pmux %s --help' lists the options", argv[0]);
 		if (!(option & allowed))
 			return pmux_fail(EINVAL, "'pmux %s' has no --%s; --help lists its options",
-					 argv[0], known[__builtin_ctz(option)].name);
+					 argv[0], long_options[__builtin_ctz(option)].name);
 		if (take_argument(options, option))
 			return -EINVAL;
 		options->given |= option;

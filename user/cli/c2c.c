@@ -10,14 +10,14 @@
 #include "util/message.h"
 
 struct options {
-	struct pmux_report_args reading;
+	struct pmux_report_args args;
 	u64 line_bytes, threshold;
 };
 
 enum { OPT_LINE_SIZE = PMUX_OPT_OWN, OPT_DOUBLE, OPT_THRESHOLD };
 
-static const struct option known[] = {
-	PMUX_REPORT_ARGS_LONG_OPTIONS,
+static const struct option long_options[] = {
+	PMUX_REPORT_LONG_OPTIONS,
 	PMUX_ROWS_OPTION,
 	{ "line-size", required_argument, NULL, OPT_LINE_SIZE },
 	{ "double-cl", no_argument, NULL, OPT_DOUBLE },
@@ -34,9 +34,9 @@ static const char help[] =
 	"      --line-size N    bytes in a line (64); --double-cl is 128\n"
 	"      --threshold N    contended samples that a line needs (3)\n";
 
-static int take(struct pmux_report_args *reading, int option)
+static int take(struct pmux_report_args *args, int option)
 {
-	struct options *options = (struct options *)reading;
+	struct options *options = (struct options *)args;
 
 	if (option == OPT_LINE_SIZE)
 		return pmux_report_args_number("--line-size", &options->line_bytes);
@@ -46,9 +46,9 @@ static int take(struct pmux_report_args *reading, int option)
 	return 0;
 }
 
-static int settle(struct pmux_report_args *reading)
+static int check(struct pmux_report_args *args)
 {
-	u64 bytes = ((struct options *)reading)->line_bytes;
+	u64 bytes = ((struct options *)args)->line_bytes;
 
 	if (bytes < 16 || bytes > PMUX_CACHE_LINE_BYTES_MAX || !powerof2(bytes))
 		return pmux_fail(EINVAL, "--line-size takes a power of two from 16 to %d",
@@ -56,33 +56,33 @@ static int settle(struct pmux_report_args *reading)
 	return 0;
 }
 
-static int run(struct pmux_report_args *reading, struct pmux_recording *recording, FILE *out)
+static int run(struct pmux_report_args *args, struct pmux_recording *recording, FILE *out)
 {
-	const struct options *options = (struct options *)reading;
+	const struct options *options = (struct options *)args;
 	struct pmux_c2c_options wanted = {
 		.line_bytes = options->line_bytes,
 		.threshold = options->threshold,
-		.most_lines = pmux_report_args_rows(reading, PMUX_C2C_LINES),
+		.most_lines = pmux_report_args_rows(args, PMUX_C2C_LINES),
 	};
-	struct pmux_c2c sharing = pmux_c2c_find(recording, &wanted);
-	const char *caveat = pmux_c2c_caveat(&sharing);
+	struct pmux_c2c c2c = pmux_c2c_find(recording, &wanted);
+	const char *caveat = pmux_c2c_caveat(&c2c);
 
 	if (caveat)
 		pmux_warn("%s", caveat);
-	pmux_c2c_print(recording, &sharing, reading->format, out);
-	pmux_c2c_free(&sharing);
+	pmux_c2c_print(recording, &c2c, args->format, out);
+	pmux_c2c_free(&c2c);
 	return 0;
 }
 
 int pmux_c2c_main(int argc, char **argv)
 {
-	static const struct pmux_report_args_command command = {
+	static const struct pmux_report_command command = {
 		.name = "c2c",
 		.help = help,
-		.letters = PMUX_REPORT_ARGS_SHORT_OPTIONS,
-		.options = known,
+		.letters = PMUX_REPORT_SHORT_OPTIONS,
+		.options = long_options,
 		.take = take,
-		.settle = settle,
+		.check = check,
 		.run = run,
 	};
 	struct options options = {
@@ -91,10 +91,10 @@ int pmux_c2c_main(int argc, char **argv)
 	};
 
 	if (pmux_verb_take("report", argc, argv, command.letters, command.options))
-		return pmux_report_args_main(&command, &options.reading, argc - 1, argv + 1);
+		return pmux_report_command_main(&command, &options.args, argc - 1, argv + 1);
 	/* In "c2c -i record", the word is a file. */
 	if (pmux_verb_position(argc, argv, command.letters, command.options) < argc &&
 	    pmux_mem_take_record_verb(argc, argv))
 		return pmux_mem_record_main(argc, argv);
-	return pmux_report_args_main(&command, &options.reading, argc, argv);
+	return pmux_report_command_main(&command, &options.args, argc, argv);
 }

@@ -56,7 +56,8 @@ static bool has_word(const char *list, const char *word)
 	return false;
 }
 
-static const struct pmux_foreign_flags *find_foreign(u32 command, const char *flag, const char **tool)
+static const struct pmux_foreign_flags *find_foreign(u32 command, const char *flag,
+						     const char **tool)
 {
 	static const struct {
 		const char *name;
@@ -78,16 +79,16 @@ bool pmux_explain_foreign_command(const char *name)
 	const struct pmux_foreign_flags *row = find_foreign(IN_PMUX, name, &tool);
 
 	if (row)
-		pmux_error("'%s' is not a command of pmux, but of %s; %s%s", name, tool, row->advice,
-			   row->spelling);
+		pmux_error("'%s' is not a command of pmux, but of %s; %s%s", name, tool,
+			   row->advice, row->spelling);
 	return row;
 }
 
 static bool explain_foreign_flag(const struct typed *typed)
 {
 	const char *tool;
-	const struct pmux_foreign_flags *row = find_foreign(command_bit(typed->command), typed->flag,
-							    &tool);
+	const struct pmux_foreign_flags *row = find_foreign(command_bit(typed->command),
+							    typed->flag, &tool);
 
 	if (row)
 		pmux_error("'pmux %s' lacks %s's %s; %s%s", typed->command, tool, typed->flag,
@@ -106,7 +107,8 @@ static bool explain_clash(const struct typed *typed)
 		if (!(clash->commands & command) || strcmp(clash->flag, typed->flag) != 0 ||
 		    !clash->is_foreign(value, rest))
 			continue;
-		(clash->warning ? pmux_warn : pmux_error)("in 'pmux %s', %s %s; %s%s", typed->command,
+		(clash->warning ? pmux_warn : pmux_error)("in 'pmux %s', %s %s; %s%s",
+							  typed->command,
 							  typed->flag, clash->ours, clash->advice,
 							  clash->spelling);
 		return !clash->warning;
@@ -206,7 +208,7 @@ int pmux_getopt(const char *command, int argc, char **argv, const char *letters,
 	struct typed typed = {
 		.command = command, .options = options, .word = *word, .rest = word + 1,
 	};
-	bool refused;
+	bool rejected;
 	int option;
 
 	opterr = 0;
@@ -214,10 +216,10 @@ int pmux_getopt(const char *command, int argc, char **argv, const char *letters,
 	if (option == -1 || !typed.word)
 		return explain_stat_verb(command, argv + optind) ? '?' : -1;
 	if (typed.word[1] == '-')
-		refused = check_long(&typed, option == '?');
+		rejected = check_long(&typed, option == '?');
 	else
-		refused = check_short(&typed, letters, (char)(option == '?' ? optopt : option),
-				      option == '?');
+		rejected = check_short(&typed, letters, (char)(option == '?' ? optopt : option),
+				       option == '?');
 	free(typed.flag);
-	return refused ? '?' : option;
+	return rejected ? '?' : option;
 }

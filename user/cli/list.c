@@ -74,7 +74,8 @@ static void add_event(struct listing *listing, const char *name, const char *typ
 	pmux_table_text(&listing->table, type);
 	pmux_table_text(&listing->table, summary);
 	pmux_table_text(&listing->table,
-			support == PMUX_SUPPORTED || !listing->kind->probed ? NULL : "may be absent");
+			support == PMUX_SUPPORTED ||
+			!listing->kind->probed ? NULL : "may be absent");
 }
 
 /* PMCEID can promise events that no table names. */
@@ -187,8 +188,8 @@ static void print_heading(const struct pmux_core_type *kind, const char *cpus)
 }
 
 /* Print one kind of core, or add it to @json. Returns the number of rows. */
-static size_t list_kind(const struct pmux_lookup_options *options, const struct pmux_core_type *kind,
-			json_t *json)
+static size_t list_kind(const struct pmux_lookup_options *options,
+			const struct pmux_core_type *kind, json_t *json)
 {
 	static const struct {
 		const char *key;
@@ -220,7 +221,8 @@ static size_t list_kind(const struct pmux_lookup_options *options, const struct 
 	return rows;
 }
 
-static int list_kinds(const struct pmux_lookup_options *options, const struct pmux_core_types *kinds)
+static int list_kinds(const struct pmux_lookup_options *options,
+		      const struct pmux_core_types *kinds)
 {
 	struct pmux_suggest suggest = { .typed = *options->words };
 	json_t *root = json_object(), *others = json_array();

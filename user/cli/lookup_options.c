@@ -18,7 +18,7 @@ static void print_help(const char *usage)
 int pmux_lookup_options_parse(struct pmux_lookup_options *options, const char *usage, int argc,
 			      char **argv)
 {
-	static const struct option known[] = {
+	static const struct option long_options[] = {
 		{ "core", required_argument, NULL, 'C' },
 		{ "telemetry", required_argument, NULL, 'T' },
 		{ "json", no_argument, NULL, 'J' },
@@ -28,7 +28,7 @@ int pmux_lookup_options_parse(struct pmux_lookup_options *options, const char *u
 	};
 	int option;
 
-	while ((option = pmux_getopt(argv[0], argc, argv, "vh", known)) != -1) {
+	while ((option = pmux_getopt(argv[0], argc, argv, "vh", long_options)) != -1) {
 		if (option == '?')
 			return pmux_fail(EINVAL, "'pmux %s --help' lists the options", argv[0]);
 		options->core = option == 'C' ? optarg : options->core;

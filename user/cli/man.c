@@ -16,8 +16,8 @@ static void add_built_in(struct pmux_core_types *kinds)
 }
 
 /* Look through @kinds from @first on, and take the first answer or all. */
-static size_t add_entries(json_t *entries, const struct pmux_core_types *kinds, size_t first, bool all,
-			  const char *name)
+static size_t add_entries(json_t *entries, const struct pmux_core_types *kinds, size_t first,
+			  bool all, const char *name)
 {
 	size_t found = 0;
 

@@ -11,12 +11,12 @@
 #include "util/message.h"
 
 struct options {
-	struct pmux_report_args reading;
+	struct pmux_report_args args;
 	struct pmux_report_options report;
 };
 
-static const struct option known[] = {
-	PMUX_REPORT_ARGS_LONG_OPTIONS,
+static const struct option long_options[] = {
+	PMUX_REPORT_LONG_OPTIONS,
 	PMUX_ROWS_OPTION,
 	{ "sort", required_argument, NULL, 's' },
 	{ "type", required_argument, NULL, 't' },
@@ -51,15 +51,16 @@ static int take_types(unsigned int *ops)
 		else if (!strcasecmp(name, "store"))
 			*ops |= 1U << PMUX_OP_STORE;
 		else
-			ret = pmux_fail(EINVAL, "--type takes load, store or load,store, not '%s'", name);
+			ret = pmux_fail(EINVAL, "--type takes load, store or load,store, not '%s'",
+					name);
 	}
 	free(copy);
 	return ret;
 }
 
-static int take(struct pmux_report_args *reading, int option)
+static int take(struct pmux_report_args *args, int option)
 {
-	struct pmux_report_options *report = &((struct options *)reading)->report;
+	struct pmux_report_options *report = &((struct options *)args)->report;
 
 	report->physical |= option == 'p';
 	if (option == 't')
@@ -67,30 +68,30 @@ static int take(struct pmux_report_args *reading, int option)
 	return option == 's' ? pmux_sort_parse(&report->sort, optarg) : 0;
 }
 
-static int run(struct pmux_report_args *reading, struct pmux_recording *recording, FILE *out)
+static int run(struct pmux_report_args *args, struct pmux_recording *recording, FILE *out)
 {
-	struct pmux_report_options *report = &((struct options *)reading)->report;
+	struct pmux_report_options *report = &((struct options *)args)->report;
 
 	report->ops = report->ops ?: 1U << PMUX_OP_LOAD | 1U << PMUX_OP_STORE;
-	report->format = reading->format;
-	report->rows = pmux_report_args_rows(reading, PMUX_DEFAULT_ROWS);
+	report->format = args->format;
+	report->rows = pmux_report_args_rows(args, PMUX_DEFAULT_ROWS);
 	return pmux_report(recording, report, out);
 }
 
 int pmux_mem_main(int argc, char **argv)
 {
-	static const struct pmux_report_args_command command = {
+	static const struct pmux_report_command command = {
 		.name = "mem report",
 		.help = help,
-		.letters = PMUX_REPORT_ARGS_SHORT_OPTIONS "s:t:pn",
-		.options = known,
+		.letters = PMUX_REPORT_SHORT_OPTIONS "s:t:pn",
+		.options = long_options,
 		.take = take,
 		.run = run,
 	};
 	struct options options = {};
 
 	if (pmux_verb_take("report", argc, argv, command.letters, command.options))
-		return pmux_report_args_main(&command, &options.reading, argc - 1, argv + 1);
+		return pmux_report_command_main(&command, &options.args, argc - 1, argv + 1);
 	if (pmux_mem_take_record_verb(argc, argv))
 		return pmux_mem_record_main(argc, argv);
 	if (argc > 1 && (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h"))) {

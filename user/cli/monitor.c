@@ -82,7 +82,8 @@ static struct pmux_table table_of(const struct pmux_session_info *sessions, size
 			pmux_table_textf(&table, "%u", session->uid);
 		pmux_table_text(&table, session->comm);
 		pmux_table_text(&table, cpus);
-		pmux_table_text(&table, session->config_flags & ARMPMU_X_CONFIG_TASKS ? "tasks" : "CPUs");
+		pmux_table_text(&table,
+				session->config_flags & ARMPMU_X_CONFIG_TASKS ? "tasks" : "CPUs");
 		pmux_table_text(&table, units);
 		pmux_table_count(&table, session->nr_events);
 		pmux_table_text(&table, session->started ? "started" : "stopped");
@@ -168,11 +169,12 @@ static void print_notice(const struct pmux_notice *notice, bool json)
 	free(text);
 }
 
-static int explain_failure(const char *what, const char *right, int ret)
+static int explain_failure(const char *what, const char *capability, int ret)
 {
 	if (ret == -EPERM || ret == -EACCES)
 		return pmux_fail(-ret, "cannot %s: you are not permitted to, without %s\n"
-				 "  Run pmux with sudo, outside any user namespace.", what, right);
+				 "  Run pmux with sudo, outside any user namespace.", what,
+				 capability);
 	return pmux_explanation_fail(pmux_explain_device(-ret), -ret, "cannot %s", what);
 }
 
@@ -240,8 +242,8 @@ int pmux_monitor_main(int argc, char **argv)
 		"List the sessions and their owners, then follow the module's notices.\n";
 	struct pmux_bringup_options options = {};
 
-	if (pmux_bringup_options_parse(&options, PMUX_OPTION_ONCE | PMUX_OPTION_TIMEOUT, usage, argc,
-				       argv))
+	if (pmux_bringup_options_parse(&options, PMUX_OPTION_ONCE | PMUX_OPTION_TIMEOUT, usage,
+				       argc, argv))
 		return PMUX_EXIT_USAGE;
 	if (options.given & PMUX_OPTION_HELP)
 		return EXIT_SUCCESS;

@@ -10,41 +10,41 @@
 
 #define HOTTEST_ROWS 10
 
-static bool reports_in_full(const struct pmux_record_args *options)
+static bool reports_in_full(const struct pmux_record_args *args)
 {
-	return options->request.json || options->annotate || options->disassemble;
+	return args->opts.json || args->annotate || args->disassemble;
 }
 
-static bool has_report(const struct pmux_record_args *options,
+static bool has_report(const struct pmux_record_args *args,
 		       const struct pmux_recorder *recorder)
 {
 	if (recorder->writer.pipe)
 		return false;
-	return reports_in_full(options) || (!options->request.quiet && recorder->has_samples);
+	return reports_in_full(args) || (!args->opts.quiet && recorder->has_samples);
 }
 
-static struct pmux_report_options closing_report(const struct pmux_record_args *options)
+static struct pmux_report_options closing_report(const struct pmux_record_args *args)
 {
 	struct pmux_report_options hottest = { .rows = HOTTEST_ROWS, .no_totals = true, .brief = true };
 
-	if (reports_in_full(options))
+	if (reports_in_full(args))
 		return (struct pmux_report_options){
-			.format = options->request.json ? PMUX_FORMAT_JSON : PMUX_FORMAT_TEXT,
-			.rows = options->request.json ? 0 : PMUX_DEFAULT_ROWS,
-			.annotate = options->annotate || options->disassemble,
-			.disassemble = options->disassemble,
+			.format = args->opts.json ? PMUX_FORMAT_JSON : PMUX_FORMAT_TEXT,
+			.rows = args->opts.json ? 0 : PMUX_DEFAULT_ROWS,
+			.annotate = args->annotate || args->disassemble,
+			.disassemble = args->disassemble,
 		};
 	pmux_sort_parse(&hottest.sort, "sym,dso");
 	return hottest;
 }
 
-static int report(const struct pmux_record_args *options)
+static int report(const struct pmux_record_args *args)
 {
-	const struct pmux_record_opts *request = &options->request;
-	struct pmux_input input = { .path = request->path, .symbol = options->symbol };
-	struct pmux_report_options wanted = closing_report(options);
+	const struct pmux_record_opts *opts = &args->opts;
+	struct pmux_input input = { .path = opts->path, .symbol = args->symbol };
+	struct pmux_report_options wanted = closing_report(args);
 	/* A launched command owns standard output, unless JSON was asked for. */
-	FILE *out = request->target.command && !request->json ? stderr : stdout;
+	FILE *out = opts->target.command && !opts->json ? stderr : stdout;
 	struct pmux_recording *recording;
 	int ret = pmux_recording_open(&input, &recording);
 
@@ -58,63 +58,63 @@ static int report(const struct pmux_record_args *options)
 }
 
 /* A report names the recording's losses, so the recorder does that only where there is none. */
-static int conclude(const struct pmux_record_args *options, const struct pmux_recorder *recorder)
+static int conclude(const struct pmux_record_args *args, const struct pmux_recorder *recorder)
 {
-	bool reports = has_report(options, recorder);
-	int ret = reports ? report(options) : 0;
+	bool reports = has_report(args, recorder);
+	int ret = reports ? report(args) : 0;
 
 	if (!reports || ret)
 		pmux_losses_warn(&recorder->losses);
 	return ret;
 }
 
-static int run_plan(const struct pmux_record_args *options, const struct pmux_machine *machine,
-		    const struct pmux_plan *plan)
+static int run_plan(const struct pmux_record_args *args, const struct pmux_machine *machine,
+		    const struct pmux_record_plan *plan)
 {
 	struct pmux_recorder recorder = {
-		.request = &options->request, .machine = machine, .plan = plan,
+		.opts = &args->opts, .machine = machine, .plan = plan,
 	};
 	int ret;
 
-	if (options->request.dry_run)
+	if (args->opts.dry_run)
 		return pmux_recorder_dry_run(&recorder) ? EXIT_FAILURE : EXIT_SUCCESS;
 	ret = pmux_recorder_run(&recorder);
 	if (!ret) {
 		pmux_run_restore_signals(&recorder.run);
-		ret = conclude(options, &recorder);
+		ret = conclude(args, &recorder);
 	}
 	return recorder.exit_status ?: ret ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-static int record(const struct pmux_record_args *options)
+static int record(const struct pmux_record_args *args)
 {
 	struct pmux_machine machine;
-	struct pmux_plan plan;
+	struct pmux_record_plan plan;
 	int status;
 
 	if (pmux_machine_read(&machine))
 		return EXIT_FAILURE;
-	status = pmux_plan_make(&plan, &options->request, &machine);
+	status = pmux_record_plan_make(&plan, &args->opts, &machine);
 	if (status)
 		status = status == -EINVAL ? PMUX_EXIT_USAGE : EXIT_FAILURE;
 	else
-		status = run_plan(options, &machine, &plan);
-	pmux_plan_free(&plan);
+		status = run_plan(args, &machine, &plan);
+	pmux_record_plan_free(&plan);
 	pmux_machine_free(&machine);
 	return status;
 }
 
 static int command_main(enum pmux_record_command command, int argc, char **argv)
 {
-	struct pmux_record_args options = { .command = command, .request.arguments = argv };
+	struct pmux_record_args args = { .command = command, .opts.arguments = argv };
 	int extra_words = command == PMUX_COMMAND_MEM_RECORD;	/* in the command's name */
 	int status = EXIT_SUCCESS;
 
-	if (pmux_record_args_parse(&options, argc - extra_words, argv + extra_words))
+	if (pmux_record_args_parse(&args, argc - extra_words, argv + extra_words))
 		status = PMUX_EXIT_USAGE;
-	else if (!options.help)
-		status = record(&options);
-	pmux_record_opts_free(&options.request);
+	else if (!args.help)
+		status = record(&args);
+	pmux_record_opts_free(&args.opts);
 	return status;
 }
 

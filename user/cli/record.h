@@ -11,10 +11,10 @@ enum pmux_record_command {
 	PMUX_COMMAND_MEM_RECORD,
 };
 
-/* Start from a struct that is zeroed but for @command and @request.arguments. */
+/* Start from a struct that is zeroed but for @command and @opts.arguments. */
 struct pmux_record_args {
 	enum pmux_record_command command;
-	struct pmux_record_opts request;
+	struct pmux_record_opts opts;
 	bool help;			/* it has been printed */
 	const char *program;		/* --pe_file */
 
@@ -27,8 +27,8 @@ struct pmux_record_args {
 	u64 min_latency;
 };
 
-/* Failures are explained. Free options->request either way. */
-int pmux_record_args_parse(struct pmux_record_args *options, int argc, char **argv);
+/* Failures are explained. Free args->opts either way. */
+int pmux_record_args_parse(struct pmux_record_args *args, int argc, char **argv);
 void pmux_record_print_help(enum pmux_record_command command);
 
 /* pmux_verb_take() for the "record" of "mem record" and "c2c record". */

@@ -73,84 +73,84 @@ static int parse_number(const char *option, u64 least, u64 most, u64 *number)
 	return 0;
 }
 
-static int set_only_level(struct pmux_record_opts *request, u32 level)
+static int set_only_level(struct pmux_record_opts *opts, u32 level)
 {
-	if (request->only_levels & ~level)
+	if (opts->only_levels & ~level)
 		return pmux_fail(EINVAL, "choose one of --all-user and --all-kernel; both levels are the default");
-	request->only_levels = level;
+	opts->only_levels = level;
 	return 0;
 }
 
 /* These return 1 for an option that is not theirs. */
-static int take_what(struct pmux_record_opts *request, int option)
+static int take_what(struct pmux_record_opts *opts, int option)
 {
 	switch (option) {
 	case 'e':
-		*pmux_array_push(request->event_strings, request->nr_event_strings) =
+		*pmux_array_push(opts->event_strings, opts->nr_event_strings) =
 			pmux_strdup(optarg);
 		return 0;
 	case OPTION_PERIOD:
-		return parse_number("--period", 1, MAX_PERIOD, &request->period);
+		return parse_number("--period", 1, MAX_PERIOD, &opts->period);
 	case 'F':
-		request->frequency = ARMPMU_X_MAX_FREQUENCY;
+		opts->frequency = ARMPMU_X_MAX_FREQUENCY;
 		if (!strcasecmp(optarg, "max"))
 			return 0;
-		return parse_number("-F", 1, ARMPMU_X_MAX_FREQUENCY, &request->frequency);
+		return parse_number("-F", 1, ARMPMU_X_MAX_FREQUENCY, &opts->frequency);
 	case OPTION_CALL_GRAPH:
 	case 'g':
-		request->call_chains = true;
+		opts->call_chains = true;
 		if (option == 'g' || !strcasecmp(optarg, "fp"))
 			return 0;
 		return pmux_fail(EINVAL, "--call-graph '%s': call chains come from frame pointers only; use -g, and build with -fno-omit-frame-pointer",
 				 optarg);
 	case 'b':
 	case 'j':
-		return pmux_branch_filter_parse(option == 'b' ? "any" : optarg, &request->branches);
+		return pmux_branch_filter_parse(option == 'b' ? "any" : optarg, &opts->branches);
 	case 'U':
-		return set_only_level(request, ARMPMU_X_LEVEL_USER);
+		return set_only_level(opts, ARMPMU_X_LEVEL_USER);
 	case 'K':
-		return set_only_level(request, ARMPMU_X_LEVEL_KERNEL);
+		return set_only_level(opts, ARMPMU_X_LEVEL_KERNEL);
 	case OPTION_PHYSICAL:
-		request->physical_addresses = true;
+		opts->physical_addresses = true;
 		return 0;
 	}
 	return 1;
 }
 
-static int take_output(struct pmux_record_args *options, int option)
+static int take_output(struct pmux_record_args *args, int option)
 {
-	struct pmux_record_opts *request = &options->request;
+	struct pmux_record_opts *opts = &args->opts;
 
 	switch (option) {
 	case 'm':
-		return pmux_record_opts_ring_sizes(request, optarg, getpagesize());
+		return pmux_record_opts_ring_sizes(opts, optarg, getpagesize());
 	case 'o':
-		request->path = optarg;
+		opts->path = optarg;
 		return 0;
 	case 'q':
-		request->quiet = true;
+		opts->quiet = true;
 		return 0;
 	case OPTION_JSON:
-		request->json = true;
+		opts->json = true;
 		return 0;
 	case OPTION_DRY_RUN:
-		request->dry_run = true;
+		opts->dry_run = true;
 		return 0;
 	case OPTION_ANNOTATE:
-		options->annotate = true;
+		args->annotate = true;
 		return 0;
 	case OPTION_DISASSEMBLE:
-		options->disassemble = true;
+		args->disassemble = true;
 		return 0;
 	case 's':
 	case 'S':
-		options->symbol = optarg;
+		args->symbol = optarg;
 		return 0;
 	}
 	return 1;
 }
 
-static int parse_access_types(struct pmux_record_args *options)
+static int parse_access_types(struct pmux_record_args *args)
 {
 	char *copy = pmux_strdup(optarg), *rest = copy;
 	int ret = 0;
@@ -159,33 +159,34 @@ static int parse_access_types(struct pmux_record_args *options)
 		const char *word = strsep(&rest, ",");
 
 		if (!strcasecmp(word, "load"))
-			options->loads = true;
+			args->loads = true;
 		else if (!strcasecmp(word, "store"))
-			options->stores = true;
+			args->stores = true;
 		else
-			ret = pmux_fail(EINVAL, "-t takes load, store or load,store, not '%s'", optarg);
+			ret = pmux_fail(EINVAL, "-t takes load, store or load,store, not '%s'",
+					optarg);
 	}
 	free(copy);
 	return ret;
 }
 
-static int take_memory(struct pmux_record_args *options, int option)
+static int take_memory(struct pmux_record_args *args, int option)
 {
-	bool is_mem = options->command == PMUX_COMMAND_MEM_RECORD;
+	bool is_mem = args->command == PMUX_COMMAND_MEM_RECORD;
 
 	if (option == 'p' && is_mem) {
-		options->request.physical_addresses = true;
+		args->opts.physical_addresses = true;
 		return 0;
 	}
 	if (option != 't' && option != OPTION_LATENCY)
 		return 1;
 	if (!is_mem)
 		return pmux_fail(EINVAL, "--type and --ldlat belong to 'pmux mem record'; here, use the terms of arm_spe");
-	return option == 't' ? parse_access_types(options) :
-			       parse_number("--ldlat", 0, UINT16_MAX, &options->min_latency);
+	return option == 't' ? parse_access_types(args) :
+			       parse_number("--ldlat", 0, UINT16_MAX, &args->min_latency);
 }
 
-static int take_option(struct pmux_record_args *options, int option)
+static int take_option(struct pmux_record_args *args, int option)
 {
 	int ret;
 
@@ -194,64 +195,64 @@ static int take_option(struct pmux_record_args *options, int option)
 	if (option == OPTION_IGNORED || option == 'd' || option == 'N' || option == 'B')
 		return 0;
 	if (option == OPTION_PROGRAM) {
-		options->program = optarg;
+		args->program = optarg;
 		return 0;
 	}
-	ret = take_what(&options->request, option);
+	ret = take_what(&args->opts, option);
 	if (ret > 0)
-		ret = take_output(options, option);
+		ret = take_output(args, option);
 	if (ret > 0)
-		ret = take_memory(options, option);
+		ret = take_memory(args, option);
 	if (ret > 0)
-		ret = pmux_target_option(&options->request.target,
+		ret = pmux_target_option(&args->opts.target,
 					 option == OPTION_PID ? 'p' : option, optarg);
 	return ret > 0 ? pmux_fail(EINVAL, "--help lists the options") : ret;
 }
 
 /* Why the options do not go together, or NULL. */
-static const char *conflict(const struct pmux_record_args *options)
+static const char *conflict(const struct pmux_record_args *args)
 {
-	const struct pmux_record_opts *request = &options->request;
-	bool reports = options->annotate || options->disassemble || request->json;
+	const struct pmux_record_opts *opts = &args->opts;
+	bool reports = args->annotate || args->disassemble || opts->json;
 
-	if (request->period && request->frequency)
+	if (opts->period && opts->frequency)
 		return "choose one of --period and -F";
-	if (reports && !request->dry_run && pmux_path_is_stdout(request->path))
+	if (reports && !opts->dry_run && pmux_path_is_stdout(opts->path))
 		return "standard output carries the recording, so there is no room for a report; name a file with -o";
-	if (options->command != PMUX_COMMAND_MEM_RECORD)
+	if (args->command != PMUX_COMMAND_MEM_RECORD)
 		return NULL;
-	if (request->branches.perf_bits)
+	if (opts->branches.perf_bits)
 		return "'mem record' samples loads and stores; for branches, use 'pmux record -b'";
-	if (request->nr_event_strings && (options->loads || options->stores || options->min_latency))
+	if (opts->nr_event_strings && (args->loads || args->stores || args->min_latency))
 		return "-e replaces the event that -t and --ldlat shape; give it load_filter, store_filter or min_latency";
 	return NULL;
 }
 
-static void add_memory_event(struct pmux_record_args *options)
+static void add_memory_event(struct pmux_record_args *args)
 {
-	struct pmux_record_opts *request = &options->request;
-	char *latency = pmux_format(",min_latency=%" PRIu64, options->min_latency);
-	bool both = options->loads == options->stores;
+	struct pmux_record_opts *opts = &args->opts;
+	char *latency = pmux_format(",min_latency=%" PRIu64, args->min_latency);
+	bool both = args->loads == args->stores;
 
-	*pmux_array_push(request->event_strings, request->nr_event_strings) =
+	*pmux_array_push(opts->event_strings, opts->nr_event_strings) =
 		pmux_format("arm_spe_0/ts_enable=1,jitter=1%s%s%s%s/",
-			    request->physical_addresses ? ",pa_enable=1" : "",
-			    both || options->loads ? ",load_filter=1" : "",
-			    both || options->stores ? ",store_filter=1" : "",
-			    options->min_latency ? latency : "");
+			    opts->physical_addresses ? ",pa_enable=1" : "",
+			    both || args->loads ? ",load_filter=1" : "",
+			    both || args->stores ? ",store_filter=1" : "",
+			    args->min_latency ? latency : "");
 	free(latency);
 }
 
 /* WindowsPerf's --pe_file. A command that is launched and followed is the target already. */
-static int find_program(struct pmux_record_args *options, bool has_command)
+static int find_program(struct pmux_record_args *args, bool has_command)
 {
-	struct pmux_target *target = &options->request.target;
+	struct pmux_target *target = &args->opts.target;
 
-	if (!options->program || (has_command && options->command != PMUX_COMMAND_SAMPLE))
+	if (!args->program || (has_command && args->command != PMUX_COMMAND_SAMPLE))
 		return 0;
 	if (target->everything || target->nr_pids)
 		return pmux_fail(EINVAL, "--pe_file chooses the processes to follow, so leave out -a, -C and --pid");
-	return pmux_processes_of_program(options->program, &target->pids, &target->nr_pids);
+	return pmux_processes_of_program(args->program, &target->pids, &target->nr_pids);
 }
 
 bool pmux_mem_take_record_verb(int argc, char **argv)
@@ -259,43 +260,43 @@ bool pmux_mem_take_record_verb(int argc, char **argv)
 	return pmux_verb_take("record", argc, argv, MEMORY_LETTERS, long_options);
 }
 
-static const char *command_name(const struct pmux_record_args *options)
+static const char *command_name(const struct pmux_record_args *args)
 {
-	if (options->command != PMUX_COMMAND_MEM_RECORD)
-		return options->command == PMUX_COMMAND_SAMPLE ? "sample" : "record";
-	return strcasecmp(*options->request.arguments, "c2c") ? "mem record" : "c2c record";
+	if (args->command != PMUX_COMMAND_MEM_RECORD)
+		return args->command == PMUX_COMMAND_SAMPLE ? "sample" : "record";
+	return strcasecmp(*args->opts.arguments, "c2c") ? "mem record" : "c2c record";
 }
 
-int pmux_record_args_parse(struct pmux_record_args *options, int argc, char **argv)
+int pmux_record_args_parse(struct pmux_record_args *args, int argc, char **argv)
 {
-	bool is_mem = options->command == PMUX_COMMAND_MEM_RECORD;
+	bool is_mem = args->command == PMUX_COMMAND_MEM_RECORD;
 	const char *letters = is_mem ? MEMORY_LETTERS : COMMON_LETTERS PMUX_TARGET_SHORT_OPTIONS;
-	struct pmux_record_opts *request = &options->request;
-	const char *name = command_name(options);
+	struct pmux_record_opts *opts = &args->opts;
+	const char *name = command_name(args);
 	const char *clash;
 	int option, ret;
 
-	request->path = PMUX_DEFAULT_FILE;
+	opts->path = PMUX_DEFAULT_FILE;
 	optind = 0;
 	while ((option = pmux_getopt(name, argc, argv, letters, long_options)) != -1) {
 		if (option == 'h') {
-			options->help = true;
-			pmux_record_print_help(options->command);
+			args->help = true;
+			pmux_record_print_help(args->command);
 			return 0;
 		}
-		ret = take_option(options, option);
+		ret = take_option(args, option);
 		if (ret)
 			return ret;
 	}
-	clash = conflict(options);
+	clash = conflict(args);
 	if (clash)
 		return pmux_fail(EINVAL, "%s", clash);
-	ret = find_program(options, optind < argc);
+	ret = find_program(args, optind < argc);
 	if (ret)
 		return ret;
-	if (is_mem && !request->nr_event_strings)
-		add_memory_event(options);
-	if (options->command == PMUX_COMMAND_SAMPLE && !request->target.nr_pids)
-		request->target.everything = true;
-	return pmux_target_resolve(&request->target, argv + optind);
+	if (is_mem && !opts->nr_event_strings)
+		add_memory_event(args);
+	if (args->command == PMUX_COMMAND_SAMPLE && !opts->target.nr_pids)
+		opts->target.everything = true;
+	return pmux_target_resolve(&opts->target, argv + optind);
 }

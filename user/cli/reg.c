@@ -137,7 +137,8 @@ static int read_registers(struct command *command)
 static int probe(struct command *command)
 {
 	return parse_names(command, true) ?:
-	       status_of(begin(command) ?: pmux_reg_access_probe(&command->access, command->operands,
+	       status_of(begin(command) ?: pmux_reg_access_probe(&command->access,
+								 command->operands,
 								 command->nr_operands));
 }
 
@@ -147,7 +148,8 @@ static int write_registers(struct command *command)
 		struct pmux_operand *operand = new_operand(command);
 		char *value = *word;
 		char *name = strsep(&value, "=");
-		char *error = pmux_operand_parse(operand, name) ?: pmux_operand_check_write(operand);
+		char *error = pmux_operand_parse(operand,
+						 name) ?: pmux_operand_check_write(operand);
 
 		if (!error && !value)
 			error = pmux_format("a value is missing: write %s=VALUE", operand->name);
@@ -155,7 +157,8 @@ static int write_registers(struct command *command)
 		if (error)
 			return misuse(error);
 	}
-	return status_of(begin(command) ?: pmux_reg_access_write(&command->access, command->operands,
+	return status_of(begin(command) ?: pmux_reg_access_write(&command->access,
+								 command->operands,
 								 command->nr_operands));
 }
 
@@ -166,7 +169,8 @@ static int restore_registers(struct command *command)
 	char *title;
 
 	/* An offline CPU keeps its writes too. */
-	if (begin(command) || (!(command->options.given & PMUX_OPTION_CPU) && pmux_cpus_present(&cpus)))
+	if (begin(command) ||
+	    (!(command->options.given & PMUX_OPTION_CPU) && pmux_cpus_present(&cpus)))
 		return EXIT_FAILURE;
 	pmux_for_each_cpu(cpu, &cpus) {
 		int ret = pmux_raw_restore(&access->session, (int)cpu);

@@ -14,7 +14,7 @@
 #include "util/message.h"
 
 struct options {
-	struct pmux_report_args reading;
+	struct pmux_report_args args;
 	struct pmux_report_options report;
 	const char *html;
 	bool folded, header_only;
@@ -36,8 +36,8 @@ enum {
 	OPT_HEADER_ONLY,
 };
 
-static const struct option known[] = {
-	PMUX_REPORT_ARGS_LONG_OPTIONS,
+static const struct option long_options[] = {
+	PMUX_REPORT_LONG_OPTIONS,
 	PMUX_ROWS_OPTION,
 	{ "sort", required_argument, NULL, 's' },
 	{ "html", required_argument, NULL, OPT_HTML },
@@ -89,7 +89,8 @@ static int parse_percent(const char *name, const char *typed, double *percent)
 
 	*percent = strtod(typed, &end);
 	if (end == typed || end[strspn(end, "% ")] || !(*percent >= 0 && *percent <= 100))
-		return pmux_fail(EINVAL, "%s takes a percentage from 0 to 100, not '%s'", name, typed);
+		return pmux_fail(EINVAL, "%s takes a percentage from 0 to 100, not '%s'", name,
+				 typed);
 	return 0;
 }
 
@@ -135,9 +136,9 @@ static int take_call_graph(struct options *options, const char *typed)
 	return ret;
 }
 
-static int take(struct pmux_report_args *reading, int option)
+static int take(struct pmux_report_args *args, int option)
 {
-	struct options *options = (struct options *)reading;
+	struct options *options = (struct options *)args;
 	struct pmux_report_options *report = &options->report;
 
 	options->html = option == OPT_HTML ? optarg : options->html;
@@ -166,11 +167,11 @@ static const char *conflict(const struct options *options)
 	const struct pmux_report_options *report = &options->report;
 	bool branches = report->branches || (report->sort.flags & PMUX_KEY_OF_BRANCH);
 	bool calls = report->callers || report->callees;
-	enum pmux_format format = options->reading.format;
+	enum pmux_format format = options->args.format;
 
 	if (!!options->html + options->folded + (format != PMUX_FORMAT_TEXT) > 1)
 		return "choose one of --html, --folded, --json and --csv";
-	if (options->html && options->reading.output)
+	if (options->html && options->args.output)
 		return "--html names its own file; leave out -o";
 	if ((options->html || options->folded) && (report->sort.count || branches))
 		return "--html and --folded go by function, and take neither --sort nor -b";
@@ -195,56 +196,56 @@ static bool shows_only_names(const struct options *options)
 	for (unsigned int i = 0; i < sort->count; i++)
 		if (sort->keys[i]->kind == PMUX_KEY_ADDRESS)
 			return false;
-	return !options->html && !options->report.annotate && !options->reading.input.raw;
+	return !options->html && !options->report.annotate && !options->args.input.raw;
 }
 
-static int settle(struct pmux_report_args *reading)
+static int check(struct pmux_report_args *args)
 {
-	struct options *options = (struct options *)reading;
+	struct options *options = (struct options *)args;
 	const char *clash;
 
 	/* getopt leaves the argument of "-g none" for a word of its own. */
-	if (reading->word && !options->bare_call_graph)
-		return pmux_report_args_reject_word("report", reading->word);
-	if (reading->word && take_call_graph(options, reading->word))
+	if (args->word && !options->bare_call_graph)
+		return pmux_report_args_reject_word("report", args->word);
+	if (args->word && take_call_graph(options, args->word))
 		return -EINVAL;
 	clash = conflict(options);
 	if (clash)
 		return pmux_fail(EINVAL, "%s", clash);
-	reading->output = options->html ?: reading->output;
-	reading->only_names = shows_only_names(options);
+	args->output = options->html ?: args->output;
+	args->only_names = shows_only_names(options);
 	options->report.call_limit = options->report.call_limit ?: options->report.row_limit;
-	options->report.format = reading->format;
-	options->report.rows = pmux_report_args_rows(reading, PMUX_DEFAULT_ROWS);
+	options->report.format = args->format;
+	options->report.rows = pmux_report_args_rows(args, PMUX_DEFAULT_ROWS);
 	return 0;
 }
 
-static void print_header(const struct pmux_report_args *reading, const struct pmux_perf_file *file,
+static void print_header(const struct pmux_report_args *args, const struct pmux_perf_file *file,
 			 FILE *out)
 {
-	if (reading->format == PMUX_FORMAT_JSON)
+	if (args->format == PMUX_FORMAT_JSON)
 		pmux_json_print(json_pack("{so}", "header", pmux_header_json(file)), out);
 	else
 		pmux_header_print(file, out);
 }
 
-static int run(struct pmux_report_args *reading, struct pmux_recording *recording, FILE *out)
+static int run(struct pmux_report_args *args, struct pmux_recording *recording, FILE *out)
 {
-	const struct options *options = (struct options *)reading;
-	struct pmux_calltree stacks;
+	const struct options *options = (struct options *)args;
+	struct pmux_calltree tree;
 
 	if (options->header_only) {
 		/* No sample is read, so it is not the filters that leave none. */
 		recording->filter.active = false;
-		print_header(reading, &recording->file, out);
+		print_header(args, &recording->file, out);
 		return 0;
 	}
 	if (options->html) {
 		pmux_html_report(recording, out);
 	} else if (options->folded) {
-		stacks = pmux_calltree_build(recording);
-		pmux_calltree_print_folded(&stacks, out);
-		free(stacks.nodes);
+		tree = pmux_calltree_build(recording);
+		pmux_calltree_print_folded(&tree, out);
+		free(tree.nodes);
 	} else {
 		return pmux_report(recording, &options->report, out);
 	}
@@ -254,17 +255,17 @@ static int run(struct pmux_report_args *reading, struct pmux_recording *recordin
 
 int pmux_report_main(int argc, char **argv)
 {
-	static const struct pmux_report_args_command command = {
+	static const struct pmux_report_command command = {
 		.name = "report",
 		.help = help,
-		.letters = PMUX_REPORT_ARGS_SHORT_OPTIONS "s:d:g::bn",
-		.options = known,
+		.letters = PMUX_REPORT_SHORT_OPTIONS "s:d:g::bn",
+		.options = long_options,
 		.takes_word = true,
 		.take = take,
-		.settle = settle,
+		.check = check,
 		.run = run,
 	};
 	struct options options = {};
 
-	return pmux_report_args_main(&command, &options.reading, argc, argv);
+	return pmux_report_command_main(&command, &options.args, argc, argv);
 }

@@ -30,22 +30,22 @@ int pmux_report_args_reject_word(const char *command, const char *word)
 			 command, word);
 }
 
-size_t pmux_report_args_rows(const struct pmux_report_args *reading, size_t usual)
+size_t pmux_report_args_rows(const struct pmux_report_args *args, size_t usual)
 {
-	if (reading->has_rows)
-		return reading->rows;
-	return reading->format == PMUX_FORMAT_TEXT ? usual : 0;
+	if (args->has_rows)
+		return args->rows;
+	return args->format == PMUX_FORMAT_TEXT ? usual : 0;
 }
 
-static int choose_format(struct pmux_report_args *reading, enum pmux_format format)
+static int choose_format(struct pmux_report_args *args, enum pmux_format format)
 {
-	if (reading->format != PMUX_FORMAT_TEXT && reading->format != format)
+	if (args->format != PMUX_FORMAT_TEXT && args->format != format)
 		return pmux_fail(EINVAL, "choose one of --json and --csv");
-	reading->format = format;
+	args->format = format;
 	return 0;
 }
 
-static int take_option(const struct pmux_report_args_command *command, struct pmux_report_args *reading,
+static int take_option(const struct pmux_report_command *command, struct pmux_report_args *args,
 		       int option)
 {
 	int ret;
@@ -54,23 +54,23 @@ static int take_option(const struct pmux_report_args_command *command, struct pm
 	case '?':
 		return pmux_fail(EINVAL, "'pmux %s --help' lists the options", command->name);
 	case 'o':
-		reading->output = optarg;
+		args->output = optarg;
 		return 0;
 	case PMUX_OPT_JSON:
-		return choose_format(reading, PMUX_FORMAT_JSON);
+		return choose_format(args, PMUX_FORMAT_JSON);
 	case PMUX_OPT_CSV:
-		return choose_format(reading, PMUX_FORMAT_CSV);
+		return choose_format(args, PMUX_FORMAT_CSV);
 	case PMUX_OPT_ROWS:
-		reading->has_rows = true;
-		return pmux_report_args_number("--rows", &reading->rows);
+		args->has_rows = true;
+		return pmux_report_args_number("--rows", &args->rows);
 	default:
-		ret = pmux_input_option(&reading->input, option, optarg);
-		return ret == -ENOENT ? command->take(reading, option) : ret;
+		ret = pmux_input_option(&args->input, option, optarg);
+		return ret == -ENOENT ? command->take(args, option) : ret;
 	}
 }
 
 /* 1 if help was asked for. */
-static int parse(const struct pmux_report_args_command *command, struct pmux_report_args *reading, int argc,
+static int parse(const struct pmux_report_command *command, struct pmux_report_args *args, int argc,
 		 char **argv)
 {
 	int option, ret;
@@ -78,15 +78,15 @@ static int parse(const struct pmux_report_args_command *command, struct pmux_rep
 	optind = 0;
 	while ((option = pmux_getopt(command->name, argc, argv, command->letters,
 				     command->options)) != -1) {
-		ret = option == 'h' ? 1 : take_option(command, reading, option);
+		ret = option == 'h' ? 1 : take_option(command, args, option);
 		if (ret)
 			return ret;
 	}
 	if (command->takes_word && optind < argc)
-		reading->word = argv[optind++];
+		args->word = argv[optind++];
 	if (optind < argc)
 		return pmux_report_args_reject_word(command->name, argv[optind]);
-	return command->settle ? command->settle(reading) : 0;
+	return command->check ? command->check(args) : 0;
 }
 
 static bool is_recording(const char *path)
@@ -113,39 +113,39 @@ static bool is_same_file(const char *left, const char *right)
 	return !stat(left, &a) && !stat(right, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-static int run_to_file(const struct pmux_report_args_command *command, struct pmux_report_args *reading,
+static int run_to_file(const struct pmux_report_command *command, struct pmux_report_args *args,
 		       struct pmux_recording *recording)
 {
-	const char *path = reading->output;
+	const char *path = args->output;
 	struct pmux_output_file file;
 	int ret;
 
 	if (is_recording(path) || is_same_file(path, recording->file.name))
 		return pmux_fail(EEXIST, "'%s' is a recording, and the output would replace it; -i names the input",
 				 path);
-	ret = pmux_output_file_open(&file, path, !reading->only_names);
+	ret = pmux_output_file_open(&file, path, !args->only_names);
 	if (ret)
 		return ret;
-	ret = command->run(reading, recording, file.stream);
+	ret = command->run(args, recording, file.stream);
 	return pmux_output_file_close(&file, !ret) ?: ret;
 }
 
-int pmux_report_args_main(const struct pmux_report_args_command *command, struct pmux_report_args *reading,
-			  int argc, char **argv)
+int pmux_report_command_main(const struct pmux_report_command *command,
+			     struct pmux_report_args *args, int argc, char **argv)
 {
 	struct pmux_recording *recording;
-	int ret = parse(command, reading, argc, argv);
+	int ret = parse(command, args, argc, argv);
 
 	if (ret > 0)
 		printf("%s%s%s", command->help, output_help, pmux_input_help);
 	if (ret)
 		return ret > 0 ? EXIT_SUCCESS : PMUX_EXIT_USAGE;
-	if (pmux_recording_open(&reading->input, &recording))
+	if (pmux_recording_open(&args->input, &recording))
 		return EXIT_FAILURE;
-	if (reading->output && strcmp(reading->output, "-") != 0)
-		ret = run_to_file(command, reading, recording);
+	if (args->output && strcmp(args->output, "-") != 0)
+		ret = run_to_file(command, args, recording);
 	else
-		ret = command->run(reading, recording, stdout);
+		ret = command->run(args, recording, stdout);
 	if (!ret)
 		pmux_filter_warn_if_empty(recording);
 	pmux_recording_close(recording);

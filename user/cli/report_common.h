@@ -24,9 +24,9 @@ enum {
 	PMUX_OPT_OWN,			/* the first of a command's own */
 };
 
-#define PMUX_REPORT_ARGS_SHORT_OPTIONS PMUX_INPUT_SHORT_OPTIONS "o:h"
+#define PMUX_REPORT_SHORT_OPTIONS PMUX_INPUT_SHORT_OPTIONS "o:h"
 
-#define PMUX_REPORT_ARGS_LONG_OPTIONS				\
+#define PMUX_REPORT_LONG_OPTIONS				\
 	PMUX_INPUT_LONG_OPTIONS,				\
 	{ "output", required_argument, NULL, 'o' },		\
 	{ "json", no_argument, NULL, PMUX_OPT_JSON },		\
@@ -36,25 +36,25 @@ enum {
 #define PMUX_ROWS_OPTION { "rows", required_argument, NULL, PMUX_OPT_ROWS }
 
 /* The callbacks return 0, or explain and return -errno. */
-struct pmux_report_args_command {
+struct pmux_report_command {
 	const char *name;
 	const char *help;
 	const char *letters;
 	const struct option *options;
 	bool takes_word;
 	/* Take one of the command's own options, with optarg. */
-	int (*take)(struct pmux_report_args *reading, int option);
+	int (*take)(struct pmux_report_args *args, int option);
 	/* Check the options as a whole. May be NULL. */
-	int (*settle)(struct pmux_report_args *reading);
-	int (*run)(struct pmux_report_args *reading, struct pmux_recording *recording, FILE *out);
+	int (*check)(struct pmux_report_args *args);
+	int (*run)(struct pmux_report_args *args, struct pmux_recording *recording, FILE *out);
 };
 
 /* Returns the exit status. */
-int pmux_report_args_main(const struct pmux_report_args_command *command, struct pmux_report_args *reading,
-			  int argc, char **argv);
+int pmux_report_command_main(const struct pmux_report_command *command,
+			     struct pmux_report_args *args, int argc, char **argv);
 
 /* What --rows says; or else @usual for text, and all (0) for the other formats. */
-size_t pmux_report_args_rows(const struct pmux_report_args *reading, size_t usual);
+size_t pmux_report_args_rows(const struct pmux_report_args *args, size_t usual);
 /* Fail, because of an argument that is no option. */
 int pmux_report_args_reject_word(const char *command, const char *word);
 /* optarg, as the number that option @name takes. */

@@ -11,15 +11,15 @@
 #include "util/suggest.h"
 
 struct options {
-	struct pmux_report_args reading;
+	struct pmux_report_args args;
 	struct pmux_script_options script;
 	bool dump, has_fields, header;
 };
 
 enum { OPT_INCIDENTS = PMUX_OPT_OWN, OPT_HEADER };
 
-static const struct option known[] = {
-	PMUX_REPORT_ARGS_LONG_OPTIONS,
+static const struct option long_options[] = {
+	PMUX_REPORT_LONG_OPTIONS,
 	{ "dump-raw-trace", no_argument, NULL, 'D' },
 	{ "fields", required_argument, NULL, 'F' },
 	{ "hide-call-graph", no_argument, NULL, 'G' },
@@ -105,9 +105,9 @@ static int take_fields(u32 *fields)
 	return ret;
 }
 
-static int take(struct pmux_report_args *reading, int option)
+static int take(struct pmux_report_args *args, int option)
 {
-	struct options *options = (struct options *)reading;
+	struct options *options = (struct options *)args;
 
 	options->dump |= option == 'D';
 	options->script.incidents |= option == OPT_INCIDENTS;
@@ -117,31 +117,32 @@ static int take(struct pmux_report_args *reading, int option)
 	return option == 'F' ? take_fields(&options->script.fields) : 0;
 }
 
-static int settle(struct pmux_report_args *reading)
+static int check(struct pmux_report_args *args)
 {
-	struct options *options = (struct options *)reading;
-	const struct pmux_input *input = &reading->input;
+	struct options *options = (struct options *)args;
+	const struct pmux_input *input = &args->input;
 
-	if (options->dump && reading->format != PMUX_FORMAT_TEXT)
-		return pmux_fail(EINVAL, "-D prints text; without it, --json and --csv give each record");
+	if (options->dump && args->format != PMUX_FORMAT_TEXT)
+		return pmux_fail(EINVAL,
+				 "-D prints text; without it, --json and --csv give each record");
 	if (options->dump && (input->symbol || input->comm || input->dso || input->pid ||
 			      input->tid || input->time))
 		return pmux_fail(EINVAL, "-D prints whole buffers, so --cpu is its only filter");
-	if (options->script.incidents && reading->format == PMUX_FORMAT_CSV)
+	if (options->script.incidents && args->format == PMUX_FORMAT_CSV)
 		return pmux_fail(EINVAL, "CSV holds only samples; use --incidents with --json");
-	if (options->has_fields && (options->dump || reading->format != PMUX_FORMAT_TEXT))
+	if (options->has_fields && (options->dump || args->format != PMUX_FORMAT_TEXT))
 		return pmux_fail(EINVAL, "-F and -G shape the text of samples; -D, --json and --csv give every field");
-	if (options->header && reading->format != PMUX_FORMAT_TEXT)
+	if (options->header && args->format != PMUX_FORMAT_TEXT)
 		return pmux_fail(EINVAL, "--header adds lines of text; 'pmux report --header --json' gives it as JSON");
 	if (options->script.incidents)
 		options->script.fields |= PMUX_FIELD_INCIDENTS;
-	options->script.format = reading->format;
+	options->script.format = args->format;
 	return 0;
 }
 
-static int run(struct pmux_report_args *reading, struct pmux_recording *recording, FILE *out)
+static int run(struct pmux_report_args *args, struct pmux_recording *recording, FILE *out)
 {
-	const struct options *options = (struct options *)reading;
+	const struct options *options = (struct options *)args;
 
 	if (options->header)
 		pmux_header_print(&recording->file, out);
@@ -153,16 +154,16 @@ static int run(struct pmux_report_args *reading, struct pmux_recording *recordin
 
 int pmux_script_main(int argc, char **argv)
 {
-	static const struct pmux_report_args_command command = {
+	static const struct pmux_report_command command = {
 		.name = "script",
 		.help = help,
-		.letters = PMUX_REPORT_ARGS_SHORT_OPTIONS "DF:G",
-		.options = known,
+		.letters = PMUX_REPORT_SHORT_OPTIONS "DF:G",
+		.options = long_options,
 		.take = take,
-		.settle = settle,
+		.check = check,
 		.run = run,
 	};
 	struct options options = { .script.fields = PMUX_DEFAULT_FIELDS };
 
-	return pmux_report_args_main(&command, &options.reading, argc, argv);
+	return pmux_report_command_main(&command, &options.args, argc, argv);
 }

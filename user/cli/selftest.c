@@ -40,7 +40,8 @@ static int choose(struct selection *selection, const char *word)
 			selection->named |= BIT_ULL(i);
 	}
 	selection->chosen |= matching;
-	return matching ? 0 : pmux_fail(EINVAL, "'%s' is not a test.%s 'pmux selftest --help' lists them.",
+	return matching ? 0 : pmux_fail(EINVAL,
+					"'%s' is not a test.%s 'pmux selftest --help' lists them.",
 					word, pmux_suggest_text(&suggest));
 }
 
@@ -56,7 +57,7 @@ static int select_tests(struct selection *selection, const struct pmux_bringup_o
 }
 
 /* Without the rights, say so once, and not for each test. */
-static int check_rights(unsigned int cpu)
+static int check_privileges(unsigned int cpu)
 {
 	struct pmux_reg_access access = {};
 	int ret = pmux_session_open(&access.session);
@@ -139,14 +140,15 @@ int pmux_selftest_main(int argc, char **argv)
 	int ret;
 
 	if (pmux_bringup_options_parse(&options, PMUX_OPTION_CPU | PMUX_OPTION_ALL |
-				       PMUX_OPTION_VERBOSE | PMUX_OPTION_WORDS, usage, argc, argv) ||
+				       PMUX_OPTION_VERBOSE | PMUX_OPTION_WORDS, usage, argc,
+				       argv) ||
 	    select_tests(&selection, &options))
 		return PMUX_EXIT_USAGE;
 	if (options.given & PMUX_OPTION_HELP) {
 		print_tests();
 		return EXIT_SUCCESS;
 	}
-	ret = pmux_machine_read(&machine) ?: check_rights(machine.cpus->cpu) ?:
+	ret = pmux_machine_read(&machine) ?: check_privileges(machine.cpus->cpu) ?:
 	      pmux_bringup_redirect(&options) ?: run_tests(&options, selection, &machine);
 	pmux_machine_free(&machine);
 	return ret ? EXIT_FAILURE : EXIT_SUCCESS;

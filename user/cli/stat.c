@@ -90,7 +90,7 @@ static int choose_columns(struct stat_command *command)
 {
 	command->columns = pmux_metric_columns(&command->plan);
 	command->options.job.printer.columns = &command->columns;
-	if (!command->columns.count)
+	if (!command->columns.nr_columns)
 		return pmux_fail(EINVAL, "--metric-only leaves nothing to print: add a metric, as in -M ipc");
 	return 0;
 }

@@ -14,7 +14,7 @@
 
 #define MAX_REPEATS		10000
 #define MAX_TOPDOWN_LEVELS	16
-#define TIMELINE_ROUND		NSEC_PER_SEC
+#define TIMELINE_INTERVAL		NSEC_PER_SEC
 #define TIMELINE_GAP		(60 * NSEC_PER_SEC)
 
 enum {
@@ -160,7 +160,7 @@ static int take_what(struct pmux_stat_options *options, int option)
 
 static int take_when(struct pmux_stat_options *options, int option)
 {
-	struct pmux_intervals *schedule = &options->job.schedule;
+	struct pmux_stat_schedule *schedule = &options->job.schedule;
 
 	switch (option) {
 	case 'D':
@@ -169,7 +169,7 @@ static int take_when(struct pmux_stat_options *options, int option)
 	case 'r':
 		return parse_count("-r", optarg, MAX_REPEATS, &schedule->repeats);
 	case 'I':
-		return parse_interval(optarg, &schedule->round);
+		return parse_interval(optarg, &schedule->interval);
 	case 't':
 		options->timeline = true;
 		return 0;
@@ -177,7 +177,7 @@ static int take_when(struct pmux_stat_options *options, int option)
 		options->has_gap = true;
 		return pmux_duration_parse("-i", optarg, NSEC_PER_SEC, &schedule->gap);
 	case 'n':
-		return parse_count("-n", optarg, UINT32_MAX, &schedule->nr_rounds);
+		return parse_count("-n", optarg, UINT32_MAX, &schedule->nr_intervals);
 	}
 	return 1;
 }
@@ -234,9 +234,9 @@ static int take_option(struct pmux_stat_options *options, int option)
 /* Why the options do not go together, or NULL. */
 static const char *conflict(const struct pmux_stat_options *options)
 {
-	const struct pmux_intervals *schedule = &options->job.schedule;
+	const struct pmux_stat_schedule *schedule = &options->job.schedule;
 	bool per_thread = options->job.setup.by == PMUX_PER_THREAD;
-	bool timed = options->timeline || schedule->round;
+	bool timed = options->timeline || schedule->interval;
 
 	if (options->json + options->perf_json + !!options->job.printer.separator > 1)
 		return "choose one of -x, -j and --json";
@@ -248,9 +248,9 @@ static const char *conflict(const struct pmux_stat_options *options)
 		return "choose one of --all-user and --all-kernel; both levels are the default";
 	if (options->has_gap && !options->timeline)
 		return "-i is a timeline's gap, and needs -t; perf's -i is --no-inherit here";
-	if (options->has_gap && schedule->round)
+	if (options->has_gap && schedule->interval)
 		return "-I leaves no gaps: drop -i, or set the round's length with --timeout";
-	if (schedule->nr_rounds && !timed)
+	if (schedule->nr_intervals && !timed)
 		return "-n counts rounds or intervals, and needs -t or -I; -r repeats a run";
 	if (schedule->repeats > 1 && (timed || per_thread))
 		return "-r gives the mean of whole runs, so it excludes -t, -I and --per-thread";
@@ -265,7 +265,7 @@ static const char *conflict(const struct pmux_stat_options *options)
 static void choose_output(struct pmux_stat_printer *printer, const char *path, bool has_command)
 {
 	if (!path)
-		printer->out = has_command && printer->form == PMUX_COUNT_TEXT ? stderr : stdout;
+		printer->out = has_command && printer->format == PMUX_STAT_TEXT ? stderr : stdout;
 	else if (!strcmp(path, "-"))
 		printer->out = stdout;
 	else
@@ -287,7 +287,8 @@ static char *expand_csv_path(const char *pattern, const struct pmux_cpus *cpus)
 	while (*pattern) {
 		size_t i = 0;
 
-		while (i < ARRAY_SIZE(fields) && strncasecmp(pattern, *fields[i], strlen(*fields[i])))
+		while (i < ARRAY_SIZE(fields) &&
+		       strncasecmp(pattern, *fields[i], strlen(*fields[i])))
 			i++;
 		if (i == ARRAY_SIZE(fields)) {
 			pmux_buffer_putc(&path, *pattern++);
@@ -304,37 +305,37 @@ static char *expand_csv_path(const char *pattern, const struct pmux_cpus *cpus)
 static void choose_csv_output(struct pmux_stat_options *options)
 {
 	struct pmux_stat_job *job = &options->job;
-	bool alone = job->printer.form == PMUX_COUNT_TIMELINE && !options->output;
+	bool alone = job->printer.format == PMUX_STAT_TIMELINE && !options->output;
 
 	options->csv_path = expand_csv_path(options->csv_pattern, &options->target.cpus);
 	*(alone ? &job->printer : &job->csv) = (struct pmux_stat_printer){
-		.form = PMUX_COUNT_TIMELINE,
+		.format = PMUX_STAT_TIMELINE,
 		.separator = job->printer.separator,
 		.timed = job->printer.timed,
 		.path = options->csv_path,
 	};
 }
 
-static void settle(struct pmux_stat_options *options)
+static void finish_options(struct pmux_stat_options *options)
 {
 	struct pmux_stat_printer *printer = &options->job.printer;
-	struct pmux_intervals *schedule = &options->job.schedule;
+	struct pmux_stat_schedule *schedule = &options->job.schedule;
 
-	if (options->timeline && !schedule->round) {
-		schedule->round = options->target.timeout ?: TIMELINE_ROUND;
+	if (options->timeline && !schedule->interval) {
+		schedule->interval = options->target.timeout ?: TIMELINE_INTERVAL;
 		schedule->gap = options->has_gap ? schedule->gap : TIMELINE_GAP;
 	} else {
 		schedule->duration = options->target.timeout;
 	}
-	printer->timed = schedule->round;
+	printer->timed = schedule->interval;
 	if (options->json)
-		printer->form = PMUX_COUNT_JSON;
+		printer->format = PMUX_STAT_JSON;
 	else if (options->perf_json)
-		printer->form = PMUX_COUNT_PERF_JSON;
+		printer->format = PMUX_STAT_PERF_JSON;
 	else if (options->timeline)
-		printer->form = PMUX_COUNT_TIMELINE;
+		printer->format = PMUX_STAT_TIMELINE;
 	else if (printer->separator)
-		printer->form = PMUX_COUNT_FIELDS;
+		printer->format = PMUX_STAT_CSV;
 	printer->separator = printer->separator ?: ",";
 	choose_output(printer, options->output, options->target.command);
 	if (options->csv_pattern)
@@ -364,7 +365,7 @@ int pmux_stat_options_parse(struct pmux_stat_options *options, int argc, char **
 	clash = conflict(options);
 	if (clash)
 		return pmux_fail(EINVAL, "%s", clash);
-	settle(options);
+	finish_options(options);
 	return 0;
 }
 

@@ -11,7 +11,7 @@ int pmux_test_main(int argc, char **argv)
 		"Show the configuration of tool, module, kernel and cores, and for each\n"
 		"missing feature its cause and cure.\n";
 	struct pmux_bringup_options options = {};
-	struct pmux_probe survey;
+	struct pmux_probe probe;
 	json_t *root;
 
 	if (pmux_bringup_options_parse(&options, 0, usage, argc, argv))
@@ -21,13 +21,13 @@ int pmux_test_main(int argc, char **argv)
 	if (pmux_bringup_redirect(&options))
 		return EXIT_FAILURE;
 
-	pmux_probe_run(&survey);
-	root = pmux_probe_json(&survey);
+	pmux_probe_run(&probe);
+	root = pmux_probe_json(&probe);
 	if (options.given & PMUX_OPTION_JSON)
 		pmux_json_print(json_incref(root), stdout);
 	else
 		pmux_probe_print(root, stdout);
 	json_decref(root);
-	pmux_probe_free(&survey);
+	pmux_probe_free(&probe);
 	return EXIT_SUCCESS;
 }

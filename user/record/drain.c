@@ -40,7 +40,8 @@ static u64 sum_losses(const struct pmux_ring *ring, size_t bytes)
 		const struct perf_event_header *header = word_at(ring, at);
 
 		if (header->type == PERF_RECORD_LOST)
-			lost += *(const u64 *)word_at(ring, at + offsetof(struct pmux_perf_lost, lost));
+			lost += *(const u64 *)word_at(ring,
+						      at + offsetof(struct pmux_perf_lost, lost));
 		at += header->size ?: bytes;
 	}
 	return lost;
@@ -49,7 +50,8 @@ static u64 sum_losses(const struct pmux_ring *ring, size_t bytes)
 /* The mappings that name these samples go first, so that a file cut anywhere has its names. */
 static int write_samples(struct pmux_drain *drain, struct iovec *spans, int count)
 {
-	return pmux_sideband_flush(drain->side) ?: pmux_writer_write(drain->writer, spans, count);
+	return pmux_sideband_flush(drain->sideband) ?: pmux_writer_write(drain->writer, spans,
+									 count);
 }
 
 static void drain_samples(struct pmux_drain_thread *self, struct pmux_drain_cpu *cpu)
@@ -59,13 +61,13 @@ static void drain_samples(struct pmux_drain_thread *self, struct pmux_drain_cpu 
 
 	if (!bytes)
 		return;
-	cpu->lost_told += sum_losses(&cpu->ring, bytes);
+	cpu->lost_reported += sum_losses(&cpu->ring, bytes);
 	write_samples(self->drain, spans, ARRAY_SIZE(spans));
 	pmux_ring_consume_samples(&cpu->ring, bytes);
 }
 
 /* Copy the whole records of @trace that @branch_types keep, or all of them for 0. */
-static struct iovec sift(struct pmux_buffer *kept, struct iovec trace, u32 branch_types)
+static struct iovec filter_records(struct pmux_buffer *kept, struct iovec trace, u32 branch_types)
 {
 	struct pmux_spe_decoder decoder;
 	struct pmux_spe_record record;
@@ -118,7 +120,7 @@ static void write_chunk(struct pmux_drain_thread *self, unsigned int cpu,
 	if (pmux_branch_types_keep_all(types))
 		types = 0;
 	if (types || (chunk->flags & ARMPMU_X_CHUNK_PARTIAL))
-		trace = sift(&self->kept, trace, types);
+		trace = filter_records(&self->kept, trace, types);
 	encode_chunk(&self->records, cpu, chunk, trace.iov_len);
 	spans[0] = (struct iovec){ self->records.data, self->records.length };
 	spans[1] = trace;
@@ -161,7 +163,7 @@ static void drain_cpus(struct pmux_drain_thread *self, bool flush)
 			pmux_session_flush(session, (int)cpu->ring.cpu);
 	}
 	if (self == self->drain->threads)
-		pmux_sideband_flush(self->drain->side);
+		pmux_sideband_flush(self->drain->sideband);
 }
 
 static void *thread_main(void *argument)
@@ -173,12 +175,13 @@ static void *thread_main(void *argument)
 	setpriority(PRIO_PROCESS, gettid(), MIN(NICENESS, getpriority(PRIO_PROCESS, 0)));
 	for (;;) {
 		u64 now = pmux_now();
-		bool due = now >= next_flush;
+		bool flush_due = now >= next_flush;
 		eventfd_t count;
 
-		if (!due && poll(&wakeup, 1, (int)howmany(next_flush - now, NSEC_PER_MSEC)) <= 0)
+		if (!flush_due &&
+		    poll(&wakeup, 1, (int)howmany(next_flush - now, NSEC_PER_MSEC)) <= 0)
 			continue;
-		if (due)
+		if (flush_due)
 			next_flush = now + FLUSH_MS * NSEC_PER_MSEC;
 		else
 			eventfd_read(self->wakeup_fd, &count);
@@ -186,7 +189,7 @@ static void *thread_main(void *argument)
 		/* Pairs with the release in pmux_drain_stop(): the last pass sees all the data. */
 		if (__atomic_load_n(&self->drain->stopping, __ATOMIC_ACQUIRE))
 			break;
-		drain_cpus(self, due);
+		drain_cpus(self, flush_due);
 	}
 	drain_cpus(self, false);
 	return NULL;

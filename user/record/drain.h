@@ -11,17 +11,17 @@
 /* Only its thread touches one of these, and it has its cache lines to itself. */
 struct pmux_drain_cpu {
 	struct pmux_ring ring;
-	u64 lost_told;			/* samples that LOST records account for */
+	u64 lost_reported;			/* samples that LOST records account for */
 	u64 partial_chunks;
 } __attribute__((__aligned__(128)));
 
 struct pmux_drain_thread;
 
 struct pmux_drain {
-	const struct pmux_plan *plan;
+	const struct pmux_record_plan *plan;
 	struct pmux_session *session;
 	struct pmux_writer *writer;
-	struct pmux_sideband *side;
+	struct pmux_sideband *sideband;
 
 	struct pmux_drain_cpu *cpus;	/* those of the session */
 	struct pmux_drain_thread *threads;
@@ -33,7 +33,7 @@ struct pmux_drain {
 
 /* Set the first four members. Map the rings and wait on them, before the session starts. */
 int pmux_drain_start(struct pmux_drain *drain);
-/* Have a thread write the side records that wait. */
+/* Have a thread write the sideband records that wait. */
 void pmux_drain_wake(struct pmux_drain *drain);
 /* Once the session has stopped: write what is left. Safe on a zeroed drain, and to repeat. */
 void pmux_drain_stop(struct pmux_drain *drain);

@@ -83,7 +83,7 @@ static u64 event_type(const struct armpmu_x_event *event, const struct pmux_mach
 
 void pmux_recorder_print_registers(const struct pmux_recorder *recorder)
 {
-	const struct pmux_plan *plan = recorder->plan;
+	const struct pmux_record_plan *plan = recorder->plan;
 	struct pmux_table table = {};
 
 	pmux_table_column(&table, "name", "Register");
@@ -95,6 +95,7 @@ void pmux_recorder_print_registers(const struct pmux_recorder *recorder)
 			plan->session.cpus, plan->names[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(registers); i++)
 		add_register(&table, recorder, &registers[i]);
-	pmux_table_write(&table, recorder->request->json ? PMUX_FORMAT_JSON : PMUX_FORMAT_TEXT, stdout);
+	pmux_table_write(&table, recorder->opts->json ? PMUX_FORMAT_JSON : PMUX_FORMAT_TEXT,
+			 stdout);
 	pmux_table_free(&table);
 }

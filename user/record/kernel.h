@@ -7,8 +7,8 @@
 #include "perfdata/writer.h"
 
 /* Write the mappings of the kernel and its modules. @text gets its address, or 0 if hidden. */
-int pmux_kernel_describe(struct pmux_writer *writer, u64 *text);
+int pmux_kernel_synthesize_maps(struct pmux_writer *writer, u64 *text);
 /* After the last sample: attach /proc/kallsyms, or as much of it as the samples need. */
-int pmux_kernel_attach_names(struct pmux_session *session, struct pmux_writer *writer, u64 text);
+int pmux_kernel_attach_symbols(struct pmux_session *session, struct pmux_writer *writer, u64 text);
 
 #endif

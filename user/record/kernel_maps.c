@@ -78,7 +78,7 @@ static void encode_region(const struct pmux_writer *writer, struct pmux_buffer *
 	pmux_writer_encode_early(writer, out, &record, sizeof(record), region->name);
 }
 
-int pmux_kernel_describe(struct pmux_writer *writer, u64 *text)
+int pmux_kernel_synthesize_maps(struct pmux_writer *writer, u64 *text)
 {
 	struct region kernel = find_kernel(), *regions = NULL;
 	struct pmux_buffer records = {};

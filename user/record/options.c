@@ -31,11 +31,13 @@ static int parse_size(const char *text, size_t page_size, u32 *bytes)
 		return pmux_fail(EINVAL, "-m '%s' is not a ring size: give pages, such as 128, or a size, such as 4M",
 				 text);
 	if (count > ARMPMU_X_MAX_RING_BYTES / unit)
-		return pmux_fail(EINVAL, "-m '%s' is too large: a ring holds at most %zu pages (1G)",
+		return pmux_fail(EINVAL,
+				 "-m '%s' is too large: a ring holds at most %zu pages (1G)",
 				 text, ARMPMU_X_MAX_RING_BYTES / page_size);
 	pages = count * unit / page_size;
 	if (!pages)
-		return pmux_fail(EINVAL, "-m '%s' is too small: a ring holds at least 1 page (%zuK)",
+		return pmux_fail(EINVAL,
+				 "-m '%s' is too small: a ring holds at least 1 page (%zuK)",
 				 text, page_size >> 10);
 	if (!powerof2(count * unit)) {
 		u64 below = BIT_ULL(63 - __builtin_clzll(pages));
@@ -47,24 +49,24 @@ static int parse_size(const char *text, size_t page_size, u32 *bytes)
 	return 0;
 }
 
-int pmux_record_opts_ring_sizes(struct pmux_record_opts *request, const char *text, size_t page_size)
+int pmux_record_opts_ring_sizes(struct pmux_record_opts *opts, const char *text, size_t page_size)
 {
 	char *copy = pmux_strdup(text), *second = copy;
 	const char *first = strsep(&second, ",");
 	int ret = 0;
 
 	if (*first || !second)
-		ret = parse_size(first, page_size, &request->ring_bytes);
+		ret = parse_size(first, page_size, &opts->ring_bytes);
 	if (!ret)
-		ret = parse_size(second ?: first, page_size, &request->spe_ring_bytes);
+		ret = parse_size(second ?: first, page_size, &opts->spe_ring_bytes);
 	free(copy);
 	return ret;
 }
 
-void pmux_record_opts_free(struct pmux_record_opts *request)
+void pmux_record_opts_free(struct pmux_record_opts *opts)
 {
-	for (size_t i = 0; i < request->nr_event_strings; i++)
-		free(request->event_strings[i]);
-	free(request->event_strings);
-	pmux_target_free(&request->target);
+	for (size_t i = 0; i < opts->nr_event_strings; i++)
+		free(opts->event_strings[i]);
+	free(opts->event_strings);
+	pmux_target_free(&opts->target);
 }

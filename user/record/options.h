@@ -23,7 +23,7 @@ struct pmux_record_opts {
 };
 
 /* The argument of -m: "PAGES" or "SIZE{K,M,G}" for all rings, or "SAMPLES,SPE". */
-int pmux_record_opts_ring_sizes(struct pmux_record_opts *request, const char *text, size_t page_size);
-void pmux_record_opts_free(struct pmux_record_opts *request);
+int pmux_record_opts_ring_sizes(struct pmux_record_opts *opts, const char *text, size_t page_size);
+void pmux_record_opts_free(struct pmux_record_opts *opts);
 
 #endif

@@ -18,8 +18,8 @@
 #define BRANCHES_BY_SPE		"arm_spe_0/branch_filter=1,jitter=1/"
 
 struct planner {
-	struct pmux_plan *plan;
-	const struct pmux_record_opts *request;
+	struct pmux_record_plan *plan;
+	const struct pmux_record_opts *opts;
 	const struct pmux_machine *machine;
 	const struct pmux_cpus *cpus;
 };
@@ -46,14 +46,14 @@ static bool has_rate(const struct pmux_event *event)
 
 static int parse_events(const struct planner *planner)
 {
-	const struct pmux_record_opts *request = planner->request;
-	struct pmux_plan *plan = planner->plan;
+	const struct pmux_record_opts *opts = planner->opts;
+	struct pmux_record_plan *plan = planner->plan;
 	int ret = 0;
 
-	for (size_t i = 0; i < request->nr_event_strings && !ret; i++)
-		ret = pmux_events_parse(request->event_strings[i], plan->core, &plan->typed);
-	if (!request->nr_event_strings)
-		ret = pmux_events_parse(request->branches.perf_bits ? "branches" : "cycles",
+	for (size_t i = 0; i < opts->nr_event_strings && !ret; i++)
+		ret = pmux_events_parse(opts->event_strings[i], plan->core, &plan->typed);
+	if (!opts->nr_event_strings)
+		ret = pmux_events_parse(opts->branches.perf_bits ? "branches" : "cycles",
 					plan->core, &plan->typed);
 	if (ret)
 		return ret;
@@ -61,8 +61,8 @@ static int parse_events(const struct planner *planner)
 		if (event->kind == PMUX_EVENT_SOFTWARE)
 			return pmux_fail(EINVAL, "'%s' is the kernel's event, which only 'pmux stat' counts; to sample by time, use cycles",
 					 event->name);
-		if (request->only_levels && pmux_event_levels(event) == BOTH_LEVELS)
-			set_levels(event, request->only_levels);
+		if (opts->only_levels && pmux_event_levels(event) == BOTH_LEVELS)
+			set_levels(event, opts->only_levels);
 		plan->levels |= pmux_event_levels(event);
 	}
 	return 0;
@@ -71,7 +71,7 @@ static int parse_events(const struct planner *planner)
 /* Replace the events by SPE's branch records, keeping only a period. */
 static int take_branches_from_spe(const struct planner *planner, u32 types, u32 levels)
 {
-	struct pmux_plan *plan = planner->plan;
+	struct pmux_record_plan *plan = planner->plan;
 	u64 period = 0;
 	int ret;
 
@@ -92,7 +92,7 @@ static int take_branches_from_spe(const struct planner *planner, u32 types, u32 
 	return 0;
 }
 
-static int refuse_branches(const struct pmux_cpu_info *cpu)
+static int reject_branches(const struct pmux_cpu_info *cpu)
 {
 	struct pmux_explanation brbe, spe;
 
@@ -105,8 +105,8 @@ static int refuse_branches(const struct pmux_cpu_info *cpu)
 
 static int plan_branches(const struct planner *planner)
 {
-	const struct pmux_branch_filter *filter = &planner->request->branches;
-	struct pmux_plan *plan = planner->plan;
+	const struct pmux_branch_filter *filter = &planner->opts->branches;
+	struct pmux_record_plan *plan = planner->plan;
 	int levels = pmux_branch_filter_levels(filter, planner->machine, plan->levels);
 	bool spe = false;
 	u32 types;
@@ -130,26 +130,26 @@ static int plan_branches(const struct planner *planner)
 		spe = true;
 	}
 	return spe ? take_branches_from_spe(planner, types, levels) :
-		     refuse_branches(pmux_machine_first(planner->machine, planner->cpus));
+		     reject_branches(pmux_machine_first(planner->machine, planner->cpus));
 }
 
 static int plan_spe(const struct planner *planner, struct pmux_event *event)
 {
-	const struct pmux_record_opts *request = planner->request;
-	struct pmux_plan *plan = planner->plan;
+	const struct pmux_record_opts *opts = planner->opts;
+	struct pmux_record_plan *plan = planner->plan;
 	int ret;
 
 	if (plan->spe_name)
 		return pmux_fail(EINVAL, "'%s': a CPU has one SPE, so it can be given only once; join the terms",
 				 event->name);
-	event->period = event->period ?: request->period;
+	event->period = event->period ?: opts->period;
 	ret = pmux_spe_config_of(event, planner->machine, planner->cpus, &plan->spe);
 	if (ret)
 		return ret;
-	if (request->physical_addresses)
+	if (opts->physical_addresses)
 		plan->spe.flags |= ARMPMU_X_SPE_PHYSICAL_ADDRESS;
-	if (request->spe_ring_bytes && plan->spe.ring_bytes)
-		plan->spe.ring_bytes = request->spe_ring_bytes;
+	if (opts->spe_ring_bytes && plan->spe.ring_bytes)
+		plan->spe.ring_bytes = opts->spe_ring_bytes;
 	plan->spe_name = event->name;
 	plan->session.spe = &plan->spe;
 	return 0;
@@ -170,11 +170,12 @@ static int check_support(const struct planner *planner, struct pmux_event *event
 		if (supported)
 			return 0;
 	}
-	return pmux_fail(EOPNOTSUPP, "'%s' is not supported on this core (%s); 'pmux list' shows what is",
+	return pmux_fail(EOPNOTSUPP,
+			 "'%s' is not supported on this core (%s); 'pmux list' shows what is",
 			 event->name, planner->plan->core->name);
 }
 
-static void add_event(struct pmux_plan *plan, const char *name, struct armpmu_x_event event)
+static void add_event(struct pmux_record_plan *plan, const char *name, struct armpmu_x_event event)
 {
 	size_t index = plan->session.nr_events++;
 
@@ -183,7 +184,7 @@ static void add_event(struct pmux_plan *plan, const char *name, struct armpmu_x_
 	plan->names[index] = name;
 }
 
-static void add_typed_event(struct pmux_plan *plan, const struct pmux_event *event)
+static void add_typed_event(struct pmux_record_plan *plan, const struct pmux_event *event)
 {
 	add_event(plan, event->name, (struct armpmu_x_event){
 		.number = event->code,
@@ -233,9 +234,9 @@ static void take_rates_from_members(const struct pmux_event_list *list)
  */
 static void give_default_rates(const struct planner *planner)
 {
-	const struct pmux_record_opts *request = planner->request;
+	const struct pmux_record_opts *opts = planner->opts;
 	const struct pmux_event_list *list = &planner->plan->typed;
-	bool for_branches = request->branches.perf_bits && !request->nr_event_strings;
+	bool for_branches = opts->branches.perf_bits && !opts->nr_event_strings;
 	bool any_rate = leader_of(list, list->events);
 	unsigned int group = 0;
 
@@ -245,16 +246,16 @@ static void give_default_rates(const struct planner *planner)
 		group = event->group;
 		if (has_rate(event) || (any_rate && !event->sample_read))
 			continue;
-		event->period = request->period;
+		event->period = opts->period;
 		if (!event->period)
-			event->freq = request->frequency ?:
+			event->freq = opts->frequency ?:
 				      for_branches ? BRANCH_FREQUENCY : DEFAULT_FREQUENCY;
 	}
 }
 
 static int plan_pmu_events(const struct planner *planner)
 {
-	struct pmux_plan *plan = planner->plan;
+	struct pmux_record_plan *plan = planner->plan;
 
 	take_rates_from_members(&plan->typed);
 	give_default_rates(planner);
@@ -289,22 +290,22 @@ static void add_spe_counters(const struct planner *planner)
 		});
 }
 
-static int check_spe_alone(const struct pmux_plan *plan, const struct pmux_record_opts *request)
+static int check_spe_alone(const struct pmux_record_plan *plan, const struct pmux_record_opts *opts)
 {
 	if (plan->session.branch_types)
 		return pmux_fail(EINVAL, "branch stacks come with a PMU event's samples; add one, or leave out -b and -j and give SPE branch_filter=1");
-	if (request->frequency && !plan->spe_branch_types)
+	if (opts->frequency && !plan->spe_branch_types)
 		return pmux_fail(EINVAL, "-F does not apply: SPE has a period and no frequency; use --period");
-	if (request->call_chains)
+	if (opts->call_chains)
 		pmux_warn("-g has no effect: SPE records have no call chains");
 	return 0;
 }
 
 static int plan_events(const struct planner *planner)
 {
-	const struct pmux_record_opts *request = planner->request;
-	struct pmux_plan *plan = planner->plan;
-	bool deep = request->call_chains || plan->session.branch_types;
+	const struct pmux_record_opts *opts = planner->opts;
+	struct pmux_record_plan *plan = planner->plan;
+	bool deep = opts->call_chains || plan->session.branch_types;
 	int ret;
 
 	plan->events = pmux_calloc(plan->typed.count + PMUX_SPE_COUNTERS, sizeof(*plan->events));
@@ -322,42 +323,43 @@ static int plan_events(const struct planner *planner)
 		return ret;
 	if (plan->spe_name)
 		add_spe_counters(planner);
-	else if (request->physical_addresses)
-		return pmux_fail(EINVAL, "only SPE records physical addresses; use 'pmux mem record -p'");
+	else if (opts->physical_addresses)
+		return pmux_fail(EINVAL,
+				 "only SPE records physical addresses; use 'pmux mem record -p'");
 	if (!plan->nr_user_events)
-		return check_spe_alone(plan, request);
-	plan->session.ring_bytes = request->ring_bytes ?: deep ? RING_BYTES_DEEP : RING_BYTES;
-	plan->session.flags |= request->call_chains ? ARMPMU_X_CONFIG_CALL_CHAINS : 0;
+		return check_spe_alone(plan, opts);
+	plan->session.ring_bytes = opts->ring_bytes ?: deep ? RING_BYTES_DEEP : RING_BYTES;
+	plan->session.flags |= opts->call_chains ? ARMPMU_X_CONFIG_CALL_CHAINS : 0;
 	return 0;
 }
 
-int pmux_plan_make(struct pmux_plan *plan, const struct pmux_record_opts *request,
-		   const struct pmux_machine *machine)
+int pmux_record_plan_make(struct pmux_record_plan *plan, const struct pmux_record_opts *opts,
+			  const struct pmux_machine *machine)
 {
-	const struct pmux_cpus *cpus = &request->target.cpus;
-	const struct planner planner = { plan, request, machine, cpus };
+	const struct pmux_cpus *cpus = &opts->target.cpus;
+	const struct planner planner = { plan, opts, machine, cpus };
 	int ret;
 
-	*plan = (struct pmux_plan){
-		.session = { .cpus = cpus, .flags = pmux_target_config_flags(&request->target) },
+	*plan = (struct pmux_record_plan){
+		.session = { .cpus = cpus, .flags = pmux_target_config_flags(&opts->target) },
 		.core = pmux_core_for_midr(pmux_machine_first(machine, cpus)->midr),
 	};
 	ret = pmux_cpus_present(&plan->present) ?: parse_events(&planner);
-	if (!ret && request->branches.perf_bits)
+	if (!ret && opts->branches.perf_bits)
 		ret = plan_branches(&planner);
 	ret = ret ?: plan_events(&planner);
 	if (!ret)
-		pmux_plan_header(plan, request, machine);
+		pmux_record_plan_header(plan, opts, machine);
 	return ret;
 }
 
-void pmux_plan_free(struct pmux_plan *plan)
+void pmux_record_plan_free(struct pmux_record_plan *plan)
 {
 	pmux_events_free(&plan->typed);
 	if (plan->core)
 		pmux_core_free(plan->core);
-	free(plan->outline_events);
+	free(plan->header_events);
 	free(plan->events);
 	free(plan->names);
-	*plan = (struct pmux_plan){};
+	*plan = (struct pmux_record_plan){};
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A request, fitted to a machine: what the module is asked for, and what the file will say. */
+/* A opts, fitted to a machine: what the module is asked for, and what the file will say. */
 #ifndef PMUX_RECORD_PLAN_H
 #define PMUX_RECORD_PLAN_H
 
@@ -14,9 +14,9 @@
 #define PMUX_ID_PMU(index)	((UINT64_C(3) + (index)) << 16)
 
 /* It points into itself, so it cannot be copied. */
-struct pmux_plan {
+struct pmux_record_plan {
 	struct pmux_session_plan session;
-	struct pmux_header_desc outline;
+	struct pmux_header_desc header;
 
 	/* The session's events: the user's, and then any of SAMPLE_POP to SAMPLE_COLLISION. */
 	struct armpmu_x_event *events;
@@ -30,29 +30,29 @@ struct pmux_plan {
 
 	struct pmux_core *core;
 	struct pmux_event_list typed;
-	struct pmux_perf_header_event *outline_events;
+	struct pmux_perf_header_event *header_events;
 	struct pmux_cpus present;
 };
 
 /* Failures are explained. Free the plan either way. */
-int pmux_plan_make(struct pmux_plan *plan, const struct pmux_record_opts *request,
-		   const struct pmux_machine *machine);
-void pmux_plan_free(struct pmux_plan *plan);
+int pmux_record_plan_make(struct pmux_record_plan *plan, const struct pmux_record_opts *opts,
+			  const struct pmux_machine *machine);
+void pmux_record_plan_free(struct pmux_record_plan *plan);
 
 /* "cycles (4000 a second)", as a new string. */
-char *pmux_plan_describe(const struct pmux_plan *plan);
-/* The last step of pmux_plan_make(). */
-void pmux_plan_header(struct pmux_plan *plan, const struct pmux_record_opts *request,
-		      const struct pmux_machine *machine);
+char *pmux_record_plan_describe(const struct pmux_record_plan *plan);
+/* The last step of pmux_record_plan_make(). */
+void pmux_record_plan_header(struct pmux_record_plan *plan, const struct pmux_record_opts *opts,
+			     const struct pmux_machine *machine);
 
-static inline bool pmux_plan_discards(const struct pmux_plan *plan)
+static inline bool pmux_record_plan_discards(const struct pmux_record_plan *plan)
 {
 	return plan->spe.flags & ARMPMU_X_SPE_DISCARD;
 }
 
-static inline const struct perf_event_attr *pmux_plan_sideband_attr(const struct pmux_plan *plan)
+static inline const struct perf_event_attr *pmux_record_plan_sideband_attr(const struct pmux_record_plan *plan)
 {
-	return &plan->outline.events[plan->outline.nr_events - 1].attr;
+	return &plan->header.events[plan->header.nr_events - 1].attr;
 }
 
 #endif

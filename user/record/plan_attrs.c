@@ -29,12 +29,12 @@ static struct perf_event_attr common_attr(u32 type, u64 config, u32 levels)
 	};
 }
 
-static bool is_member(const struct pmux_plan *plan, size_t index)
+static bool is_member(const struct pmux_record_plan *plan, size_t index)
 {
 	return index < plan->nr_user_events && (plan->events[index].flags & ARMPMU_X_EVENT_MEMBER);
 }
 
-static struct perf_event_attr pmu_attr(const struct pmux_plan *plan, size_t index,
+static struct perf_event_attr pmu_attr(const struct pmux_record_plan *plan, size_t index,
 				       const struct pmux_branch_filter *branches)
 {
 	const struct armpmu_x_event *event = &plan->events[index];
@@ -79,7 +79,7 @@ static struct perf_event_attr spe_attr(const struct armpmu_x_spe_config *spe)
 	return attr;
 }
 
-static struct perf_event_attr side_attr(const struct pmux_plan *plan)
+static struct perf_event_attr sideband_attr(const struct pmux_record_plan *plan)
 {
 	struct perf_event_attr attr = common_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY,
 						  ARMPMU_X_LEVEL_USER);
@@ -99,10 +99,11 @@ static struct perf_event_attr side_attr(const struct pmux_plan *plan)
 	return attr;
 }
 
-void pmux_plan_header(struct pmux_plan *plan, const struct pmux_record_opts *request,
-		      const struct pmux_machine *machine)
+void pmux_record_plan_header(struct pmux_record_plan *plan, const struct pmux_record_opts *opts,
+			     const struct pmux_machine *machine)
 {
-	struct pmux_perf_header_event *events = pmux_calloc(plan->nr_user_events + 2, sizeof(*events));
+	struct pmux_perf_header_event *events = pmux_calloc(plan->nr_user_events + 2,
+							    sizeof(*events));
 	size_t count = 0;
 
 	if (plan->spe_name)
@@ -111,17 +112,17 @@ void pmux_plan_header(struct pmux_plan *plan, const struct pmux_record_opts *req
 		};
 	for (size_t i = 0; i < plan->nr_user_events; i++)
 		events[count++] = (struct pmux_perf_header_event){
-			pmu_attr(plan, i, &request->branches), plan->names[i], plan->events[i].id,
+			pmu_attr(plan, i, &opts->branches), plan->names[i], plan->events[i].id,
 		};
-	events[count++] = (struct pmux_perf_header_event){ side_attr(plan), "dummy:u", PMUX_ID_SIDEBAND };
+	events[count++] = (struct pmux_perf_header_event){ sideband_attr(plan), "dummy:u", PMUX_ID_SIDEBAND };
 
-	plan->outline_events = events;
-	plan->outline = (struct pmux_header_desc){
+	plan->header_events = events;
+	plan->header = (struct pmux_header_desc){
 		.events = events,
 		.nr_events = count,
 		.cpus = &plan->present,
 		.midr = pmux_machine_first(machine, plan->session.cpus)->midr,
-		.arguments = request->arguments,
+		.arguments = opts->arguments,
 	};
 }
 
@@ -137,7 +138,7 @@ static void describe_event(struct pmux_buffer *out, const char *name, u64 period
 	pmux_buffer_puts(out, flags & ARMPMU_X_EVENT_FREQUENCY ? " a second)" : ")");
 }
 
-char *pmux_plan_describe(const struct pmux_plan *plan)
+char *pmux_record_plan_describe(const struct pmux_record_plan *plan)
 {
 	struct pmux_buffer out = {};
 

@@ -8,17 +8,18 @@
 #include "util/duration.h"
 
 /* Soon enough to find most processes alive, whose files the recording may have to keep. */
-#define SIDE_INTERVAL	(100 * NSEC_PER_MSEC)
+#define SIDEBAND_INTERVAL	(100 * NSEC_PER_MSEC)
 /* Side records that wait in memory: enough to be worth a write, and all that we will hold. */
-#define SIDE_BATCH_BYTES	(1U << 20)
-#define SIDE_BACKLOG_BYTES	(64U << 20)
+#define SIDEBAND_BATCH_BYTES	(1U << 20)
+#define SIDEBAND_BACKLOG_BYTES	(64U << 20)
 
 static int configure(struct pmux_recorder *recorder)
 {
 	struct pmux_session *session = &recorder->session;
 	int ret;
 
-	ret = pmux_session_open(session) ?: pmux_session_configure(session, &recorder->plan->session);
+	ret = pmux_session_open(session) ?: pmux_session_configure(session,
+								   &recorder->plan->session);
 	if (ret)
 		return ret;
 	recorder->status = pmux_calloc(session->nr_cpus, sizeof(*recorder->status));
@@ -36,32 +37,32 @@ static void allow_more_files(void)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-static int open_side(struct pmux_recorder *recorder)
+static int open_sideband(struct pmux_recorder *recorder)
 {
 	int ret = 0;
 
 	if (!recorder->session.ring_bytes && !recorder->session.spe_ring_bytes)
 		return 0;
 	if (recorder->plan->levels & ARMPMU_X_LEVEL_KERNEL)
-		ret = pmux_kernel_describe(&recorder->writer, &recorder->kernel_text);
+		ret = pmux_kernel_synthesize_maps(&recorder->writer, &recorder->kernel_text);
 	if (ret)
 		return ret;
 	allow_more_files();
-	recorder->side = (struct pmux_sideband){
+	recorder->sideband = (struct pmux_sideband){
 		.plan = recorder->plan,
-		.target = &recorder->request->target,
+		.target = &recorder->opts->target,
 		.writer = &recorder->writer,
-		.capture = pmux_embed_new(),
+		.embed = pmux_embed_new(),
 		.child = recorder->run.child,
 	};
-	return pmux_sideband_open(&recorder->side);
+	return pmux_sideband_open(&recorder->sideband);
 }
 
 static int follow(struct pmux_recorder *recorder)
 {
 	struct pmux_pids followed = {};
 	int ret = pmux_run_follow(&recorder->run, &recorder->session, &followed) ?:
-		  pmux_sideband_describe(&recorder->side, &followed);
+		  pmux_sideband_synthesize(&recorder->sideband, &followed);
 
 	free(followed.ids);
 	return ret;
@@ -70,21 +71,21 @@ static int follow(struct pmux_recorder *recorder)
 /* Whatever can be refused comes before the commit, so a refusal leaves the previous file alone. */
 static int begin(struct pmux_recorder *recorder)
 {
-	const struct pmux_record_opts *request = recorder->request;
+	const struct pmux_record_opts *opts = recorder->opts;
 	struct pmux_session *session = &recorder->session;
 	struct pmux_run *run = &recorder->run;
 	int ret;
 
-	run->stdout_to_stderr = request->json || pmux_path_is_stdout(request->path);
+	run->stdout_to_stderr = opts->json || pmux_path_is_stdout(opts->path);
 	recorder->drain = (struct pmux_drain){
 		.plan = recorder->plan,
 		.session = session,
 		.writer = &recorder->writer,
-		.side = &recorder->side,
+		.sideband = &recorder->sideband,
 	};
-	ret = pmux_run_prepare(run, &request->target) ?: configure(recorder) ?:
-	      pmux_writer_open(&recorder->writer, request->path, &recorder->plan->outline) ?:
-	      pmux_recorder_write_header(recorder) ?: open_side(recorder) ?:
+	ret = pmux_run_prepare(run, &opts->target) ?: configure(recorder) ?:
+	      pmux_writer_open(&recorder->writer, opts->path, &recorder->plan->header) ?:
+	      pmux_recorder_write_header(recorder) ?: open_sideband(recorder) ?:
 	      follow(recorder) ?: pmux_drain_start(&recorder->drain);
 	if (ret)
 		return ret;
@@ -98,37 +99,38 @@ static int begin(struct pmux_recorder *recorder)
  * This thread leaves writing to the readers, so that it goes on emptying the
  * kernel's rings while a slow disk or a full pipe holds them up.
  */
-static int collect_side_records(struct pmux_recorder *recorder)
+static int collect_sideband(struct pmux_recorder *recorder)
 {
-	int ret = pmux_sideband_collect(&recorder->side);
-	size_t backlog = pmux_sideband_backlog(&recorder->side);
+	int ret = pmux_sideband_collect(&recorder->sideband);
+	size_t backlog = pmux_sideband_backlog(&recorder->sideband);
 
-	if (backlog >= SIDE_BACKLOG_BYTES)
-		return ret ?: pmux_sideband_flush(&recorder->side);
-	if (backlog >= SIDE_BATCH_BYTES)
+	if (backlog >= SIDEBAND_BACKLOG_BYTES)
+		return ret ?: pmux_sideband_flush(&recorder->sideband);
+	if (backlog >= SIDEBAND_BATCH_BYTES)
 		pmux_drain_wake(&recorder->drain);
 	return ret;
 }
 
 static int wait_for_end(struct pmux_recorder *recorder)
 {
-	int fd = recorder->side.capture ? recorder->side.fd : -1;
+	int fd = recorder->sideband.embed ? recorder->sideband.fd : -1;
 	int ret = 0;
 
-	while (!ret && pmux_run_wait(&recorder->run, pmux_now() + SIDE_INTERVAL, fd) != PMUX_RUN_ENDED)
-		ret = pmux_writer_has_failed(&recorder->writer) ? -EIO : collect_side_records(recorder);
+	while (!ret &&
+	       pmux_run_wait(&recorder->run, pmux_now() + SIDEBAND_INTERVAL, fd) != PMUX_RUN_ENDED)
+		ret = pmux_writer_has_failed(&recorder->writer) ? -EIO : collect_sideband(recorder);
 	return ret;
 }
 
 static int stop(struct pmux_recorder *recorder)
 {
 	struct pmux_session *session = &recorder->session;
-	int ret = pmux_session_stop(session) ?: pmux_sideband_stop(&recorder->side);
+	int ret = pmux_session_stop(session) ?: pmux_sideband_stop(&recorder->sideband);
 
 	pmux_drain_stop(&recorder->drain);
 	return ret ?: pmux_session_read_status(session, recorder->status) ?:
 	       pmux_session_read_counts(session, &recorder->counts) ?:
-	       pmux_sideband_flush(&recorder->side) ?: pmux_recorder_write_cpu_totals(recorder);
+	       pmux_sideband_flush(&recorder->sideband) ?: pmux_recorder_write_cpu_totals(recorder);
 }
 
 static int attach_nothing(void *context, const char *name, const void *data, size_t size)
@@ -137,16 +139,16 @@ static int attach_nothing(void *context, const char *name, const void *data, siz
 }
 
 /* After the command has ended, as some JITs write their map only then. */
-static int attach_names(struct pmux_recorder *recorder, int failure)
+static int attach_symbols(struct pmux_recorder *recorder, int failure)
 {
 	struct pmux_writer *writer = &recorder->writer;
 	int ret = 0;
 
-	if (recorder->side.capture)
-		ret = pmux_embed_finish(recorder->side.capture,
+	if (recorder->sideband.embed)
+		ret = pmux_embed_finish(recorder->sideband.embed,
 					failure ? attach_nothing : pmux_writer_attach, writer);
 	if (!failure && !ret && recorder->kernel_text)
-		ret = pmux_kernel_attach_names(&recorder->session, writer, recorder->kernel_text);
+		ret = pmux_kernel_attach_symbols(&recorder->session, writer, recorder->kernel_text);
 	return failure ?: ret;
 }
 
@@ -163,9 +165,9 @@ int pmux_recorder_run(struct pmux_recorder *recorder)
 	int close_error;
 
 	pmux_drain_stop(&recorder->drain);
-	pmux_sideband_close(&recorder->side);
+	pmux_sideband_close(&recorder->sideband);
 	recorder->exit_status = pmux_run_finish(&recorder->run);
-	ret = attach_names(recorder, ret) ?: pmux_recorder_write_end(recorder);
+	ret = attach_symbols(recorder, ret) ?: pmux_recorder_write_end(recorder);
 	close_error = pmux_writer_close(&recorder->writer);
 	if (!ret && !close_error)
 		pmux_recorder_print_outcome(recorder);

@@ -10,15 +10,15 @@
 
 /* Set the first three members, and leave the others zeroed. */
 struct pmux_recorder {
-	const struct pmux_record_opts *request;
+	const struct pmux_record_opts *opts;
 	const struct pmux_machine *machine;
-	const struct pmux_plan *plan;
+	const struct pmux_record_plan *plan;
 
 	struct pmux_run run;
 	struct pmux_session session;
 	struct pmux_writer writer;
 	struct pmux_drain drain;
-	struct pmux_sideband side;
+	struct pmux_sideband sideband;
 	u64 kernel_text;
 
 	struct armpmu_x_clock clock;

@@ -13,14 +13,14 @@
 	for (const struct armpmu_x_status *status = (recorder)->status;		\
 	     (status) < (recorder)->status + (recorder)->session.nr_cpus; (status)++)
 
-static u32 block_of(const struct pmux_cpu_info *cpu, u32 unit)
+static u32 unavailable_reason(const struct pmux_cpu_info *cpu, u32 unit)
 {
 	if (unit == ARMPMU_X_UNIT_SPE)
 		return pmux_cpu_has_spe(cpu) ? 0 : cpu->spe_block;
 	return unit == ARMPMU_X_UNIT_PMU ? cpu->pmu_block : cpu->brbe_block;
 }
 
-static void tell_cpus_left_out(const struct pmux_recorder *recorder, u32 unit, const char *what)
+static void warn_cpus_left_out(const struct pmux_recorder *recorder, u32 unit, const char *what)
 {
 	struct pmux_cpus with = {}, without = {};
 	const struct pmux_cpu_info *example = NULL;
@@ -31,48 +31,50 @@ static void tell_cpus_left_out(const struct pmux_recorder *recorder, u32 unit, c
 
 		if (!cpu)
 			continue;
-		pmux_cpus_add(block_of(cpu, unit) ? &without : &with, cpu->cpu);
-		if (block_of(cpu, unit))
+		pmux_cpus_add(unavailable_reason(cpu, unit) ? &without : &with, cpu->cpu);
+		if (unavailable_reason(cpu, unit))
 			example = example ?: cpu;
 	}
 	if (!example)
 		return;
 	with_list = pmux_cpus_format(&with);
 	without_list = pmux_cpus_format(&without);
-	pmux_warn("%s come only from CPU %s, and none from CPU %s: %s", what, with_list, without_list,
-		  pmux_explain_unit(unit, block_of(example, unit), (int)example->cpu).cause);
+	pmux_warn("%s come only from CPU %s, and none from CPU %s: %s", what, with_list,
+		  without_list,
+		  pmux_explain_unit(unit, unavailable_reason(example, unit),
+				    (int)example->cpu).cause);
 	free(with_list);
 	free(without_list);
 }
 
-static void tell_stand_in(const struct pmux_recorder *recorder)
+static void warn_spe_for_brbe(const struct pmux_recorder *recorder)
 {
-	const struct pmux_plan *plan = recorder->plan;
+	const struct pmux_record_plan *plan = recorder->plan;
 	const struct pmux_cpu_info *cpu = pmux_machine_first(recorder->machine, plan->session.cpus);
 
 	pmux_warn("taking SPE's branch records, with a period of %u operations, in place of branch stacks%s\n"
 		  "BRBE is not usable: %s", plan->spe.period,
-		  recorder->request->nr_event_strings ? " and the events of -e" : "",
+		  recorder->opts->nr_event_strings ? " and the events of -e" : "",
 		  pmux_explain_unit(ARMPMU_X_UNIT_BRBE, cpu->brbe_block, (int)cpu->cpu).cause);
 }
 
 void pmux_recorder_print_start(const struct pmux_recorder *recorder)
 {
-	const struct pmux_record_opts *request = recorder->request;
-	const struct pmux_plan *plan = recorder->plan;
-	char *what = pmux_plan_describe(plan);
-	char *doing = pmux_format("%s %s", request->dry_run ? "would sample" : "sampling", what);
+	const struct pmux_record_opts *opts = recorder->opts;
+	const struct pmux_record_plan *plan = recorder->plan;
+	char *what = pmux_record_plan_describe(plan);
+	char *doing = pmux_format("%s %s", opts->dry_run ? "would sample" : "sampling", what);
 
 	if (plan->spe_branch_types)
-		tell_stand_in(recorder);
+		warn_spe_for_brbe(recorder);
 	if (plan->spe_name)
-		tell_cpus_left_out(recorder, ARMPMU_X_UNIT_SPE, "SPE records");
+		warn_cpus_left_out(recorder, ARMPMU_X_UNIT_SPE, "SPE records");
 	if (plan->nr_user_events)
-		tell_cpus_left_out(recorder, ARMPMU_X_UNIT_PMU, "samples");
+		warn_cpus_left_out(recorder, ARMPMU_X_UNIT_PMU, "samples");
 	if (plan->session.branch_types)
-		tell_cpus_left_out(recorder, ARMPMU_X_UNIT_BRBE, "branch stacks");
-	if (!request->quiet)
-		pmux_target_announce(&request->target, doing, plan->levels, NULL);
+		warn_cpus_left_out(recorder, ARMPMU_X_UNIT_BRBE, "branch stacks");
+	if (!opts->quiet)
+		pmux_target_announce(&opts->target, doing, plan->levels, NULL);
 	free(doing);
 	free(what);
 }
@@ -87,9 +89,9 @@ static bool has_other_losses(const struct pmux_losses *losses)
 	return false;
 }
 
-static void tell_totals(const struct pmux_recorder *recorder)
+static void print_totals(const struct pmux_recorder *recorder)
 {
-	const char *path = recorder->request->path;
+	const char *path = recorder->opts->path;
 	const u64 *count = recorder->losses.count;
 	char *samples = pmux_format("%" PRIu64 " samples, ", recorder->losses.samples);
 	char *losses = pmux_format(", %" PRIu64 " lost, %" PRIu64 " throttled",
@@ -99,7 +101,7 @@ static void tell_totals(const struct pmux_recorder *recorder)
 				count[PMUX_LOSS_SPE_GAPS]);
 	bool pmu = recorder->plan->nr_user_events;
 
-	if (pmux_plan_discards(recorder->plan) && !pmu)
+	if (pmux_record_plan_discards(recorder->plan) && !pmu)
 		pmux_note("SPE ran in discard mode for %.3f s, and wrote no records",
 			  (double)(recorder->end.end_time - recorder->end.start_time) / NSEC_PER_SEC);
 	else
@@ -121,6 +123,6 @@ void pmux_recorder_print_outcome(struct pmux_recorder *recorder)
 	if (losses->polled)
 		pmux_warn("the firmware gives SPE no interrupt, so a timer drained it; the dead time was at most %.3f s",
 			  (double)losses->count[PMUX_LOSS_SPE_DEAD_TIME] / NSEC_PER_SEC);
-	if (!recorder->request->quiet)
-		tell_totals(recorder);
+	if (!recorder->opts->quiet)
+		print_totals(recorder);
 }

@@ -7,7 +7,8 @@
 #include "util/file.h"
 
 #define ADD_NOTE(recorder, out, type, note) \
-	pmux_encode_update(out, type, pmux_writer_note_id(&(recorder)->writer), &(note), sizeof(note))
+	pmux_encode_update(out, type, pmux_writer_note_id(&(recorder)->writer), &(note),	\
+			   sizeof(note))
 
 static int write_and_free(struct pmux_recorder *recorder, struct pmux_buffer *records)
 {
@@ -124,12 +125,12 @@ static void add_last_loss(const struct pmux_recorder *recorder, struct pmux_buff
 
 	if (!status->lost_samples)
 		return;
-	lost.lost = status->lost_samples - recorder->drain.cpus[row].lost_told;
+	lost.lost = status->lost_samples - recorder->drain.cpus[row].lost_reported;
 	if (lost.lost)
 		pmux_encode(out, &lost, sizeof(lost), NULL, 0, &id);
 }
 
-static u32 wanted_units(const struct pmux_plan *plan)
+static u32 wanted_units(const struct pmux_record_plan *plan)
 {
 	return (plan->nr_user_events ? ARMPMU_X_UNIT_PMU : 0) | (plan->spe_name ? ARMPMU_X_UNIT_SPE : 0) |
 	       (plan->session.branch_types ? ARMPMU_X_UNIT_BRBE : 0);
@@ -139,7 +140,7 @@ static u32 wanted_units(const struct pmux_plan *plan)
 static void note_shortfalls(const struct pmux_recorder *recorder, size_t row,
 			    struct pmux_note_cpu_totals *note)
 {
-	const struct pmux_plan *plan = recorder->plan;
+	const struct pmux_record_plan *plan = recorder->plan;
 	u32 units = note->units;
 
 	if (note->flags & ARMPMU_X_STATUS_INCOMPLETE)
@@ -157,7 +158,7 @@ static void note_shortfalls(const struct pmux_recorder *recorder, size_t row,
 		note->missing_units = wanted_units(plan) & ~units;
 }
 
-static void add_tally(struct pmux_recorder *recorder, struct pmux_buffer *out, size_t row)
+static void add_cpu_totals(struct pmux_recorder *recorder, struct pmux_buffer *out, size_t row)
 {
 	const struct armpmu_x_status *status = &recorder->status[row];
 	size_t first = recorder->plan->nr_user_events;
@@ -173,7 +174,8 @@ static void add_tally(struct pmux_recorder *recorder, struct pmux_buffer *out, s
 	};
 
 	/* On a CPU without SPE they count nothing, or another session's samples. */
-	for (size_t i = first; i < recorder->counts.nr_events && (note.units & ARMPMU_X_UNIT_SPE); i++) {
+	for (size_t i = first; i < recorder->counts.nr_events &&
+	     (note.units & ARMPMU_X_UNIT_SPE); i++) {
 		const struct armpmu_x_count *count = pmux_counts_at(&recorder->counts, row, i);
 
 		note.spe_counters[i - first] = (struct pmux_note_count){
@@ -206,7 +208,7 @@ int pmux_recorder_write_cpu_totals(struct pmux_recorder *recorder)
 	add_late_cpus(recorder, &out);
 	for (size_t row = 0; row < recorder->session.nr_cpus; row++) {
 		add_last_loss(recorder, &out, row);
-		add_tally(recorder, &out, row);
+		add_cpu_totals(recorder, &out, row);
 	}
 	return write_and_free(recorder, &out);
 }
@@ -218,10 +220,10 @@ int pmux_recorder_write_end(struct pmux_recorder *recorder)
 
 	end->end_time = recorder->counts.time;
 	end->wakeups = recorder->drain.wakeups;
-	end->lost_side_records = recorder->side.lost;
+	end->lost_side_records = recorder->sideband.lost;
 	end->missed_threads = recorder->counts.missed_threads;
 	end->dropped_threads = recorder->counts.dropped_threads;
-	end->unreadable_processes = recorder->side.unreadable;
+	end->unreadable_processes = recorder->sideband.unreadable;
 	pmux_losses_add_end(&recorder->losses, end);
 	ADD_NOTE(recorder, &out, PMUX_NOTE_END, *end);
 	return write_and_free(recorder, &out);

@@ -13,85 +13,88 @@
 #include "util/message.h"
 
 /* By edge: an event whose task has exited stays ready for ever. */
-static int watch(const struct pmux_sideband *side, int fd)
+static int watch(const struct pmux_sideband *sideband, int fd)
 {
 	struct epoll_event event = { .events = EPOLLIN | EPOLLET };
 
-	if (epoll_ctl(side->fd, EPOLL_CTL_ADD, fd, &event))
-		return pmux_fail(errno, "cannot wait for the kernel's records: %s", strerror(errno));
+	if (epoll_ctl(sideband->fd, EPOLL_CTL_ADD, fd, &event))
+		return pmux_fail(errno, "cannot wait for the kernel's records: %s",
+				 strerror(errno));
 	return 0;
 }
 
 /* A task may map a file on any CPU, and then run it on one that is recorded. */
-static int open_ring(const struct pmux_sideband *side, struct pmux_sideband_ring *ring)
+static int open_ring(const struct pmux_sideband *sideband, struct pmux_sideband_ring *ring)
 {
-	struct perf_event_attr attr = *pmux_plan_sideband_attr(side->plan);
+	struct perf_event_attr attr = *pmux_record_plan_sideband_attr(sideband->plan);
 	int ret;
 
-	attr.context_switch &= pmux_cpus_has(&side->target->cpus, ring->cpu);
-	ret = pmux_sideband_ring_open(ring, attr, side->cpu_wide ? -1 : side->child);
-	return ret || !ring->page ? ret : watch(side, ring->fd);
+	attr.context_switch &= pmux_cpus_has(&sideband->target->cpus, ring->cpu);
+	ret = pmux_sideband_ring_open(ring, attr, sideband->cpu_wide ? -1 : sideband->child);
+	return ret || !ring->page ? ret : watch(sideband, ring->fd);
 }
 
-static bool wants(const struct pmux_sideband *side, u64 pid)
+static bool wants(const struct pmux_sideband *sideband, u64 pid)
 {
-	return !side->cpu_wide || side->target->everything || pmux_hashmap_find(&side->processes, &pid);
+	return !sideband->cpu_wide || sideband->target->everything || pmux_hashmap_find(&sideband->processes, &pid);
 }
 
-int pmux_sideband_describe(struct pmux_sideband *side, const struct pmux_pids *followed)
+int pmux_sideband_synthesize(struct pmux_sideband *sideband, const struct pmux_pids *followed)
 {
-	struct pmux_synthesizer running = { .writer = side->writer, .capture = side->capture };
+	struct pmux_synthesizer synthesizer = { .writer = sideband->writer, .embed = sideband->embed };
 	struct pmux_pids all = {};
 	int ret;
 
-	if (!side->rings)
+	if (!sideband->rings)
 		return 0;
-	running.with_data = pmux_plan_sideband_attr(side->plan)->mmap_data;
-	pmux_array_for_each(pid, followed->ids, followed->count)
-		pmux_hashmap_at(&side->processes, (u64[]){ *pid });
-	if (side->target->everything)
+	synthesizer.with_data = pmux_record_plan_sideband_attr(sideband->plan)->mmap_data;
+	pmux_array_for_each(pid, followed->ids, followed->nr_ids)
+		pmux_hashmap_at(&sideband->processes, (u64[]){ *pid });
+	if (sideband->target->everything)
 		all = pmux_processes_all();
-	ret = pmux_synthesize_tasks(&running, side->target->everything ? &all : followed);
-	side->unreadable = running.unreadable;
+	ret = pmux_synthesize_tasks(&synthesizer, sideband->target->everything ? &all : followed);
+	sideband->unreadable = synthesizer.unreadable;
 	free(all.ids);
 	return ret;
 }
 
-int pmux_sideband_open(struct pmux_sideband *side)
+int pmux_sideband_open(struct pmux_sideband *sideband)
 {
-	const struct pmux_target *target = side->target;
+	const struct pmux_target *target = sideband->target;
 	int ret = 0;
 
-	pthread_mutex_init(&side->write_lock, NULL);
-	pthread_mutex_init(&side->lock, NULL);
-	side->rings = pmux_calloc(pmux_cpus_count(&side->plan->present), sizeof(*side->rings));
-	pmux_hashmap_init(&side->processes, 1, 1);
-	side->fd = epoll_create1(EPOLL_CLOEXEC);
-	if (side->fd < 0)
-		return pmux_fail(errno, "cannot wait for the kernel's records: %s", strerror(errno));
+	pthread_mutex_init(&sideband->write_lock, NULL);
+	pthread_mutex_init(&sideband->lock, NULL);
+	sideband->rings = pmux_calloc(pmux_cpus_count(&sideband->plan->present),
+				      sizeof(*sideband->rings));
+	pmux_hashmap_init(&sideband->processes, 1, 1);
+	sideband->fd = epoll_create1(EPOLL_CLOEXEC);
+	if (sideband->fd < 0)
+		return pmux_fail(errno, "cannot wait for the kernel's records: %s",
+				 strerror(errno));
 
 	/* Following a running process would take an event for each of its threads on each CPU. */
-	side->cpu_wide = target->everything || target->nr_pids ||
-			 pmux_plan_sideband_attr(side->plan)->context_switch;
+	sideband->cpu_wide = target->everything || target->nr_pids ||
+			 pmux_record_plan_sideband_attr(sideband->plan)->context_switch;
 	if (!target->nr_pids)
-		pmux_hashmap_at(&side->processes, (u64[]){ side->child });
-	if (side->cpu_wide && !pmux_notices_open(&side->notices))
-		ret = watch(side, pmux_notices_fd(side->notices));
+		pmux_hashmap_at(&sideband->processes, (u64[]){ sideband->child });
+	if (sideband->cpu_wide && !pmux_notices_open(&sideband->notices))
+		ret = watch(sideband, pmux_notices_fd(sideband->notices));
 
-	pmux_for_each_cpu(cpu, &side->plan->present) {
-		struct pmux_sideband_ring *ring = &side->rings[side->nr_rings++];
+	pmux_for_each_cpu(cpu, &sideband->plan->present) {
+		struct pmux_sideband_ring *ring = &sideband->rings[sideband->nr_rings++];
 
 		ring->cpu = cpu;
-		ret = ret ?: open_ring(side, ring);
+		ret = ret ?: open_ring(sideband, ring);
 	}
 	return ret;
 }
 
-/* Empty every ring into side->waiting. */
-static void fetch(struct pmux_sideband *side)
+/* Empty every ring into sideband->waiting. */
+static void fetch(struct pmux_sideband *sideband)
 {
-	pmux_array_for_each(ring, side->rings, side->nr_rings)
-		pmux_sideband_ring_fetch(ring, &side->waiting);
+	pmux_array_for_each(ring, sideband->rings, sideband->nr_rings)
+		pmux_sideband_ring_fetch(ring, &sideband->waiting);
 }
 
 static struct pmux_bytes first_bytes(const struct pmux_buffer *buffer, size_t size)
@@ -100,10 +103,10 @@ static struct pmux_bytes first_bytes(const struct pmux_buffer *buffer, size_t si
 }
 
 /* Says if it found any. A child's fork may lie before its parent's, in another CPU's ring. */
-static bool adopt_children(struct pmux_sideband *side)
+static bool adopt_children(struct pmux_sideband *sideband)
 {
-	struct pmux_bytes records = first_bytes(&side->waiting, side->waiting.length);
-	size_t before = side->processes.count;
+	struct pmux_bytes records = first_bytes(&sideband->waiting, sideband->waiting.length);
+	size_t before = sideband->processes.count;
 	struct pmux_perf_record record;
 	struct pmux_perf_task task;
 
@@ -111,16 +114,16 @@ static bool adopt_children(struct pmux_sideband *side)
 		if (record.type != PERF_RECORD_FORK)
 			continue;
 		pmux_perf_record_unpack(&record, &task);
-		if (!wants(side, task.pid) && wants(side, task.parent_pid))
-			pmux_hashmap_at(&side->processes, (u64[]){ task.pid });
+		if (!wants(sideband, task.pid) && wants(sideband, task.parent_pid))
+			pmux_hashmap_at(&sideband->processes, (u64[]){ task.pid });
 	}
-	return side->processes.count > before;
+	return sideband->processes.count > before;
 }
 
 /* Records are whole and aligned in the buffer, so they are changed in place. */
-static void keep(struct pmux_sideband *side, const struct pmux_perf_record *record)
+static void keep(struct pmux_sideband *sideband, const struct pmux_perf_record *record)
 {
-	char *copy = pmux_buffer_extend(&side->records, record->whole.size);
+	char *copy = pmux_buffer_extend(&sideband->records, record->whole.size);
 	struct pmux_sample_id *id = (struct pmux_sample_id *)(copy + record->whole.size) - 1;
 	struct pmux_perf_lost *lost = (struct pmux_perf_lost *)copy;
 
@@ -128,13 +131,13 @@ static void keep(struct pmux_sideband *side, const struct pmux_perf_record *reco
 	id->id = PMUX_ID_SIDEBAND + id->cpu;
 	if (record->type == PERF_RECORD_LOST) {
 		lost->id = id->id;
-		side->lost += lost->lost;
+		sideband->lost += lost->lost;
 	} else if (record->type == PERF_RECORD_MMAP2) {
-		pmux_buffer_add(&side->mappings, copy, record->whole.size);
+		pmux_buffer_add(&sideband->mappings, copy, record->whole.size);
 	}
 }
 
-static bool is_wanted(const struct pmux_sideband *side, const struct pmux_perf_record *record)
+static bool is_wanted(const struct pmux_sideband *sideband, const struct pmux_perf_record *record)
 {
 	struct pmux_bytes body = record->body;
 
@@ -142,145 +145,145 @@ static bool is_wanted(const struct pmux_sideband *side, const struct pmux_perf_r
 		return false;
 	/* The other kinds all begin with a pid. */
 	return record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_SWITCH_CPU_WIDE ||
-	       wants(side, pmux_take_u32(&body));
+	       wants(sideband, pmux_take_u32(&body));
 }
 
-/* Move the wanted records from the rings to side->records. The newest stay in side->waiting. */
-static void gather(struct pmux_sideband *side)
+/* Move the wanted records from the rings to sideband->records. The newest stay in sideband->waiting. */
+static void gather(struct pmux_sideband *sideband)
 {
 	struct pmux_perf_record record;
 	struct pmux_bytes records;
 	size_t ready;
 
-	fetch(side);
-	ready = side->waiting.length;
+	fetch(sideband);
+	ready = sideband->waiting.length;
 	if (!ready)
 		return;
 	/* A second round has the fork of every process that the first has a record of. */
-	fetch(side);
-	while (adopt_children(side))
+	fetch(sideband);
+	while (adopt_children(sideband))
 		;
-	records = first_bytes(&side->waiting, ready);
+	records = first_bytes(&sideband->waiting, ready);
 	while (pmux_perf_record_next(&records, &record))
-		if (is_wanted(side, &record))
-			keep(side, &record);
-	side->waiting.length -= ready;
-	memmove(side->waiting.data, side->waiting.data + ready, side->waiting.length);
+		if (is_wanted(sideband, &record))
+			keep(sideband, &record);
+	sideband->waiting.length -= ready;
+	memmove(sideband->waiting.data, sideband->waiting.data + ready, sideband->waiting.length);
 }
 
 /* A CPU-wide event does not come back with its CPU. */
-static int follow_hotplug(struct pmux_sideband *side)
+static int follow_hotplug(struct pmux_sideband *sideband)
 {
 	struct pmux_cpus arrived = {};
 	struct pmux_notice notice;
 	int ret;
 
-	while ((ret = pmux_notices_next(side->notices, &notice)) > 0 || ret == -ENOBUFS)
+	while ((ret = pmux_notices_next(sideband->notices, &notice)) > 0 || ret == -ENOBUFS)
 		if (ret > 0 && notice.kind == ARMPMU_X_NOTICE_CPU_ONLINE)
 			pmux_cpus_add(&arrived, notice.cpu);
-	pmux_array_for_each(ring, side->rings, side->nr_rings) {
+	pmux_array_for_each(ring, sideband->rings, sideband->nr_rings) {
 		if (!pmux_cpus_has(&arrived, ring->cpu))
 			continue;
-		pmux_sideband_ring_finish(ring, &side->waiting);
-		ret = open_ring(side, ring);
+		pmux_sideband_ring_finish(ring, &sideband->waiting);
+		ret = open_ring(sideband, ring);
 		if (ret)
 			return ret;
 	}
 	return 0;
 }
 
-int pmux_sideband_flush(struct pmux_sideband *side)
+int pmux_sideband_flush(struct pmux_sideband *sideband)
 {
 	struct pmux_buffer empty;
 	int ret;
 
-	if (!side->rings)
+	if (!sideband->rings)
 		return 0;
-	pthread_mutex_lock(&side->write_lock);
-	pthread_mutex_lock(&side->lock);
-	gather(side);
-	empty = side->writing;
-	side->writing = side->records;
-	side->records = empty;
-	pthread_mutex_unlock(&side->lock);
-	ret = pmux_writer_flush(side->writer, &side->writing);
-	pthread_mutex_unlock(&side->write_lock);
+	pthread_mutex_lock(&sideband->write_lock);
+	pthread_mutex_lock(&sideband->lock);
+	gather(sideband);
+	empty = sideband->writing;
+	sideband->writing = sideband->records;
+	sideband->records = empty;
+	pthread_mutex_unlock(&sideband->lock);
+	ret = pmux_writer_flush(sideband->writer, &sideband->writing);
+	pthread_mutex_unlock(&sideband->write_lock);
 	return ret;
 }
 
-size_t pmux_sideband_backlog(struct pmux_sideband *side)
+size_t pmux_sideband_backlog(struct pmux_sideband *sideband)
 {
 	size_t bytes;
 
-	if (!side->rings)
+	if (!sideband->rings)
 		return 0;
-	pthread_mutex_lock(&side->lock);
-	bytes = side->records.length;
-	pthread_mutex_unlock(&side->lock);
+	pthread_mutex_lock(&sideband->lock);
+	bytes = sideband->records.length;
+	pthread_mutex_unlock(&sideband->lock);
 	return bytes;
 }
 
-static void capture_mappings(struct pmux_embed *capture, const struct pmux_buffer *mappings)
+static void embed_mappings(struct pmux_embed *embed, const struct pmux_buffer *mappings)
 {
 	struct pmux_bytes records = first_bytes(mappings, mappings->length);
 	struct pmux_perf_record record;
 
 	while (pmux_perf_record_next(&records, &record))
-		pmux_embed_record(capture, (const struct pmux_perf_mmap2 *)record.whole.data);
+		pmux_embed_record(embed, (const struct pmux_perf_mmap2 *)record.whole.data);
 }
 
-int pmux_sideband_collect(struct pmux_sideband *side)
+int pmux_sideband_collect(struct pmux_sideband *sideband)
 {
 	struct epoll_event ready[64];
 	struct pmux_buffer mappings;
 	int ret;
 
-	if (!side->rings)
+	if (!sideband->rings)
 		return 0;
-	epoll_wait(side->fd, ready, ARRAY_SIZE(ready), 0);
+	epoll_wait(sideband->fd, ready, ARRAY_SIZE(ready), 0);
 
-	pthread_mutex_lock(&side->lock);
-	ret = side->notices ? follow_hotplug(side) : 0;
-	gather(side);
-	mappings = side->mappings;
-	side->mappings = (struct pmux_buffer){};
-	pthread_mutex_unlock(&side->lock);
+	pthread_mutex_lock(&sideband->lock);
+	ret = sideband->notices ? follow_hotplug(sideband) : 0;
+	gather(sideband);
+	mappings = sideband->mappings;
+	sideband->mappings = (struct pmux_buffer){};
+	pthread_mutex_unlock(&sideband->lock);
 
 	/* This opens files, which no reader should wait for. */
-	capture_mappings(side->capture, &mappings);
+	embed_mappings(sideband->embed, &mappings);
 	free(mappings.data);
 	return ret;
 }
 
-int pmux_sideband_stop(struct pmux_sideband *side)
+int pmux_sideband_stop(struct pmux_sideband *sideband)
 {
-	if (!side->rings)
+	if (!sideband->rings)
 		return 0;
-	pthread_mutex_lock(&side->lock);
-	pmux_array_for_each(ring, side->rings, side->nr_rings)
-		pmux_sideband_ring_finish(ring, &side->waiting);
-	pmux_notices_close(side->notices);
-	side->notices = NULL;
-	pthread_mutex_unlock(&side->lock);
-	return pmux_sideband_collect(side);
+	pthread_mutex_lock(&sideband->lock);
+	pmux_array_for_each(ring, sideband->rings, sideband->nr_rings)
+		pmux_sideband_ring_finish(ring, &sideband->waiting);
+	pmux_notices_close(sideband->notices);
+	sideband->notices = NULL;
+	pthread_mutex_unlock(&sideband->lock);
+	return pmux_sideband_collect(sideband);
 }
 
-void pmux_sideband_close(struct pmux_sideband *side)
+void pmux_sideband_close(struct pmux_sideband *sideband)
 {
-	if (!side->rings)
+	if (!sideband->rings)
 		return;
-	for (size_t i = 0; i < side->nr_rings; i++)
-		pmux_sideband_ring_close(&side->rings[i]);
-	if (side->fd >= 0)
-		close(side->fd);
-	pmux_notices_close(side->notices);
-	pmux_hashmap_free(&side->processes);
-	free(side->rings);
-	free(side->waiting.data);
-	free(side->records.data);
-	free(side->writing.data);
-	free(side->mappings.data);
-	pthread_mutex_destroy(&side->write_lock);
-	pthread_mutex_destroy(&side->lock);
-	side->rings = NULL;
+	for (size_t i = 0; i < sideband->nr_rings; i++)
+		pmux_sideband_ring_close(&sideband->rings[i]);
+	if (sideband->fd >= 0)
+		close(sideband->fd);
+	pmux_notices_close(sideband->notices);
+	pmux_hashmap_free(&sideband->processes);
+	free(sideband->rings);
+	free(sideband->waiting.data);
+	free(sideband->records.data);
+	free(sideband->writing.data);
+	free(sideband->mappings.data);
+	pthread_mutex_destroy(&sideband->write_lock);
+	pthread_mutex_destroy(&sideband->lock);
+	sideband->rings = NULL;
 }

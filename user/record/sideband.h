@@ -15,10 +15,10 @@
 struct pmux_sideband_ring;
 
 struct pmux_sideband {
-	const struct pmux_plan *plan;
+	const struct pmux_record_plan *plan;
 	const struct pmux_target *target;
 	struct pmux_writer *writer;
-	struct pmux_embed *capture;
+	struct pmux_embed *embed;
 	pid_t child;
 
 	int fd;				/* readable when a ring fills, or a CPU comes online */
@@ -35,24 +35,24 @@ struct pmux_sideband {
 	struct pmux_hashmap processes;	/* the pids whose records are wanted, unless all are */
 	struct pmux_notices *notices;
 	struct pmux_buffer waiting, records;
-	struct pmux_buffer mappings;	/* kept, but not yet shown to @capture */
+	struct pmux_buffer mappings;	/* kept, but not yet shown to @embed */
 };
 
 /* Set the first five members. Start to listen. */
-int pmux_sideband_open(struct pmux_sideband *side);
+int pmux_sideband_open(struct pmux_sideband *sideband);
 /* Then, before any flush: describe what runs already, which is @followed or else everything. */
-int pmux_sideband_describe(struct pmux_sideband *side, const struct pmux_pids *followed);
+int pmux_sideband_synthesize(struct pmux_sideband *sideband, const struct pmux_pids *followed);
 
 /* The rest are safe on a zeroed struct. */
 
-/* Empty the kernel's rings into memory, follow hotplug and feed @capture. This never writes. */
-int pmux_sideband_collect(struct pmux_sideband *side);
+/* Empty the kernel's rings into memory, follow hotplug and feed @embed. This never writes. */
+int pmux_sideband_collect(struct pmux_sideband *sideband);
 /* The bytes that wait in memory. */
-size_t pmux_sideband_backlog(struct pmux_sideband *side);
+size_t pmux_sideband_backlog(struct pmux_sideband *sideband);
 /* Write all that has arrived, from any thread. */
-int pmux_sideband_flush(struct pmux_sideband *side);
+int pmux_sideband_flush(struct pmux_sideband *sideband);
 /* Collect for the last time, after which @lost is whole. A flush must follow. */
-int pmux_sideband_stop(struct pmux_sideband *side);
-void pmux_sideband_close(struct pmux_sideband *side);
+int pmux_sideband_stop(struct pmux_sideband *sideband);
+void pmux_sideband_close(struct pmux_sideband *sideband);
 
 #endif

@@ -95,7 +95,7 @@ void pmux_sideband_ring_fetch(struct pmux_sideband_ring *ring, struct pmux_buffe
 }
 
 /* The kernel tells of a loss only in front of the next record that fits. */
-static bool may_owe_a_loss(const struct pmux_sideband_ring *ring)
+static bool may_have_unreported_loss(const struct pmux_sideband_ring *ring)
 {
 	return ring->full_at && head_of(ring) == ring->full_at;
 }
@@ -119,8 +119,9 @@ static void provoke_record(const struct pmux_sideband_ring *ring)
 
 	if (fd < 0)
 		return;
-	if (!ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) && !ioctl(fd, PERF_EVENT_IOC_REFRESH, 1))
-		for (int i = 0; i < TIMER_WAITS && may_owe_a_loss(ring); i++)
+	if (!ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) &&
+	    !ioctl(fd, PERF_EVENT_IOC_REFRESH, 1))
+		for (int i = 0; i < TIMER_WAITS && may_have_unreported_loss(ring); i++)
 			nanosleep(&(struct timespec){ .tv_nsec = TIMER_PERIOD_NS }, NULL);
 	close(fd);
 }
@@ -139,9 +140,9 @@ void pmux_sideband_ring_finish(struct pmux_sideband_ring *ring, struct pmux_buff
 	if (!ring->page)
 		return;
 	pmux_sideband_ring_fetch(ring, out);
-	if (may_owe_a_loss(ring))
+	if (may_have_unreported_loss(ring))
 		provoke_record(ring);
-	if (may_owe_a_loss(ring))
+	if (may_have_unreported_loss(ring))
 		assume_loss(ring, out);
 	pmux_sideband_ring_fetch(ring, out);
 	pmux_sideband_ring_close(ring);

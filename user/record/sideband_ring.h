@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The perf event, and its ring, through which the kernel sends one CPU's side records. */
+/* The perf event, and its ring, through which the kernel sends one CPU's sideband records. */
 #ifndef PMUX_RECORD_SIDEBAND_RING_H
 #define PMUX_RECORD_SIDEBAND_RING_H
 
@@ -17,7 +17,8 @@ struct pmux_sideband_ring {
 };
 
 /* @pid is -1 for every task. An offline CPU is no failure, and leaves the ring closed. */
-int pmux_sideband_ring_open(struct pmux_sideband_ring *ring, struct perf_event_attr attr, pid_t pid);
+int pmux_sideband_ring_open(struct pmux_sideband_ring *ring, struct perf_event_attr attr,
+			    pid_t pid);
 /* Move its records to the end of @out. */
 void pmux_sideband_ring_fetch(struct pmux_sideband_ring *ring, struct pmux_buffer *out);
 /*

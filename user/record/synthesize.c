@@ -13,13 +13,13 @@ struct build_id {
 	u32 size;
 };
 
-struct describer {
-	struct pmux_synthesizer *running;
+struct task_scan {
+	struct pmux_synthesizer *synthesizer;
 	struct pmux_buffer records;
 	struct pmux_hashmap build_ids;	/* (major, minor, inode) -> struct build_id */
 };
 
-void pmux_embed_record(struct pmux_embed *capture, const struct pmux_perf_mmap2 *record)
+void pmux_embed_record(struct pmux_embed *embed, const struct pmux_perf_mmap2 *record)
 {
 	struct pmux_mapped_file file = {
 		.path = record->name,
@@ -33,16 +33,16 @@ void pmux_embed_record(struct pmux_embed *capture, const struct pmux_perf_mmap2 
 	} else {
 		file.inode = record->inode;
 	}
-	pmux_embed_mapping(capture, &file);
+	pmux_embed_mapping(embed, &file);
 }
 
-static void describe_threads(struct describer *describer, pid_t pid)
+static void synthesize_threads(struct task_scan *scan, pid_t pid)
 {
 	struct pmux_pids threads = pmux_process_threads(pid);
 	char path[64];
 	size_t size;
 
-	pmux_array_for_each(tid, threads.ids, threads.count) {
+	pmux_array_for_each(tid, threads.ids, threads.nr_ids) {
 		struct pmux_perf_comm comm = {
 			.header.type = PERF_RECORD_COMM, .pid = pid, .tid = *tid,
 		};
@@ -52,7 +52,7 @@ static void describe_threads(struct describer *describer, pid_t pid)
 		name = pmux_file_read(path, &size);
 		if (name && size) {
 			name[size - 1] = '\0';
-			pmux_writer_encode_early(describer->running->writer, &describer->records,
+			pmux_writer_encode_early(scan->synthesizer->writer, &scan->records,
 						 &comm, sizeof(comm), name);
 		}
 		free(name);
@@ -60,14 +60,14 @@ static void describe_threads(struct describer *describer, pid_t pid)
 	free(threads.ids);
 }
 
-static void add_build_id(struct describer *describer, struct pmux_perf_mmap2 *record,
+static void add_build_id(struct task_scan *scan, struct pmux_perf_mmap2 *record,
 			 const char *path)
 {
 	u64 key[] = { record->major, record->minor, record->inode };
-	size_t known = describer->build_ids.count;
-	struct build_id *id = (struct build_id *)pmux_hashmap_at(&describer->build_ids, key);
+	size_t known = scan->build_ids.count;
+	struct build_id *id = (struct build_id *)pmux_hashmap_at(&scan->build_ids, key);
 
-	if (describer->build_ids.count > known) {
+	if (scan->build_ids.count > known) {
 		char *inside = pmux_format("/proc/%u/root%s", record->pid, path);
 
 		id->size = pmux_build_id_of_file(inside, id->bytes);
@@ -97,53 +97,54 @@ static const char *parse_mapping(char *line, struct pmux_perf_mmap2 *record)
 	return *line ? line : "//anon";
 }
 
-static void describe_mapping(struct describer *describer, pid_t pid, char *line)
+static void synthesize_mapping(struct task_scan *scan, pid_t pid, char *line)
 {
 	struct pmux_perf_mmap2 record = {
 		.header = { .type = PERF_RECORD_MMAP2, .misc = PERF_RECORD_MISC_USER },
 		.pid = pid, .tid = pid,
 	};
-	const struct pmux_synthesizer *running = describer->running;
+	const struct pmux_synthesizer *synthesizer = scan->synthesizer;
 	const char *path = parse_mapping(line, &record);
-	size_t start = describer->records.length;
+	size_t start = scan->records.length;
 
-	if (!(record.prot & PROT_EXEC) && !running->with_data)
+	if (!(record.prot & PROT_EXEC) && !synthesizer->with_data)
 		return;
 	if (!(record.prot & PROT_EXEC))
 		record.header.misc |= PERF_RECORD_MISC_MMAP_DATA;
 	else if (record.inode)
-		add_build_id(describer, &record, path);
-	pmux_writer_encode_early(running->writer, &describer->records, &record, sizeof(record), path);
-	pmux_embed_record(running->capture, (const void *)(describer->records.data + start));
+		add_build_id(scan, &record, path);
+	pmux_writer_encode_early(synthesizer->writer, &scan->records, &record, sizeof(record),
+				 path);
+	pmux_embed_record(synthesizer->embed, (const void *)(scan->records.data + start));
 }
 
-static void describe_mappings(struct describer *describer, pid_t pid)
+static void synthesize_mappings(struct task_scan *scan, pid_t pid)
 {
 	char path[64], *maps, *rest;
 
 	snprintf(path, sizeof(path), "/proc/%d/maps", pid);
 	maps = pmux_file_read(path, NULL);
 	if (!maps) {
-		describer->running->unreadable += errno == EACCES;
+		scan->synthesizer->unreadable += errno == EACCES;
 		return;
 	}
 	for (char *line = strtok_r(maps, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
-		describe_mapping(describer, pid, line);
+		synthesize_mapping(scan, pid, line);
 	free(maps);
 }
 
-int pmux_synthesize_tasks(struct pmux_synthesizer *running, const struct pmux_pids *pids)
+int pmux_synthesize_tasks(struct pmux_synthesizer *synthesizer, const struct pmux_pids *pids)
 {
-	struct describer describer = { .running = running };
+	struct task_scan scan = { .synthesizer = synthesizer };
 	int ret = 0;
 
-	pmux_hashmap_init(&describer.build_ids, 3, howmany(sizeof(struct build_id), sizeof(u64)));
-	for (size_t i = 0; i < pids->count && !ret; i++) {
-		describe_threads(&describer, pids->ids[i]);
-		describe_mappings(&describer, pids->ids[i]);
-		ret = pmux_writer_flush(running->writer, &describer.records);
+	pmux_hashmap_init(&scan.build_ids, 3, howmany(sizeof(struct build_id), sizeof(u64)));
+	for (size_t i = 0; i < pids->nr_ids && !ret; i++) {
+		synthesize_threads(&scan, pids->ids[i]);
+		synthesize_mappings(&scan, pids->ids[i]);
+		ret = pmux_writer_flush(synthesizer->writer, &scan.records);
 	}
-	pmux_hashmap_free(&describer.build_ids);
-	free(describer.records.data);
+	pmux_hashmap_free(&scan.build_ids);
+	free(scan.records.data);
 	return ret;
 }

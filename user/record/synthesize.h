@@ -9,15 +9,15 @@
 
 struct pmux_synthesizer {
 	struct pmux_writer *writer;
-	struct pmux_embed *capture;
+	struct pmux_embed *embed;
 	bool with_data;			/* mappings that are not executable too */
 	u64 unreadable;			/* out: processes whose mappings we may not read */
 };
 
 /* Write COMM and MMAP2 records, as of time 0. Processes that are gone are passed over. */
-int pmux_synthesize_tasks(struct pmux_synthesizer *running, const struct pmux_pids *pids);
+int pmux_synthesize_tasks(struct pmux_synthesizer *synthesizer, const struct pmux_pids *pids);
 
-/* Tell @capture of a mapping's record, the kernel's or ours. */
-void pmux_embed_record(struct pmux_embed *capture, const struct pmux_perf_mmap2 *record);
+/* Tell @embed of a mapping's record, the kernel's or ours. */
+void pmux_embed_record(struct pmux_embed *embed, const struct pmux_perf_mmap2 *record);
 
 #endif

@@ -14,15 +14,15 @@
 
 static bool has_column(const struct pmux_metric_columns *columns, const char *name)
 {
-	pmux_array_for_each(column, columns->list, columns->count)
+	pmux_array_for_each(column, columns->list, columns->nr_columns)
 		if (!strcmp(column->name, name))
 			return true;
 	return false;
 }
 
 /* perf's name for the column, such as "insn per cycle" or "branch-misses of all branches". */
-static void add_figure(struct pmux_metric_columns *columns, const struct pmux_stat_row *row,
-		       const char *unit)
+static void add_ratio(struct pmux_metric_columns *columns, const struct pmux_stat_row *row,
+		      const char *unit)
 {
 	const char *title = strncmp(unit, PERCENT, strlen(PERCENT)) ? unit : unit + strlen(PERCENT);
 	bool needs_event = !strncmp(title, PART_OF, strlen(PART_OF)) || has_column(columns, title);
@@ -31,12 +31,12 @@ static void add_figure(struct pmux_metric_columns *columns, const struct pmux_st
 	if (has_column(columns, name))
 		free(name);
 	else
-		*pmux_array_push(columns->list, columns->count) =
+		*pmux_array_push(columns->list, columns->nr_columns) =
 			(struct pmux_metric_column){ .name = name, .unit = unit, .row = row };
 }
 
-/* Counts of 1 bring out every figure that a run can have. As in perf, rates are left out. */
-static void add_figures(struct pmux_metric_columns *columns)
+/* Counts of 1 bring out every ratio that a run can have. As in perf, rates are left out. */
+static void add_ratios(struct pmux_metric_columns *columns)
 {
 	const struct pmux_stat_plan *plan = columns->plan;
 	struct pmux_value *ones = pmux_calloc(plan->nr_counters, sizeof(*ones));
@@ -49,12 +49,12 @@ static void add_figures(struct pmux_metric_columns *columns)
 			.enabled = 1,
 		};
 	pmux_array_for_each(row, plan->rows, plan->nr_typed_rows) {
-		struct pmux_ratio figures[PMUX_MAX_RATIOS];
-		size_t count = pmux_row_ratios(plan, row, ones, ANY_ELAPSED, figures);
+		struct pmux_ratio ratios[PMUX_MAX_RATIOS];
+		size_t count = pmux_row_ratios(plan, row, ones, ANY_ELAPSED, ratios);
 
 		for (size_t i = 0; i < count; i++)
-			if (!strstr(figures[i].unit, "/sec"))
-				add_figure(columns, row, figures[i].unit);
+			if (!strstr(ratios[i].unit, "/sec"))
+				add_ratio(columns, row, ratios[i].unit);
 	}
 	free(ones);
 }
@@ -63,9 +63,9 @@ struct pmux_metric_columns pmux_metric_columns(const struct pmux_stat_plan *plan
 {
 	struct pmux_metric_columns columns = { .plan = plan };
 
-	add_figures(&columns);
+	add_ratios(&columns);
 	pmux_array_for_each(metric, plan->metrics, plan->nr_metrics)
-		*pmux_array_push(columns.list, columns.count) = (struct pmux_metric_column){
+		*pmux_array_push(columns.list, columns.nr_columns) = (struct pmux_metric_column){
 			.name = pmux_strdup(metric->name),
 			.unit = metric->info->unit,
 			.metric = metric,
@@ -75,7 +75,7 @@ struct pmux_metric_columns pmux_metric_columns(const struct pmux_stat_plan *plan
 
 void pmux_metric_columns_free(struct pmux_metric_columns *columns)
 {
-	pmux_array_for_each(column, columns->list, columns->count)
+	pmux_array_for_each(column, columns->list, columns->nr_columns)
 		free(column->name);
 	free(columns->list);
 }
@@ -84,18 +84,18 @@ struct pmux_metric_value pmux_metric_column_value(const struct pmux_metric_colum
 						  size_t index, const struct pmux_scope *scope)
 {
 	const struct pmux_metric_column *column = &columns->list[index];
-	struct pmux_ratio figures[PMUX_MAX_RATIOS];
+	struct pmux_ratio ratios[PMUX_MAX_RATIOS];
 	const struct pmux_value *value;
 	size_t count;
 
 	if (column->metric)
 		return pmux_metric_value(column->metric, scope->values);
 	value = &scope->values[column->row->counter];
-	count = pmux_row_ratios(columns->plan, column->row, scope->values, ANY_ELAPSED, figures);
+	count = pmux_row_ratios(columns->plan, column->row, scope->values, ANY_ELAPSED, ratios);
 	for (size_t i = 0; i < count; i++)
-		if (!strcmp(figures[i].unit, column->unit))
+		if (!strcmp(ratios[i].unit, column->unit))
 			return (struct pmux_metric_value){
-				figures[i].value, pmux_value_share(value), value->status
+				ratios[i].value, pmux_value_share(value), value->status
 			};
 	return (struct pmux_metric_value){ .value = NAN, .status = PMUX_NOT_COUNTED };
 }

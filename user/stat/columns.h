@@ -8,14 +8,14 @@
 struct pmux_metric_column {
 	char *name;				/* no two columns have the same */
 	const char *unit;
-	const struct pmux_metric *metric;	/* or NULL, for a figure of @row */
+	const struct pmux_metric *metric;	/* or NULL, for a ratio of @row */
 	const struct pmux_stat_row *row;
 };
 
 struct pmux_metric_columns {
 	const struct pmux_stat_plan *plan;
 	struct pmux_metric_column *list;
-	size_t count;
+	size_t nr_columns;
 };
 
 /* They depend on the plan alone, so every interval, CPU and thread has the same. */

@@ -90,8 +90,8 @@ static bool demand_fits(const struct pmux_stat_plan *plan, const struct demand *
 	return demand->events - demand->cycles <= general_counters(plan);
 }
 
-int pmux_plan_group(struct pmux_stat_plan *plan, const struct pmux_event *events, size_t count,
-		    size_t *counters)
+int pmux_stat_plan_group(struct pmux_stat_plan *plan, const struct pmux_event *events, size_t count,
+			 size_t *counters)
 {
 	struct demand demand = {};
 
@@ -145,8 +145,8 @@ static unsigned int best_group(const struct pmux_stat_plan *plan,
 	return best;
 }
 
-void pmux_plan_together(struct pmux_stat_plan *plan, const char *name,
-			const struct pmux_event *events, size_t count, size_t *counters)
+void pmux_stat_plan_formula(struct pmux_stat_plan *plan, const char *name,
+			    const struct pmux_event *events, size_t count, size_t *counters)
 {
 	struct pmux_counter *wanted = pmux_calloc(count, sizeof(*wanted));
 	unsigned int group;
@@ -166,7 +166,7 @@ void pmux_plan_together(struct pmux_stat_plan *plan, const char *name,
 	free(wanted);
 }
 
-size_t pmux_plan_single(struct pmux_stat_plan *plan, const struct pmux_event *event)
+size_t pmux_stat_plan_single(struct pmux_stat_plan *plan, const struct pmux_event *event)
 {
 	struct pmux_counter wanted = counter_for(plan, event);
 
@@ -176,7 +176,7 @@ size_t pmux_plan_single(struct pmux_stat_plan *plan, const struct pmux_event *ev
 	return add_counter(plan, &wanted, 0);
 }
 
-void pmux_plan_row(struct pmux_stat_plan *plan, char *name, size_t counter)
+void pmux_stat_plan_row(struct pmux_stat_plan *plan, char *name, size_t counter)
 {
 	*pmux_array_push(plan->rows, plan->nr_rows) = (struct pmux_stat_row){ name, counter };
 	plan->counters[counter].shown = true;

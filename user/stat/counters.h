@@ -6,20 +6,20 @@
 #include "stat/plan.h"
 
 /* Counters of its own for a typed {group}. Refuses one that cannot fit. */
-int pmux_plan_group(struct pmux_stat_plan *plan, const struct pmux_event *events, size_t count,
-		    size_t *counters);
+int pmux_stat_plan_group(struct pmux_stat_plan *plan, const struct pmux_event *events, size_t count,
+			 size_t *counters);
 /* Counters for a formula's events: in one group, shared with other formulas where they fit. */
-void pmux_plan_together(struct pmux_stat_plan *plan, const char *name,
-			const struct pmux_event *events, size_t count, size_t *counters);
+void pmux_stat_plan_formula(struct pmux_stat_plan *plan, const char *name,
+			    const struct pmux_event *events, size_t count, size_t *counters);
 /* A counter for a row: one that no other row shows, or else a new one. */
-size_t pmux_plan_single(struct pmux_stat_plan *plan, const struct pmux_event *event);
+size_t pmux_stat_plan_single(struct pmux_stat_plan *plan, const struct pmux_event *event);
 /* Takes @name. */
-void pmux_plan_row(struct pmux_stat_plan *plan, char *name, size_t counter);
+void pmux_stat_plan_row(struct pmux_stat_plan *plan, char *name, size_t counter);
 
 /* Add the metrics and groups in a comma-separated list. Sets leave their events in @sets. */
-int pmux_plan_metrics(struct pmux_stat_plan *plan, const struct pmux_stat_request *request,
-		      const char *names, struct pmux_event_list *sets);
-int pmux_plan_topdown(struct pmux_stat_plan *plan, const struct pmux_stat_request *request);
+int pmux_stat_plan_metrics(struct pmux_stat_plan *plan, const struct pmux_stat_request *request,
+			   const char *names, struct pmux_event_list *sets);
+int pmux_stat_plan_topdown(struct pmux_stat_plan *plan, const struct pmux_stat_request *request);
 
 /* Narrow an event with no level of its own to the request's. */
 static inline void pmux_stat_request_levels(const struct pmux_stat_request *request,

@@ -13,7 +13,7 @@
 struct counting {
 	struct pmux_stat_job *job;
 	struct pmux_run run;
-	struct pmux_stat_session meter;
+	struct pmux_stat_session session;
 	struct pmux_stat_counts last;
 	struct pmux_result *totals;	/* of each run */
 	size_t nr_runs;
@@ -42,7 +42,7 @@ static char *describe_counts(const struct pmux_stat_plan *plan)
 
 static char *describe_schedule(const struct pmux_stat_job *job)
 {
-	const struct pmux_intervals *schedule = &job->schedule;
+	const struct pmux_stat_schedule *schedule = &job->schedule;
 	const struct pmux_target *target = job->setup.target;
 	char *text = NULL;
 	size_t size;
@@ -52,12 +52,12 @@ static char *describe_schedule(const struct pmux_stat_job *job)
 		return NULL;
 	if (job->setup.delay)
 		fprintf(out, "after %g s, ", pmux_seconds(job->setup.delay));
-	if (schedule->round)
-		fprintf(out, "in rounds of %g s, ", pmux_seconds(schedule->round));
+	if (schedule->interval)
+		fprintf(out, "in rounds of %g s, ", pmux_seconds(schedule->interval));
 	if (schedule->gap)
 		fprintf(out, "%g s apart, ", pmux_seconds(schedule->gap));
-	if (schedule->nr_rounds)
-		fprintf(out, "%" PRIu64 " of them", schedule->nr_rounds);
+	if (schedule->nr_intervals)
+		fprintf(out, "%" PRIu64 " of them", schedule->nr_intervals);
 	else if (schedule->duration)
 		fprintf(out, "for %g s", pmux_seconds(schedule->duration));
 	else
@@ -126,23 +126,23 @@ static bool lasts_until(struct counting *counting, u64 deadline)
 	return pmux_run_wait(&counting->run, deadline, -1) != PMUX_RUN_ENDED;
 }
 
-static int end_round(struct counting *counting, u64 origin)
+static int end_interval(struct counting *counting, u64 origin)
 {
 	struct pmux_stat_job *job = counting->job;
-	struct pmux_stat_counts reading;
-	int ret = pmux_stat_session_read(&counting->meter, &reading);
+	struct pmux_stat_counts counts;
+	int ret = pmux_stat_session_read(&counting->session, &counts);
 
 	if (!ret && job->printer.timed) {
 		u64 time = pmux_now() - origin;
-		struct pmux_result round = pmux_result_between(job->setup.plan, &counting->last,
-							       &reading, job->setup.by);
+		struct pmux_result interval = pmux_result_between(job->setup.plan, &counting->last,
+								  &counts, job->setup.by);
 
-		round.time = job->schedule.gap ? time : reading.time;
-		print_result(job, &round);
-		pmux_result_free(&round);
+		interval.time = job->schedule.gap ? time : counts.time;
+		print_result(job, &interval);
+		pmux_result_free(&interval);
 	}
 	pmux_stat_counts_free(&counting->last);
-	counting->last = reading;
+	counting->last = counts;
 	return ret;
 }
 
@@ -151,57 +151,58 @@ static u64 after(u64 time, u64 length)
 	return length && length < PMUX_FOREVER - time ? time + length : PMUX_FOREVER;
 }
 
-/* Without a gap the counters never stop, and each round starts at the last one's reading. */
-static int count_rounds(struct counting *counting)
+/* Without a gap the counters never stop, and each interval starts at the last one's counts. */
+static int count_intervals(struct counting *counting)
 {
-	const struct pmux_intervals *schedule = &counting->job->schedule;
+	const struct pmux_stat_schedule *schedule = &counting->job->schedule;
 	u64 origin = pmux_now(), finish = after(origin, schedule->duration), start = origin;
 
-	for (u64 round = 1;; round++) {
-		u64 end = MIN(after(start, schedule->round), finish);
+	for (u64 interval = 1;; interval++) {
+		u64 end = MIN(after(start, schedule->interval), finish);
 		bool last = !lasts_until(counting, end) || end == finish ||
-			    round == schedule->nr_rounds;
-		int ret = pmux_stat_session_switch(&counting->meter, !last && !schedule->gap) ?:
-			  end_round(counting, origin);
+			    interval == schedule->nr_intervals;
+		int ret = pmux_stat_session_switch(&counting->session, !last && !schedule->gap) ?:
+			  end_interval(counting, origin);
 
 		if (ret || last || ferror(counting->job->printer.out))
 			return ret;
 		/* Keep to the beat, passing over any that were missed. */
-		start = end + (pmux_now() - end) / schedule->round * schedule->round;
+		start = end + (pmux_now() - end) / schedule->interval * schedule->interval;
 		if (!schedule->gap)
 			continue;
 		if (!lasts_until(counting, after(pmux_now(), schedule->gap)))
 			return 0;
-		ret = pmux_stat_session_switch(&counting->meter, true);
+		ret = pmux_stat_session_switch(&counting->session, true);
 		if (ret)
 			return ret;
 		start = pmux_now();
 	}
 }
 
-static void warn_of_threads(const struct pmux_stat_counts *reading)
+static void warn_of_threads(const struct pmux_stat_counts *counts)
 {
-	if (reading->missed_threads)
+	if (counts->missed_threads)
 		pmux_warn("the counts leave out %" PRIu64 " threads: past %d, or out of memory",
-			  (u64)reading->missed_threads, ARMPMU_X_MAX_THREADS);
-	if (reading->dropped_threads)
+			  (u64)counts->missed_threads, ARMPMU_X_MAX_THREADS);
+	if (counts->dropped_threads)
 		pmux_warn("the counts leave out %" PRIu64 " programs that gained rights (setuid)",
-			  (u64)reading->dropped_threads);
+			  (u64)counts->dropped_threads);
 }
 
 static int count_released(struct counting *counting)
 {
 	const struct pmux_stat_setup *setup = &counting->job->setup;
 	int ret = (counting->nr_runs ? 0 : begin_first_run(counting->job)) ?:
-		  pmux_stat_session_switch(&counting->meter, !setup->delay) ?:
+		  pmux_stat_session_switch(&counting->session, !setup->delay) ?:
 		  pmux_run_release(&counting->run);
 
 	if (ret)
 		return ret;
 	if (setup->delay && !lasts_until(counting, after(pmux_now(), setup->delay)))
-		ret = end_round(counting, pmux_now());
+		ret = end_interval(counting, pmux_now());
 	else
-		ret = pmux_stat_session_switch(&counting->meter, true) ?: count_rounds(counting);
+		ret = pmux_stat_session_switch(&counting->session,
+					       true) ?: count_intervals(counting);
 	/* A run that was cut short would spoil the mean of the whole ones. */
 	if (ret || (counting->run.signal && counting->nr_runs))
 		return ret;
@@ -227,10 +228,10 @@ static int count_once(struct counting *counting)
 	int status;
 
 	if (!ret) {
-		ret = pmux_stat_session_open(&counting->meter, setup, &counting->run) ?:
+		ret = pmux_stat_session_open(&counting->session, setup, &counting->run) ?:
 		      count_released(counting);
 		pmux_stat_counts_free(&counting->last);
-		pmux_stat_session_close(&counting->meter);
+		pmux_stat_session_close(&counting->session);
 	}
 	status = pmux_run_finish(&counting->run);
 	warn_of_signal(&counting->run, setup->target);
@@ -259,7 +260,7 @@ int pmux_stat_run(struct pmux_stat_job *job)
 		.job = job,
 		.run.ignore_timeout = true,
 		.run.stdout_to_stderr = job->printer.out == stdout &&
-					job->printer.form != PMUX_COUNT_TEXT,
+					job->printer.format != PMUX_STAT_TEXT,
 	};
 	int ret;
 

@@ -7,16 +7,16 @@
 #include "stat/session.h"
 
 /* Times are in nanoseconds. 0 means none, or no limit. */
-struct pmux_intervals {
+struct pmux_stat_schedule {
 	u64 duration;
-	u64 round, gap;
-	u64 nr_rounds;
+	u64 interval, gap;
+	u64 nr_intervals;
 	u64 repeats;
 };
 
 struct pmux_stat_job {
 	struct pmux_stat_setup setup;
-	struct pmux_intervals schedule;
+	struct pmux_stat_schedule schedule;
 	struct pmux_stat_printer printer;
 	struct pmux_stat_printer csv;	/* if it has a path: a timeline, beside @printer's output */
 	bool quiet;

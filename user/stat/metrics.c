@@ -15,11 +15,11 @@
 #define MISS		{ 5, 10, 20 }
 
 /* An event that is shown as a percentage of another. The first row that can be filled is used. */
-static const struct ratio {
+static const struct percentage {
 	u16 part, whole;
 	u8 steps[3];		/* above each, the colour is worse */
 	const char *unit;
-} ratios[] = {
+} percentages[] = {
 	{ STALL_FRONTEND, PMUX_CPU_CYCLES, { 10, 30, 50 }, "% frontend cycles idle" },
 	{ STALL_BACKEND, PMUX_CPU_CYCLES, { 20, 50, 75 }, "% backend cycles idle" },
 	{ 0x22, 0x21, MISS, "% of all branches" },
@@ -87,7 +87,7 @@ static double rate(const struct subject *subject)
 	return (double)subject->value->count / (double)time;
 }
 
-static struct pmux_ratio rate_figure(const struct subject *subject)
+static struct pmux_ratio rate_ratio(const struct subject *subject)
 {
 	static const char * const units[] = { "/sec", "K/sec", "M/sec", "G/sec" };
 	double value = rate(subject) * NSEC_PER_SEC;
@@ -98,16 +98,16 @@ static struct pmux_ratio rate_figure(const struct subject *subject)
 	return (struct pmux_ratio){ value, units[unit], PMUX_PLAIN };
 }
 
-static enum pmux_colour ratio_colour(const struct ratio *ratio, double percent)
+static enum pmux_colour percentage_colour(const struct percentage *percentage, double percent)
 {
-	if (percent > ratio->steps[2])
+	if (percent > percentage->steps[2])
 		return PMUX_RED;
-	if (percent > ratio->steps[1])
+	if (percent > percentage->steps[1])
 		return PMUX_MAGENTA;
-	return percent > ratio->steps[0] ? PMUX_YELLOW : PMUX_PLAIN;
+	return percent > percentage->steps[0] ? PMUX_YELLOW : PMUX_PLAIN;
 }
 
-static struct pmux_ratio pmu_figure(const struct subject *subject)
+static struct pmux_ratio pmu_ratio(const struct subject *subject)
 {
 	bool generic = !strncasecmp(subject->name, "cache-misses", strlen("cache-misses"));
 	double count = (double)subject->value->count;
@@ -118,25 +118,25 @@ static struct pmux_ratio pmu_figure(const struct subject *subject)
 	if (code == INST_RETIRED && partner(subject, PMUX_CPU_CYCLES) > 0)
 		return (struct pmux_ratio){ count / partner(subject, PMUX_CPU_CYCLES),
 					     "insn per cycle", PMUX_PLAIN };
-	for (const struct ratio *ratio = ratios; ratio < ratios + ARRAY_SIZE(ratios); ratio++) {
+	for (const struct percentage *percentage = percentages; percentage < percentages + ARRAY_SIZE(percentages); percentage++) {
 		double percent;
 
-		if (ratio->part != code)
+		if (percentage->part != code)
 			continue;
-		percent = 100 * count / partner(subject, ratio->whole);
+		percent = 100 * count / partner(subject, percentage->whole);
 		if (isfinite(percent))
 			return (struct pmux_ratio){
 				.value = percent,
-				.unit = generic ? "% of all cache refs" : ratio->unit,
-				.colour = ratio_colour(ratio, percent),
+				.unit = generic ? "% of all cache refs" : percentage->unit,
+				.colour = percentage_colour(percentage, percent),
 			};
 	}
-	return rate_figure(subject);
+	return rate_ratio(subject);
 }
 
 size_t pmux_row_ratios(const struct pmux_stat_plan *plan, const struct pmux_stat_row *row,
 		       const struct pmux_value *values, u64 elapsed,
-		       struct pmux_ratio figures[PMUX_MAX_RATIOS])
+		       struct pmux_ratio ratios[PMUX_MAX_RATIOS])
 {
 	const struct pmux_event *event = &plan->counters[row->counter].event;
 	struct subject subject = { plan, values, event, row->name, &values[row->counter] };
@@ -146,18 +146,18 @@ size_t pmux_row_ratios(const struct pmux_stat_plan *plan, const struct pmux_stat
 	if (subject.value->status > PMUX_SCALED || pmux_event_is_duration(event))
 		return 0;
 	if (pmux_event_is_clock(event))
-		figures[0] = (struct pmux_ratio){ count / (double)elapsed, "CPUs utilized", 0 };
+		ratios[0] = (struct pmux_ratio){ count / (double)elapsed, "CPUs utilized", 0 };
 	else if (event->kind == PMUX_EVENT_PMU)
-		figures[0] = pmu_figure(&subject);
+		ratios[0] = pmu_ratio(&subject);
 	else
-		figures[0] = rate_figure(&subject);
-	if (!isfinite(figures[0].value))
+		ratios[0] = rate_ratio(&subject);
+	if (!isfinite(ratios[0].value))
 		return 0;
 	if (event->kind != PMUX_EVENT_PMU || event->code != INST_RETIRED)
 		return 1;
 	stalls = fmax(partner(&subject, STALL_FRONTEND), partner(&subject, STALL_BACKEND));
-	figures[1] = (struct pmux_ratio){ stalls / count, "stalled cycles per insn", PMUX_PLAIN };
-	return isfinite(figures[1].value) ? 2 : 1;
+	ratios[1] = (struct pmux_ratio){ stalls / count, "stalled cycles per insn", PMUX_PLAIN };
+	return isfinite(ratios[1].value) ? 2 : 1;
 }
 
 struct pmux_metric_value pmux_metric_value(const struct pmux_metric *metric,

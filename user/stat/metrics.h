@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What is worked out from counts: the figure beside each, metrics, and caveats. */
+/* What is worked out from counts: the ratio beside each, metrics, and caveats. */
 #ifndef PMUX_STAT_METRICS_H
 #define PMUX_STAT_METRICS_H
 
@@ -14,10 +14,10 @@ struct pmux_ratio {
 	enum pmux_colour colour;
 };
 
-/* Fill in the figures that go beside a row, and return how many there are. */
+/* Fill in the ratios that go beside a row, and return how many there are. */
 size_t pmux_row_ratios(const struct pmux_stat_plan *plan, const struct pmux_stat_row *row,
 		       const struct pmux_value *values, u64 elapsed,
-		       struct pmux_ratio figures[PMUX_MAX_RATIOS]);
+		       struct pmux_ratio ratios[PMUX_MAX_RATIOS]);
 
 struct pmux_metric_value {
 	double value;		/* NaN if there is none */

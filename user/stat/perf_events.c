@@ -14,7 +14,7 @@
 
 #define ANYWHERE SIZE_MAX
 
-struct pmux_stat_perf_events_file {
+struct pmux_software_fd {
 	int fd;			/* -1 if its CPU was offline */
 	size_t counter;
 	size_t row;		/* its CPU's, or ANYWHERE */
@@ -39,7 +39,7 @@ static int open_event(struct perf_event_attr *attr, pid_t tid, int cpu)
 	return fd;
 }
 
-static int open_row(struct pmux_stat_perf_events *software, pid_t tid, size_t row)
+static int open_row(struct pmux_software_events *software, pid_t tid, size_t row)
 {
 	for (size_t i = 0; i < software->plan->nr_counters; i++) {
 		const struct pmux_event *event = &software->plan->counters[i].event;
@@ -64,13 +64,13 @@ static int open_row(struct pmux_stat_perf_events *software, pid_t tid, size_t ro
 		if (fd < 0 && fd != -ENODEV)
 			return fd;
 		*pmux_array_push(software->files, software->nr_files) =
-			(struct pmux_stat_perf_events_file){ MAX(fd, -1), i, row };
+			(struct pmux_software_fd){ MAX(fd, -1), i, row };
 	}
 	return 0;
 }
 
 /* @tid is -1 for every task. */
-static int open_thread(struct pmux_stat_perf_events *software, pid_t tid)
+static int open_thread(struct pmux_software_events *software, pid_t tid)
 {
 	int ret = 0;
 
@@ -82,15 +82,15 @@ static int open_thread(struct pmux_stat_perf_events *software, pid_t tid)
 }
 
 /* The lists are taken first: a task made later inherits its maker's event, and needs none. */
-static int open_processes(struct pmux_stat_perf_events *software)
+static int open_processes(struct pmux_software_events *software)
 {
 	struct pmux_pids family = {};
 	int ret = pmux_processes_of_target(software->target, &family, NULL, NULL);
 
-	for (size_t i = 0; !ret && i < family.count; i++) {
+	for (size_t i = 0; !ret && i < family.nr_ids; i++) {
 		struct pmux_pids threads = pmux_process_threads(family.ids[i]);
 
-		for (size_t thread = 0; !ret && thread < threads.count; thread++)
+		for (size_t thread = 0; !ret && thread < threads.nr_ids; thread++)
 			ret = open_thread(software, threads.ids[thread]);
 		free(threads.ids);
 	}
@@ -98,7 +98,7 @@ static int open_processes(struct pmux_stat_perf_events *software)
 	return ret;
 }
 
-void pmux_stat_perf_events_open(struct pmux_stat_perf_events *software, pid_t child)
+void pmux_software_events_open(struct pmux_software_events *software, pid_t child)
 {
 	const struct pmux_target *target = software->target;
 	int ret;
@@ -110,10 +110,10 @@ void pmux_stat_perf_events_open(struct pmux_stat_perf_events *software, pid_t ch
 	if (!ret)
 		return;
 	pmux_explanation_warn(pmux_explain_perf_event(-ret), "software events are not counted");
-	pmux_stat_perf_events_close(software);
+	pmux_software_events_close(software);
 }
 
-void pmux_stat_perf_events_switch(struct pmux_stat_perf_events *software, bool on)
+void pmux_software_events_switch(struct pmux_software_events *software, bool on)
 {
 	for (size_t i = 0; !software->from_exec && i < software->nr_files; i++)
 		if (software->files[i].fd >= 0)
@@ -123,8 +123,8 @@ void pmux_stat_perf_events_switch(struct pmux_stat_perf_events *software, bool o
 }
 
 /* A CPU-wide event dies when its CPU goes offline, and a CPU that comes later has none. */
-static bool missed_time(const struct pmux_stat_perf_events *software, const struct pmux_stat_perf_events_file *file,
-			u64 running, u64 expected)
+static bool missed_time(const struct pmux_software_events *software,
+			const struct pmux_software_fd *file, u64 running, u64 expected)
 {
 	struct pmux_cpus online = {};
 
@@ -135,20 +135,21 @@ static bool missed_time(const struct pmux_stat_perf_events *software, const stru
 	return software->target->everything && running < expected - expected / 64;
 }
 
-void pmux_stat_perf_events_read(const struct pmux_stat_perf_events *software, struct pmux_stat_counts *reading)
+void pmux_software_events_read(const struct pmux_software_events *software,
+			       struct pmux_stat_counts *counts)
 {
 	for (size_t i = 0; i < software->nr_files; i++) {
-		const struct pmux_stat_perf_events_file *file = &software->files[i];
-		struct armpmu_x_count *count = &reading->anywhere[file->counter];
+		const struct pmux_software_fd *file = &software->files[i];
+		struct armpmu_x_count *count = &counts->anywhere[file->counter];
 		struct {
 			u64 count, running;
 		} got = {};
 
 		if (file->row != ANYWHERE)
-			count = &reading->cpu_counts[file->row * software->plan->nr_counters +
+			count = &counts->cpu_counts[file->row * software->plan->nr_counters +
 						     file->counter];
 		if ((file->fd >= 0 && read(file->fd, &got, sizeof(got)) != sizeof(got)) ||
-		    missed_time(software, file, got.running, reading->time))
+		    missed_time(software, file, got.running, counts->time))
 			count->flags |= ARMPMU_X_COUNT_DISTURBED;
 		/* They never take turns, so there is nothing to scale. */
 		count->count += got.count;
@@ -157,7 +158,7 @@ void pmux_stat_perf_events_read(const struct pmux_stat_perf_events *software, st
 	}
 }
 
-void pmux_stat_perf_events_close(struct pmux_stat_perf_events *software)
+void pmux_software_events_close(struct pmux_software_events *software)
 {
 	for (size_t i = 0; i < software->nr_files; i++)
 		if (software->files[i].fd >= 0)

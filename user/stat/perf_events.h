@@ -6,7 +6,7 @@
 #include "stat/result.h"
 #include "workload/target.h"
 
-struct pmux_stat_perf_events {
+struct pmux_software_events {
 	/* The caller's to set. */
 	const struct pmux_stat_plan *plan;
 	const struct pmux_target *target;
@@ -15,15 +15,16 @@ struct pmux_stat_perf_events {
 	bool per_cpu;
 	bool from_exec;		/* the command's exec does the first start */
 
-	struct pmux_stat_perf_events_file *files;
+	struct pmux_software_fd *files;
 	size_t nr_files;
 };
 
 /* @child is the command, or 0. If the kernel refuses, this warns, and they are "not counted". */
-void pmux_stat_perf_events_open(struct pmux_stat_perf_events *software, pid_t child);
-void pmux_stat_perf_events_switch(struct pmux_stat_perf_events *software, bool on);
-/* Add the counts to a reading that has its time. */
-void pmux_stat_perf_events_read(const struct pmux_stat_perf_events *software, struct pmux_stat_counts *reading);
-void pmux_stat_perf_events_close(struct pmux_stat_perf_events *software);
+void pmux_software_events_open(struct pmux_software_events *software, pid_t child);
+void pmux_software_events_switch(struct pmux_software_events *software, bool on);
+/* Add the counts to a counts that has its time. */
+void pmux_software_events_read(const struct pmux_software_events *software,
+			       struct pmux_stat_counts *counts);
+void pmux_software_events_close(struct pmux_software_events *software);
 
 #endif

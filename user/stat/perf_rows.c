@@ -11,12 +11,12 @@ struct builder {
 };
 
 static struct pmux_perf_row *add_row(struct builder *builder, const struct pmux_scope *scope,
-				     double figure, const char *unit, enum pmux_count_status status)
+				     double metric, const char *unit, enum pmux_count_status status)
 {
-	struct pmux_perf_row *row = pmux_array_push(builder->rows.list, builder->rows.count);
+	struct pmux_perf_row *row = pmux_array_push(builder->rows.list, builder->rows.nr_rows);
 
 	*row = (struct pmux_perf_row){
-		.scope = scope, .figure = figure, .figure_unit = unit, .status = status,
+		.scope = scope, .metric = metric, .metric_unit = unit, .status = status,
 	};
 	return row;
 }
@@ -25,17 +25,17 @@ static void add_event(struct builder *builder, const struct pmux_scope *scope,
 		      const struct pmux_stat_row *shown)
 {
 	const struct pmux_value *value = &scope->values[shown->counter];
-	struct pmux_ratio figures[PMUX_MAX_RATIOS];
+	struct pmux_ratio ratios[PMUX_MAX_RATIOS];
 	size_t count = pmux_row_ratios(builder->plan, shown, scope->values,
-				       builder->result->elapsed, figures);
-	struct pmux_perf_row *row = add_row(builder, scope, count ? figures->value : NAN,
-					    count ? figures->unit : "", value->status);
+				       builder->result->elapsed, ratios);
+	struct pmux_perf_row *row = add_row(builder, scope, count ? ratios->value : NAN,
+					    count ? ratios->unit : "", value->status);
 
 	row->name = shown->name;
 	row->event = &builder->plan->counters[shown->counter].event;
 	row->value = value;
 	for (size_t i = 1; i < count; i++)
-		add_row(builder, scope, figures[i].value, figures[i].unit, value->status);
+		add_row(builder, scope, ratios[i].value, ratios[i].unit, value->status);
 }
 
 /* A count that cannot be divided among the parts has one row, in the place of the first part's. */

@@ -7,19 +7,19 @@
 
 struct pmux_perf_row {
 	const struct pmux_scope *scope;
-	/* These three are NULL in a row that holds only a metric, or an event's second figure. */
+	/* These three are NULL in a row that holds only a metric, or an event's second ratio. */
 	const char *name;
 	const struct pmux_event *event;
 	const struct pmux_value *value;
-	double figure;			/* NaN if there is none */
-	const char *figure_unit;	/* or the metric's name */
+	double metric;			/* NaN if there is none */
+	const char *metric_unit;	/* or the metric's name */
 	enum pmux_count_status status;
 };
 
 /* Starts zeroed; free() the list. */
 struct pmux_perf_rows {
 	struct pmux_perf_row *list;
-	size_t count;
+	size_t nr_rows;
 };
 
 /* No count is in two rows, so the rows of an event add up to its total. */

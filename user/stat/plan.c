@@ -21,7 +21,7 @@ static const char * const views[][2] = {
 static int parse_typed(struct pmux_stat_plan *plan, const struct pmux_stat_request *request)
 {
 	bool chosen = request->nr_events || request->nr_metrics || request->topdown_levels;
-	const struct pmux_core *core = pmux_plan_core(plan);
+	const struct pmux_core *core = pmux_stat_plan_core(plan);
 	int ret = 0;
 
 	for (size_t i = 0; !ret && i < request->nr_events; i++)
@@ -62,7 +62,7 @@ static int plan_typed_groups(struct pmux_stat_plan *plan, size_t *counters)
 			if (typed->events[end].group != leader->group)
 				break;
 		if (leader->group)
-			ret = pmux_plan_group(plan, leader, end - first, &counters[first]);
+			ret = pmux_stat_plan_group(plan, leader, end - first, &counters[first]);
 	}
 	return ret;
 }
@@ -73,8 +73,8 @@ static void add_typed_rows(struct pmux_stat_plan *plan, const size_t *counters)
 		const struct pmux_event *event = &plan->typed.events[i];
 
 		if (event->kind != PMUX_EVENT_SPE)
-			pmux_plan_row(plan, pmux_strdup(event->name),
-				      event->group ? counters[i] : pmux_plan_single(plan, event));
+			pmux_stat_plan_row(plan, pmux_strdup(event->name),
+					   event->group ? counters[i] : pmux_stat_plan_single(plan, event));
 	}
 }
 
@@ -92,8 +92,8 @@ static void add_set_rows(struct pmux_stat_plan *plan, const struct pmux_stat_req
 	pmux_array_for_each(event, sets->events, sets->count) {
 		pmux_stat_request_levels(request, event);
 		if (!has_row(plan, event->name))
-			pmux_plan_row(plan, pmux_strdup(event->name),
-				      pmux_plan_single(plan, event));
+			pmux_stat_plan_row(plan, pmux_strdup(event->name),
+					   pmux_stat_plan_single(plan, event));
 	}
 }
 
@@ -112,7 +112,7 @@ static void add_metric_rows(struct pmux_stat_plan *plan)
 			if (counter->shown || has_row(plan, name))
 				free(name);
 			else
-				pmux_plan_row(plan, name, metric->counters[j]);
+				pmux_stat_plan_row(plan, name, metric->counters[j]);
 		}
 	}
 }
@@ -136,11 +136,11 @@ static int check_size(const struct pmux_stat_plan *plan)
 static int place_all(struct pmux_stat_plan *plan, const struct pmux_stat_request *request)
 {
 	size_t *counters = pmux_calloc(plan->typed.count, sizeof(*counters));
-	int ret = plan_typed_groups(plan, counters) ?: pmux_plan_topdown(plan, request);
+	int ret = plan_typed_groups(plan, counters) ?: pmux_stat_plan_topdown(plan, request);
 	struct pmux_event_list sets = {};
 
 	for (size_t i = 0; !ret && i < request->nr_metrics; i++)
-		ret = pmux_plan_metrics(plan, request, request->metrics[i], &sets);
+		ret = pmux_stat_plan_metrics(plan, request, request->metrics[i], &sets);
 	if (!ret) {
 		add_typed_rows(plan, counters);
 		plan->nr_typed_rows = plan->nr_rows;

@@ -56,7 +56,7 @@ int pmux_stat_plan(const struct pmux_stat_request *request, const struct pmux_co
 		   struct pmux_stat_plan *plan);
 void pmux_stat_plan_free(struct pmux_stat_plan *plan);
 
-static inline const struct pmux_core *pmux_plan_core(const struct pmux_stat_plan *plan)
+static inline const struct pmux_core *pmux_stat_plan_core(const struct pmux_stat_plan *plan)
 {
 	return plan->kinds->kinds->core;
 }

@@ -28,7 +28,7 @@ static int check_shared(const struct pmux_stat_plan *plan, const struct pmux_met
 			continue;
 		cpus = pmux_cpus_format(&plan->kinds->kinds->cpus);
 		pmux_error("%s is not the same on %s and %s: choose CPUs of one kind, as in -c %s",
-			   info->name, pmux_plan_core(plan)->name, kind->core->name, cpus);
+			   info->name, pmux_stat_plan_core(plan)->name, kind->core->name, cpus);
 		free(cpus);
 		return -EINVAL;
 	}
@@ -37,7 +37,7 @@ static int check_shared(const struct pmux_stat_plan *plan, const struct pmux_met
 
 static int place_events(struct planner *planner, struct pmux_metric *metric)
 {
-	const struct pmux_core *core = pmux_plan_core(planner->plan);
+	const struct pmux_core *core = pmux_stat_plan_core(planner->plan);
 	size_t count = metric->formula.nr_events;
 	struct pmux_event *events = pmux_calloc(count, sizeof(*events));
 	int ret = 0;
@@ -48,7 +48,8 @@ static int place_events(struct planner *planner, struct pmux_metric *metric)
 	}
 	metric->counters = pmux_calloc(count, sizeof(*metric->counters));
 	if (!ret)
-		pmux_plan_together(planner->plan, metric->name, events, count, metric->counters);
+		pmux_stat_plan_formula(planner->plan, metric->name, events, count,
+				       metric->counters);
 	free(events);
 	return ret;
 }
@@ -74,7 +75,7 @@ static int add_metric(struct planner *planner, const char *name, unsigned int le
 	}
 	metric = pmux_array_push(plan->metrics, plan->nr_metrics);
 	metric->name = shown;
-	metric->info = pmux_core_metric(pmux_plan_core(plan), name);
+	metric->info = pmux_core_metric(pmux_stat_plan_core(plan), name);
 	metric->level = level;
 	if (pmux_formula_parse(metric->info->formula, &metric->formula) ||
 	    place_events(planner, metric))
@@ -93,7 +94,7 @@ static int add_set_events(struct planner *planner, const char *list)
 	while (!ret && pmux_list_next(&list, name)) {
 		char *text = pmux_format("%s%s", name, planner->levels);
 
-		ret = pmux_events_parse(text, pmux_plan_core(planner->plan), planner->sets);
+		ret = pmux_events_parse(text, pmux_stat_plan_core(planner->plan), planner->sets);
 		free(text);
 	}
 	return ret;
@@ -115,7 +116,7 @@ static int add_group(struct planner *planner, const struct pmux_group_info *grou
 
 static int add_named(struct planner *planner, const char *name)
 {
-	const struct pmux_core *core = pmux_plan_core(planner->plan);
+	const struct pmux_core *core = pmux_stat_plan_core(planner->plan);
 	const struct pmux_group_info *group = pmux_core_group(core, name);
 	struct pmux_suggest suggest = { .typed = name };
 	struct pmux_event event = {};
@@ -148,8 +149,8 @@ static int add_typed(struct planner planner, char *typed)
 	return add_named(&planner, typed);
 }
 
-int pmux_plan_metrics(struct pmux_stat_plan *plan, const struct pmux_stat_request *request,
-		      const char *names, struct pmux_event_list *sets)
+int pmux_stat_plan_metrics(struct pmux_stat_plan *plan, const struct pmux_stat_request *request,
+			   const char *names, struct pmux_event_list *sets)
 {
 	struct planner planner = { plan, *request, "", sets };
 	char *copy = pmux_strdup(names), *rest;
@@ -164,7 +165,7 @@ int pmux_plan_metrics(struct pmux_stat_plan *plan, const struct pmux_stat_reques
 
 static int add_tree(struct planner *planner, const char *list, unsigned int level)
 {
-	const struct pmux_core *core = pmux_plan_core(planner->plan);
+	const struct pmux_core *core = pmux_stat_plan_core(planner->plan);
 	char name[PMUX_MAX_NAME + 1];
 
 	while (level <= planner->request.topdown_levels && pmux_list_next(&list, name)) {
@@ -180,9 +181,9 @@ static int add_tree(struct planner *planner, const char *list, unsigned int leve
 	return 0;
 }
 
-int pmux_plan_topdown(struct pmux_stat_plan *plan, const struct pmux_stat_request *request)
+int pmux_stat_plan_topdown(struct pmux_stat_plan *plan, const struct pmux_stat_request *request)
 {
 	struct planner planner = { plan, *request, "", NULL };
 
-	return add_tree(&planner, pmux_plan_core(plan)->topdown, 1);
+	return add_tree(&planner, pmux_stat_plan_core(plan)->topdown, 1);
 }

@@ -8,16 +8,16 @@
 
 void pmux_stat_print(struct pmux_stat_printer *printer, const struct pmux_result *result)
 {
-	static void (*const forms[])(const struct pmux_stat_printer *,
+	static void (*const formats[])(const struct pmux_stat_printer *,
 				     const struct pmux_result *) = {
-		[PMUX_COUNT_TEXT] = pmux_stat_print_text,
-		[PMUX_COUNT_FIELDS] = pmux_stat_print_csv,
-		[PMUX_COUNT_TIMELINE] = pmux_stat_print_timeline,
-		[PMUX_COUNT_JSON] = pmux_stat_print_json,
-		[PMUX_COUNT_PERF_JSON] = pmux_stat_print_perf_json,
+		[PMUX_STAT_TEXT] = pmux_stat_print_text,
+		[PMUX_STAT_CSV] = pmux_stat_print_csv,
+		[PMUX_STAT_TIMELINE] = pmux_stat_print_timeline,
+		[PMUX_STAT_JSON] = pmux_stat_print_json,
+		[PMUX_STAT_PERF_JSON] = pmux_stat_print_perf_json,
 	};
 
-	forms[printer->form](printer, result);
+	formats[printer->format](printer, result);
 	printer->started = true;
 	fflush(printer->out);
 }

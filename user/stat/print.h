@@ -6,18 +6,18 @@
 #include "output/table.h"
 #include "stat/columns.h"
 
-enum pmux_stat_form {
-	PMUX_COUNT_TEXT,
-	PMUX_COUNT_FIELDS,	/* -x: a line an event, in perf's order of fields */
-	PMUX_COUNT_TIMELINE,	/* -t: a line a round */
-	PMUX_COUNT_JSON,
-	PMUX_COUNT_PERF_JSON,	/* -j: a line an event, with perf's keys */
+enum pmux_stat_format {
+	PMUX_STAT_TEXT,
+	PMUX_STAT_CSV,	/* -x: a line an event, in perf's order of fields */
+	PMUX_STAT_TIMELINE,	/* -t: a line a round */
+	PMUX_STAT_JSON,
+	PMUX_STAT_PERF_JSON,	/* -j: a line an event, with perf's keys */
 };
 
 struct pmux_stat_printer {
 	const struct pmux_stat_plan *plan;
 	const struct pmux_metric_columns *columns;	/* all that --metric-only prints, or NULL */
-	enum pmux_stat_form form;
+	enum pmux_stat_format format;
 	const char *separator;	/* of fields and of the timeline */
 	bool timed;		/* results come one after another, each with its time */
 	bool started;

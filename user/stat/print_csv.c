@@ -104,15 +104,15 @@ static void print_rows(struct line *line)
 {
 	struct pmux_perf_rows rows = pmux_perf_rows(line->printer->plan, line->result);
 
-	pmux_array_for_each(row, rows.list, rows.count) {
+	pmux_array_for_each(row, rows.list, rows.nr_rows) {
 		start_fields(line, row->scope);
 		if (row->value)
 			add_event(line, row);
 		else
 			for (int i = 0; i < 5 + (line->result->runs > 1); i++)
 				add_blank(line);
-		add_real(line, row->figure, 6);
-		add_text(line, row->figure_unit);
+		add_real(line, row->metric, 6);
+		add_text(line, row->metric_unit);
 		add_text(line, pmux_count_status_name(row->status));
 		end_line(line);
 	}
@@ -130,7 +130,7 @@ static void print_columns_header(struct line *line)
 		add_text(line, by == PMUX_PER_THREAD ? "comm-pid" : pmux_breakdown_name(by));
 	if (by == PMUX_PER_CORE)
 		add_text(line, "cpus");
-	pmux_array_for_each(column, columns->list, columns->count)
+	pmux_array_for_each(column, columns->list, columns->nr_columns)
 		add_text(line, column->name);
 	add_text(line, "status");
 	end_line(line);
@@ -144,9 +144,10 @@ static void print_columns(struct line *line)
 		print_columns_header(line);
 	pmux_array_for_each(scope, line->result->scopes, pmux_result_nr_parts(line->result)) {
 		start_fields(line, scope);
-		for (size_t i = 0; i < columns->count; i++)
+		for (size_t i = 0; i < columns->nr_columns; i++)
 			add_real(line, pmux_metric_column_value(columns, i, scope).value, 6);
-		add_text(line, pmux_count_status_name(pmux_scope_trust(columns->plan, scope).status));
+		add_text(line,
+			 pmux_count_status_name(pmux_scope_trust(columns->plan, scope).status));
 		end_line(line);
 	}
 }

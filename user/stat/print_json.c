@@ -11,16 +11,16 @@ static json_t *real_if(bool present, double value)
 	return present && isfinite(value) ? json_real(value) : NULL;
 }
 
-static json_t *figures_json(const struct pmux_stat_plan *plan, const struct pmux_stat_row *row,
-			    const struct pmux_scope *scope, u64 elapsed)
+static json_t *ratios_json(const struct pmux_stat_plan *plan, const struct pmux_stat_row *row,
+			   const struct pmux_scope *scope, u64 elapsed)
 {
-	struct pmux_ratio figures[PMUX_MAX_RATIOS];
-	size_t count = pmux_row_ratios(plan, row, scope->values, elapsed, figures);
+	struct pmux_ratio ratios[PMUX_MAX_RATIOS];
+	size_t count = pmux_row_ratios(plan, row, scope->values, elapsed, ratios);
 	json_t *array = count ? json_array() : NULL;
 
 	for (size_t i = 0; i < count; i++)
-		json_array_append_new(array, json_pack("{s:f, s:s}", "value", figures[i].value,
-						       "unit", figures[i].unit));
+		json_array_append_new(array, json_pack("{s:f, s:s}", "value", ratios[i].value,
+						       "unit", ratios[i].unit));
 	return array;
 }
 
@@ -45,7 +45,7 @@ static json_t *event_json(const struct pmux_stat_plan *plan, const struct pmux_r
 			   "raw_count", exists ? pmux_json_count(value->raw) : NULL,
 			   "running_percent", real_if(exists, pmux_value_share(value)),
 			   "spread_percent", real_if(exists && result->runs > 1, value->spread),
-			   "figures", figures_json(plan, row, scope, result->elapsed),
+			   "figures", ratios_json(plan, row, scope, result->elapsed),
 			   "note", caveat);
 	free(caveat);
 	return object;
@@ -59,7 +59,8 @@ static json_t *metric_json(const char *name, const char *unit, const struct pmux
 			 "value", real_if(true, value.value),
 			 "status", pmux_count_status_name(value.status),
 			 "unit", pmux_json_text(unit),
-			 "topdown_level", metric && metric->level ? json_integer(metric->level) : NULL);
+			 "topdown_level", metric &&
+			 metric->level ? json_integer(metric->level) : NULL);
 }
 
 static json_t *metrics_json(const struct pmux_stat_printer *printer, const struct pmux_scope *scope)
@@ -67,11 +68,12 @@ static json_t *metrics_json(const struct pmux_stat_printer *printer, const struc
 	const struct pmux_metric_columns *columns = printer->columns;
 	json_t *array = json_array();
 
-	for (size_t i = 0; columns && i < columns->count; i++) {
+	for (size_t i = 0; columns && i < columns->nr_columns; i++) {
 		const struct pmux_metric_column *column = &columns->list[i];
 
 		json_array_append_new(array, metric_json(column->name, column->unit, column->metric,
-							 pmux_metric_column_value(columns, i, scope)));
+							 pmux_metric_column_value(columns, i,
+										  scope)));
 	}
 	for (size_t i = 0; !columns && i < printer->plan->nr_metrics; i++) {
 		const struct pmux_metric *metric = &printer->plan->metrics[i];

@@ -63,14 +63,15 @@ static void print_rows(const struct pmux_stat_printer *printer, const struct pmu
 {
 	struct pmux_perf_rows rows = pmux_perf_rows(printer->plan, result);
 
-	pmux_array_for_each(row, rows.list, rows.count) {
+	pmux_array_for_each(row, rows.list, rows.nr_rows) {
 		json_t *object = start_object(printer, result, row->scope);
 
 		if (row->value)
 			add_count(object, row, result->runs > 1);
-		json_object_set_new(object, "metric-value", real_text(row->figure));
-		if (*row->figure_unit)
-			json_object_set_new(object, "metric-unit", pmux_json_text(row->figure_unit));
+		json_object_set_new(object, "metric-value", real_text(row->metric));
+		if (*row->metric_unit)
+			json_object_set_new(object, "metric-unit",
+					    pmux_json_text(row->metric_unit));
 		end_object(object, row->status, printer->out);
 	}
 	free(rows.list);
@@ -83,9 +84,10 @@ static void print_columns(const struct pmux_stat_printer *printer, const struct 
 	pmux_array_for_each(scope, result->scopes, pmux_result_nr_parts(result)) {
 		json_t *object = start_object(printer, result, scope);
 
-		for (size_t i = 0; i < columns->count; i++)
+		for (size_t i = 0; i < columns->nr_columns; i++)
 			json_object_set_new(object, columns->list[i].name,
-					    real_text(pmux_metric_column_value(columns, i, scope).value));
+					    real_text(pmux_metric_column_value(columns, i,
+									       scope).value));
 		end_object(object, pmux_scope_trust(printer->plan, scope).status, printer->out);
 	}
 }

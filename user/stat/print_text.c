@@ -71,11 +71,11 @@ void pmux_metric_cell(struct pmux_table *table, const struct pmux_metric_value *
 		pmux_table_real(table, value->value, decimals);
 }
 
-static void figure_cells(struct pmux_table *table, const struct pmux_ratio *figure)
+static void ratio_cells(struct pmux_table *table, const struct pmux_ratio *ratio)
 {
-	pmux_table_real(table, figure ? figure->value : NAN, 3);
-	pmux_table_colour(table, figure ? figure->colour : PMUX_PLAIN);
-	pmux_table_text(table, figure ? figure->unit : NULL);
+	pmux_table_real(table, ratio ? ratio->value : NAN, 3);
+	pmux_table_colour(table, ratio ? ratio->colour : PMUX_PLAIN);
+	pmux_table_text(table, ratio ? ratio->unit : NULL);
 }
 
 static void add_count(struct page *page, const struct pmux_stat_row *row)
@@ -83,9 +83,9 @@ static void add_count(struct page *page, const struct pmux_stat_row *row)
 	const struct pmux_stat_plan *plan = page->printer->plan;
 	const struct pmux_value *value = &page->scope->values[row->counter];
 	const struct pmux_event *event = &plan->counters[row->counter].event;
-	struct pmux_ratio figures[PMUX_MAX_RATIOS];
+	struct pmux_ratio ratios[PMUX_MAX_RATIOS];
 	size_t count = pmux_row_ratios(plan, row, page->scope->values, page->result->elapsed,
-				       figures);
+				       ratios);
 	struct pmux_table *table = &page->table;
 
 	start_row(page);
@@ -97,7 +97,7 @@ static void add_count(struct page *page, const struct pmux_stat_row *row)
 		pmux_table_count(table, value->count);
 	pmux_table_text(table, pmux_count_unit(event));
 	pmux_table_text(table, row->name);
-	figure_cells(table, count ? figures : NULL);
+	ratio_cells(table, count ? ratios : NULL);
 	if (page->result->runs > 1 && pmux_value_exists(value))
 		pmux_table_textf(table, "+- %.2f%%", value->spread);
 	else
@@ -108,7 +108,7 @@ static void add_count(struct page *page, const struct pmux_stat_row *row)
 		start_row(page);
 		for (int blank = 0; blank < 3; blank++)
 			pmux_table_absent(table);
-		figure_cells(table, &figures[i]);
+		ratio_cells(table, &ratios[i]);
 		pmux_table_absent(table);
 		pmux_table_absent(table);
 	}
@@ -184,7 +184,7 @@ static void start_columns(struct page *page)
 	pmux_table_column(&page->table, NULL, "time");
 	pmux_table_column(&page->table, NULL, pmux_breakdown_name(page->result->by));
 	pmux_table_column(&page->table, NULL, "cpus");
-	pmux_array_for_each(column, columns->list, columns->count) {
+	pmux_array_for_each(column, columns->list, columns->nr_columns) {
 		bool percent = *column->unit == '%' || strstr(column->unit, "percent");
 		char *title = pmux_format("%s%s", column->name, percent ? " (%)" : "");
 
@@ -204,8 +204,9 @@ static void print_columns(struct page *page)
 
 		page->scope = scope;
 		start_row(page);
-		for (size_t i = 0; i < columns->count; i++) {
-			struct pmux_metric_value value = pmux_metric_column_value(columns, i, scope);
+		for (size_t i = 0; i < columns->nr_columns; i++) {
+			struct pmux_metric_value value = pmux_metric_column_value(columns, i,
+										  scope);
 
 			pmux_metric_cell(&page->table, &value, decimals_of(value.value));
 		}

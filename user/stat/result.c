@@ -252,13 +252,13 @@ void pmux_result_free(struct pmux_result *result)
 	free(result->scopes);
 }
 
-void pmux_stat_counts_free(struct pmux_stat_counts *reading)
+void pmux_stat_counts_free(struct pmux_stat_counts *counts)
 {
-	free(reading->cpu_counts);
-	free(reading->thread_counts);
-	free(reading->anywhere);
-	free(reading->threads);
-	*reading = (struct pmux_stat_counts){};
+	free(counts->cpu_counts);
+	free(counts->thread_counts);
+	free(counts->anywhere);
+	free(counts->threads);
+	*counts = (struct pmux_stat_counts){};
 }
 
 const char *pmux_count_status_name(enum pmux_count_status status)

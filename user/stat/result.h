@@ -58,19 +58,20 @@ struct pmux_result {
 	size_t nr_scopes;
 	u64 elapsed;			/* ns */
 	double elapsed_spread;
-	u64 time;			/* of a round or an interval: its end, from the start */
+	u64 time;			/* of a interval or an interval: its end, from the start */
 	size_t runs;			/* of a mean; otherwise 0 */
 };
 
 /* What was counted between two readings. @before may be zeroed. */
 struct pmux_result pmux_result_between(const struct pmux_stat_plan *plan,
 				       const struct pmux_stat_counts *before,
-				       const struct pmux_stat_counts *after, enum pmux_breakdown by);
+				       const struct pmux_stat_counts *after,
+				       enum pmux_breakdown by);
 /* The mean of runs that have the same scopes. */
 struct pmux_result pmux_result_mean(const struct pmux_stat_plan *plan,
 				    const struct pmux_result *runs, size_t count);
 void pmux_result_free(struct pmux_result *result);
-void pmux_stat_counts_free(struct pmux_stat_counts *reading);
+void pmux_stat_counts_free(struct pmux_stat_counts *counts);
 
 const char *pmux_count_status_name(enum pmux_count_status status);
 /* "cpu", "core" or "thread"; NULL for PMUX_IN_TOTAL. */

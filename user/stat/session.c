@@ -7,9 +7,9 @@
 #include "util/duration.h"
 
 /* The module wants each group's events side by side. Group 0 is the lone events. */
-static size_t order_events(struct pmux_stat_session *meter, struct armpmu_x_event *events)
+static size_t order_events(struct pmux_stat_session *session, struct armpmu_x_event *events)
 {
-	const struct pmux_stat_plan *plan = meter->setup->plan;
+	const struct pmux_stat_plan *plan = session->setup->plan;
 	size_t count = 0;
 
 	for (unsigned int group = 0; group <= plan->nr_groups; group++) {
@@ -23,92 +23,93 @@ static size_t order_events(struct pmux_stat_session *meter, struct armpmu_x_even
 			events[count].number = event->code;
 			events[count].levels = pmux_event_levels(event);
 			events[count].flags = group && count > leader ? ARMPMU_X_EVENT_MEMBER : 0;
-			meter->order[count++] = i;
+			session->order[count++] = i;
 		}
 	}
 	return count;
 }
 
-static int open_session(struct pmux_stat_session *meter, const struct pmux_run *run)
+static int open_pmu(struct pmux_stat_session *session, const struct pmux_run *run)
 {
-	const struct pmux_stat_setup *setup = meter->setup;
+	const struct pmux_stat_setup *setup = session->setup;
 	struct armpmu_x_event *events = pmux_calloc(setup->plan->nr_counters, sizeof(*events));
 	struct pmux_session_plan wanted = {
 		.cpus = &setup->target->cpus,
 		.flags = pmux_target_config_flags(setup->target) |
 			 (setup->by == PMUX_PER_THREAD ? ARMPMU_X_CONFIG_PER_THREAD : 0),
 		.events = events,
-		.nr_events = order_events(meter, events),
+		.nr_events = order_events(session, events),
 		.spe = setup->spe,
 	};
 	struct pmux_pids followed = {};
 	int ret = 0;
 
 	if (wanted.nr_events || wanted.spe)
-		ret = pmux_session_open(&meter->session) ?:
-		      pmux_session_configure(&meter->session, &wanted) ?:
-		      pmux_run_follow(run, &meter->session, &followed);
+		ret = pmux_session_open(&session->pmu) ?:
+		      pmux_session_configure(&session->pmu, &wanted) ?:
+		      pmux_run_follow(run, &session->pmu, &followed);
 	free(followed.ids);
 	free(events);
 	return ret;
 }
 
-int pmux_stat_session_open(struct pmux_stat_session *meter, const struct pmux_stat_setup *setup,
+int pmux_stat_session_open(struct pmux_stat_session *session, const struct pmux_stat_setup *setup,
 			   const struct pmux_run *run)
 {
 	const struct pmux_target *target = setup->target;
 	int ret;
 
-	*meter = (struct pmux_stat_session){ .setup = setup };
-	meter->order = pmux_calloc(setup->plan->nr_counters, sizeof(*meter->order));
+	*session = (struct pmux_stat_session){ .setup = setup };
+	session->order = pmux_calloc(setup->plan->nr_counters, sizeof(*session->order));
 	pmux_for_each_cpu(cpu, &target->cpus)
-		*pmux_array_push(meter->cpus, meter->nr_cpus) = cpu;
-	ret = open_session(meter, run);
+		*pmux_array_push(session->cpus, session->nr_cpus) = cpu;
+	ret = open_pmu(session, run);
 	if (ret)
 		return ret;
-	meter->software = (struct pmux_stat_perf_events){
+	session->software = (struct pmux_software_events){
 		.plan = setup->plan,
 		.target = target,
-		.cpus = meter->cpus,
-		.nr_cpus = meter->nr_cpus,
+		.cpus = session->cpus,
+		.nr_cpus = session->nr_cpus,
 		.per_cpu = setup->by == PMUX_PER_CPU || setup->by == PMUX_PER_CORE,
 		.from_exec = !target->everything && !target->nr_pids && !setup->delay,
 	};
-	pmux_stat_perf_events_open(&meter->software, run->child);
+	pmux_software_events_open(&session->software, run->child);
 	return 0;
 }
 
 /* The hardware goes last and stops first, so that it counts the least of pmux's own work. */
-int pmux_stat_session_switch(struct pmux_stat_session *meter, bool on)
+int pmux_stat_session_switch(struct pmux_stat_session *session, bool on)
 {
-	struct pmux_session *session = &meter->session;
+	struct pmux_session *pmu = &session->pmu;
 	int ret = 0;
 
-	if (on == meter->running)
+	if (on == session->running)
 		return 0;
-	meter->running = on;
+	session->running = on;
 	if (on) {
-		pmux_stat_perf_events_switch(&meter->software, true);
-		meter->started = pmux_now();
-		return session->is_open ? pmux_session_start(session) : 0;
+		pmux_software_events_switch(&session->software, true);
+		session->started = pmux_now();
+		return pmu->is_open ? pmux_session_start(pmu) : 0;
 	}
-	if (session->is_open)
-		ret = pmux_session_stop(session);
-	meter->time += pmux_now() - meter->started;
-	pmux_stat_perf_events_switch(&meter->software, false);
+	if (pmu->is_open)
+		ret = pmux_session_stop(pmu);
+	session->time += pmux_now() - session->started;
+	pmux_software_events_switch(&session->software, false);
 	return ret;
 }
 
-/* The module's counts, from the session's order to the plan's. */
-static struct armpmu_x_count *in_plan_order(const struct pmux_stat_session *meter,
-					    const struct pmux_counts *counts, size_t nr_rows)
+/* The module's counts, from the PMU session's order to the plan's. */
+static struct armpmu_x_count *in_plan_order(const struct pmux_stat_session *session,
+					    const struct pmux_counts *pmu_counts, size_t nr_rows)
 {
-	size_t width = meter->setup->plan->nr_counters;
+	size_t width = session->setup->plan->nr_counters;
 	struct armpmu_x_count *table = pmux_calloc(nr_rows * width, sizeof(*table));
 
-	for (size_t row = 0; row < counts->nr_rows; row++)
-		for (size_t i = 0; i < counts->nr_events; i++)
-			table[row * width + meter->order[i]] = *pmux_counts_at(counts, row, i);
+	for (size_t row = 0; row < pmu_counts->nr_rows; row++)
+		for (size_t i = 0; i < pmu_counts->nr_events; i++)
+			table[row * width + session->order[i]] = *pmux_counts_at(pmu_counts, row,
+										 i);
 	return table;
 }
 
@@ -124,51 +125,51 @@ static void fill_thread_clocks(const struct pmux_stat_plan *plan, struct armpmu_
 			counts[i] = (struct armpmu_x_count){ time, time, time, 0, 0 };
 }
 
-static int read_threads(struct pmux_stat_session *meter, struct pmux_stat_counts *reading)
+static int read_threads(struct pmux_stat_session *session, struct pmux_stat_counts *counts)
 {
-	const struct pmux_stat_plan *plan = meter->setup->plan;
-	struct pmux_counts counts = {};
-	int ret = pmux_session_read_threads(&meter->session, &counts);
+	const struct pmux_stat_plan *plan = session->setup->plan;
+	struct pmux_counts pmu_counts = {};
+	int ret = pmux_session_read_threads(&session->pmu, &pmu_counts);
 
 	if (!ret) {
-		reading->nr_threads = counts.nr_rows;
-		reading->thread_counts = in_plan_order(meter, &counts, counts.nr_rows);
-		reading->threads = counts.threads;
-		counts.threads = NULL;
+		counts->nr_threads = pmu_counts.nr_rows;
+		counts->thread_counts = in_plan_order(session, &pmu_counts, pmu_counts.nr_rows);
+		counts->threads = pmu_counts.threads;
+		pmu_counts.threads = NULL;
 	}
-	for (size_t row = 0; row < reading->nr_threads; row++)
-		fill_thread_clocks(plan, &reading->thread_counts[row * plan->nr_counters]);
-	pmux_counts_free(&counts);
+	for (size_t row = 0; row < counts->nr_threads; row++)
+		fill_thread_clocks(plan, &counts->thread_counts[row * plan->nr_counters]);
+	pmux_counts_free(&pmu_counts);
 	return ret;
 }
 
-int pmux_stat_session_read(struct pmux_stat_session *meter, struct pmux_stat_counts *reading)
+int pmux_stat_session_read(struct pmux_stat_session *session, struct pmux_stat_counts *counts)
 {
-	struct pmux_counts counts = {};
-	int ret = meter->session.is_open ? pmux_session_read_counts(&meter->session, &counts) : 0;
+	struct pmux_counts pmu_counts = {};
+	int ret = session->pmu.is_open ? pmux_session_read_counts(&session->pmu, &pmu_counts) : 0;
 
-	*reading = (struct pmux_stat_counts){
-		.cpus = meter->cpus,
-		.topology = meter->setup->topology,
-		.nr_cpus = meter->nr_cpus,
-		.time = meter->time + (meter->running ? pmux_now() - meter->started : 0),
-		.missed_threads = counts.missed_threads,
-		.dropped_threads = counts.dropped_threads,
+	*counts = (struct pmux_stat_counts){
+		.cpus = session->cpus,
+		.topology = session->setup->topology,
+		.nr_cpus = session->nr_cpus,
+		.time = session->time + (session->running ? pmux_now() - session->started : 0),
+		.missed_threads = pmu_counts.missed_threads,
+		.dropped_threads = pmu_counts.dropped_threads,
 	};
 	if (!ret) {
-		reading->cpu_counts = in_plan_order(meter, &counts, meter->nr_cpus);
-		reading->anywhere = pmux_calloc(meter->setup->plan->nr_counters,
-						sizeof(*reading->anywhere));
-		pmux_stat_perf_events_read(&meter->software, reading);
+		counts->cpu_counts = in_plan_order(session, &pmu_counts, session->nr_cpus);
+		counts->anywhere = pmux_calloc(session->setup->plan->nr_counters,
+					       sizeof(*counts->anywhere));
+		pmux_software_events_read(&session->software, counts);
 	}
-	pmux_counts_free(&counts);
-	return !ret && meter->setup->by == PMUX_PER_THREAD ? read_threads(meter, reading) : ret;
+	pmux_counts_free(&pmu_counts);
+	return !ret && session->setup->by == PMUX_PER_THREAD ? read_threads(session, counts) : ret;
 }
 
-void pmux_stat_session_close(struct pmux_stat_session *meter)
+void pmux_stat_session_close(struct pmux_stat_session *session)
 {
-	pmux_stat_perf_events_close(&meter->software);
-	pmux_session_close(&meter->session);
-	free(meter->order);
-	free(meter->cpus);
+	pmux_software_events_close(&session->software);
+	pmux_session_close(&session->pmu);
+	free(session->order);
+	free(session->cpus);
 }

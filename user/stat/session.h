@@ -18,8 +18,8 @@ struct pmux_stat_setup {
 
 struct pmux_stat_session {
 	const struct pmux_stat_setup *setup;
-	struct pmux_session session;		/* not opened if only the kernel counts */
-	struct pmux_stat_perf_events software;
+	struct pmux_session pmu;		/* not opened if only the kernel counts */
+	struct pmux_software_events software;
 	size_t *order;				/* the counter behind each of the session's events */
 	u32 *cpus;
 	size_t nr_cpus;
@@ -27,12 +27,12 @@ struct pmux_stat_session {
 	bool running;
 };
 
-/* @run is prepared. Close the meter whether or not this succeeds. */
-int pmux_stat_session_open(struct pmux_stat_session *meter, const struct pmux_stat_setup *setup,
+/* @run is prepared. Close the session whether or not this succeeds. */
+int pmux_stat_session_open(struct pmux_stat_session *session, const struct pmux_stat_setup *setup,
 			   const struct pmux_run *run);
-int pmux_stat_session_switch(struct pmux_stat_session *meter, bool on);
-/* Free the reading whether or not this succeeds. */
-int pmux_stat_session_read(struct pmux_stat_session *meter, struct pmux_stat_counts *reading);
-void pmux_stat_session_close(struct pmux_stat_session *meter);
+int pmux_stat_session_switch(struct pmux_stat_session *session, bool on);
+/* Free the counts whether or not this succeeds. */
+int pmux_stat_session_read(struct pmux_stat_session *session, struct pmux_stat_counts *counts);
+void pmux_stat_session_close(struct pmux_stat_session *session);
 
 #endif

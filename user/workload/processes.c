@@ -30,7 +30,7 @@ static struct pmux_pids list_ids(const char *path)
 		pid_t id = (pid_t)strtol(entry->d_name, NULL, 10);
 
 		if (id > 0)
-			*pmux_array_push(list.ids, list.count) = id;
+			*pmux_array_push(list.ids, list.nr_ids) = id;
 	}
 	closedir(directory);
 	return list;
@@ -72,29 +72,30 @@ static pid_t parent_of(pid_t pid)
 static void add_descendants(struct pmux_pids *family, size_t first)
 {
 	struct pmux_pids all = pmux_processes_all();
-	pid_t *parents = pmux_calloc(all.count, sizeof(*parents));
-	struct pmux_hashmap places;	/* pid -> its index in @family, plus one */
+	pid_t *parents = pmux_calloc(all.nr_ids, sizeof(*parents));
+	struct pmux_hashmap indexes;	/* pid -> its index in @family, plus one */
 	pid_t self = getpid();
 	size_t before;
 
-	pmux_hashmap_init(&places, 1, 1);
-	for (size_t i = 0; i < family->count; i++)
-		*pmux_hashmap_at(&places, (u64[]){ family->ids[i] }) = i + 1;
-	for (size_t i = 0; i < all.count; i++)
+	pmux_hashmap_init(&indexes, 1, 1);
+	for (size_t i = 0; i < family->nr_ids; i++)
+		*pmux_hashmap_at(&indexes, (u64[]){ family->ids[i] }) = i + 1;
+	for (size_t i = 0; i < all.nr_ids; i++)
 		parents[i] = all.ids[i] == self ? 0 : parent_of(all.ids[i]);
 	/* Ids wrap, so a child may be listed before its parent. */
 	do {
-		before = family->count;
-		for (size_t i = 0; i < all.count; i++) {
-			const u64 *parent = pmux_hashmap_find(&places, (u64[]){ parents[i] });
+		before = family->nr_ids;
+		for (size_t i = 0; i < all.nr_ids; i++) {
+			const u64 *parent = pmux_hashmap_find(&indexes, (u64[]){ parents[i] });
 
-			if (!parent || *parent <= first || pmux_hashmap_find(&places, (u64[]){ all.ids[i] }))
+			if (!parent || *parent <= first ||
+			    pmux_hashmap_find(&indexes, (u64[]){ all.ids[i] }))
 				continue;
-			*pmux_array_push(family->ids, family->count) = all.ids[i];
-			*pmux_hashmap_at(&places, (u64[]){ all.ids[i] }) = family->count;
+			*pmux_array_push(family->ids, family->nr_ids) = all.ids[i];
+			*pmux_hashmap_at(&indexes, (u64[]){ all.ids[i] }) = family->nr_ids;
 		}
-	} while (family->count > before);
-	pmux_hashmap_free(&places);
+	} while (family->nr_ids > before);
+	pmux_hashmap_free(&indexes);
 	free(parents);
 	free(all.ids);
 }
@@ -111,11 +112,11 @@ int pmux_processes_of_target(const struct pmux_target *target, struct pmux_pids 
 	size_t done = 0;
 
 	for (size_t i = 0; i < target->nr_pids; i++)
-		*pmux_array_push(family->ids, family->count) = target->pids[i];
-	while (done < family->count) {
+		*pmux_array_push(family->ids, family->nr_ids) = target->pids[i];
+	while (done < family->nr_ids) {
 		size_t first = done;
 
-		for (; done < family->count; done++) {
+		for (; done < family->nr_ids; done++) {
 			int ret = attach ? attach(context, family->ids[done], !first) : 0;
 
 			if (ret)
@@ -167,13 +168,14 @@ int pmux_processes_of_program(const char *program, pid_t **pids, size_t *count)
 	char *real = strchr(program, '/') ? realpath(program, NULL) : NULL;
 	struct pmux_pids all = pmux_processes_all();
 
-	pmux_array_for_each(pid, all.ids, all.count)
+	pmux_array_for_each(pid, all.ids, all.nr_ids)
 		if (*pid != getpid() && runs(*pid, real ?: program))
 			*pmux_array_push(*pids, *count) = *pid;
 	free(all.ids);
 	free(real);
 	if (*count)
 		return 0;
-	return pmux_fail(ESRCH, "no process runs '%s'; start it first, or use 'pmux record -- COMMAND'%s",
+	return pmux_fail(ESRCH,
+			 "no process runs '%s'; start it first, or use 'pmux record -- COMMAND'%s",
 			 program, geteuid() ? "\nAnother user's process is found by its name, without the directory." : "");
 }

@@ -8,7 +8,7 @@
 /* Starts zeroed; free() the ids. */
 struct pmux_pids {
 	pid_t *ids;
-	size_t count;
+	size_t nr_ids;
 };
 
 struct pmux_pids pmux_processes_all(void);

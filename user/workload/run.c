@@ -59,7 +59,8 @@ static int watch_processes(struct pmux_run *run)
 			return pmux_fail(EINVAL, "%d is a thread; give -p its process, the Tgid in /proc/%d/status",
 					 pid, pid);
 		if (fd < 0)
-			return pmux_fail(errno, "cannot watch process %d: %s", pid, strerror(errno));
+			return pmux_fail(errno, "cannot watch process %d: %s", pid,
+					 strerror(errno));
 		run->pid_fds = pmux_realloc(run->pid_fds, run->nr_alive + 1, sizeof(fd));
 		run->pid_fds[run->nr_alive++] = fd;
 	}
@@ -90,7 +91,8 @@ static int pin_child(const struct pmux_run *run)
 	/* The kernel takes a bitmap of any length. */
 	if (!sched_setaffinity(run->child, sizeof(cpus->bits), (const cpu_set_t *)cpus->bits))
 		return 0;
-	return pmux_fail(errno, "cannot pin '%s' to the CPUs of -c: %s; does its cpuset allow them?",
+	return pmux_fail(errno,
+			 "cannot pin '%s' to the CPUs of -c: %s; does its cpuset allow them?",
 			 run->target->command[0], strerror(errno));
 }
 
@@ -101,7 +103,8 @@ static int fork_held(struct pmux_run *run)
 	pid_t child;
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate))
-		return pmux_fail(errno, "cannot start '%s': %s", target->command[0], strerror(errno));
+		return pmux_fail(errno, "cannot start '%s': %s", target->command[0],
+				 strerror(errno));
 	run->gate_fd = gate[0];
 	child = fork();
 	if (!child) {
@@ -110,7 +113,8 @@ static int fork_held(struct pmux_run *run)
 	}
 	close(gate[1]);
 	if (child < 0)
-		return pmux_fail(errno, "cannot start '%s': %s", target->command[0], strerror(errno));
+		return pmux_fail(errno, "cannot start '%s': %s", target->command[0],
+				 strerror(errno));
 	run->child = child;
 	return target->named_cpus && !target->everything && !target->nr_pids ? pin_child(run) : 0;
 }
@@ -135,7 +139,8 @@ int pmux_run_prepare(struct pmux_run *run, const struct pmux_target *target)
 
 static int follow_process(void *session, pid_t pid, bool named)
 {
-	return named ? pmux_session_follow(session, pid, 0) : pmux_session_follow_if_alive(session, pid);
+	return named ? pmux_session_follow(session, pid, 0) : pmux_session_follow_if_alive(session,
+											   pid);
 }
 
 int pmux_run_follow(const struct pmux_run *run, struct pmux_session *session,

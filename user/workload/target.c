@@ -32,8 +32,8 @@ static int add_cpus(struct pmux_target *target, int option, const char *list)
 		return pmux_fail(EINVAL, "-%c '%s' is too big to be a CPU%s", option, list,
 				 option == 'c' ? "\n" PERIOD_HINT : "");
 	if (ret)
-		return pmux_fail(EINVAL, "-%c '%s' is not a list of CPUs, such as 1 or 0-3,8", option,
-				 list);
+		return pmux_fail(EINVAL, "-%c '%s' is not a list of CPUs, such as 1 or 0-3,8",
+				 option, list);
 	return 0;
 }
 
@@ -51,7 +51,8 @@ static int add_pids(struct pmux_target *target, const char *list)
 	int ret = -EINVAL;
 
 	/* Blanks separate too, as pidof and pgrep print them. */
-	for (char *word = strtok_r(copy, "\n, ", &rest); word; word = strtok_r(NULL, "\n, ", &rest)) {
+	for (char *word = strtok_r(copy, "\n, ", &rest); word; word = strtok_r(NULL, "\n, ",
+									       &rest)) {
 		u64 pid;
 
 		ret = pmux_parse_u64(word, &pid) || !pid || pid > INT_MAX;
@@ -68,7 +69,8 @@ static int set_timeout(struct pmux_target *target, const char *text)
 	int ret = pmux_duration_parse("--timeout", text, NSEC_PER_SEC, &target->timeout);
 
 	if (!ret && !target->timeout)
-		return pmux_fail(EINVAL, "--timeout '%s' leaves no time; leave it out to run without one",
+		return pmux_fail(EINVAL,
+				 "--timeout '%s' leaves no time; leave it out to run without one",
 				 text);
 	return ret;
 }
@@ -167,7 +169,8 @@ static void describe_cpus(const struct pmux_target *target, FILE *out)
 	if (!target->named_cpus)
 		fputs(target->everything ? " on all CPUs" : " on any CPU", out);
 	else
-		fprintf(out, " %s CPU%s %s", target->everything || target->nr_pids ? "on" : "pinned to",
+		fprintf(out, " %s CPU%s %s", target->everything ||
+			target->nr_pids ? "on" : "pinned to",
 			pmux_cpus_count(&target->cpus) > 1 ? "s" : "", list);
 	free(list);
 }

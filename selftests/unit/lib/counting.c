@@ -66,7 +66,7 @@ void counting_set_part(struct counting *counting, const char *name, unsigned int
 	const struct pmux_stat_plan *plan = &counting->plan;
 	struct pmux_event event = {};
 
-	if (pmux_event_resolve(name, pmux_plan_core(plan), &event))
+	if (pmux_event_resolve(name, pmux_stat_plan_core(plan), &event))
 		abort();
 	for (size_t i = 0; i < plan->nr_counters; i++)
 		if (plan->counters[i].event.kind == event.kind &&
