@@ -31,8 +31,8 @@ WAIVERS = {
         ("kmod/pmu/brbe.c", "kmod/pmu/regs.c", "kmod/raw/regs.c", "kmod/core/sysreg.h"),
     # Macros that are lists: of a table's rows, of initializers or of attributes.
     "COMPLEX_MACRO,MACRO_ARG_UNUSED":
-        ("include/armpmu_x_reg*.h", "model/events.c", "profile/options.h", "report/report_print.c",
-         "cli/report_common.h", "record/plan.c", "workload/target.h", "util/base.h"),
+        ("include/armpmu_x_reg*.h", "model/events.c", "cli/input_options.h", "report/report_print.c",
+         "cli/report_common.h", "record/plan.c", "cli/target_options.h", "util/base.h"),
     # Labels that the file's own assembly defines.
     "AVOID_EXTERNS": ("report/page.c", "workloads/route.c"),
     # Text of many lines, which no one will grep for.

@@ -7,6 +7,7 @@
 
 #include "cli/bringup_options.h"
 #include "cli/dialect.h"
+#include "cli/target_options.h"
 #include "util/duration.h"
 #include "util/message.h"
 
@@ -62,23 +63,6 @@ static int take_argument(struct pmux_bringup_options *options, u32 option)
 	return 0;
 }
 
-static int check_online(const struct pmux_cpus *cpus)
-{
-	struct pmux_cpus online;
-	int ret = pmux_cpus_online(&online);
-
-	pmux_for_each_cpu(cpu, cpus) {
-		char *list;
-
-		if (ret || pmux_cpus_has(&online, cpu))
-			continue;
-		list = pmux_cpus_format(&online);
-		ret = pmux_fail(EINVAL, "cpu '%u' is not online (online: %s)", cpu, list);
-		free(list);
-	}
-	return ret;
-}
-
 int pmux_bringup_options_parse(struct pmux_bringup_options *options, u32 allowed,
 			       const char *usage, int argc, char **argv)
 {
@@ -104,7 +88,7 @@ int pmux_bringup_options_parse(struct pmux_bringup_options *options, u32 allowed
 	if (options->given & PMUX_OPTION_HELP)
 		print_help(usage, allowed);
 	if (options->given & PMUX_OPTION_CPU)
-		return check_online(&options->cpus);
+		return pmux_check_cpus_online(&options->cpus, false);
 	return pmux_cpus_online(&options->cpus);
 }
 

@@ -6,6 +6,7 @@
 
 #include "cli/dialect.h"
 #include "cli/record.h"
+#include "cli/target_options.h"
 #include "cli/verb.h"
 #include "perfdata/writer.h"
 #include "util/alloc.h"

@@ -3,6 +3,7 @@
 #ifndef PMUX_CLI_REPORT_COMMON_H
 #define PMUX_CLI_REPORT_COMMON_H
 
+#include "cli/input_options.h"
 #include "output/table.h"
 #include "profile/recording.h"
 

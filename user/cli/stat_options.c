@@ -7,6 +7,7 @@
 
 #include "cli/dialect.h"
 #include "cli/stat_options.h"
+#include "cli/target_options.h"
 #include "util/alloc.h"
 #include "util/duration.h"
 #include "util/message.h"

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What to measure and for how long: the options that stat, record and sample share. */
+/* What to measure and for how long: a command, running processes or whole CPUs. */
 #ifndef PMUX_WORKLOAD_TARGET_H
 #define PMUX_WORKLOAD_TARGET_H
 
-#include <getopt.h>
 #include <sys/types.h>
 
 #include "util/cpus.h"
@@ -20,29 +19,6 @@ struct pmux_target {
 	u64 timeout;			/* ns, or 0 */
 };
 
-/* A command's own long options keep below these numbers. */
-enum {
-	PMUX_OPTION_TIMEOUT = 0x1000,
-	PMUX_OPTION_INHERIT,
-	PMUX_OPTION_NO_INHERIT,
-};
-
-#define PMUX_TARGET_SHORT_OPTIONS "ac:C:kp:"
-#define PMUX_TARGET_LONG_OPTIONS					\
-	{ "all-cpus", no_argument, NULL, 'a' },				\
-	{ "cpu", required_argument, NULL, 'c' },			\
-	{ "pid", required_argument, NULL, 'p' },			\
-	{ "timeout", required_argument, NULL, PMUX_OPTION_TIMEOUT },	\
-	{ "inherit", no_argument, NULL, PMUX_OPTION_INHERIT },		\
-	{ "no-inherit", no_argument, NULL, PMUX_OPTION_NO_INHERIT }
-
-/* Lines for --help; descriptions start in column 25. */
-extern const char pmux_target_help[];
-
-/* Take what getopt_long() returned. 0 if taken, 1 if it is not one of the above, or -errno. */
-int pmux_target_option(struct pmux_target *target, int option, const char *argument);
-/* After the last option. @rest is argv + optind: the command, if any. */
-int pmux_target_resolve(struct pmux_target *target, char **rest);
 void pmux_target_free(struct pmux_target *target);
 
 /* ARMPMU_X_CONFIG_TASKS and _INHERIT, as the target needs them. */

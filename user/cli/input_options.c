@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "profile/options.h"
+#include "cli/input_options.h"
 #include "util/message.h"
 
 const char pmux_input_help[] =

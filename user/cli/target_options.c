@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/target_options.h"
+#include "util/alloc.h"
+#include "util/duration.h"
+#include "util/message.h"
+#include "util/text.h"
+
+#define PERIOD_HINT "-c names CPUs here; for perf's sample period, use --period"
+
+const char pmux_target_help[] =
+	"  -c, --cpu LIST        pin the command to these CPUs and follow it; with -p, the\n"
+	"                        process while it is on them; otherwise everything on them\n"
+	"  -C LIST               everything on these CPUs; a command only sets the duration\n"
+	"  -a, --all-cpus        everything on all CPUs (the default with no command)\n"
+	"  -p, --pid PID,...     running processes, with their threads and children\n"
+	"      --no-inherit      leave out children and new threads (default: --inherit)\n"
+	"      --timeout T       stop after T: seconds, or with ms, s, m, h or d\n";
+
+static int add_cpus(struct pmux_target *target, int option, const char *list)
+{
+	int ret = pmux_cpus_parse(list, &target->cpus);
+
+	target->named_cpus = true;
+	if (ret == -ERANGE)
+		return pmux_fail(EINVAL, "-%c '%s' is too big to be a CPU%s", option, list,
+				 option == 'c' ? "\n" PERIOD_HINT : "");
+	if (ret)
+		return pmux_fail(EINVAL, "-%c '%s' is not a list of CPUs, such as 1 or 0-3,8",
+				 option, list);
+	return 0;
+}
+
+static void add_pid(struct pmux_target *target, pid_t pid)
+{
+	for (size_t i = 0; i < target->nr_pids; i++)
+		if (target->pids[i] == pid)
+			return;
+	*pmux_array_push(target->pids, target->nr_pids) = pid;
+}
+
+static int add_pids(struct pmux_target *target, const char *list)
+{
+	char *copy = pmux_strdup(list), *rest;
+	int ret = -EINVAL;
+
+	/* Blanks separate too, as pidof and pgrep print them. */
+	for (char *word = strtok_r(copy, "\n, ", &rest); word; word = strtok_r(NULL, "\n, ",
+									       &rest)) {
+		u64 pid;
+
+		ret = pmux_parse_u64(word, &pid) || !pid || pid > INT_MAX;
+		if (ret)
+			break;
+		add_pid(target, (pid_t)pid);
+	}
+	free(copy);
+	return ret ? pmux_fail(EINVAL, "-p '%s' is not a process id, or a list of them", list) : 0;
+}
+
+static int set_timeout(struct pmux_target *target, const char *text)
+{
+	int ret = pmux_duration_parse("--timeout", text, NSEC_PER_SEC, &target->timeout);
+
+	if (!ret && !target->timeout)
+		return pmux_fail(EINVAL,
+				 "--timeout '%s' leaves no time; leave it out to run without one",
+				 text);
+	return ret;
+}
+
+int pmux_target_option(struct pmux_target *target, int option, const char *argument)
+{
+	switch (option) {
+	case 'a':
+		target->everything = true;
+		return 0;
+	case 'C':
+		target->everything = true;
+		return add_cpus(target, option, argument);
+	case 'c':
+		return add_cpus(target, option, argument);
+	case 'k':		/* WindowsPerf's "kernel too", which is our default */
+		return 0;
+	case 'p':
+		return add_pids(target, argument);
+	case PMUX_OPT_TIMEOUT:
+		return set_timeout(target, argument);
+	case PMUX_OPT_INHERIT:
+	case PMUX_OPT_NO_INHERIT:
+		target->no_inherit = option == PMUX_OPT_NO_INHERIT;
+		return 0;
+	default:
+		return 1;
+	}
+}
+
+int pmux_check_cpus_online(const struct pmux_cpus *cpus, bool period_hint)
+{
+	struct pmux_cpus online;
+	int ret = pmux_cpus_online(&online);
+
+	if (ret)
+		return ret;
+	pmux_for_each_cpu(cpu, cpus) {
+		char *list;
+
+		if (pmux_cpus_has(&online, cpu))
+			continue;
+		list = pmux_cpus_format(&online);
+		ret = pmux_fail(EINVAL, "cpu '%u' is not online (online: %s)%s", cpu, list,
+				period_hint && cpu >= 256 ? "\n" PERIOD_HINT : "");
+		free(list);
+		break;
+	}
+	return ret;
+}
+
+int pmux_target_resolve(struct pmux_target *target, char **rest)
+{
+	if (target->everything && target->nr_pids)
+		return pmux_fail(EINVAL, "-p follows a process, but -a and -C take every task\n"
+				 "For a process while it is on certain CPUs, use -p with -c.");
+	target->command = *rest ? rest : NULL;
+	if (!target->command && !target->nr_pids)
+		target->everything = true;
+	if (target->named_cpus)
+		return pmux_check_cpus_online(&target->cpus, true);
+	return pmux_cpus_present(&target->cpus);
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The options that stat, record and sample share: what to measure, and for how long. */
+#ifndef PMUX_CLI_TARGET_OPTIONS_H
+#define PMUX_CLI_TARGET_OPTIONS_H
+
+#include <getopt.h>
+
+#include "workload/target.h"
+
+/* A command's own long options keep below these numbers. */
+enum {
+	PMUX_OPT_TIMEOUT = 0x1000,
+	PMUX_OPT_INHERIT,
+	PMUX_OPT_NO_INHERIT,
+};
+
+#define PMUX_TARGET_SHORT_OPTIONS "ac:C:kp:"
+#define PMUX_TARGET_LONG_OPTIONS					\
+	{ "all-cpus", no_argument, NULL, 'a' },				\
+	{ "cpu", required_argument, NULL, 'c' },			\
+	{ "pid", required_argument, NULL, 'p' },			\
+	{ "timeout", required_argument, NULL, PMUX_OPT_TIMEOUT },	\
+	{ "inherit", no_argument, NULL, PMUX_OPT_INHERIT },		\
+	{ "no-inherit", no_argument, NULL, PMUX_OPT_NO_INHERIT }
+
+/* Lines for --help; descriptions start in column 25. */
+extern const char pmux_target_help[];
+
+/* Take what getopt_long() returned. 0 if taken, 1 if it is not one of the above, or -errno. */
+int pmux_target_option(struct pmux_target *target, int option, const char *argument);
+/* After the last option. @rest is argv + optind: the command, if any. */
+int pmux_target_resolve(struct pmux_target *target, char **rest);
+/* Fail if one of @cpus is offline. With @period_hint, a large number is taken for perf's -c. */
+int pmux_check_cpus_online(const struct pmux_cpus *cpus, bool period_hint);
+
+#endif
