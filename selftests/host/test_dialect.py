@@ -32,7 +32,7 @@ def command_sets():
     sets = {"IN_PMUX": {""}}
     for name, bit in re.findall(r'\{ "([a-z2 ]+)", (IN_\w+) \}', (CLI / "dialect.c").read_text()):
         sets[bit] = {name}
-    text = (CLI / "dialect_tables.h").read_text() + (CLI / "dialect_flags.c").read_text()
+    text = (CLI / "dialect_flags.h").read_text() + (CLI / "dialect_flags.c").read_text()
     for name, members in re.findall(r"(IN_\w+)\s+(?:= |\()(IN_[\w |]+)", text):
         sets[name] = eval(members, {}, sets)
     return sets

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From record's options to what the module is asked for, on machines that the lab cannot boot. */
-#include "cli/record.h"
-#include "record/plan.h"
+#include "cli/record_options.h"
+#include "record/plan_attrs.h"
 #include "unit/lib/counting.h"
 #include "unit/lib/said.h"
 #include "util/alloc.h"

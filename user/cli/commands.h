@@ -22,4 +22,7 @@ int pmux_selftest_main(int argc, char **argv);
 int pmux_monitor_main(int argc, char **argv);
 int pmux_version_main(int argc, char **argv);
 
+/* The same, but @argv begins with two words: "mem" or "c2c", and then "record". */
+int pmux_mem_record_main(int argc, char **argv);
+
 #endif

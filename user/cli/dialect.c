@@ -4,7 +4,8 @@
 #include <strings.h>
 
 #include "cli/dialect.h"
-#include "cli/dialect_tables.h"
+#include "cli/dialect_clashes.h"
+#include "cli/dialect_flags.h"
 #include "util/alloc.h"
 #include "util/message.h"
 #include "util/suggest.h"

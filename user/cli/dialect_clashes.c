@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The flags that pmux shares with perf or WindowsPerf, but reads in another way. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/dialect_tables.h"
+#include "cli/dialect_clashes.h"
 #include "util/alloc.h"
 #include "util/text.h"
 

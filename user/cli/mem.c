@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
-#include "cli/record.h"
+#include "cli/record_options.h"
 #include "cli/report_common.h"
 #include "cli/verb.h"
 #include "report/report.h"

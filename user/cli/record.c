@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
-#include "cli/record.h"
+#include "cli/record_options.h"
 #include "profile/filter_match.h"
 #include "record/recorder.h"
 #include "report/report.h"

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* --dry-run: the values that the module would program, with the CPUs that share each. */
 #include <stdlib.h>
 
 #include "output/table.h"
-#include "record/recorder.h"
+#include "record/dry_run.h"
 
 #define REGISTER(name, member, unit) \
 	{ name, offsetof(struct armpmu_x_status, member), ARMPMU_X_UNIT_##unit }

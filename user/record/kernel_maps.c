@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "record/kernel.h"
+#include "record/kernel_maps.h"
 #include "symbols/embed.h"
 #include "util/alloc.h"
 #include "util/compare.h"

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "perfdata/file.h"
-#include "record/kernel.h"
+#include "record/kernel_symbols.h"
 #include "spe/decode.h"
 #include "symbols/embed.h"
 #include "util/alloc.h"

@@ -6,6 +6,7 @@
 #include "events/spe_terms.h"
 #include "perfdata/notes.h"
 #include "record/plan.h"
+#include "record/plan_attrs.h"
 #include "util/alloc.h"
 #include "util/message.h"
 

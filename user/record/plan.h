@@ -39,12 +39,6 @@ int pmux_record_plan_make(struct pmux_record_plan *plan, const struct pmux_recor
 			  const struct pmux_machine *machine);
 void pmux_record_plan_free(struct pmux_record_plan *plan);
 
-/* "cycles (4000 a second)", as a new string. */
-char *pmux_record_plan_describe(const struct pmux_record_plan *plan);
-/* The last step of pmux_record_plan_make(). */
-void pmux_record_plan_header(struct pmux_record_plan *plan, const struct pmux_record_opts *opts,
-			     const struct pmux_machine *machine);
-
 static inline bool pmux_record_plan_discards(const struct pmux_record_plan *plan)
 {
 	return plan->spe.flags & ARMPMU_X_SPE_DISCARD;

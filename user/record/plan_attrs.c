@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A plan in other words: perf's attrs for the file, and a phrase for the user. */
 #include <stdlib.h>
 
-#include "record/plan.h"
+#include "record/plan_attrs.h"
 #include "util/alloc.h"
 
 #define LINK_REGISTER		BIT_ULL(30)

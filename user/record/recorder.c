@@ -2,8 +2,12 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "record/kernel.h"
+#include "record/dry_run.h"
+#include "record/kernel_maps.h"
+#include "record/kernel_symbols.h"
 #include "record/recorder.h"
+#include "record/recorder_messages.h"
+#include "record/recorder_notes.h"
 #include "util/alloc.h"
 #include "util/duration.h"
 

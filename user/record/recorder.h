@@ -36,12 +36,4 @@ int pmux_recorder_run(struct pmux_recorder *recorder);
 /* Print the registers that a run would program, and record nothing. */
 int pmux_recorder_dry_run(struct pmux_recorder *recorder);
 
-/* Steps of those, in other files. */
-int pmux_recorder_write_header(struct pmux_recorder *recorder);
-int pmux_recorder_write_cpu_totals(struct pmux_recorder *recorder);
-int pmux_recorder_write_end(struct pmux_recorder *recorder);
-void pmux_recorder_print_start(const struct pmux_recorder *recorder);
-void pmux_recorder_print_outcome(struct pmux_recorder *recorder);
-void pmux_recorder_print_registers(const struct pmux_recorder *recorder);
-
 #endif

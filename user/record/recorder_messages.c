@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What the recorder tells its user, before and after. -q silences all but the warnings. */
 #include <stdlib.h>
 
 #include "device/explain.h"
-#include "record/recorder.h"
+#include "record/plan_attrs.h"
+#include "record/recorder_messages.h"
 #include "util/alloc.h"
 #include "util/message.h"
 

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a recording says besides its samples: see perfdata/notes.h. */
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "record/recorder.h"
+#include "record/recorder_notes.h"
 #include "util/file.h"
 
 #define ADD_NOTE(recorder, out, type, note) \

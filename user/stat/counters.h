@@ -16,11 +16,6 @@ size_t pmux_stat_plan_single(struct pmux_stat_plan *plan, const struct pmux_even
 /* Takes @name. */
 void pmux_stat_plan_row(struct pmux_stat_plan *plan, char *name, size_t counter);
 
-/* Add the metrics and groups in a comma-separated list. Sets leave their events in @sets. */
-int pmux_stat_plan_metrics(struct pmux_stat_plan *plan, const struct pmux_stat_request *request,
-			   const char *names, struct pmux_event_list *sets);
-int pmux_stat_plan_topdown(struct pmux_stat_plan *plan, const struct pmux_stat_request *request);
-
 /* Narrow an event with no level of its own to the request's. */
 static inline void pmux_stat_request_levels(const struct pmux_stat_request *request,
 					    struct pmux_event *event)

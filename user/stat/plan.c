@@ -5,6 +5,8 @@
 
 #include "armpmu_x.h"
 #include "stat/counters.h"
+#include "stat/plan.h"
+#include "stat/plan_metrics.h"
 #include "util/alloc.h"
 #include "util/message.h"
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The metrics of a plan: those that -m names, and the top-down tree. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +6,7 @@
 
 #include "events/names.h"
 #include "stat/counters.h"
+#include "stat/plan_metrics.h"
 #include "util/alloc.h"
 #include "util/message.h"
 

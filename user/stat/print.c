@@ -3,6 +3,9 @@
 #include <string.h>
 
 #include "stat/print.h"
+#include "stat/print_csv.h"
+#include "stat/print_json.h"
+#include "stat/print_text.h"
 #include "util/alloc.h"
 #include "util/message.h"
 

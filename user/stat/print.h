@@ -30,33 +30,10 @@ void pmux_stat_print(struct pmux_stat_printer *printer, const struct pmux_result
 /* Say on standard error why any total may mislead. */
 void pmux_stat_print_caveats(const struct pmux_stat_plan *plan, const struct pmux_result *result);
 
-/* The forms, and what they share. */
-void pmux_stat_print_text(const struct pmux_stat_printer *printer,
-			  const struct pmux_result *result);
-void pmux_stat_print_csv(const struct pmux_stat_printer *printer,
-			 const struct pmux_result *result);
-void pmux_stat_print_timeline(const struct pmux_stat_printer *printer,
-			      const struct pmux_result *result);
-void pmux_stat_print_json(const struct pmux_stat_printer *printer,
-			  const struct pmux_result *result);
-void pmux_stat_print_perf_json(const struct pmux_stat_printer *printer,
-			       const struct pmux_result *result);
-/* Drops the reference. */
-void pmux_stat_print_json_line(json_t *root, FILE *out);
-void pmux_topdown_print(const struct pmux_stat_plan *plan, const struct pmux_scope *scope,
-			FILE *out);
-
-/* The node reached by taking the largest share at each level, or NULL. */
-const struct pmux_metric *pmux_topdown_worst(const struct pmux_stat_plan *plan,
-					     const struct pmux_value *values);
 /* The unit that perf prints beside a count: "msec", "ns" or "". */
 const char *pmux_count_unit(const struct pmux_event *event);
 /* "CPU3", "S0-D0-C3", "name-1234" or "total", as a new string. */
 char *pmux_scope_label(const struct pmux_scope *scope);
-/* A metric's value, or why it has none, and then how far it can be trusted. */
-void pmux_metric_cell(struct pmux_table *table, const struct pmux_metric_value *value,
-		      unsigned int decimals);
-void pmux_trust_cell(struct pmux_table *table, enum pmux_count_status status, double share);
 
 static inline double pmux_seconds(u64 nanoseconds)
 {

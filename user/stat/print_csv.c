@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "stat/perf_rows.h"
-#include "stat/print.h"
+#include "stat/print_csv.h"
 #include "util/alloc.h"
 
 struct line {

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Counts and metrics for people. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "stat/print.h"
+#include "stat/print_text.h"
+#include "stat/topdown.h"
 #include "util/alloc.h"
 
 struct page {

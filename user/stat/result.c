@@ -67,6 +67,12 @@ struct span {
 	const struct pmux_stat_counts *before, *after;
 };
 
+static bool same_core(const struct pmux_topology *a, const struct pmux_topology *b)
+{
+	return a->core >= 0 && a->core == b->core && a->cluster == b->cluster && a->die == b->die &&
+	       a->socket == b->socket;
+}
+
 static void add_cpu(struct sum *sum, const struct span *span, size_t row, size_t counter)
 {
 	size_t at = row * span->plan->nr_counters + counter;
@@ -83,7 +89,7 @@ static void add_core(struct sum *sum, const struct span *span, size_t row, size_
 
 	add_cpu(sum, span, row, counter);
 	for (size_t i = row + 1; i < span->after->nr_cpus; i++)
-		if (pmux_topology_same_core(&topology[row], &topology[i]))
+		if (same_core(&topology[row], &topology[i]))
 			add_cpu(sum, span, i, counter);
 }
 
@@ -134,7 +140,7 @@ static void add_to_cores(struct pmux_result *result, const struct span *span, si
 	struct pmux_scope *added;
 
 	pmux_array_for_each(scope, result->scopes, result->nr_scopes) {
-		if (pmux_topology_same_core(&scope->topology, topology)) {
+		if (same_core(&scope->topology, topology)) {
 			scope->nr_cpus++;
 			return;
 		}

@@ -5,7 +5,15 @@
 
 #include "armpmu_x.h"
 #include "stat/plan.h"
-#include "stat/topology.h"
+
+/*
+ * Which physical core a CPU is a thread of, in the numbers that perf prints.
+ * With a device tree, core numbers start again in each cluster.
+ */
+struct pmux_topology {
+	int socket, die, cluster;
+	int core;		/* -1 if the CPU is offline: sysfs then has no topology for it */
+};
 
 /* Totals since the start of a run. Each part, a CPU or a thread, has a count for each counter. */
 struct pmux_stat_counts {

@@ -5,6 +5,31 @@
 #include "stat/session.h"
 #include "util/alloc.h"
 #include "util/duration.h"
+#include "util/file.h"
+
+/* -1 if the kernel has no such id for the CPU. */
+static int topology_id(unsigned int cpu, const char *name)
+{
+	char *path = pmux_format("/sys/devices/system/cpu/cpu%u/topology/%s_id", cpu, name);
+	char *text = pmux_file_read(path, NULL);
+	int id = text ? (int)strtol(text, NULL, 10) : -1;
+
+	free(text);
+	free(path);
+	return id;
+}
+
+struct pmux_topology pmux_topology_read(unsigned int cpu)
+{
+	int die = topology_id(cpu, "die");
+
+	return (struct pmux_topology){
+		.socket = topology_id(cpu, "physical_package"),
+		.die = MAX(die, 0),
+		.cluster = topology_id(cpu, "cluster"),
+		.core = topology_id(cpu, "core"),
+	};
+}
 
 /* The module wants each group's events side by side. Group 0 is the lone events. */
 static size_t order_events(struct pmux_stat_session *session, struct armpmu_x_event *events)

@@ -27,6 +27,9 @@ struct pmux_stat_session {
 	bool running;
 };
 
+/* Read it from sysfs. */
+struct pmux_topology pmux_topology_read(unsigned int cpu);
+
 /* @run is prepared. Close the session whether or not this succeeds. */
 int pmux_stat_session_open(struct pmux_stat_session *session, const struct pmux_stat_setup *setup,
 			   const struct pmux_run *run);

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The top-down tree. A plan lists each node before its children. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "stat/print.h"
+#include "stat/print_text.h"
+#include "stat/topdown.h"
 #include "util/alloc.h"
 
 #define BAR_CELLS 20

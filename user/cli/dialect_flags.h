@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What perf and WindowsPerf have that pmux lacks, or reads in another way. */
-#ifndef PMUX_CLI_DIALECT_TABLES_H
-#define PMUX_CLI_DIALECT_TABLES_H
+/* The commands and flags of perf and WindowsPerf that pmux lacks. */
+#ifndef PMUX_CLI_DIALECT_FLAGS_H
+#define PMUX_CLI_DIALECT_FLAGS_H
 
 #include "util/base.h"
 
@@ -37,19 +37,5 @@ struct pmux_foreign_flags {
 };
 
 extern const struct pmux_foreign_flags pmux_perf_flags[], pmux_windowsperf_flags[];
-
-/* A flag that pmux has too, and how to tell that a line means the other tool's. */
-struct pmux_flag_clash {
-	u32 commands;
-	const char *flag;
-	/* @value is what the other tool would take after the flag; @rest are the words after that. */
-	bool (*is_foreign)(const char *value, char **rest);
-	const char *ours;	/* what the flag means to pmux */
-	const char *advice;
-	const char *spelling;
-	bool warning;		/* the line may as well be meant for pmux, so it runs */
-};
-
-extern const struct pmux_flag_clash pmux_flag_clashes[];
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* "record", "sample" and "mem record": one recorder behind three command lines. */
-#ifndef PMUX_CLI_RECORD_H
-#define PMUX_CLI_RECORD_H
+/* The command lines of "record", "sample" and "mem record", which share one recorder. */
+#ifndef PMUX_CLI_RECORD_OPTIONS_H
+#define PMUX_CLI_RECORD_OPTIONS_H
 
 #include "record/options.h"
 
@@ -29,11 +29,8 @@ struct pmux_record_args {
 
 /* Failures are explained. Free args->opts either way. */
 int pmux_record_args_parse(struct pmux_record_args *args, int argc, char **argv);
-void pmux_record_print_help(enum pmux_record_command command);
 
 /* pmux_verb_take() for the "record" of "mem record" and "c2c record". */
 bool pmux_mem_take_record_verb(int argc, char **argv);
-/* As the commands of commands.h, with "mem" or "c2c", and then "record", first in @argv. */
-int pmux_mem_record_main(int argc, char **argv);
 
 #endif
