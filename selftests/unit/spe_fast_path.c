@@ -256,17 +256,17 @@ static u64 digest_by_report(struct pmux_recording *recording, unsigned int ops, 
 	struct pmux_hist_options options = {
 		.mode = ops ? PMUX_HIST_MEMORY : PMUX_HIST_SAMPLES, .ops = ops,
 	};
-	struct pmux_hists ranking;
+	struct pmux_hists hists;
 	u64 sum = 0;
 
 	pmux_sort_parse(&options.sort, by_source ? "source_code" : "pc");
-	pmux_hists_build(recording, &options, &ranking);
-	for (size_t i = 0; i < ranking.events->row_count; i++) {
-		const struct pmux_hist_entry *row = &ranking.events->rows[i];
+	pmux_hists_build(recording, &options, &hists);
+	for (size_t i = 0; i < hists.events->nr_rows; i++) {
+		const struct pmux_hist_entry *row = &hists.events->rows[i];
 
-		sum += digest(row->key[0], row->sums->samples, row->sums->weight);
+		sum += digest(row->key[0], row->stat->samples, row->stat->weight);
 	}
-	pmux_hists_free(&ranking);
+	pmux_hists_free(&hists);
 	return sum;
 }
 

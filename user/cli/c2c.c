@@ -62,7 +62,7 @@ static int run(struct pmux_report_args *args, struct pmux_recording *recording, 
 	struct pmux_c2c_options wanted = {
 		.line_bytes = options->line_bytes,
 		.threshold = options->threshold,
-		.most_lines = pmux_report_args_rows(args, PMUX_C2C_LINES),
+		.max_lines = pmux_report_args_rows(args, PMUX_C2C_LINES),
 	};
 	struct pmux_c2c c2c = pmux_c2c_find(recording, &wanted);
 	const char *caveat = pmux_c2c_caveat(&c2c);

@@ -14,9 +14,9 @@
 /* A line is its physical address if that was recorded, or else a process's address. */
 enum { LINE_ADDRESS, LINE_OWNER, LINE_WORDS };
 enum { SUSPECT_PEER_LOADS, SUSPECT_OTHER_MISSES, SUSPECT_PERIOD, SUSPECT_CPUS, SUSPECT_WORDS };
-enum { USE_LINE, USE_VA, USE_ACTOR, USE_IMAGE, USE_PC, USE_WORDS };
+enum { ACCESS_LINE, ACCESS_VA, ACCESS_ACTOR, ACCESS_MAP, ACCESS_PC, ACCESS_WORDS };
 /* After a use's counts come things that are found once, and not added up. */
-enum { USE_TASK = PMUX_C2C_ACCESS_COUNTS, USE_VARIABLE, USE_WITHIN, USE_MAPPING, USE_VALUES };
+enum { ACCESS_TASK = PMUX_C2C_ACCESS_COUNTS, ACCESS_VARIABLE, ACCESS_WITHIN, ACCESS_MAPPING, ACCESS_VALUES };
 
 #define OWNER_PHYSICAL	BIT_ULL(32)
 #define OWNER_KERNEL	BIT_ULL(33)
@@ -27,15 +27,15 @@ enum { USE_TASK = PMUX_C2C_ACCESS_COUNTS, USE_VARIABLE, USE_WITHIN, USE_MAPPING,
 
 struct search {
 	const struct pmux_c2c_options *options;
-	struct pmux_c2c sharing;
-	struct pmux_hashmap tally;	/* of the pass under way */
+	struct pmux_c2c c2c;
+	struct pmux_hashmap counts;	/* of the pass under way */
 	struct pmux_hashmap chosen;	/* lines, the most suspect first */
 };
 
 struct thread {
 	const struct search *search;
 	u64 line_mask;
-	struct pmux_hashmap tally;
+	struct pmux_hashmap counts;
 	u64 loads, stores, sourced_loads;
 };
 
@@ -46,8 +46,8 @@ static void *start_thread(void *context)
 
 	thread->search = search;
 	thread->line_mask = ~(u64)(search->options->line_bytes - 1);
-	pmux_hashmap_init(&thread->tally, search->tally.key_words,
-			  search->tally.entry_words - search->tally.key_words);
+	pmux_hashmap_init(&thread->counts, search->counts.key_words,
+			  search->counts.entry_words - search->counts.key_words);
 	return thread;
 }
 
@@ -71,9 +71,9 @@ static bool has_source(const struct pmux_sample *sample)
 static enum pmux_c2c_access_count evidence_of(const struct pmux_sample *sample, bool sourced)
 {
 	if (sample->hw.op == PMUX_OP_LOAD && sourced) {
-		struct pmux_mem_level access = pmux_sample_mem_level(sample);
+		struct pmux_mem_level level = pmux_sample_mem_level(sample);
 
-		return access.peer || access.modified ? PMUX_C2C_ACCESS_PEER_LOADS : PMUX_C2C_ACCESS_COUNTS;
+		return level.peer || level.modified ? PMUX_C2C_ACCESS_PEER_LOADS : PMUX_C2C_ACCESS_COUNTS;
 	}
 	return sample->hw.events & PMUX_SPE_EV_L1D_REFILL ? PMUX_C2C_ACCESS_OTHER_MISSES : PMUX_C2C_ACCESS_COUNTS;
 }
@@ -114,7 +114,7 @@ static void find_evidence(void *state, struct pmux_resolver *resolver,
 		return;
 
 	line_of(thread, sample, key);
-	suspect = pmux_hashmap_at(&thread->tally, key);
+	suspect = pmux_hashmap_at(&thread->counts, key);
 	suspect[evidence == PMUX_C2C_ACCESS_PEER_LOADS ? SUSPECT_PEER_LOADS : SUSPECT_OTHER_MISSES]++;
 	suspect[SUSPECT_PERIOD] += pmux_sample_period(sample);
 	suspect[SUSPECT_CPUS] = join_cpus(suspect[SUSPECT_CPUS],
@@ -126,20 +126,20 @@ static void merge_evidence(void *context, void *state)
 	struct search *search = context;
 	struct thread *thread = state;
 
-	for (size_t i = 0; i < thread->tally.count; i++) {
-		u64 *into = pmux_hashmap_at(&search->tally, pmux_hashmap_key(&thread->tally, i));
-		const u64 *from = pmux_hashmap_values(&thread->tally, i);
+	for (size_t i = 0; i < thread->counts.count; i++) {
+		u64 *into = pmux_hashmap_at(&search->counts, pmux_hashmap_key(&thread->counts, i));
+		const u64 *from = pmux_hashmap_values(&thread->counts, i);
 
 		into[SUSPECT_PEER_LOADS] += from[SUSPECT_PEER_LOADS];
 		into[SUSPECT_OTHER_MISSES] += from[SUSPECT_OTHER_MISSES];
 		into[SUSPECT_PERIOD] += from[SUSPECT_PERIOD];
 		into[SUSPECT_CPUS] = join_cpus(into[SUSPECT_CPUS], from[SUSPECT_CPUS]);
-		search->sharing.peer_loads += from[SUSPECT_PEER_LOADS];
+		search->c2c.peer_loads += from[SUSPECT_PEER_LOADS];
 	}
-	search->sharing.loads += thread->loads;
-	search->sharing.stores += thread->stores;
-	search->sharing.sourced_loads += thread->sourced_loads;
-	pmux_hashmap_free(&thread->tally);
+	search->c2c.loads += thread->loads;
+	search->c2c.stores += thread->stores;
+	search->c2c.sourced_loads += thread->sourced_loads;
+	pmux_hashmap_free(&thread->counts);
 	free(thread);
 }
 
@@ -164,30 +164,30 @@ static int compare_suspects(const void *left, const void *right)
 
 static void choose_lines(struct search *search)
 {
-	const u64 **suspects = pmux_calloc(search->tally.count, sizeof(*suspects));
-	struct pmux_c2c *sharing = &search->sharing;
+	const u64 **suspects = pmux_calloc(search->counts.count, sizeof(*suspects));
+	struct pmux_c2c *c2c = &search->c2c;
 	size_t count = 0;
 
-	for (size_t i = 0; i < search->tally.count; i++) {
-		const u64 *entry = pmux_hashmap_key(&search->tally, i);
+	for (size_t i = 0; i < search->counts.count; i++) {
+		const u64 *entry = pmux_hashmap_key(&search->counts, i);
 
 		if (suspicion_of(entry) < MAX(search->options->threshold, 1))
 			continue;
 		suspects[count++] = entry;
-		sharing->period += entry[LINE_WORDS + SUSPECT_PERIOD];
+		c2c->period += entry[LINE_WORDS + SUSPECT_PERIOD];
 	}
 	qsort(suspects, count, sizeof(*suspects), compare_suspects);
-	sharing->unlisted = count;
-	if (search->options->most_lines && search->options->most_lines < count / SPARE_SUSPECTS)
-		count = search->options->most_lines * SPARE_SUSPECTS;
+	c2c->unlisted = count;
+	if (search->options->max_lines && search->options->max_lines < count / SPARE_SUSPECTS)
+		count = search->options->max_lines * SPARE_SUSPECTS;
 	for (size_t i = 0; i < count; i++)
 		pmux_hashmap_at(&search->chosen, suspects[i]);
 	free(suspects);
 }
 
-static void find_use(void *state, struct pmux_resolver *resolver, const struct pmux_sample *sample)
+static void collect_access(void *state, struct pmux_resolver *resolver, const struct pmux_sample *sample)
 {
-	u64 line_key[LINE_WORDS], key[USE_WORDS], *use;
+	u64 line_key[LINE_WORDS], key[ACCESS_WORDS], *access;
 	struct thread *thread = state;
 	enum pmux_c2c_access_count evidence;
 	u32 slot;
@@ -199,118 +199,118 @@ static void find_use(void *state, struct pmux_resolver *resolver, const struct p
 	if (!slot)
 		return;
 
-	key[USE_LINE] = slot - 1;
-	key[USE_VA] = sample->hw.va;
-	key[USE_ACTOR] = sample->tid > 0 ? (u32)sample->tid : ACTOR_IS_CPU | (u32)sample->cpu;
-	key[USE_IMAGE] = pmux_word_of(sample->image);
-	key[USE_PC] = sample->hw.pc;
-	use = pmux_hashmap_at(&thread->tally, key);
-	if (!use[USE_TASK]) {
-		use[USE_TASK] = pmux_word_of(sample->task);
-		use[USE_VARIABLE] = pmux_word_of(pmux_resolve_variable(resolver, sample,
-								       &use[USE_WITHIN]));
-		use[USE_MAPPING] = pmux_word_of(pmux_resolve_data_mapping(resolver, sample));
+	key[ACCESS_LINE] = slot - 1;
+	key[ACCESS_VA] = sample->hw.va;
+	key[ACCESS_ACTOR] = sample->tid > 0 ? (u32)sample->tid : ACTOR_IS_CPU | (u32)sample->cpu;
+	key[ACCESS_MAP] = pmux_word_of(sample->map);
+	key[ACCESS_PC] = sample->hw.pc;
+	access = pmux_hashmap_at(&thread->counts, key);
+	if (!access[ACCESS_TASK]) {
+		access[ACCESS_TASK] = pmux_word_of(sample->task);
+		access[ACCESS_VARIABLE] = pmux_word_of(pmux_resolve_variable(resolver, sample,
+									     &access[ACCESS_WITHIN]));
+		access[ACCESS_MAPPING] = pmux_word_of(pmux_resolve_data_mapping(resolver, sample));
 	}
-	use[is_write(&sample->hw) ? PMUX_C2C_ACCESS_STORES : PMUX_C2C_ACCESS_LOADS]++;
+	access[is_write(&sample->hw) ? PMUX_C2C_ACCESS_STORES : PMUX_C2C_ACCESS_LOADS]++;
 	evidence = evidence_of(sample, has_source(sample));
 	if (evidence != PMUX_C2C_ACCESS_COUNTS) {
-		use[evidence]++;
-		use[PMUX_C2C_ACCESS_LATENCY] += sample->hw.lat_total;
-		use[PMUX_C2C_ACCESS_PERIOD] += pmux_sample_period(sample);
+		access[evidence]++;
+		access[PMUX_C2C_ACCESS_LATENCY] += sample->hw.lat_total;
+		access[PMUX_C2C_ACCESS_PERIOD] += pmux_sample_period(sample);
 	}
 }
 
-static void merge_uses(void *context, void *state)
+static void merge_accesses(void *context, void *state)
 {
 	struct search *search = context;
 	struct thread *thread = state;
 
-	for (size_t i = 0; i < thread->tally.count; i++) {
-		u64 *into = pmux_hashmap_at(&search->tally, pmux_hashmap_key(&thread->tally, i));
-		const u64 *from = pmux_hashmap_values(&thread->tally, i);
+	for (size_t i = 0; i < thread->counts.count; i++) {
+		u64 *into = pmux_hashmap_at(&search->counts, pmux_hashmap_key(&thread->counts, i));
+		const u64 *from = pmux_hashmap_values(&thread->counts, i);
 
-		for (size_t word = 0; word < USE_VALUES; word++)
+		for (size_t word = 0; word < ACCESS_VALUES; word++)
 			into[word] = from[word] + (word < PMUX_C2C_ACCESS_COUNTS ? into[word] : 0);
 	}
-	pmux_hashmap_free(&thread->tally);
+	pmux_hashmap_free(&thread->counts);
 	free(thread);
 }
 
-static void add_use(const struct search *search, struct pmux_resolver *resolver,
-		    struct pmux_c2c_line *line, const u64 *key)
+static void add_access(const struct search *search, struct pmux_resolver *resolver,
+		       struct pmux_c2c_line *line, const u64 *key)
 {
-	const struct pmux_map *image = pmux_pointer_of(key[USE_IMAGE]);
-	struct pmux_c2c_access *use = pmux_array_push(line->uses, line->use_count);
-	const u64 *values = key + USE_WORDS;
-	const struct pmux_task *task = pmux_pointer_of(values[USE_TASK]);
-	u64 code = key[USE_PC] - (image ? image->bias : 0), start;
-	bool is_cpu = key[USE_ACTOR] & ACTOR_IS_CPU;
+	const struct pmux_map *map = pmux_pointer_of(key[ACCESS_MAP]);
+	struct pmux_c2c_access *access = pmux_array_push(line->accesses, line->nr_accesses);
+	const u64 *values = key + ACCESS_WORDS;
+	const struct pmux_task *task = pmux_pointer_of(values[ACCESS_TASK]);
+	u64 code = key[ACCESS_PC] - (map ? map->bias : 0), start;
+	bool is_cpu = key[ACCESS_ACTOR] & ACTOR_IS_CPU;
 
-	use->offset = key[USE_VA] % search->options->line_bytes;
-	use->pid = is_cpu ? -1 : task->pid;
-	use->tid = is_cpu ? -1 : (s32)key[USE_ACTOR];
-	use->cpu = is_cpu ? (s32)key[USE_ACTOR] : -1;
-	use->comm = task->comm;
-	use->function = pmux_resolve_function(resolver, image, key[USE_PC]);
-	pmux_c2c_access_describe(use, code, pmux_pointer_of(values[USE_VARIABLE]), values[USE_WITHIN]);
-	memcpy(use->counts, values, sizeof(use->counts));
-	line->mapping = line->mapping ?: pmux_pointer_of(values[USE_MAPPING]);
+	access->offset = key[ACCESS_VA] % search->options->line_bytes;
+	access->pid = is_cpu ? -1 : task->pid;
+	access->tid = is_cpu ? -1 : (s32)key[ACCESS_ACTOR];
+	access->cpu = is_cpu ? (s32)key[ACCESS_ACTOR] : -1;
+	access->comm = task->comm;
+	access->function = pmux_resolve_function(resolver, map, key[ACCESS_PC]);
+	pmux_c2c_access_describe(access, code, pmux_pointer_of(values[ACCESS_VARIABLE]), values[ACCESS_WITHIN]);
+	memcpy(access->counts, values, sizeof(access->counts));
+	line->mapping = line->mapping ?: pmux_pointer_of(values[ACCESS_MAPPING]);
 	/* Processes may map one physical line at different addresses. */
-	start = key[USE_VA] - use->offset;
-	line->address = line->use_count == 1 ? start : MIN(line->address, start);
+	start = key[ACCESS_VA] - access->offset;
+	line->address = line->nr_accesses == 1 ? start : MIN(line->address, start);
 }
 
 static void free_line(struct pmux_c2c_line *line)
 {
-	for (size_t i = 0; i < line->use_count; i++) {
-		free(line->uses[i].variable);
-		free(line->uses[i].source);
+	for (size_t i = 0; i < line->nr_accesses; i++) {
+		free(line->accesses[i].variable);
+		free(line->accesses[i].source);
 	}
-	free(line->uses);
+	free(line->accesses);
 }
 
-static int compare_use_lines(const void *left, const void *right)
+static int compare_access_lines(const void *left, const void *right)
 {
 	const u64 *a = *(const u64 * const *)left, *b = *(const u64 * const *)right;
 
-	return pmux_compare(a[USE_LINE], b[USE_LINE]);
+	return pmux_compare(a[ACCESS_LINE], b[ACCESS_LINE]);
 }
 
 /* List @line, unless it only had misses and no one was seen to write it. */
-static void judge_line(struct search *search, struct pmux_c2c_line *line, const u64 *key)
+static void classify_line(struct search *search, struct pmux_c2c_line *line, const u64 *key)
 {
-	struct pmux_c2c *sharing = &search->sharing;
+	struct pmux_c2c *c2c = &search->c2c;
 
 	line->physical = key[LINE_OWNER] == OWNER_PHYSICAL ? key[LINE_ADDRESS] : 0;
 	pmux_c2c_classify(line, search->options->line_bytes);
-	sharing->unlisted--;
+	c2c->unlisted--;
 	if (line->kind != PMUX_C2C_UNCLEAR || line->counts[PMUX_C2C_ACCESS_PEER_LOADS]) {
-		*pmux_array_push(sharing->lines, sharing->count) = *line;
+		*pmux_array_push(c2c->lines, c2c->count) = *line;
 	} else {
-		sharing->period -= line->counts[PMUX_C2C_ACCESS_PERIOD];
+		c2c->period -= line->counts[PMUX_C2C_ACCESS_PERIOD];
 		free_line(line);
 	}
 }
 
 /* Naming uses is the costly part, so stop once there are enough lines. */
-static void judge_lines(struct pmux_recording *recording, struct search *search)
+static void classify_lines(struct pmux_recording *recording, struct search *search)
 {
-	size_t most = search->options->most_lines ?: SIZE_MAX, count = search->tally.count;
+	size_t limit = search->options->max_lines ?: SIZE_MAX, count = search->counts.count;
 	struct pmux_resolver *resolver = pmux_resolver_new(recording);
-	const u64 **uses = pmux_calloc(count, sizeof(*uses));
+	const u64 **accesses = pmux_calloc(count, sizeof(*accesses));
 
 	for (size_t i = 0; i < count; i++)
-		uses[i] = pmux_hashmap_key(&search->tally, i);
-	qsort(uses, count, sizeof(*uses), compare_use_lines);
-	for (size_t i = 0; i < count && search->sharing.count < most;) {
+		accesses[i] = pmux_hashmap_key(&search->counts, i);
+	qsort(accesses, count, sizeof(*accesses), compare_access_lines);
+	for (size_t i = 0; i < count && search->c2c.count < limit;) {
 		struct pmux_c2c_line line = {};
-		u64 number = uses[i][USE_LINE];
+		u64 number = accesses[i][ACCESS_LINE];
 
-		while (i < count && uses[i][USE_LINE] == number)
-			add_use(search, resolver, &line, uses[i++]);
-		judge_line(search, &line, pmux_hashmap_key(&search->chosen, number));
+		while (i < count && accesses[i][ACCESS_LINE] == number)
+			add_access(search, resolver, &line, accesses[i++]);
+		classify_line(search, &line, pmux_hashmap_key(&search->chosen, number));
 	}
-	free(uses);
+	free(accesses);
 	pmux_resolver_free(resolver);
 }
 
@@ -320,28 +320,28 @@ struct pmux_c2c pmux_c2c_find(struct pmux_recording *recording,
 	static const struct pmux_sample_ops first = {
 		.start = start_thread, .sample = find_evidence, .finish = merge_evidence,
 	}, second = {
-		.start = start_thread, .sample = find_use, .finish = merge_uses,
+		.start = start_thread, .sample = collect_access, .finish = merge_accesses,
 	};
 	struct search search = { .options = options };
 
 	pmux_hashmap_init(&search.chosen, LINE_WORDS, 0);
-	pmux_hashmap_init(&search.tally, LINE_WORDS, SUSPECT_WORDS);
+	pmux_hashmap_init(&search.counts, LINE_WORDS, SUSPECT_WORDS);
 	pmux_for_each_sample(recording, &first, &search);
 	choose_lines(&search);
-	pmux_hashmap_free(&search.tally);
+	pmux_hashmap_free(&search.counts);
 
-	pmux_hashmap_init(&search.tally, USE_WORDS, USE_VALUES);
+	pmux_hashmap_init(&search.counts, ACCESS_WORDS, ACCESS_VALUES);
 	if (search.chosen.count)
 		pmux_for_each_sample(recording, &second, &search);
-	judge_lines(recording, &search);
-	pmux_hashmap_free(&search.tally);
+	classify_lines(recording, &search);
+	pmux_hashmap_free(&search.counts);
 	pmux_hashmap_free(&search.chosen);
-	return search.sharing;
+	return search.c2c;
 }
 
-void pmux_c2c_free(struct pmux_c2c *sharing)
+void pmux_c2c_free(struct pmux_c2c *c2c)
 {
-	for (size_t i = 0; i < sharing->count; i++)
-		free_line(&sharing->lines[i]);
-	free(sharing->lines);
+	for (size_t i = 0; i < c2c->count; i++)
+		free_line(&c2c->lines[i]);
+	free(c2c->lines);
 }

@@ -52,20 +52,20 @@ struct pmux_c2c_line {
 	enum pmux_c2c_kind kind;
 	size_t threads;
 	u64 counts[PMUX_C2C_ACCESS_COUNTS];
-	struct pmux_c2c_access *uses;		/* the most contended first */
-	size_t use_count;
+	struct pmux_c2c_access *accesses;		/* the most contended first */
+	size_t nr_accesses;
 };
 
 struct pmux_c2c_options {
 	unsigned int line_bytes;	/* a power of two */
 	u64 threshold;			/* contended samples that a line needs */
-	size_t most_lines;		/* 0: all */
+	size_t max_lines;		/* 0: all */
 };
 
 struct pmux_c2c {
 	struct pmux_c2c_line *lines;	/* the most contended first */
 	size_t count;
-	size_t unlisted;		/* suspects beyond most_lines */
+	size_t unlisted;		/* suspects beyond max_lines */
 	u64 loads, stores;		/* with an address, in the whole recording */
 	u64 sourced_loads, peer_loads;
 	u64 period;			/* of the contended samples in all suspect lines */
@@ -73,7 +73,7 @@ struct pmux_c2c {
 
 struct pmux_c2c pmux_c2c_find(struct pmux_recording *recording,
 			      const struct pmux_c2c_options *options);
-void pmux_c2c_free(struct pmux_c2c *sharing);
+void pmux_c2c_free(struct pmux_c2c *c2c);
 
 static inline u64 pmux_c2c_access_contended(const u64 counts[PMUX_C2C_ACCESS_COUNTS])
 {
@@ -81,19 +81,19 @@ static inline u64 pmux_c2c_access_contended(const u64 counts[PMUX_C2C_ACCESS_COU
 }
 
 /* Give a use, which has its function, its size, source and variable. @code is its offset. */
-void pmux_c2c_access_describe(struct pmux_c2c_access *use, u64 code, const struct pmux_sym *variable,
+void pmux_c2c_access_describe(struct pmux_c2c_access *access, u64 code, const struct pmux_sym *variable,
 			      u64 within);
 /* Order a line's uses, merge those that read alike, and give the line its counts and its kind. */
 void pmux_c2c_classify(struct pmux_c2c_line *line, unsigned int line_bytes);
 
 /* Fill zeroed tables: a row for each line; a row for each of one line's uses. */
-void pmux_c2c_lines_table(const struct pmux_c2c *sharing, struct pmux_table *table);
+void pmux_c2c_lines_table(const struct pmux_c2c *c2c, struct pmux_table *table);
 void pmux_c2c_accesses_table(const struct pmux_c2c_line *line, struct pmux_table *table);
 /* What the line's kind means, and what to do about it. */
 const char *pmux_c2c_advice(const struct pmux_c2c_line *line);
 /* Why this recording can show less than all contention, or NULL. */
-const char *pmux_c2c_caveat(const struct pmux_c2c *sharing);
-void pmux_c2c_print(struct pmux_recording *recording, const struct pmux_c2c *sharing,
+const char *pmux_c2c_caveat(const struct pmux_c2c *c2c);
+void pmux_c2c_print(struct pmux_recording *recording, const struct pmux_c2c *c2c,
 		    enum pmux_format format, FILE *out);
 
 #endif

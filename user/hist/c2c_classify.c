@@ -18,16 +18,16 @@ static char *describe_variable(const struct pmux_sym *variable, u64 within)
 {
 	if (!variable || !variable->symbol)
 		return NULL;
-	return pmux_dso_member(variable->object, variable->symbol, within) ?:
+	return pmux_dso_member(variable->dso, variable->symbol, within) ?:
 	       (within ? pmux_format("%s+%" PRIu64, variable->name, within) :
 			 pmux_strdup(variable->name));
 }
 
 /* The line itself is often a library's atomic, so also give the one that it was inlined in. */
-static char *describe_source(struct pmux_dso *object, u64 code)
+static char *describe_source(struct pmux_dso *dso, u64 code)
 {
 	struct pmux_source_frame frames[INLINE_DEPTH];
-	size_t count = pmux_dso_source(object, code, frames, ARRAY_SIZE(frames));
+	size_t count = pmux_dso_source(dso, code, frames, ARRAY_SIZE(frames));
 
 	if (!count || !frames[0].file)
 		return NULL;
@@ -37,15 +37,15 @@ static char *describe_source(struct pmux_dso *object, u64 code)
 			   basename(frames[count - 1].file), frames[count - 1].line);
 }
 
-void pmux_c2c_access_describe(struct pmux_c2c_access *use, u64 code, const struct pmux_sym *variable,
+void pmux_c2c_access_describe(struct pmux_c2c_access *access, u64 code, const struct pmux_sym *variable,
 			      u64 within)
 {
-	struct pmux_dso *object = use->function->object;
+	struct pmux_dso *dso = access->function->dso;
 
-	use->variable = describe_variable(variable, within);
-	if (object) {
-		use->source = describe_source(object, code);
-		use->size = pmux_dso_access_size(object, code);
+	access->variable = describe_variable(variable, within);
+	if (dso) {
+		access->source = describe_source(dso, code);
+		access->size = pmux_dso_access_size(dso, code);
 	}
 }
 
@@ -54,7 +54,7 @@ static int compare_threads(const struct pmux_c2c_access *a, const struct pmux_c2
 	return pmux_compare((u32)a->tid, (u32)b->tid) ?: pmux_compare((u32)a->cpu, (u32)b->cpu);
 }
 
-static int compare_uses(const void *left, const void *right)
+static int compare_accesses(const void *left, const void *right)
 {
 	const struct pmux_c2c_access *a = left, *b = right;
 
@@ -70,7 +70,7 @@ static int compare_contention(const void *left, const void *right)
 
 	return pmux_compare(b[PMUX_C2C_ACCESS_PERIOD], a[PMUX_C2C_ACCESS_PERIOD]) ?:
 	       pmux_compare(b[PMUX_C2C_ACCESS_LOADS] + b[PMUX_C2C_ACCESS_STORES],
-			    a[PMUX_C2C_ACCESS_LOADS] + a[PMUX_C2C_ACCESS_STORES]) ?: compare_uses(left, right);
+			    a[PMUX_C2C_ACCESS_LOADS] + a[PMUX_C2C_ACCESS_STORES]) ?: compare_accesses(left, right);
 }
 
 static void add_counts(u64 *sum, const u64 *counts)
@@ -80,24 +80,24 @@ static void add_counts(u64 *sum, const u64 *counts)
 }
 
 /* Leaves the uses in order of thread. */
-static void merge_uses(struct pmux_c2c_line *line)
+static void merge_accesses(struct pmux_c2c_line *line)
 {
-	struct pmux_c2c_access *uses = line->uses;
+	struct pmux_c2c_access *accesses = line->accesses;
 	size_t kept = 0;
 
-	qsort(uses, line->use_count, sizeof(*uses), compare_uses);
-	for (size_t i = 0; i < line->use_count; i++) {
-		add_counts(line->counts, uses[i].counts);
-		line->threads += !kept || compare_threads(&uses[kept - 1], &uses[i]);
-		if (!kept || compare_uses(&uses[kept - 1], &uses[i])) {
-			uses[kept++] = uses[i];
+	qsort(accesses, line->nr_accesses, sizeof(*accesses), compare_accesses);
+	for (size_t i = 0; i < line->nr_accesses; i++) {
+		add_counts(line->counts, accesses[i].counts);
+		line->threads += !kept || compare_threads(&accesses[kept - 1], &accesses[i]);
+		if (!kept || compare_accesses(&accesses[kept - 1], &accesses[i])) {
+			accesses[kept++] = accesses[i];
 			continue;
 		}
-		add_counts(uses[kept - 1].counts, uses[i].counts);
-		free(uses[i].variable);
-		free(uses[i].source);
+		add_counts(accesses[kept - 1].counts, accesses[i].counts);
+		free(accesses[i].variable);
+		free(accesses[i].source);
 	}
-	line->use_count = kept;
+	line->nr_accesses = kept;
 }
 
 /* For each byte of a line, the threads that do one thing to it: none, one, or several. */
@@ -106,9 +106,9 @@ struct claims {
 	bool several[PMUX_CACHE_LINE_BYTES_MAX];
 };
 
-static unsigned int end_of(const struct pmux_c2c_access *use, unsigned int line_bytes)
+static unsigned int end_of(const struct pmux_c2c_access *access, unsigned int line_bytes)
 {
-	return MIN(use->offset + MAX(use->size, 1), line_bytes);
+	return MIN(access->offset + MAX(access->size, 1), line_bytes);
 }
 
 static void stake_claims(struct claims *claims, const struct pmux_c2c_line *line,
@@ -116,24 +116,24 @@ static void stake_claims(struct claims *claims, const struct pmux_c2c_line *line
 {
 	u64 commonest = 1;
 
-	for (size_t i = 0; i < line->use_count; i++)
-		commonest = MAX(commonest, line->uses[i].counts[what]);
-	pmux_array_for_each(use, line->uses, line->use_count) {
-		if (use->counts[what] * RARE < commonest)
+	for (size_t i = 0; i < line->nr_accesses; i++)
+		commonest = MAX(commonest, line->accesses[i].counts[what]);
+	pmux_array_for_each(access, line->accesses, line->nr_accesses) {
+		if (access->counts[what] * RARE < commonest)
 			continue;
-		for (unsigned int at = use->offset; at < end_of(use, line_bytes); at++) {
-			claims->first[at] = claims->first[at] ?: use;
-			claims->several[at] |= compare_threads(claims->first[at], use) != 0;
+		for (unsigned int at = access->offset; at < end_of(access, line_bytes); at++) {
+			claims->first[at] = claims->first[at] ?: access;
+			claims->several[at] |= compare_threads(claims->first[at], access) != 0;
 		}
 	}
 }
 
-static bool claimed_by_another(const struct claims *claims, const struct pmux_c2c_access *use,
+static bool claimed_by_another(const struct claims *claims, const struct pmux_c2c_access *access,
 			       unsigned int start, unsigned int end)
 {
 	for (unsigned int at = start; at < end; at++)
 		if (claims->several[at] ||
-		    (claims->first[at] && compare_threads(claims->first[at], use)))
+		    (claims->first[at] && compare_threads(claims->first[at], access)))
 			return true;
 	return false;
 }
@@ -143,12 +143,12 @@ struct traffic {
 };
 
 /* Two threads conflict if at least one of them writes. */
-static bool conflicts(const struct traffic *traffic, const struct pmux_c2c_access *use, unsigned int start,
+static bool conflicts(const struct traffic *traffic, const struct pmux_c2c_access *access, unsigned int start,
 		      unsigned int end)
 {
-	return claimed_by_another(&traffic->writes, use, start, end) ||
-	       (use->counts[PMUX_C2C_ACCESS_STORES] &&
-		claimed_by_another(&traffic->reads, use, start, end));
+	return claimed_by_another(&traffic->writes, access, start, end) ||
+	       (access->counts[PMUX_C2C_ACCESS_STORES] &&
+		claimed_by_another(&traffic->reads, access, start, end));
 }
 
 static enum pmux_c2c_kind kind_of(const struct pmux_c2c_line *line, unsigned int line_bytes)
@@ -158,11 +158,11 @@ static enum pmux_c2c_kind kind_of(const struct pmux_c2c_line *line, unsigned int
 
 	stake_claims(&traffic.reads, line, PMUX_C2C_ACCESS_LOADS, line_bytes);
 	stake_claims(&traffic.writes, line, PMUX_C2C_ACCESS_STORES, line_bytes);
-	pmux_array_for_each(use, line->uses, line->use_count) {
-		if (conflicts(&traffic, use, use->offset, end_of(use, line_bytes)))
-			same_bytes += pmux_c2c_access_contended(use->counts);
-		else if (conflicts(&traffic, use, 0, line_bytes))
-			other_bytes += pmux_c2c_access_contended(use->counts);
+	pmux_array_for_each(access, line->accesses, line->nr_accesses) {
+		if (conflicts(&traffic, access, access->offset, end_of(access, line_bytes)))
+			same_bytes += pmux_c2c_access_contended(access->counts);
+		else if (conflicts(&traffic, access, 0, line_bytes))
+			other_bytes += pmux_c2c_access_contended(access->counts);
 	}
 	if (!same_bytes && !other_bytes)
 		return PMUX_C2C_UNCLEAR;
@@ -173,9 +173,9 @@ static enum pmux_c2c_kind kind_of(const struct pmux_c2c_line *line, unsigned int
 
 void pmux_c2c_classify(struct pmux_c2c_line *line, unsigned int line_bytes)
 {
-	if (!line->use_count)
+	if (!line->nr_accesses)
 		return;
-	merge_uses(line);
+	merge_accesses(line);
 	line->kind = kind_of(line, line_bytes);
-	qsort(line->uses, line->use_count, sizeof(*line->uses), compare_contention);
+	qsort(line->accesses, line->nr_accesses, sizeof(*line->accesses), compare_contention);
 }

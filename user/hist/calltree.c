@@ -35,7 +35,7 @@ static void take_sample(void *tree, struct pmux_resolver *resolver, const struct
 	node = child(tree, PARENT_IS_EVENT | sample->event->index, pmux_word_of(sample->task->comm));
 	while (count--)
 		node = child(tree, node,
-			     pmux_word_of(pmux_resolve_function(resolver, frames[count].image,
+			     pmux_word_of(pmux_resolve_function(resolver, frames[count].map,
 								pmux_frame_code(&frames[count]))));
 	*pmux_hashmap_values(tree, node) += pmux_sample_period(sample);
 }
@@ -78,16 +78,16 @@ static struct pmux_calltree_node node_of(const struct pmux_recording *recording,
 
 struct pmux_calltree pmux_calltree_build(struct pmux_recording *recording)
 {
-	static const struct pmux_sample_ops walker = {
+	static const struct pmux_sample_ops ops = {
 		.start = start_thread, .sample = take_sample, .finish = finish_thread,
-		.filters_places = true,
+		.filters_code = true,
 	};
 	struct pmux_calltree_node *nodes;
 	struct pmux_hashmap tree;
 	size_t count;
 
 	pmux_hashmap_init(&tree, KEY_WORDS, 1);
-	pmux_for_each_sample(recording, &walker, &tree);
+	pmux_for_each_sample(recording, &ops, &tree);
 	count = tree.count;
 	nodes = pmux_calloc(count, sizeof(*nodes));
 	for (size_t i = 0; i < count; i++)
@@ -111,17 +111,17 @@ static void add_frame(struct pmux_buffer *line, const char *name)
 	pmux_buffer_putc(line, ';');
 }
 
-static char *fold(const struct pmux_calltree *stacks, size_t leaf, bool with_event)
+static char *fold(const struct pmux_calltree *calltree, size_t leaf, bool with_event)
 {
 	size_t path[PMUX_MAX_FRAMES + 2], depth = 0;
 	struct pmux_buffer line = {};
 
-	for (size_t node = leaf; node != PMUX_CALLTREE_ROOT; node = stacks->nodes[node].parent)
+	for (size_t node = leaf; node != PMUX_CALLTREE_ROOT; node = calltree->nodes[node].parent)
 		path[depth++] = node;
 	if (with_event)
-		add_frame(&line, stacks->nodes[leaf].event->name);
+		add_frame(&line, calltree->nodes[leaf].event->name);
 	while (depth--)
-		add_frame(&line, stacks->nodes[path[depth]].name);
+		add_frame(&line, calltree->nodes[path[depth]].name);
 	line.data[line.length - 1] = '\0';
 	return line.data;
 }
@@ -136,18 +136,18 @@ static int compare_folded(const void *left, const void *right)
 	return strcmp(((const struct folded *)left)->text, ((const struct folded *)right)->text);
 }
 
-void pmux_calltree_print_folded(const struct pmux_calltree *stacks, FILE *out)
+void pmux_calltree_print_folded(const struct pmux_calltree *calltree, FILE *out)
 {
-	struct folded *lines = pmux_calloc(stacks->count, sizeof(*lines));
+	struct folded *lines = pmux_calloc(calltree->count, sizeof(*lines));
 	bool several_events = false;
 	size_t count = 0;
 
-	for (size_t i = 0; i < stacks->count; i++)
-		several_events |= stacks->nodes[i].event != stacks->nodes[0].event;
-	for (size_t i = 0; i < stacks->count; i++)
-		if (stacks->nodes[i].self)
-			lines[count++] = (struct folded){ fold(stacks, i, several_events),
-							  stacks->nodes[i].self };
+	for (size_t i = 0; i < calltree->count; i++)
+		several_events |= calltree->nodes[i].event != calltree->nodes[0].event;
+	for (size_t i = 0; i < calltree->count; i++)
+		if (calltree->nodes[i].self)
+			lines[count++] = (struct folded){ fold(calltree, i, several_events),
+							  calltree->nodes[i].self };
 	qsort(lines, count, sizeof(*lines), compare_folded);
 	for (size_t i = 0; i < count; i++) {
 		/* Different functions can have one name. */

@@ -25,6 +25,6 @@ struct pmux_calltree {
 /* A sample with no chain is a stack of one function. */
 struct pmux_calltree pmux_calltree_build(struct pmux_recording *recording);
 /* "comm;outer;inner PERIOD", sorted. With several events, each line starts with its event. */
-void pmux_calltree_print_folded(const struct pmux_calltree *stacks, FILE *out);
+void pmux_calltree_print_folded(const struct pmux_calltree *calltree, FILE *out);
 
 #endif

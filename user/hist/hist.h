@@ -18,7 +18,7 @@ enum pmux_hist_mode {
 struct pmux_hist_options {
 	struct pmux_sort sort;
 	enum pmux_hist_mode mode;
-	size_t most_rows;		/* for each event; 0 is all */
+	size_t max_rows;		/* for each event; 0 is all */
 	double row_limit, call_limit;	/* the least percent of its event that each needs */
 	unsigned int ops;		/* memory: a bit for each enum pmux_op to keep */
 	bool calls;			/* chains: keep who called whom */
@@ -63,7 +63,7 @@ struct pmux_calls {
 
 struct pmux_hist_entry {
 	const u64 *key;			/* a word for each sort key */
-	const struct pmux_hist_stat *sums;
+	const struct pmux_hist_stat *stat;
 	struct pmux_calls *calls;	/* one for each direction; or NULL */
 	u64 timed;			/* samples that have a latency */
 	struct pmux_latency latency[PMUX_PERCENTILES];
@@ -74,21 +74,21 @@ struct pmux_hist {
 	u64 samples;
 	u64 reached;			/* those, and any that only a caller lets through a filter */
 	u64 period;			/* of the samples reached: what shares are of */
-	struct pmux_hist_stat *sums;		/* of all rows */
+	struct pmux_hist_stat *stat;		/* of all rows */
 	struct pmux_hist_entry *rows;
-	size_t row_count, rows_left_out, rows_below_limit;
+	size_t nr_rows, rows_left_out, rows_below_limit;
 };
 
 struct pmux_hists {
 	struct pmux_hist_options options;
 	struct pmux_hist *events;	/* one for each of the file's */
-	size_t event_count;
+	size_t nr_events;
 	unsigned int counted;		/* the length of pmux_hist_stat.counts */
-	struct pmux_hashmap tally;
+	struct pmux_hashmap stats;
 };
 
 void pmux_hists_build(struct pmux_recording *recording, const struct pmux_hist_options *options,
-		      struct pmux_hists *ranking);
-void pmux_hists_free(struct pmux_hists *ranking);
+		      struct pmux_hists *hists);
+void pmux_hists_free(struct pmux_hists *hists);
 
 #endif

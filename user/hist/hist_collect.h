@@ -16,7 +16,7 @@ enum { PMUX_SEEN_SAMPLES, PMUX_SEEN_REACHED, PMUX_SEEN_PERIOD, PMUX_SEEN_KINDS }
 enum { PMUX_CALL_SAMPLES, PMUX_CALL_PERIOD, PMUX_CALL_LAST, PMUX_CALL_WORDS };
 
 struct pmux_hist_collect {
-	struct pmux_hashmap sums;		/* key -> struct pmux_hist_stat */
+	struct pmux_hashmap stats;		/* key -> struct pmux_hist_stat */
 	struct pmux_hashmap calls;	/* (caller's, callee's entry) -> PMUX_CALL_* */
 	u64 (*seen)[PMUX_SEEN_KINDS];	/* by event; for chains and branches only */
 };
@@ -25,11 +25,11 @@ struct pmux_hist_collect {
 struct pmux_hist_collect pmux_hist_collect(struct pmux_recording *recording,
 					   const struct pmux_hist_options *options,
 					   unsigned int counted);
-void pmux_hist_collect_free(struct pmux_hist_collect *tally);
+void pmux_hist_collect_free(struct pmux_hist_collect *collected);
 
-static inline struct pmux_hist_stat *pmux_hist_stat_at(const struct pmux_hashmap *tally, size_t number)
+static inline struct pmux_hist_stat *pmux_hist_stat_at(const struct pmux_hashmap *stats, size_t number)
 {
-	return (struct pmux_hist_stat *)pmux_hashmap_values(tally, number);
+	return (struct pmux_hist_stat *)pmux_hashmap_values(stats, number);
 }
 
 #endif

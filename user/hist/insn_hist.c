@@ -8,37 +8,37 @@
 #include "util/alloc.h"
 #include "util/compare.h"
 
-enum { KEY_EVENT, KEY_IMAGE, KEY_PC, KEY_WORDS };
+enum { KEY_EVENT, KEY_MAP, KEY_PC, KEY_WORDS };
 
 static void *start_thread(void *context)
 {
-	struct pmux_hashmap *tally = pmux_calloc(1, sizeof(*tally));
+	struct pmux_hashmap *stats = pmux_calloc(1, sizeof(*stats));
 
-	pmux_hashmap_init(tally, KEY_WORDS, PMUX_INSN_PARTS);
-	return tally;
+	pmux_hashmap_init(stats, KEY_WORDS, PMUX_INSN_PARTS);
+	return stats;
 }
 
 static void take_sample(void *state, struct pmux_resolver *resolver,
 			const struct pmux_sample *sample)
 {
 	const struct pmux_spe_record *hw = &sample->hw;
-	u64 key[] = { pmux_word_of(sample->event), pmux_word_of(sample->image), hw->pc };
-	u64 *cost = pmux_hashmap_values(state, pmux_hashmap_number(state, key, KEY_WORDS));
+	u64 key[] = { pmux_word_of(sample->event), pmux_word_of(sample->map), hw->pc };
+	u64 *stat = pmux_hashmap_values(state, pmux_hashmap_number(state, key, KEY_WORDS));
 
-	cost[PMUX_INSN_SAMPLES]++;
-	cost[PMUX_INSN_PERIOD] += pmux_sample_period(sample);
-	cost[PMUX_INSN_TIMED] += !!(hw->has & PMUX_HAS_LAT_TOTAL);
-	cost[PMUX_INSN_LATENCY] += hw->lat_total;
+	stat[PMUX_INSN_SAMPLES]++;
+	stat[PMUX_INSN_PERIOD] += pmux_sample_period(sample);
+	stat[PMUX_INSN_TIMED] += !!(hw->has & PMUX_HAS_LAT_TOTAL);
+	stat[PMUX_INSN_LATENCY] += hw->lat_total;
 	if (!(hw->has & PMUX_HAS_EVENTS))
 		return;
 	if (hw->op == PMUX_OP_LOAD || hw->op == PMUX_OP_STORE) {
-		cost[PMUX_INSN_ACCESSES]++;
-		cost[PMUX_INSN_L1_MISSES] += !!(hw->events & PMUX_SPE_EV_L1D_REFILL);
-		cost[PMUX_INSN_LLC_MISSES] += !!(hw->events & PMUX_SPE_EV_LLC_MISS);
-		cost[PMUX_INSN_TLB_MISSES] += !!(hw->events & PMUX_SPE_EV_TLB_WALK);
+		stat[PMUX_INSN_ACCESSES]++;
+		stat[PMUX_INSN_L1_MISSES] += !!(hw->events & PMUX_SPE_EV_L1D_REFILL);
+		stat[PMUX_INSN_LLC_MISSES] += !!(hw->events & PMUX_SPE_EV_LLC_MISS);
+		stat[PMUX_INSN_TLB_MISSES] += !!(hw->events & PMUX_SPE_EV_TLB_WALK);
 	} else if (hw->op == PMUX_OP_BRANCH) {
-		cost[PMUX_INSN_BRANCHES]++;
-		cost[PMUX_INSN_MISPREDICTED] += !!(hw->events & PMUX_SPE_EV_MISPREDICT);
+		stat[PMUX_INSN_BRANCHES]++;
+		stat[PMUX_INSN_MISPREDICTED] += !!(hw->events & PMUX_SPE_EV_MISPREDICT);
 	}
 }
 
@@ -49,13 +49,13 @@ static void finish_thread(void *context, void *state)
 	free(state);
 }
 
-void pmux_insn_stat_add(struct pmux_insn_stat *sum, const struct pmux_insn_stat *cost)
+void pmux_insn_stat_add(struct pmux_insn_stat *sum, const struct pmux_insn_stat *stat)
 {
 	for (size_t i = 0; i < PMUX_INSN_PARTS; i++)
-		sum->of[i] += cost->of[i];
+		sum->of[i] += stat->of[i];
 }
 
-static int compare_places(const void *left, const void *right)
+static int compare_entries(const void *left, const void *right)
 {
 	const struct pmux_insn_entry *a = left, *b = right;
 
@@ -69,88 +69,88 @@ static int compare_functions(const void *left, const void *right)
 	const struct pmux_insn_hist *a = left, *b = right;
 
 	return pmux_compare(a->event->index, b->event->index) ?:
-	       pmux_compare(b->cost.of[PMUX_INSN_PERIOD], a->cost.of[PMUX_INSN_PERIOD]) ?:
+	       pmux_compare(b->stat.of[PMUX_INSN_PERIOD], a->stat.of[PMUX_INSN_PERIOD]) ?:
 	       strcmp(a->function->name, b->function->name) ?:
-	       pmux_compare(a->places->offset, b->places->offset);
+	       pmux_compare(a->entries->offset, b->entries->offset);
 }
 
 /* Processes that load an object at different addresses share its places. Returns how many. */
-static size_t name_places(struct pmux_recording *recording, const struct pmux_hashmap *tally,
-			  struct pmux_insn_entry *places)
+static size_t resolve_entries(struct pmux_recording *recording, const struct pmux_hashmap *stats,
+			      struct pmux_insn_entry *entries)
 {
 	struct pmux_resolver *resolver = pmux_resolver_new(recording);
 	size_t kept = 0;
 
-	for (size_t i = 0; i < tally->count; i++) {
-		const u64 *key = pmux_hashmap_key(tally, i);
-		const struct pmux_map *image = pmux_pointer_of(key[KEY_IMAGE]);
+	for (size_t i = 0; i < stats->count; i++) {
+		const u64 *key = pmux_hashmap_key(stats, i);
+		const struct pmux_map *map = pmux_pointer_of(key[KEY_MAP]);
 
-		places[i].event = pmux_pointer_of(key[KEY_EVENT]);
-		places[i].function = pmux_resolve_function(resolver, image, key[KEY_PC]);
-		places[i].offset = key[KEY_PC] - (image ? image->bias : 0);
-		memcpy(&places[i].cost, pmux_hashmap_values(tally, i), sizeof(places[i].cost));
+		entries[i].event = pmux_pointer_of(key[KEY_EVENT]);
+		entries[i].function = pmux_resolve_function(resolver, map, key[KEY_PC]);
+		entries[i].offset = key[KEY_PC] - (map ? map->bias : 0);
+		memcpy(&entries[i].stat, pmux_hashmap_values(stats, i), sizeof(entries[i].stat));
 	}
 	pmux_resolver_free(resolver);
 
-	qsort(places, tally->count, sizeof(*places), compare_places);
-	for (size_t i = 0; i < tally->count; i++) {
-		if (kept && !compare_places(&places[kept - 1], &places[i]))
-			pmux_insn_stat_add(&places[kept - 1].cost, &places[i].cost);
+	qsort(entries, stats->count, sizeof(*entries), compare_entries);
+	for (size_t i = 0; i < stats->count; i++) {
+		if (kept && !compare_entries(&entries[kept - 1], &entries[i]))
+			pmux_insn_stat_add(&entries[kept - 1].stat, &entries[i].stat);
 		else
-			places[kept++] = places[i];
+			entries[kept++] = entries[i];
 	}
 	return kept;
 }
 
-static void gather_functions(struct pmux_insn_hists *spots, size_t place_count)
+static void gather_functions(struct pmux_insn_hists *insn_hists, size_t nr_entries)
 {
 	struct pmux_insn_stat *events = pmux_calloc(PMUX_MAX_FILE_EVENTS, sizeof(*events));
-	struct pmux_insn_hist *hot = NULL;
+	struct pmux_insn_hist *hist = NULL;
 
-	for (size_t i = 0; i < place_count; i++) {
-		const struct pmux_insn_entry *place = &spots->places[i];
+	for (size_t i = 0; i < nr_entries; i++) {
+		const struct pmux_insn_entry *entry = &insn_hists->entries[i];
 
-		if (!hot || hot->event != place->event || hot->function != place->function) {
-			hot = pmux_array_push(spots->functions, spots->count);
-			hot->event = place->event;
-			hot->function = place->function;
-			hot->places = place;
+		if (!hist || hist->event != entry->event || hist->function != entry->function) {
+			hist = pmux_array_push(insn_hists->functions, insn_hists->count);
+			hist->event = entry->event;
+			hist->function = entry->function;
+			hist->entries = entry;
 		}
-		hot->place_count++;
-		pmux_insn_stat_add(&hot->cost, &place->cost);
-		pmux_insn_stat_add(&events[place->event->index], &place->cost);
+		hist->nr_entries++;
+		pmux_insn_stat_add(&hist->stat, &entry->stat);
+		pmux_insn_stat_add(&events[entry->event->index], &entry->stat);
 	}
-	pmux_array_for_each(each, spots->functions, spots->count) {
+	pmux_array_for_each(each, insn_hists->functions, insn_hists->count) {
 		each->event_samples = events[each->event->index].of[PMUX_INSN_SAMPLES];
 		each->event_period = events[each->event->index].of[PMUX_INSN_PERIOD];
 	}
 	free(events);
-	if (spots->count)
-		qsort(spots->functions, spots->count, sizeof(*hot), compare_functions);
+	if (insn_hists->count)
+		qsort(insn_hists->functions, insn_hists->count, sizeof(*hist), compare_functions);
 }
 
 struct pmux_insn_hists pmux_insn_hists_build(struct pmux_recording *recording)
 {
-	static const struct pmux_sample_ops walker = {
+	static const struct pmux_sample_ops ops = {
 		.start = start_thread,
 		.sample = take_sample,
 		.finish = finish_thread,
 	};
-	struct pmux_insn_hists spots = {};
-	struct pmux_hashmap tally;
+	struct pmux_insn_hists insn_hists = {};
+	struct pmux_hashmap stats;
 
-	pmux_hashmap_init(&tally, KEY_WORDS, PMUX_INSN_PARTS);
-	pmux_for_each_sample(recording, &walker, &tally);
-	spots.places = pmux_calloc(tally.count, sizeof(*spots.places));
-	gather_functions(&spots, name_places(recording, &tally, spots.places));
-	pmux_hashmap_free(&tally);
-	return spots;
+	pmux_hashmap_init(&stats, KEY_WORDS, PMUX_INSN_PARTS);
+	pmux_for_each_sample(recording, &ops, &stats);
+	insn_hists.entries = pmux_calloc(stats.count, sizeof(*insn_hists.entries));
+	gather_functions(&insn_hists, resolve_entries(recording, &stats, insn_hists.entries));
+	pmux_hashmap_free(&stats);
+	return insn_hists;
 }
 
-void pmux_insn_hists_free(struct pmux_insn_hists *spots)
+void pmux_insn_hists_free(struct pmux_insn_hists *insn_hists)
 {
-	free(spots->functions);
-	free(spots->places);
+	free(insn_hists->functions);
+	free(insn_hists->entries);
 }
 
 static const struct rate {
@@ -172,14 +172,14 @@ void pmux_insn_stat_columns(struct pmux_table *table)
 		pmux_table_column(table, rates[i].key, rates[i].title);
 }
 
-void pmux_insn_stat_cells(struct pmux_table *table, const struct pmux_insn_stat *cost, u64 all_period)
+void pmux_insn_stat_cells(struct pmux_table *table, const struct pmux_insn_stat *stat, u64 all_period)
 {
 	static const struct pmux_insn_stat nothing;
-	const u64 *of = (cost ?: &nothing)->of;
+	const u64 *of = (stat ?: &nothing)->of;
 	u64 timed = of[PMUX_INSN_TIMED];
 
-	pmux_table_percent(table, of[PMUX_INSN_PERIOD], cost ? all_period : 0);
-	if (cost)
+	pmux_table_percent(table, of[PMUX_INSN_PERIOD], stat ? all_period : 0);
+	if (stat)
 		pmux_table_count(table, of[PMUX_INSN_SAMPLES]);
 	else
 		pmux_table_absent(table);

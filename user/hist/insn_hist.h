@@ -28,31 +28,31 @@ struct pmux_insn_entry {
 	const struct pmux_perf_event *event;
 	const struct pmux_sym *function;
 	u64 offset;
-	struct pmux_insn_stat cost;
+	struct pmux_insn_stat stat;
 };
 
 struct pmux_insn_hist {
 	const struct pmux_perf_event *event;
 	const struct pmux_sym *function;
-	struct pmux_insn_stat cost;
+	struct pmux_insn_stat stat;
 	u64 event_samples, event_period;
-	const struct pmux_insn_entry *places;	/* by offset */
-	size_t place_count;
+	const struct pmux_insn_entry *entries;	/* by offset */
+	size_t nr_entries;
 };
 
 struct pmux_insn_hists {
 	struct pmux_insn_hist *functions;	/* by event, then the largest period first */
 	size_t count;
-	struct pmux_insn_entry *places;
+	struct pmux_insn_entry *entries;
 };
 
 struct pmux_insn_hists pmux_insn_hists_build(struct pmux_recording *recording);
-void pmux_insn_hists_free(struct pmux_insn_hists *spots);
+void pmux_insn_hists_free(struct pmux_insn_hists *insn_hists);
 
-void pmux_insn_stat_add(struct pmux_insn_stat *sum, const struct pmux_insn_stat *cost);
+void pmux_insn_stat_add(struct pmux_insn_stat *sum, const struct pmux_insn_stat *stat);
 void pmux_insn_stat_columns(struct pmux_table *table);
-/* The cells for those columns; blank if @cost is NULL. */
-void pmux_insn_stat_cells(struct pmux_table *table, const struct pmux_insn_stat *cost, u64 all_period);
+/* The cells for those columns; blank if @stat is NULL. */
+void pmux_insn_stat_cells(struct pmux_table *table, const struct pmux_insn_stat *stat, u64 all_period);
 
 /*
  * A function by source line, the hottest first, and by instruction. For
@@ -66,9 +66,9 @@ struct pmux_annotation {
 	char *no_code;			/* why the instructions are bare addresses, or NULL */
 };
 
-void pmux_annotate_lines(struct pmux_annotation *annotation, const struct pmux_insn_hist *hot);
+void pmux_annotate_lines(struct pmux_annotation *annotation, const struct pmux_insn_hist *hist);
 void pmux_annotate_instructions(struct pmux_annotation *annotation,
-				const struct pmux_insn_hist *hot);
+				const struct pmux_insn_hist *hist);
 void pmux_annotation_free(struct pmux_annotation *annotation);
 
 #endif

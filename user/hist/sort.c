@@ -78,7 +78,7 @@ static int compare_words(enum pmux_key_kind kind, u64 left, u64 right)
 {
 	const void *a = pmux_pointer_of(left), *b = pmux_pointer_of(right);
 	const struct pmux_sym *function = a, *other_function = b;
-	const struct pmux_map *image = a, *other_image = b;
+	const struct pmux_map *map = a, *other_map = b;
 
 	switch (kind) {
 	case PMUX_KEY_SOURCE:
@@ -90,10 +90,10 @@ static int compare_words(enum pmux_key_kind kind, u64 left, u64 right)
 		return compare_texts(a, b);
 	case PMUX_KEY_FUNCTION:
 		return strcmp(function->name, other_function->name) ?:
-		       compare_texts(function->object_name, other_function->object_name);
+		       compare_texts(function->dso_name, other_function->dso_name);
 	case PMUX_KEY_LOCATION:
-		return compare_texts(a ? image->name : NULL, b ? other_image->name : NULL) ?:
-		       pmux_compare(a ? image->bias : 0, b ? other_image->bias : 0);
+		return compare_texts(a ? map->name : NULL, b ? other_map->name : NULL) ?:
+		       pmux_compare(a ? map->bias : 0, b ? other_map->bias : 0);
 	default:
 		return pmux_compare(left, right);
 	}
@@ -116,13 +116,13 @@ void pmux_sort_columns(const struct pmux_sort *sort, struct pmux_table *table)
 }
 
 static void location_cell(struct pmux_table *table, struct pmux_resolver *resolver,
-			  const struct pmux_map *image, u64 address)
+			  const struct pmux_map *map, u64 address)
 {
-	const struct pmux_sym *function = pmux_resolve_function(resolver, image, address);
+	const struct pmux_sym *function = pmux_resolve_function(resolver, map, address);
 
-	if (image)
+	if (map)
 		pmux_table_textf(table, "%s+0x%" PRIx64, function->name,
-				 pmux_offset_in_function(function, image, address));
+				 pmux_offset_in_function(function, map, address));
 	else
 		pmux_table_absent(table);
 }

@@ -12,9 +12,9 @@ static u64 if_present(const struct pmux_sample *sample, u32 field, u64 value)
 	return sample->hw.has & field ? value : PMUX_NO_VALUE;
 }
 
-static u64 name_of_image(const struct pmux_map *image)
+static u64 name_of_map(const struct pmux_map *map)
 {
-	return image ? pmux_word_of(image->name) : 0;
+	return map ? pmux_word_of(map->name) : 0;
 }
 
 WORD_OF(command)
@@ -37,24 +37,24 @@ WORD_OF(cpu)
 	return (s64)sample->cpu;
 }
 
-WORD_OF(code_image)
+WORD_OF(code_map)
 {
-	return pmux_word_of(sample->image);
+	return pmux_word_of(sample->map);
 }
 
-WORD_OF(object)
+WORD_OF(dso)
 {
-	return name_of_image(sample->image);
+	return name_of_map(sample->map);
 }
 
 WORD_OF(function)
 {
-	return pmux_word_of(pmux_resolve_function(resolver, sample->image, sample->hw.pc));
+	return pmux_word_of(pmux_resolve_function(resolver, sample->map, sample->hw.pc));
 }
 
 WORD_OF(line)
 {
-	return pmux_word_of(pmux_resolve_line(resolver, sample->image, sample->hw.pc));
+	return pmux_word_of(pmux_resolve_line(resolver, sample->map, sample->hw.pc));
 }
 
 WORD_OF(pc)
@@ -63,16 +63,16 @@ WORD_OF(pc)
 }
 
 /* Processes load a file at different addresses. Its first place stands for them all. */
-WORD_OF(first_image)
+WORD_OF(first_map)
 {
-	return sample->image ? pmux_word_of(sample->image->first) : 0;
+	return sample->map ? pmux_word_of(sample->map->first) : 0;
 }
 
 WORD_OF(instruction)
 {
-	const struct pmux_map *image = sample->image;
+	const struct pmux_map *map = sample->map;
 
-	return image ? sample->hw.pc - image->bias + image->first->bias : pc(resolver, sample);
+	return map ? sample->hw.pc - map->bias + map->first->bias : pc(resolver, sample);
 }
 
 WORD_OF(operation)
@@ -121,9 +121,9 @@ WORD_OF(tlb)
 WORD_OF(variable)
 {
 	u64 offset;
-	const struct pmux_sym *named = pmux_resolve_variable(resolver, sample, &offset);
+	const struct pmux_sym *sym = pmux_resolve_variable(resolver, sample, &offset);
 
-	return named ? pmux_word_of(named->name) : 0;
+	return sym ? pmux_word_of(sym->name) : 0;
 }
 
 WORD_OF(data_mapping)
@@ -144,7 +144,7 @@ WORD_OF(cache_line)
 WORD_OF(page)
 {
 	return if_present(sample, PMUX_HAS_VA,
-			  sample->hw.va & -(u64)resolver->recording->facts.page_size);
+			  sample->hw.va & -(u64)resolver->recording->env.page_size);
 }
 
 /* The kernel's addresses are the same in every process. */
@@ -163,25 +163,25 @@ WORD_OF(target)
 	return sample->hw.target;
 }
 
-WORD_OF(target_image)
+WORD_OF(target_map)
 {
-	return pmux_word_of(sample->target_image);
+	return pmux_word_of(sample->target_map);
 }
 
-WORD_OF(target_object)
+WORD_OF(target_dso)
 {
-	return name_of_image(sample->target_image);
+	return name_of_map(sample->target_map);
 }
 
 WORD_OF(target_function)
 {
-	return pmux_word_of(pmux_resolve_function(resolver, sample->target_image,
+	return pmux_word_of(pmux_resolve_function(resolver, sample->target_map,
 						  sample->hw.target));
 }
 
 WORD_OF(target_line)
 {
-	return pmux_word_of(pmux_resolve_line(resolver, sample->target_image, sample->hw.target));
+	return pmux_word_of(pmux_resolve_line(resolver, sample->target_map, sample->hw.target));
 }
 
 WORD_OF(branch_type)
@@ -205,13 +205,13 @@ WORD_OF(mispredicted)
 #define BRANCH	(PMUX_KEY_OF_TASK | PMUX_KEY_OF_BRANCH)
 
 static const struct pmux_key location = {
-	"location", NULL, "Location", PMUX_KEY_LOCATION, CODE, code_image, NULL
+	"location", NULL, "Location", PMUX_KEY_LOCATION, CODE, code_map, NULL
 }, first_location = {
-	"location", NULL, "Location", PMUX_KEY_LOCATION, CODE, first_image, NULL
+	"location", NULL, "Location", PMUX_KEY_LOCATION, CODE, first_map, NULL
 }, location_from = {
-	"location_from", NULL, "From location", PMUX_KEY_LOCATION, BRANCH, code_image, NULL
+	"location_from", NULL, "From location", PMUX_KEY_LOCATION, BRANCH, code_map, NULL
 }, location_to = {
-	"location_to", NULL, "To location", PMUX_KEY_LOCATION, BRANCH, target_image, NULL
+	"location_to", NULL, "To location", PMUX_KEY_LOCATION, BRANCH, target_map, NULL
 }, owner = {
 	"pid", NULL, "PID", PMUX_KEY_ID, THREAD, data_owner, NULL
 }, own_pc = {
@@ -223,7 +223,7 @@ const struct pmux_key pmux_keys[] = {
 	{ "pid", NULL, "PID", PMUX_KEY_ID, THREAD, process, NULL },
 	{ "tid", NULL, "TID", PMUX_KEY_ID, THREAD, thread, NULL },
 	{ "cpu", NULL, "CPU", PMUX_KEY_ID, PMUX_KEY_OF_CPU, cpu, NULL },
-	{ "dso", NULL, "Object", PMUX_KEY_NAME, CODE, object, NULL },
+	{ "dso", NULL, "Object", PMUX_KEY_NAME, CODE, dso, NULL },
 	{ "sym", "symbol", "Function", PMUX_KEY_FUNCTION, CODE, function, NULL },
 	{ "srcline", NULL, "Line", PMUX_KEY_NAME, CODE, line, NULL },
 	{ "pc", NULL, "PC", PMUX_KEY_ADDRESS, CODE, instruction, &first_location },
@@ -245,8 +245,8 @@ const struct pmux_key pmux_keys[] = {
 
 	{ "symbol_from", NULL, "From", PMUX_KEY_FUNCTION, BRANCH, function, NULL },
 	{ "symbol_to", NULL, "To", PMUX_KEY_FUNCTION, BRANCH, target_function, NULL },
-	{ "dso_from", NULL, "From object", PMUX_KEY_NAME, BRANCH, object, NULL },
-	{ "dso_to", NULL, "To object", PMUX_KEY_NAME, BRANCH, target_object, NULL },
+	{ "dso_from", NULL, "From object", PMUX_KEY_NAME, BRANCH, dso, NULL },
+	{ "dso_to", NULL, "To object", PMUX_KEY_NAME, BRANCH, target_dso, NULL },
 	{ "srcline_from", NULL, "From line", PMUX_KEY_NAME, BRANCH, line, NULL },
 	{ "srcline_to", NULL, "To line", PMUX_KEY_NAME, BRANCH, target_line, NULL },
 	{ "addr_from", NULL, "From address", PMUX_KEY_ADDRESS, BRANCH, pc, &location_from },

@@ -9,10 +9,10 @@
 
 #define BYTES_PER_SLOT	256		/* of SPE data, so that a short recording gets a small memo */
 #define FEWEST_SLOTS	64
-#define MOST_SLOTS	(1 << 18)
-#define MOST_UNPLACED	(1 << 13)	/* the same, where the PC does not matter */
+#define MAX_SLOTS	(1 << 18)
+#define MAX_UNPLACED	(1 << 13)	/* the same, where the PC does not matter */
 #define BATCH		64		/* records whose slots are fetched side by side */
-#define MOST_BATCHES	256		/* and then the walk gets its turn to drop pages */
+#define MAX_BATCHES	256		/* and then the walk gets its turn to drop pages */
 
 /* The bits of an SPE record's events that keys look at. */
 #define KEYED_EVENTS	GENMASK_ULL(23, 0)
@@ -20,7 +20,7 @@
 /* The parts of likeness.scope. The lowest is the record's @has. */
 #define OBJECT_SHIFT	15
 #define SCOPE_SHIFT	47
-#define MOST_SCOPES	(UINT64_MAX >> SCOPE_SHIFT)
+#define MAX_SCOPES	(UINT64_MAX >> SCOPE_SHIFT)
 
 /* A record's figures share a word, so that one addition sums them. A full one is settled. */
 #define DUE_LATENCY	GENMASK_ULL(23, 0)	/* in a memory report, the issue latency */
@@ -81,11 +81,11 @@ struct pmux_spe_cache {
 
 static size_t count_slots(const struct pmux_recording *recording, unsigned int flags)
 {
-	size_t most = flags & PMUX_KEY_OF_CODE ? MOST_SLOTS : MOST_UNPLACED;
-	size_t wanted = recording->file.store.bytes.size / recording->threads / BYTES_PER_SLOT;
+	size_t limit = flags & PMUX_KEY_OF_CODE ? MAX_SLOTS : MAX_UNPLACED;
+	size_t wanted = recording->file.store.bytes.size / recording->nr_workers / BYTES_PER_SLOT;
 	size_t count = FEWEST_SLOTS;
 
-	while (count < MIN(wanted, most))
+	while (count < MIN(wanted, limit))
 		count *= 2;
 	return count;
 }
@@ -93,32 +93,32 @@ static size_t count_slots(const struct pmux_recording *recording, unsigned int f
 struct pmux_spe_cache *pmux_spe_cache_new(const struct pmux_recording *recording,
 					  const struct pmux_hist_options *options, struct pmux_hashmap *sums)
 {
-	struct pmux_spe_cache *memo;
+	struct pmux_spe_cache *cache;
 
 	if (!recording->spe_event || recording->filter.active ||
 	    (options->sort.flags & (PMUX_KEY_OF_DATA | PMUX_KEY_OF_LOADING)) ||
 	    (options->mode != PMUX_HIST_SAMPLES && options->mode != PMUX_HIST_MEMORY))
 		return NULL;
-	memo = pmux_calloc(1, sizeof(*memo));
-	memo->flags = options->sort.flags;
-	memo->memory = options->mode == PMUX_HIST_MEMORY;
-	memo->sums = sums;
-	memo->slot_count = count_slots(recording, memo->flags);
-	memo->slots = pmux_random_access_alloc(memo->slot_count, sizeof(*memo->slots));
-	memo->entries = pmux_calloc(memo->slot_count, sizeof(*memo->entries));
-	pmux_hashmap_init(&memo->scopes, SCOPE_WORDS, 0);
-	return memo;
+	cache = pmux_calloc(1, sizeof(*cache));
+	cache->flags = options->sort.flags;
+	cache->memory = options->mode == PMUX_HIST_MEMORY;
+	cache->sums = sums;
+	cache->slot_count = count_slots(recording, cache->flags);
+	cache->slots = pmux_random_access_alloc(cache->slot_count, sizeof(*cache->slots));
+	cache->entries = pmux_calloc(cache->slot_count, sizeof(*cache->entries));
+	pmux_hashmap_init(&cache->scopes, SCOPE_WORDS, 0);
+	return cache;
 }
 
-static void settle(struct pmux_spe_cache *memo, size_t number)
+static void settle(struct pmux_spe_cache *cache, size_t number)
 {
-	struct slot *slot = &memo->slots[number];
-	struct pmux_hist_stat *sums = pmux_hist_stat_at(memo->sums, memo->entries[number]);
+	struct slot *slot = &cache->slots[number];
+	struct pmux_hist_stat *sums = pmux_hist_stat_at(cache->sums, cache->entries[number]);
 	u64 samples = pmux_field_get(DUE_SAMPLES, slot->due);
 
 	sums->samples += samples;
 	sums->period += samples;
-	if (memo->memory) {
+	if (cache->memory) {
 		sums->weight += samples * pmux_field_get(OPERATION_LATENCY, slot->likeness.operation);
 		sums->issue += pmux_field_get(DUE_LATENCY, slot->due);
 		sums->translation += pmux_field_get(DUE_TRANSLATION, slot->due);
@@ -128,17 +128,17 @@ static void settle(struct pmux_spe_cache *memo, size_t number)
 	slot->due = 0;
 }
 
-void pmux_spe_cache_finish(struct pmux_spe_cache *memo)
+void pmux_spe_cache_finish(struct pmux_spe_cache *cache)
 {
-	if (!memo)
+	if (!cache)
 		return;
-	for (size_t i = 0; i < memo->slot_count; i++)
-		if (memo->slots[i].due)
-			settle(memo, i);
-	pmux_hashmap_free(&memo->scopes);
-	free(memo->entries);
-	free(memo->slots);
-	free(memo);
+	for (size_t i = 0; i < cache->slot_count; i++)
+		if (cache->slots[i].due)
+			settle(cache, i);
+	pmux_hashmap_free(&cache->scopes);
+	free(cache->entries);
+	free(cache->slots);
+	free(cache);
 }
 
 static __inlined u64 due_of(const struct pmux_spe_record *hw, bool memory)
@@ -148,14 +148,14 @@ static __inlined u64 due_of(const struct pmux_spe_record *hw, bool memory)
 }
 
 static __inlined struct likeness likeness_of(const struct pmux_spe_record *hw,
-					     const struct pmux_map *image, u64 scope,
+					     const struct pmux_map *map, u64 scope,
 					     unsigned int flags, bool memory)
 {
 	struct likeness likeness = { .scope = scope << SCOPE_SHIFT };
 
 	if (flags & PMUX_KEY_OF_CODE) {
-		likeness.pc = image ? hw->pc - image->bias : hw->pc;
-		likeness.scope |= image ? (u64)image->object_number << OBJECT_SHIFT :
+		likeness.pc = map ? hw->pc - map->bias : hw->pc;
+		likeness.scope |= map ? (u64)map->dso_number << OBJECT_SHIFT :
 					  hw->has & PMUX_HAS_PC;
 	}
 	if (memory || (flags & PMUX_KEY_OF_OPERATION)) {
@@ -189,35 +189,35 @@ static __inlined u64 context_of(const struct pmux_spe_record *hw)
 }
 
 /* Queue the next records, up to one that is outside the scope or has a new layout. */
-static __inlined void fill_with(struct pmux_spe_cache *memo, const struct pmux_cursor *cursor,
+static __inlined void fill_with(struct pmux_spe_cache *cache, const struct pmux_cursor *cursor,
 				unsigned int flags, bool memory)
 {
-	const struct pmux_env *facts = &cursor->recording->facts;
+	const struct pmux_env *env = &cursor->recording->env;
 	const struct pmux_spe_decoder *decoder = &cursor->decoder;
-	const u32 has_time = facts->has_clock ? PMUX_HAS_TICKS : 0;
-	const struct scope scope = memo->scope;
+	const u32 has_time = env->has_clock ? PMUX_HAS_TICKS : 0;
+	const struct scope scope = cache->scope;
 	struct pmux_sample sample = { .task = scope.task };
-	const struct slot *const slots = memo->slots;
-	const size_t slot_count = memo->slot_count;
+	const struct slot *const slots = cache->slots;
+	const size_t slot_count = cache->slot_count;
 	const struct pmux_spe_field_offsets *places;
-	struct queued *queued = memo->queue;
+	struct queued *queued = cache->queue;
 	size_t at = decoder->at;
 
-	while (queued < memo->queue + BATCH && (places = pmux_spe_peek(decoder, &at))) {
-		const struct pmux_map *image = NULL;
+	while (queued < cache->queue + BATCH && (places = pmux_spe_peek(decoder, &at))) {
+		const struct pmux_map *map = NULL;
 		struct pmux_spe_record hw;
 
 		pmux_spe_extract(decoder->data + at, places, &hw);
 		if (flags & PMUX_KEY_OF_TASK) {
 			sample.time = likely(hw.has & has_time) ?
-				      pmux_ticks_to_ns(&facts->clock, hw.ticks) : memo->extent->time;
+				      pmux_ticks_to_ns(&env->clock, hw.ticks) : cache->extent->time;
 			if (unlikely(context_of(&hw) != scope.context ||
 				     sample.time < scope.from || sample.time > scope.until))
 				break;
 		}
 		if (flags & PMUX_KEY_OF_CODE)
-			image = pmux_resolver_own_map(memo->resolver, &sample, &hw, hw.el);
-		queued->likeness = likeness_of(&hw, image, scope.number, flags, memory);
+			map = pmux_resolver_own_map(cache->resolver, &sample, &hw, hw.el);
+		queued->likeness = likeness_of(&hw, map, scope.number, flags, memory);
 		queued->slot = slot_of(queued->likeness, slot_count);
 		__builtin_prefetch(&slots[queued->slot]);
 		queued->at = at;
@@ -225,74 +225,74 @@ static __inlined void fill_with(struct pmux_spe_cache *memo, const struct pmux_c
 		queued++->untimed = !(hw.has & has_time);
 		at += places->size;
 	}
-	memo->next = 0;
-	memo->queued = queued - memo->queue;
-	memo->end = at;
+	cache->next = 0;
+	cache->queued = queued - cache->queue;
+	cache->end = at;
 }
 
 /* The commonest report gets a loop of its own, which extracts only what it needs. */
-static bool fill(struct pmux_spe_cache *memo, const struct pmux_cursor *cursor)
+static bool fill(struct pmux_spe_cache *cache, const struct pmux_cursor *cursor)
 {
 	const unsigned int code = PMUX_KEY_OF_TASK | PMUX_KEY_OF_CODE;
-	unsigned int flags = memo->flags & (code | PMUX_KEY_OF_OPERATION | PMUX_KEY_OF_EVENTS);
+	unsigned int flags = cache->flags & (code | PMUX_KEY_OF_OPERATION | PMUX_KEY_OF_EVENTS);
 
-	if (!memo->memory && flags == code)
-		fill_with(memo, cursor, code, false);
+	if (!cache->memory && flags == code)
+		fill_with(cache, cursor, code, false);
 	else
-		fill_with(memo, cursor, flags, memo->memory);
-	return memo->queued;
+		fill_with(cache, cursor, flags, cache->memory);
+	return cache->queued;
 }
 
 /* False if @slot is another kind of record's. */
-static __inlined bool credit(struct pmux_spe_cache *memo, struct slot *slot, struct likeness likeness,
+static __inlined bool credit(struct pmux_spe_cache *cache, struct slot *slot, struct likeness likeness,
 			     u64 due)
 {
 	if (unlikely(!are_alike(slot->likeness, likeness)))
 		return false;
 	slot->due += due;
 	if (unlikely(slot->due & DUE_FULL))
-		settle(memo, slot - memo->slots);
+		settle(cache, slot - cache->slots);
 	return true;
 }
 
 /* Credit what is queued. False if a record is unlike any before: it is left to the cursor. */
-static bool drain(struct pmux_spe_cache *memo, struct pmux_cursor *cursor)
+static bool drain(struct pmux_spe_cache *cache, struct pmux_cursor *cursor)
 {
-	const struct queued *first = memo->queue + memo->next, *end = memo->queue + memo->queued;
+	const struct queued *first = cache->queue + cache->next, *end = cache->queue + cache->queued;
 	const struct queued *queued;
-	struct slot *const slots = memo->slots;
+	struct slot *const slots = cache->slots;
 	u64 untimed = 0;
 
 	for (queued = first; queued < end; queued++) {
-		if (!credit(memo, &slots[queued->slot], queued->likeness, queued->due))
+		if (!credit(cache, &slots[queued->slot], queued->likeness, queued->due))
 			break;
 		untimed += queued->untimed;
 	}
 	cursor->decoded.records += queued - first;
 	cursor->decoded.untimed += untimed;
-	cursor->decoder.at = queued < end ? queued->at : memo->end;
-	memo->next = queued + 1 - memo->queue;
+	cursor->decoder.at = queued < end ? queued->at : cache->end;
+	cache->next = queued + 1 - cache->queue;
 	return queued == end;
 }
 
 /* A memory report by source alone has so few slots that they stay in the cache: no queue. */
-static void skim_sources(struct pmux_spe_cache *memo, struct pmux_cursor *cursor)
+static void skim_sources(struct pmux_spe_cache *cache, struct pmux_cursor *cursor)
 {
-	const u32 has_time = cursor->recording->facts.has_clock ? PMUX_HAS_TICKS : 0;
-	const size_t slot_count = memo->slot_count;
-	const u64 scope = memo->scope.number;
-	struct slot *const slots = memo->slots;
+	const u32 has_time = cursor->recording->env.has_clock ? PMUX_HAS_TICKS : 0;
+	const size_t slot_count = cache->slot_count;
+	const u64 scope = cache->scope.number;
+	struct slot *const slots = cache->slots;
 	const struct pmux_spe_field_offsets *places;
 	size_t at = cursor->decoder.at;
 	u64 records = 0, untimed = 0;
 
-	while (records < MOST_BATCHES * BATCH && (places = pmux_spe_peek(&cursor->decoder, &at))) {
+	while (records < MAX_BATCHES * BATCH && (places = pmux_spe_peek(&cursor->decoder, &at))) {
 		struct pmux_spe_record hw;
 		struct likeness likeness;
 
 		pmux_spe_extract(cursor->decoder.data + at, places, &hw);
 		likeness = likeness_of(&hw, NULL, scope, 0, true);
-		if (!credit(memo, &slots[slot_of(likeness, slot_count)], likeness, due_of(&hw, true)))
+		if (!credit(cache, &slots[slot_of(likeness, slot_count)], likeness, due_of(&hw, true)))
 			break;
 		records++;
 		untimed += !(hw.has & has_time);
@@ -303,63 +303,63 @@ static void skim_sources(struct pmux_spe_cache *memo, struct pmux_cursor *cursor
 	cursor->decoder.at = at;
 }
 
-void pmux_spe_cache_fast_path(struct pmux_spe_cache *memo, struct pmux_cursor *cursor)
+void pmux_spe_cache_fast_path(struct pmux_spe_cache *cache, struct pmux_cursor *cursor)
 {
-	if (memo->extent != cursor->extent)
-		memo->scope.number = 0;
-	memo->extent = cursor->extent;
-	if (memo->scope.number && memo->memory && !(memo->flags & ~PMUX_KEY_OF_OPERATION))
-		return skim_sources(memo, cursor);
-	for (int batch = 0; memo->scope.number && batch < MOST_BATCHES; batch++) {
-		if (memo->next >= memo->queued && !fill(memo, cursor))
+	if (cache->extent != cursor->extent)
+		cache->scope.number = 0;
+	cache->extent = cursor->extent;
+	if (cache->scope.number && cache->memory && !(cache->flags & ~PMUX_KEY_OF_OPERATION))
+		return skim_sources(cache, cursor);
+	for (int batch = 0; cache->scope.number && batch < MAX_BATCHES; batch++) {
+		if (cache->next >= cache->queued && !fill(cache, cursor))
 			return;
-		if (!drain(memo, cursor))
+		if (!drain(cache, cursor))
 			return;
 	}
 }
 
-static struct scope scope_of(struct pmux_spe_cache *memo, struct pmux_resolver *resolver,
+static struct scope scope_of(struct pmux_spe_cache *cache, struct pmux_resolver *resolver,
 			     const struct pmux_sample *sample)
 {
 	u64 key[SCOPE_WORDS] = { [SCOPE_SOURCES] = pmux_word_of(sample->sources) };
-	struct pmux_time_range stretch = { .until = UINT64_MAX };
+	struct pmux_time_range range = { .until = UINT64_MAX };
 
-	if (memo->flags & PMUX_KEY_OF_CPU)
+	if (cache->flags & PMUX_KEY_OF_CPU)
 		key[SCOPE_CPU] = sample->cpu;
-	if (memo->flags & PMUX_KEY_OF_THREAD)
+	if (cache->flags & PMUX_KEY_OF_THREAD)
 		key[SCOPE_THREAD] = (u64)sample->pid << 32 | (u32)sample->tid;
-	if (memo->flags & PMUX_KEY_OF_COMM)
+	if (cache->flags & PMUX_KEY_OF_COMM)
 		key[SCOPE_COMM] = pmux_word_of(sample->task->comm);
-	if ((memo->flags & PMUX_KEY_OF_TASK) && !pmux_resolve_time_range(resolver, sample, &stretch))
+	if ((cache->flags & PMUX_KEY_OF_TASK) && !pmux_resolve_time_range(resolver, sample, &range))
 		return (struct scope){};
-	if (memo->scopes.count == MOST_SCOPES && !pmux_hashmap_find(&memo->scopes, key))
+	if (cache->scopes.count == MAX_SCOPES && !pmux_hashmap_find(&cache->scopes, key))
 		return (struct scope){};
 	return (struct scope){
-		.number = 1 + pmux_hashmap_number(&memo->scopes, key, SCOPE_WORDS),
+		.number = 1 + pmux_hashmap_number(&cache->scopes, key, SCOPE_WORDS),
 		.context = context_of(&sample->hw),
-		.from = stretch.from,
-		.until = stretch.until,
+		.from = range.from,
+		.until = range.until,
 		.task = sample->task,
 	};
 }
 
-void pmux_spe_cache_learn(struct pmux_spe_cache *memo, struct pmux_resolver *resolver,
+void pmux_spe_cache_learn(struct pmux_spe_cache *cache, struct pmux_resolver *resolver,
 			  const struct pmux_sample *sample, size_t entry)
 {
-	struct scope *scope = &memo->scope;
+	struct scope *scope = &cache->scope;
 	struct likeness likeness;
 	size_t slot;
 
-	if (!memo->extent->spe)
+	if (!cache->extent->spe)
 		return;
-	memo->resolver = resolver;
+	cache->resolver = resolver;
 	if (!scope->number || scope->context != context_of(&sample->hw) ||
 	    sample->time < scope->from || sample->time > scope->until)
-		*scope = scope_of(memo, resolver, sample);
-	likeness = likeness_of(&sample->hw, sample->image, scope->number, memo->flags, memo->memory);
-	slot = slot_of(likeness, memo->slot_count);
-	if (memo->slots[slot].due)
-		settle(memo, slot);
-	memo->slots[slot].likeness = likeness;
-	memo->entries[slot] = entry;
+		*scope = scope_of(cache, resolver, sample);
+	likeness = likeness_of(&sample->hw, sample->map, scope->number, cache->flags, cache->memory);
+	slot = slot_of(likeness, cache->slot_count);
+	if (cache->slots[slot].due)
+		settle(cache, slot);
+	cache->slots[slot].likeness = likeness;
+	cache->entries[slot] = entry;
 }

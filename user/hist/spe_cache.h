@@ -17,12 +17,12 @@ struct pmux_spe_cache;
 /* NULL if it would not help this report. @sums is not complete until the memo is finished. */
 struct pmux_spe_cache *pmux_spe_cache_new(const struct pmux_recording *recording,
 					  const struct pmux_hist_options *options, struct pmux_hashmap *sums);
-void pmux_spe_cache_finish(struct pmux_spe_cache *memo);
+void pmux_spe_cache_finish(struct pmux_spe_cache *cache);
 
 /* Count the cursor's next records, for as long as the memo knows them. */
-void pmux_spe_cache_fast_path(struct pmux_spe_cache *memo, struct pmux_cursor *cursor);
+void pmux_spe_cache_fast_path(struct pmux_spe_cache *cache, struct pmux_cursor *cursor);
 /* The sample at which skimming stopped has gone the long way, to @entry. */
-void pmux_spe_cache_learn(struct pmux_spe_cache *memo, struct pmux_resolver *resolver,
+void pmux_spe_cache_learn(struct pmux_spe_cache *cache, struct pmux_resolver *resolver,
 			  const struct pmux_sample *sample, size_t entry);
 
 #endif

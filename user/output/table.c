@@ -7,7 +7,7 @@
 
 void pmux_table_column(struct pmux_table *table, const char *key, const char *title)
 {
-	struct pmux_column *column = pmux_array_push(table->columns, table->column_count);
+	struct pmux_column *column = pmux_array_push(table->columns, table->nr_columns);
 
 	column->key = key ? pmux_strdup(key) : NULL;
 	column->title = title ? pmux_strdup(title) : NULL;
@@ -15,7 +15,7 @@ void pmux_table_column(struct pmux_table *table, const char *key, const char *ti
 
 void pmux_table_free(struct pmux_table *table)
 {
-	for (size_t i = 0; i < table->column_count; i++) {
+	for (size_t i = 0; i < table->nr_columns; i++) {
 		free(table->columns[i].key);
 		free(table->columns[i].title);
 	}
@@ -27,7 +27,7 @@ void pmux_table_free(struct pmux_table *table)
 
 static struct pmux_cell *add_cell(struct pmux_table *table, enum pmux_cell_type type)
 {
-	struct pmux_cell *cell = pmux_array_push(table->cells, table->cell_count);
+	struct pmux_cell *cell = pmux_array_push(table->cells, table->nr_cells);
 
 	cell->type = type;
 	return cell;
@@ -97,7 +97,7 @@ void pmux_table_bool(struct pmux_table *table, bool value)
 
 void pmux_table_colour(struct pmux_table *table, enum pmux_colour colour)
 {
-	table->cells[table->cell_count - 1].colour = colour;
+	table->cells[table->nr_cells - 1].colour = colour;
 }
 
 static json_t *cell_json(const struct pmux_table *table, const struct pmux_cell *cell)
@@ -129,7 +129,7 @@ json_t *pmux_table_json(const struct pmux_table *table)
 		const struct pmux_cell *cells = pmux_table_cell(table, row, 0);
 		json_t *object = json_object();
 
-		for (size_t i = 0; i < table->column_count; i++)
+		for (size_t i = 0; i < table->nr_columns; i++)
 			if (table->columns[i].key)
 				json_object_set_new(object, table->columns[i].key,
 						    cell_json(table, &cells[i]));
@@ -156,7 +156,7 @@ json_t *pmux_table_for_page(const struct pmux_table *table)
 	};
 	json_t *columns = json_array();
 
-	for (size_t i = 0; i < table->column_count; i++) {
+	for (size_t i = 0; i < table->nr_columns; i++) {
 		const struct pmux_cell *first = first_shown(table, i);
 		json_t *values, *colours;
 

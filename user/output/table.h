@@ -62,9 +62,9 @@ struct pmux_table {
 	bool no_header;
 
 	struct pmux_column *columns;
-	size_t column_count;
+	size_t nr_columns;
 	struct pmux_cell *cells;
-	size_t cell_count;
+	size_t nr_cells;
 	struct pmux_buffer strings;
 };
 
@@ -92,13 +92,13 @@ void pmux_table_colour(struct pmux_table *table, enum pmux_colour colour);
 
 static inline size_t pmux_table_rows(const struct pmux_table *table)
 {
-	return table->column_count ? table->cell_count / table->column_count : 0;
+	return table->nr_columns ? table->nr_cells / table->nr_columns : 0;
 }
 
 static inline const struct pmux_cell *pmux_table_cell(const struct pmux_table *table, size_t row,
 						      size_t column)
 {
-	return &table->cells[row * table->column_count + column];
+	return &table->cells[row * table->nr_columns + column];
 }
 
 static inline const char *pmux_cell_text(const struct pmux_table *table,

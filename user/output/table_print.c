@@ -139,7 +139,7 @@ static void place_value(struct printer *printer, const struct layout *layout, si
 static void place_row(struct printer *printer, const struct pmux_cell *cells)
 {
 	printer->owed = printer->table->indent;
-	for (size_t i = 0; i < printer->table->column_count; i++) {
+	for (size_t i = 0; i < printer->table->nr_columns; i++) {
 		const struct layout *layout = &printer->layout[i];
 
 		if (!layout->width)
@@ -158,12 +158,12 @@ void pmux_table_print(const struct pmux_table *table, FILE *out)
 	size_t rows = MIN(pmux_table_rows(table), table->row_limit ?: SIZE_MAX);
 	struct printer printer = {
 		.table = table,
-		.layout = pmux_calloc(table->column_count, sizeof(*printer.layout)),
+		.layout = pmux_calloc(table->nr_columns, sizeof(*printer.layout)),
 		.grouped = isatty(fileno(out)),
 		.coloured = pmux_terminal_has_colour(out),
 	};
 
-	for (size_t i = 0; i < table->column_count; i++)
+	for (size_t i = 0; i < table->nr_columns; i++)
 		printer.layout[i] = measure(&printer, i, rows);
 	if (!table->no_header)
 		place_row(&printer, NULL);
@@ -198,7 +198,7 @@ static void format_csv(struct pmux_buffer *out, const struct pmux_table *table,
 static void place_fields(struct pmux_buffer *lines, const struct pmux_table *table,
 			 const struct pmux_cell *cells)
 {
-	for (size_t i = 0; i < table->column_count; i++) {
+	for (size_t i = 0; i < table->nr_columns; i++) {
 		if (!table->columns[i].key)
 			continue;
 		if (cells)

@@ -10,13 +10,13 @@
 
 static bool returns_by_link_register(struct pmux_resolver *resolver, const struct pmux_frame *frame)
 {
-	struct pmux_dso *object = frame->image->object;
-	u64 offset = frame->address - frame->image->bias;
-	u64 *known = pmux_hashmap_at(&resolver->leaves, (u64[]){ pmux_word_of(object), offset });
+	struct pmux_dso *dso = frame->map->dso;
+	u64 offset = frame->address - frame->map->bias;
+	u64 *known = pmux_hashmap_at(&resolver->leaves, (u64[]){ pmux_word_of(dso), offset });
 
 	if (!known[0]) {
 		known[0] = true;
-		known[1] = pmux_dso_returns_by_link_register(object, offset);
+		known[1] = pmux_dso_returns_by_link_register(dso, offset);
 	}
 	return known[1];
 }
@@ -26,7 +26,7 @@ static struct pmux_frame frame_at(struct pmux_resolver *resolver, const struct p
 {
 	return (struct pmux_frame){
 		.address = address,
-		.image = pmux_resolver_map(resolver, sample, address - is_return, kernel),
+		.map = pmux_resolver_map(resolver, sample, address - is_return, kernel),
 		.is_return = is_return,
 	};
 }
@@ -38,12 +38,12 @@ static size_t restore_caller(struct pmux_resolver *resolver, const struct pmux_s
 	u64 link = kernel ? sample->kernel_link_register : sample->link_register;
 	struct pmux_frame *caller = leaf + 1;
 
-	if (!link || link == next || !leaf->image || !returns_by_link_register(resolver, leaf))
+	if (!link || link == next || !leaf->map || !returns_by_link_register(resolver, leaf))
 		return 0;
 	*caller = frame_at(resolver, sample, link, kernel, true);
-	if (!caller->image && !kernel)
+	if (!caller->map && !kernel)
 		*caller = frame_at(resolver, sample, link & USER_ADDRESS_BITS, kernel, true);
-	return caller->image && caller->address != next;
+	return caller->map && caller->address != next;
 }
 
 const struct pmux_frame *pmux_resolve_callchain(struct pmux_resolver *resolver,
@@ -67,7 +67,7 @@ const struct pmux_frame *pmux_resolve_callchain(struct pmux_resolver *resolver,
 		if (!used && kernel == sample->kernel && (sample->hw.has & PMUX_HAS_PC))
 			address = sample->hw.pc;
 		else if (!used && (sample->hw.has & PMUX_HAS_PC))
-			frames[used++] = (struct pmux_frame){ sample->hw.pc, sample->image, false };
+			frames[used++] = (struct pmux_frame){ sample->hw.pc, sample->map, false };
 		frames[used++] = frame_at(resolver, sample, address, kernel, !first);
 		if (first)
 			used += restore_caller(resolver, sample, &frames[used - 1], kernel,
@@ -76,7 +76,7 @@ const struct pmux_frame *pmux_resolve_callchain(struct pmux_resolver *resolver,
 		first = false;
 	}
 	if (!used)
-		frames[used++] = (struct pmux_frame){ sample->hw.pc, sample->image, false };
+		frames[used++] = (struct pmux_frame){ sample->hw.pc, sample->map, false };
 	*count = used;
 	return frames;
 }
@@ -85,7 +85,7 @@ bool pmux_resolve_selects_callchain(struct pmux_resolver *resolver, const struct
 				    size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		if (pmux_resolve_selects(resolver, frames[i].image, pmux_frame_code(&frames[i])))
+		if (pmux_resolve_selects(resolver, frames[i].map, pmux_frame_code(&frames[i])))
 			return true;
 	return false;
 }

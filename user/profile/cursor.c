@@ -42,7 +42,7 @@ void pmux_cursor_start(struct pmux_cursor *cursor, const struct pmux_extent *ext
 	pmux_spe_decoder_feed(&cursor->decoder, extent->bytes.data, extent->bytes.size);
 	cursor->sample.event = recording->spe_event;
 	cursor->sample.cpu = extent->cpu;
-	cursor->sample.task = &recording->tasks.nobody;
+	cursor->sample.task = &recording->threads.nobody;
 	cursor->sample.sources = pmux_recording_sources(recording, extent->cpu);
 }
 
@@ -75,7 +75,7 @@ static void take_counts(struct pmux_cursor *cursor, struct pmux_perf_sample *par
 		};
 
 		if (count.event && count.event != sample->event)
-			cursor->counts[sample->count_count++] = count;
+			cursor->counts[sample->nr_counts++] = count;
 	}
 }
 
@@ -111,7 +111,7 @@ static void convert(struct pmux_cursor *cursor, const struct pmux_perf_record *r
 		.cpu = origin->cpu,
 		.pid = origin->pid,
 		.tid = origin->tid,
-		.task = &cursor->recording->tasks.nobody,
+		.task = &cursor->recording->threads.nobody,
 		.weight = parsed->weight ?: parsed->period,
 		.period = parsed->period,
 		.data_source = parsed->data_source,
@@ -120,7 +120,7 @@ static void convert(struct pmux_cursor *cursor, const struct pmux_perf_record *r
 		.chain = parsed->chain.data,
 		.chain_length = parsed->chain.size / sizeof(u64),
 		.branches = parsed->branches.data,
-		.branch_count = parsed->branches.size / sizeof(struct pmux_perf_branch),
+		.nr_branches = parsed->branches.size / sizeof(struct pmux_perf_branch),
 	};
 	describe_operation(&cursor->sample.hw, parsed);
 	if (parsed->group.size && cursor->totals.slots)

@@ -32,16 +32,16 @@ bool pmux_cursor_next_in_run(struct pmux_cursor *cursor);
 /* Put the next sample in @cursor->sample. */
 static inline bool pmux_cursor_next(struct pmux_cursor *cursor)
 {
-	const struct pmux_env *facts = &cursor->recording->facts;
+	const struct pmux_env *env = &cursor->recording->env;
 	struct pmux_sample *sample = &cursor->sample;
 
 	if (!cursor->extent->spe)
 		return pmux_cursor_next_in_run(cursor);
 	if (!pmux_spe_next(&cursor->decoder, &sample->hw))
 		return false;
-	sample->timed = facts->has_clock && (sample->hw.has & PMUX_HAS_TICKS);
+	sample->timed = env->has_clock && (sample->hw.has & PMUX_HAS_TICKS);
 	if (likely(sample->timed)) {
-		sample->time = pmux_ticks_to_ns(&facts->clock, sample->hw.ticks);
+		sample->time = pmux_ticks_to_ns(&env->clock, sample->hw.ticks);
 	} else {
 		sample->time = cursor->extent->time;
 		cursor->decoded.untimed++;

@@ -33,19 +33,19 @@ struct pmux_env {
 	u64 seen[PMUX_NR_LOSSES];	/* in the records; pmux's closing notes have totals too */
 	u64 lost_on_dummy, lost_by_event;
 	struct pmux_bytes *attachments;
-	size_t attachment_count;
+	size_t nr_attachments;
 };
 
-void pmux_env_init(struct pmux_env *facts);
-void pmux_env_free(struct pmux_env *facts);
+void pmux_env_init(struct pmux_env *env);
+void pmux_env_free(struct pmux_env *env);
 /* Take in an EVENT_UPDATE, TIME_CONV or AUXTRACE_INFO record. */
-void pmux_env_absorb(struct pmux_env *facts, const struct pmux_perf_record *record);
+void pmux_env_absorb(struct pmux_env *env, const struct pmux_perf_record *record);
 /* Reconcile the accounts of loss, and give @symbols the files that came with the recording. */
-void pmux_env_finish(struct pmux_env *facts, const struct pmux_perf_file *file,
+void pmux_env_finish(struct pmux_env *env, const struct pmux_perf_file *file,
 		     struct pmux_symbols *symbols);
 
 /* 0 if unknown. @cpu may be -1. */
-u64 pmux_env_midr(const struct pmux_env *facts, s32 cpu);
+u64 pmux_env_midr(const struct pmux_env *env, s32 cpu);
 
 static inline u64 pmux_ticks_to_ns(const struct pmux_perf_time_conv *clock, u64 ticks)
 {

@@ -21,7 +21,7 @@ struct pmux_filter {
 	u64 first_time, last_time;
 
 	/* From the walks so far: has a sample passed all but --symbol and --dso, and a place those? */
-	bool passed_sample, passed_place;
+	bool passed_sample, passed_code;
 	bool has_unmatched;		/* a name that matches nothing has had its warning */
 };
 

@@ -38,14 +38,14 @@ static void finish_thread(void *search, void *state)
 }
 
 static void offer(struct thread *thread, struct pmux_resolver *resolver,
-		  const struct pmux_map *image, u64 address)
+		  const struct pmux_map *map, u64 address)
 {
 	struct search *search = thread->search;
 	const struct pmux_sym *function;
 
-	if (search->filter->dsos.count && !(image && image->selected))
+	if (search->filter->dsos.count && !(map && map->selected))
 		return;
-	function = pmux_resolve_function(resolver, image, address);
+	function = pmux_resolve_function(resolver, map, address);
 	/* Until the search ends, a function that matches in any way is selected. */
 	if (!function->selected ||
 	    (*pmux_hashmap_at(&thread->offered, (u64[]){ pmux_word_of(function) }))++)
@@ -62,8 +62,8 @@ static void take_sample(void *thread, struct pmux_resolver *resolver,
 	const struct pmux_frame *frames = pmux_resolve_callchain(resolver, sample, &count);
 
 	for (size_t i = 0; i < count; i++)
-		offer(thread, resolver, frames[i].image, pmux_frame_code(&frames[i]));
-	for (size_t i = 0; i < pmux_sample_branch_count(sample); i++) {
+		offer(thread, resolver, frames[i].map, pmux_frame_code(&frames[i]));
+	for (size_t i = 0; i < pmux_sample_nr_branches(sample); i++) {
 		struct pmux_perf_branch branch = pmux_sample_branch(sample, i);
 
 		offer(thread, resolver, pmux_resolve_map(resolver, sample, branch.from), branch.from);
@@ -86,40 +86,40 @@ static bool is_done(void *context)
 
 static void find_closest_functions(struct pmux_recording *recording)
 {
-	static const struct pmux_sample_ops walker = {
+	static const struct pmux_sample_ops ops = {
 		.start = start_thread, .sample = take_sample, .finish = finish_thread,
-		.done = is_done, .filters_places = true,
+		.done = is_done, .filters_code = true,
 	};
 	struct pmux_name_list *symbols = &recording->filter.symbols;
 	struct search search = { .filter = &recording->filter, .lock = PTHREAD_MUTEX_INITIALIZER };
 
 	pmux_array_for_each(name, symbols->names, symbols->count)
 		*pmux_array_push(search.symbols.names, search.symbols.count) = *name;
-	pmux_for_each_sample(recording, &walker, &search);
+	pmux_for_each_sample(recording, &ops, &search);
 	free(symbols->names);
 	*symbols = search.symbols;
-	pmux_intern_select_again(&recording->names);
+	pmux_intern_select_again(&recording->intern);
 }
 
 /* Each of these three says whether @name matches. If not, @suggest has the nearest names. */
 static bool find_function(const struct pmux_recording *recording,
 			  const struct pmux_typed_name *name, struct pmux_suggest *suggest)
 {
-	const struct pmux_hashmap *named = &recording->names.named;
+	const struct pmux_hashmap *syms = &recording->intern.syms;
 
 	if (name->closest != PMUX_MATCH_NONE)
 		return true;
-	for (size_t i = 0; i < named->count; i++)
-		pmux_suggest_function(suggest, pmux_pointer_of(*pmux_hashmap_values(named, i)));
+	for (size_t i = 0; i < syms->count; i++)
+		pmux_suggest_function(suggest, pmux_pointer_of(*pmux_hashmap_values(syms, i)));
 	return false;
 }
 
 static bool find_comm(const struct pmux_recording *recording, const struct pmux_typed_name *name,
 		      struct pmux_suggest *suggest)
 {
-	const struct pmux_threads *tasks = &recording->tasks;
+	const struct pmux_threads *threads = &recording->threads;
 
-	pmux_array_for_each(thread, tasks->threads, tasks->thread_count) {
+	pmux_array_for_each(thread, threads->list, threads->nr_threads) {
 		pmux_array_for_each(task, thread->tasks, thread->count) {
 			if (pmux_name_matches(name->typed, task->comm))
 				return true;
@@ -127,21 +127,21 @@ static bool find_comm(const struct pmux_recording *recording, const struct pmux_
 				pmux_suggest_offer(suggest, task->comm);
 		}
 	}
-	return pmux_name_matches(name->typed, tasks->idle.comm);
+	return pmux_name_matches(name->typed, threads->idle.comm);
 }
 
 static bool find_dso(const struct pmux_recording *recording, const struct pmux_typed_name *name,
 		     struct pmux_suggest *suggest)
 {
-	const struct pmux_hashmap *images = &recording->names.first_images;
+	const struct pmux_hashmap *maps = &recording->intern.first_maps;
 
-	for (size_t i = 0; i < images->count; i++) {
-		const struct pmux_map *image = pmux_pointer_of(*pmux_hashmap_values(images, i));
+	for (size_t i = 0; i < maps->count; i++) {
+		const struct pmux_map *map = pmux_pointer_of(*pmux_hashmap_values(maps, i));
 
-		if (pmux_name_matches(name->typed, image->name) ||
-		    pmux_name_matches(name->typed, pmux_dso_path(image->object)))
+		if (pmux_name_matches(name->typed, map->name) ||
+		    pmux_name_matches(name->typed, pmux_dso_path(map->dso)))
 			return true;
-		pmux_suggest_offer(suggest, image->name);
+		pmux_suggest_offer(suggest, map->name);
 	}
 	return false;
 }
@@ -184,12 +184,12 @@ void pmux_filter_match_names(struct pmux_recording *recording)
 void pmux_filter_warn_if_empty(const struct pmux_recording *recording)
 {
 	const struct pmux_filter *filter = &recording->filter;
-	bool by_place = filter->symbols.count || filter->dsos.count;
+	bool by_code = filter->symbols.count || filter->dsos.count;
 
 	if (!filter->active || filter->has_unmatched)
 		return;
 	if (!filter->passed_sample)
 		pmux_warn("no sample passes the filters. Without them, 'pmux report --sort comm,pid,tid,cpu' lists what has samples, and 'pmux script' their times.");
-	else if (by_place && !filter->passed_place)
+	else if (by_code && !filter->passed_code)
 		pmux_warn("no sample passes the filters. Without them, 'pmux report' lists the functions and objects that have samples.");
 }

@@ -9,9 +9,9 @@
 /* What a thread takes at once, and the least that is worth a thread. */
 #define SHARE_BYTES (1 << 20)
 
-struct walk {
+struct pass {
 	struct pmux_recording *recording;
-	const struct pmux_sample_ops *walker;
+	const struct pmux_sample_ops *ops;
 	void *context;
 	pthread_mutex_t lock;
 	size_t next_extent;
@@ -20,50 +20,50 @@ struct walk {
 };
 
 struct worker {
-	struct walk *walk;
+	struct pass *pass;
 	void *state;
 	struct pmux_resolver *resolver;
 	struct pmux_cursor *cursor;
 };
 
 /* Claim the extents from *@first to just before *@end. */
-static bool take_share(struct walk *walk, size_t *first, size_t *end)
+static bool take_share(struct pass *pass, size_t *first, size_t *end)
 {
-	const struct pmux_recording *recording = walk->recording;
+	const struct pmux_recording *recording = pass->recording;
 	u64 bytes = 0;
 
-	if (walk->walker->done && walk->walker->done(walk->context))
+	if (pass->ops->done && pass->ops->done(pass->context))
 		return false;
-	pthread_mutex_lock(&walk->lock);
-	pmux_progress_show(&walk->progress, walk->bytes_taken);
-	*first = walk->next_extent;
-	while (walk->next_extent < recording->extent_count && bytes < SHARE_BYTES)
-		bytes += recording->extents[walk->next_extent++].bytes.size;
-	*end = walk->next_extent;
-	walk->bytes_taken += bytes;
-	pthread_mutex_unlock(&walk->lock);
+	pthread_mutex_lock(&pass->lock);
+	pmux_progress_show(&pass->progress, pass->bytes_taken);
+	*first = pass->next_extent;
+	while (pass->next_extent < recording->nr_extents && bytes < SHARE_BYTES)
+		bytes += recording->extents[pass->next_extent++].bytes.size;
+	*end = pass->next_extent;
+	pass->bytes_taken += bytes;
+	pthread_mutex_unlock(&pass->lock);
 	return *first < *end;
 }
 
-static void walk_extent(struct worker *worker, const struct pmux_extent *extent, const u8 **dropped)
+static void process_extent(struct worker *worker, const struct pmux_extent *extent, const u8 **dropped)
 {
-	const struct pmux_recording *recording = worker->walk->recording;
-	const struct pmux_sample_ops walker = *worker->walk->walker;
-	bool anonymous = walker.anonymous && !recording->filter.active;
-	bool anywhere = walker.filters_places || !recording->filter.active;
+	const struct pmux_recording *recording = worker->pass->recording;
+	const struct pmux_sample_ops ops = *worker->pass->ops;
+	bool anonymous = ops.anonymous && !recording->filter.active;
+	bool anywhere = ops.filters_code || !recording->filter.active;
 	struct pmux_resolver *resolver = worker->resolver;
 	struct pmux_cursor *cursor = worker->cursor;
 	struct pmux_sample *sample = &cursor->sample;
 
 	pmux_cursor_start(cursor, extent);
 	for (;;) {
-		if (walker.skim)
-			walker.skim(worker->state, cursor);
+		if (ops.fast_path)
+			ops.fast_path(worker->state, cursor);
 		if (!pmux_cursor_next(cursor))
 			return;
 		if (anonymous || (anywhere ? pmux_resolve_sample_anywhere(resolver, sample) :
 					     pmux_resolve_sample(resolver, sample)))
-			walker.sample(worker->state, resolver, sample);
+			ops.sample(worker->state, resolver, sample);
 		pmux_input_map_advance(&recording->file.store, dropped, pmux_cursor_position(cursor));
 	}
 }
@@ -71,14 +71,14 @@ static void walk_extent(struct worker *worker, const struct pmux_extent *extent,
 static void *work(void *argument)
 {
 	struct worker *worker = argument;
-	const struct pmux_recording *recording = worker->walk->recording;
+	const struct pmux_recording *recording = worker->pass->recording;
 	size_t first, end;
 
-	while (take_share(worker->walk, &first, &end)) {
+	while (take_share(worker->pass, &first, &end)) {
 		const u8 *dropped = recording->extents[first].bytes.data;
 
 		for (size_t i = first; i < end; i++)
-			walk_extent(worker, &recording->extents[i], &dropped);
+			process_extent(worker, &recording->extents[i], &dropped);
 		pmux_input_map_drop(&recording->file.store, dropped,
 				    pmux_cursor_position(worker->cursor));
 	}
@@ -89,7 +89,7 @@ static u64 bytes_of_samples(const struct pmux_recording *recording)
 {
 	u64 bytes = 0;
 
-	for (size_t i = 0; i < recording->extent_count; i++)
+	for (size_t i = 0; i < recording->nr_extents; i++)
 		bytes += recording->extents[i].bytes.size;
 	return bytes;
 }
@@ -98,7 +98,7 @@ size_t pmux_for_each_nr_threads(const struct pmux_recording *recording)
 {
 	size_t shares = bytes_of_samples(recording) / SHARE_BYTES + 1;
 
-	return MIN(recording->threads, shares);
+	return MIN(recording->nr_workers, shares);
 }
 
 void pmux_run_threads(void *(*run)(void *), void *states, size_t count, size_t size)
@@ -115,58 +115,58 @@ void pmux_run_threads(void *(*run)(void *), void *states, size_t count, size_t s
 	free(threads);
 }
 
-void pmux_for_each_sample(struct pmux_recording *recording, const struct pmux_sample_ops *walker, void *context)
+void pmux_for_each_sample(struct pmux_recording *recording, const struct pmux_sample_ops *ops, void *context)
 {
-	struct walk walk = { recording, walker, context, .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct pass pass = { recording, ops, context, .lock = PTHREAD_MUTEX_INITIALIZER };
 	size_t count = pmux_for_each_nr_threads(recording);
 	struct worker *workers = pmux_calloc(count, sizeof(*workers));
 
-	recording->facts.decoded = (struct pmux_decoded){};
-	pmux_progress_start(&walk.progress, "decoding", bytes_of_samples(recording));
+	recording->env.decoded = (struct pmux_decoded){};
+	pmux_progress_start(&pass.progress, "decoding", bytes_of_samples(recording));
 
 	for (size_t i = 0; i < count; i++) {
-		workers[i].walk = &walk;
-		workers[i].state = walker->start(context);
+		workers[i].pass = &pass;
+		workers[i].state = ops->start(context);
 		workers[i].resolver = pmux_resolver_new(recording);
 		workers[i].cursor = pmux_cursor_new(recording);
 	}
 	pmux_run_threads(work, workers, count, sizeof(*workers));
-	pmux_progress_end(&walk.progress);
+	pmux_progress_end(&pass.progress);
 
 	for (size_t i = 0; i < count; i++) {
-		pmux_cursor_free(workers[i].cursor, &recording->facts.decoded);
+		pmux_cursor_free(workers[i].cursor, &recording->env.decoded);
 		pmux_resolver_free(workers[i].resolver);
-		walker->finish(context, workers[i].state);
+		ops->finish(context, workers[i].state);
 	}
 	free(workers);
 }
 
-struct span {
+struct time_span {
 	u64 first, last;
 };
 
 static void *span_start(void *context)
 {
-	struct span *span = pmux_calloc(1, sizeof(*span));
+	struct time_span *time_span = pmux_calloc(1, sizeof(*time_span));
 
-	span->first = UINT64_MAX;
-	return span;
+	time_span->first = UINT64_MAX;
+	return time_span;
 }
 
 static void span_sample(void *state, struct pmux_resolver *resolver,
 			const struct pmux_sample *sample)
 {
-	struct span *span = state;
+	struct time_span *time_span = state;
 
 	if (sample->timed) {
-		span->first = MIN(span->first, sample->time);
-		span->last = MAX(span->last, sample->time);
+		time_span->first = MIN(time_span->first, sample->time);
+		time_span->last = MAX(time_span->last, sample->time);
 	}
 }
 
 static void span_finish(void *context, void *state)
 {
-	struct span *whole = context, *part = state;
+	struct time_span *whole = context, *part = state;
 
 	whole->first = MIN(whole->first, part->first);
 	whole->last = MAX(whole->last, part->last);
@@ -175,13 +175,13 @@ static void span_finish(void *context, void *state)
 
 bool pmux_samples_time_range(struct pmux_recording *recording, u64 *first, u64 *last)
 {
-	static const struct pmux_sample_ops walker = {
+	static const struct pmux_sample_ops ops = {
 		.start = span_start, .sample = span_sample, .finish = span_finish, .anonymous = true,
 	};
-	struct span span = { .first = UINT64_MAX };
+	struct time_span time_span = { .first = UINT64_MAX };
 
-	pmux_for_each_sample(recording, &walker, &span);
-	*first = span.first;
-	*last = span.last;
-	return span.first <= span.last;
+	pmux_for_each_sample(recording, &ops, &time_span);
+	*first = time_span.first;
+	*last = time_span.last;
+	return time_span.first <= time_span.last;
 }

@@ -14,7 +14,7 @@ struct pmux_sample_ops {
 	void (*sample)(void *state, struct pmux_resolver *resolver,
 		       const struct pmux_sample *sample);
 	/* May be NULL. Before each sample, take any that need no resolving from @cursor. */
-	void (*skim)(void *state, struct pmux_cursor *cursor);
+	void (*fast_path)(void *state, struct pmux_cursor *cursor);
 	/* Merge one thread's state into @context, and free it. */
 	void (*finish)(void *context, void *state);
 	/* May be NULL. Asked now and then, from any thread: can the walk end here? */
@@ -22,11 +22,11 @@ struct pmux_sample_ops {
 	/* @sample uses no task and no image, so they need not be looked up. */
 	bool anonymous;
 	/* @sample applies --symbol and --dso itself, with pmux_resolve_selects(). */
-	bool filters_places;
+	bool filters_code;
 };
 
 /* A recording can be walked any number of times. A long walk shows progress on a terminal. */
-void pmux_for_each_sample(struct pmux_recording *recording, const struct pmux_sample_ops *walker, void *context);
+void pmux_for_each_sample(struct pmux_recording *recording, const struct pmux_sample_ops *ops, void *context);
 
 /* The times of the first and last samples that pass the filters. False if none has a time. */
 bool pmux_samples_time_range(struct pmux_recording *recording, u64 *first, u64 *last);

@@ -13,7 +13,7 @@
 
 struct scan {
 	struct pmux_recording *recording;
-	struct pmux_env *facts;
+	struct pmux_env *env;
 	struct pmux_perf_file *file;
 	bool in_run;			/* the last extent is a run of samples that may grow */
 	u64 run_time;			/* of its last sample */
@@ -42,7 +42,7 @@ static void note_totals(struct scan *scan, struct pmux_perf_sample *sample)
 {
 	while (sample->group.size) {
 		struct pmux_bytes member = pmux_take(&sample->group, 1, sample->group_stride);
-		u64 key[] = { scan->recording->extent_count - 1, pmux_word_at(member.data, 1),
+		u64 key[] = { scan->recording->nr_extents - 1, pmux_word_at(member.data, 1),
 			      pmux_counting_thread(&sample->origin) };
 		u64 *total = pmux_hashmap_at(&scan->totals, key + 1);
 
@@ -60,16 +60,16 @@ static void scan_sample(struct scan *scan, const struct pmux_perf_record *record
 	u64 time;
 
 	if (!pmux_perf_sample_parse(&scan->file->events, record->body, &sample)) {
-		scan->facts->seen[PMUX_LOSS_MALFORMED_RECORDS]++;
+		scan->env->seen[PMUX_LOSS_MALFORMED_RECORDS]++;
 		return;
 	}
 	sample.origin.event->samples++;
-	scan->facts->seen[PMUX_LOSS_USER_STACKS] += sample.has_user_stack;
+	scan->env->seen[PMUX_LOSS_USER_STACKS] += sample.has_user_stack;
 	time = time_of(scan, &sample.origin, record);
 	if (!scan->in_run || time < scan->run_time)
-		*pmux_array_push(recording->extents, recording->extent_count) =
+		*pmux_array_push(recording->extents, recording->nr_extents) =
 			(struct pmux_extent){ .bytes = record->whole, .time = time };
-	run = &recording->extents[recording->extent_count - 1];
+	run = &recording->extents[recording->nr_extents - 1];
 	run->bytes.size = record->whole.data + record->whole.size - run->bytes.data;
 	scan->in_run = run->bytes.size < MAX_RUN_BYTES;
 	scan->run_time = time;
@@ -84,14 +84,14 @@ static void scan_trace(struct scan *scan, const struct pmux_perf_record *record)
 	scan->in_run = false;
 	scan->file->truncated |= record->trace.overrun;
 	if (pmux_perf_record_unpack(record, &trace).overrun)
-		scan->facts->seen[PMUX_LOSS_MALFORMED_RECORDS]++;
-	else if (scan->facts->trace_type != PMUX_PERF_AUXTRACE_SPE)
-		scan->facts->seen[PMUX_LOSS_OTHER_TRACE_BYTES] += record->trace.size;
+		scan->env->seen[PMUX_LOSS_MALFORMED_RECORDS]++;
+	else if (scan->env->trace_type != PMUX_PERF_AUXTRACE_SPE)
+		scan->env->seen[PMUX_LOSS_OTHER_TRACE_BYTES] += record->trace.size;
 	else if (record->trace.size)
-		*pmux_array_push(recording->extents, recording->extent_count) =
+		*pmux_array_push(recording->extents, recording->nr_extents) =
 			(struct pmux_extent){
 				.bytes = { .data = record->trace.data, .size = record->trace.size },
-				.time = scan->facts->ours ? scan->drain_time : 0,
+				.time = scan->env->ours ? scan->drain_time : 0,
 				.cpu = trace.cpu,
 				.tid = trace.tid,
 				.spe = true,
@@ -101,7 +101,7 @@ static void scan_trace(struct scan *scan, const struct pmux_perf_record *record)
 /* The mappings that a chunk of perf's needs may come anywhere in its round. */
 static void finish_round(struct scan *scan)
 {
-	for (; scan->round_start < scan->recording->extent_count; scan->round_start++) {
+	for (; scan->round_start < scan->recording->nr_extents; scan->round_start++) {
 		struct pmux_extent *extent = &scan->recording->extents[scan->round_start];
 
 		if (extent->spe && !extent->time)
@@ -109,63 +109,63 @@ static void finish_round(struct scan *scan)
 	}
 }
 
-static void count_incident(struct pmux_env *facts, const struct pmux_non_sample *incident)
+static void count_losses(struct pmux_env *env, const struct pmux_non_sample *non_sample)
 {
-	const struct pmux_perf_event *event = incident->origin.event;
+	const struct pmux_perf_event *event = non_sample->origin.event;
 
-	if (incident->type == PERF_RECORD_LOST && event && pmux_perf_event_is_dummy(event)) {
-		facts->lost_on_dummy += incident->value;
-	} else if (incident->type == PERF_RECORD_LOST) {
-		facts->seen[PMUX_LOSS_SAMPLES] += incident->value;
-	} else if (incident->type == PERF_RECORD_LOST_SAMPLES) {
-		facts->lost_by_event += incident->value;
-	} else if (incident->type == PERF_RECORD_THROTTLE) {
-		facts->seen[PMUX_LOSS_THROTTLES]++;
-	} else if (incident->type == PERF_RECORD_AUX) {
-		facts->seen[PMUX_LOSS_SPE_GAPS] += !!(incident->value & PERF_AUX_FLAG_TRUNCATED);
-		facts->seen[PMUX_LOSS_SPE_PARTIAL_CHUNKS] += !!(incident->value & PERF_AUX_FLAG_PARTIAL);
-		facts->seen[PMUX_LOSS_SPE_COLLIDED_CHUNKS] += !!(incident->value & PERF_AUX_FLAG_COLLISION);
+	if (non_sample->type == PERF_RECORD_LOST && event && pmux_perf_event_is_dummy(event)) {
+		env->lost_on_dummy += non_sample->value;
+	} else if (non_sample->type == PERF_RECORD_LOST) {
+		env->seen[PMUX_LOSS_SAMPLES] += non_sample->value;
+	} else if (non_sample->type == PERF_RECORD_LOST_SAMPLES) {
+		env->lost_by_event += non_sample->value;
+	} else if (non_sample->type == PERF_RECORD_THROTTLE) {
+		env->seen[PMUX_LOSS_THROTTLES]++;
+	} else if (non_sample->type == PERF_RECORD_AUX) {
+		env->seen[PMUX_LOSS_SPE_GAPS] += !!(non_sample->value & PERF_AUX_FLAG_TRUNCATED);
+		env->seen[PMUX_LOSS_SPE_PARTIAL_CHUNKS] += !!(non_sample->value & PERF_AUX_FLAG_PARTIAL);
+		env->seen[PMUX_LOSS_SPE_COLLIDED_CHUNKS] += !!(non_sample->value & PERF_AUX_FLAG_COLLISION);
 	}
 }
 
-static void scan_incident(struct scan *scan, const struct pmux_perf_record *record,
-			  const struct pmux_perf_origin *origin)
+static void scan_non_sample(struct scan *scan, const struct pmux_perf_record *record,
+			    const struct pmux_perf_origin *origin)
 {
-	struct pmux_non_sample incident = { .origin = *origin, .type = record->type };
+	struct pmux_non_sample non_sample = { .origin = *origin, .type = record->type };
 	struct pmux_recording *recording = scan->recording;
 	struct pmux_bytes body = record->body;
 
 	if (record->type == PERF_RECORD_EXIT) {
-		incident.origin.pid = (u32)pmux_take_u64(&body);
-		incident.origin.tid = pmux_take_u32(&body);
+		non_sample.origin.pid = (u32)pmux_take_u64(&body);
+		non_sample.origin.tid = pmux_take_u32(&body);
 	} else if (record->type == PERF_RECORD_LOST) {
-		incident.origin.event = pmux_perf_event_by_id(&scan->file->events,
-							      pmux_take_u64(&body));
-		incident.value = pmux_take_u64(&body);
+		non_sample.origin.event = pmux_perf_event_by_id(&scan->file->events,
+								pmux_take_u64(&body));
+		non_sample.value = pmux_take_u64(&body);
 	} else if (record->type == PERF_RECORD_LOST_SAMPLES) {
 		if (record->misc & LOST_TO_BPF_FILTER)
 			return;
-		incident.value = pmux_take_u64(&body);
+		non_sample.value = pmux_take_u64(&body);
 	} else if (record->type == PERF_RECORD_AUX) {
 		pmux_take(&body, 2, sizeof(u64));
-		incident.value = pmux_take_u64(&body) & (PERF_AUX_FLAG_TRUNCATED |
+		non_sample.value = pmux_take_u64(&body) & (PERF_AUX_FLAG_TRUNCATED |
 				 PERF_AUX_FLAG_PARTIAL | PERF_AUX_FLAG_COLLISION);
 		scan->drain_time = origin->time;
-		if (!incident.value)
+		if (!non_sample.value)
 			return;
 	}
-	count_incident(scan->facts, &incident);
-	*pmux_array_push(recording->incidents, recording->incident_count) = incident;
+	count_losses(scan->env, &non_sample);
+	*pmux_array_push(recording->non_samples, recording->nr_non_samples) = non_sample;
 }
 
 static void skip(struct scan *scan, const struct pmux_perf_record *record)
 {
 	u64 type = record->type;
 
-	++*pmux_hashmap_at(&scan->facts->skipped, &type);
+	++*pmux_hashmap_at(&scan->env->skipped, &type);
 }
 
-static void scan_side_record(struct scan *scan, const struct pmux_perf_record *record)
+static void scan_sideband(struct scan *scan, const struct pmux_perf_record *record)
 {
 	struct pmux_perf_origin origin = pmux_perf_origin_of(&scan->file->events, record->body);
 	struct pmux_recording *recording = scan->recording;
@@ -179,8 +179,8 @@ static void scan_side_record(struct scan *scan, const struct pmux_perf_record *r
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 	case PERF_RECORD_ITRACE_START:
 		origin.time = time_of(scan, &origin, record);
-		if (!pmux_threads_absorb(&recording->tasks, &recording->names, record, &origin))
-			scan->facts->seen[PMUX_LOSS_MALFORMED_RECORDS]++;
+		if (!pmux_threads_absorb(&recording->threads, &recording->intern, record, &origin))
+			scan->env->seen[PMUX_LOSS_MALFORMED_RECORDS]++;
 		break;
 	case PERF_RECORD_EXIT:
 	case PERF_RECORD_LOST:
@@ -189,7 +189,7 @@ static void scan_side_record(struct scan *scan, const struct pmux_perf_record *r
 	case PERF_RECORD_UNTHROTTLE:
 	case PERF_RECORD_AUX:
 		origin.time = time_of(scan, &origin, record);
-		scan_incident(scan, record, &origin);
+		scan_non_sample(scan, record, &origin);
 		break;
 	default:
 		skip(scan, record);
@@ -211,7 +211,7 @@ static int scan_record(struct scan *scan, const struct pmux_perf_record *record)
 	case PMUX_RECORD_AUXTRACE_INFO:
 	case PMUX_RECORD_TIME_CONV:
 	case PMUX_RECORD_EVENT_UPDATE:
-		pmux_env_absorb(scan->facts, record);
+		pmux_env_absorb(scan->env, record);
 		return pmux_perf_file_absorb(scan->file, record);
 	case PMUX_RECORD_HEADER_ATTR:
 	case PMUX_RECORD_HEADER_FEATURE:
@@ -225,7 +225,7 @@ static int scan_record(struct scan *scan, const struct pmux_perf_record *record)
 		break;
 	default:
 		if (record->type < PMUX_RECORD_FIRST_USER && scan->file->events.count)
-			scan_side_record(scan, record);
+			scan_sideband(scan, record);
 		else
 			skip(scan, record);
 	}
@@ -247,7 +247,7 @@ static int scan_records(struct scan *scan)
 			pmux_progress_show(&progress, progress.total - records.size);
 	}
 	pmux_progress_end(&progress);
-	scan->facts->seen[PMUX_LOSS_UNREAD_BYTES] = records.size;
+	scan->env->seen[PMUX_LOSS_UNREAD_BYTES] = records.size;
 	finish_round(scan);
 	return ret;
 }
@@ -257,10 +257,10 @@ static int find_spe_event(struct pmux_recording *recording)
 {
 	const struct pmux_perf_events *events = &recording->file.events;
 
-	if (recording->facts.trace_type != PMUX_PERF_AUXTRACE_SPE)
+	if (recording->env.trace_type != PMUX_PERF_AUXTRACE_SPE)
 		return 0;
 	for (size_t i = 0; i < events->count; i++) {
-		if (events->list[i]->attr.type == recording->facts.spe_pmu_type) {
+		if (events->list[i]->attr.type == recording->env.spe_pmu_type) {
 			recording->spe_event = events->list[i];
 			recording->spe_event->spe = true;
 			return 0;
@@ -270,11 +270,11 @@ static int find_spe_event(struct pmux_recording *recording)
 			 recording->file.name);
 }
 
-int pmux_recording_scan(struct pmux_recording *recording)
+int pmux_recording_index(struct pmux_recording *recording)
 {
 	struct scan scan = {
 		.recording = recording,
-		.facts = &recording->facts,
+		.env = &recording->env,
 		.file = &recording->file,
 	};
 	int ret = pmux_perf_file_is_compressed(scan.file) ? pmux_perf_file_decompress(scan.file) : 0;

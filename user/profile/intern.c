@@ -5,37 +5,37 @@
 #include "profile/intern.h"
 #include "util/alloc.h"
 
-void pmux_intern_init(struct pmux_intern *names)
+void pmux_intern_init(struct pmux_intern *intern)
 {
-	pthread_mutex_init(&names->lock, NULL);
-	pmux_hashmap_init(&names->images, 2, 1);
-	pmux_hashmap_init(&names->first_images, 1, 1);
-	pmux_hashmap_init(&names->named, 2, 1);
+	pthread_mutex_init(&intern->lock, NULL);
+	pmux_hashmap_init(&intern->maps, 2, 1);
+	pmux_hashmap_init(&intern->first_maps, 1, 1);
+	pmux_hashmap_init(&intern->syms, 2, 1);
 }
 
-void pmux_intern_start(struct pmux_intern *names, const struct pmux_symbols_options *options,
+void pmux_intern_start(struct pmux_intern *intern, const struct pmux_symbols_options *options,
 		       const struct pmux_filter *filter)
 {
-	names->symbols = pmux_symbols_new(options);
-	names->filter = filter;
+	intern->symbols = pmux_symbols_new(options);
+	intern->filter = filter;
 }
 
-static void free_with_values(struct pmux_hashmap *tally)
+static void free_with_values(struct pmux_hashmap *hashmap)
 {
-	for (size_t i = 0; i < tally->count; i++)
-		free(pmux_pointer_of(*pmux_hashmap_values(tally, i)));
-	pmux_hashmap_free(tally);
+	for (size_t i = 0; i < hashmap->count; i++)
+		free(pmux_pointer_of(*pmux_hashmap_values(hashmap, i)));
+	pmux_hashmap_free(hashmap);
 }
 
-void pmux_intern_free(struct pmux_intern *names)
+void pmux_intern_free(struct pmux_intern *intern)
 {
-	free_with_values(&names->named);
-	free_with_values(&names->images);
-	pmux_hashmap_free(&names->first_images);
-	tdestroy(names->strings, free);
-	if (names->symbols)
-		pmux_symbols_free(names->symbols);
-	pthread_mutex_destroy(&names->lock);
+	free_with_values(&intern->syms);
+	free_with_values(&intern->maps);
+	pmux_hashmap_free(&intern->first_maps);
+	tdestroy(intern->strings, free);
+	if (intern->symbols)
+		pmux_symbols_free(intern->symbols);
+	pthread_mutex_destroy(&intern->lock);
 }
 
 static int compare_strings(const void *a, const void *b)
@@ -43,97 +43,97 @@ static int compare_strings(const void *a, const void *b)
 	return strcmp(a, b);
 }
 
-const char *pmux_intern_string(struct pmux_intern *names, char *text)
+const char *pmux_intern_string(struct pmux_intern *intern, char *text)
 {
 	char *const *node;
 	const char *kept;
 
-	pthread_mutex_lock(&names->lock);
-	node = tsearch(text, &names->strings, compare_strings);
+	pthread_mutex_lock(&intern->lock);
+	node = tsearch(text, &intern->strings, compare_strings);
 	kept = node ? *node : text;
-	pthread_mutex_unlock(&names->lock);
+	pthread_mutex_unlock(&intern->lock);
 	if (kept != text)
 		free(text);
 	return kept;
 }
 
-const struct pmux_map *pmux_intern_map(struct pmux_intern *names,
+const struct pmux_map *pmux_intern_map(struct pmux_intern *intern,
 				       const struct pmux_mapped_file *file)
 {
-	struct pmux_dso *object = pmux_symbols_dso(names->symbols, file);
-	u64 bias = pmux_dso_is_absolute(object) ? 0 : file->start - file->pgoff;
-	u64 *known = pmux_hashmap_at(&names->images, (u64[]){ pmux_word_of(object), bias });
-	struct pmux_map *image;
+	struct pmux_dso *dso = pmux_symbols_dso(intern->symbols, file);
+	u64 bias = pmux_dso_is_absolute(dso) ? 0 : file->start - file->pgoff;
+	u64 *known = pmux_hashmap_at(&intern->maps, (u64[]){ pmux_word_of(dso), bias });
+	struct pmux_map *map;
 	u64 *first;
 
 	if (*known)
 		return pmux_pointer_of(*known);
-	image = pmux_calloc(1, sizeof(*image));
-	image->object = object;
-	image->name = pmux_intern_string(names, pmux_strdup(pmux_dso_name(object)));
-	image->bias = bias;
-	image->selected = pmux_name_list_has(&names->filter->dsos, image->name) ||
-			  pmux_name_list_has(&names->filter->dsos, pmux_dso_path(object));
-	*known = pmux_word_of(image);
+	map = pmux_calloc(1, sizeof(*map));
+	map->dso = dso;
+	map->name = pmux_intern_string(intern, pmux_strdup(pmux_dso_name(dso)));
+	map->bias = bias;
+	map->selected = pmux_name_list_has(&intern->filter->dsos, map->name) ||
+			  pmux_name_list_has(&intern->filter->dsos, pmux_dso_path(dso));
+	*known = pmux_word_of(map);
 
-	first = pmux_hashmap_at(&names->first_images, (u64[]){ pmux_word_of(object) });
+	first = pmux_hashmap_at(&intern->first_maps, (u64[]){ pmux_word_of(dso) });
 	*first = *first ?: *known;
-	image->first = pmux_pointer_of(*first);
-	image->object_number = image->first->object_number ?: names->first_images.count;
-	return image;
+	map->first = pmux_pointer_of(*first);
+	map->dso_number = map->first->dso_number ?: intern->first_maps.count;
+	return map;
 }
 
-static const char *name_of(struct pmux_intern *names, const struct pmux_sym *named)
+static const char *name_of(struct pmux_intern *intern, const struct pmux_sym *sym)
 {
-	const char *object = named->object_name;
+	const char *dso = sym->dso_name;
 
-	if (named->symbol)
-		return pmux_symbol_name(named->object, named->symbol);
-	if (!named->object)
+	if (sym->symbol)
+		return pmux_symbol_name(sym->dso, sym->symbol);
+	if (!sym->dso)
 		return PMUX_UNKNOWN;
-	return object[0] == '[' ? object : pmux_intern_string(names, pmux_format("[%s]", object));
+	return dso[0] == '[' ? dso : pmux_intern_string(intern, pmux_format("[%s]", dso));
 }
 
 /* Keep @fresh, which may be NULL, unless the key has an entry. Returns the entry. */
-static struct pmux_sym *exchange(struct pmux_intern *names, const u64 *key,
+static struct pmux_sym *exchange(struct pmux_intern *intern, const u64 *key,
 				 struct pmux_sym *fresh)
 {
 	u64 *known, kept;
 
-	pthread_mutex_lock(&names->lock);
-	known = pmux_hashmap_at(&names->named, key);
+	pthread_mutex_lock(&intern->lock);
+	known = pmux_hashmap_at(&intern->syms, key);
 	kept = *known ?: pmux_word_of(fresh);
 	*known = kept;
-	pthread_mutex_unlock(&names->lock);
+	pthread_mutex_unlock(&intern->lock);
 	if (kept != pmux_word_of(fresh))
 		free(fresh);
 	return pmux_pointer_of(kept);
 }
 
-const struct pmux_sym *pmux_intern_sym(struct pmux_intern *names, struct pmux_dso *object,
+const struct pmux_sym *pmux_intern_sym(struct pmux_intern *intern, struct pmux_dso *dso,
 				       const struct pmux_symbol *symbol)
 {
-	u64 key[] = { pmux_word_of(object), pmux_word_of(symbol) };
-	struct pmux_sym *named = exchange(names, key, NULL);
+	u64 key[] = { pmux_word_of(dso), pmux_word_of(symbol) };
+	struct pmux_sym *sym = exchange(intern, key, NULL);
 
-	if (named)
-		return named;
+	if (sym)
+		return sym;
 	/* Demangling is slow, so it is done outside the lock. */
-	named = pmux_calloc(1, sizeof(*named));
-	named->object = object;
-	named->symbol = symbol;
-	if (object)
-		named->object_name = pmux_intern_string(names, pmux_strdup(pmux_dso_name(object)));
-	named->name = name_of(names, named);
-	named->selected = pmux_name_list_has_function(&names->filter->symbols, named);
-	return exchange(names, key, named);
+	sym = pmux_calloc(1, sizeof(*sym));
+	sym->dso = dso;
+	sym->symbol = symbol;
+	if (dso)
+		sym->dso_name = pmux_intern_string(intern, pmux_strdup(pmux_dso_name(dso)));
+	sym->name = name_of(intern, sym);
+	sym->selected = pmux_name_list_has_function(&intern->filter->symbols, sym);
+	return exchange(intern, key, sym);
 }
 
-void pmux_intern_select_again(struct pmux_intern *names)
+void pmux_intern_select_again(struct pmux_intern *intern)
 {
-	for (size_t i = 0; i < names->named.count; i++) {
-		struct pmux_sym *named = pmux_pointer_of(*pmux_hashmap_values(&names->named, i));
+	for (size_t i = 0; i < intern->syms.count; i++) {
+		struct pmux_sym *sym = pmux_pointer_of(*pmux_hashmap_values(&intern->syms, i));
 
-		named->selected = pmux_name_list_has_function(&names->filter->symbols, named);
+		sym->selected = pmux_name_list_has_function(&intern->filter->symbols, sym);
 	}
 }

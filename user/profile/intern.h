@@ -13,26 +13,26 @@ struct pmux_intern {
 	const struct pmux_filter *filter;
 	pthread_mutex_t lock;
 	void *strings;			/* a tsearch() tree */
-	struct pmux_hashmap images;	/* (object, bias) -> struct pmux_map * */
-	struct pmux_hashmap first_images;	/* object -> one of those */
-	struct pmux_hashmap named;	/* (object, symbol) -> struct pmux_sym * */
+	struct pmux_hashmap maps;	/* (object, bias) -> struct pmux_map * */
+	struct pmux_hashmap first_maps;	/* object -> one of those */
+	struct pmux_hashmap syms;	/* (object, symbol) -> struct pmux_sym * */
 };
 
-void pmux_intern_init(struct pmux_intern *names);
+void pmux_intern_init(struct pmux_intern *intern);
 /* Until this call, there are only strings. */
-void pmux_intern_start(struct pmux_intern *names, const struct pmux_symbols_options *options,
+void pmux_intern_start(struct pmux_intern *intern, const struct pmux_symbols_options *options,
 		       const struct pmux_filter *filter);
-void pmux_intern_free(struct pmux_intern *names);
+void pmux_intern_free(struct pmux_intern *intern);
 
 /* Only while the index is built. */
-const struct pmux_map *pmux_intern_map(struct pmux_intern *names,
+const struct pmux_map *pmux_intern_map(struct pmux_intern *intern,
 				       const struct pmux_mapped_file *file);
 
 /* From any thread. The first takes over @text, which is from malloc(). */
-const char *pmux_intern_string(struct pmux_intern *names, char *text);
-const struct pmux_sym *pmux_intern_sym(struct pmux_intern *names, struct pmux_dso *object,
+const char *pmux_intern_string(struct pmux_intern *intern, char *text);
+const struct pmux_sym *pmux_intern_sym(struct pmux_intern *intern, struct pmux_dso *dso,
 				       const struct pmux_symbol *symbol);
 /* Between walks: apply --symbol afresh, once its closest matches are known. */
-void pmux_intern_select_again(struct pmux_intern *names);
+void pmux_intern_select_again(struct pmux_intern *intern);
 
 #endif

@@ -7,19 +7,19 @@
 /* Forks of forks that each mapped something, with no exec between them. */
 #define MAX_ANCESTORS 256
 
-void pmux_maps_add(struct pmux_maps *space, enum pmux_map_kind kind,
+void pmux_maps_add(struct pmux_maps *maps, enum pmux_map_kind kind,
 		   const struct pmux_mapping *mapping)
 {
 	if (mapping->start < mapping->end)
-		*pmux_array_push(space->maps[kind].mappings, space->maps[kind].count) = *mapping;
+		*pmux_array_push(maps->trees[kind].mappings, maps->trees[kind].count) = *mapping;
 }
 
-void pmux_maps_inherit(struct pmux_maps *space, const struct pmux_maps *parent, u64 time)
+void pmux_maps_inherit(struct pmux_maps *maps, const struct pmux_maps *parent, u64 time)
 {
-	bool has_own = parent->maps[PMUX_MAP_CODE].count || parent->maps[PMUX_MAP_DATA].count;
+	bool has_own = parent->trees[PMUX_MAP_CODE].count || parent->trees[PMUX_MAP_DATA].count;
 
-	space->parent = has_own ? parent : parent->parent;
-	space->fork_time = has_own ? time : parent->fork_time;
+	maps->parent = has_own ? parent : parent->parent;
+	maps->fork_time = has_own ? time : parent->fork_time;
 }
 
 static int compare_addresses(const void *a, const void *b)
@@ -29,28 +29,28 @@ static int compare_addresses(const void *a, const void *b)
 	return (left > right) - (left < right);
 }
 
-static void find_edges(struct pmux_mapping_tree *maps)
+static void find_edges(struct pmux_mapping_tree *tree)
 {
-	maps->edges = pmux_calloc(2 * maps->count, sizeof(*maps->edges));
-	for (size_t i = 0; i < maps->count; i++) {
-		maps->edges[2 * i] = maps->mappings[i].start;
-		maps->edges[2 * i + 1] = maps->mappings[i].end;
+	tree->edges = pmux_calloc(2 * tree->count, sizeof(*tree->edges));
+	for (size_t i = 0; i < tree->count; i++) {
+		tree->edges[2 * i] = tree->mappings[i].start;
+		tree->edges[2 * i + 1] = tree->mappings[i].end;
 	}
-	qsort(maps->edges, 2 * maps->count, sizeof(*maps->edges), compare_addresses);
-	for (size_t i = 1; i < 2 * maps->count; i++)
-		if (maps->edges[i] != maps->edges[maps->leaves])
-			maps->edges[++maps->leaves] = maps->edges[i];
+	qsort(tree->edges, 2 * tree->count, sizeof(*tree->edges), compare_addresses);
+	for (size_t i = 1; i < 2 * tree->count; i++)
+		if (tree->edges[i] != tree->edges[tree->leaves])
+			tree->edges[++tree->leaves] = tree->edges[i];
 }
 
 /* How many edges are at or below @address. */
-static size_t edges_up_to(const struct pmux_mapping_tree *maps, u64 address)
+static size_t edges_up_to(const struct pmux_mapping_tree *tree, u64 address)
 {
-	size_t low = 0, high = maps->leaves + 1;
+	size_t low = 0, high = tree->leaves + 1;
 
 	while (low < high) {
 		size_t middle = (low + high) / 2;
 
-		if (maps->edges[middle] <= address)
+		if (tree->edges[middle] <= address)
 			low = middle + 1;
 		else
 			high = middle;
@@ -59,62 +59,62 @@ static size_t edges_up_to(const struct pmux_mapping_tree *maps, u64 address)
 }
 
 /* Before the lists exist, this counts. Then it fills each list from its end. */
-static void enlist(struct pmux_mapping_tree *maps, size_t node, u32 mapping)
+static void enlist(struct pmux_mapping_tree *tree, size_t node, u32 mapping)
 {
-	if (maps->lists)
-		maps->lists[--maps->list_start[node]] = mapping;
+	if (tree->lists)
+		tree->lists[--tree->list_start[node]] = mapping;
 	else
-		maps->list_start[node]++;
+		tree->list_start[node]++;
 }
 
-static void tile_all(struct pmux_mapping_tree *maps)
+static void tile_all(struct pmux_mapping_tree *tree)
 {
-	for (u32 i = maps->count; i--;) {
-		size_t left = maps->leaves + edges_up_to(maps, maps->mappings[i].start) - 1;
-		size_t right = maps->leaves + edges_up_to(maps, maps->mappings[i].end) - 1;
+	for (u32 i = tree->count; i--;) {
+		size_t left = tree->leaves + edges_up_to(tree, tree->mappings[i].start) - 1;
+		size_t right = tree->leaves + edges_up_to(tree, tree->mappings[i].end) - 1;
 
 		for (; left < right; left /= 2, right /= 2) {
 			if (left % 2)
-				enlist(maps, left++, i);
+				enlist(tree, left++, i);
 			if (right % 2)
-				enlist(maps, --right, i);
+				enlist(tree, --right, i);
 		}
 	}
 }
 
-void pmux_maps_seal(struct pmux_maps *space)
+void pmux_maps_seal(struct pmux_maps *maps)
 {
-	for (struct pmux_mapping_tree *maps = space->maps; maps < space->maps + PMUX_MAP_KINDS; maps++) {
-		if (!maps->count)
+	for (struct pmux_mapping_tree *tree = maps->trees; tree < maps->trees + PMUX_MAP_KINDS; tree++) {
+		if (!tree->count)
 			continue;
-		find_edges(maps);
-		maps->list_start = pmux_calloc(2 * maps->leaves + 1, sizeof(*maps->list_start));
-		tile_all(maps);
-		for (size_t node = 1; node <= 2 * maps->leaves; node++)
-			maps->list_start[node] += maps->list_start[node - 1];
-		maps->lists = pmux_calloc(maps->list_start[2 * maps->leaves], sizeof(*maps->lists));
-		tile_all(maps);
+		find_edges(tree);
+		tree->list_start = pmux_calloc(2 * tree->leaves + 1, sizeof(*tree->list_start));
+		tile_all(tree);
+		for (size_t node = 1; node <= 2 * tree->leaves; node++)
+			tree->list_start[node] += tree->list_start[node - 1];
+		tree->lists = pmux_calloc(tree->list_start[2 * tree->leaves], sizeof(*tree->lists));
+		tile_all(tree);
 	}
 }
 
-void pmux_maps_release(struct pmux_maps *space)
+void pmux_maps_release(struct pmux_maps *maps)
 {
-	for (struct pmux_mapping_tree *maps = space->maps; maps < space->maps + PMUX_MAP_KINDS; maps++) {
-		free(maps->mappings);
-		free(maps->edges);
-		free(maps->list_start);
-		free(maps->lists);
+	for (struct pmux_mapping_tree *tree = maps->trees; tree < maps->trees + PMUX_MAP_KINDS; tree++) {
+		free(tree->mappings);
+		free(tree->edges);
+		free(tree->list_start);
+		free(tree->lists);
 	}
 }
 
-static void search_node(const struct pmux_mapping_tree *maps, size_t node, u64 time,
+static void search_node(const struct pmux_mapping_tree *tree, size_t node, u64 time,
 			struct pmux_maps_hit *found)
 {
-	u32 first = maps->list_start[node], low = first, high = maps->list_start[node + 1];
+	u32 first = tree->list_start[node], low = first, high = tree->list_start[node + 1];
 
 	while (low < high) {
 		u32 middle = low + (high - low) / 2;
-		u64 made = maps->mappings[maps->lists[middle]].time;
+		u64 made = tree->mappings[tree->lists[middle]].time;
 
 		if (made <= time) {
 			low = middle + 1;
@@ -124,7 +124,7 @@ static void search_node(const struct pmux_mapping_tree *maps, size_t node, u64 t
 		}
 	}
 	if (low > first) {
-		const struct pmux_mapping *newest = &maps->mappings[maps->lists[low - 1]];
+		const struct pmux_mapping *newest = &tree->mappings[tree->lists[low - 1]];
 
 		if (!found->mapping || newest > found->mapping)
 			found->mapping = newest;
@@ -132,38 +132,38 @@ static void search_node(const struct pmux_mapping_tree *maps, size_t node, u64 t
 	}
 }
 
-static void search(const struct pmux_mapping_tree *maps, u64 address, u64 time, struct pmux_maps_hit *found)
+static void search(const struct pmux_mapping_tree *tree, u64 address, u64 time, struct pmux_maps_hit *found)
 {
 	size_t below;
 
-	if (!maps->count)
+	if (!tree->count)
 		return;
-	below = edges_up_to(maps, address);
+	below = edges_up_to(tree, address);
 	if (below)
-		found->low = MAX(found->low, maps->edges[below - 1]);
-	if (below <= maps->leaves)
-		found->high = MIN(found->high, maps->edges[below] - 1);
-	if (below && below <= maps->leaves)
-		for (size_t node = maps->leaves + below - 1; node; node /= 2)
-			search_node(maps, node, time, found);
+		found->low = MAX(found->low, tree->edges[below - 1]);
+	if (below <= tree->leaves)
+		found->high = MIN(found->high, tree->edges[below] - 1);
+	if (below && below <= tree->leaves)
+		for (size_t node = tree->leaves + below - 1; node; node /= 2)
+			search_node(tree, node, time, found);
 }
 
-struct pmux_maps_hit pmux_maps_find(const struct pmux_maps *space, enum pmux_map_kind kind,
+struct pmux_maps_hit pmux_maps_find(const struct pmux_maps *maps, enum pmux_map_kind kind,
 				    u64 address, u64 time)
 {
 	struct pmux_maps_hit found = { .high = UINT64_MAX, .until = UINT64_MAX };
 	u64 from, until;
 
-	if (!space)
+	if (!maps)
 		return found;
-	search(&space->maps[kind], address, time, &found);
+	search(&maps->trees[kind], address, time, &found);
 
 	/* What is inherited was fixed at the fork, so it does not narrow the times. */
 	from = found.from;
 	until = found.until;
-	for (int i = 0; !found.mapping && space->parent && i < MAX_ANCESTORS; i++) {
-		search(&space->parent->maps[kind], address, space->fork_time, &found);
-		space = space->parent;
+	for (int i = 0; !found.mapping && maps->parent && i < MAX_ANCESTORS; i++) {
+		search(&maps->parent->trees[kind], address, maps->fork_time, &found);
+		maps = maps->parent;
 	}
 	found.from = from;
 	found.until = until;

@@ -12,7 +12,7 @@ enum pmux_map_kind { PMUX_MAP_CODE, PMUX_MAP_DATA, PMUX_MAP_KINDS };
 
 struct pmux_mapping {
 	u64 start, end, time;
-	const struct pmux_map *image;	/* code only */
+	const struct pmux_map *map;	/* code only */
 	const char *name;
 };
 
@@ -31,7 +31,7 @@ struct pmux_mapping_tree {
 };
 
 struct pmux_maps {
-	struct pmux_mapping_tree maps[PMUX_MAP_KINDS];
+	struct pmux_mapping_tree trees[PMUX_MAP_KINDS];
 	const struct pmux_maps *parent;	/* whose mappings at @fork_time are ours too */
 	u64 fork_time;
 };
@@ -43,14 +43,14 @@ struct pmux_maps_hit {
 };
 
 /* Add mappings in time order, then seal the space, and only then look in it. */
-void pmux_maps_add(struct pmux_maps *space, enum pmux_map_kind kind,
+void pmux_maps_add(struct pmux_maps *maps, enum pmux_map_kind kind,
 		   const struct pmux_mapping *mapping);
-void pmux_maps_inherit(struct pmux_maps *space, const struct pmux_maps *parent, u64 time);
-void pmux_maps_seal(struct pmux_maps *space);
-void pmux_maps_release(struct pmux_maps *space);
+void pmux_maps_inherit(struct pmux_maps *maps, const struct pmux_maps *parent, u64 time);
+void pmux_maps_seal(struct pmux_maps *maps);
+void pmux_maps_release(struct pmux_maps *maps);
 
-/* @space may be NULL. */
-struct pmux_maps_hit pmux_maps_find(const struct pmux_maps *space, enum pmux_map_kind kind,
+/* @maps may be NULL. */
+struct pmux_maps_hit pmux_maps_find(const struct pmux_maps *maps, enum pmux_map_kind kind,
 				    u64 address, u64 time);
 
 static inline bool pmux_maps_hit_holds(const struct pmux_maps_hit *found, u64 address, u64 time)

@@ -12,7 +12,7 @@
 #include "util/progress.h"
 
 /* Bounds memory. Past it, which takes a file made to be awkward, the order is only rough. */
-#define MOST_OPEN (4 * PMUX_MAX_CPUS)
+#define MAX_OPEN (4 * PMUX_MAX_CPUS)
 
 struct stream {
 	u64 time;
@@ -23,12 +23,12 @@ struct stream {
 struct pmux_ordered {
 	struct pmux_recording *recording;
 	struct stream *waiting, *heap;
-	size_t waiting_count, next_waiting, open;
-	struct pmux_non_sample *incidents;
-	size_t next_incident;
+	size_t nr_waiting, next_waiting, open;
+	struct pmux_non_sample *non_samples;
+	size_t next_non_sample;
 	bool taken;			/* the first stream's sample has been given out */
 	struct pmux_cursor **spare;	/* they keep the layouts that they have learned */
-	size_t spare_count;
+	size_t nr_spare;
 	struct pmux_progress progress;
 	u64 bytes_done;
 };
@@ -43,7 +43,7 @@ static int compare_streams(const void *left, const void *right)
 	return is_before(right, left) - is_before(left, right);
 }
 
-static int compare_incidents(const void *left, const void *right)
+static int compare_non_samples(const void *left, const void *right)
 {
 	const struct pmux_non_sample *a = left, *b = right;
 
@@ -56,33 +56,33 @@ static void drop_pages(const struct pmux_recording *recording, const struct pmux
 			    extent->bytes.data + extent->bytes.size);
 }
 
-static void list_streams(struct pmux_ordered *timeline)
+static void list_streams(struct pmux_ordered *ordered)
 {
-	const struct pmux_recording *recording = timeline->recording;
+	const struct pmux_recording *recording = ordered->recording;
 	struct pmux_cursor *cursor = pmux_cursor_new(recording);
 	const u8 *dropped = recording->file.store.bytes.data;
 
-	timeline->waiting_count = recording->extent_count;
-	timeline->waiting = pmux_calloc(timeline->waiting_count, sizeof(*timeline->waiting));
-	for (size_t i = 0; i < recording->extent_count; i++) {
+	ordered->nr_waiting = recording->nr_extents;
+	ordered->waiting = pmux_calloc(ordered->nr_waiting, sizeof(*ordered->waiting));
+	for (size_t i = 0; i < recording->nr_extents; i++) {
 		const struct pmux_extent *extent = &recording->extents[i];
 
 		pmux_cursor_start(cursor, extent);
 		pmux_cursor_next(cursor);
-		timeline->waiting[i] = (struct stream){ cursor->sample.time, extent, NULL };
+		ordered->waiting[i] = (struct stream){ cursor->sample.time, extent, NULL };
 		pmux_input_map_advance(&recording->file.store, &dropped, extent->bytes.data);
 	}
 	pmux_cursor_free(cursor, NULL);
-	qsort(timeline->waiting, timeline->waiting_count, sizeof(*timeline->waiting), compare_streams);
+	qsort(ordered->waiting, ordered->nr_waiting, sizeof(*ordered->waiting), compare_streams);
 }
 
-static void sink(struct pmux_ordered *timeline, struct stream stream)
+static void sink(struct pmux_ordered *ordered, struct stream stream)
 {
-	struct stream *heap = timeline->heap;
+	struct stream *heap = ordered->heap;
 	size_t at = 0;
 
-	for (size_t child = 1; child < timeline->open; at = child, child = 2 * child + 1) {
-		child += child + 1 < timeline->open && is_before(&heap[child + 1], &heap[child]);
+	for (size_t child = 1; child < ordered->open; at = child, child = 2 * child + 1) {
+		child += child + 1 < ordered->open && is_before(&heap[child + 1], &heap[child]);
 		if (!is_before(&heap[child], &stream))
 			break;
 		heap[at] = heap[child];
@@ -90,58 +90,58 @@ static void sink(struct pmux_ordered *timeline, struct stream stream)
 	heap[at] = stream;
 }
 
-static void close_stream(struct pmux_ordered *timeline, const struct stream *stream)
+static void close_stream(struct pmux_ordered *ordered, const struct stream *stream)
 {
-	timeline->spare[timeline->spare_count++] = stream->cursor;
-	drop_pages(timeline->recording, stream->extent);
-	timeline->bytes_done += stream->extent->bytes.size;
-	pmux_progress_show(&timeline->progress, timeline->bytes_done);
+	ordered->spare[ordered->nr_spare++] = stream->cursor;
+	drop_pages(ordered->recording, stream->extent);
+	ordered->bytes_done += stream->extent->bytes.size;
+	pmux_progress_show(&ordered->progress, ordered->bytes_done);
 }
 
-static void open_stream(struct pmux_ordered *timeline, struct stream stream)
+static void open_stream(struct pmux_ordered *ordered, struct stream stream)
 {
-	size_t at = timeline->open;
+	size_t at = ordered->open;
 
-	stream.cursor = timeline->spare_count ? timeline->spare[--timeline->spare_count] :
-						pmux_cursor_new(timeline->recording);
+	stream.cursor = ordered->nr_spare ? ordered->spare[--ordered->nr_spare] :
+						pmux_cursor_new(ordered->recording);
 	pmux_cursor_start(stream.cursor, stream.extent);
 	if (!pmux_cursor_next(stream.cursor)) {
-		close_stream(timeline, &stream);
+		close_stream(ordered, &stream);
 		return;
 	}
-	for (; at && is_before(&stream, &timeline->heap[(at - 1) / 2]); at = (at - 1) / 2)
-		timeline->heap[at] = timeline->heap[(at - 1) / 2];
-	timeline->heap[at] = stream;
-	timeline->open++;
+	for (; at && is_before(&stream, &ordered->heap[(at - 1) / 2]); at = (at - 1) / 2)
+		ordered->heap[at] = ordered->heap[(at - 1) / 2];
+	ordered->heap[at] = stream;
+	ordered->open++;
 }
 
 /* The earliest sample not yet taken, or NULL. */
-static struct pmux_sample *peek(struct pmux_ordered *timeline)
+static struct pmux_sample *peek(struct pmux_ordered *ordered)
 {
-	while (timeline->next_waiting < timeline->waiting_count && timeline->open < MOST_OPEN &&
-	       (!timeline->open ||
-		is_before(&timeline->waiting[timeline->next_waiting], timeline->heap)))
-		open_stream(timeline, timeline->waiting[timeline->next_waiting++]);
-	return timeline->open ? &timeline->heap->cursor->sample : NULL;
+	while (ordered->next_waiting < ordered->nr_waiting && ordered->open < MAX_OPEN &&
+	       (!ordered->open ||
+		is_before(&ordered->waiting[ordered->next_waiting], ordered->heap)))
+		open_stream(ordered, ordered->waiting[ordered->next_waiting++]);
+	return ordered->open ? &ordered->heap->cursor->sample : NULL;
 }
 
-static void advance(struct pmux_ordered *timeline)
+static void advance(struct pmux_ordered *ordered)
 {
-	struct stream first = *timeline->heap;
+	struct stream first = *ordered->heap;
 
 	if (pmux_cursor_next(first.cursor)) {
 		first.time = first.cursor->sample.time;
 	} else {
-		close_stream(timeline, &first);
-		first = timeline->heap[--timeline->open];
+		close_stream(ordered, &first);
+		first = ordered->heap[--ordered->open];
 	}
-	sink(timeline, first);
+	sink(ordered, first);
 }
 
 /* A loss may have been of any thread's samples, so only exits go by the task. */
-static bool passes(const struct pmux_recording *recording, const struct pmux_non_sample *incident)
+static bool passes(const struct pmux_recording *recording, const struct pmux_non_sample *non_sample)
 {
-	const struct pmux_perf_origin *origin = &incident->origin;
+	const struct pmux_perf_origin *origin = &non_sample->origin;
 	const struct pmux_filter *filter = &recording->filter;
 	const struct pmux_task *task;
 
@@ -149,66 +149,66 @@ static bool passes(const struct pmux_recording *recording, const struct pmux_non
 		return false;
 	if (filter->by_cpu && origin->cpu >= 0 && !pmux_cpus_has(&filter->cpus, origin->cpu))
 		return false;
-	if (incident->type != PERF_RECORD_EXIT)
+	if (non_sample->type != PERF_RECORD_EXIT)
 		return true;
-	task = pmux_threads_find(&recording->tasks, origin->tid, origin->time);
-	return (task ?: &recording->tasks.nobody)->selected &&
+	task = pmux_threads_find(&recording->threads, origin->tid, origin->time);
+	return (task ?: &recording->threads.nobody)->selected &&
 	       pmux_id_list_has(&filter->pids, origin->pid) &&
 	       pmux_id_list_has(&filter->tids, origin->tid);
 }
 
-struct pmux_ordered_record pmux_ordered_next(struct pmux_ordered *timeline)
+struct pmux_ordered_record pmux_ordered_next(struct pmux_ordered *ordered)
 {
-	const struct pmux_recording *recording = timeline->recording;
+	const struct pmux_recording *recording = ordered->recording;
 	const struct pmux_sample *sample;
 
-	if (timeline->taken)
-		advance(timeline);
-	timeline->taken = false;
-	sample = peek(timeline);
-	while (timeline->next_incident < recording->incident_count) {
-		const struct pmux_non_sample *incident = &timeline->incidents[timeline->next_incident];
+	if (ordered->taken)
+		advance(ordered);
+	ordered->taken = false;
+	sample = peek(ordered);
+	while (ordered->next_non_sample < recording->nr_non_samples) {
+		const struct pmux_non_sample *non_sample = &ordered->non_samples[ordered->next_non_sample];
 
-		if (sample && incident->origin.time >= sample->time)
+		if (sample && non_sample->origin.time >= sample->time)
 			break;
-		timeline->next_incident++;
-		if (passes(recording, incident))
-			return (struct pmux_ordered_record){ .incident = incident };
+		ordered->next_non_sample++;
+		if (passes(recording, non_sample))
+			return (struct pmux_ordered_record){ .non_sample = non_sample };
 	}
-	timeline->taken = sample;
+	ordered->taken = sample;
 	return (struct pmux_ordered_record){ .sample = sample };
 }
 
 struct pmux_ordered *pmux_ordered_open(struct pmux_recording *recording, bool shows_progress)
 {
-	struct pmux_ordered *timeline = pmux_calloc(1, sizeof(*timeline));
+	struct pmux_ordered *ordered = pmux_calloc(1, sizeof(*ordered));
 
-	timeline->recording = recording;
-	timeline->heap = pmux_calloc(MOST_OPEN, sizeof(*timeline->heap));
-	timeline->spare = pmux_calloc(MOST_OPEN, sizeof(*timeline->spare));
-	timeline->incidents = pmux_calloc(recording->incident_count, sizeof(*timeline->incidents));
-	for (size_t i = 0; i < recording->incident_count; i++)
-		timeline->incidents[i] = recording->incidents[i];
-	qsort(timeline->incidents, recording->incident_count, sizeof(*timeline->incidents),
-	      compare_incidents);
-	recording->facts.decoded = (struct pmux_decoded){};
-	list_streams(timeline);
+	ordered->recording = recording;
+	ordered->heap = pmux_calloc(MAX_OPEN, sizeof(*ordered->heap));
+	ordered->spare = pmux_calloc(MAX_OPEN, sizeof(*ordered->spare));
+	ordered->non_samples = pmux_calloc(recording->nr_non_samples, sizeof(*ordered->non_samples));
+	for (size_t i = 0; i < recording->nr_non_samples; i++)
+		ordered->non_samples[i] = recording->non_samples[i];
+	qsort(ordered->non_samples, recording->nr_non_samples, sizeof(*ordered->non_samples),
+	      compare_non_samples);
+	recording->env.decoded = (struct pmux_decoded){};
+	list_streams(ordered);
 	if (shows_progress)
-		pmux_progress_start(&timeline->progress, "writing", recording->file.store.bytes.size);
-	return timeline;
+		pmux_progress_start(&ordered->progress, "writing", recording->file.store.bytes.size);
+	return ordered;
 }
 
-void pmux_ordered_close(struct pmux_ordered *timeline)
+void pmux_ordered_close(struct pmux_ordered *ordered)
 {
-	while (timeline->open)
-		close_stream(timeline, &timeline->heap[--timeline->open]);
-	while (timeline->spare_count)
-		pmux_cursor_free(timeline->spare[--timeline->spare_count],
-				 &timeline->recording->facts.decoded);
-	pmux_progress_end(&timeline->progress);
-	free(timeline->incidents);
-	free(timeline->waiting);
-	free(timeline->spare);
-	free(timeline->heap);
-	free(timeline);
+	while (ordered->open)
+		close_stream(ordered, &ordered->heap[--ordered->open]);
+	while (ordered->nr_spare)
+		pmux_cursor_free(ordered->spare[--ordered->nr_spare],
+				 &ordered->recording->env.decoded);
+	pmux_progress_end(&ordered->progress);
+	free(ordered->non_samples);
+	free(ordered->waiting);
+	free(ordered->spare);
+	free(ordered->heap);
+	free(ordered);
 }

@@ -22,7 +22,7 @@ static int choose_threads(struct pmux_recording *recording, const char *typed)
 				 MAX_THREADS, typed);
 	if (!typed && !sched_getaffinity(0, sizeof(allowed), &allowed))
 		count = CPU_COUNT(&allowed);
-	recording->threads = count;
+	recording->nr_workers = count;
 	return 0;
 }
 
@@ -32,7 +32,7 @@ static int apply_options(struct pmux_recording *recording, const struct pmux_inp
 
 	if (ret)
 		return ret;
-	if (input->midr && pmux_parse_midr(input->midr, &recording->facts.given_midr))
+	if (input->midr && pmux_parse_midr(input->midr, &recording->env.given_midr))
 		return pmux_fail(EINVAL,
 				 "--midr takes a core's MIDR_EL1 in hexadecimal, such as 0x413fd0c1, not '%s'",
 				 input->midr);
@@ -53,8 +53,8 @@ static int index_bare_buffer(struct pmux_recording *recording)
 	pmux_perf_events_add(&file->events, none, none);
 	recording->spe_event = file->events.list[0];
 	recording->spe_event->spe = true;
-	recording->facts.bare = true;
-	*pmux_array_push(recording->extents, recording->extent_count) = (struct pmux_extent){
+	recording->env.bare = true;
+	*pmux_array_push(recording->extents, recording->nr_extents) = (struct pmux_extent){
 		.bytes = file->store.bytes, .cpu = -1, .tid = -1, .spe = true,
 	};
 	return 0;
@@ -63,7 +63,7 @@ static int index_bare_buffer(struct pmux_recording *recording)
 static int apply_time_filter(struct pmux_recording *recording, const char *typed)
 {
 	struct pmux_filter *filter = &recording->filter;
-	bool timed = recording->facts.has_clock;
+	bool timed = recording->env.has_clock;
 	u64 first = 0, last = 0;
 
 	if (!typed)
@@ -96,15 +96,15 @@ static int build_index(struct pmux_recording *recording, const struct pmux_input
 	if (input->raw)
 		ret = index_bare_buffer(recording);
 	else
-		ret = pmux_perf_file_parse(&recording->file) ?: pmux_recording_scan(recording);
+		ret = pmux_perf_file_parse(&recording->file) ?: pmux_recording_index(recording);
 	if (ret)
 		return ret;
 	pmux_perf_events_name(&recording->file.events);
 	symbols.arch = recording->file.arch;
 	symbols.recorded_at = recording->file.store.modified;
-	pmux_intern_start(&recording->names, &symbols, &recording->filter);
-	pmux_env_finish(&recording->facts, &recording->file, recording->names.symbols);
-	pmux_threads_build(&recording->tasks, &recording->names, &recording->file);
+	pmux_intern_start(&recording->intern, &symbols, &recording->filter);
+	pmux_env_finish(&recording->env, &recording->file, recording->intern.symbols);
+	pmux_threads_build(&recording->threads, &recording->intern, &recording->file);
 	pmux_input_map_drop(&recording->file.store, recording->file.store.bytes.data,
 			    recording->file.store.bytes.data + recording->file.store.bytes.size);
 	ret = apply_time_filter(recording, input->time);
@@ -122,9 +122,9 @@ static int open_recording(const struct pmux_input *input, const struct pmux_inpu
 
 	recording->file.name = input->path ?: PMUX_DEFAULT_FILE;
 	pmux_perf_events_init(&recording->file.events);
-	pmux_env_init(&recording->facts);
-	pmux_intern_init(&recording->names);
-	pmux_threads_init(&recording->tasks);
+	pmux_env_init(&recording->env);
+	pmux_intern_init(&recording->intern);
+	pmux_threads_init(&recording->threads);
 	pmux_hashmap_init(&recording->totals_before, 3, 1);
 
 	ret = apply_options(recording, input);
@@ -156,13 +156,13 @@ int pmux_recording_open_memory(const struct pmux_input *input, const void *data,
 void pmux_recording_close(struct pmux_recording *recording)
 {
 	pmux_hashmap_free(&recording->totals_before);
-	free(recording->incidents);
+	free(recording->non_samples);
 	free(recording->extents);
 	pmux_spe_source_file_free(&recording->source_file);
-	pmux_threads_free(&recording->tasks);
-	pmux_intern_free(&recording->names);
+	pmux_threads_free(&recording->threads);
+	pmux_intern_free(&recording->intern);
 	pmux_filter_free(&recording->filter);
-	pmux_env_free(&recording->facts);
+	pmux_env_free(&recording->env);
 	pmux_perf_file_close(&recording->file);
 	free(recording);
 }
@@ -170,6 +170,6 @@ void pmux_recording_close(struct pmux_recording *recording)
 const struct pmux_spe_sources *pmux_recording_sources(const struct pmux_recording *recording,
 						      s32 cpu)
 {
-	return pmux_spe_sources_for(pmux_env_midr(&recording->facts, cpu),
+	return pmux_spe_sources_for(pmux_env_midr(&recording->env, cpu),
 				    &recording->source_file);
 }

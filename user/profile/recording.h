@@ -30,18 +30,18 @@ struct pmux_non_sample {
 
 struct pmux_recording {
 	struct pmux_perf_file file;
-	struct pmux_env facts;
+	struct pmux_env env;
 	struct pmux_filter filter;
-	struct pmux_intern names;
-	struct pmux_threads tasks;
+	struct pmux_intern intern;
+	struct pmux_threads threads;
 	struct pmux_spe_source_file source_file;
 	struct pmux_perf_event *spe_event;	/* or NULL */
-	unsigned int threads;
+	unsigned int nr_workers;		/* threads that decode: --threads */
 
 	struct pmux_extent *extents;
-	size_t extent_count;
-	struct pmux_non_sample *incidents;
-	size_t incident_count;
+	size_t nr_extents;
+	struct pmux_non_sample *non_samples;
+	size_t nr_non_samples;
 	/* (extent, id, thread) -> the running total of a group's member before that extent */
 	struct pmux_hashmap totals_before;
 };
@@ -53,7 +53,7 @@ int pmux_recording_open_memory(const struct pmux_input *input, const void *data,
 void pmux_recording_close(struct pmux_recording *recording);
 
 /* The first pass. */
-int pmux_recording_scan(struct pmux_recording *recording);
+int pmux_recording_index(struct pmux_recording *recording);
 
 /* The data-source table of a CPU, which may be -1; or NULL. */
 const struct pmux_spe_sources *pmux_recording_sources(const struct pmux_recording *recording,

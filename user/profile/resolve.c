@@ -10,10 +10,10 @@ struct pmux_resolver *pmux_resolver_new(struct pmux_recording *recording)
 	struct pmux_resolver *resolver = pmux_calloc(1, sizeof(*resolver));
 
 	resolver->recording = recording;
-	resolver->task = &recording->tasks.nobody;
+	resolver->task = &recording->threads.nobody;
 	pmux_hashmap_init(&resolver->functions, 2, 1);
-	pmux_hashmap_init(&resolver->named, 2, 1);
-	pmux_hashmap_init(&resolver->places, 2, 2);
+	pmux_hashmap_init(&resolver->syms, 2, 1);
+	pmux_hashmap_init(&resolver->descriptions, 2, 2);
 	pmux_hashmap_init(&resolver->lines, 2, 2);
 	pmux_hashmap_init(&resolver->leaves, 2, 2);
 	return resolver;
@@ -21,13 +21,13 @@ struct pmux_resolver *pmux_resolver_new(struct pmux_recording *recording)
 
 void pmux_resolver_free(struct pmux_resolver *resolver)
 {
-	resolver->recording->facts.decoded.unattributed += resolver->unattributed;
+	resolver->recording->env.decoded.unattributed += resolver->unattributed;
 	resolver->recording->filter.passed_sample |= resolver->passed_sample;
-	resolver->recording->filter.passed_place |= resolver->passed_place;
+	resolver->recording->filter.passed_code |= resolver->passed_code;
 	pmux_hashmap_free(&resolver->functions);
-	pmux_hashmap_free(&resolver->named);
-	pmux_hashmap_free(&resolver->places);
-	free(resolver->place_texts.data);
+	pmux_hashmap_free(&resolver->syms);
+	pmux_hashmap_free(&resolver->descriptions);
+	free(resolver->description_text.data);
 	pmux_hashmap_free(&resolver->lines);
 	pmux_hashmap_free(&resolver->leaves);
 	free(resolver);
@@ -39,7 +39,7 @@ static inline const struct pmux_task *find_task(struct pmux_resolver *resolver, 
 
 	if (likely(task->tid == tid && time >= task->from && time <= task->until))
 		return task;
-	task = pmux_threads_find(&resolver->recording->tasks, tid, time);
+	task = pmux_threads_find(&resolver->recording->threads, tid, time);
 	resolver->task = task ?: resolver->task;
 	return task;
 }
@@ -50,15 +50,15 @@ static inline const struct pmux_task *find_task(struct pmux_resolver *resolver, 
  */
 static void guess_spe_thread(struct pmux_resolver *resolver, struct pmux_sample *sample)
 {
-	const struct pmux_switches *switches = &resolver->recording->tasks.switches;
-	const struct pmux_timeslice *turn = NULL;
+	const struct pmux_switches *switches = &resolver->recording->threads.switches;
+	const struct pmux_timeslice *timeslice = NULL;
 
 	if (sample->timed)
-		turn = pmux_switches_find(switches, sample->cpu, sample->time, resolver->turn);
-	resolver->turn = turn;
-	if (turn) {
-		sample->pid = turn->pid;
-		sample->tid = turn->tid;
+		timeslice = pmux_switches_find(switches, sample->cpu, sample->time, resolver->timeslice);
+	resolver->timeslice = timeslice;
+	if (timeslice) {
+		sample->pid = timeslice->pid;
+		sample->tid = timeslice->tid;
 	} else if (sample->hw.context) {
 		sample->tid = (s32)sample->hw.context;
 	} else if ((sample->hw.has & PMUX_HAS_CONTEXT) && sample->cpu >= 0) {
@@ -85,7 +85,7 @@ static inline void attribute(struct pmux_resolver *resolver, struct pmux_sample 
 	task = find_task(resolver, sample->tid, sample->time);
 	/* A thread that no record names shares its leader's mappings, at least. */
 	task = task ?: find_task(resolver, sample->pid, sample->time);
-	sample->task = task ?: &resolver->recording->tasks.nobody;
+	sample->task = task ?: &resolver->recording->threads.nobody;
 	if (sample->pid == -1)
 		sample->pid = sample->task->pid;
 }
@@ -96,11 +96,11 @@ const struct pmux_map *pmux_resolver_stray_map(struct pmux_resolver *resolver,
 {
 	const struct pmux_recording *recording = resolver->recording;
 	const struct pmux_mapping *users =
-		pmux_maps_find(sample->task->space, PMUX_MAP_CODE, address, sample->time).mapping;
+		pmux_maps_find(sample->task->maps, PMUX_MAP_CODE, address, sample->time).mapping;
 
 	if (users)
-		return users->image;
-	return recording->facts.bare ? NULL : recording->tasks.kernel_image;
+		return users->map;
+	return recording->env.bare ? NULL : recording->threads.kernel_map;
 }
 
 const struct pmux_map *pmux_resolve_map(struct pmux_resolver *resolver,
@@ -109,16 +109,16 @@ const struct pmux_map *pmux_resolve_map(struct pmux_resolver *resolver,
 	return pmux_resolver_map(resolver, sample, address, (s64)address < 0);
 }
 
-bool pmux_resolve_selects(struct pmux_resolver *resolver, const struct pmux_map *image,
+bool pmux_resolve_selects(struct pmux_resolver *resolver, const struct pmux_map *map,
 			  u64 address)
 {
 	const struct pmux_filter *filter = &resolver->recording->filter;
 
-	if (filter->dsos.count && !(image && image->selected))
+	if (filter->dsos.count && !(map && map->selected))
 		return false;
-	if (filter->symbols.count && !pmux_resolve_function(resolver, image, address)->selected)
+	if (filter->symbols.count && !pmux_resolve_function(resolver, map, address)->selected)
 		return false;
-	resolver->passed_place = true;
+	resolver->passed_code = true;
 	return true;
 }
 
@@ -138,7 +138,7 @@ bool pmux_resolve_sample_anywhere(struct pmux_resolver *resolver, struct pmux_sa
 	const struct pmux_filter *filter = &resolver->recording->filter;
 
 	attribute(resolver, sample);
-	sample->image = pmux_resolver_own_map(resolver, sample, &sample->hw, sample->kernel);
+	sample->map = pmux_resolver_own_map(resolver, sample, &sample->hw, sample->kernel);
 	if (!filter->active)
 		return true;
 	if (!passes(filter, sample))
@@ -151,80 +151,80 @@ bool pmux_resolve_sample(struct pmux_resolver *resolver, struct pmux_sample *sam
 {
 	return pmux_resolve_sample_anywhere(resolver, sample) &&
 	       (!resolver->recording->filter.active ||
-		pmux_resolve_selects(resolver, sample->image, sample->hw.pc));
+		pmux_resolve_selects(resolver, sample->map, sample->hw.pc));
 }
 
 bool pmux_resolve_time_range(const struct pmux_resolver *resolver, const struct pmux_sample *sample,
-			     struct pmux_time_range *stretch)
+			     struct pmux_time_range *range)
 {
-	const struct pmux_threads *tasks = &resolver->recording->tasks;
+	const struct pmux_threads *threads = &resolver->recording->threads;
 	const struct pmux_task *task = sample->task;
 
-	*stretch = (struct pmux_time_range){ task->from, task->until };
+	*range = (struct pmux_time_range){ task->from, task->until };
 	if (task->tid > 0 && sample->hw.context == (u32)task->tid)
 		return true;
 	if (sample->timed)
-		pmux_switches_narrow(&tasks->switches, sample->cpu, sample->time, &stretch->from,
-				     &stretch->until);
+		pmux_switches_narrow(&threads->switches, sample->cpu, sample->time, &range->from,
+				     &range->until);
 	/* With no turn to go by, tid 0 depends on the record's level. */
-	return sample->tid > 0 || (!sample->tid && resolver->turn);
+	return sample->tid > 0 || (!sample->tid && resolver->timeslice);
 }
 
 const struct pmux_sym *pmux_resolver_sym(struct pmux_resolver *resolver,
-					 struct pmux_dso *object,
+					 struct pmux_dso *dso,
 					 const struct pmux_symbol *symbol)
 {
-	u64 *known = pmux_hashmap_at(&resolver->named,
-				     (u64[]){ pmux_word_of(object), pmux_word_of(symbol) });
+	u64 *known = pmux_hashmap_at(&resolver->syms,
+				     (u64[]){ pmux_word_of(dso), pmux_word_of(symbol) });
 
 	if (!*known)
-		*known = pmux_word_of(pmux_intern_sym(&resolver->recording->names, object,
+		*known = pmux_word_of(pmux_intern_sym(&resolver->recording->intern, dso,
 						      symbol));
 	return pmux_pointer_of(*known);
 }
 
 const struct pmux_sym *pmux_resolve_function(struct pmux_resolver *resolver,
-					     const struct pmux_map *image, u64 address)
+					     const struct pmux_map *map, u64 address)
 {
 	u64 key[2], *known;
 
-	if (unlikely(!image))
+	if (unlikely(!map))
 		return pmux_resolver_sym(resolver, NULL, NULL);
-	key[0] = pmux_word_of(image->object);
-	key[1] = address - image->bias;
+	key[0] = pmux_word_of(map->dso);
+	key[1] = address - map->bias;
 	known = pmux_hashmap_values(&resolver->functions,
 				    pmux_hashmap_number(&resolver->functions, key, 2));
 	if (unlikely(!*known)) {
-		const struct pmux_symbol *symbol = pmux_dso_function(image->object, key[1]);
+		const struct pmux_symbol *symbol = pmux_dso_function(map->dso, key[1]);
 
-		*known = pmux_word_of(pmux_resolver_sym(resolver, image->object, symbol));
+		*known = pmux_word_of(pmux_resolver_sym(resolver, map->dso, symbol));
 	}
 	return pmux_pointer_of(*known);
 }
 
-u64 pmux_offset_in_function(const struct pmux_sym *function, const struct pmux_map *image,
+u64 pmux_offset_in_function(const struct pmux_sym *function, const struct pmux_map *map,
 			    u64 address)
 {
 	if (!function->symbol)
-		return address - image->bias;
-	return pmux_dso_address(image->object, address - image->bias) - function->symbol->start;
+		return address - map->bias;
+	return pmux_dso_address(map->dso, address - map->bias) - function->symbol->start;
 }
 
-const char *pmux_resolve_line(struct pmux_resolver *resolver, const struct pmux_map *image,
+const char *pmux_resolve_line(struct pmux_resolver *resolver, const struct pmux_map *map,
 			      u64 address)
 {
 	struct pmux_source_frame frame;
 	u64 *known;
 
-	if (!image)
+	if (!map)
 		return NULL;
 	known = pmux_hashmap_at(&resolver->lines,
-				(u64[]){ pmux_word_of(image->object), address - image->bias });
-	if (!known[0] && pmux_dso_source(image->object, address - image->bias, &frame, 1) &&
+				(u64[]){ pmux_word_of(map->dso), address - map->bias });
+	if (!known[0] && pmux_dso_source(map->dso, address - map->bias, &frame, 1) &&
 	    frame.file) {
 		char *text = pmux_format("%s:%u", basename(frame.file), frame.line);
 
-		known[1] = pmux_word_of(pmux_intern_string(&resolver->recording->names, text));
+		known[1] = pmux_word_of(pmux_intern_string(&resolver->recording->intern, text));
 	}
 	known[0] = true;
 	return pmux_pointer_of(known[1]);

@@ -15,18 +15,18 @@
 struct pmux_recording;
 struct pmux_resolver;
 
-/* A function, or a variable. With no @symbol, the rest of @object; with no @object, nowhere. */
+/* A function, or a variable. With no @symbol, the rest of @dso; with no @dso, nowhere. */
 struct pmux_sym {
-	struct pmux_dso *object;
+	struct pmux_dso *dso;
 	const struct pmux_symbol *symbol;
 	const char *name;		/* never NULL: without a symbol, "[libc.so.6]" or PMUX_UNKNOWN */
-	const char *object_name;	/* as in struct pmux_map, or NULL */
+	const char *dso_name;	/* as in struct pmux_map, or NULL */
 	bool selected;			/* passes --symbol */
 };
 
 struct pmux_frame {
 	u64 address;
-	const struct pmux_map *image;	/* or NULL */
+	const struct pmux_map *map;	/* or NULL */
 	bool is_return;			/* so the call is just before @address */
 };
 
@@ -37,7 +37,7 @@ void pmux_resolver_free(struct pmux_resolver *resolver);
 bool pmux_resolve_sample(struct pmux_resolver *resolver, struct pmux_sample *sample);
 /* The same in two steps: all filters but --symbol and --dso, and then those two. */
 bool pmux_resolve_sample_anywhere(struct pmux_resolver *resolver, struct pmux_sample *sample);
-bool pmux_resolve_selects(struct pmux_resolver *resolver, const struct pmux_map *image,
+bool pmux_resolve_selects(struct pmux_resolver *resolver, const struct pmux_map *map,
 			  u64 address);
 
 /* Times, inclusive, in which a thread keeps its CPU and its name. */
@@ -50,19 +50,19 @@ struct pmux_time_range {
  * same context have its task. False if its thread is only a guess.
  */
 bool pmux_resolve_time_range(const struct pmux_resolver *resolver, const struct pmux_sample *sample,
-			     struct pmux_time_range *stretch);
+			     struct pmux_time_range *range);
 
 /* The code at @address, as the sample's process saw it; or NULL. */
 const struct pmux_map *pmux_resolve_map(struct pmux_resolver *resolver,
 					const struct pmux_sample *sample, u64 address);
-/* Never NULL, though @image may be. */
+/* Never NULL, though @map may be. */
 const struct pmux_sym *pmux_resolve_function(struct pmux_resolver *resolver,
-					     const struct pmux_map *image, u64 address);
+					     const struct pmux_map *map, u64 address);
 /* How far into its function @address is; with no symbol, how far into its object. */
-u64 pmux_offset_in_function(const struct pmux_sym *function, const struct pmux_map *image,
+u64 pmux_offset_in_function(const struct pmux_sym *function, const struct pmux_map *map,
 			    u64 address);
 /* "file.c:12", or NULL. */
-const char *pmux_resolve_line(struct pmux_resolver *resolver, const struct pmux_map *image,
+const char *pmux_resolve_line(struct pmux_resolver *resolver, const struct pmux_map *map,
 			      u64 address);
 /* The variable at the sample's data address, and the @offset in it; or NULL. */
 const struct pmux_sym *pmux_resolve_variable(struct pmux_resolver *resolver,

@@ -9,27 +9,27 @@
 #define PMUX_RESOLVER_CACHE_BITS 10
 
 struct pmux_cached_mapping {
-	const struct pmux_maps *space;
+	const struct pmux_maps *maps;
 	struct pmux_maps_hit found;
 };
 
 /* The code on each side of a stretch of data addresses, whose objects may own variables there. */
 struct pmux_cached_neighbours {
-	const struct pmux_maps *space;
+	const struct pmux_maps *maps;
 	struct pmux_maps_hit gap;
-	const struct pmux_map *images[2];
+	const struct pmux_map *code[2];
 };
 
 struct pmux_resolver {
 	struct pmux_recording *recording;
 	const struct pmux_task *task;
-	const struct pmux_timeslice *turn;
+	const struct pmux_timeslice *timeslice;
 	u64 unattributed;
-	bool passed_sample, passed_place;	/* as in struct pmux_filter */
+	bool passed_sample, passed_code;	/* as in struct pmux_filter */
 	struct pmux_hashmap functions;	/* (object, offset) -> struct pmux_sym * */
-	struct pmux_hashmap named;	/* (object, symbol) -> the same, without the shared lock */
-	struct pmux_hashmap places;	/* (object, offset) -> where its text is, and how long */
-	struct pmux_buffer place_texts;
+	struct pmux_hashmap syms;	/* (object, symbol) -> the same, without the shared lock */
+	struct pmux_hashmap descriptions;	/* (object, offset) -> where its text is, and how long */
+	struct pmux_buffer description_text;
 	struct pmux_hashmap lines;	/* (object, offset) -> looked up?, text */
 	struct pmux_hashmap leaves;	/* (object, offset) -> looked up?, returns by the register? */
 	struct pmux_cached_mapping mappings[1 << PMUX_RESOLVER_CACHE_BITS];
@@ -37,13 +37,13 @@ struct pmux_resolver {
 	struct pmux_frame frames[PMUX_MAX_FRAMES];
 };
 
-static inline size_t pmux_resolver_cache_index(const struct pmux_maps *space, u64 region)
+static inline size_t pmux_resolver_cache_index(const struct pmux_maps *maps, u64 region)
 {
-	return pmux_hash_word(0, pmux_word_of(space) + region) >> (64 - PMUX_RESOLVER_CACHE_BITS);
+	return pmux_hash_word(0, pmux_word_of(maps) + region) >> (64 - PMUX_RESOLVER_CACHE_BITS);
 }
 
 const struct pmux_sym *pmux_resolver_sym(struct pmux_resolver *resolver,
-					 struct pmux_dso *object,
+					 struct pmux_dso *dso,
 					 const struct pmux_symbol *symbol);
 /* For an address that was taken for the kernel's, but is in none of its mappings. */
 const struct pmux_map *pmux_resolver_stray_map(struct pmux_resolver *resolver,
@@ -54,20 +54,20 @@ static __inlined const struct pmux_map *pmux_resolver_map(struct pmux_resolver *
 							  const struct pmux_sample *sample,
 							  u64 address, bool kernel)
 {
-	const struct pmux_threads *tasks = &resolver->recording->tasks;
-	const struct pmux_maps *space = kernel ? &tasks->kernel : sample->task->space;
+	const struct pmux_threads *threads = &resolver->recording->threads;
+	const struct pmux_maps *maps = kernel ? &threads->kernel : sample->task->maps;
 	struct pmux_cached_mapping *cached;
 
-	if (unlikely(!space || sample->guest))
+	if (unlikely(!maps || sample->guest))
 		return NULL;
-	cached = &resolver->mappings[pmux_resolver_cache_index(space, address >> 17)];
-	if (unlikely(cached->space != space ||
+	cached = &resolver->mappings[pmux_resolver_cache_index(maps, address >> 17)];
+	if (unlikely(cached->maps != maps ||
 		     !pmux_maps_hit_holds(&cached->found, address, sample->time))) {
-		cached->space = space;
-		cached->found = pmux_maps_find(space, PMUX_MAP_CODE, address, sample->time);
+		cached->maps = maps;
+		cached->found = pmux_maps_find(maps, PMUX_MAP_CODE, address, sample->time);
 	}
 	if (likely(cached->found.mapping))
-		return cached->found.mapping->image;
+		return cached->found.mapping->map;
 	return kernel ? pmux_resolver_stray_map(resolver, sample, address) : NULL;
 }
 

@@ -123,12 +123,12 @@ const char *pmux_sample_source_name(const struct pmux_sample *sample, char *text
 	return text;
 }
 
-size_t pmux_sample_branch_count(const struct pmux_sample *sample)
+size_t pmux_sample_nr_branches(const struct pmux_sample *sample)
 {
 	u32 ends = PMUX_HAS_PC | PMUX_HAS_TARGET;
 
 	if (sample->hw.op != PMUX_OP_BRANCH)
-		return sample->branch_count;
+		return sample->nr_branches;
 	/* Some cores give a branch that was not taken no target. */
 	if (sample->hw.events & PMUX_SPE_EV_NOT_TAKEN)
 		ends = PMUX_HAS_PC;

@@ -10,11 +10,11 @@
 
 /* An object at one load address. Equal images have equal pointers. */
 struct pmux_map {
-	struct pmux_dso *object;
+	struct pmux_dso *dso;
 	const char *name;		/* pmux_dso_name(); equal names have equal pointers */
 	u64 bias;			/* an address, less this, is an offset in the object */
 	const struct pmux_map *first;	/* of this object's images */
-	u32 object_number;		/* from 1 */
+	u32 dso_number;		/* from 1 */
 	bool selected;			/* passes --dso */
 };
 
@@ -23,7 +23,7 @@ struct pmux_task {
 	u64 from, until;
 	s32 pid, tid;
 	const char *comm;		/* or NULL; equal names have equal pointers */
-	const struct pmux_maps *space;	/* or NULL; an exec makes a new one */
+	const struct pmux_maps *maps;	/* or NULL; an exec makes a new one */
 	bool selected;			/* passes --comm */
 };
 
@@ -43,7 +43,7 @@ struct pmux_sample {
 	bool kernel, guest;
 	s32 cpu, pid, tid;		/* -1 if unknown */
 	const struct pmux_task *task;	/* never NULL */
-	const struct pmux_map *image;	/* of hw.pc; NULL if nothing is mapped there */
+	const struct pmux_map *map;	/* of hw.pc; NULL if nothing is mapped there */
 	const struct pmux_spe_sources *sources;	/* of this CPU, or NULL */
 	u64 weight;			/* total latency if there is one, or else @period */
 
@@ -53,11 +53,11 @@ struct pmux_sample {
 	u64 link_register, kernel_link_register;	/* or 0 */
 	const u8 *chain, *branches;
 	const struct pmux_count *counts;
-	u32 chain_length, branch_count, count_count;
+	u32 chain_length, nr_branches, nr_counts;
 
 	/* Where the sample stands for one branch, from hw.pc to hw.target. */
 	u64 branch_flags;
-	const struct pmux_map *target_image;
+	const struct pmux_map *target_map;
 };
 
 /* What the sample adds to a share: the events that it stands for, or 1 for an SPE record. */
@@ -93,7 +93,7 @@ const char *pmux_mem_level_name(struct pmux_mem_level access);
 const char *pmux_sample_source_name(const struct pmux_sample *sample, char *text);
 
 /* The sample's branches, newest first: its stack, or an SPE record's own branch. */
-size_t pmux_sample_branch_count(const struct pmux_sample *sample);
+size_t pmux_sample_nr_branches(const struct pmux_sample *sample);
 struct pmux_perf_branch pmux_sample_branch(const struct pmux_sample *sample, size_t index);
 /* "call", "cond" and so on, as perf has them but in lower case; NULL if unknown. */
 const char *pmux_branch_type_name(u64 flags);

@@ -5,16 +5,16 @@
 #include "util/alloc.h"
 
 /* A CPU's records come from one ring, so they are in time order already. */
-static void add_turn(struct pmux_timeslices *turns, u64 from, s32 pid, s32 tid)
+static void add_timeslice(struct pmux_timeslices *timeslices, u64 from, s32 pid, s32 tid)
 {
-	if (turns->count) {
-		const struct pmux_timeslice *last = &turns->list[turns->count - 1];
+	if (timeslices->count) {
+		const struct pmux_timeslice *last = &timeslices->list[timeslices->count - 1];
 
 		if (last->tid == tid)
 			return;
 		from = MAX(from, last->from);
 	}
-	*pmux_array_push(turns->list, turns->count) = (struct pmux_timeslice){ from, pid, tid };
+	*pmux_array_push(timeslices->list, timeslices->count) = (struct pmux_timeslice){ from, pid, tid };
 }
 
 void pmux_switches_absorb(struct pmux_switches *switches, const struct pmux_perf_record *record,
@@ -24,20 +24,20 @@ void pmux_switches_absorb(struct pmux_switches *switches, const struct pmux_perf
 	struct pmux_bytes body = record->body;
 	s32 named_pid = (s32)pmux_take_u32(&body);
 	s32 named_tid = (s32)pmux_take_u32(&body);
-	struct pmux_timeslices *turns;
+	struct pmux_timeslices *timeslices;
 
 	if (!origin->timed || origin->cpu < 0 || origin->cpu >= PMUX_MAX_CPUS)
 		return;
-	turns = &switches->cpus[origin->cpu];
+	timeslices = &switches->cpus[origin->cpu];
 	if (record->type == PERF_RECORD_ITRACE_START) {
-		add_turn(turns, turns->count ? origin->time : 0, named_pid, named_tid);
+		add_timeslice(timeslices, timeslices->count ? origin->time : 0, named_pid, named_tid);
 		return;
 	}
 	/* The first thread to leave a CPU is the one that had it from the start. */
-	if (!out || !turns->count)
-		add_turn(turns, out ? 0 : origin->time, origin->pid, origin->tid);
+	if (!out || !timeslices->count)
+		add_timeslice(timeslices, out ? 0 : origin->time, origin->pid, origin->tid);
 	if (out && record->type == PERF_RECORD_SWITCH_CPU_WIDE)
-		add_turn(turns, origin->time, named_pid, named_tid);
+		add_timeslice(timeslices, origin->time, named_pid, named_tid);
 }
 
 void pmux_switches_free(struct pmux_switches *switches)
@@ -46,7 +46,7 @@ void pmux_switches_free(struct pmux_switches *switches)
 		free(switches->cpus[cpu].list);
 }
 
-static bool has_turns(const struct pmux_switches *switches, s32 cpu)
+static bool has_timeslices(const struct pmux_switches *switches, s32 cpu)
 {
 	return cpu >= 0 && cpu < PMUX_MAX_CPUS && switches->cpus[cpu].count;
 }
@@ -56,7 +56,7 @@ const struct pmux_timeslice *pmux_switches_find(const struct pmux_switches *swit
 {
 	const struct pmux_timeslice *first, *low, *high;
 
-	if (!has_turns(switches, cpu))
+	if (!has_timeslices(switches, cpu))
 		return NULL;
 	first = switches->cpus[cpu].list;
 	high = first + switches->cpus[cpu].count;
@@ -76,13 +76,13 @@ const struct pmux_timeslice *pmux_switches_find(const struct pmux_switches *swit
 void pmux_switches_narrow(const struct pmux_switches *switches, s32 cpu, u64 time, u64 *from,
 			  u64 *until)
 {
-	const struct pmux_timeslice *turn = pmux_switches_find(switches, cpu, time, NULL), *next;
+	const struct pmux_timeslice *timeslice = pmux_switches_find(switches, cpu, time, NULL), *next;
 
-	if (!has_turns(switches, cpu))
+	if (!has_timeslices(switches, cpu))
 		return;
-	next = turn ? turn + 1 : switches->cpus[cpu].list;
-	if (turn)
-		*from = MAX(*from, turn->from);
+	next = timeslice ? timeslice + 1 : switches->cpus[cpu].list;
+	if (timeslice)
+		*from = MAX(*from, timeslice->from);
 	if (next < switches->cpus[cpu].list + switches->cpus[cpu].count)
 		*until = MIN(*until, next->from - 1);
 }

@@ -4,25 +4,25 @@
 #include "profile/threads.h"
 #include "util/alloc.h"
 
-void pmux_threads_init(struct pmux_threads *tasks)
+void pmux_threads_init(struct pmux_threads *threads)
 {
-	pmux_hashmap_init(&tasks->thread_numbers, 1, 0);
+	pmux_hashmap_init(&threads->thread_numbers, 1, 0);
 }
 
-void pmux_threads_free(struct pmux_threads *tasks)
+void pmux_threads_free(struct pmux_threads *threads)
 {
-	for (size_t i = 0; i < tasks->thread_count; i++)
-		free(tasks->threads[i].tasks);
-	for (size_t i = 0; i < tasks->space_count; i++) {
-		pmux_maps_release(tasks->spaces[i]);
-		free(tasks->spaces[i]);
+	for (size_t i = 0; i < threads->nr_threads; i++)
+		free(threads->list[i].tasks);
+	for (size_t i = 0; i < threads->nr_address_spaces; i++) {
+		pmux_maps_release(threads->address_spaces[i]);
+		free(threads->address_spaces[i]);
 	}
-	pmux_maps_release(&tasks->kernel);
-	pmux_switches_free(&tasks->switches);
-	pmux_hashmap_free(&tasks->thread_numbers);
-	free(tasks->threads);
-	free(tasks->spaces);
-	free(tasks->changes);
+	pmux_maps_release(&threads->kernel);
+	pmux_switches_free(&threads->switches);
+	pmux_hashmap_free(&threads->thread_numbers);
+	free(threads->list);
+	free(threads->address_spaces);
+	free(threads->changes);
 }
 
 static void take_mapping(struct pmux_bytes *body, struct pmux_task_change *change)
@@ -47,13 +47,13 @@ static void take_mapping(struct pmux_bytes *body, struct pmux_task_change *chang
 	}
 }
 
-bool pmux_threads_absorb(struct pmux_threads *tasks, struct pmux_intern *names,
+bool pmux_threads_absorb(struct pmux_threads *threads, struct pmux_intern *intern,
 			 const struct pmux_perf_record *record,
 			 const struct pmux_perf_origin *origin)
 {
 	struct pmux_task_change change = {
 		.time = origin->time,
-		.order = tasks->change_count,
+		.order = threads->nr_changes,
 		.type = record->type,
 		.misc = record->misc,
 	};
@@ -69,26 +69,26 @@ bool pmux_threads_absorb(struct pmux_threads *tasks, struct pmux_intern *names,
 		change.tid = (s32)pmux_take_u32(&body);
 		if (record->type != PERF_RECORD_COMM)
 			take_mapping(&body, &change);
-		change.name = pmux_intern_string(names, pmux_bytes_string(body));
+		change.name = pmux_intern_string(intern, pmux_bytes_string(body));
 	} else {
-		pmux_switches_absorb(&tasks->switches, record, origin);
+		pmux_switches_absorb(&threads->switches, record, origin);
 		return true;
 	}
 	if (!body.overrun)
-		*pmux_array_push(tasks->changes, tasks->change_count) = change;
+		*pmux_array_push(threads->changes, threads->nr_changes) = change;
 	return !body.overrun;
 }
 
-const struct pmux_task *pmux_threads_find(const struct pmux_threads *tasks, s32 tid, u64 time)
+const struct pmux_task *pmux_threads_find(const struct pmux_threads *threads, s32 tid, u64 time)
 {
 	u64 key = (u32)tid;
-	u32 slot = *pmux_hashmap_slot(&tasks->thread_numbers, &key, 1);
+	u32 slot = *pmux_hashmap_slot(&threads->thread_numbers, &key, 1);
 	const struct pmux_thread *thread;
 	size_t low = 0, high;
 
 	if (!slot)
-		return tid ? NULL : &tasks->idle;
-	thread = &tasks->threads[slot - 1];
+		return tid ? NULL : &threads->idle;
+	thread = &threads->list[slot - 1];
 	for (high = thread->count - 1; low < high;) {
 		size_t middle = (low + high + 1) / 2;
 

@@ -31,29 +31,29 @@ struct pmux_thread {
 
 struct pmux_threads {
 	struct pmux_task_change *changes;
-	size_t change_count;
+	size_t nr_changes;
 
-	struct pmux_hashmap thread_numbers;	/* a tid's entry has its number in @threads */
-	struct pmux_thread *threads;
-	size_t thread_count;
-	struct pmux_maps **spaces;
-	size_t space_count;
+	struct pmux_hashmap thread_numbers;	/* a tid's entry has its number in @list */
+	struct pmux_thread *list;
+	size_t nr_threads;
+	struct pmux_maps **address_spaces;
+	size_t nr_address_spaces;
 	struct pmux_maps kernel;
-	const struct pmux_map *kernel_image;	/* for kernel addresses in no mapping */
+	const struct pmux_map *kernel_map;	/* for kernel addresses in no mapping */
 	struct pmux_task nobody, idle;
 	struct pmux_switches switches;
 };
 
-void pmux_threads_init(struct pmux_threads *tasks);
-void pmux_threads_free(struct pmux_threads *tasks);
+void pmux_threads_init(struct pmux_threads *threads);
+void pmux_threads_free(struct pmux_threads *threads);
 /* Take in a record of a mapping, name, fork or switch. False if it is too short. */
-bool pmux_threads_absorb(struct pmux_threads *tasks, struct pmux_intern *names,
+bool pmux_threads_absorb(struct pmux_threads *threads, struct pmux_intern *intern,
 			 const struct pmux_perf_record *record,
 			 const struct pmux_perf_origin *origin);
-void pmux_threads_build(struct pmux_threads *tasks, struct pmux_intern *names,
+void pmux_threads_build(struct pmux_threads *threads, struct pmux_intern *intern,
 			const struct pmux_perf_file *file);
 
 /* NULL if no record names the thread. */
-const struct pmux_task *pmux_threads_find(const struct pmux_threads *tasks, s32 tid, u64 time);
+const struct pmux_task *pmux_threads_find(const struct pmux_threads *threads, s32 tid, u64 time);
 
 #endif

@@ -11,7 +11,7 @@
 #include "util/suggest.h"
 
 struct choice {
-	struct pmux_insn_hists spots;
+	struct pmux_insn_hists insn_hists;
 	const struct pmux_insn_hist **functions;
 	size_t count;
 };
@@ -19,20 +19,20 @@ struct choice {
 static struct choice choose(struct pmux_recording *recording,
 			    const struct pmux_annotate_options *options)
 {
-	size_t most = options->functions ?: options->names.count ? SIZE_MAX : PMUX_ANNOTATE_FUNCTIONS;
-	struct choice choice = { .spots = pmux_insn_hists_build(recording) };
-	const struct pmux_insn_hist *all = choice.spots.functions;
+	size_t limit = options->functions ?: options->names.count ? SIZE_MAX : PMUX_ANNOTATE_FUNCTIONS;
+	struct choice choice = { .insn_hists = pmux_insn_hists_build(recording) };
+	const struct pmux_insn_hist *all = choice.insn_hists.functions;
 	struct pmux_name_list names = options->names;
 	size_t taken = 0;
 
-	for (size_t i = 0; i < choice.spots.count; i++)
+	for (size_t i = 0; i < choice.insn_hists.count; i++)
 		if (all[i].function->symbol)
 			pmux_name_list_offer(&names, all[i].function);
-	for (size_t i = 0; i < choice.spots.count; i++) {
+	for (size_t i = 0; i < choice.insn_hists.count; i++) {
 		if (i && all[i].event != all[i - 1].event)
 			taken = 0;
 		if (all[i].function->symbol && pmux_name_list_has_function(&names, all[i].function) &&
-		    taken++ < most)
+		    taken++ < limit)
 			*pmux_array_push(choice.functions, choice.count) = &all[i];
 	}
 	return choice;
@@ -40,7 +40,7 @@ static struct choice choose(struct pmux_recording *recording,
 
 static void free_choice(struct choice *choice)
 {
-	pmux_insn_hists_free(&choice->spots);
+	pmux_insn_hists_free(&choice->insn_hists);
 	free(choice->functions);
 }
 
@@ -55,8 +55,8 @@ static int check_choice(const struct choice *choice, const struct pmux_name_list
 
 		if (name->closest != PMUX_MATCH_NONE)
 			continue;
-		pmux_array_for_each(hot, choice->spots.functions, choice->spots.count)
-			pmux_suggest_function(&suggest, hot->function);
+		pmux_array_for_each(hist, choice->insn_hists.functions, choice->insn_hists.count)
+			pmux_suggest_function(&suggest, hist->function);
 		ret = pmux_fail(ENOENT, "no function named '%s' has samples.%s\n  %s", name->typed,
 				pmux_suggest_text(&suggest),
 				"'pmux report' lists those that do; inlined code counts in its caller.");
@@ -64,34 +64,34 @@ static int check_choice(const struct choice *choice, const struct pmux_name_list
 	return ret;
 }
 
-static void annotate(struct pmux_annotation *annotation, const struct pmux_insn_hist *hot,
+static void annotate(struct pmux_annotation *annotation, const struct pmux_insn_hist *hist,
 		     const struct pmux_annotate_options *options)
 {
-	pmux_annotate_lines(annotation, hot);
+	pmux_annotate_lines(annotation, hist);
 	if (options->disassemble)
-		pmux_annotate_instructions(annotation, hot);
+		pmux_annotate_instructions(annotation, hist);
 	if (annotation->no_code && !annotation->readable)
-		pmux_warn("no disassembly of %s: %s", hot->function->name, annotation->no_code);
+		pmux_warn("no disassembly of %s: %s", hist->function->name, annotation->no_code);
 }
 
-static void print_function(const struct pmux_insn_hist *hot,
+static void print_function(const struct pmux_insn_hist *hist,
 			   const struct pmux_annotate_options *options, FILE *out)
 {
 	struct pmux_annotation annotation = { .readable = true, .abridged = !options->full };
-	u64 samples = hot->cost.of[PMUX_INSN_SAMPLES];
+	u64 samples = hist->stat.of[PMUX_INSN_SAMPLES];
 
-	annotate(&annotation, hot, options);
+	annotate(&annotation, hist, options);
 	pmux_print_line(out, PMUX_BOLD, "%s in %s: %" PRIu64 " sample%s, %.2f%% of %s",
-			hot->function->name, pmux_dso_name(hot->function->object), samples,
+			hist->function->name, pmux_dso_name(hist->function->dso), samples,
 			samples == 1 ? "" : "s",
-			100.0 * (double)hot->cost.of[PMUX_INSN_PERIOD] / (double)hot->event_period,
-			hot->event->name);
+			100.0 * (double)hist->stat.of[PMUX_INSN_PERIOD] / (double)hist->event_period,
+			hist->event->name);
 	fputc('\n', out);
 	if (pmux_table_rows(&annotation.lines))
 		pmux_table_print(&annotation.lines, out);
 	else
 		pmux_print_line(out, PMUX_DIM, "No source lines: %s",
-				pmux_dso_is_absolute(hot->function->object) ?
+				pmux_dso_is_absolute(hist->function->dso) ?
 				"no debug information is at hand." :
 				"build with -g, or install the debug file.");
 	if (annotation.no_code)
@@ -104,38 +104,38 @@ static void print_function(const struct pmux_insn_hist *hot,
 }
 
 /* CSV holds one table: the instructions if there are any, each row with its function. */
-static void print_csv(const struct pmux_insn_hist *hot,
+static void print_csv(const struct pmux_insn_hist *hist,
 		      const struct pmux_annotate_options *options, bool header, FILE *out)
 {
 	struct pmux_annotation annotation = {};
 	struct pmux_table table = {};
 
-	annotate(&annotation, hot, options);
+	annotate(&annotation, hist, options);
 	pmux_table_column(&table, "event", NULL);
 	pmux_table_column(&table, "sym", NULL);
 	pmux_table_column(&table, "dso", NULL);
-	pmux_table_text(&table, hot->event->name);
-	pmux_table_text(&table, hot->function->name);
-	pmux_table_text(&table, pmux_dso_name(hot->function->object));
+	pmux_table_text(&table, hist->event->name);
+	pmux_table_text(&table, hist->function->name);
+	pmux_table_text(&table, pmux_dso_name(hist->function->dso));
 	pmux_table_print_csv_after(&table, options->disassemble ? &annotation.instructions :
 				   &annotation.lines, header, out);
 	pmux_table_free(&table);
 	pmux_annotation_free(&annotation);
 }
 
-static json_t *function_json(const struct pmux_insn_hist *hot,
+static json_t *function_json(const struct pmux_insn_hist *hist,
 			     const struct pmux_annotate_options *options)
 {
 	struct pmux_annotation annotation = {};
 	json_t *json;
 
-	annotate(&annotation, hot, options);
+	annotate(&annotation, hist, options);
 	json = json_pack("{so,so,so,so,so,so,so*}",
-			 "event", pmux_json_text(hot->event->name),
-			 "sym", pmux_json_text(hot->function->name),
-			 "dso", pmux_json_text(pmux_dso_name(hot->function->object)),
-			 "samples", pmux_json_count(hot->cost.of[PMUX_INSN_SAMPLES]),
-			 "period", pmux_json_count(hot->cost.of[PMUX_INSN_PERIOD]),
+			 "event", pmux_json_text(hist->event->name),
+			 "sym", pmux_json_text(hist->function->name),
+			 "dso", pmux_json_text(pmux_dso_name(hist->function->dso)),
+			 "samples", pmux_json_count(hist->stat.of[PMUX_INSN_SAMPLES]),
+			 "period", pmux_json_count(hist->stat.of[PMUX_INSN_PERIOD]),
 			 "lines", pmux_table_json(&annotation.lines),
 			 "instructions",
 			 options->disassemble ? pmux_table_json(&annotation.instructions) : NULL);

@@ -20,13 +20,13 @@ struct origin {
 
 struct line {
 	struct origin origin;
-	struct pmux_insn_stat cost;
+	struct pmux_insn_stat stat;
 };
 
-static struct origin origin_of(struct pmux_dso *object, u64 offset)
+static struct origin origin_of(struct pmux_dso *dso, u64 offset)
 {
 	struct pmux_source_frame frames[INLINE_DEPTH_MAX] = {};
-	size_t count = pmux_dso_source(object, offset, frames, ARRAY_SIZE(frames));
+	size_t count = pmux_dso_source(dso, offset, frames, ARRAY_SIZE(frames));
 	struct pmux_buffer text = {};
 
 	for (size_t i = 1; i < count; i++) {
@@ -55,11 +55,11 @@ static int compare_lines(const void *left, const void *right)
 			       &((const struct line *)right)->origin);
 }
 
-static int compare_line_costs(const void *left, const void *right)
+static int compare_line_periods(const void *left, const void *right)
 {
 	const struct line *a = left, *b = right;
 
-	return pmux_compare(b->cost.of[PMUX_INSN_PERIOD], a->cost.of[PMUX_INSN_PERIOD]) ?:
+	return pmux_compare(b->stat.of[PMUX_INSN_PERIOD], a->stat.of[PMUX_INSN_PERIOD]) ?:
 	       compare_lines(a, b);
 }
 
@@ -89,10 +89,10 @@ static void location_cell(struct pmux_table *table, const struct origin *origin)
 }
 
 /* The line's text, and for people how it was inlined. */
-static void source_cell(struct pmux_table *table, struct pmux_dso *object,
+static void source_cell(struct pmux_table *table, struct pmux_dso *dso,
 			const struct origin *origin, bool readable)
 {
-	const char *text = pmux_dso_source_text(object, &origin->frame);
+	const char *text = pmux_dso_source_text(dso, &origin->frame);
 
 	if (readable && origin->inlined)
 		pmux_table_textf(table, "%s%s[%s]", text ?: "", text ? "  " : "", origin->inlined);
@@ -101,32 +101,32 @@ static void source_cell(struct pmux_table *table, struct pmux_dso *object,
 }
 
 /* Returns how many lines there are. */
-static size_t gather_lines(const struct pmux_insn_hist *hot, struct line *lines)
+static size_t gather_lines(const struct pmux_insn_hist *hist, struct line *lines)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < hot->place_count; i++) {
-		lines[i].origin = origin_of(hot->function->object, hot->places[i].offset);
-		lines[i].cost = hot->places[i].cost;
+	for (size_t i = 0; i < hist->nr_entries; i++) {
+		lines[i].origin = origin_of(hist->function->dso, hist->entries[i].offset);
+		lines[i].stat = hist->entries[i].stat;
 	}
-	qsort(lines, hot->place_count, sizeof(*lines), compare_lines);
-	for (size_t i = 0; i < hot->place_count; i++) {
+	qsort(lines, hist->nr_entries, sizeof(*lines), compare_lines);
+	for (size_t i = 0; i < hist->nr_entries; i++) {
 		if (kept && !compare_lines(&lines[kept - 1], &lines[i])) {
-			pmux_insn_stat_add(&lines[kept - 1].cost, &lines[i].cost);
+			pmux_insn_stat_add(&lines[kept - 1].stat, &lines[i].stat);
 			free(lines[i].origin.inlined);
 		} else {
 			lines[kept++] = lines[i];
 		}
 	}
-	qsort(lines, kept, sizeof(*lines), compare_line_costs);
+	qsort(lines, kept, sizeof(*lines), compare_line_periods);
 	return kept;
 }
 
-void pmux_annotate_lines(struct pmux_annotation *annotation, const struct pmux_insn_hist *hot)
+void pmux_annotate_lines(struct pmux_annotation *annotation, const struct pmux_insn_hist *hist)
 {
-	struct line *lines = pmux_calloc(hot->place_count, sizeof(*lines));
+	struct line *lines = pmux_calloc(hist->nr_entries, sizeof(*lines));
 	struct pmux_table *table = &annotation->lines;
-	size_t count = gather_lines(hot, lines);
+	size_t count = gather_lines(hist, lines);
 
 	pmux_insn_stat_columns(table);
 	origin_columns(table);
@@ -138,10 +138,10 @@ void pmux_annotate_lines(struct pmux_annotation *annotation, const struct pmux_i
 		/* One row of nothing but "[unknown]" would say nothing. */
 		if (count == 1 && !origin->frame.file)
 			break;
-		pmux_insn_stat_cells(table, &lines[i].cost, hot->cost.of[PMUX_INSN_PERIOD]);
+		pmux_insn_stat_cells(table, &lines[i].stat, hist->stat.of[PMUX_INSN_PERIOD]);
 		origin_cells(table, origin);
 		location_cell(table, origin);
-		source_cell(table, hot->function->object, origin, annotation->readable);
+		source_cell(table, hist->function->dso, origin, annotation->readable);
 		free(origin->inlined);
 	}
 	free(lines);
@@ -150,18 +150,18 @@ void pmux_annotate_lines(struct pmux_annotation *annotation, const struct pmux_i
 struct row {
 	u64 offset;
 	const char *text;
-	struct pmux_insn_stat cost;
+	struct pmux_insn_stat stat;
 };
 
 /* Lay the samples on the instructions. One that fits none gets a row with no text. */
-static size_t gather_rows(const struct pmux_insn_hist *hot, const struct pmux_listing *listing,
+static size_t gather_rows(const struct pmux_insn_hist *hist, const struct pmux_listing *listing,
 			  struct row *rows)
 {
-	const struct pmux_insn_entry *place = hot->places, *last_place = place + hot->place_count;
+	const struct pmux_insn_entry *entry = hist->entries, *end = entry + hist->nr_entries;
 	size_t count = 0, next = 0;
 
-	while (place < last_place || next < listing->count) {
-		u64 sampled = place < last_place ? place->offset : UINT64_MAX;
+	while (entry < end || next < listing->count) {
+		u64 sampled = entry < end ? entry->offset : UINT64_MAX;
 		struct row *row = &rows[count++];
 
 		row->offset = sampled;
@@ -169,8 +169,8 @@ static size_t gather_rows(const struct pmux_insn_hist *hot, const struct pmux_li
 			row->offset = listing->instructions[next].offset;
 			row->text = listing->instructions[next++].text;
 		}
-		if (place < last_place && row->offset == sampled)
-			row->cost = place++->cost;
+		if (entry < end && row->offset == sampled)
+			row->stat = entry++->stat;
 	}
 	return count;
 }
@@ -178,7 +178,7 @@ static size_t gather_rows(const struct pmux_insn_hist *hot, const struct pmux_li
 static bool is_near_a_sample(const struct row *rows, size_t count, size_t index)
 {
 	for (size_t i = index - MIN(index, CONTEXT); i < MIN(count, index + CONTEXT + 1); i++)
-		if (rows[i].cost.of[PMUX_INSN_SAMPLES])
+		if (rows[i].stat.of[PMUX_INSN_SAMPLES])
 			return true;
 	return false;
 }
@@ -186,14 +186,14 @@ static bool is_near_a_sample(const struct row *rows, size_t count, size_t index)
 /* Begin a row that holds only a remark, for the caller to add as its last cell. */
 static void begin_remark(struct pmux_table *table)
 {
-	for (size_t i = 1; i < table->column_count; i++)
+	for (size_t i = 1; i < table->nr_columns; i++)
 		pmux_table_absent(table);
 }
 
-static void add_source_remark(struct pmux_table *table, struct pmux_dso *object,
+static void add_source_remark(struct pmux_table *table, struct pmux_dso *dso,
 			      const struct origin *origin)
 {
-	const char *text = pmux_dso_source_text(object, &origin->frame);
+	const char *text = pmux_dso_source_text(dso, &origin->frame);
 
 	begin_remark(table);
 	pmux_table_textf(table, "// %s:%u%s%s%s%s%s", basename(origin->frame.file),
@@ -212,33 +212,33 @@ static void add_gap_remark(struct pmux_table *table, size_t skipped)
 	pmux_table_colour(table, PMUX_DIM);
 }
 
-static void add_instruction(struct pmux_annotation *annotation, const struct pmux_insn_hist *hot,
+static void add_instruction(struct pmux_annotation *annotation, const struct pmux_insn_hist *hist,
 			    const struct row *row, struct origin *previous)
 {
-	bool blank = annotation->readable && !row->cost.of[PMUX_INSN_SAMPLES];
-	struct pmux_dso *object = hot->function->object;
-	struct origin origin = origin_of(object, row->offset);
+	bool blank = annotation->readable && !row->stat.of[PMUX_INSN_SAMPLES];
+	struct pmux_dso *dso = hist->function->dso;
+	struct origin origin = origin_of(dso, row->offset);
 	struct pmux_table *table = &annotation->instructions;
-	u64 address = pmux_dso_address(object, row->offset);
+	u64 address = pmux_dso_address(dso, row->offset);
 
 	if (annotation->readable && origin.frame.file && compare_origins(&origin, previous))
-		add_source_remark(table, object, &origin);
-	pmux_insn_stat_cells(table, blank ? NULL : &row->cost, hot->cost.of[PMUX_INSN_PERIOD]);
+		add_source_remark(table, dso, &origin);
+	pmux_insn_stat_cells(table, blank ? NULL : &row->stat, hist->stat.of[PMUX_INSN_PERIOD]);
 	origin_cells(table, &origin);
 	pmux_table_address(table, address);
-	pmux_table_count(table, address - hot->function->symbol->start);
+	pmux_table_count(table, address - hist->function->symbol->start);
 	pmux_table_text(table, row->text);
 	free(previous->inlined);
 	*previous = origin;
 }
 
 void pmux_annotate_instructions(struct pmux_annotation *annotation,
-				const struct pmux_insn_hist *hot)
+				const struct pmux_insn_hist *hist)
 {
-	struct pmux_listing listing = pmux_dso_disassemble(hot->function->object,
-							   hot->function->symbol);
-	struct row *rows = pmux_calloc(listing.count + hot->place_count, sizeof(*rows));
-	size_t count = gather_rows(hot, &listing, rows), skipped = 0;
+	struct pmux_listing listing = pmux_dso_disassemble(hist->function->dso,
+							   hist->function->symbol);
+	struct row *rows = pmux_calloc(listing.count + hist->nr_entries, sizeof(*rows));
+	size_t count = gather_rows(hist, &listing, rows), skipped = 0;
 	struct pmux_table *table = &annotation->instructions;
 	struct origin previous = {};
 
@@ -255,7 +255,7 @@ void pmux_annotate_instructions(struct pmux_annotation *annotation,
 		}
 		add_gap_remark(table, skipped);
 		skipped = 0;
-		add_instruction(annotation, hot, &rows[i], &previous);
+		add_instruction(annotation, hist, &rows[i], &previous);
 	}
 	add_gap_remark(table, skipped);
 	annotation->no_code = listing.failure ? pmux_strdup(listing.failure) : NULL;

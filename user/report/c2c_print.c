@@ -43,23 +43,23 @@ const char *pmux_c2c_advice(const struct pmux_c2c_line *line)
 	return kinds[line->kind].advice;
 }
 
-const char *pmux_c2c_caveat(const struct pmux_c2c *sharing)
+const char *pmux_c2c_caveat(const struct pmux_c2c *c2c)
 {
-	if (!sharing->loads && !sharing->stores)
+	if (!c2c->loads && !c2c->stores)
 		return "No load or store with an address was sampled; record with 'pmux mem record'.";
-	if (!sharing->stores)
+	if (!c2c->stores)
 		return "No store was sampled, so false sharing cannot be told from true.";
-	if (!sharing->loads)
+	if (!c2c->loads)
 		return "No load was sampled, so only stores that missed L1 show contention.";
-	if (!sharing->sourced_loads)
+	if (!c2c->sourced_loads)
 		return "No load has a known data source, so L1 misses stand in for peer loads; see --midr and --sources.";
 	return NULL;
 }
 
-static bool is_among(const char *name, const struct pmux_c2c_access * const *uses, size_t count)
+static bool is_among(const char *name, const struct pmux_c2c_access * const *accesses, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		if (!strcmp(uses[i]->variable, name))
+		if (!strcmp(accesses[i]->variable, name))
 			return true;
 	return false;
 }
@@ -72,17 +72,17 @@ static void variables_cell(struct pmux_table *table, const struct pmux_c2c_line 
 	bool more = false;
 	size_t count = 0;
 
-	pmux_array_for_each(use, line->uses, line->use_count) {
+	pmux_array_for_each(access, line->accesses, line->nr_accesses) {
 		size_t at = count;
 
-		if (!use->variable || is_among(use->variable, named, count))
+		if (!access->variable || is_among(access->variable, named, count))
 			continue;
 		more = count == VARIABLES_NAMED;
 		if (more)
 			break;
-		for (count++; at && named[at - 1]->offset > use->offset; at--)
+		for (count++; at && named[at - 1]->offset > access->offset; at--)
 			named[at] = named[at - 1];
-		named[at] = use;
+		named[at] = access;
 	}
 	for (size_t i = 0; i < count; i++) {
 		pmux_buffer_puts(&text, i ? ", " : "");
@@ -115,7 +115,7 @@ static void count_cells(struct pmux_table *table, const u64 *counts)
 			0);
 }
 
-void pmux_c2c_lines_table(const struct pmux_c2c *sharing, struct pmux_table *table)
+void pmux_c2c_lines_table(const struct pmux_c2c *c2c, struct pmux_table *table)
 {
 	pmux_table_column(table, "percent", "Share");
 	pmux_table_column(table, "address", "Cache line");
@@ -126,10 +126,10 @@ void pmux_c2c_lines_table(const struct pmux_c2c *sharing, struct pmux_table *tab
 	count_columns(table);
 	pmux_table_column(table, "mapping", "Mapping");
 	pmux_table_column(table, "variables", "Variables");
-	for (size_t i = 0; i < sharing->count; i++) {
-		const struct pmux_c2c_line *line = &sharing->lines[i];
+	for (size_t i = 0; i < c2c->count; i++) {
+		const struct pmux_c2c_line *line = &c2c->lines[i];
 
-		pmux_table_percent(table, line->counts[PMUX_C2C_ACCESS_PERIOD], sharing->period);
+		pmux_table_percent(table, line->counts[PMUX_C2C_ACCESS_PERIOD], c2c->period);
 		pmux_table_address(table, line->address);
 		if (line->physical)
 			pmux_table_address(table, line->physical);
@@ -165,102 +165,102 @@ void pmux_c2c_accesses_table(const struct pmux_c2c_line *line, struct pmux_table
 	count_columns(table);
 	pmux_table_column(table, "sym", "Function");
 	pmux_table_column(table, "srcline", "Line");
-	pmux_array_for_each(use, line->uses, line->use_count) {
-		pmux_table_id(table, use->offset);
-		id_cell(table, use->size, use->size);
-		pmux_table_text(table, use->variable);
-		id_cell(table, use->pid, use->pid >= 0);
-		id_cell(table, use->tid, use->tid >= 0);
-		id_cell(table, use->cpu, use->cpu >= 0);
-		pmux_table_text(table, use->comm);
-		count_cells(table, use->counts);
-		pmux_table_text(table, use->function->name);
-		pmux_table_text(table, use->source);
+	pmux_array_for_each(access, line->accesses, line->nr_accesses) {
+		pmux_table_id(table, access->offset);
+		id_cell(table, access->size, access->size);
+		pmux_table_text(table, access->variable);
+		id_cell(table, access->pid, access->pid >= 0);
+		id_cell(table, access->tid, access->tid >= 0);
+		id_cell(table, access->cpu, access->cpu >= 0);
+		pmux_table_text(table, access->comm);
+		count_cells(table, access->counts);
+		pmux_table_text(table, access->function->name);
+		pmux_table_text(table, access->source);
 	}
 }
 
 static void print_line(const struct pmux_c2c_line *line, FILE *out)
 {
-	struct pmux_table uses = { .indent = 2, .row_limit = PMUX_C2C_ACCESSES };
+	struct pmux_table accesses = { .indent = 2, .row_limit = PMUX_C2C_ACCESSES };
 
 	fputc('\n', out);
 	pmux_print_line(out, PMUX_BOLD, "Cache line 0x%" PRIx64 ": %s", line->address,
 			kinds[line->kind].name);
 	pmux_print_line(out, PMUX_PLAIN, "  %s", pmux_c2c_advice(line));
-	pmux_c2c_accesses_table(line, &uses);
-	pmux_table_print(&uses, out);
-	pmux_table_free(&uses);
+	pmux_c2c_accesses_table(line, &accesses);
+	pmux_table_print(&accesses, out);
+	pmux_table_free(&accesses);
 }
 
-static void print_text(const struct pmux_c2c *sharing, const struct pmux_table *lines, FILE *out)
+static void print_text(const struct pmux_c2c *c2c, const struct pmux_table *lines, FILE *out)
 {
 	pmux_print_line(out, PMUX_BOLD, "%" PRIu64 " loads and %" PRIu64 " stores; %" PRIu64 " %s",
-			sharing->loads, sharing->stores, sharing->peer_loads,
+			c2c->loads, c2c->stores, c2c->peer_loads,
 			"loads came from another core's cache");
-	if (!sharing->count) {
+	if (!c2c->count) {
 		fputs("No contended cache line was found.\n", out);
 		return;
 	}
 	fputc('\n', out);
 	pmux_table_print(lines, out);
-	if (sharing->unlisted)
+	if (c2c->unlisted)
 		pmux_print_line(out, PMUX_DIM, "... and up to %zu more; --rows 0 lists all",
-				sharing->unlisted);
-	for (size_t i = 0; i < sharing->count; i++)
-		print_line(&sharing->lines[i], out);
+				c2c->unlisted);
+	for (size_t i = 0; i < c2c->count; i++)
+		print_line(&c2c->lines[i], out);
 }
 
-static void print_csv(const struct pmux_c2c *sharing, FILE *out)
+static void print_csv(const struct pmux_c2c *c2c, FILE *out)
 {
 	/* With no line there is still a header. */
-	for (size_t i = 0; i < MAX(sharing->count, 1); i++) {
+	for (size_t i = 0; i < MAX(c2c->count, 1); i++) {
 		static const struct pmux_c2c_line none;
-		const struct pmux_c2c_line *line = sharing->count ? &sharing->lines[i] : &none;
-		struct pmux_table first = {}, uses = {};
+		const struct pmux_c2c_line *line = c2c->count ? &c2c->lines[i] : &none;
+		struct pmux_table first = {}, accesses = {};
 
 		pmux_table_column(&first, "address", NULL);
 		pmux_table_column(&first, "sharing", NULL);
 		pmux_table_address(&first, line->address);
 		pmux_table_text(&first, kinds[line->kind].key);
-		pmux_c2c_accesses_table(line, &uses);
-		pmux_table_print_csv_after(&first, &uses, !i, out);
+		pmux_c2c_accesses_table(line, &accesses);
+		pmux_table_print_csv_after(&first, &accesses, !i, out);
 		pmux_table_free(&first);
-		pmux_table_free(&uses);
+		pmux_table_free(&accesses);
 	}
 }
 
-static json_t *lines_json(const struct pmux_c2c *sharing, const struct pmux_table *lines)
+static json_t *lines_json(const struct pmux_c2c *c2c, const struct pmux_table *lines)
 {
 	json_t *array = pmux_table_json(lines);
 
-	for (size_t i = 0; i < sharing->count; i++) {
-		struct pmux_table uses = {};
+	for (size_t i = 0; i < c2c->count; i++) {
+		struct pmux_table accesses = {};
 
-		pmux_c2c_accesses_table(&sharing->lines[i], &uses);
-		json_object_set_new(json_array_get(array, i), "uses", pmux_table_json(&uses));
-		pmux_table_free(&uses);
+		pmux_c2c_accesses_table(&c2c->lines[i], &accesses);
+		json_object_set_new(json_array_get(array, i), "uses", pmux_table_json(&accesses));
+		pmux_table_free(&accesses);
 	}
 	return array;
 }
 
-void pmux_c2c_print(struct pmux_recording *recording, const struct pmux_c2c *sharing,
+void pmux_c2c_print(struct pmux_recording *recording, const struct pmux_c2c *c2c,
 		    enum pmux_format format, FILE *out)
 {
 	struct pmux_table lines = {};
 
-	pmux_c2c_lines_table(sharing, &lines);
+	pmux_c2c_lines_table(c2c, &lines);
 	if (format == PMUX_FORMAT_JSON) {
 		pmux_json_print(json_pack("{so,so,so,so,so}",
-					  "loads", pmux_json_count(sharing->loads),
-					  "stores", pmux_json_count(sharing->stores),
-					  "peer_loads", pmux_json_count(sharing->peer_loads),
-					  "lines", lines_json(sharing, &lines),
+					  "loads", pmux_json_count(c2c->loads),
+					  "stores", pmux_json_count(c2c->stores),
+					  "peer_loads", pmux_json_count(c2c->peer_loads),
+					  "lines", lines_json(c2c, &lines),
 					  "quality", pmux_quality_json(recording)), out);
 	} else if (format == PMUX_FORMAT_CSV) {
-		print_csv(sharing, out);
+		print_csv(c2c, out);
 		pmux_quality_warn(recording);
 	} else {
-		print_text(sharing, &lines, out);
+		print_text(c2c, &lines, out);
 		fputc('\n', out);
 		pmux_quality_print(recording, out);
 	}

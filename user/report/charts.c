@@ -12,14 +12,14 @@
 #define SERIES_NAMED	6
 
 /* Both tallies have this form. What is counted is a function or a source. */
-enum { KEY_EVENT, KEY_WHAT, KEY_PLACE, KEY_WORDS, ENTRY_SUM = KEY_WORDS };
+enum { KEY_EVENT, KEY_WHAT, KEY_BUCKET, KEY_WORDS, ENTRY_SUM = KEY_WORDS };
 
 struct thread {
 	struct pmux_charts charts;
 	struct pmux_hashmap sources;	/* (a fixed name, or 0 and a code) -> the recording's copy */
 };
 
-static void start_tallies(struct pmux_charts *charts)
+static void init_hashmaps(struct pmux_charts *charts)
 {
 	pmux_hashmap_init(&charts->slices, KEY_WORDS, 1);
 	pmux_hashmap_init(&charts->latencies, KEY_WORDS, 1);
@@ -36,7 +36,7 @@ static void *start_thread(void *context)
 	struct thread *thread = pmux_calloc(1, sizeof(*thread));
 
 	thread->charts = *(struct pmux_charts *)context;
-	start_tallies(&thread->charts);
+	init_hashmaps(&thread->charts);
 	pmux_hashmap_init(&thread->sources, 2, 1);
 	return thread;
 }
@@ -49,7 +49,7 @@ static u64 source_of(struct thread *thread, const struct pmux_sample *sample)
 	u64 *copy = pmux_hashmap_at(&thread->sources, key);
 
 	if (!*copy)
-		*copy = pmux_word_of(pmux_intern_string(&thread->charts.recording->names,
+		*copy = pmux_word_of(pmux_intern_string(&thread->charts.recording->intern,
 							pmux_strdup(name)));
 	return *copy;
 }
@@ -67,13 +67,13 @@ static void take_sample(void *state, struct pmux_resolver *resolver,
 	struct thread *thread = state;
 
 	if (sample->timed) {
-		key[KEY_WHAT] = pmux_word_of(pmux_resolve_function(resolver, sample->image, hw->pc));
-		key[KEY_PLACE] = slice_of(&thread->charts, sample->time);
+		key[KEY_WHAT] = pmux_word_of(pmux_resolve_function(resolver, sample->map, hw->pc));
+		key[KEY_BUCKET] = slice_of(&thread->charts, sample->time);
 		*pmux_hashmap_at(&thread->charts.slices, key) += pmux_sample_period(sample);
 	}
 	if ((hw->has & PMUX_HAS_LAT_TOTAL) && (hw->op == PMUX_OP_LOAD || hw->op == PMUX_OP_STORE)) {
 		key[KEY_WHAT] = source_of(thread, sample);
-		key[KEY_PLACE] = hw->lat_total;
+		key[KEY_BUCKET] = hw->lat_total;
 		++*pmux_hashmap_at(&thread->charts.latencies, key);
 	}
 }
@@ -92,14 +92,14 @@ static void finish_thread(void *context, void *state)
 
 struct pmux_charts pmux_charts_gather(struct pmux_recording *recording)
 {
-	static const struct pmux_sample_ops walker = {
+	static const struct pmux_sample_ops ops = {
 		.start = start_thread, .sample = take_sample, .finish = finish_thread,
 	};
 	struct pmux_charts charts = { .recording = recording };
 
 	charts.timed = pmux_samples_time_range(recording, &charts.first, &charts.last);
-	start_tallies(&charts);
-	pmux_for_each_sample(recording, &walker, &charts);
+	init_hashmaps(&charts);
+	pmux_for_each_sample(recording, &ops, &charts);
 	return charts;
 }
 
@@ -118,18 +118,18 @@ static json_t *losses_json(const struct pmux_charts *charts)
 	const struct pmux_recording *recording = charts->recording;
 	u64 losses[SLICES] = {};
 
-	for (size_t i = 0; i < recording->incident_count; i++) {
-		const struct pmux_non_sample *incident = &recording->incidents[i];
-		u64 time = incident->origin.time;
+	for (size_t i = 0; i < recording->nr_non_samples; i++) {
+		const struct pmux_non_sample *non_sample = &recording->non_samples[i];
+		u64 time = non_sample->origin.time;
 
-		if (incident->type != PERF_RECORD_EXIT && incident->type != PERF_RECORD_UNTHROTTLE &&
-		    incident->origin.timed && time >= charts->first && time <= charts->last)
+		if (non_sample->type != PERF_RECORD_EXIT && non_sample->type != PERF_RECORD_UNTHROTTLE &&
+		    non_sample->origin.timed && time >= charts->first && time <= charts->last)
 			losses[slice_of(charts, time)]++;
 	}
 	return counts_json(losses, SLICES);
 }
 
-json_t *pmux_charts_activity(const struct pmux_charts *charts, const struct pmux_insn_hist *hot,
+json_t *pmux_charts_activity(const struct pmux_charts *charts, const struct pmux_insn_hist *hist,
 			     size_t count)
 {
 	size_t named = MIN(count, SERIES_NAMED);
@@ -141,11 +141,11 @@ json_t *pmux_charts_activity(const struct pmux_charts *charts, const struct pmux
 		const u64 *entry = pmux_hashmap_key(&charts->slices, i);
 		size_t which = 0;
 
-		if (entry[KEY_EVENT] != pmux_word_of(hot->event))
+		if (entry[KEY_EVENT] != pmux_word_of(hist->event))
 			continue;
-		while (which < named && entry[KEY_WHAT] != pmux_word_of(hot[which].function))
+		while (which < named && entry[KEY_WHAT] != pmux_word_of(hist[which].function))
 			which++;
-		periods[which][entry[KEY_PLACE]] += entry[ENTRY_SUM];
+		periods[which][entry[KEY_BUCKET]] += entry[ENTRY_SUM];
 		any = true;
 	}
 	if (!any)
@@ -153,7 +153,7 @@ json_t *pmux_charts_activity(const struct pmux_charts *charts, const struct pmux
 	series = json_array();
 	for (size_t i = 0; i < MIN(count, named + 1); i++)
 		json_array_append_new(series, json_pack("{so* so}",
-			"name", i < named ? pmux_json_text(hot[i].function->name) : NULL,
+			"name", i < named ? pmux_json_text(hist[i].function->name) : NULL,
 			"periods", counts_json(periods[i], SLICES)));
 	return json_pack("{so so so}", "nanoseconds", pmux_json_count(charts->last - charts->first),
 			 "series", series, "losses", losses_json(charts));
@@ -164,7 +164,7 @@ static int compare_latencies(const void *left, const void *right)
 	const u64 *a = *(const u64 * const *)left, *b = *(const u64 * const *)right;
 
 	return strcmp(pmux_pointer_of(a[KEY_WHAT]), pmux_pointer_of(b[KEY_WHAT])) ?:
-	       pmux_compare(a[KEY_PLACE], b[KEY_PLACE]);
+	       pmux_compare(a[KEY_BUCKET], b[KEY_BUCKET]);
 }
 
 json_t *pmux_charts_latency(const struct pmux_charts *charts, const struct pmux_perf_event *event)
@@ -185,7 +185,7 @@ json_t *pmux_charts_latency(const struct pmux_charts *charts, const struct pmux_
 				"name", pmux_json_text(pmux_pointer_of(entries[i][KEY_WHAT])),
 				"cycles", cycles, "samples", samples));
 		}
-		json_array_append_new(cycles, pmux_json_count(entries[i][KEY_PLACE]));
+		json_array_append_new(cycles, pmux_json_count(entries[i][KEY_BUCKET]));
 		json_array_append_new(samples, pmux_json_count(entries[i][ENTRY_SUM]));
 	}
 	free(entries);

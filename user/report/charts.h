@@ -18,7 +18,7 @@ struct pmux_charts pmux_charts_gather(struct pmux_recording *recording);
 void pmux_charts_free(struct pmux_charts *charts);
 
 /* One series for each of the first few of an event's @count functions; NULL with no times. */
-json_t *pmux_charts_activity(const struct pmux_charts *charts, const struct pmux_insn_hist *hot,
+json_t *pmux_charts_activity(const struct pmux_charts *charts, const struct pmux_insn_hist *hist,
 			     size_t count);
 /* For each data source, the latencies seen, rising, and the samples of each. */
 json_t *pmux_charts_latency(const struct pmux_charts *charts, const struct pmux_perf_event *event);

@@ -37,7 +37,7 @@ void pmux_header_print(const struct pmux_perf_file *file, FILE *out)
 {
 	struct pmux_table table = machine_table(file);
 
-	for (size_t i = 0; i < table.column_count; i++) {
+	for (size_t i = 0; i < table.nr_columns; i++) {
 		const struct pmux_cell *cell = pmux_table_cell(&table, 0, i);
 		const char *title = table.columns[i].title;
 

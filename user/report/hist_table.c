@@ -10,10 +10,10 @@ static bool weighs_latency(const struct pmux_perf_event *event)
 }
 
 /* Where the weight is the period, its share would repeat the row's. */
-static const char *weight_title(const struct pmux_hists *ranking,
+static const char *weight_title(const struct pmux_hists *hists,
 				const struct pmux_perf_event *event)
 {
-	if (ranking->options.mode == PMUX_HIST_BRANCHES)
+	if (hists->options.mode == PMUX_HIST_BRANCHES)
 		return NULL;
 	return weighs_latency(event) ? "Of latency" : NULL;
 }
@@ -42,7 +42,7 @@ static void count_if(struct pmux_table *table, bool known, u64 count)
 static void latency_cells(struct pmux_table *table, const struct pmux_hist *event,
 			  const struct pmux_hist_entry *row)
 {
-	bool split = row->timed && (event->sums->issue || event->sums->translation);
+	bool split = row->timed && (event->stat->issue || event->stat->translation);
 
 	for (int i = 0; i < PMUX_PERCENTILES; i++) {
 		const struct pmux_latency *latency = &row->latency[i];
@@ -60,18 +60,18 @@ static void latency_cells(struct pmux_table *table, const struct pmux_hist *even
 	}
 }
 
-static bool is_counted(const struct pmux_hists *ranking, unsigned int index)
+static bool is_counted(const struct pmux_hists *hists, unsigned int index)
 {
-	for (size_t i = 0; i < ranking->event_count; i++)
-		if (ranking->events[i].sums->counts[index])
+	for (size_t i = 0; i < hists->nr_events; i++)
+		if (hists->events[i].stat->counts[index])
 			return true;
 	return false;
 }
 
-static u64 add_columns(const struct pmux_hists *ranking, const struct pmux_hist *event,
+static u64 add_columns(const struct pmux_hists *hists, const struct pmux_hist *event,
 		       struct pmux_table *table)
 {
-	enum pmux_hist_mode mode = ranking->options.mode;
+	enum pmux_hist_mode mode = hists->options.mode;
 	u64 counted = 0;
 
 	if (mode == PMUX_HIST_CHAINS) {
@@ -80,7 +80,7 @@ static u64 add_columns(const struct pmux_hists *ranking, const struct pmux_hist 
 	}
 	pmux_table_column(table, "percent", mode == PMUX_HIST_CHAINS ? "Self" : "Share");
 	pmux_table_column(table, "samples", mode == PMUX_HIST_BRANCHES ? "Branches" : "Samples");
-	pmux_table_column(table, "weight_percent", weight_title(ranking, event->event));
+	pmux_table_column(table, "weight_percent", weight_title(hists, event->event));
 	pmux_table_column(table, "weight", NULL);
 	if (mode == PMUX_HIST_BRANCHES) {
 		pmux_table_column(table, "mispredicted", NULL);
@@ -88,63 +88,63 @@ static u64 add_columns(const struct pmux_hists *ranking, const struct pmux_hist 
 	} else if (mode == PMUX_HIST_MEMORY) {
 		latency_columns(table);
 	}
-	for (unsigned int i = 0; i < ranking->counted; i++) {
-		const char *name = ranking->events[i].event->name;
+	for (unsigned int i = 0; i < hists->counted; i++) {
+		const char *name = hists->events[i].event->name;
 		char *key;
 
-		if (!is_counted(ranking, i))
+		if (!is_counted(hists, i))
 			continue;
 		key = pmux_format("count:%s", name);
 		pmux_table_column(table, key, name);
 		free(key);
 		counted |= BIT_ULL(i);
 	}
-	pmux_sort_columns(&ranking->options.sort, table);
+	pmux_sort_columns(&hists->options.sort, table);
 	pmux_table_column(table, "period", NULL);
 	if (mode == PMUX_HIST_CHAINS)
 		pmux_table_column(table, "total_period", NULL);
 	return counted;
 }
 
-static void add_figures(enum pmux_hist_mode mode, const struct pmux_hist *event,
-			const struct pmux_hist_entry *row, struct pmux_table *table)
+static void add_stat_cells(enum pmux_hist_mode mode, const struct pmux_hist *event,
+			   const struct pmux_hist_entry *row, struct pmux_table *table)
 {
-	const struct pmux_hist_stat *sums = row->sums;
+	const struct pmux_hist_stat *stat = row->stat;
 
 	if (mode == PMUX_HIST_CHAINS) {
-		pmux_table_percent(table, sums->total_period, event->period);
-		pmux_table_count(table, sums->total);
+		pmux_table_percent(table, stat->total_period, event->period);
+		pmux_table_count(table, stat->total);
 	}
-	pmux_table_percent(table, sums->period, event->period);
-	pmux_table_count(table, sums->samples);
-	pmux_table_percent(table, sums->weight, event->sums->weight);
-	pmux_table_count(table, sums->weight);
+	pmux_table_percent(table, stat->period, event->period);
+	pmux_table_count(table, stat->samples);
+	pmux_table_percent(table, stat->weight, event->stat->weight);
+	pmux_table_count(table, stat->weight);
 	if (mode == PMUX_HIST_BRANCHES) {
-		count_if(table, sums->predictions, sums->mispredicted);
-		pmux_table_percent(table, sums->mispredicted, sums->predictions);
+		count_if(table, stat->predictions, stat->mispredicted);
+		pmux_table_percent(table, stat->mispredicted, stat->predictions);
 	} else if (mode == PMUX_HIST_MEMORY) {
 		latency_cells(table, event, row);
 	}
 }
 
-void pmux_hist_table(const struct pmux_hists *ranking, const struct pmux_hist *event,
+void pmux_hist_table(const struct pmux_hists *hists, const struct pmux_hist *event,
 		     struct pmux_resolver *resolver, struct pmux_table *table)
 {
-	u64 counted = add_columns(ranking, event, table);
+	u64 counted = add_columns(hists, event, table);
 
-	pmux_array_for_each(row, event->rows, event->row_count) {
-		add_figures(ranking->options.mode, event, row, table);
-		for (unsigned int i = 0; i < ranking->counted; i++)
+	pmux_array_for_each(row, event->rows, event->nr_rows) {
+		add_stat_cells(hists->options.mode, event, row, table);
+		for (unsigned int i = 0; i < hists->counted; i++)
 			if (counted & BIT_ULL(i))
-				count_if(table, event->sums->counts[i], row->sums->counts[i]);
-		pmux_sort_cells(&ranking->options.sort, row->key, resolver, table);
-		pmux_table_count(table, row->sums->period);
-		if (ranking->options.mode == PMUX_HIST_CHAINS)
-			pmux_table_count(table, row->sums->total_period);
+				count_if(table, event->stat->counts[i], row->stat->counts[i]);
+		pmux_sort_cells(&hists->options.sort, row->key, resolver, table);
+		pmux_table_count(table, row->stat->period);
+		if (hists->options.mode == PMUX_HIST_CHAINS)
+			pmux_table_count(table, row->stat->total_period);
 	}
 }
 
-void pmux_hist_calls_table(const struct pmux_hists *ranking, const struct pmux_hist_entry *row,
+void pmux_hist_calls_table(const struct pmux_hists *hists, const struct pmux_hist_entry *row,
 			   int direction, struct pmux_resolver *resolver, struct pmux_table *table)
 {
 	const struct pmux_calls *calls = &row->calls[direction];
@@ -153,12 +153,12 @@ void pmux_hist_calls_table(const struct pmux_hists *ranking, const struct pmux_h
 	pmux_table_column(table, "percent", "Share");
 	pmux_table_column(table, "samples", "Samples");
 	pmux_table_column(table, "period", NULL);
-	pmux_sort_columns(&ranking->options.sort, table);
+	pmux_sort_columns(&hists->options.sort, table);
 	for (size_t i = 0; i < calls->count; i++) {
 		pmux_table_text(table, direction == PMUX_CALLERS ? "called by" : "calls    ");
-		pmux_table_percent(table, calls->list[i].period, row->sums->total_period);
+		pmux_table_percent(table, calls->list[i].period, row->stat->total_period);
 		pmux_table_count(table, calls->list[i].samples);
 		pmux_table_count(table, calls->list[i].period);
-		pmux_sort_cells(&ranking->options.sort, calls->list[i].key, resolver, table);
+		pmux_sort_cells(&hists->options.sort, calls->list[i].key, resolver, table);
 	}
 }

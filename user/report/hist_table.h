@@ -6,10 +6,10 @@
 #include "hist/hist.h"
 
 /* Every event of a ranking gets the same keys, so that they can share a CSV header. */
-void pmux_hist_table(const struct pmux_hists *ranking, const struct pmux_hist *event,
+void pmux_hist_table(const struct pmux_hists *hists, const struct pmux_hist *event,
 		     struct pmux_resolver *resolver, struct pmux_table *table);
 /* A row's callers or callees, each with its share of the row's total. */
-void pmux_hist_calls_table(const struct pmux_hists *ranking, const struct pmux_hist_entry *row,
+void pmux_hist_calls_table(const struct pmux_hists *hists, const struct pmux_hist_entry *row,
 			   int direction, struct pmux_resolver *resolver, struct pmux_table *table);
 
 #endif

@@ -10,21 +10,21 @@
 #include "util/message.h"
 
 #define RECORD_DEFERRED_CHAIN	22
-#define MOST_TYPES_NAMED	32
+#define MAX_TYPES_NAMED	32
 
-struct statement {
+struct quality {
 	const struct pmux_recording *recording;
-	const struct pmux_env *facts;
+	const struct pmux_env *env;
 	struct pmux_losses losses;
 	bool unreported;		/* a line names something in the file that reports pass over */
 	struct pmux_table table;
 	json_t *json, *warnings;
 };
 
-enum tone { FINE, AMISS };
+enum severity { INFO, WARNING };
 
-static __printf(4, 5) void say(struct statement *statement, enum tone tone, const char *name,
-			       const char *format, ...)
+static __printf(4, 5) void add_line(struct quality *quality, enum severity severity, const char *name,
+				    const char *format, ...)
 {
 	char *text, *warning;
 	va_list args;
@@ -32,42 +32,42 @@ static __printf(4, 5) void say(struct statement *statement, enum tone tone, cons
 	va_start(args, format);
 	text = pmux_vformat(format, args);
 	va_end(args);
-	pmux_table_text(&statement->table, name);
-	pmux_table_text(&statement->table, text);
-	if (tone == AMISS) {
-		pmux_table_colour(&statement->table, PMUX_YELLOW);
+	pmux_table_text(&quality->table, name);
+	pmux_table_text(&quality->table, text);
+	if (severity == WARNING) {
+		pmux_table_colour(&quality->table, PMUX_YELLOW);
 		warning = pmux_format("%s: %s", name, text);
-		json_array_append_new(statement->warnings, pmux_json_text(warning));
+		json_array_append_new(quality->warnings, pmux_json_text(warning));
 		free(warning);
 	}
 	free(text);
 }
 
-static void set(struct statement *statement, const char *key, json_t *value)
+static void set(struct quality *quality, const char *key, json_t *value)
 {
-	json_object_set_new(statement->json, key, value);
+	json_object_set_new(quality->json, key, value);
 }
 
 /* The causes from @first up to @end. People hear only of those that matter. */
-static void state_losses(struct statement *statement, enum pmux_loss first, enum pmux_loss end)
+static void add_losses(struct quality *quality, enum pmux_loss first, enum pmux_loss end)
 {
-	const struct pmux_losses *losses = &statement->losses;
+	const struct pmux_losses *losses = &quality->losses;
 
 	for (enum pmux_loss loss = first; loss < end; loss++) {
 		const struct pmux_loss_cause *cause = &pmux_loss_causes[loss];
 		char *text;
 
 		if (losses->count[loss] || !cause->optional)
-			set(statement, cause->key, pmux_json_count(losses->count[loss]));
+			set(quality, cause->key, pmux_json_count(losses->count[loss]));
 		if (!pmux_loss_matters(losses, loss))
 			continue;
 		text = pmux_loss_describe(losses, loss);
-		say(statement, AMISS, cause->name, "%s", text);
+		add_line(quality, WARNING, cause->name, "%s", text);
 		free(text);
 	}
 }
 
-static void state_spe_counters(struct statement *statement)
+static void add_spe_counters(struct quality *quality)
 {
 	static const char *const words[PMUX_SPE_COUNTERS][2] = {
 		[PMUX_SAMPLE_POP] = { "operations_seen", "Operations seen" },
@@ -75,7 +75,7 @@ static void state_spe_counters(struct statement *statement)
 		[PMUX_SAMPLE_FILTRATE] = { "operations_kept", "Passed the filters" },
 		[PMUX_SAMPLE_COLLISION] = { "collisions", "Collided" },
 	};
-	const struct pmux_spe_count *counts = statement->losses.spe_counts;
+	const struct pmux_spe_count *counts = quality->losses.spe_counts;
 	bool any = false, estimated = false;
 
 	for (int i = 0; i < PMUX_SPE_COUNTERS; i++) {
@@ -83,108 +83,108 @@ static void state_spe_counters(struct statement *statement)
 
 		if (!counts[i].counted)
 			continue;
-		set(statement, words[i][0], pmux_json_count(count));
-		say(statement, FINE, words[i][1], "%" PRIu64 "%s", count,
-		    counts[i].estimated ? " (scaled: the counter yielded to others)" : "");
+		set(quality, words[i][0], pmux_json_count(count));
+		add_line(quality, INFO, words[i][1], "%" PRIu64 "%s", count,
+			 counts[i].estimated ? " (scaled: the counter yielded to others)" : "");
 		any = true;
 		estimated |= counts[i].estimated;
 	}
 	if (any)
-		set(statement, "counts_scaled", json_boolean(estimated));
+		set(quality, "counts_scaled", json_boolean(estimated));
 	else
-		say(statement, FINE, "Operations seen", "not counted (%s)",
-		    statement->facts->closed ? "no counter was free" : "the file does not say");
+		add_line(quality, INFO, "Operations seen", "not counted (%s)",
+			 quality->env->closed ? "no counter was free" : "the file does not say");
 }
 
-static void state_period(struct statement *statement)
+static void add_period(struct quality *quality)
 {
-	const struct pmux_spe_count *counts = statement->losses.spe_counts;
+	const struct pmux_spe_count *counts = quality->losses.spe_counts;
 	double seen = counts[PMUX_SAMPLE_POP].scaled, sampled = counts[PMUX_SAMPLE_FEED].scaled;
-	const struct perf_event_attr *attr = &statement->recording->spe_event->attr;
-	u64 asked = statement->facts->spe.period ?: attr->freq ? 0 : attr->sample_period;
+	const struct perf_event_attr *attr = &quality->recording->spe_event->attr;
+	u64 asked = quality->env->spe.period ?: attr->freq ? 0 : attr->sample_period;
 
 	if (asked)
-		set(statement, "period", pmux_json_count(asked));
+		set(quality, "period", pmux_json_count(asked));
 	if (seen > 0 && sampled > 0) {
-		set(statement, "effective_period", json_real(seen / sampled));
-		say(statement, FINE, "Effective period", "%.1f operations (%" PRIu64 " was set)",
-		    seen / sampled, asked);
+		set(quality, "effective_period", json_real(seen / sampled));
+		add_line(quality, INFO, "Effective period", "%.1f operations (%" PRIu64 " was set)",
+			 seen / sampled, asked);
 	} else if (asked) {
-		say(statement, FINE, "Period", "%" PRIu64 " operations, as set", asked);
+		add_line(quality, INFO, "Period", "%" PRIu64 " operations, as set", asked);
 	}
 }
 
-static void state_dead_time(struct statement *statement)
+static void add_dead_time(struct quality *quality)
 {
-	if (!statement->facts->ours || statement->losses.count[PMUX_LOSS_SPE_DEAD_TIME])
+	if (!quality->env->ours || quality->losses.count[PMUX_LOSS_SPE_DEAD_TIME])
 		return;
-	set(statement, pmux_loss_causes[PMUX_LOSS_SPE_DEAD_TIME].key, pmux_json_count(0));
-	if (statement->losses.polled)
-		say(statement, FINE, "Dead time", "none (SPE has no interrupt; a timer drained it)");
+	set(quality, pmux_loss_causes[PMUX_LOSS_SPE_DEAD_TIME].key, pmux_json_count(0));
+	if (quality->losses.polled)
+		add_line(quality, INFO, "Dead time", "none (SPE has no interrupt; a timer drained it)");
 }
 
-static void state_errata(struct statement *statement)
+static void add_errata(struct quality *quality)
 {
 	json_t *errata = json_array();
-	struct pmux_hashmap said;
+	struct pmux_hashmap listed;
 
-	pmux_hashmap_init(&said, 1, 1);
+	pmux_hashmap_init(&listed, 1, 1);
 	for (s32 cpu = -1; cpu < PMUX_MAX_CPUS; cpu++) {
-		u64 midr = pmux_env_midr(statement->facts, cpu);
+		u64 midr = pmux_env_midr(quality->env, cpu);
 		const struct pmux_erratum *erratum;
 
-		if (cpu >= 0 && !statement->facts->cpu_midr[cpu])
+		if (cpu >= 0 && !quality->env->cpu_midr[cpu])
 			continue;
 		for (size_t i = 0; (erratum = pmux_erratum_at(midr, i)); i++) {
 			if (!erratum->biases_spe ||
-			    (*pmux_hashmap_at(&said, (u64[]){ pmux_word_of(erratum) }))++)
+			    (*pmux_hashmap_at(&listed, (u64[]){ pmux_word_of(erratum) }))++)
 				continue;
 			json_array_append_new(errata, json_pack("{ss ss}", "number", erratum->number,
 								"effect", erratum->effect));
-			say(statement, FINE, "Erratum", "%s: %s; %s", erratum->number,
-			    erratum->effect, erratum->handling);
-			pmux_table_colour(&statement->table, PMUX_YELLOW);
+			add_line(quality, INFO, "Erratum", "%s: %s; %s", erratum->number,
+				 erratum->effect, erratum->handling);
+			pmux_table_colour(&quality->table, PMUX_YELLOW);
 		}
 	}
-	pmux_hashmap_free(&said);
-	set(statement, "errata", errata);
+	pmux_hashmap_free(&listed);
+	set(quality, "errata", errata);
 }
 
-static void state_spe(struct statement *statement)
+static void add_spe(struct quality *quality)
 {
-	const struct pmux_env *facts = statement->facts;
-	const struct pmux_decoded *decoded = &facts->decoded;
+	const struct pmux_env *env = quality->env;
+	const struct pmux_decoded *decoded = &env->decoded;
 
-	set(statement, "spe_records", pmux_json_count(decoded->records));
-	say(statement, FINE, "SPE records", "%" PRIu64 "%s", decoded->records,
-	    facts->spe.flags & ARMPMU_X_SPE_DISCARD ? " (discard mode stores none)" : "");
-	state_spe_counters(statement);
-	state_period(statement);
-	state_dead_time(statement);
-	state_losses(statement, PMUX_LOSS_SPE_GAPS, PMUX_LOSS_SAMPLES);
-	state_errata(statement);
-	if (facts->bare)
+	set(quality, "spe_records", pmux_json_count(decoded->records));
+	add_line(quality, INFO, "SPE records", "%" PRIu64 "%s", decoded->records,
+		 env->spe.flags & ARMPMU_X_SPE_DISCARD ? " (discard mode stores none)" : "");
+	add_spe_counters(quality);
+	add_period(quality);
+	add_dead_time(quality);
+	add_losses(quality, PMUX_LOSS_SPE_GAPS, PMUX_LOSS_SAMPLES);
+	add_errata(quality);
+	if (env->bare)
 		return;
-	set(statement, "untimed_records", pmux_json_count(decoded->untimed));
+	set(quality, "untimed_records", pmux_json_count(decoded->untimed));
 	if (decoded->untimed)
-		say(statement, FINE, "Untimed records", "%" PRIu64 " (%s)", decoded->untimed,
-		    "placed by their chunk; ts_enable=1 gives times");
+		add_line(quality, INFO, "Untimed records", "%" PRIu64 " (%s)", decoded->untimed,
+			 "placed by their chunk; ts_enable=1 gives times");
 }
 
-static void state_file(struct statement *statement)
+static void add_file(struct quality *quality)
 {
-	const struct pmux_perf_file *file = &statement->recording->file;
-	const struct pmux_env *facts = statement->facts;
-	bool truncated = file->truncated || facts->losses.count[PMUX_LOSS_UNREAD_BYTES];
-	bool unfinished = file->unfinished || (facts->ours && !facts->closed);
+	const struct pmux_perf_file *file = &quality->recording->file;
+	const struct pmux_env *env = quality->env;
+	bool truncated = file->truncated || env->losses.count[PMUX_LOSS_UNREAD_BYTES];
+	bool unfinished = file->unfinished || (env->ours && !env->closed);
 
-	set(statement, "truncated", json_boolean(truncated));
-	set(statement, "unfinished", json_boolean(unfinished));
+	set(quality, "truncated", json_boolean(truncated));
+	set(quality, "unfinished", json_boolean(unfinished));
 	if (truncated)
-		say(statement, AMISS, "File", "truncated or damaged; what is whole is reported");
+		add_line(quality, WARNING, "File", "truncated or damaged; what is whole is reported");
 	else if (unfinished)
-		say(statement, AMISS, "File", "unfinished: its recorder did not close it; %s",
-		    "what it had written is reported");
+		add_line(quality, WARNING, "File", "unfinished: its recorder did not close it; %s",
+			 "what it had written is reported");
 }
 
 static bool may_hold_samples(u64 type)
@@ -194,9 +194,9 @@ static bool may_hold_samples(u64 type)
 }
 
 /* Returns whether samples may be among what was passed over. */
-static bool state_skipped(struct statement *statement)
+static bool add_skipped(struct quality *quality)
 {
-	const struct pmux_hashmap *skipped = &statement->facts->skipped;
+	const struct pmux_hashmap *skipped = &quality->env->skipped;
 	json_t *list = json_array();
 	bool partial = false;
 
@@ -207,20 +207,20 @@ static bool state_skipped(struct statement *statement)
 
 		json_array_append_new(list, json_pack("{so ss* so}", "type", pmux_json_count(type),
 						      "name", name, "count", pmux_json_count(count)));
-		if (i < MOST_TYPES_NAMED || (doubt && !partial))
-			say(statement, doubt ? AMISS : FINE, "Not reported",
-			    "%" PRIu64 " of record type %" PRIu64 " (%s)%s", count, type,
-			    name ?: "unknown", doubt ? ", so the report may be partial" : "");
+		if (i < MAX_TYPES_NAMED || (doubt && !partial))
+			add_line(quality, doubt ? WARNING : INFO, "Not reported",
+				 "%" PRIu64 " of record type %" PRIu64 " (%s)%s", count, type,
+				 name ?: "unknown", doubt ? ", so the report may be partial" : "");
 		partial |= doubt;
-		statement->unreported = true;
+		quality->unreported = true;
 	}
-	set(statement, "skipped_records", list);
+	set(quality, "skipped_records", list);
 	return partial;
 }
 
-static void state_unused_fields(struct statement *statement)
+static void add_unused_fields(struct quality *quality)
 {
-	const struct pmux_perf_events *events = &statement->recording->file.events;
+	const struct pmux_perf_events *events = &quality->recording->file.events;
 	json_t *list = json_array();
 
 	for (unsigned int bit = 0; bit < 64; bit++) {
@@ -237,76 +237,76 @@ static void state_unused_fields(struct statement *statement)
 			continue;
 		json_array_append_new(list, json_pack("{ss so}", "name", name,
 						      "samples", pmux_json_count(samples)));
-		say(statement, FINE, "Not reported", "the field %s of %" PRIu64 " samples", name, samples);
-		statement->unreported = true;
+		add_line(quality, INFO, "Not reported", "the field %s of %" PRIu64 " samples", name, samples);
+		quality->unreported = true;
 	}
-	set(statement, "unused_fields", list);
+	set(quality, "unused_fields", list);
 }
 
-static void state_unreported(struct statement *statement)
+static void add_unreported(struct quality *quality)
 {
-	bool elsewhere = statement->recording->file.has_data_files;
-	const u64 *count = statement->losses.count;
+	bool elsewhere = quality->recording->file.has_data_files;
+	const u64 *count = quality->losses.count;
 
-	state_unused_fields(statement);
-	set(statement, "partial", json_boolean(state_skipped(statement) || elsewhere ||
-					       count[PMUX_LOSS_OTHER_TRACE_BYTES] ||
-					       count[PMUX_LOSS_USER_STACKS]));
+	add_unused_fields(quality);
+	set(quality, "partial", json_boolean(add_skipped(quality) || elsewhere ||
+					     count[PMUX_LOSS_OTHER_TRACE_BYTES] ||
+					     count[PMUX_LOSS_USER_STACKS]));
 	if (elsewhere)
-		say(statement, AMISS, "Not reported",
-		    "the samples in its folder's other files; join them with 'perf inject'");
+		add_line(quality, WARNING, "Not reported",
+			 "the samples in its folder's other files; join them with 'perf inject'");
 }
 
 /* The last line of a statement that has no warning. */
-static const char *harmless_loss(const struct statement *statement)
+static const char *harmless_loss(const struct quality *quality)
 {
-	if (statement->losses.count[PMUX_LOSS_SPE_COLLISIONS])
+	if (quality->losses.count[PMUX_LOSS_SPE_COLLISIONS])
 		return "only the few samples that collided";
-	return statement->unreported ? "no samples" : "nothing";
+	return quality->unreported ? "no samples" : "nothing";
 }
 
-static struct pmux_losses all_losses(const struct pmux_env *facts)
+static struct pmux_losses all_losses(const struct pmux_env *env)
 {
-	struct pmux_losses losses = facts->losses;
+	struct pmux_losses losses = env->losses;
 
-	losses.count[PMUX_LOSS_SPE_DAMAGED_RECORDS] = facts->decoded.damaged;
-	losses.count[PMUX_LOSS_SPE_CUT_RECORDS] = facts->decoded.cut;
-	losses.count[PMUX_LOSS_SPE_UNATTRIBUTED_RECORDS] = facts->bare ? 0 : facts->decoded.unattributed;
+	losses.count[PMUX_LOSS_SPE_DAMAGED_RECORDS] = env->decoded.damaged;
+	losses.count[PMUX_LOSS_SPE_CUT_RECORDS] = env->decoded.cut;
+	losses.count[PMUX_LOSS_SPE_UNATTRIBUTED_RECORDS] = env->bare ? 0 : env->decoded.unattributed;
 	return losses;
 }
 
-static struct statement make_statement(const struct pmux_recording *recording)
+static struct quality assess(const struct pmux_recording *recording)
 {
-	struct statement statement = {
+	struct quality quality = {
 		.recording = recording,
-		.facts = &recording->facts,
-		.losses = all_losses(&recording->facts),
+		.env = &recording->env,
+		.losses = all_losses(&recording->env),
 		.table = { .indent = 2, .no_header = true },
 		.json = json_object(),
 		.warnings = json_array(),
 	};
 
-	pmux_table_column(&statement.table, "name", "Name");
-	pmux_table_column(&statement.table, "value", "Value");
+	pmux_table_column(&quality.table, "name", "Name");
+	pmux_table_column(&quality.table, "value", "Value");
 	if (recording->spe_event)
-		state_spe(&statement);
-	if (!recording->facts.bare) {
-		state_losses(&statement, PMUX_LOSS_SAMPLES, PMUX_NR_LOSSES);
-		state_file(&statement);
-		state_unreported(&statement);
+		add_spe(&quality);
+	if (!recording->env.bare) {
+		add_losses(&quality, PMUX_LOSS_SAMPLES, PMUX_NR_LOSSES);
+		add_file(&quality);
+		add_unreported(&quality);
 	}
-	if (!json_array_size(statement.warnings))
-		say(&statement, FINE, "Lost", "%s", harmless_loss(&statement));
-	set(&statement, "warnings", statement.warnings);
-	return statement;
+	if (!json_array_size(quality.warnings))
+		add_line(&quality, INFO, "Lost", "%s", harmless_loss(&quality));
+	set(&quality, "warnings", quality.warnings);
+	return quality;
 }
 
 void pmux_quality_table(const struct pmux_recording *recording, struct pmux_table *table)
 {
-	struct statement statement = make_statement(recording);
+	struct quality quality = assess(recording);
 
-	*table = statement.table;
-	json_decref(statement.json);
+	*table = quality.table;
+	json_decref(quality.json);
 }
 
 void pmux_quality_print(const struct pmux_recording *recording, FILE *out)
@@ -321,10 +321,10 @@ void pmux_quality_print(const struct pmux_recording *recording, FILE *out)
 
 json_t *pmux_quality_json(const struct pmux_recording *recording)
 {
-	struct statement statement = make_statement(recording);
+	struct quality quality = assess(recording);
 
-	pmux_table_free(&statement.table);
-	return statement.json;
+	pmux_table_free(&quality.table);
+	return quality.json;
 }
 
 void pmux_quality_warn(const struct pmux_recording *recording)

@@ -21,7 +21,7 @@ static enum pmux_hist_mode choose_mode(const struct pmux_recording *recording,
 {
 	bool wants_chains = options->callers || options->callees || options->by_total;
 	bool for_branches = any_event_has(recording, PERF_SAMPLE_BRANCH_STACK) ||
-			    recording->facts.spe.branch_types;
+			    recording->env.spe.branch_types;
 	const struct pmux_sort *sort = &options->sort;
 
 	if (options->ops)
@@ -51,56 +51,56 @@ static const char *default_keys(enum pmux_hist_mode mode, bool bare)
 	}
 }
 
-static int check_mode(const struct pmux_recording *recording, const struct pmux_hist_options *rank)
+static int check_mode(const struct pmux_recording *recording, const struct pmux_hist_options *hist_options)
 {
 	const char *name = recording->file.name;
 
-	if (rank->mode != PMUX_HIST_BRANCHES && (rank->sort.flags & PMUX_KEY_OF_BRANCH))
+	if (hist_options->mode != PMUX_HIST_BRANCHES && (hist_options->sort.flags & PMUX_KEY_OF_BRANCH))
 		return pmux_fail(EINVAL, "a memory report has no branches to sort by; use 'pmux report'");
-	if (rank->mode == PMUX_HIST_CHAINS && !any_event_has(recording, PERF_SAMPLE_CALLCHAIN))
+	if (hist_options->mode == PMUX_HIST_CHAINS && !any_event_has(recording, PERF_SAMPLE_CALLCHAIN))
 		return pmux_fail(ENODATA, "'%s' has no call chains; record a PMU event with -g", name);
 	if (recording->spe_event)
 		return 0;
-	if (rank->mode == PMUX_HIST_BRANCHES && !any_event_has(recording, PERF_SAMPLE_BRANCH_STACK))
+	if (hist_options->mode == PMUX_HIST_BRANCHES && !any_event_has(recording, PERF_SAMPLE_BRANCH_STACK))
 		return pmux_fail(ENODATA, "'%s' has no branches; record with -b", name);
-	if (rank->mode == PMUX_HIST_MEMORY && !any_event_has(recording, PERF_SAMPLE_DATA_SRC))
+	if (hist_options->mode == PMUX_HIST_MEMORY && !any_event_has(recording, PERF_SAMPLE_DATA_SRC))
 		return pmux_fail(ENODATA, "'%s' has no loads or stores; record with 'pmux mem record'",
 				 name);
 	return 0;
 }
 
 int pmux_report_plan(const struct pmux_recording *recording,
-		     const struct pmux_report_options *options, struct pmux_hist_options *rank)
+		     const struct pmux_report_options *options, struct pmux_hist_options *hist_options)
 {
-	*rank = (struct pmux_hist_options){
+	*hist_options = (struct pmux_hist_options){
 		.sort = options->sort,
 		.mode = choose_mode(recording, options),
-		.most_rows = options->rows,
+		.max_rows = options->rows,
 		.row_limit = options->row_limit,
 		.call_limit = options->call_limit,
 		.ops = options->ops,
 		.calls = options->callers || options->callees,
 		.by_total = options->by_total,
 	};
-	if (!rank->sort.count) {
-		pmux_sort_parse(&rank->sort, default_keys(rank->mode, recording->facts.bare));
+	if (!hist_options->sort.count) {
+		pmux_sort_parse(&hist_options->sort, default_keys(hist_options->mode, recording->env.bare));
 		if (options->physical)
-			pmux_sort_parse(&rank->sort, "phys_daddr");
+			pmux_sort_parse(&hist_options->sort, "phys_daddr");
 	}
-	return check_mode(recording, rank);
+	return check_mode(recording, hist_options);
 }
 
 int pmux_report(struct pmux_recording *recording, const struct pmux_report_options *options,
 		FILE *out)
 {
-	struct pmux_hist_options rank;
-	struct pmux_hists ranking;
-	int ret = pmux_report_plan(recording, options, &rank);
+	struct pmux_hist_options hist_options;
+	struct pmux_hists hists;
+	int ret = pmux_report_plan(recording, options, &hist_options);
 
 	if (ret)
 		return ret;
-	pmux_hists_build(recording, &rank, &ranking);
-	pmux_report_print(recording, options, &ranking, out);
-	pmux_hists_free(&ranking);
+	pmux_hists_build(recording, &hist_options, &hists);
+	pmux_report_print(recording, options, &hists, out);
+	pmux_hists_free(&hists);
 	return 0;
 }

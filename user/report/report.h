@@ -28,8 +28,8 @@ int pmux_report(struct pmux_recording *recording, const struct pmux_report_optio
 
 /* The two halves of pmux_report(): what to rank, and showing the result. */
 int pmux_report_plan(const struct pmux_recording *recording,
-		     const struct pmux_report_options *options, struct pmux_hist_options *rank);
+		     const struct pmux_report_options *options, struct pmux_hist_options *hist_options);
 void pmux_report_print(struct pmux_recording *recording, const struct pmux_report_options *options,
-		       const struct pmux_hists *ranking, FILE *out);
+		       const struct pmux_hists *hists, FILE *out);
 
 #endif

@@ -12,28 +12,28 @@
 struct printer {
 	struct pmux_recording *recording;
 	const struct pmux_report_options *options;
-	const struct pmux_hists *ranking;
+	const struct pmux_hists *hists;
 	struct pmux_resolver *resolver;
 	FILE *out;
 };
 
 /* An event that could have had samples is listed even if it has none. */
-static bool is_listed(const struct pmux_hists *ranking, const struct pmux_hist *rows)
+static bool is_listed(const struct pmux_hists *hists, const struct pmux_hist *rows)
 {
 	const struct pmux_perf_event *event = rows->event;
-	u64 needed = ranking->options.mode == PMUX_HIST_MEMORY ? PERF_SAMPLE_DATA_SRC :
-		     ranking->options.mode == PMUX_HIST_BRANCHES ? PERF_SAMPLE_BRANCH_STACK : 0;
+	u64 needed = hists->options.mode == PMUX_HIST_MEMORY ? PERF_SAMPLE_DATA_SRC :
+		     hists->options.mode == PMUX_HIST_BRANCHES ? PERF_SAMPLE_BRANCH_STACK : 0;
 
-	if (rows->row_count || rows->rows_below_limit || event->spe)
+	if (rows->nr_rows || rows->rows_below_limit || event->spe)
 		return true;
 	return event->attr.sample_period && !pmux_perf_event_is_dummy(event) &&
 	       (event->attr.sample_type & needed) == needed;
 }
 
-#define for_each_listed(event, ranking)							\
-	for (const struct pmux_hist *event = (ranking)->events;			\
-	     (event) < (ranking)->events + (ranking)->event_count; (event)++)		\
-		if (is_listed(ranking, event))
+#define for_each_listed(event, hists)							\
+	for (const struct pmux_hist *event = (hists)->events;			\
+	     (event) < (hists)->events + (hists)->nr_events; (event)++)		\
+		if (is_listed(hists, event))
 
 static bool shows(const struct printer *printer, int direction)
 {
@@ -52,7 +52,7 @@ static void add_calls_json(const struct printer *printer, const struct pmux_hist
 
 		if (!shows(printer, way))
 			continue;
-		pmux_hist_calls_table(printer->ranking, row, way, printer->resolver, &table);
+		pmux_hist_calls_table(printer->hists, row, way, printer->resolver, &table);
 		json_object_set_new(json, way == PMUX_CALLERS ? "callers" : "callees",
 				    pmux_table_json(&table));
 		pmux_table_free(&table);
@@ -61,20 +61,20 @@ static void add_calls_json(const struct printer *printer, const struct pmux_hist
 
 static json_t *event_json(const struct printer *printer, const struct pmux_hist *event)
 {
-	bool branches = printer->ranking->options.mode == PMUX_HIST_BRANCHES;
+	bool branches = printer->hists->options.mode == PMUX_HIST_BRANCHES;
 	struct pmux_table table = {};
 	json_t *rows;
 
-	pmux_hist_table(printer->ranking, event, printer->resolver, &table);
+	pmux_hist_table(printer->hists, event, printer->resolver, &table);
 	rows = pmux_table_json(&table);
 	pmux_table_free(&table);
-	for (size_t i = 0; i < event->row_count && event->rows[i].calls; i++)
+	for (size_t i = 0; i < event->nr_rows && event->rows[i].calls; i++)
 		add_calls_json(printer, &event->rows[i], json_array_get(rows, i));
 	return json_pack("{so,so,so*,so,so,so}", "name", pmux_json_text(event->event->name),
 			 "samples", pmux_json_count(event->samples),
-			 "branches", branches ? pmux_json_count(event->sums->samples) : NULL,
+			 "branches", branches ? pmux_json_count(event->stat->samples) : NULL,
 			 "period", pmux_json_count(event->period),
-			 "weight", pmux_json_count(event->sums->weight), "rows", rows);
+			 "weight", pmux_json_count(event->stat->weight), "rows", rows);
 }
 
 static void print_json(const struct printer *printer)
@@ -82,7 +82,7 @@ static void print_json(const struct printer *printer)
 	struct pmux_annotate_options annotate = annotate_options(printer);
 	json_t *events = json_array(), *root;
 
-	for_each_listed(event, printer->ranking)
+	for_each_listed(event, printer->hists)
 		json_array_append_new(events, event_json(printer, event));
 	root = json_pack("{so so}", "events", events,
 			 "quality", pmux_quality_json(printer->recording));
@@ -98,12 +98,12 @@ static void print_csv(const struct printer *printer)
 {
 	bool header = true;
 
-	for_each_listed(event, printer->ranking) {
+	for_each_listed(event, printer->hists) {
 		struct pmux_table first = {}, table = {};
 
 		pmux_table_column(&first, "event", NULL);
 		pmux_table_text(&first, event->event->name);
-		pmux_hist_table(printer->ranking, event, printer->resolver, &table);
+		pmux_hist_table(printer->hists, event, printer->resolver, &table);
 		pmux_table_print_csv_after(&first, &table, header, printer->out);
 		pmux_table_free(&first);
 		pmux_table_free(&table);
@@ -114,12 +114,12 @@ static void print_csv(const struct printer *printer)
 static void print_calls(const struct printer *printer, const struct pmux_hist *event,
 			const struct pmux_hist_entry *row)
 {
-	const struct pmux_sort *sort = &printer->ranking->options.sort;
+	const struct pmux_sort *sort = &printer->hists->options.sort;
 	struct pmux_table title = { .no_header = true };
 
 	pmux_table_column(&title, NULL, "Total");
 	pmux_sort_columns(sort, &title);
-	pmux_table_percent(&title, row->sums->total_period, event->period);
+	pmux_table_percent(&title, row->stat->total_period, event->period);
 	pmux_sort_cells(sort, row->key, printer->resolver, &title);
 	fputc('\n', printer->out);
 	pmux_table_print(&title, printer->out);
@@ -132,7 +132,7 @@ static void print_calls(const struct printer *printer, const struct pmux_hist *e
 
 		if (!shows(printer, way))
 			continue;
-		pmux_hist_calls_table(printer->ranking, row, way, printer->resolver, &table);
+		pmux_hist_calls_table(printer->hists, row, way, printer->resolver, &table);
 		pmux_table_print(&table, printer->out);
 		pmux_table_free(&table);
 	}
@@ -140,11 +140,11 @@ static void print_calls(const struct printer *printer, const struct pmux_hist *e
 
 static void print_heading(const struct printer *printer, const struct pmux_hist *event)
 {
-	enum pmux_hist_mode mode = printer->ranking->options.mode;
+	enum pmux_hist_mode mode = printer->hists->options.mode;
 	char branches[48] = "";
 
 	if (mode == PMUX_HIST_BRANCHES)
-		snprintf(branches, sizeof(branches), "%" PRIu64 " branches in ", event->sums->samples);
+		snprintf(branches, sizeof(branches), "%" PRIu64 " branches in ", event->stat->samples);
 	pmux_print_line(printer->out, PMUX_BOLD, "%s%" PRIu64 " sample%s of %s%s%s", branches,
 			event->reached && mode == PMUX_HIST_CHAINS ? event->reached : event->samples,
 			event->samples == 1 ? "" : "s", event->event->name,
@@ -157,10 +157,10 @@ static void print_event(const struct printer *printer, const struct pmux_hist *e
 	struct pmux_table table = {};
 
 	print_heading(printer, event);
-	if (!event->row_count && !event->rows_below_limit)
+	if (!event->nr_rows && !event->rows_below_limit)
 		return;
 	fputc('\n', printer->out);
-	pmux_hist_table(printer->ranking, event, printer->resolver, &table);
+	pmux_hist_table(printer->hists, event, printer->resolver, &table);
 	pmux_table_print(&table, printer->out);
 	pmux_table_free(&table);
 	if (event->rows_left_out)
@@ -169,7 +169,7 @@ static void print_event(const struct printer *printer, const struct pmux_hist *e
 	if (event->rows_below_limit)
 		pmux_print_line(printer->out, PMUX_DIM, "... and %zu below %g%%",
 				event->rows_below_limit, printer->options->row_limit);
-	for (size_t i = 0; i < event->row_count && event->rows[i].calls; i++)
+	for (size_t i = 0; i < event->nr_rows && event->rows[i].calls; i++)
 		print_calls(printer, event, &event->rows[i]);
 }
 
@@ -180,7 +180,7 @@ static void print_text(const struct printer *printer)
 
 	if (printer->options->header)
 		pmux_header_print(&printer->recording->file, printer->out);
-	for_each_listed(event, printer->ranking) {
+	for_each_listed(event, printer->hists) {
 		fputs(gap, printer->out);
 		print_event(printer, event);
 		gap = "\n";
@@ -196,9 +196,9 @@ static void print_text(const struct printer *printer)
 }
 
 void pmux_report_print(struct pmux_recording *recording, const struct pmux_report_options *options,
-		       const struct pmux_hists *ranking, FILE *out)
+		       const struct pmux_hists *hists, FILE *out)
 {
-	struct printer printer = { recording, options, ranking, pmux_resolver_new(recording), out };
+	struct printer printer = { recording, options, hists, pmux_resolver_new(recording), out };
 
 	if (options->format == PMUX_FORMAT_JSON)
 		print_json(&printer);

@@ -9,9 +9,9 @@
 #include "spe/packet.h"
 #include "util/message.h"
 
-static const char *incident_name(const struct pmux_non_sample *incident)
+static const char *non_sample_name(const struct pmux_non_sample *non_sample)
 {
-	switch (incident->type) {
+	switch (non_sample->type) {
 	case PERF_RECORD_EXIT:
 		return "exit";
 	case PERF_RECORD_THROTTLE:
@@ -19,16 +19,16 @@ static const char *incident_name(const struct pmux_non_sample *incident)
 	case PERF_RECORD_UNTHROTTLE:
 		return "unthrottle";
 	case PERF_RECORD_AUX:
-		return incident->value & PERF_AUX_FLAG_TRUNCATED ? "gap" :
-		       incident->value & PERF_AUX_FLAG_PARTIAL ? "partial" : "collision";
+		return non_sample->value & PERF_AUX_FLAG_TRUNCATED ? "gap" :
+		       non_sample->value & PERF_AUX_FLAG_PARTIAL ? "partial" : "collision";
 	default:
 		return "lost";
 	}
 }
 
-static bool is_loss(const struct pmux_non_sample *incident)
+static bool is_loss(const struct pmux_non_sample *non_sample)
 {
-	return incident->type == PERF_RECORD_LOST || incident->type == PERF_RECORD_LOST_SAMPLES;
+	return non_sample->type == PERF_RECORD_LOST || non_sample->type == PERF_RECORD_LOST_SAMPLES;
 }
 
 static json_t *id_json(s32 id)
@@ -36,15 +36,15 @@ static json_t *id_json(s32 id)
 	return id < 0 ? NULL : json_integer(id);
 }
 
-static void add_incident_json(struct pmux_buffer *out, const struct pmux_non_sample *incident,
-			      const char *comm)
+static void add_non_sample_json(struct pmux_buffer *out, const struct pmux_non_sample *non_sample,
+				const char *comm)
 {
-	const struct pmux_perf_origin *origin = &incident->origin;
-	json_t *json = json_pack("{ss so* so* so* so* so* so*}", "incident", incident_name(incident),
+	const struct pmux_perf_origin *origin = &non_sample->origin;
+	json_t *json = json_pack("{ss so* so* so* so* so* so*}", "incident", non_sample_name(non_sample),
 				 "time", origin->timed ? pmux_json_count(origin->time) : NULL,
 				 "cpu", id_json(origin->cpu), "pid", id_json(origin->pid),
 				 "tid", id_json(origin->tid), "comm", pmux_json_text(comm),
-				 "lost", is_loss(incident) ? pmux_json_count(incident->value) : NULL);
+				 "lost", is_loss(non_sample) ? pmux_json_count(non_sample->value) : NULL);
 	char *text = json_dumps(json, JSON_COMPACT);
 
 	pmux_buffer_puts(out, text);
@@ -63,33 +63,33 @@ static bool shows_any_chains(const struct pmux_script_options *options,
 }
 
 /* Among call chains it is a comment, or stackcollapse-perf.pl would take it for a sample. */
-static void add_incident_text(struct pmux_buffer *out, const struct pmux_script_options *options,
-			      const struct pmux_recording *recording,
-			      const struct pmux_non_sample *incident, const char *comm)
+static void add_non_sample_text(struct pmux_buffer *out, const struct pmux_script_options *options,
+				const struct pmux_recording *recording,
+				const struct pmux_non_sample *non_sample, const char *comm)
 {
 	if (shows_any_chains(options, &recording->file.events))
 		pmux_buffer_puts(out, "# ");
-	pmux_script_text_origin(out, options->fields, comm, &incident->origin);
+	pmux_script_text_origin(out, options->fields, comm, &non_sample->origin);
 	pmux_buffer_puts(out, "*** ");
-	pmux_buffer_puts(out, incident_name(incident));
-	if (is_loss(incident)) {
+	pmux_buffer_puts(out, non_sample_name(non_sample));
+	if (is_loss(non_sample)) {
 		pmux_buffer_putc(out, ' ');
-		pmux_buffer_decimal(out, incident->value);
+		pmux_buffer_decimal(out, non_sample->value);
 	}
 	pmux_buffer_putc(out, '\n');
 }
 
 void pmux_script_non_sample(struct pmux_buffer *out, const struct pmux_script_options *options,
 			    const struct pmux_recording *recording,
-			    const struct pmux_non_sample *incident)
+			    const struct pmux_non_sample *non_sample)
 {
-	const struct pmux_task *task = pmux_threads_find(&recording->tasks, incident->origin.tid,
-							 incident->origin.time);
+	const struct pmux_task *task = pmux_threads_find(&recording->threads, non_sample->origin.tid,
+							 non_sample->origin.time);
 
 	if (options->format == PMUX_FORMAT_TEXT && (options->fields & PMUX_FIELD_INCIDENTS))
-		add_incident_text(out, options, recording, incident, task ? task->comm : NULL);
+		add_non_sample_text(out, options, recording, non_sample, task ? task->comm : NULL);
 	else if (options->format == PMUX_FORMAT_JSON && options->incidents)
-		add_incident_json(out, incident, task ? task->comm : NULL);
+		add_non_sample_json(out, non_sample, task ? task->comm : NULL);
 }
 
 int pmux_script_dump(struct pmux_recording *recording, FILE *out)
@@ -100,7 +100,7 @@ int pmux_script_dump(struct pmux_recording *recording, FILE *out)
 	if (!recording->spe_event)
 		return pmux_fail(ENODATA, "'%s' has no SPE packets; without -D, script prints its samples",
 				 recording->file.name);
-	for (size_t i = 0; i < recording->extent_count; i++) {
+	for (size_t i = 0; i < recording->nr_extents; i++) {
 		const struct pmux_extent *extent = &recording->extents[i];
 		struct pmux_bytes bytes = extent->bytes;
 

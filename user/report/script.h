@@ -60,7 +60,7 @@ extern const char pmux_script_csv_header[];
 /* And this an incident's line, if the format has one. */
 void pmux_script_non_sample(struct pmux_buffer *out, const struct pmux_script_options *options,
 			    const struct pmux_recording *recording,
-			    const struct pmux_non_sample *incident);
+			    const struct pmux_non_sample *non_sample);
 
 /* Look up many resolved samples' code at once, so that the cache misses overlap. */
 void pmux_script_text_prefetch(u32 fields, struct pmux_resolver *resolver,

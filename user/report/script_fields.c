@@ -55,9 +55,9 @@ static __inlined void text(struct fields to, const char *key, const char *value)
 	pmux_buffer_putc(to.out, ',');
 }
 
-static const char *symbol_at(struct pmux_resolver *resolver, const struct pmux_map *image, u64 pc)
+static const char *symbol_at(struct pmux_resolver *resolver, const struct pmux_map *map, u64 pc)
 {
-	const struct pmux_sym *function = pmux_resolve_function(resolver, image, pc);
+	const struct pmux_sym *function = pmux_resolve_function(resolver, map, pc);
 
 	return function->symbol ? function->name : NULL;
 }
@@ -72,8 +72,8 @@ static __inlined void add_origin(struct fields to, struct pmux_resolver *resolve
 	text(to, "comm", sample->task->comm);
 	text(to, "event", sample->event->name);
 	address(to, "pc", sample->hw.has & PMUX_HAS_PC, sample->hw.pc);
-	text(to, "sym", symbol_at(resolver, sample->image, sample->hw.pc));
-	text(to, "dso", sample->image ? sample->image->name : NULL);
+	text(to, "sym", symbol_at(resolver, sample->map, sample->hw.pc));
+	text(to, "dso", sample->map ? sample->map->name : NULL);
 	number(to, "period", sample->period, sample->period);
 }
 
@@ -122,8 +122,8 @@ static void add_chain(struct fields to, struct pmux_resolver *resolver,
 	for (; count--; frame++) {
 		pmux_buffer_putc(to.out, '{');
 		address(to, "pc", true, frame->address);
-		text(to, "sym", symbol_at(resolver, frame->image, pmux_frame_code(frame)));
-		text(to, "dso", frame->image ? frame->image->name : NULL);
+		text(to, "sym", symbol_at(resolver, frame->map, pmux_frame_code(frame)));
+		text(to, "dso", frame->map ? frame->map->name : NULL);
 		close_list(to.out, "},");
 	}
 	close_list(to.out, "],");
@@ -151,7 +151,7 @@ static void add_branch(struct fields to, struct pmux_resolver *resolver,
 static void add_counts(struct pmux_buffer *out, const struct pmux_sample *sample)
 {
 	pmux_buffer_puts(out, "\"counts\":{");
-	for (u32 i = 0; i < sample->count_count; i++) {
+	for (u32 i = 0; i < sample->nr_counts; i++) {
 		pmux_buffer_json(out, sample->counts[i].event->name);
 		pmux_buffer_putc(out, ':');
 		pmux_buffer_decimal(out, sample->counts[i].value);
@@ -163,13 +163,13 @@ static void add_counts(struct pmux_buffer *out, const struct pmux_sample *sample
 void pmux_script_json(struct pmux_buffer *out, struct pmux_resolver *resolver,
 		      const struct pmux_sample *sample)
 {
-	size_t branches = pmux_sample_branch_count(sample);
+	size_t branches = pmux_sample_nr_branches(sample);
 	struct fields to = { out, true };
 
 	pmux_buffer_putc(out, '{');
 	add_origin(to, resolver, sample);
 	add_operation(to, sample);
-	if (sample->count_count)
+	if (sample->nr_counts)
 		add_counts(out, sample);
 	if (sample->chain_length)
 		add_chain(to, resolver, sample);

@@ -92,18 +92,18 @@ static void add_function(struct pmux_buffer *out, struct pmux_resolver *resolver
 			 const struct pmux_frame *frame, bool with_offset)
 {
 	u64 code = pmux_frame_code(frame);
-	const struct pmux_sym *function = pmux_resolve_function(resolver, frame->image, code);
+	const struct pmux_sym *function = pmux_resolve_function(resolver, frame->map, code);
 
 	pmux_buffer_text(out, function->name);
-	if (with_offset && frame->image) {
+	if (with_offset && frame->map) {
 		pmux_buffer_puts(out, "+0x");
-		pmux_buffer_hex(out, pmux_offset_in_function(function, frame->image, code) +
+		pmux_buffer_hex(out, pmux_offset_in_function(function, frame->map, code) +
 				     frame->is_return);
 	}
 }
 
 /* " main+0x10 (prog)" */
-static void describe_place(struct pmux_buffer *out, u32 fields, struct pmux_resolver *resolver,
+static void describe_frame(struct pmux_buffer *out, u32 fields, struct pmux_resolver *resolver,
 			   const struct pmux_frame *frame)
 {
 	if (fields & PMUX_FIELD_SYM) {
@@ -112,17 +112,17 @@ static void describe_place(struct pmux_buffer *out, u32 fields, struct pmux_reso
 	}
 	if (fields & PMUX_FIELD_DSO) {
 		pmux_buffer_puts(out, " (");
-		pmux_buffer_text(out, frame->image ? frame->image->name : PMUX_UNKNOWN);
+		pmux_buffer_text(out, frame->map ? frame->map->name : PMUX_UNKNOWN);
 		pmux_buffer_putc(out, ')');
 	}
 	if (fields & PMUX_FIELD_SRCLINE) {
 		pmux_buffer_putc(out, ' ');
-		pmux_buffer_text(out, pmux_resolve_line(resolver, frame->image,
+		pmux_buffer_text(out, pmux_resolve_line(resolver, frame->map,
 							pmux_frame_code(frame)) ?: PMUX_UNKNOWN);
 	}
 }
 
-static bool describes_places(u32 fields)
+static bool describes_frames(u32 fields)
 {
 	return fields & (PMUX_FIELD_SYM | PMUX_FIELD_DSO | PMUX_FIELD_SRCLINE);
 }
@@ -131,15 +131,15 @@ static bool describes_places(u32 fields)
 static __inlined const u64 *description_of(u32 fields, struct pmux_resolver *resolver,
 					   const struct pmux_frame *frame)
 {
-	u64 key[] = { pmux_word_of(frame->image->object) | frame->is_return,
-		      frame->address - frame->image->bias };
-	u64 *text = pmux_hashmap_values(&resolver->places,
-					pmux_hashmap_number(&resolver->places, key, ARRAY_SIZE(key)));
+	u64 key[] = { pmux_word_of(frame->map->dso) | frame->is_return,
+		      frame->address - frame->map->bias };
+	u64 *text = pmux_hashmap_values(&resolver->descriptions,
+					pmux_hashmap_number(&resolver->descriptions, key, ARRAY_SIZE(key)));
 
 	if (unlikely(!text[1])) {
-		text[0] = resolver->place_texts.length;
-		describe_place(&resolver->place_texts, fields, resolver, frame);
-		text[1] = resolver->place_texts.length - text[0];
+		text[0] = resolver->description_text.length;
+		describe_frame(&resolver->description_text, fields, resolver, frame);
+		text[1] = resolver->description_text.length - text[0];
 	}
 	return text;
 }
@@ -147,16 +147,16 @@ static __inlined const u64 *description_of(u32 fields, struct pmux_resolver *res
 void pmux_script_text_prefetch(u32 fields, struct pmux_resolver *resolver,
 			       const struct pmux_sample *samples, size_t count)
 {
-	for (size_t i = 0; i < count && describes_places(fields); i++) {
-		struct pmux_frame frame = { samples[i].hw.pc, samples[i].image, false };
+	for (size_t i = 0; i < count && describes_frames(fields); i++) {
+		struct pmux_frame frame = { samples[i].hw.pc, samples[i].map, false };
 		const u64 *text;
 
-		if (!frame.image)
+		if (!frame.map)
 			continue;
 		text = description_of(fields, resolver, &frame);
-		__builtin_prefetch(resolver->place_texts.data + text[0]);
-		__builtin_prefetch(resolver->place_texts.data + text[0] + text[1] / 2);
-		__builtin_prefetch(resolver->place_texts.data + text[0] + text[1]);
+		__builtin_prefetch(resolver->description_text.data + text[0]);
+		__builtin_prefetch(resolver->description_text.data + text[0] + text[1] / 2);
+		__builtin_prefetch(resolver->description_text.data + text[0] + text[1]);
 	}
 }
 
@@ -164,13 +164,13 @@ static void add_description(const struct text *to, const struct pmux_frame *fram
 {
 	const u64 *text;
 
-	if (!frame->image || !describes_places(to->fields))
-		return describe_place(to->out, to->fields, to->resolver, frame);
+	if (!frame->map || !describes_frames(to->fields))
+		return describe_frame(to->out, to->fields, to->resolver, frame);
 	text = description_of(to->fields, to->resolver, frame);
-	pmux_buffer_add(to->out, to->resolver->place_texts.data + text[0], text[1]);
+	pmux_buffer_add(to->out, to->resolver->description_text.data + text[0], text[1]);
 }
 
-static void add_place(const struct text *to, const struct pmux_frame *frame)
+static void add_frame(const struct text *to, const struct pmux_frame *frame)
 {
 	pmux_buffer_hex(to->out, frame->address);
 	add_description(to, frame);
@@ -178,16 +178,16 @@ static void add_place(const struct text *to, const struct pmux_frame *frame)
 
 static struct pmux_frame frame_at(const struct text *to, u64 address)
 {
-	const struct pmux_map *image = pmux_resolve_map(to->resolver, to->sample, address);
+	const struct pmux_map *map = pmux_resolve_map(to->resolver, to->sample, address);
 
-	return (struct pmux_frame){ address, image, false };
+	return (struct pmux_frame){ address, map, false };
 }
 
 static void add_code(const struct text *to, u64 address)
 {
 	struct pmux_frame frame = frame_at(to, address);
 
-	add_place(to, &frame);
+	add_frame(to, &frame);
 }
 
 static inline void add_address(struct pmux_buffer *out, bool present, const char *label, u64 value)
@@ -253,7 +253,7 @@ static void add_brstack_end(const struct text *to, u64 address, bool by_name)
 /* perf's form, which compilers' tools read: from/to/prediction/transaction/abort/cycles. */
 static void add_brstack(const struct text *to, bool by_name)
 {
-	for (size_t i = 0; i < pmux_sample_branch_count(to->sample); i++) {
+	for (size_t i = 0; i < pmux_sample_nr_branches(to->sample); i++) {
 		struct pmux_perf_branch branch = pmux_sample_branch(to->sample, i);
 
 		pmux_buffer_putc(to->out, ' ');
@@ -272,7 +272,7 @@ static void add_details(const struct text *to)
 	const struct pmux_sample *sample = to->sample;
 
 	add_operation(to);
-	for (u32 i = 0; i < sample->count_count && (to->fields & PMUX_FIELD_COUNTS); i++) {
+	for (u32 i = 0; i < sample->nr_counts && (to->fields & PMUX_FIELD_COUNTS); i++) {
 		pmux_buffer_putc(to->out, ' ');
 		pmux_buffer_text(to->out, sample->counts[i].event->name);
 		add_number(to->out, true, "=", sample->counts[i].value);
@@ -291,7 +291,7 @@ static void add_chain(const struct text *to)
 
 	for (size_t i = 0; i < count; i++) {
 		pmux_buffer_puts(to->out, "\n\t");
-		add_place(to, &frames[i]);
+		add_frame(to, &frames[i]);
 	}
 	pmux_buffer_puts(to->out, "\n#");
 	start = to->out->length;
@@ -351,7 +351,7 @@ bool pmux_script_shows_chains(const struct pmux_script_options *options,
 void pmux_script_text(struct pmux_buffer *out, const struct pmux_script_options *options,
 		      struct pmux_resolver *resolver, const struct pmux_sample *sample)
 {
-	u32 branches = options->fields & PMUX_FIELD_BRANCHES ? sample->branch_count : 0;
+	u32 branches = options->fields & PMUX_FIELD_BRANCHES ? sample->nr_branches : 0;
 	bool chain = pmux_script_shows_chains(options, sample->event) &&
 		     (sample->chain_length || !sample->event->spe);
 	const struct text to = { out, resolver, sample, options->fields };
@@ -361,7 +361,7 @@ void pmux_script_text(struct pmux_buffer *out, const struct pmux_script_options 
 		add_chain(&to);
 	} else {
 		if (sample->hw.has & PMUX_HAS_PC) {
-			struct pmux_frame frame = { sample->hw.pc, sample->image, false };
+			struct pmux_frame frame = { sample->hw.pc, sample->map, false };
 
 			add_address(out, to.fields & PMUX_FIELD_IP, " ", sample->hw.pc);
 			add_description(&to, &frame);

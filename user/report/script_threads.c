@@ -14,8 +14,8 @@
 #include "util/alloc.h"
 
 /* More would only wait for the timeline and for the file. */
-#define MOST_THREADS	8
-#define BATCH_MOMENTS	512
+#define MAX_THREADS	8
+#define BATCH_RECORDS	512
 /* A batch ends once it has used half of this. The other half holds any one sample's arrays. */
 #define ARRAY_BYTES	(512 << 10)
 
@@ -25,7 +25,7 @@ struct script {
 	FILE *out;
 
 	pthread_mutex_t reading;	/* guards these two */
-	struct pmux_ordered *timeline;
+	struct pmux_ordered *ordered;
 	u64 batches_taken;
 
 	pthread_mutex_t writing;	/* and these */
@@ -34,104 +34,104 @@ struct script {
 	int error;			/* the errno of the first write that failed */
 };
 
-struct scribe {
+struct worker {
 	struct script *script;
 	struct pmux_resolver *resolver;
 	struct pmux_buffer lines;
 
 	u64 number;			/* of the batch */
 	size_t count;
-	const struct pmux_non_sample *incidents[BATCH_MOMENTS];	/* NULL where there is a sample */
-	struct pmux_sample samples[BATCH_MOMENTS];
+	const struct pmux_non_sample *non_samples[BATCH_RECORDS];	/* NULL where there is a sample */
+	struct pmux_sample samples[BATCH_RECORDS];
 	size_t words_used;
 	u64 arrays[ARRAY_BYTES / sizeof(u64)];
 };
 
 /* The timeline drops the file's pages behind it, and reuses its counts. */
-static const void *keep(struct scribe *scribe, const void *array, size_t count, size_t size)
+static const void *keep(struct worker *worker, const void *array, size_t count, size_t size)
 {
-	u64 *copy = scribe->arrays + scribe->words_used;
+	u64 *copy = worker->arrays + worker->words_used;
 
-	scribe->words_used += count * size / sizeof(u64);
+	worker->words_used += count * size / sizeof(u64);
 	return count ? memcpy(copy, array, count * size) : NULL;
 }
 
-static void keep_sample(struct scribe *scribe, const struct pmux_sample *sample)
+static void keep_sample(struct worker *worker, const struct pmux_sample *sample)
 {
-	struct pmux_sample *copy = &scribe->samples[scribe->count];
+	struct pmux_sample *copy = &worker->samples[worker->count];
 
 	*copy = *sample;
-	copy->chain = keep(scribe, sample->chain, sample->chain_length, sizeof(u64));
-	copy->branches = keep(scribe, sample->branches, sample->branch_count,
+	copy->chain = keep(worker, sample->chain, sample->chain_length, sizeof(u64));
+	copy->branches = keep(worker, sample->branches, sample->nr_branches,
 			      sizeof(struct pmux_perf_branch));
-	copy->counts = keep(scribe, sample->counts, sample->count_count, sizeof(*sample->counts));
+	copy->counts = keep(worker, sample->counts, sample->nr_counts, sizeof(*sample->counts));
 }
 
-static bool take_batch(struct scribe *scribe)
+static bool take_batch(struct worker *worker)
 {
-	struct script *script = scribe->script;
+	struct script *script = worker->script;
 
-	scribe->count = 0;
-	scribe->words_used = 0;
+	worker->count = 0;
+	worker->words_used = 0;
 	pthread_mutex_lock(&script->reading);
-	while (scribe->count < BATCH_MOMENTS && scribe->words_used < ARRAY_SIZE(scribe->arrays) / 2) {
-		struct pmux_ordered_record moment = pmux_ordered_next(script->timeline);
+	while (worker->count < BATCH_RECORDS && worker->words_used < ARRAY_SIZE(worker->arrays) / 2) {
+		struct pmux_ordered_record record = pmux_ordered_next(script->ordered);
 
-		if (moment.sample)
-			keep_sample(scribe, moment.sample);
-		else if (!moment.incident)
+		if (record.sample)
+			keep_sample(worker, record.sample);
+		else if (!record.non_sample)
 			break;
-		scribe->incidents[scribe->count++] = moment.incident;
+		worker->non_samples[worker->count++] = record.non_sample;
 	}
-	scribe->number = script->batches_taken;
-	script->batches_taken += scribe->count > 0;
+	worker->number = script->batches_taken;
+	script->batches_taken += worker->count > 0;
 	pthread_mutex_unlock(&script->reading);
-	return scribe->count;
+	return worker->count;
 }
 
-static void format_sample(struct scribe *scribe, const struct pmux_sample *sample)
+static void format_sample(struct worker *worker, const struct pmux_sample *sample)
 {
-	const struct pmux_script_options *options = scribe->script->options;
+	const struct pmux_script_options *options = worker->script->options;
 
 	if (options->format == PMUX_FORMAT_TEXT)
-		pmux_script_text(&scribe->lines, options, scribe->resolver, sample);
+		pmux_script_text(&worker->lines, options, worker->resolver, sample);
 	else if (options->format == PMUX_FORMAT_CSV)
-		pmux_script_csv(&scribe->lines, scribe->resolver, sample);
+		pmux_script_csv(&worker->lines, worker->resolver, sample);
 	else
-		pmux_script_json(&scribe->lines, scribe->resolver, sample);
+		pmux_script_json(&worker->lines, worker->resolver, sample);
 }
 
-static void format_batch(struct scribe *scribe)
+static void format_batch(struct worker *worker)
 {
-	const struct script *script = scribe->script;
-	bool passed[BATCH_MOMENTS] = {};
+	const struct script *script = worker->script;
+	bool passed[BATCH_RECORDS] = {};
 
-	for (size_t i = 0; i < scribe->count; i++) {
-		passed[i] = !scribe->incidents[i] &&
-			    pmux_resolve_sample(scribe->resolver, &scribe->samples[i]);
+	for (size_t i = 0; i < worker->count; i++) {
+		passed[i] = !worker->non_samples[i] &&
+			    pmux_resolve_sample(worker->resolver, &worker->samples[i]);
 		if (!passed[i])
-			scribe->samples[i].image = NULL;
+			worker->samples[i].map = NULL;
 	}
 	if (script->options->format == PMUX_FORMAT_TEXT)
-		pmux_script_text_prefetch(script->options->fields, scribe->resolver, scribe->samples,
-					  scribe->count);
-	for (size_t i = 0; i < scribe->count; i++) {
-		if (scribe->incidents[i])
-			pmux_script_non_sample(&scribe->lines, script->options, script->recording,
-					       scribe->incidents[i]);
+		pmux_script_text_prefetch(script->options->fields, worker->resolver, worker->samples,
+					  worker->count);
+	for (size_t i = 0; i < worker->count; i++) {
+		if (worker->non_samples[i])
+			pmux_script_non_sample(&worker->lines, script->options, script->recording,
+					       worker->non_samples[i]);
 		else if (passed[i])
-			format_sample(scribe, &scribe->samples[i]);
+			format_sample(worker, &worker->samples[i]);
 	}
 }
 
-static void write_batch(struct scribe *scribe)
+static void write_batch(struct worker *worker)
 {
-	struct script *script = scribe->script;
+	struct script *script = worker->script;
 
 	pthread_mutex_lock(&script->writing);
-	while (script->batches_written != scribe->number)
+	while (script->batches_written != worker->number)
 		pthread_cond_wait(&script->written, &script->writing);
-	pmux_buffer_flush(&scribe->lines, script->out);
+	pmux_buffer_flush(&worker->lines, script->out);
 	if (ferror(script->out))
 		script->error = script->error ?: errno;
 	script->batches_written++;
@@ -141,12 +141,12 @@ static void write_batch(struct scribe *scribe)
 
 static void *work(void *argument)
 {
-	struct scribe *scribe = argument;
+	struct worker *worker = argument;
 
-	while (take_batch(scribe)) {
-		format_batch(scribe);
-		write_batch(scribe);
-		if (ferror(scribe->script->out))
+	while (take_batch(worker)) {
+		format_batch(worker);
+		write_batch(worker);
+		if (ferror(worker->script->out))
 			break;
 	}
 	return NULL;
@@ -155,8 +155,8 @@ static void *work(void *argument)
 void pmux_script(struct pmux_recording *recording, const struct pmux_script_options *options,
 		 FILE *out)
 {
-	size_t count = MIN(pmux_for_each_nr_threads(recording), MOST_THREADS);
-	struct scribe *scribes = pmux_calloc(count, sizeof(*scribes));
+	size_t count = MIN(pmux_for_each_nr_threads(recording), MAX_THREADS);
+	struct worker *workers = pmux_calloc(count, sizeof(*workers));
 	/* A terminal, or a pager behind a pipe, would have progress among the samples. */
 	bool to_file = !isatty(fileno(out)) && ftello(out) >= 0;
 	struct script script = {
@@ -164,7 +164,7 @@ void pmux_script(struct pmux_recording *recording, const struct pmux_script_opti
 		.options = options,
 		.out = out,
 		.reading = PTHREAD_MUTEX_INITIALIZER,
-		.timeline = pmux_ordered_open(recording, to_file),
+		.ordered = pmux_ordered_open(recording, to_file),
 		.writing = PTHREAD_MUTEX_INITIALIZER,
 		.written = PTHREAD_COND_INITIALIZER,
 	};
@@ -172,16 +172,16 @@ void pmux_script(struct pmux_recording *recording, const struct pmux_script_opti
 	if (options->format == PMUX_FORMAT_CSV)
 		fputs(pmux_script_csv_header, out);
 	for (size_t i = 0; i < count; i++) {
-		scribes[i].script = &script;
-		scribes[i].resolver = pmux_resolver_new(recording);
+		workers[i].script = &script;
+		workers[i].resolver = pmux_resolver_new(recording);
 	}
-	pmux_run_threads(work, scribes, count, sizeof(*scribes));
-	pmux_ordered_close(script.timeline);
+	pmux_run_threads(work, workers, count, sizeof(*workers));
+	pmux_ordered_close(script.ordered);
 	for (size_t i = 0; i < count; i++) {
-		pmux_resolver_free(scribes[i].resolver);
-		free(scribes[i].lines.data);
+		pmux_resolver_free(workers[i].resolver);
+		free(workers[i].lines.data);
 	}
-	free(scribes);
+	free(workers);
 	fflush(out);
 	pmux_quality_warn(recording);
 	errno = script.error ?: errno;

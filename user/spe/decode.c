@@ -6,7 +6,7 @@
 /* The architecture's largest record. */
 #define MAX_RECORD_SIZE 2048
 
-enum walk_result { WHOLE, DAMAGED, CUT };
+enum parse_result { WHOLE, DAMAGED, CUT };
 
 void pmux_spe_decoder_init(struct pmux_spe_decoder *decoder, const void *data, size_t size)
 {
@@ -47,7 +47,7 @@ static int field_of(const struct pmux_spe_packet *packet)
 }
 
 /* False if the record has this field already: two records have run together. */
-static bool place(struct pmux_spe_field_offsets *places, const struct pmux_spe_packet *packet)
+static bool add_field(struct pmux_spe_field_offsets *offsets, const struct pmux_spe_packet *packet)
 {
 	static const u8 ops[][2] = {
 		[PMUX_SPE_CLASS_OTHER] = { PMUX_OP_OTHER, PMUX_OP_OTHER },
@@ -58,35 +58,35 @@ static bool place(struct pmux_spe_field_offsets *places, const struct pmux_spe_p
 
 	if (field < 0)
 		return true;
-	if (places->has & 1U << field)
+	if (offsets->has & 1U << field)
 		return false;
-	places->has |= 1U << field;
-	if (field == PMUX_SPE_CONTEXT_EL1 && (places->has & PMUX_HAS_CONTEXT_EL2))
+	offsets->has |= 1U << field;
+	if (field == PMUX_SPE_CONTEXT_EL1 && (offsets->has & PMUX_HAS_CONTEXT_EL2))
 		return true;
 	if (field == PMUX_SPE_CONTEXT_EL2)
 		field = PMUX_SPE_CONTEXT;
-	places->offset[field] = places->size - packet->payload_size;
-	places->bits[field] = UINT64_MAX >> (64 - 8 * packet->payload_size);
+	offsets->offset[field] = offsets->size - packet->payload_size;
+	offsets->bits[field] = UINT64_MAX >> (64 - 8 * packet->payload_size);
 	if (field == PMUX_SPE_OP)
-		memcpy(places->ops, ops[packet->index], sizeof(places->ops));
+		memcpy(offsets->ops, ops[packet->index], sizeof(offsets->ops));
 	return true;
 }
 
-static enum walk_result walk(const struct pmux_spe_decoder *decoder, struct pmux_spe_field_offsets *places)
+static enum parse_result parse_record(const struct pmux_spe_decoder *decoder, struct pmux_spe_field_offsets *offsets)
 {
-	*places = (struct pmux_spe_field_offsets){};
+	*offsets = (struct pmux_spe_field_offsets){};
 
-	for (size_t at = decoder->at; at < decoder->size; at = decoder->at + places->size) {
+	for (size_t at = decoder->at; at < decoder->size; at = decoder->at + offsets->size) {
 		struct pmux_spe_packet packet = pmux_spe_packet_at(decoder->data, decoder->size, at);
 
 		if (packet.type == PMUX_SPE_PACKET_CUT ||
 		    (packet.type == PMUX_SPE_PACKET_PAD && packet.size == decoder->size - at))
 			return CUT;
 		if (packet.type == PMUX_SPE_PACKET_BAD ||
-		    places->size + packet.size > MAX_RECORD_SIZE)
+		    offsets->size + packet.size > MAX_RECORD_SIZE)
 			return DAMAGED;
-		places->size += packet.size;
-		if (!place(places, &packet))
+		offsets->size += packet.size;
+		if (!add_field(offsets, &packet))
 			return DAMAGED;
 		if (packet.type == PMUX_SPE_PACKET_END || packet.type == PMUX_SPE_PACKET_TIMESTAMP)
 			return WHOLE;
@@ -127,15 +127,15 @@ static bool skip_padding(struct pmux_spe_decoder *decoder)
 }
 
 /* Move to the start of the next whole record. */
-static bool find_record(struct pmux_spe_decoder *decoder, struct pmux_spe_field_offsets *places)
+static bool find_record(struct pmux_spe_decoder *decoder, struct pmux_spe_field_offsets *offsets)
 {
 	bool counted = false;
 
 	while (skip_padding(decoder)) {
-		enum walk_result result = walk(decoder, places);
+		enum parse_result result = parse_record(decoder, offsets);
 
 		/* A terminator alone is the tail of a record whose start is lost. */
-		if (result == WHOLE && (places->has & ~PMUX_HAS_TICKS))
+		if (result == WHOLE && (offsets->has & ~PMUX_HAS_TICKS))
 			return true;
 		if (result == CUT) {
 			decoder->cut++;
@@ -145,7 +145,7 @@ static bool find_record(struct pmux_spe_decoder *decoder, struct pmux_spe_field_
 		decoder->damaged += !counted;
 		counted = true;
 		if (result == WHOLE)
-			decoder->at += places->size;
+			decoder->at += offsets->size;
 		else
 			resynchronise(decoder);
 	}
@@ -153,50 +153,50 @@ static bool find_record(struct pmux_spe_decoder *decoder, struct pmux_spe_field_
 }
 
 static bool next_by_packets(struct pmux_spe_decoder *decoder, struct pmux_spe_record *record,
-			    struct pmux_spe_field_offsets *places)
+			    struct pmux_spe_field_offsets *offsets)
 {
 	u8 copy[MAX_RECORD_SIZE + sizeof(u64)];
 
-	if (!find_record(decoder, places))
+	if (!find_record(decoder, offsets))
 		return false;
-	memcpy(copy, decoder->data + decoder->at, places->size);
-	memset(copy + places->size, 0, sizeof(u64));
-	pmux_spe_extract(copy, places, record);
-	decoder->at += places->size;
+	memcpy(copy, decoder->data + decoder->at, offsets->size);
+	memset(copy + offsets->size, 0, sizeof(u64));
+	pmux_spe_extract(copy, offsets, record);
+	decoder->at += offsets->size;
 	return true;
 }
 
 bool pmux_spe_next_general(struct pmux_spe_decoder *decoder, struct pmux_spe_record *record)
 {
-	struct pmux_spe_field_offsets places;
+	struct pmux_spe_field_offsets offsets;
 
-	return next_by_packets(decoder, record, &places);
+	return next_by_packets(decoder, record, &offsets);
 }
 
 static __attribute__((__noinline__)) bool next_and_learn(struct pmux_spe_decoder *decoder,
 							 struct pmux_spe_record *record)
 {
-	struct pmux_spe_field_offsets places;
+	struct pmux_spe_field_offsets offsets;
 	const u8 *bytes;
 
-	if (!next_by_packets(decoder, record, &places))
+	if (!next_by_packets(decoder, record, &offsets))
 		return false;
-	bytes = decoder->data + decoder->at - places.size;
+	bytes = decoder->data + decoder->at - offsets.size;
 	if (decoder->at + PMUX_SPE_MATCH_BYTES <= decoder->size &&
 	    !pmux_spe_layouts_match(&decoder->layouts, bytes))
-		pmux_spe_layouts_learn(&decoder->layouts, bytes, &places);
+		pmux_spe_layouts_learn(&decoder->layouts, bytes, &offsets);
 	return true;
 }
 
 bool pmux_spe_next(struct pmux_spe_decoder *decoder, struct pmux_spe_record *record)
 {
-	const struct pmux_spe_field_offsets *places = pmux_spe_peek(decoder, &decoder->at);
+	const struct pmux_spe_field_offsets *offsets = pmux_spe_peek(decoder, &decoder->at);
 	size_t at = decoder->at;
 
-	if (unlikely(!places))
+	if (unlikely(!offsets))
 		return next_and_learn(decoder, record);
-	decoder->at += places->size;
-	pmux_spe_extract(decoder->data + at, places, record);
+	decoder->at += offsets->size;
+	pmux_spe_extract(decoder->data + at, offsets, record);
 	return true;
 }
 

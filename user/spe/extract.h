@@ -9,43 +9,43 @@
 /* What must be readable at a record for it to be matched and extracted. */
 #define PMUX_SPE_MATCH_BYTES (PMUX_SPE_LAYOUT_BYTES + sizeof(u64))
 
-static inline u64 pmux_spe_payload(const u8 *bytes, const struct pmux_spe_field_offsets *places,
+static inline u64 pmux_spe_payload(const u8 *bytes, const struct pmux_spe_field_offsets *offsets,
 				   enum pmux_spe_field field)
 {
 	u64 value;
 
-	memcpy(&value, bytes + places->offset[field], sizeof(value));
-	return value & places->bits[field];
+	memcpy(&value, bytes + offsets->offset[field], sizeof(value));
+	return value & offsets->bits[field];
 }
 
 /* Bit 55 selects the half of the address space, whatever the size of addresses. */
-static inline u64 pmux_spe_address(const u8 *bytes, const struct pmux_spe_field_offsets *places,
+static inline u64 pmux_spe_address(const u8 *bytes, const struct pmux_spe_field_offsets *offsets,
 				   enum pmux_spe_field field)
 {
-	return (u64)((s64)(pmux_spe_payload(bytes, places, field) << 8) >> 8);
+	return (u64)((s64)(pmux_spe_payload(bytes, offsets, field) << 8) >> 8);
 }
 
 /* Reads up to 7 bytes past the record. */
-static __inlined void pmux_spe_extract(const u8 *bytes, const struct pmux_spe_field_offsets *places,
+static __inlined void pmux_spe_extract(const u8 *bytes, const struct pmux_spe_field_offsets *offsets,
 				       struct pmux_spe_record *record)
 {
-	record->pc = pmux_spe_address(bytes, places, PMUX_SPE_PC);
-	record->target = pmux_spe_address(bytes, places, PMUX_SPE_TARGET);
-	record->previous_target = pmux_spe_address(bytes, places, PMUX_SPE_PREVIOUS_TARGET);
-	record->va = pmux_spe_address(bytes, places, PMUX_SPE_VA);
-	record->pa = pmux_spe_payload(bytes, places, PMUX_SPE_PA) & PMUX_SPE_ADDRESS_BITS;
-	record->ticks = pmux_spe_payload(bytes, places, PMUX_SPE_TICKS);
-	record->events = pmux_spe_payload(bytes, places, PMUX_SPE_EVENTS);
-	record->has = places->has;
-	record->context = pmux_spe_payload(bytes, places, PMUX_SPE_CONTEXT);
-	record->lat_total = pmux_spe_payload(bytes, places, PMUX_SPE_LAT_TOTAL);
-	record->lat_issue = pmux_spe_payload(bytes, places, PMUX_SPE_LAT_ISSUE);
-	record->lat_xlat = pmux_spe_payload(bytes, places, PMUX_SPE_LAT_XLAT);
-	record->source = pmux_spe_payload(bytes, places, PMUX_SPE_SOURCE);
+	record->pc = pmux_spe_address(bytes, offsets, PMUX_SPE_PC);
+	record->target = pmux_spe_address(bytes, offsets, PMUX_SPE_TARGET);
+	record->previous_target = pmux_spe_address(bytes, offsets, PMUX_SPE_PREVIOUS_TARGET);
+	record->va = pmux_spe_address(bytes, offsets, PMUX_SPE_VA);
+	record->pa = pmux_spe_payload(bytes, offsets, PMUX_SPE_PA) & PMUX_SPE_ADDRESS_BITS;
+	record->ticks = pmux_spe_payload(bytes, offsets, PMUX_SPE_TICKS);
+	record->events = pmux_spe_payload(bytes, offsets, PMUX_SPE_EVENTS);
+	record->has = offsets->has;
+	record->context = pmux_spe_payload(bytes, offsets, PMUX_SPE_CONTEXT);
+	record->lat_total = pmux_spe_payload(bytes, offsets, PMUX_SPE_LAT_TOTAL);
+	record->lat_issue = pmux_spe_payload(bytes, offsets, PMUX_SPE_LAT_ISSUE);
+	record->lat_xlat = pmux_spe_payload(bytes, offsets, PMUX_SPE_LAT_XLAT);
+	record->source = pmux_spe_payload(bytes, offsets, PMUX_SPE_SOURCE);
 	record->el = pmux_field_get(PMUX_SPE_ADDRESS_EL,
-				    pmux_spe_payload(bytes, places, PMUX_SPE_PC));
-	record->op_bits = pmux_spe_payload(bytes, places, PMUX_SPE_OP);
-	record->op = places->ops[record->op_bits & 1];
+				    pmux_spe_payload(bytes, offsets, PMUX_SPE_PC));
+	record->op_bits = pmux_spe_payload(bytes, offsets, PMUX_SPE_OP);
+	record->op = offsets->ops[record->op_bits & 1];
 }
 
 /*

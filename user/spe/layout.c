@@ -3,14 +3,14 @@
 #include "spe/packet.h"
 
 /* Records turned away by a full set before it is emptied. Relearning at once would thrash. */
-#define PATIENCE 4096
+#define MAX_REJECTED 4096
 
 void pmux_spe_layouts_clear(struct pmux_spe_layouts *layouts)
 {
 	layouts->count = 0;
-	layouts->probe_count = 0;
-	layouts->refusals = 0;
-	memset(layouts->probes, 0, PMUX_SPE_FEWEST_PROBES * sizeof(*layouts->probes));
+	layouts->nr_probes = 0;
+	layouts->nr_rejected = 0;
+	memset(layouts->probes, 0, PMUX_SPE_MIN_PROBES * sizeof(*layouts->probes));
 }
 
 static bool is_fixed(const struct pmux_spe_layout *layout, size_t at)
@@ -45,12 +45,12 @@ static void tell_apart(struct pmux_spe_layouts *layouts, const struct pmux_spe_l
 	unsigned int probe;
 	size_t at = 0;
 
-	for (probe = 0; probe < layouts->probe_count; probe++)
+	for (probe = 0; probe < layouts->nr_probes; probe++)
 		if (differ_at(a, b, layouts->probes[probe].at))
 			return;
 	while (!differ_at(a, b, at))
 		at++;
-	layouts->probes[layouts->probe_count++] = (struct pmux_spe_probe){ .at = at };
+	layouts->probes[layouts->nr_probes++] = (struct pmux_spe_probe){ .at = at };
 	for (unsigned int number = 0; number < layouts->count; number++)
 		teach_probe(layouts, probe, number);
 }
@@ -60,7 +60,7 @@ static void add(struct pmux_spe_layouts *layouts, const struct pmux_spe_layout *
 	unsigned int number = layouts->count++;
 
 	layouts->known[number] = *layout;
-	for (unsigned int probe = 0; probe < MAX(layouts->probe_count, PMUX_SPE_FEWEST_PROBES);
+	for (unsigned int probe = 0; probe < MAX(layouts->nr_probes, PMUX_SPE_MIN_PROBES);
 	     probe++)
 		teach_probe(layouts, probe, number);
 	for (unsigned int other = 0; other < number; other++)
@@ -68,26 +68,26 @@ static void add(struct pmux_spe_layouts *layouts, const struct pmux_spe_layout *
 }
 
 void pmux_spe_layouts_learn(struct pmux_spe_layouts *layouts, const u8 *record,
-			    const struct pmux_spe_field_offsets *places)
+			    const struct pmux_spe_field_offsets *offsets)
 {
 	struct pmux_spe_layout layout;
 	struct pmux_spe_packet packet;
 
-	if (places->size > PMUX_SPE_LAYOUT_BYTES)
+	if (offsets->size > PMUX_SPE_LAYOUT_BYTES)
 		return;
 	if (layouts->count == PMUX_SPE_LAYOUTS) {
-		if (++layouts->refusals < PATIENCE)
+		if (++layouts->nr_rejected < MAX_REJECTED)
 			return;
 		pmux_spe_layouts_clear(layouts);
 	}
-	layout = (struct pmux_spe_layout){ .places = *places };
-	for (size_t at = 0; at < places->size; at += packet.size) {
-		packet = pmux_spe_packet_at(record, places->size, at);
+	layout = (struct pmux_spe_layout){ .offsets = *offsets };
+	for (size_t at = 0; at < offsets->size; at += packet.size) {
+		packet = pmux_spe_packet_at(record, offsets->size, at);
 		/* An alignment packet's length depends on where the record lies. */
 		if (packet.type == PMUX_SPE_PACKET_PAD && record[at])
 			return;
 		memset((u8 *)layout.fixed + at, 0xff, packet.size - packet.payload_size);
 	}
-	memcpy(layout.expected, record, places->size);
+	memcpy(layout.expected, record, offsets->size);
 	add(layouts, &layout);
 }

@@ -36,7 +36,7 @@ enum pmux_spe_field {
 
 #define PMUX_SPE_LAYOUT_BYTES	64
 #define PMUX_SPE_LAYOUTS	16
-#define PMUX_SPE_FEWEST_PROBES	2	/* these are consulted even before they tell anything apart */
+#define PMUX_SPE_MIN_PROBES	2	/* these are consulted even before they tell anything apart */
 
 /* The compiler maps this to NEON on Arm and to SSE2 on x86. */
 typedef u64 pmux_spe_vector __attribute__((__vector_size__(16)));
@@ -55,7 +55,7 @@ struct pmux_spe_field_offsets {
 struct pmux_spe_layout {
 	pmux_spe_vector fixed[PMUX_SPE_LAYOUT_VECTORS];		/* 0xff outside payloads */
 	pmux_spe_vector expected[PMUX_SPE_LAYOUT_VECTORS];
-	struct pmux_spe_field_offsets places;
+	struct pmux_spe_field_offsets offsets;
 };
 
 struct pmux_spe_probe {
@@ -66,13 +66,13 @@ struct pmux_spe_probe {
 struct pmux_spe_layouts {
 	struct pmux_spe_layout known[PMUX_SPE_LAYOUTS];
 	struct pmux_spe_probe probes[PMUX_SPE_LAYOUTS];
-	size_t count, probe_count, refusals;
+	size_t count, nr_probes, nr_rejected;
 };
 
 void pmux_spe_layouts_clear(struct pmux_spe_layouts *layouts);
 /* Keep the layout of @record, a whole one that matches none, if it is short enough. */
 void pmux_spe_layouts_learn(struct pmux_spe_layouts *layouts, const u8 *record,
-			    const struct pmux_spe_field_offsets *places);
+			    const struct pmux_spe_field_offsets *offsets);
 
 /* PMUX_SPE_LAYOUT_BYTES must be readable at @record. */
 static inline const struct pmux_spe_field_offsets *
@@ -84,7 +84,7 @@ pmux_spe_layouts_match(const struct pmux_spe_layouts *layouts, const u8 *record)
 	const struct pmux_spe_layout *layout;
 	pmux_spe_vector wrong = {};
 
-	for (size_t i = PMUX_SPE_FEWEST_PROBES; i < layouts->probe_count; i++)
+	for (size_t i = PMUX_SPE_MIN_PROBES; i < layouts->nr_probes; i++)
 		candidates &= probe[i].allowed[record[probe[i].at]];
 	if (unlikely(!candidates))
 		return NULL;
@@ -96,7 +96,7 @@ pmux_spe_layouts_match(const struct pmux_spe_layouts *layouts, const u8 *record)
 		memcpy(&bytes, record + i * sizeof(bytes), sizeof(bytes));
 		wrong |= (bytes ^ layout->expected[i]) & layout->fixed[i];
 	}
-	return unlikely(wrong[0] | wrong[1]) ? NULL : &layout->places;
+	return unlikely(wrong[0] | wrong[1]) ? NULL : &layout->offsets;
 }
 
 #endif
