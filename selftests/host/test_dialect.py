@@ -178,3 +178,17 @@ class Lines(unittest.TestCase):
         self.stops("stat --event", "--event needs a value")
         self.stops("stat --json=yes", "--json takes no value")
         self.stops("stat -:", "no option -:")
+
+    def test_help_is_offered_once_and_only_for_want_of_a_better_hint(self):
+        for command in "stat", "record", "mem record", "report", "list", "reg":
+            for option, offers in ("--zzzzzz", 1), ("-@", 1), ("--json=yes", 1), ("--jsno", 0):
+                with self.subTest(f"{command} {option}"):
+                    done = pmux(command, option)
+                    self.assertEqual(done.returncode, USAGE)
+                    self.assertEqual(done.stderr.count("lists the options"), offers)
+                    self.assertEqual(done.stderr.count(f"'pmux {command} --help'"), offers)
+        for line in "stat --per-socket", "stat -t 149", "stat record", "report --source":
+            with self.subTest(line):
+                done = pmux(line)
+                self.assertEqual(done.returncode, USAGE)
+                self.assertNotIn("--help", done.stderr)

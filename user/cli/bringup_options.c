@@ -73,7 +73,7 @@ int pmux_bringup_options_parse(struct pmux_bringup_options *options, u32 allowed
 		u32 option = option_of(letter == 'C' ? 'c' : letter);
 
 		if (!option)
-			return pmux_fail(EINVAL, "'pmux %s --help' lists the options", argv[0]);
+			return -EINVAL;
 		if (!(option & allowed))
 			return pmux_fail(EINVAL, "'pmux %s' has no --%s; --help lists its options",
 					 argv[0], long_options[__builtin_ctz(option)].name);

@@ -97,7 +97,7 @@ static bool explain_foreign_flag(const struct typed *typed)
 	return row;
 }
 
-/* True if the line must not run. */
+/* Explain a flag that is used in another tool's sense. Returns true to reject it. */
 static bool explain_clash(const struct typed *typed)
 {
 	const char *value = typed->attached ?: *typed->rest ?: "";
@@ -125,6 +125,12 @@ static bool has_long_option(const struct option *options, const char *name)
 	return false;
 }
 
+/* For an error that has no better hint. */
+static void point_to_help(const struct typed *typed)
+{
+	pmux_note("'pmux %s --help' lists the options", typed->command);
+}
+
 /* The whole word is compared, so that "-json" finds --json. */
 static void explain_unknown(const struct typed *typed)
 {
@@ -141,12 +147,21 @@ static void explain_unknown(const struct typed *typed)
 	}
 	pmux_error("'pmux %s' has no option %s.%s", typed->command, typed->flag,
 		   pmux_suggest_text(&suggest));
+	if (!*flags)
+		point_to_help(typed);
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
 		free(flags[i]);
 	free(name);
 }
 
-/* These two return true if the line must not run. @failed is getopt_long()'s verdict. */
+/* @problem is "needs a" or "takes no". */
+static void explain_value(const struct typed *typed, const char *problem)
+{
+	pmux_error("%s %s value", typed->flag, problem);
+	point_to_help(typed);
+}
+
+/* These two return true to reject the option. @failed is getopt_long()'s verdict. */
 static bool check_long(struct typed *typed, bool failed)
 {
 	const char *equals = strchrnul(typed->word, '=');
@@ -161,7 +176,7 @@ static bool check_long(struct typed *typed, bool failed)
 	if (failed && !optopt)
 		explain_unknown(typed);
 	else if (failed)
-		pmux_error("%s %s value", typed->flag, *equals ? "takes no" : "needs a");
+		explain_value(typed, *equals ? "takes no" : "needs a");
 	return failed;
 }
 
@@ -177,7 +192,7 @@ static bool check_short(struct typed *typed, const char *letters, char letter, b
 	if (failed && !known)
 		explain_unknown(typed);
 	else if (failed)
-		pmux_error("%s needs a value", typed->flag);
+		explain_value(typed, "needs a");
 	return failed;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Reading options, with help for a line that was written for perf or WindowsPerf. */
+/* Reading options, with hints for a command line that was written for perf or WindowsPerf. */
 #ifndef PMUX_CLI_DIALECT_H
 #define PMUX_CLI_DIALECT_H
 
@@ -7,8 +7,9 @@
 #include <stdbool.h>
 
 /*
- * getopt_long() for @command, such as "mem record". On '?', the error has been printed. It also
- * gives '?' for an option that @command has, if the line uses it as another tool would.
+ * getopt_long() for @command, such as "mem record". On '?', the error and a hint have been
+ * printed, and the caller adds nothing. It also gives '?' for an option that @command has, if the
+ * command line uses it as another tool would.
  */
 int pmux_getopt(const char *command, int argc, char **argv, const char *letters,
 		const struct option *options);

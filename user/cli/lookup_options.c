@@ -5,7 +5,6 @@
 
 #include "cli/dialect.h"
 #include "cli/lookup_options.h"
-#include "util/message.h"
 
 static void print_help(const char *usage)
 {
@@ -30,7 +29,7 @@ int pmux_lookup_options_parse(struct pmux_lookup_options *options, const char *u
 
 	while ((option = pmux_getopt(argv[0], argc, argv, "vh", long_options)) != -1) {
 		if (option == '?')
-			return pmux_fail(EINVAL, "'pmux %s --help' lists the options", argv[0]);
+			return -EINVAL;
 		options->core = option == 'C' ? optarg : options->core;
 		options->telemetry = option == 'T' ? optarg : options->telemetry;
 		options->json |= option == 'J';

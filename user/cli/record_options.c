@@ -277,7 +277,7 @@ static int take_option(struct pmux_record_args *args, int option)
 	if (ret > 0)
 		ret = pmux_target_option(&args->opts.target,
 					 option == OPTION_PID ? 'p' : option, optarg);
-	return ret > 0 ? pmux_fail(EINVAL, "--help lists the options") : ret;
+	return ret > 0 ? -EINVAL : ret;	/* only '?' is left, which pmux_getopt() explained */
 }
 
 /* Why the options do not go together, or NULL. */

@@ -52,7 +52,7 @@ static int take_option(const struct pmux_report_command *command, struct pmux_re
 
 	switch (option) {
 	case '?':
-		return pmux_fail(EINVAL, "'pmux %s --help' lists the options", command->name);
+		return -EINVAL;
 	case 'o':
 		args->output = optarg;
 		return 0;

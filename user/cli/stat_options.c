@@ -229,7 +229,7 @@ static int take_option(struct pmux_stat_options *options, int option)
 		ret = take_output(options, option);
 	if (ret > 0)
 		ret = pmux_target_option(&options->target, option, optarg);
-	return ret > 0 ? pmux_fail(EINVAL, "'pmux stat --help' lists the options") : ret;
+	return ret > 0 ? -EINVAL : ret;	/* only '?' is left, which pmux_getopt() explained */
 }
 
 /* Why the options do not go together, or NULL. */
