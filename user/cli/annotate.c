@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* pmux annotate: its options and help. */
 #include "cli/commands.h"
 #include "cli/report_common.h"
 #include "report/annotate.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* pmux c2c: its options and help. "c2c record" is "mem record". */
 #include <errno.h>
 #include <stdlib.h>
 

@@ -57,7 +57,7 @@ static const char **text_option(struct pmux_input *input, int option)
 	return NULL;
 }
 
-/* To keep the later of two would drop samples that were asked for. */
+/* Reject a repeated input or filter: keeping only the last would drop wanted samples. */
 static int check_repeat(const struct pmux_input *input, const char *const *value, const char *again)
 {
 	if (!*value || !strcmp(*value, again))

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* pmux list: the events, metrics and groups of each type of core. */
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* The entry point: the table of commands, and the choice of one. */
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>

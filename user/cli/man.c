@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* pmux man: finding each name among this machine's cores, or else all known ones. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,7 @@ static void add_built_in(struct pmux_core_types *kinds)
 		pmux_core_types_add_core(kinds, pmux_core_named(pmux_core_name_at(i)));
 }
 
-/* Look through @kinds from @first on, and take the first answer or all. */
+/* Look through @kinds from @first on, and add the first match, or with @all every match. */
 static size_t add_entries(json_t *entries, const struct pmux_core_types *kinds, size_t first,
 			  bool all, const char *name)
 {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* pmux mem: the options and help of "mem report", and the choice between it and "mem record". */
 #include <errno.h>
 #include <stdlib.h>
 

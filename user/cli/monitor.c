@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* pmux monitor: the module's sessions, and then its netlink notices as they come. */
 #include <errno.h>
 #include <poll.h>
 #include <pwd.h>

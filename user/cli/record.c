@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* pmux record, sample and "mem record": plan, record, and print the closing report. */
 #include <errno.h>
 #include <stdlib.h>
 

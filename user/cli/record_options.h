@@ -27,7 +27,7 @@ struct pmux_record_args {
 	u64 min_latency;
 };
 
-/* Failures are explained. Free args->opts either way. */
+/* Prints the reason for a failure. Free @args->opts either way. */
 int pmux_record_args_parse(struct pmux_record_args *args, int argc, char **argv);
 
 /* pmux_verb_take() for the "record" of "mem record" and "c2c record". */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* pmux reg: its subcommands and their arguments. */
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -229,7 +230,10 @@ static int load_side(struct command *command, const char *word, struct pmux_cpus
 	return pmux_reg_access_dump(&access, readings);
 }
 
-/* Each of the machine's CPUs with the first; else two lone CPUs; else those of like number. */
+/*
+ * Choose the CPUs to compare. Within one dump, each is compared with the first.
+ * Two dumps of one CPU each are compared directly; larger ones, by CPU number.
+ */
 static int pair_up(struct command *command, struct pmux_diff_side first,
 		   struct pmux_diff_side second, json_t *diffs)
 {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* pmux report: its options and help, and the choice of a view. */
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>

@@ -45,7 +45,7 @@ struct pmux_report_command {
 	bool takes_word;
 	/* Take one of the command's own options, with optarg. */
 	int (*take)(struct pmux_report_args *args, int option);
-	/* Check the options as a whole. May be NULL. */
+	/* Check the options as a whole, and fill in what follows from them. May be NULL. */
 	int (*check)(struct pmux_report_args *args);
 	int (*run)(struct pmux_report_args *args, struct pmux_recording *recording, FILE *out);
 };

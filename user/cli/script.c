@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* pmux script: its options, help and field names. */
 #include <errno.h>
 #include <stdlib.h>
 

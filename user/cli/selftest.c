@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* pmux selftest: choosing the tests, and running them on each CPU. */
 #include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -56,7 +57,7 @@ static int select_tests(struct selection *selection, const struct pmux_bringup_o
 	return ret;
 }
 
-/* Without the rights, say so once, and not for each test. */
+/* Report missing privileges once, and not for each test. */
 static int check_privileges(unsigned int cpu)
 {
 	struct pmux_reg_access access = {};

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* pmux stat: plan the counters, check them against the machine, and count. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -95,7 +96,7 @@ static int choose_columns(struct stat_command *command)
 	return 0;
 }
 
-/* Once for all runs, so that each has the same cores even if a CPU goes offline. */
+/* Read once for all runs, so that each has the same cores even if a CPU goes offline. */
 static void read_topology(struct stat_command *command)
 {
 	size_t count = 0;

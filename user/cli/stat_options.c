@@ -302,7 +302,7 @@ static char *expand_csv_path(const char *pattern, const struct pmux_cpus *cpus)
 	return path.data;
 }
 
-/* The file takes the place of standard output for a timeline, and is a copy beside other output. */
+/* --output-csv replaces standard output for a timeline, and is a copy beside other output. */
 static void choose_csv_output(struct pmux_stat_options *options)
 {
 	struct pmux_stat_job *job = &options->job;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* pmux test: probe the machine, and print what was found. */
 #include <stdlib.h>
 
 #include "cli/bringup_options.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+/* pmux version: the versions of the tool and of the loaded module. */
 #include <stdlib.h>
 
 #include "cli/commands.h"

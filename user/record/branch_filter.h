@@ -21,7 +21,7 @@ u32 pmux_branch_filter_types(const struct pmux_branch_filter *filter, u32 levels
 /* An attr's branch_sample_type. */
 u64 pmux_branch_filter_attr(const struct pmux_branch_filter *filter, u32 levels);
 
-/* Refuse, by name, a filter that the SPE records of @cpu cannot honour. */
+/* Reject, by name, a filter that the SPE records of @cpu cannot honour. */
 int pmux_branch_filter_check_spe(const struct pmux_branch_filter *filter,
 				 const struct pmux_cpu_info *cpu);
 /* Do ARMPMU_X_BRANCH_* @types keep every branch record? */

@@ -13,7 +13,7 @@
 
 #define CPUS_PER_THREAD	8
 #define FLUSH_MS	500	/* a killed recorder loses at most this much */
-#define NICENESS	(-10)	/* to get a turn on a machine whose every CPU is busy */
+#define NICENESS	(-10)	/* to be scheduled on a machine whose every CPU is busy */
 
 struct pmux_drain_thread {
 	struct pmux_drain *drain;
@@ -109,7 +109,7 @@ static void encode_chunk(struct pmux_buffer *out, unsigned int cpu,
 		pmux_encode(out, &auxtrace, sizeof(auxtrace), NULL, 0, NULL);
 }
 
-/* As a rule the bytes go from the hardware's buffer to the file, and are not looked at. */
+/* Only a filtered or partial chunk is decoded. Others go straight from SPE's buffer to the file. */
 static void write_chunk(struct pmux_drain_thread *self, unsigned int cpu,
 			const struct armpmu_x_chunk *chunk, struct iovec trace)
 {
@@ -129,7 +129,7 @@ static void write_chunk(struct pmux_drain_thread *self, unsigned int cpu,
 		self->spe_bytes += trace.iov_len;
 }
 
-/* At most a ring's worth, so that one CPU cannot starve the others. Says if SPE stands still. */
+/* At most one ringful, so that one CPU cannot starve the others. True if SPE has stopped. */
 static bool drain_chunks(struct pmux_drain_thread *self, struct pmux_drain_cpu *cpu)
 {
 	struct pmux_ring *ring = &cpu->ring;

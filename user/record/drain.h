@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The threads that carry a session's rings to the file. */
+/* The reader threads, which copy a session's rings to the file. */
 #ifndef PMUX_RECORD_DRAIN_H
 #define PMUX_RECORD_DRAIN_H
 
@@ -33,7 +33,7 @@ struct pmux_drain {
 
 /* Set the first four members. Map the rings and wait on them, before the session starts. */
 int pmux_drain_start(struct pmux_drain *drain);
-/* Have a thread write the sideband records that wait. */
+/* Have a thread write the pending side-band records. */
 void pmux_drain_wake(struct pmux_drain *drain);
 /* Once the session has stopped: write what is left. Safe on a zeroed drain, and to repeat. */
 void pmux_drain_stop(struct pmux_drain *drain);

@@ -9,7 +9,7 @@
 #include "util/file.h"
 #include "util/message.h"
 
-/* They are among the first lines, and each line costs the kernel some work. */
+/* _text and _stext are among the first lines of kallsyms, and each line costs the kernel work. */
 #define LINES_TO_SEARCH	16
 
 struct region {

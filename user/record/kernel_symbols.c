@@ -105,7 +105,7 @@ static struct addr *sorted_addrs(const struct pmux_hashmap *seen)
 	return addrs;
 }
 
-/* Unless it is @symbol already, make it the one at @address, and add its line. */
+/* Unless @symbol covers @address already, look it up into @symbol, and add its kallsyms line. */
 static int add_symbol(struct pmux_session *session, struct armpmu_x_symbol *symbol, u64 address,
 		      char type, struct pmux_buffer *out)
 {

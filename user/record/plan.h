@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A opts, fitted to a machine: what the module is asked for, and what the file will say. */
+/* The options, fitted to a machine: the session's configuration and the file's header. */
 #ifndef PMUX_RECORD_PLAN_H
 #define PMUX_RECORD_PLAN_H
 
@@ -9,7 +9,7 @@
 #include "record/options.h"
 
 /* Ids of records: one of these, plus the CPU. */
-#define PMUX_ID_SIDEBAND		(UINT64_C(1) << 16)
+#define PMUX_ID_SIDEBAND	(UINT64_C(1) << 16)
 #define PMUX_ID_SPE		(UINT64_C(2) << 16)
 #define PMUX_ID_PMU(index)	((UINT64_C(3) + (index)) << 16)
 
@@ -34,7 +34,7 @@ struct pmux_record_plan {
 	struct pmux_cpus present;
 };
 
-/* Failures are explained. Free the plan either way. */
+/* Prints the reason for a failure. Free the plan either way. */
 int pmux_record_plan_make(struct pmux_record_plan *plan, const struct pmux_record_opts *opts,
 			  const struct pmux_machine *machine);
 void pmux_record_plan_free(struct pmux_record_plan *plan);

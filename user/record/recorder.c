@@ -11,9 +11,9 @@
 #include "util/alloc.h"
 #include "util/duration.h"
 
-/* Soon enough to find most processes alive, whose files the recording may have to keep. */
+/* Collect often enough to find most processes alive: their files may have to be embedded. */
 #define SIDEBAND_INTERVAL	(100 * NSEC_PER_MSEC)
-/* Side records that wait in memory: enough to be worth a write, and all that we will hold. */
+/* Pending side-band records: enough to be worth a write, and the most that is kept in memory. */
 #define SIDEBAND_BATCH_BYTES	(1U << 20)
 #define SIDEBAND_BACKLOG_BYTES	(64U << 20)
 
@@ -72,7 +72,7 @@ static int follow(struct pmux_recorder *recorder)
 	return ret;
 }
 
-/* Whatever can be refused comes before the commit, so a refusal leaves the previous file alone. */
+/* Whatever can fail comes before the commit, so that an error leaves the previous file alone. */
 static int begin(struct pmux_recorder *recorder)
 {
 	const struct pmux_record_opts *opts = recorder->opts;
@@ -142,7 +142,7 @@ static int attach_nothing(void *context, const char *name, const void *data, siz
 	return 0;
 }
 
-/* After the command has ended, as some JITs write their map only then. */
+/* Called after the command has ended, as some JITs write their map only then. */
 static int attach_symbols(struct pmux_recorder *recorder, int failure)
 {
 	struct pmux_writer *writer = &recorder->writer;

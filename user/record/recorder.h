@@ -31,7 +31,7 @@ struct pmux_recorder {
 	struct pmux_losses losses;	/* the caller warns of them, or a report of the file does */
 };
 
-/* Failures are explained. */
+/* Prints the reason for a failure. */
 int pmux_recorder_run(struct pmux_recorder *recorder);
 /* Print the registers that a run would program, and record nothing. */
 int pmux_recorder_dry_run(struct pmux_recorder *recorder);

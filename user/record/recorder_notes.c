@@ -75,7 +75,7 @@ static void add_spe(const struct pmux_recorder *recorder, struct pmux_buffer *ou
 	ADD_NOTE(recorder, out, PMUX_NOTE_SPE, note);
 }
 
-/* perf needs the clock first, and old perfs read only the first version of the other. */
+/* perf needs TIME_CONV first, and older perfs read only the first version of AUXTRACE_INFO. */
 static void add_trace_info(const struct pmux_recorder *recorder, struct pmux_buffer *out)
 {
 	bool physical = recorder->plan->spe.flags & ARMPMU_X_SPE_PHYSICAL_TIME;
@@ -112,7 +112,7 @@ int pmux_recorder_write_header(struct pmux_recorder *recorder)
 	return write_and_free(recorder, &out);
 }
 
-/* The module writes a loss before the next sample, and the last loss had none. */
+/* The module writes a LOST record before the next sample, so the last loss may have none. */
 static void add_last_loss(const struct pmux_recorder *recorder, struct pmux_buffer *out, size_t row)
 {
 	const struct armpmu_x_status *status = &recorder->status[row];
@@ -172,7 +172,7 @@ static void add_cpu_totals(struct pmux_recorder *recorder, struct pmux_buffer *o
 		.spe_partial_chunks = recorder->drain.cpus ? recorder->drain.cpus[row].partial_chunks : 0,
 	};
 
-	/* On a CPU without SPE they count nothing, or another session's samples. */
+	/* On a CPU without SPE, the SAMPLE_* events count nothing, or another session's samples. */
 	for (size_t i = first; i < recorder->counts.nr_events &&
 	     (note.units & ARMPMU_X_UNIT_SPE); i++) {
 		const struct armpmu_x_count *count = pmux_counts_at(&recorder->counts, row, i);

@@ -12,7 +12,7 @@
 #include "util/alloc.h"
 #include "util/message.h"
 
-/* By edge: an event whose task has exited stays ready for ever. */
+/* Edge-triggered, because an event whose task has exited stays ready for ever. */
 static int watch(const struct pmux_sideband *sideband, int fd)
 {
 	struct epoll_event event = { .events = EPOLLIN | EPOLLET };
@@ -102,7 +102,10 @@ static struct pmux_bytes first_bytes(const struct pmux_buffer *buffer, size_t si
 	return (struct pmux_bytes){ .data = (const u8 *)buffer->data, .size = size };
 }
 
-/* Says if it found any. A child's fork may lie before its parent's, in another CPU's ring. */
+/*
+ * Add the children of wanted processes to the wanted ones, and return whether there were any.
+ * The caller repeats this: a child's FORK may lie before its parent's, in another CPU's ring.
+ */
 static bool adopt_children(struct pmux_sideband *sideband)
 {
 	struct pmux_bytes records = first_bytes(&sideband->waiting, sideband->waiting.length);
@@ -148,7 +151,7 @@ static bool is_wanted(const struct pmux_sideband *sideband, const struct pmux_pe
 	       wants(sideband, pmux_take_u32(&body));
 }
 
-/* Move the wanted records from the rings to sideband->records. The newest stay in sideband->waiting. */
+/* Move the wanted records from the rings to @records. The newest stay in @waiting. */
 static void gather(struct pmux_sideband *sideband)
 {
 	struct pmux_perf_record record;
@@ -159,7 +162,7 @@ static void gather(struct pmux_sideband *sideband)
 	ready = sideband->waiting.length;
 	if (!ready)
 		return;
-	/* A second round has the fork of every process that the first has a record of. */
+	/* After a second fetch, every process with a record in the first has its FORK here. */
 	fetch(sideband);
 	while (adopt_children(sideband))
 		;

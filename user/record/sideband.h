@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Side records: names, mappings, forks, exits and switches. The kernel reports
- * them through a software event on each CPU, and they go to the file as they are.
+ * Side-band records: COMM, MMAP2, FORK, EXIT and SWITCH. The kernel reports them
+ * through a dummy software event on each CPU, and they go to the file as they are.
  */
 #ifndef PMUX_RECORD_SIDEBAND_H
 #define PMUX_RECORD_SIDEBAND_H
@@ -40,7 +40,7 @@ struct pmux_sideband {
 
 /* Set the first five members. Start to listen. */
 int pmux_sideband_open(struct pmux_sideband *sideband);
-/* Then, before any flush: describe what runs already, which is @followed or else everything. */
+/* Then, before any flush: synthesize records for @followed, or for every process. */
 int pmux_sideband_synthesize(struct pmux_sideband *sideband, const struct pmux_pids *followed);
 
 /* The rest are safe on a zeroed struct. */

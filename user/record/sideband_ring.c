@@ -65,7 +65,7 @@ void pmux_sideband_ring_close(struct pmux_sideband_ring *ring)
 	ring->page = NULL;
 }
 
-/* The head, the records, the tail: the order that <linux/perf_event.h> asks for. */
+/* Load the head, copy the records, then store the tail, in the order of <linux/perf_event.h>. */
 static u64 head_of(const struct pmux_sideband_ring *ring)
 {
 	return __atomic_load_n(&ring->page->data_head, __ATOMIC_SEQ_CST);
@@ -94,7 +94,7 @@ void pmux_sideband_ring_fetch(struct pmux_sideband_ring *ring, struct pmux_buffe
 		ring->full_at = head;
 }
 
-/* The kernel tells of a loss only in front of the next record that fits. */
+/* The kernel reports a loss only in front of the next record that fits. */
 static bool may_have_unreported_loss(const struct pmux_sideband_ring *ring)
 {
 	return ring->full_at && head_of(ring) == ring->full_at;

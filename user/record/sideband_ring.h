@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The perf event, and its ring, through which the kernel sends one CPU's sideband records. */
+/* The perf event, and its ring, through which the kernel sends one CPU's side-band records. */
 #ifndef PMUX_RECORD_SIDEBAND_RING_H
 #define PMUX_RECORD_SIDEBAND_RING_H
 
@@ -22,7 +22,7 @@ int pmux_sideband_ring_open(struct pmux_sideband_ring *ring, struct perf_event_a
 /* Move its records to the end of @out. */
 void pmux_sideband_ring_fetch(struct pmux_sideband_ring *ring, struct pmux_buffer *out);
 /*
- * The same, with a LOST record for any loss that the kernel has not told yet,
+ * The same, with a LOST record for any loss that the kernel has not reported yet,
  * and then close it. @out may also gain a SAMPLE record, which means nothing.
  */
 void pmux_sideband_ring_finish(struct pmux_sideband_ring *ring, struct pmux_buffer *out);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The names and mappings of what ran before the recording began, from /proc. */
+/* Synthesizing side-band records, from /proc, for tasks that ran before the recording began. */
 #ifndef PMUX_RECORD_SYNTHESIZE_H
 #define PMUX_RECORD_SYNTHESIZE_H
 

@@ -35,7 +35,7 @@ static void add_ratio(struct pmux_metric_columns *columns, const struct pmux_sta
 			(struct pmux_metric_column){ .name = name, .unit = unit, .row = row };
 }
 
-/* Counts of 1 bring out every ratio that a run can have. As in perf, rates are left out. */
+/* Dummy counts of 1 show which ratios a run can have. As in perf, rates are left out. */
 static void add_ratios(struct pmux_metric_columns *columns)
 {
 	const struct pmux_stat_plan *plan = columns->plan;

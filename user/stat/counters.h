@@ -5,7 +5,7 @@
 
 #include "stat/plan.h"
 
-/* Counters of its own for a typed {group}. Refuses one that cannot fit. */
+/* Counters of its own for a typed {group}. Fails if it cannot fit. */
 int pmux_stat_plan_group(struct pmux_stat_plan *plan, const struct pmux_event *events, size_t count,
 			 size_t *counters);
 /* Counters for a formula's events: in one group, shared with other formulas where they fit. */
@@ -13,7 +13,7 @@ void pmux_stat_plan_formula(struct pmux_stat_plan *plan, const char *name,
 			    const struct pmux_event *events, size_t count, size_t *counters);
 /* A counter for a row: one that no other row shows, or else a new one. */
 size_t pmux_stat_plan_single(struct pmux_stat_plan *plan, const struct pmux_event *event);
-/* Takes @name. */
+/* Add a row that shows @counter. The plan takes ownership of @name. */
 void pmux_stat_plan_row(struct pmux_stat_plan *plan, char *name, size_t counter);
 
 /* Narrow an event with no level of its own to the request's. */

@@ -81,7 +81,7 @@ static void announce(const struct pmux_stat_job *job)
 	free(doing);
 }
 
-/* Only once counting can start, so that a refusal leaves the old file alone. */
+/* Called only once counting can start, so that an earlier error leaves the old file alone. */
 static int open_output(struct pmux_stat_printer *printer)
 {
 	if (!printer->path)
@@ -151,7 +151,7 @@ static u64 after(u64 time, u64 length)
 	return length && length < PMUX_FOREVER - time ? time + length : PMUX_FOREVER;
 }
 
-/* Without a gap the counters never stop, and each interval starts at the last one's counts. */
+/* Without a gap the counters never stop, and each interval starts where the last was read. */
 static int count_intervals(struct counting *counting)
 {
 	const struct pmux_stat_schedule *schedule = &counting->job->schedule;
@@ -166,7 +166,7 @@ static int count_intervals(struct counting *counting)
 
 		if (ret || last || ferror(counting->job->printer.out))
 			return ret;
-		/* Keep to the beat, passing over any that were missed. */
+		/* Keep the intervals' boundaries evenly spaced, and skip any that were missed. */
 		start = end + (pmux_now() - end) / schedule->interval * schedule->interval;
 		if (!schedule->gap)
 			continue;
@@ -213,7 +213,7 @@ static int count_released(struct counting *counting)
 	return 0;
 }
 
-/* A Ctrl-C that ended both pmux and the command is no news to the user. */
+/* A Ctrl-C that ended both pmux and the command needs no warning. */
 static void warn_of_signal(const struct pmux_run *run, const struct pmux_target *target)
 {
 	if (run->command_signal && run->command_signal != run->signal)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Counting over time: once, in intervals, in rounds with gaps between, or again and again. */
+/* Counting over time: once, in intervals with or without gaps between them, or in repeated runs. */
 #ifndef PMUX_STAT_INTERVAL_H
 #define PMUX_STAT_INTERVAL_H
 
@@ -8,10 +8,10 @@
 
 /* Times are in nanoseconds. 0 means none, or no limit. */
 struct pmux_stat_schedule {
-	u64 duration;
-	u64 interval, gap;
+	u64 duration;			/* of a run */
+	u64 interval, gap;		/* counting stops in the gap after each interval */
 	u64 nr_intervals;
-	u64 repeats;
+	u64 repeats;			/* runs, of which the mean is printed */
 };
 
 struct pmux_stat_job {

@@ -56,7 +56,7 @@ bool pmux_event_is_clock(const struct pmux_event *event)
 	       (event->code == PERF_COUNT_SW_TASK_CLOCK || event->code == PERF_COUNT_SW_CPU_CLOCK);
 }
 
-/* A sound count of event @code at the same levels, best from the same group. NaN if none. */
+/* An undisturbed count of event @code at the same levels, from the same group if any; or NaN. */
 static double partner(const struct subject *subject, u32 code)
 {
 	double found = NAN;

@@ -81,7 +81,7 @@ static int open_thread(struct pmux_software_events *software, pid_t tid)
 	return ret;
 }
 
-/* The lists are taken first: a task made later inherits its maker's event, and needs none. */
+/* Tasks are listed before events are opened: a later one inherits its parent's event. */
 static int open_processes(struct pmux_software_events *software)
 {
 	struct pmux_pids family = {};
@@ -151,7 +151,7 @@ void pmux_software_events_read(const struct pmux_software_events *software,
 		if ((file->fd >= 0 && read(file->fd, &got, sizeof(got)) != sizeof(got)) ||
 		    missed_time(software, file, got.running, counts->time))
 			count->flags |= ARMPMU_X_COUNT_DISTURBED;
-		/* They never take turns, so there is nothing to scale. */
+		/* Software events are never multiplexed, so there is nothing to scale. */
 		count->count += got.count;
 		count->time_enabled += got.running;
 		count->time_running += got.running;

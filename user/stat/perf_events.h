@@ -19,10 +19,10 @@ struct pmux_software_events {
 	size_t nr_files;
 };
 
-/* @child is the command, or 0. If the kernel refuses, this warns, and they are "not counted". */
+/* @child is the command, or 0. A failure is only a warning, and the events are "not counted". */
 void pmux_software_events_open(struct pmux_software_events *software, pid_t child);
 void pmux_software_events_switch(struct pmux_software_events *software, bool on);
-/* Add the counts to a counts that has its time. */
+/* Add to @counts, whose time must be set already. */
 void pmux_software_events_read(const struct pmux_software_events *software,
 			       struct pmux_stat_counts *counts);
 void pmux_software_events_close(struct pmux_software_events *software);

@@ -11,7 +11,7 @@ struct pmux_perf_row {
 	const char *name;
 	const struct pmux_event *event;
 	const struct pmux_value *value;
-	double metric;			/* NaN if there is none */
+	double metric;			/* a ratio or a metric; NaN if there is none */
 	const char *metric_unit;	/* or the metric's name */
 	enum pmux_count_status status;
 };

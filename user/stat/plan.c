@@ -10,7 +10,7 @@
 #include "util/alloc.h"
 #include "util/message.h"
 
-/* The default view, then what each -d adds. Misses go with their lookups, for a true ratio. */
+/* The default view, then what each -d adds. Misses are grouped with their lookups. */
 static const char * const views[][2] = {
 	{ "task-clock,context-switches,cpu-migrations,page-faults,cycles,stalled-cycles-frontend",
 	  "stalled-cycles-backend,instructions,{branches,branch-misses}" },

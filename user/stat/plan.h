@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* From what was asked for to the counters that it takes. Touches no hardware. */
+/* Choosing the counters and groups for the requested events and metrics. Touches no hardware. */
 #ifndef PMUX_STAT_PLAN_H
 #define PMUX_STAT_PLAN_H
 
@@ -19,7 +19,7 @@ struct pmux_stat_request {
 
 /* One event to count. Several rows and metrics may share it. */
 struct pmux_counter {
-	struct pmux_event event;	/* its group is the plan's own: counted together */
+	struct pmux_event event;	/* its group is numbered by the plan, not as typed */
 	enum pmux_support support;	/* the best of any CPU */
 	struct pmux_cpus lacking;	/* the CPUs that cannot count it */
 	bool shown;

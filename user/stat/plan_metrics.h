@@ -5,7 +5,7 @@
 
 #include "stat/plan.h"
 
-/* Add the metrics and groups in a comma-separated list. Sets leave their events in @sets. */
+/* Add the metrics and groups in a comma-separated list. A group's plain events go to @sets. */
 int pmux_stat_plan_metrics(struct pmux_stat_plan *plan, const struct pmux_stat_request *request,
 			   const char *names, struct pmux_event_list *sets);
 int pmux_stat_plan_topdown(struct pmux_stat_plan *plan, const struct pmux_stat_request *request);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A result of counting, in each of its forms. */
+/* Printing a result of counting: the choice of a format, and what the formats share. */
 #ifndef PMUX_STAT_PRINT_H
 #define PMUX_STAT_PRINT_H
 
@@ -9,7 +9,7 @@
 enum pmux_stat_format {
 	PMUX_STAT_TEXT,
 	PMUX_STAT_CSV,	/* -x: a line an event, in perf's order of fields */
-	PMUX_STAT_TIMELINE,	/* -t: a line a round */
+	PMUX_STAT_TIMELINE,	/* -t: a line an interval */
 	PMUX_STAT_JSON,
 	PMUX_STAT_PERF_JSON,	/* -j: a line an event, with perf's keys */
 };

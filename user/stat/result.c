@@ -12,7 +12,7 @@ struct sum {
 	bool supported, disturbed;
 };
 
-/* To the nearest, in 128 bits: a 64-bit count has more digits than a double. */
+/* Rounds to the nearest, in 128 bits: a 64-bit count has more digits than a double. */
 static u64 scale(u64 count, u64 times, u64 over)
 {
 	unsigned __int128 scaled = ((unsigned __int128)count * times + over / 2) / over;
@@ -20,7 +20,7 @@ static u64 scale(u64 count, u64 times, u64 over)
 	return MIN(scaled, UINT64_MAX);
 }
 
-/* Each part is scaled by its own times: a busy CPU may take turns while an idle one does not. */
+/* Each part is scaled by its own times: a busy CPU may multiplex while an idle one does not. */
 static void sum_add(struct sum *sum, const struct armpmu_x_count *before,
 		    const struct armpmu_x_count *after)
 {
@@ -56,7 +56,7 @@ static struct pmux_value sum_value(const struct sum *sum)
 		value.status = PMUX_DISTURBED;
 	else
 		value.status = value.running < value.enabled ? PMUX_SCALED : PMUX_COUNTED;
-	/* Where it never had a turn, the best guess is the rate seen elsewhere. */
+	/* Where the event was never scheduled, the best guess is the rate seen elsewhere. */
 	if (sum->seen)
 		value.count = scale(value.count, value.enabled, sum->seen);
 	return value;
@@ -199,7 +199,7 @@ static double moments_spread(const struct moments *moments)
 	return 100 * sqrt(moments->squares / (count - 1) / count) / moments->mean;
 }
 
-/* A run in which the event had no turn lowers its share of the time, not its mean. */
+/* A run in which the event was never scheduled lowers its share of the time, not its mean. */
 static struct pmux_value mean_value(const struct pmux_result *runs, size_t count, size_t scope,
 				    size_t counter)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* From the counters' raw readings to numbers that say how far they can be trusted. */
+/* Raw counts, summed by CPU, core or thread, scaled for multiplexing, and averaged over runs. */
 #ifndef PMUX_STAT_RESULT_H
 #define PMUX_STAT_RESULT_H
 
@@ -45,6 +45,7 @@ struct pmux_value {
 	double spread;		/* of a mean: its standard error, as a percentage of it */
 };
 
+/* What one set of counts covers: a CPU, a core, a thread, or the total. */
 struct pmux_scope {
 	int cpu;			/* or -1; of a core, its first */
 	unsigned int nr_cpus;		/* of a core; otherwise 0 */
@@ -66,7 +67,7 @@ struct pmux_result {
 	size_t nr_scopes;
 	u64 elapsed;			/* ns */
 	double elapsed_spread;
-	u64 time;			/* of a interval or an interval: its end, from the start */
+	u64 time;			/* of an interval: its end, from the start */
 	size_t runs;			/* of a mean; otherwise 0 */
 };
 

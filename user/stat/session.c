@@ -103,7 +103,7 @@ int pmux_stat_session_open(struct pmux_stat_session *session, const struct pmux_
 	return 0;
 }
 
-/* The hardware goes last and stops first, so that it counts the least of pmux's own work. */
+/* The PMU starts last and stops first, so that it counts the least of pmux's own work. */
 int pmux_stat_session_switch(struct pmux_stat_session *session, bool on)
 {
 	struct pmux_session *pmu = &session->pmu;

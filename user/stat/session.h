@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A plan at work: the module's counters and the kernel's, switched and read as one. */
+/* A counting session: the module's counters and software events, started and read as one. */
 #ifndef PMUX_STAT_SESSION_H
 #define PMUX_STAT_SESSION_H
 
@@ -20,10 +20,10 @@ struct pmux_stat_session {
 	const struct pmux_stat_setup *setup;
 	struct pmux_session pmu;		/* not opened if only the kernel counts */
 	struct pmux_software_events software;
-	size_t *order;				/* the counter behind each of the session's events */
+	size_t *order;				/* the plan's counter for each event of @pmu */
 	u32 *cpus;
 	size_t nr_cpus;
-	u64 time, started;			/* counted before the last start; when that was */
+	u64 time, started;			/* ns counted before the last start, and its time */
 	bool running;
 };
 
@@ -34,7 +34,7 @@ struct pmux_topology pmux_topology_read(unsigned int cpu);
 int pmux_stat_session_open(struct pmux_stat_session *session, const struct pmux_stat_setup *setup,
 			   const struct pmux_run *run);
 int pmux_stat_session_switch(struct pmux_stat_session *session, bool on);
-/* Free the counts whether or not this succeeds. */
+/* Free @counts whether or not this succeeds. */
 int pmux_stat_session_read(struct pmux_stat_session *session, struct pmux_stat_counts *counts);
 void pmux_stat_session_close(struct pmux_stat_session *session);
 

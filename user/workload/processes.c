@@ -103,7 +103,7 @@ static void add_descendants(struct pmux_pids *family, size_t first)
 /*
  * A process is attached first, and its children are listed afterwards: a child
  * is then either in the list or has inherited, however the fork races with us.
- * Each round looks only below the processes that it attached, so a server that
+ * Each pass looks only below the processes that it attached, so a server that
  * keeps forking does not keep the search going.
  */
 int pmux_processes_of_target(const struct pmux_target *target, struct pmux_pids *family,

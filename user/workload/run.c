@@ -67,7 +67,7 @@ static int watch_processes(struct pmux_run *run)
 	return 0;
 }
 
-/* The gate closes by itself on a good exec; otherwise it carries the errno back. */
+/* @gate is the socket that holds the child. An exec closes it; a failure sends errno through it. */
 static _Noreturn void child_main(const struct pmux_run *run, int gate)
 {
 	char go;

@@ -25,7 +25,7 @@
 /* Start from a zeroed struct. After pmux_run_finish() it may be prepared again. */
 struct pmux_run {
 	/* The caller's to set. */
-	bool stdout_to_stderr;		/* the command's: our own carries data */
+	bool stdout_to_stderr;		/* redirect the command's, as pmux's carries data */
 	bool ignore_timeout;
 
 	pid_t child;			/* or 0 */
