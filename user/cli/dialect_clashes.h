@@ -9,7 +9,7 @@
 struct pmux_flag_clash {
 	u32 commands;
 	const char *flag;
-	/* @value is what the other tool would take after the flag; @rest are the words after that. */
+	/* @value is what the other tool would take after the flag; @rest follows it. */
 	bool (*is_foreign)(const char *value, char **rest);
 	const char *ours;	/* what the flag means to pmux */
 	const char *advice;

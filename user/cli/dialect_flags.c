@@ -7,7 +7,8 @@
 
 #define ADVICE(commands, flags, advice, spelling) { commands, flags, advice, spelling }
 #define NEAREST(commands, flags, spelling) ADVICE(commands, flags, "the nearest is ", spelling)
-#define NEEDLESS(commands, flags) ADVICE(commands, flags, "pmux does not need it, so leave it out", "")
+#define NEEDLESS(commands, flags) \
+	ADVICE(commands, flags, "pmux does not need it, so leave it out", "")
 #define LACKING(commands, flags) ADVICE(commands, flags, "pmux has no equivalent", "")
 
 const struct pmux_foreign_flags pmux_perf_flags[] = {

@@ -26,7 +26,9 @@ static bool has_report(const struct pmux_record_args *args,
 
 static struct pmux_report_options closing_report(const struct pmux_record_args *args)
 {
-	struct pmux_report_options hottest = { .rows = HOTTEST_ROWS, .no_totals = true, .brief = true };
+	struct pmux_report_options hottest = {
+		.rows = HOTTEST_ROWS, .no_totals = true, .brief = true,
+	};
 
 	if (reports_in_full(args))
 		return (struct pmux_report_options){

@@ -27,10 +27,12 @@ static const struct word {
 	bool spe_needs_crr;
 } words[] = {
 	{ "any", "any", PERF_SAMPLE_BRANCH_ANY, INSTRUCTIONS | EXCEPTIONS, false },
-	{ "call", "any_call", PERF_SAMPLE_BRANCH_ANY_CALL, CALLS | ARMPMU_X_BRANCH_EXCEPTION, true },
+	{ "call", "any_call", PERF_SAMPLE_BRANCH_ANY_CALL,
+	  CALLS | ARMPMU_X_BRANCH_EXCEPTION, true },
 	{ "return", "any_ret", PERF_SAMPLE_BRANCH_ANY_RETURN,
 	  ARMPMU_X_BRANCH_RETURN | ARMPMU_X_BRANCH_EXCEPTION_RETURN, true },
-	{ "indirect", "ind_call", PERF_SAMPLE_BRANCH_IND_CALL, ARMPMU_X_BRANCH_INDIRECT_CALL, true },
+	{ "indirect", "ind_call", PERF_SAMPLE_BRANCH_IND_CALL,
+	  ARMPMU_X_BRANCH_INDIRECT_CALL, true },
 	{ "indirect_jump", "ind_jmp", PERF_SAMPLE_BRANCH_IND_JUMP, ARMPMU_X_BRANCH_INDIRECT, true },
 	{ "conditional", "cond", PERF_SAMPLE_BRANCH_COND, ARMPMU_X_BRANCH_CONDITIONAL, false },
 	{ "u", "user", PERF_SAMPLE_BRANCH_USER, 0, false },

@@ -44,7 +44,8 @@ static inline bool pmux_record_plan_discards(const struct pmux_record_plan *plan
 	return plan->spe.flags & ARMPMU_X_SPE_DISCARD;
 }
 
-static inline const struct perf_event_attr *pmux_record_plan_sideband_attr(const struct pmux_record_plan *plan)
+static inline const struct perf_event_attr *
+pmux_record_plan_sideband_attr(const struct pmux_record_plan *plan)
 {
 	return &plan->header.events[plan->header.nr_events - 1].attr;
 }

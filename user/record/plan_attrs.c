@@ -113,7 +113,9 @@ void pmux_record_plan_header(struct pmux_record_plan *plan, const struct pmux_re
 		events[count++] = (struct pmux_perf_header_event){
 			pmu_attr(plan, i, &opts->branches), plan->names[i], plan->events[i].id,
 		};
-	events[count++] = (struct pmux_perf_header_event){ sideband_attr(plan), "dummy:u", PMUX_ID_SIDEBAND };
+	events[count++] = (struct pmux_perf_header_event){
+		sideband_attr(plan), "dummy:u", PMUX_ID_SIDEBAND,
+	};
 
 	plan->header_events = events;
 	plan->header = (struct pmux_header_desc){

@@ -31,7 +31,7 @@ static int configure(struct pmux_recorder *recorder)
 	       pmux_session_clock(session, &recorder->clock);
 }
 
-/* An event for each CPU outgrows the usual soft limit. The command has forked, and keeps its own. */
+/* An event for each CPU outgrows the usual soft limit. The forked command keeps its own. */
 static void allow_more_files(void)
 {
 	struct rlimit limit;

@@ -103,13 +103,15 @@ static void print_totals(const struct pmux_recorder *recorder)
 
 	if (pmux_record_plan_discards(recorder->plan) && !pmu)
 		pmux_note("SPE ran in discard mode for %.3f s, and wrote no records",
-			  (double)(recorder->end.end_time - recorder->end.start_time) / NSEC_PER_SEC);
+			  (double)(recorder->end.end_time - recorder->end.start_time) /
+			  NSEC_PER_SEC);
 	else
 		pmux_note("wrote %s: %s%s%" PRIu64 " wake-ups%s%s",
 			  strcmp(path, "-") ? path : "standard output",
 			  recorder->session.spe_ring_bytes ? spe : "", pmu ? samples : "",
 			  recorder->end.wakeups, pmu ? losses : "",
-			  has_other_losses(&recorder->losses) ? "; the warnings name other losses" : "");
+			  has_other_losses(&recorder->losses) ?
+			  "; the warnings name other losses" : "");
 	free(spe);
 	free(losses);
 	free(samples);

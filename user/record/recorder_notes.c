@@ -131,7 +131,8 @@ static void add_last_loss(const struct pmux_recorder *recorder, struct pmux_buff
 
 static u32 wanted_units(const struct pmux_record_plan *plan)
 {
-	return (plan->nr_user_events ? ARMPMU_X_UNIT_PMU : 0) | (plan->spe_name ? ARMPMU_X_UNIT_SPE : 0) |
+	return (plan->nr_user_events ? ARMPMU_X_UNIT_PMU : 0) |
+	       (plan->spe_name ? ARMPMU_X_UNIT_SPE : 0) |
 	       (plan->session.branch_types ? ARMPMU_X_UNIT_BRBE : 0);
 }
 
@@ -169,7 +170,8 @@ static void add_cpu_totals(struct pmux_recorder *recorder, struct pmux_buffer *o
 		.spe_bytes = status->spe_bytes, .spe_gaps = status->spe_gaps,
 		.spe_gap_time = status->spe_gap_time, .spe_collisions = status->spe_collisions,
 		.spe_fault = status->spe_fault,
-		.spe_partial_chunks = recorder->drain.cpus ? recorder->drain.cpus[row].partial_chunks : 0,
+		.spe_partial_chunks = recorder->drain.cpus ?
+				      recorder->drain.cpus[row].partial_chunks : 0,
 	};
 
 	/* On a CPU without SPE, the SAMPLE_* events count nothing, or another session's samples. */

@@ -36,12 +36,15 @@ static int open_ring(const struct pmux_sideband *sideband, struct pmux_sideband_
 
 static bool wants(const struct pmux_sideband *sideband, u64 pid)
 {
-	return !sideband->cpu_wide || sideband->target->everything || pmux_hashmap_find(&sideband->processes, &pid);
+	return !sideband->cpu_wide || sideband->target->everything ||
+	       pmux_hashmap_find(&sideband->processes, &pid);
 }
 
 int pmux_sideband_synthesize(struct pmux_sideband *sideband, const struct pmux_pids *followed)
 {
-	struct pmux_synthesizer synthesizer = { .writer = sideband->writer, .embed = sideband->embed };
+	struct pmux_synthesizer synthesizer = {
+		.writer = sideband->writer, .embed = sideband->embed,
+	};
 	struct pmux_pids all = {};
 	int ret;
 

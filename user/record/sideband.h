@@ -26,7 +26,7 @@ struct pmux_sideband {
 	u64 unreadable;			/* running processes that could not be described */
 
 	/* Private. */
-	pthread_mutex_t write_lock;	/* keeps writes in order, and guards @writing; taken first */
+	pthread_mutex_t write_lock;	/* orders writes, and guards @writing; taken first */
 	struct pmux_buffer writing;
 	pthread_mutex_t lock;		/* guards @lost and what follows; never held in a write */
 	struct pmux_sideband_ring *rings;	/* one for each present CPU */

@@ -118,7 +118,8 @@ static struct pmux_ratio pmu_ratio(const struct subject *subject)
 	if (code == INST_RETIRED && partner(subject, PMUX_CPU_CYCLES) > 0)
 		return (struct pmux_ratio){ count / partner(subject, PMUX_CPU_CYCLES),
 					     "insn per cycle", PMUX_PLAIN };
-	for (const struct percentage *percentage = percentages; percentage < percentages + ARRAY_SIZE(percentages); percentage++) {
+	for (size_t i = 0; i < ARRAY_SIZE(percentages); i++) {
+		const struct percentage *percentage = &percentages[i];
 		double percent;
 
 		if (percentage->part != code)

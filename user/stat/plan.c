@@ -76,7 +76,8 @@ static void add_typed_rows(struct pmux_stat_plan *plan, const size_t *counters)
 
 		if (event->kind != PMUX_EVENT_SPE)
 			pmux_stat_plan_row(plan, pmux_strdup(event->name),
-					   event->group ? counters[i] : pmux_stat_plan_single(plan, event));
+					   event->group ? counters[i] :
+							  pmux_stat_plan_single(plan, event));
 	}
 }
 

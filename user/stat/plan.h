@@ -45,7 +45,7 @@ struct pmux_stat_plan {
 	struct pmux_stat_row *rows;
 	struct pmux_metric *metrics;	/* the tree's first: each node, then its children */
 	size_t nr_counters, nr_rows, nr_metrics;
-	size_t nr_typed_rows;		/* the first rows: those of -e and -d, or the default ones */
+	size_t nr_typed_rows;		/* the first rows: of -e and -d, or the default ones */
 	unsigned int nr_groups;
 	struct pmux_event_list typed;
 	const struct pmux_event *spe;	/* to run in discard mode, or NULL */

@@ -177,5 +177,6 @@ int pmux_processes_of_program(const char *program, pid_t **pids, size_t *count)
 		return 0;
 	return pmux_fail(ESRCH,
 			 "no process runs '%s'; start it first, or use 'pmux record -- COMMAND'%s",
-			 program, geteuid() ? "\nAnother user's process is found by its name, without the directory." : "");
+			 program, geteuid() ?
+			 "\nAnother user's process is found by its name, without the directory." : "");
 }

@@ -201,7 +201,8 @@ static void take_signals(struct pmux_run *run)
 		} else if (!run->signal) {
 			run->signal = (int)info.ssi_signo;
 			/* A terminal sends its Ctrl-C to the whole process group. */
-			run->signal_reached_child = run->signal == SIGINT && info.ssi_code == SI_KERNEL;
+			run->signal_reached_child = run->signal == SIGINT &&
+						    info.ssi_code == SI_KERNEL;
 		}
 	}
 }
