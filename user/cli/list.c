@@ -266,7 +266,7 @@ int pmux_list_main(int argc, char **argv)
 		return PMUX_EXIT_USAGE;
 	if (options.help)
 		return EXIT_SUCCESS;
-	if (!pmux_core_types_choose(&kinds, options.core, options.telemetry))
+	if (!pmux_lookup_core_types(&kinds, options.core, options.telemetry))
 		status = list_kinds(&options, &kinds);
 	pmux_core_types_free(&kinds);
 	return status;

@@ -5,6 +5,7 @@
 
 #include "cli/dialect.h"
 #include "cli/lookup_options.h"
+#include "device/machine.h"
 
 static void print_help(const char *usage)
 {
@@ -40,4 +41,17 @@ int pmux_lookup_options_parse(struct pmux_lookup_options *options, const char *u
 	if (options->help)
 		print_help(usage);
 	return 0;
+}
+
+int pmux_lookup_core_types(struct pmux_core_types *types, const char *core, const char *telemetry)
+{
+	struct pmux_machine machine = {};
+	int ret;
+
+	/* A failed probe leaves the machine without CPUs, and sysfs is read instead. */
+	if (!core)
+		pmux_machine_probe(&machine);
+	ret = pmux_core_types_choose(types, &machine, core, telemetry);
+	pmux_machine_free(&machine);
+	return ret;
 }

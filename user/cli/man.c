@@ -53,7 +53,7 @@ static int look_up(const struct pmux_lookup_options *options, char *word, json_t
 {
 	const char *core = strchr(word, '/') ? strsep(&word, "/") : options->core;
 	struct pmux_core_types kinds = {};
-	int ret = pmux_core_types_choose(&kinds, core, options->telemetry);
+	int ret = pmux_lookup_core_types(&kinds, core, options->telemetry);
 
 	if (!ret && !add_entries(entries, &kinds, 0, false, word)) {
 		size_t searched = kinds.count;

@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/record_options.h"
+#include "device/machine.h"
 #include "profile/filter_match.h"
 #include "record/recorder.h"
 #include "report/report.h"

@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/stat_options.h"
 #include "device/explain.h"
+#include "device/machine.h"
 #include "events/spe_terms.h"
 #include "util/alloc.h"
 #include "util/message.h"
@@ -31,7 +32,7 @@ static int learn_cores(struct stat_command *command)
 		pmux_core_types_add_machine(&command->kinds, &command->machine,
 					    &command->options.target.cpus);
 	if (!command->kinds.count)
-		return pmux_core_types_choose(&command->kinds, NULL, telemetry);
+		return pmux_core_types_choose(&command->kinds, &command->machine, NULL, telemetry);
 	return telemetry ? pmux_core_types_load(&command->kinds, telemetry) : 0;
 }
 

@@ -7,13 +7,6 @@
 #include "device/host.h"
 #include "device/machine.h"
 
-static inline u32 pmux_cpu_unavailable_reason(const struct pmux_cpu_info *cpu, u32 unit)
-{
-	if (unit == ARMPMU_X_UNIT_SPE)
-		return cpu->spe_block;
-	return unit == ARMPMU_X_UNIT_BRBE ? cpu->brbe_block : cpu->pmu_block;
-}
-
 /* The text is the cause, then a newline and the cure if there is one. */
 __printf(2, 3) struct pmux_explanation pmux_explanation_of(const char *code, const char *format, ...);
 

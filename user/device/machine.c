@@ -84,29 +84,6 @@ int pmux_machine_read(struct pmux_machine *machine)
 	return pmux_explanation_fail(pmux_explain_device(error), error, "cannot reach the module");
 }
 
-void pmux_machine_free(struct pmux_machine *machine)
-{
-	free(machine->cpus);
-	*machine = (struct pmux_machine){};
-}
-
-const struct pmux_cpu_info *pmux_machine_cpu(const struct pmux_machine *machine, unsigned int cpu)
-{
-	for (size_t i = 0; i < machine->nr_cpus; i++)
-		if (machine->cpus[i].cpu == cpu)
-			return &machine->cpus[i];
-	return NULL;
-}
-
-const struct pmux_cpu_info *pmux_machine_first(const struct pmux_machine *machine,
-					       const struct pmux_cpus *cpus)
-{
-	for (size_t i = 0; i < machine->nr_cpus; i++)
-		if (pmux_cpus_has(cpus, machine->cpus[i].cpu))
-			return &machine->cpus[i];
-	return machine->cpus;
-}
-
 static void read_session(struct nlattr **attributes, struct pmux_session_info *session)
 {
 	*session = (struct pmux_session_info){

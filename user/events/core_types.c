@@ -160,16 +160,14 @@ static int add_named(struct pmux_core_types *kinds, const char *name)
 	return -ENOENT;
 }
 
-int pmux_core_types_choose(struct pmux_core_types *kinds, const char *core_name, const char *path)
+int pmux_core_types_choose(struct pmux_core_types *kinds, const struct pmux_machine *machine,
+			   const char *core_name, const char *path)
 {
-	struct pmux_machine machine = {};
-
 	if (core_name) {
 		if (add_named(kinds, core_name))
 			return -ENOENT;
-	} else if (!pmux_machine_probe(&machine)) {
-		pmux_core_types_add_machine(kinds, &machine, NULL);
-		pmux_machine_free(&machine);
+	} else if (machine->nr_cpus) {
+		pmux_core_types_add_machine(kinds, machine, NULL);
 	} else {
 		add_from_sysfs(kinds);
 	}

@@ -3,7 +3,7 @@
 #ifndef PMUX_EVENTS_CORE_TYPES_H
 #define PMUX_EVENTS_CORE_TYPES_H
 
-#include "device/machine.h"
+#include "arm/machine.h"
 #include "events/parse.h"
 
 struct pmux_core_type {
@@ -34,10 +34,12 @@ void pmux_core_types_add_core(struct pmux_core_types *kinds, struct pmux_core *c
 /* Add a telemetry file to the kinds that it describes. With no kind yet, it makes one. */
 int pmux_core_types_load(struct pmux_core_types *kinds, const char *path);
 /*
- * For looking things up, on any host: the core with this name, or else this
- * machine's, or else the file's, or else the common events. Both may be NULL.
+ * Choose the core types in which to look names up, on any host. The first of these that exists
+ * is used: the core called @core_name, the CPUs of @machine, the CPUs in sysfs, the core of the
+ * telemetry file at @path, the common events. Both strings may be NULL, and @machine zeroed.
  */
-int pmux_core_types_choose(struct pmux_core_types *kinds, const char *core_name, const char *path);
+int pmux_core_types_choose(struct pmux_core_types *kinds, const struct pmux_machine *machine,
+			   const char *core_name, const char *path);
 void pmux_core_types_free(struct pmux_core_types *kinds);
 
 enum pmux_support pmux_core_type_support(const struct pmux_core_type *kind, const struct pmux_event *event);

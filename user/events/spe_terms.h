@@ -3,7 +3,7 @@
 #ifndef PMUX_EVENTS_SPE_TERMS_H
 #define PMUX_EVENTS_SPE_TERMS_H
 
-#include "device/machine.h"
+#include "arm/machine.h"
 #include "events/parse.h"
 
 #define PMUX_SPE_PERIOD_STEP	256

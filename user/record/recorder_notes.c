@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "device/machine.h"
 #include "record/recorder_notes.h"
 #include "util/file.h"
 

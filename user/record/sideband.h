@@ -6,6 +6,7 @@
 #ifndef PMUX_RECORD_SIDEBAND_H
 #define PMUX_RECORD_SIDEBAND_H
 
+#include "device/machine.h"
 #include "perfdata/writer.h"
 #include "record/plan.h"
 #include "symbols/embed.h"
