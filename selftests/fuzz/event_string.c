@@ -14,7 +14,7 @@ static const struct pmux_core_types *one_v3(void)
 		.midr = 0x410fd841, .pmceid = { 0xffff0fff, UINT64_MAX }, .nr_counters = 4,
 	};
 
-	if (!kinds.count)
+	if (!kinds.nr_types)
 		pmux_core_types_add_machine(&kinds, &(struct pmux_machine){ .cpus = &cpu, .nr_cpus = 1 },
 					    NULL);
 	return &kinds;

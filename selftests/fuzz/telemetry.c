@@ -10,7 +10,7 @@
 
 static void use(const struct pmux_core_types *kinds)
 {
-	const struct pmux_core *core = kinds->kinds->core;
+	const struct pmux_core *core = kinds->types->core;
 	const char *names[2] = {
 		core->metrics[core->nr_metrics - 1].name, core->groups[core->nr_groups - 1].name,
 	};
@@ -22,7 +22,7 @@ static void use(const struct pmux_core_types *kinds)
 	pmux_stat_plan(&request, kinds, &plan);
 	pmux_stat_plan_free(&plan);
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		json_t *entry = pmux_man_entry_json(kinds->kinds, names[i]);
+		json_t *entry = pmux_man_entry_json(kinds->types, names[i]);
 
 		assert(entry);
 		pmux_man_entry_print(entry, stdout);

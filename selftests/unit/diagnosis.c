@@ -29,7 +29,7 @@ TEST(secure_boot_keeps_the_module_out)
 TEST(a_built_in_spe_driver_needs_a_reboot)
 {
 	struct pmux_cpu_info cpu = {
-		.spe_block = ARMPMU_X_REASON_HELD_BY_DRIVER, .spe_driver = PMUX_SPE_DRIVER,
+		.spe_unavailable = ARMPMU_X_REASON_HELD_BY_DRIVER, .spe_driver = PMUX_SPE_DRIVER,
 	};
 	struct pmux_probe survey = {
 		.host = { .arm64 = true, .spe_driver = true },
@@ -58,13 +58,13 @@ TEST(a_guest_blames_the_hypervisor_only_for_what_the_core_may_have)
 	struct pmux_machine machine = { .cpus = &n1, .nr_cpus = 1 };
 	struct pmux_host guest = { .arm64 = true, .guest = true }, host = { .arm64 = true };
 
-	n1.spe_block = n1.brbe_block = ARMPMU_X_REASON_ABSENT;
+	n1.spe_unavailable = n1.brbe_unavailable = ARMPMU_X_REASON_ABSENT;
 	EXPECT_STREQ("hypervisor", pmux_cause_of_unavailable(&guest, &machine, ARMPMU_X_UNIT_SPE,
-							     n1.spe_block, 0).code);
+							     n1.spe_unavailable, 0).code);
 	EXPECT_STREQ("absent", pmux_cause_of_unavailable(&guest, &machine, ARMPMU_X_UNIT_BRBE,
-							 n1.brbe_block, 0).code);
+							 n1.brbe_unavailable, 0).code);
 	EXPECT_STREQ("absent", pmux_cause_of_unavailable(&host, &machine, ARMPMU_X_UNIT_SPE,
-							 n1.spe_block, 0).code);
+							 n1.spe_unavailable, 0).code);
 }
 
 TEST_HARNESS_MAIN

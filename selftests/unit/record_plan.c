@@ -12,8 +12,8 @@
 
 static struct pmux_record_plan plan;
 
-/* Plan "pmux record @line" for @count N1s, whose BRBE has @brbe_block. */
-static int plan_on(u32 count, u32 brbe_block, const char *line)
+/* Plan "pmux record @line" for @count N1s, whose BRBE has @brbe_unavailable. */
+static int plan_on(u32 count, u32 brbe_unavailable, const char *line)
 {
 	static struct pmux_record_args options;
 	static struct pmux_cpu_info cpus[192];
@@ -32,7 +32,7 @@ static int plan_on(u32 count, u32 brbe_block, const char *line)
 	for (u32 cpu = 0; cpu < count; cpu++) {
 		cpus[cpu] = (struct pmux_cpu_info){
 			.cpu = cpu, .midr = MIDR_N1, .pmceid = { UINT64_MAX, UINT64_MAX },
-			.nr_counters = 6, .brbe_block = brbe_block,
+			.nr_counters = 6, .brbe_unavailable = brbe_unavailable,
 		};
 		pmux_cpus_add(&options.opts.target.cpus, cpu);
 	}

@@ -13,7 +13,7 @@ struct pmux_cpu_info {
 	u64 pmceid[2], pmmir;
 	u64 pmbidr, pmsidr;
 	u32 nr_counters;
-	u32 pmu_block, spe_block, brbe_block;	/* enum armpmu_x_reason */
+	u32 pmu_unavailable, spe_unavailable, brbe_unavailable;	/* enum armpmu_x_reason */
 	char spe_driver[64];
 };
 
@@ -34,14 +34,14 @@ const struct pmux_cpu_info *pmux_machine_first(const struct pmux_machine *machin
 
 static inline bool pmux_cpu_has_spe(const struct pmux_cpu_info *cpu)
 {
-	return !cpu->spe_block || cpu->spe_block == ARMPMU_X_REASON_NO_INTERRUPT;
+	return !cpu->spe_unavailable || cpu->spe_unavailable == ARMPMU_X_REASON_NO_INTERRUPT;
 }
 
 static inline u32 pmux_cpu_unavailable_reason(const struct pmux_cpu_info *cpu, u32 unit)
 {
 	if (unit == ARMPMU_X_UNIT_SPE)
-		return cpu->spe_block;
-	return unit == ARMPMU_X_UNIT_BRBE ? cpu->brbe_block : cpu->pmu_block;
+		return cpu->spe_unavailable;
+	return unit == ARMPMU_X_UNIT_BRBE ? cpu->brbe_unavailable : cpu->pmu_unavailable;
 }
 
 #endif

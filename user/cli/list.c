@@ -227,14 +227,14 @@ static int list_kinds(const struct pmux_lookup_options *options,
 {
 	struct pmux_suggest suggest = { .typed = *options->words };
 	json_t *root = json_object(), *others = json_array();
-	size_t rows = list_kind(options, kinds->kinds, root);
+	size_t rows = list_kind(options, kinds->types, root);
 
-	for (size_t i = 1; i < kinds->count; i++) {
+	for (size_t i = 1; i < kinds->nr_types; i++) {
 		json_t *other = json_object();
 
 		if (rows && !options->json)
 			putchar('\n');
-		rows += list_kind(options, &kinds->kinds[i], other);
+		rows += list_kind(options, &kinds->types[i], other);
 		json_array_append_new(others, other);
 		json_object_set(root, "other_cores", others);
 	}
@@ -245,9 +245,9 @@ static int list_kinds(const struct pmux_lookup_options *options,
 		json_decref(root);
 	if (rows)
 		return EXIT_SUCCESS;
-	pmux_event_suggest(kinds->kinds->core, &suggest);
-	pmux_metric_suggest(kinds->kinds->core, &suggest);
-	pmux_error("nothing that this core (%s) has matches '%s'.%s", kinds->kinds->core->name,
+	pmux_event_suggest(kinds->types->core, &suggest);
+	pmux_metric_suggest(kinds->types->core, &suggest);
+	pmux_error("nothing that this core (%s) has matches '%s'.%s", kinds->types->core->name,
 		   suggest.typed, pmux_suggest_text(&suggest));
 	return EXIT_FAILURE;
 }

@@ -22,8 +22,8 @@ static size_t add_entries(json_t *entries, const struct pmux_core_types *kinds, 
 {
 	size_t found = 0;
 
-	for (size_t i = first; i < kinds->count && (all || !found); i++) {
-		json_t *entry = pmux_man_entry_json(&kinds->kinds[i], name);
+	for (size_t i = first; i < kinds->nr_types && (all || !found); i++) {
+		json_t *entry = pmux_man_entry_json(&kinds->types[i], name);
 
 		if (!entry)
 			continue;
@@ -44,7 +44,7 @@ static int not_found(const struct pmux_core_types *kinds, const char *name, bool
 		pmux_metric_suggest(kind->core, &suggest);
 	}
 	return pmux_fail(ENOENT, "'%s' is not an event, metric or group of %s.%s", name,
-			 named_core ? kinds->kinds->core->name : "any known core",
+			 named_core ? kinds->types->core->name : "any known core",
 			 pmux_suggest_text(&suggest));
 }
 
@@ -56,7 +56,7 @@ static int look_up(const struct pmux_lookup_options *options, char *word, json_t
 	int ret = pmux_lookup_core_types(&kinds, core, options->telemetry);
 
 	if (!ret && !add_entries(entries, &kinds, 0, false, word)) {
-		size_t searched = kinds.count;
+		size_t searched = kinds.nr_types;
 
 		if (!core)
 			add_built_in(&kinds);

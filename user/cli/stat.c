@@ -31,7 +31,7 @@ static int learn_cores(struct stat_command *command)
 	if (!command->machine_error)
 		pmux_core_types_add_machine(&command->kinds, &command->machine,
 					    &command->options.target.cpus);
-	if (!command->kinds.count)
+	if (!command->kinds.nr_types)
 		return pmux_core_types_choose(&command->kinds, &command->machine, NULL, telemetry);
 	return telemetry ? pmux_core_types_load(&command->kinds, telemetry) : 0;
 }
@@ -46,10 +46,10 @@ static int check_pmu(const struct stat_command *command)
 		return pmux_explanation_fail(pmux_explain_device(command->machine_error),
 					     command->machine_error, "cannot count");
 	for (size_t i = 0; i < machine->nr_cpus; i++)
-		if (pmux_cpus_has(cpus, machine->cpus[i].cpu) && !machine->cpus[i].pmu_block)
+		if (pmux_cpus_has(cpus, machine->cpus[i].cpu) && !machine->cpus[i].pmu_unavailable)
 			return 0;
 	first = pmux_machine_first(machine, cpus);
-	return pmux_explanation_fail(pmux_explain_unit(ARMPMU_X_UNIT_PMU, first->pmu_block,
+	return pmux_explanation_fail(pmux_explain_unit(ARMPMU_X_UNIT_PMU, first->pmu_unavailable,
 						       (int)first->cpu),
 				     EOPNOTSUPP, "cannot count");
 }

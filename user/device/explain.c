@@ -23,9 +23,9 @@ struct pmux_explanation pmux_explanation_of(const char *code, const char *format
 	cure = strrchr(text, '\n');
 	if (cure) {
 		*cure = '\0';
-		snprintf(diagnosis.cure, sizeof(diagnosis.cure), "%s", cure + 1);
+		snprintf(diagnosis.hint, sizeof(diagnosis.hint), "%s", cure + 1);
 	}
-	snprintf(diagnosis.cause, sizeof(diagnosis.cause), "%s", text);
+	snprintf(diagnosis.message, sizeof(diagnosis.message), "%s", text);
 	free(text);
 	return diagnosis;
 }
@@ -104,8 +104,8 @@ static __printf(2, 0) char *sentence(const struct pmux_explanation *diagnosis, c
 				     va_list args)
 {
 	char *what = pmux_vformat(format, args);
-	char *text = pmux_format("%s: %s%s%s", what, diagnosis->cause,
-				 diagnosis->cure[0] ? "\n  " : "", diagnosis->cure);
+	char *text = pmux_format("%s: %s%s%s", what, diagnosis->message,
+				 diagnosis->hint[0] ? "\n  " : "", diagnosis->hint);
 
 	free(what);
 	return text;

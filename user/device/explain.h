@@ -8,8 +8,8 @@
 
 struct pmux_explanation {
 	const char *code;	/* for scripts, such as "kpti"; NULL if nothing is wrong */
-	char cause[512];
-	char cure[512];		/* may be empty */
+	char message[512];
+	char hint[512];		/* may be empty */
 };
 
 /* Opening the device failed with errno @error. Pass ENOENT if the netlink family is missing. */

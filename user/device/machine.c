@@ -46,9 +46,9 @@ static void take_cpu(struct nlattr **attributes, void *context)
 		.pmbidr = NUMBER(PMBIDR),
 		.pmsidr = NUMBER(PMSIDR),
 		.nr_counters = NUMBER(NR_COUNTERS),
-		.pmu_block = NUMBER(PMU_BLOCK),
-		.spe_block = NUMBER(SPE_BLOCK),
-		.brbe_block = NUMBER(BRBE_BLOCK),
+		.pmu_unavailable = NUMBER(PMU_BLOCK),
+		.spe_unavailable = NUMBER(SPE_BLOCK),
+		.brbe_unavailable = NUMBER(BRBE_BLOCK),
 	};
 	STRING(SPE_DRIVER, cpu->spe_driver);
 	for (unsigned int type = 0; type <= ARMPMU_X_ATTR_MAX; type++)

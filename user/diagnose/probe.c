@@ -80,8 +80,8 @@ static void add_problem(json_t *problems, const char *feature, const struct pmux
 	if (diagnosis.code)
 		json_array_append_new(problems, json_pack("{s:s s:s* s:s s:o s:o*}",
 			"feature", feature, "cpus", list, "code", diagnosis.code,
-			"cause", pmux_json_text(diagnosis.cause),
-			"cure", pmux_json_text(*diagnosis.cure ? diagnosis.cure : NULL)));
+			"cause", pmux_json_text(diagnosis.message),
+			"cure", pmux_json_text(*diagnosis.hint ? diagnosis.hint : NULL)));
 	free(list);
 }
 

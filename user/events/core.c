@@ -43,7 +43,7 @@ static struct pmux_core *core_new(const struct model *model)
 	core->name = model->name;
 	core->midr = model->midr;
 	core->topdown = model->topdown;
-	for (const struct pmux_event_row *row = pmux_hist; row->info.name; row++)
+	for (const struct pmux_event_row *row = pmux_event_rows; row->info.name; row++)
 		if (model_has_event(model, row))
 			*pmux_array_push(core->events, core->nr_events) = row->info;
 	for (size_t i = 0; i < core->nr_events; i++)

@@ -39,7 +39,7 @@ static void add_cpu(struct pmux_core_types *kinds, unsigned int cpu, struct pmux
 	found->core = pmux_core_for_midr(found->midr);
 	doubt_imitation(found);
 	pmux_cpus_add(&found->cpus, cpu);
-	*pmux_array_push(kinds->kinds, kinds->count) = *found;
+	*pmux_array_push(kinds->types, kinds->nr_types) = *found;
 }
 
 void pmux_core_types_add_machine(struct pmux_core_types *kinds, const struct pmux_machine *machine,
@@ -81,7 +81,7 @@ static void add_from_sysfs(struct pmux_core_types *kinds)
 
 void pmux_core_types_add_core(struct pmux_core_types *kinds, struct pmux_core *core)
 {
-	struct pmux_core_type *kind = pmux_array_push(kinds->kinds, kinds->count);
+	struct pmux_core_type *kind = pmux_array_push(kinds->types, kinds->nr_types);
 
 	kind->core = core;
 	kind->midr = core->midr;
@@ -96,11 +96,11 @@ static bool describes(const struct pmux_telemetry *file, const struct pmux_core_
 static bool promote_described(struct pmux_core_types *kinds, const struct pmux_telemetry *file)
 {
 	pmux_for_each_core_type(kind, kinds) {
-		struct pmux_core_type first = kinds->kinds[0];
+		struct pmux_core_type first = kinds->types[0];
 
 		if (!describes(file, kind))
 			continue;
-		kinds->kinds[0] = *kind;
+		kinds->types[0] = *kind;
 		*kind = first;
 		return true;
 	}
@@ -111,14 +111,14 @@ static int apply_file(struct pmux_core_types *kinds, const struct pmux_telemetry
 {
 	bool stranger;
 
-	if (!kinds->count) {
+	if (!kinds->nr_types) {
 		pmux_core_types_add_core(kinds, pmux_core_for_midr(file->midr));
-		kinds->kinds->midr = file->midr;
+		kinds->types->midr = file->midr;
 	}
 	stranger = !promote_described(kinds, file);
 	if (stranger)
 		pmux_warn("'%s' describes %s, not this core (%s): its numbers may not hold here",
-			  file->path, file->product ?: "another core", kinds->kinds->core->name);
+			  file->path, file->product ?: "another core", kinds->types->core->name);
 	pmux_for_each_core_type(kind, kinds) {
 		int ret;
 
@@ -173,7 +173,7 @@ int pmux_core_types_choose(struct pmux_core_types *kinds, const struct pmux_mach
 	}
 	if (path)
 		return pmux_core_types_load(kinds, path);
-	if (!kinds->count)
+	if (!kinds->nr_types)
 		pmux_core_types_add_core(kinds, pmux_core_for_midr(0));
 	return 0;
 }
@@ -182,7 +182,7 @@ void pmux_core_types_free(struct pmux_core_types *kinds)
 {
 	pmux_for_each_core_type(kind, kinds)
 		pmux_core_free(kind->core);
-	free(kinds->kinds);
+	free(kinds->types);
 	*kinds = (struct pmux_core_types){};
 }
 

@@ -18,12 +18,12 @@ struct pmux_core_type {
 
 /* Starts zeroed. Names are looked up in the first kind. */
 struct pmux_core_types {
-	struct pmux_core_type *kinds;
-	size_t count;
+	struct pmux_core_type *types;
+	size_t nr_types;
 };
 
 #define pmux_for_each_core_type(kind, set) \
-	for (struct pmux_core_type *kind = (set)->kinds; (size_t)((kind) - (set)->kinds) < (set)->count; \
+	for (struct pmux_core_type *kind = (set)->types; (size_t)((kind) - (set)->types) < (set)->nr_types; \
 	     (kind)++)
 
 /* Add the online ones of @cpus, or all if that is NULL. */

@@ -95,7 +95,7 @@ static int resolve_raw(const char *name, struct pmux_event *event)
 
 static const struct pmux_event_info *event_of_any_core(const char *name)
 {
-	for (const struct pmux_event_row *row = pmux_hist; row->info.name; row++)
+	for (const struct pmux_event_row *row = pmux_event_rows; row->info.name; row++)
 		if (!strcasecmp(name, row->info.name))
 			return &row->info;
 	return NULL;

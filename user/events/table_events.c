@@ -4,7 +4,7 @@
 
 #define EVENT(code, cores, name, summary) { { name, summary, code, false }, cores }
 
-const struct pmux_event_row pmux_hist[] = {
+const struct pmux_event_row pmux_event_rows[] = {
 	EVENT(0x00, ALL, "sw_incr", "Increments made by software"),
 	EVENT(0x01, ALL, "l1i_cache_refill", "Line fills of the L1 instruction cache"),
 	EVENT(0x02, ALL, "l1i_tlb_refill", "Entries loaded into the L1 instruction TLB"),

@@ -42,7 +42,7 @@ struct pmux_group_row {
 	u8 cores;
 };
 
-extern const struct pmux_event_row pmux_hist[];
+extern const struct pmux_event_row pmux_event_rows[];
 extern const struct pmux_metric_row pmux_metric_rows[];
 extern const struct pmux_group_row pmux_group_rows[];
 

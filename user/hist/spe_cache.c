@@ -82,7 +82,7 @@ struct pmux_spe_cache {
 static size_t count_slots(const struct pmux_recording *recording, unsigned int flags)
 {
 	size_t limit = flags & PMUX_KEY_OF_CODE ? MAX_SLOTS : MAX_UNPLACED;
-	size_t wanted = recording->file.store.bytes.size / recording->nr_workers / BYTES_PER_SLOT;
+	size_t wanted = recording->file.input.bytes.size / recording->nr_workers / BYTES_PER_SLOT;
 	size_t count = FEWEST_SLOTS;
 
 	while (count < MIN(wanted, limit))

@@ -79,7 +79,7 @@ static int expand_records(struct pmux_perf_file *file, struct expander *expander
 
 	while (!ret && !ferror(expander->spool) && pmux_perf_record_next(&records, &record)) {
 		ret = expand_record(expander, &record);
-		pmux_input_map_advance(&file->store, &dropped, records.data);
+		pmux_input_map_advance(&file->input, &dropped, records.data);
 	}
 	if (ret == -E2BIG)
 		return pmux_fail(E2BIG, "'%s' unpacks to more than the limit of %d times its size",
@@ -98,7 +98,7 @@ bool pmux_perf_file_is_compressed(const struct pmux_perf_file *file)
 	while (pmux_perf_record_next(&records, &record) && record.type != PERF_RECORD_SAMPLE) {
 		if (record.type == PMUX_RECORD_COMPRESSED || record.type == PMUX_RECORD_COMPRESSED2)
 			return true;
-		pmux_input_map_advance(&file->store, &dropped, records.data);
+		pmux_input_map_advance(&file->input, &dropped, records.data);
 	}
 	return false;
 }
@@ -122,8 +122,8 @@ int pmux_perf_file_decompress(struct pmux_perf_file *file)
 		fclose(spool);
 		return ret;
 	}
-	pmux_input_map_close(&file->store);
-	ret = pmux_input_map_from_spool(&file->store, spool);
-	file->records = file->store.bytes;
+	pmux_input_map_close(&file->input);
+	ret = pmux_input_map_from_spool(&file->input, spool);
+	file->records = file->input.bytes;
 	return ret;
 }

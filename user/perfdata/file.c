@@ -28,12 +28,12 @@ static struct pmux_bytes take_section(const struct pmux_perf_file *file, struct 
 
 	if (!pmux_take_copy(table, &section, sizeof(section)))
 		return *table;
-	return pmux_slice(file->store.bytes, section.offset, section.size);
+	return pmux_slice(file->input.bytes, section.offset, section.size);
 }
 
 static int read_attrs(struct pmux_perf_file *file, const struct pmux_perf_header *header)
 {
-	struct pmux_bytes attrs = pmux_slice(file->store.bytes, header->attrs.offset,
+	struct pmux_bytes attrs = pmux_slice(file->input.bytes, header->attrs.offset,
 					     header->attrs.size);
 	u64 id_bytes = 0;
 	int ret = 0;
@@ -50,7 +50,7 @@ static int read_attrs(struct pmux_perf_file *file, const struct pmux_perf_header
 		struct pmux_bytes ids = take_section(file, &attrs);
 
 		id_bytes += ids.size;
-		if (ids.overrun || id_bytes > file->store.bytes.size)
+		if (ids.overrun || id_bytes > file->input.bytes.size)
 			return pmux_fail(EINVAL, "'%s' is damaged: an event's ids lie outside it",
 					 file->name);
 		ret = add_event(file, attr, ids);
@@ -76,7 +76,7 @@ static void read_features(struct pmux_perf_file *file, const struct pmux_perf_he
 
 static int read_sections(struct pmux_perf_file *file, const struct pmux_perf_header *header)
 {
-	struct pmux_bytes rest = file->store.bytes;
+	struct pmux_bytes rest = file->input.bytes;
 	int ret = read_attrs(file, header);
 
 	if (ret)
@@ -96,7 +96,7 @@ static int read_sections(struct pmux_perf_file *file, const struct pmux_perf_hea
 
 static int refuse_magic(const struct pmux_perf_file *file, u64 magic)
 {
-	if (!file->store.bytes.size)
+	if (!file->input.bytes.size)
 		return pmux_fail(EINVAL, "'%s' is empty, not a recording", file->name);
 	if (magic == __builtin_bswap64(PMUX_PERF_MAGIC))
 		return pmux_fail(EINVAL,
@@ -112,7 +112,7 @@ static int refuse_magic(const struct pmux_perf_file *file, u64 magic)
 
 int pmux_perf_file_parse(struct pmux_perf_file *file)
 {
-	struct pmux_bytes bytes = file->store.bytes;
+	struct pmux_bytes bytes = file->input.bytes;
 	struct pmux_perf_header header = {};
 
 	memcpy(&header, bytes.data, MIN(bytes.size, sizeof(header)));
@@ -181,7 +181,7 @@ int pmux_perf_file_absorb(struct pmux_perf_file *file, const struct pmux_perf_re
 
 void pmux_perf_file_close(struct pmux_perf_file *file)
 {
-	for (size_t i = 0; i < file->build_id_count; i++)
+	for (size_t i = 0; i < file->nr_build_ids; i++)
 		free(file->build_ids[i].path);
 	free(file->build_ids);
 	free(file->arch);
@@ -191,5 +191,5 @@ void pmux_perf_file_close(struct pmux_perf_file *file)
 	free(file->os_release);
 	free(file->version);
 	pmux_perf_events_free(&file->events);
-	pmux_input_map_close(&file->store);
+	pmux_input_map_close(&file->input);
 }

@@ -14,7 +14,7 @@ struct pmux_file_build_id {
 
 struct pmux_perf_file {
 	const char *name;
-	struct pmux_input_map store;
+	struct pmux_input_map input;
 	struct pmux_bytes records;
 	struct pmux_perf_events events;
 	bool truncated;			/* shorter than its own header says */
@@ -25,10 +25,10 @@ struct pmux_perf_file {
 	u32 nr_cpus;			/* or 0 */
 	bool has_data_files;		/* its samples are in other files of its folder */
 	struct pmux_file_build_id *build_ids;
-	size_t build_id_count;
+	size_t nr_build_ids;
 };
 
-/* Read the header, attrs and features out of @file->store. @file->name must be set. */
+/* Read the header, attrs and features out of @file->input. @file->name must be set. */
 int pmux_perf_file_parse(struct pmux_perf_file *file);
 void pmux_perf_file_close(struct pmux_perf_file *file);
 

@@ -71,7 +71,7 @@ void pmux_perf_file_read_build_id(struct pmux_perf_file *file,
 	if (path.overrun || mode == PERF_RECORD_MISC_GUEST_KERNEL ||
 	    mode == PERF_RECORD_MISC_GUEST_USER)
 		return;
-	entry = pmux_array_push(file->build_ids, file->build_id_count);
+	entry = pmux_array_push(file->build_ids, file->nr_build_ids);
 	entry->path = pmux_bytes_string(path);
 	entry->size = sizeof(entry->id);
 	if (record->misc & PMUX_PERF_MISC_BUILD_ID_SIZE)

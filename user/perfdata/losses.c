@@ -121,7 +121,7 @@ const struct pmux_loss_cause pmux_loss_causes[PMUX_NR_LOSSES] = {
 		"lost_branch_stacks", "Lost branch stacks",
 		.meaning = "samples that have none, because perf took BRBE",
 	},
-	[PMUX_LOSS_SIDE_RECORDS] = {
+	[PMUX_LOSS_SIDEBAND_RECORDS] = {
 		"lost_side_records", "Lost side records",
 		.meaning = "of mappings and tasks, so names may be missing or wrong; the recorder fell behind",
 	},
@@ -202,7 +202,7 @@ void pmux_losses_add_cpu_totals(struct pmux_losses *losses, const struct pmux_no
 
 void pmux_losses_add_end(struct pmux_losses *losses, const struct pmux_note_end *end)
 {
-	losses->count[PMUX_LOSS_SIDE_RECORDS] = end->lost_side_records;
+	losses->count[PMUX_LOSS_SIDEBAND_RECORDS] = end->lost_sideband_records;
 	losses->count[PMUX_LOSS_UNREADABLE_PROCESSES] = end->unreadable_processes;
 	losses->count[PMUX_LOSS_THREADS] = end->missed_threads + end->dropped_threads;
 	losses->dropped_threads = end->dropped_threads;

@@ -108,7 +108,7 @@ struct pmux_note_file {
 struct pmux_note_end {
 	u64 start_time, end_time;
 	u64 wakeups;
-	u64 lost_side_records;		/* also in LOST records that have the dummy event's id */
+	u64 lost_sideband_records;		/* also in LOST records that have the dummy event's id */
 	u64 missed_threads, dropped_threads;
 	u64 unreadable_processes;	/* that ran already, and whose mappings are missing */
 };

@@ -132,7 +132,7 @@ static void reconcile_losses(struct pmux_env *env, const struct pmux_perf_events
 		repeated |= events->list[i]->attr.read_format & FORMAT_LOST;
 	}
 	/* perf's events share a ring, so what its dummy event lost may have been samples. */
-	seen[has_samples && !env->ours ? PMUX_LOSS_SAMPLES : PMUX_LOSS_SIDE_RECORDS] +=
+	seen[has_samples && !env->ours ? PMUX_LOSS_SAMPLES : PMUX_LOSS_SIDEBAND_RECORDS] +=
 		env->lost_on_dummy;
 	/* Newer perfs end with each event's total, which the LOST records have told already. */
 	if (!repeated)

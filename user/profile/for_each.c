@@ -64,7 +64,7 @@ static void process_extent(struct worker *worker, const struct pmux_extent *exte
 		if (anonymous || (anywhere ? pmux_resolve_sample_anywhere(resolver, sample) :
 					     pmux_resolve_sample(resolver, sample)))
 			ops.sample(worker->state, resolver, sample);
-		pmux_input_map_advance(&recording->file.store, dropped, pmux_cursor_position(cursor));
+		pmux_input_map_advance(&recording->file.input, dropped, pmux_cursor_position(cursor));
 	}
 }
 
@@ -79,7 +79,7 @@ static void *work(void *argument)
 
 		for (size_t i = first; i < end; i++)
 			process_extent(worker, &recording->extents[i], &dropped);
-		pmux_input_map_drop(&recording->file.store, dropped,
+		pmux_input_map_drop(&recording->file.input, dropped,
 				    pmux_cursor_position(worker->cursor));
 	}
 	return NULL;

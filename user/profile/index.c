@@ -243,7 +243,7 @@ static int scan_records(struct scan *scan)
 	pmux_progress_start(&progress, "indexing", records.size);
 	while (!ret && pmux_perf_record_next(&records, &record)) {
 		ret = scan_record(scan, &record);
-		if (pmux_input_map_advance(&scan->file->store, &dropped, records.data))
+		if (pmux_input_map_advance(&scan->file->input, &dropped, records.data))
 			pmux_progress_show(&progress, progress.total - records.size);
 	}
 	pmux_progress_end(&progress);

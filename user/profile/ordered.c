@@ -52,7 +52,7 @@ static int compare_non_samples(const void *left, const void *right)
 
 static void drop_pages(const struct pmux_recording *recording, const struct pmux_extent *extent)
 {
-	pmux_input_map_drop(&recording->file.store, extent->bytes.data,
+	pmux_input_map_drop(&recording->file.input, extent->bytes.data,
 			    extent->bytes.data + extent->bytes.size);
 }
 
@@ -60,7 +60,7 @@ static void list_streams(struct pmux_ordered *ordered)
 {
 	const struct pmux_recording *recording = ordered->recording;
 	struct pmux_cursor *cursor = pmux_cursor_new(recording);
-	const u8 *dropped = recording->file.store.bytes.data;
+	const u8 *dropped = recording->file.input.bytes.data;
 
 	ordered->nr_waiting = recording->nr_extents;
 	ordered->waiting = pmux_calloc(ordered->nr_waiting, sizeof(*ordered->waiting));
@@ -70,7 +70,7 @@ static void list_streams(struct pmux_ordered *ordered)
 		pmux_cursor_start(cursor, extent);
 		pmux_cursor_next(cursor);
 		ordered->waiting[i] = (struct stream){ cursor->sample.time, extent, NULL };
-		pmux_input_map_advance(&recording->file.store, &dropped, extent->bytes.data);
+		pmux_input_map_advance(&recording->file.input, &dropped, extent->bytes.data);
 	}
 	pmux_cursor_free(cursor, NULL);
 	qsort(ordered->waiting, ordered->nr_waiting, sizeof(*ordered->waiting), compare_streams);
@@ -194,7 +194,7 @@ struct pmux_ordered *pmux_ordered_open(struct pmux_recording *recording, bool sh
 	recording->env.decoded = (struct pmux_decoded){};
 	list_streams(ordered);
 	if (shows_progress)
-		pmux_progress_start(&ordered->progress, "writing", recording->file.store.bytes.size);
+		pmux_progress_start(&ordered->progress, "writing", recording->file.input.bytes.size);
 	return ordered;
 }
 

@@ -45,7 +45,7 @@ static int index_bare_buffer(struct pmux_recording *recording)
 {
 	struct pmux_perf_file *file = &recording->file;
 	struct pmux_bytes none = { .data = (const u8 *)"" };
-	struct pmux_bytes start = file->store.bytes;
+	struct pmux_bytes start = file->input.bytes;
 
 	if (pmux_take_u64(&start) == PMUX_PERF_MAGIC)
 		return pmux_fail(EINVAL, "'%s' is perf.data, not a bare SPE buffer; leave out --raw",
@@ -55,7 +55,7 @@ static int index_bare_buffer(struct pmux_recording *recording)
 	recording->spe_event->spe = true;
 	recording->env.bare = true;
 	*pmux_array_push(recording->extents, recording->nr_extents) = (struct pmux_extent){
-		.bytes = file->store.bytes, .cpu = -1, .tid = -1, .spe = true,
+		.bytes = file->input.bytes, .cpu = -1, .tid = -1, .spe = true,
 	};
 	return 0;
 }
@@ -101,12 +101,12 @@ static int build_index(struct pmux_recording *recording, const struct pmux_input
 		return ret;
 	pmux_perf_events_name(&recording->file.events);
 	symbols.arch = recording->file.arch;
-	symbols.recorded_at = recording->file.store.modified;
+	symbols.recorded_at = recording->file.input.modified;
 	pmux_intern_start(&recording->intern, &symbols, &recording->filter);
 	pmux_env_finish(&recording->env, &recording->file, recording->intern.symbols);
 	pmux_threads_build(&recording->threads, &recording->intern, &recording->file);
-	pmux_input_map_drop(&recording->file.store, recording->file.store.bytes.data,
-			    recording->file.store.bytes.data + recording->file.store.bytes.size);
+	pmux_input_map_drop(&recording->file.input, recording->file.input.bytes.data,
+			    recording->file.input.bytes.data + recording->file.input.bytes.size);
 	ret = apply_time_filter(recording, input->time);
 	if (!ret)
 		pmux_filter_match_names(recording);
@@ -129,9 +129,9 @@ static int open_recording(const struct pmux_input *input, const struct pmux_inpu
 
 	ret = apply_options(recording, input);
 	if (store)
-		recording->file.store = *store;
+		recording->file.input = *store;
 	else if (!ret)
-		ret = pmux_input_map_open(&recording->file.store, recording->file.name);
+		ret = pmux_input_map_open(&recording->file.input, recording->file.name);
 	ret = ret ?: build_index(recording, input);
 	if (ret)
 		pmux_recording_close(recording);

@@ -190,7 +190,7 @@ void pmux_threads_build(struct pmux_threads *threads, struct pmux_intern *intern
 	replay.kernel_path = pmux_intern_string(intern, pmux_strdup(PMUX_KERNEL_MAP_NAME));
 	pmux_hashmap_init(&replay.processes, 1, 1);
 	pmux_hashmap_init(&replay.build_ids, 1, 1);
-	for (size_t i = 0; i < file->build_id_count; i++) {
+	for (size_t i = 0; i < file->nr_build_ids; i++) {
 		u64 path = pmux_word_of(pmux_intern_string(intern,
 							   pmux_strdup(file->build_ids[i].path)));
 

@@ -77,7 +77,7 @@ static int scan_file(struct scan *scan, const struct pmux_writer *writer)
 	int ret;
 
 	pmux_perf_events_init(&file.events);
-	ret = pmux_input_map_open(&file.store, path) ?: pmux_perf_file_parse(&file);
+	ret = pmux_input_map_open(&file.input, path) ?: pmux_perf_file_parse(&file);
 	while (!ret && pmux_perf_record_next(&file.records, &record)) {
 		if (record.type == PERF_RECORD_SAMPLE)
 			scan_sample(scan, &file.events, record.body);

@@ -97,11 +97,11 @@ static int reject_branches(const struct pmux_cpu_info *cpu)
 {
 	struct pmux_explanation brbe, spe;
 
-	brbe = pmux_explain_unit(ARMPMU_X_UNIT_BRBE, cpu->brbe_block, (int)cpu->cpu);
-	spe = pmux_explain_unit(ARMPMU_X_UNIT_SPE, cpu->spe_block, (int)cpu->cpu);
+	brbe = pmux_explain_unit(ARMPMU_X_UNIT_BRBE, cpu->brbe_unavailable, (int)cpu->cpu);
+	spe = pmux_explain_unit(ARMPMU_X_UNIT_SPE, cpu->spe_unavailable, (int)cpu->cpu);
 	return pmux_fail(EOPNOTSUPP, "cannot record branches: neither BRBE nor SPE is usable\n"
-			 "BRBE: %s\nSPE: %s%s%s", brbe.cause, spe.cause, *spe.cure ? "\n" : "",
-			 spe.cure);
+			 "BRBE: %s\nSPE: %s%s%s", brbe.message, spe.message, *spe.hint ? "\n" : "",
+			 spe.hint);
 }
 
 static int plan_branches(const struct planner *planner)
@@ -116,7 +116,7 @@ static int plan_branches(const struct planner *planner)
 		return levels;
 	types = pmux_branch_filter_types(filter, levels);
 	for_each_online(cpu, planner) {
-		if (cpu->brbe_block)
+		if (cpu->brbe_unavailable)
 			continue;
 		plan->session.branch_types = types;
 		plan->session.branch_levels = levels;
@@ -165,7 +165,7 @@ static int check_support(const struct planner *planner, struct pmux_event *event
 	for_each_online(cpu, planner) {
 		struct pmux_core *core = pmux_core_for_midr(cpu->midr);
 
-		supported = cpu->pmu_block ||
+		supported = cpu->pmu_unavailable ||
 			    pmux_event_support(event, core, cpu->pmceid) != PMUX_UNSUPPORTED;
 		pmux_core_free(core);
 		if (supported)
@@ -280,7 +280,7 @@ static int plan_pmu_events(const struct planner *planner)
 static void add_spe_counters(const struct planner *planner)
 {
 	for_each_online(cpu, planner) {
-		if (cpu->pmu_block || cpu->nr_counters < PMUX_SPE_COUNTERS)
+		if (cpu->pmu_unavailable || cpu->nr_counters < PMUX_SPE_COUNTERS)
 			return;
 	}
 	for (unsigned int i = 0; i < PMUX_SPE_COUNTERS; i++)

@@ -16,8 +16,8 @@
 static u32 unavailable_reason(const struct pmux_cpu_info *cpu, u32 unit)
 {
 	if (unit == ARMPMU_X_UNIT_SPE)
-		return pmux_cpu_has_spe(cpu) ? 0 : cpu->spe_block;
-	return unit == ARMPMU_X_UNIT_PMU ? cpu->pmu_block : cpu->brbe_block;
+		return pmux_cpu_has_spe(cpu) ? 0 : cpu->spe_unavailable;
+	return unit == ARMPMU_X_UNIT_PMU ? cpu->pmu_unavailable : cpu->brbe_unavailable;
 }
 
 static void warn_cpus_left_out(const struct pmux_recorder *recorder, u32 unit, const char *what)
@@ -42,7 +42,7 @@ static void warn_cpus_left_out(const struct pmux_recorder *recorder, u32 unit, c
 	pmux_warn("%s come only from CPU %s, and none from CPU %s: %s", what, with_list,
 		  without_list,
 		  pmux_explain_unit(unit, unavailable_reason(example, unit),
-				    (int)example->cpu).cause);
+				    (int)example->cpu).message);
 	free(with_list);
 	free(without_list);
 }
@@ -55,7 +55,7 @@ static void warn_spe_for_brbe(const struct pmux_recorder *recorder)
 	pmux_warn("taking SPE's branch records, with a period of %u operations, in place of branch stacks%s\n"
 		  "BRBE is not usable: %s", plan->spe.period,
 		  recorder->opts->nr_event_strings ? " and the events of -e" : "",
-		  pmux_explain_unit(ARMPMU_X_UNIT_BRBE, cpu->brbe_block, (int)cpu->cpu).cause);
+		  pmux_explain_unit(ARMPMU_X_UNIT_BRBE, cpu->brbe_unavailable, (int)cpu->cpu).message);
 }
 
 void pmux_recorder_print_start(const struct pmux_recorder *recorder)

@@ -222,7 +222,7 @@ int pmux_recorder_write_end(struct pmux_recorder *recorder)
 
 	end->end_time = recorder->counts.time;
 	end->wakeups = recorder->drain.wakeups;
-	end->lost_side_records = recorder->sideband.lost;
+	end->lost_sideband_records = recorder->sideband.lost;
 	end->missed_threads = recorder->counts.missed_threads;
 	end->dropped_threads = recorder->counts.dropped_threads;
 	end->unreadable_processes = recorder->sideband.unreadable;

@@ -47,7 +47,7 @@ void pmux_reg_probe_plan(struct pmux_reg_probe *probe, struct pmux_batch *batch,
 		add_bit(batch, reg, probe->tried, left & -left);
 }
 
-void pmux_reg_probe_judge(struct pmux_reg_probe *probe, const struct pmux_batch *batch)
+void pmux_reg_probe_evaluate(struct pmux_reg_probe *probe, const struct pmux_batch *batch)
 {
 	const struct armpmu_x_raw_op *ops = &batch->ops[probe->first_op];
 
@@ -112,7 +112,7 @@ static int probe_one(struct pmux_reg_access *access, const struct pmux_operand *
 			pmux_reg_access_explain(access, ret, what);
 			break;
 		}
-		pmux_reg_probe_judge(&probe, &batch);
+		pmux_reg_probe_evaluate(&probe, &batch);
 		report(access, operand, &probe, cpu);
 	}
 	pmux_batch_free(&batch);

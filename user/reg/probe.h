@@ -17,6 +17,6 @@ struct pmux_reg_probe {
 void pmux_reg_probe_plan(struct pmux_reg_probe *probe, struct pmux_batch *batch,
 			 const struct pmux_register *reg, u64 mask);
 /* After the batch has run. */
-void pmux_reg_probe_judge(struct pmux_reg_probe *probe, const struct pmux_batch *batch);
+void pmux_reg_probe_evaluate(struct pmux_reg_probe *probe, const struct pmux_batch *batch);
 
 #endif

@@ -111,7 +111,7 @@ int pmux_script_dump(struct pmux_recording *recording, FILE *out)
 			fprintf(out, ", CPU %d", extent->cpu);
 		fputc('\n', out);
 		pmux_spe_dump(out, bytes.data, bytes.size, pmux_recording_sources(recording, extent->cpu));
-		pmux_input_map_drop(&recording->file.store, bytes.data, bytes.data + bytes.size);
+		pmux_input_map_drop(&recording->file.input, bytes.data, bytes.data + bytes.size);
 	}
 	/* Any walk finds the damage. */
 	pmux_samples_time_range(recording, &first, &last);

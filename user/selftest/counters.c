@@ -69,7 +69,7 @@ void pmux_test_pmu_width(struct pmux_check *check)
 		pmux_reg_probe_plan(&probe, pmux_check_batch(check), &reg, UINT64_MAX);
 		if (!pmux_check_run(check, 0))
 			return;
-		pmux_reg_probe_judge(&probe, &check->batch);
+		pmux_reg_probe_evaluate(&probe, &check->batch);
 		pmux_expect_bits(check, probe.writable, GENMASK_ULL(width_of(check, n) - 1, 0),
 				 "%s: bits that hold both 0 and 1", reg.name);
 	}

@@ -127,7 +127,7 @@ void pmux_test_spe_interrupt(struct pmux_check *check)
 	const struct armpmu_x_raw_batch *outcome = &check->batch.outcome;
 	struct pmux_sampling sampling;
 
-	if (check->cpu->spe_block == ARMPMU_X_REASON_NO_INTERRUPT) {
+	if (check->cpu->spe_unavailable == ARMPMU_X_REASON_NO_INTERRUPT) {
 		pmux_check_skip(check, "the firmware's tables give SPE no interrupt");
 		return;
 	}
@@ -149,7 +149,7 @@ void pmux_test_spe_discard(struct pmux_check *check)
 		.pmblimitr = SMALL_LIMIT | ARMPMU_X_PUT(PMBLIMITR_EL1, FM, ARMPMU_X_FM_DISCARD),
 		.flags = ARMPMU_X_RAW_HOLD,
 	};
-	bool can_count = !cpu->pmu_block && cpu->nr_counters &&
+	bool can_count = !cpu->pmu_unavailable && cpu->nr_counters &&
 			 (cpu->pmceid[0] & BIT_ULL(32 + SAMPLE_FEED % 32));
 	size_t feed;
 

@@ -54,7 +54,7 @@ static void skip_if_missing(struct pmux_check *check, u32 unit)
 	    reason == ARMPMU_X_REASON_HELD_BY_RAW || reason == ARMPMU_X_REASON_KPTI ||
 	    (reason == ARMPMU_X_REASON_NO_INTERRUPT && unit == SPE))
 		return;
-	pmux_check_skip(check, "%s", pmux_explain_unit(unit, reason, (int)check->cpu->cpu).cause);
+	pmux_check_skip(check, "%s", pmux_explain_unit(unit, reason, (int)check->cpu->cpu).message);
 }
 
 static void pin(struct pmux_check *check)
@@ -101,9 +101,9 @@ json_t *pmux_selftest_run(const struct pmux_selftest *test, const struct pmux_ma
 	run_check(&check, test, accept_traps);
 	result = json_pack("{s:i s:s s:s s:o* s:o* s:o s:o*}", "cpu", cpu->cpu, "name", test->name,
 			   "status", check.failed ? "fail" : check.skipped ? "skip" : "pass",
-			   "reason", pmux_json_text(check.refusal.code ? check.refusal.cause :
+			   "reason", pmux_json_text(check.refusal.code ? check.refusal.message :
 									 check.skipped),
-			   "cure", pmux_json_text(*check.refusal.cure ? check.refusal.cure : NULL),
+			   "cure", pmux_json_text(*check.refusal.hint ? check.refusal.hint : NULL),
 			   "measurements", check.measurements, "registers", check.registers);
 	pmux_session_close(&check.session);
 	pmux_batch_free(&check.batch);

@@ -18,7 +18,7 @@ static struct pmux_counter counter_for(const struct pmux_stat_plan *plan,
 	counter.event.group = 0;
 	if (event->kind != PMUX_EVENT_PMU)
 		return counter;
-	pmux_event_adapt(&counter.event, plan->kinds->kinds->pmceid);
+	pmux_event_adapt(&counter.event, plan->kinds->types->pmceid);
 	counter.support = PMUX_UNSUPPORTED;
 	pmux_for_each_core_type(kind, plan->kinds) {
 		enum pmux_support support = pmux_core_type_support(kind, &counter.event);

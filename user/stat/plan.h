@@ -58,7 +58,7 @@ void pmux_stat_plan_free(struct pmux_stat_plan *plan);
 
 static inline const struct pmux_core *pmux_stat_plan_core(const struct pmux_stat_plan *plan)
 {
-	return plan->kinds->kinds->core;
+	return plan->kinds->types->core;
 }
 
 /* Whether the module is to count it. */

@@ -26,7 +26,7 @@ static int check_shared(const struct pmux_stat_plan *plan, const struct pmux_met
 
 		if (theirs && !strcmp(theirs->formula, info->formula))
 			continue;
-		cpus = pmux_cpus_format(&plan->kinds->kinds->cpus);
+		cpus = pmux_cpus_format(&plan->kinds->types->cpus);
 		pmux_error("%s is not the same on %s and %s: choose CPUs of one kind, as in -c %s",
 			   info->name, pmux_stat_plan_core(plan)->name, kind->core->name, cpus);
 		free(cpus);

@@ -15,7 +15,7 @@ unsigned int abi_abilities(unsigned int cpu)
 	const struct pmux_cpu_info *info = pmux_machine_cpu(board_machine(), cpu);
 
 	return ABI_COUNTS | ABI_SAMPLES | (pmux_cpu_has_spe(info) ? ABI_SPE : 0) |
-	       (info->brbe_block ? 0 : ABI_BRANCHES);
+	       (info->brbe_unavailable ? 0 : ABI_BRANCHES);
 }
 
 static void add_event(struct abi_session *session, u16 number, u64 period)

@@ -18,13 +18,13 @@ const struct pmux_machine *board_machine(void)
 /* The first of @units that @cpu cannot use, and why; or 0. */
 static u32 blocked_unit(const struct pmux_cpu_info *cpu, u32 units, u32 *reason)
 {
-	*reason = cpu->pmu_block;
+	*reason = cpu->pmu_unavailable;
 	if ((units & ARMPMU_X_UNIT_PMU) && *reason)
 		return ARMPMU_X_UNIT_PMU;
-	*reason = cpu->spe_block;
+	*reason = cpu->spe_unavailable;
 	if ((units & ARMPMU_X_UNIT_SPE) && !pmux_cpu_has_spe(cpu))
 		return ARMPMU_X_UNIT_SPE;
-	*reason = cpu->brbe_block;
+	*reason = cpu->brbe_unavailable;
 	return *reason ? units & ARMPMU_X_UNIT_BRBE : 0;
 }
 
@@ -49,7 +49,7 @@ int board_find_cpu(u32 units, const char **lack)
 		if (!unit)
 			return (int)cpu->cpu;
 		snprintf(text, sizeof(text), "[%s] %s", unit_key(unit),
-			 pmux_explain_unit(unit, reason, (int)cpu->cpu).cause);
+			 pmux_explain_unit(unit, reason, (int)cpu->cpu).message);
 		*lack = text;
 	}
 	return -1;
