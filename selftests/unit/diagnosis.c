@@ -2,6 +2,8 @@
 /* The diagnoses of machines that the lab cannot boot. vm/diagnosis.sh has the others. */
 #include <errno.h>
 
+#include "device/explain.h"
+#include "device/explain_unit.h"
 #include "diagnose/probe.h"
 #include "unit/lib/said.h"
 
@@ -10,7 +12,7 @@
 static char *problems_of(struct pmux_probe survey)
 {
 	if (!survey.has_module)
-		survey.device = pmux_cause_of_device(&survey.host, ENOENT);
+		survey.device = pmux_host_explain_device(&survey.host, ENOENT);
 	return json_dumps(pmux_probe_problems(&survey), 0);
 }
 
@@ -59,12 +61,12 @@ TEST(a_guest_blames_the_hypervisor_only_for_what_the_core_may_have)
 	struct pmux_host guest = { .arm64 = true, .guest = true }, host = { .arm64 = true };
 
 	n1.spe_unavailable = n1.brbe_unavailable = ARMPMU_X_REASON_ABSENT;
-	EXPECT_STREQ("hypervisor", pmux_cause_of_unavailable(&guest, &machine, ARMPMU_X_UNIT_SPE,
-							     n1.spe_unavailable, 0).code);
-	EXPECT_STREQ("absent", pmux_cause_of_unavailable(&guest, &machine, ARMPMU_X_UNIT_BRBE,
-							 n1.brbe_unavailable, 0).code);
-	EXPECT_STREQ("absent", pmux_cause_of_unavailable(&host, &machine, ARMPMU_X_UNIT_SPE,
-							 n1.spe_unavailable, 0).code);
+	EXPECT_STREQ("hypervisor", pmux_host_explain_unit(&guest, &machine, ARMPMU_X_UNIT_SPE,
+							  n1.spe_unavailable, 0).code);
+	EXPECT_STREQ("absent", pmux_host_explain_unit(&guest, &machine, ARMPMU_X_UNIT_BRBE,
+						      n1.brbe_unavailable, 0).code);
+	EXPECT_STREQ("absent", pmux_host_explain_unit(&host, &machine, ARMPMU_X_UNIT_SPE,
+						      n1.spe_unavailable, 0).code);
 }
 
 TEST_HARNESS_MAIN

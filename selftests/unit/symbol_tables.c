@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Symbol tables, the text files that fill them, and mangled names. */
+#include "symbols/demangle.h"
 #include "symbols/symtab.h"
 #include "util/alloc.h"
 

@@ -5,6 +5,8 @@
 #include "cli/bringup_options.h"
 #include "cli/commands.h"
 #include "diagnose/probe.h"
+#include "diagnose/probe_json.h"
+#include "diagnose/probe_print.h"
 
 int pmux_test_main(int argc, char **argv)
 {

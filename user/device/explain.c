@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "device/causes.h"
+#include "device/explain.h"
 #include "util/alloc.h"
 #include "util/message.h"
 
@@ -49,7 +49,7 @@ static struct pmux_explanation cause_of_no_module(const struct pmux_host *host)
 		"Run 'sudo modprobe armpmu_x', or 'sudo insmod armpmu_x.ko' where it was built.");
 }
 
-struct pmux_explanation pmux_cause_of_device(const struct pmux_host *host, int error)
+struct pmux_explanation pmux_host_explain_device(const struct pmux_host *host, int error)
 {
 	if (error == EACCES || error == EPERM)
 		return pmux_explanation_of("not-permitted",
@@ -64,7 +64,7 @@ struct pmux_explanation pmux_cause_of_device(const struct pmux_host *host, int e
 		"Mount devtmpfs on /dev. In a container, pass in " ARMPMU_X_DEVICE " and share the host's network.");
 }
 
-struct pmux_explanation pmux_cause_of_perf_event(const struct pmux_host *host, int error)
+struct pmux_explanation pmux_host_explain_perf_event(const struct pmux_host *host, int error)
 {
 	if (error == ENOSYS || !host->has_perf_events)
 		return pmux_explanation_of("no-perf-events",
@@ -90,14 +90,14 @@ struct pmux_explanation pmux_explain_device(int error)
 {
 	struct pmux_host host = pmux_host_read();
 
-	return pmux_cause_of_device(&host, error);
+	return pmux_host_explain_device(&host, error);
 }
 
 struct pmux_explanation pmux_explain_perf_event(int error)
 {
 	struct pmux_host host = pmux_host_read();
 
-	return pmux_cause_of_perf_event(&host, error);
+	return pmux_host_explain_perf_event(&host, error);
 }
 
 static __printf(2, 0) char *sentence(const struct pmux_explanation *diagnosis, const char *format,

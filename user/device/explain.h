@@ -4,7 +4,7 @@
 #define PMUX_DEVICE_EXPLAIN_H
 
 #include "armpmu_x.h"
-#include "util/base.h"
+#include "device/host.h"
 
 struct pmux_explanation {
 	const char *code;	/* for scripts, such as "kpti"; NULL if nothing is wrong */
@@ -14,10 +14,6 @@ struct pmux_explanation {
 
 /* Opening the device failed with errno @error. Pass ENOENT if the netlink family is missing. */
 struct pmux_explanation pmux_explain_device(int error);
-/* A call failed with errno @error, and ARMPMU_X_GET_REFUSAL gave @refusal. */
-struct pmux_explanation pmux_explain_error(int error, const struct armpmu_x_refusal *refusal);
-/* @unit (one ARMPMU_X_UNIT_*) is blocked on @cpu for @reason, as netlink reports it. */
-struct pmux_explanation pmux_explain_unit(u32 unit, u32 reason, int cpu);
 /* perf_event_open() of a software event failed with errno @error. */
 struct pmux_explanation pmux_explain_perf_event(int error);
 
@@ -30,5 +26,10 @@ __printf(3, 4) int pmux_explanation_fail(struct pmux_explanation diagnosis, int 
 					 const char *what, ...);
 /* The same as a warning, for a run that goes on without the feature. */
 __printf(2, 3) void pmux_explanation_warn(struct pmux_explanation diagnosis, const char *what, ...);
+
+/* The text is the cause, then a newline and the cure if there is one. */
+__printf(2, 3) struct pmux_explanation pmux_explanation_of(const char *code, const char *format, ...);
+struct pmux_explanation pmux_host_explain_device(const struct pmux_host *host, int error);
+struct pmux_explanation pmux_host_explain_perf_event(const struct pmux_host *host, int error);
 
 #endif

@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "arm/registers.h"
-#include "device/causes.h"
+#include "device/explain.h"
+#include "device/explain_error.h"
+#include "device/explain_unit.h"
 
 #define SEE_TEST "'pmux test' lists this core's filters."
 
@@ -147,7 +149,7 @@ struct pmux_explanation pmux_explain_error(int error, const struct armpmu_x_refu
 		if (plain_reasons[i].reason == refusal->reason)
 			return pmux_explanation_of(plain_reasons[i].code, "%s", plain_reasons[i].text);
 	if (refusal->reason == ARMPMU_X_REASON_HELD_BY_SESSION)
-		return pmux_cause_of_clash(refusal->unit, refusal->detail);
+		return pmux_explain_conflict(refusal->unit, refusal->detail);
 
 	diagnosis = with_detail(refusal->reason, refusal->detail);
 	if (!diagnosis.code)

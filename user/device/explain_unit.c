@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "arm/registers.h"
-#include "device/causes.h"
+#include "device/explain.h"
+#include "device/explain_unit.h"
+#include "device/machine.h"
 #include "events/core.h"
 
 #define NEITHER (ARMPMU_X_UNIT_SPE | ARMPMU_X_UNIT_BRBE)
@@ -109,9 +111,9 @@ static struct pmux_explanation held_by_driver(const struct pmux_host *host, u32 
 		"Boot with initcall_blacklist=arm_spe_pmu_init, or build with CONFIG_ARM_SPE_PMU=m.");
 }
 
-struct pmux_explanation pmux_cause_of_unavailable(const struct pmux_host *host,
-						  const struct pmux_machine *machine, u32 unit, u32 reason,
-						  int cpu)
+struct pmux_explanation pmux_host_explain_unit(const struct pmux_host *host,
+					       const struct pmux_machine *machine, u32 unit, u32 reason,
+					       int cpu)
 {
 	static const struct pmux_cpu_info unknown;
 	const struct pmux_cpu_info *info =
@@ -160,13 +162,13 @@ struct pmux_explanation pmux_explain_unit(u32 unit, u32 reason, int cpu)
 	struct pmux_machine machine = {};
 
 	if (pmux_machine_probe(&machine))
-		return pmux_cause_of_unavailable(&host, &(struct pmux_machine){}, unit, reason, cpu);
-	diagnosis = pmux_cause_of_unavailable(&host, &machine, unit, reason, cpu);
+		return pmux_host_explain_unit(&host, &(struct pmux_machine){}, unit, reason, cpu);
+	diagnosis = pmux_host_explain_unit(&host, &machine, unit, reason, cpu);
 	pmux_machine_free(&machine);
 	return diagnosis;
 }
 
-struct pmux_explanation pmux_cause_of_clash(u32 unit, u64 id)
+struct pmux_explanation pmux_explain_conflict(u32 unit, u64 id)
 {
 	const char *name = unit == ARMPMU_X_UNIT_PMU ? "the PMU" : pmux_unit_name(unit);
 	struct pmux_session_info *sessions;

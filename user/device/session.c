@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "device/explain.h"
+#include "device/explain_error.h"
 #include "device/session.h"
 #include "util/alloc.h"
 

@@ -8,6 +8,9 @@
 #include <unistd.h>
 
 #include "arm/registers.h"
+#include "device/explain.h"
+#include "device/explain_error.h"
+#include "device/explain_unit.h"
 #include "device/raw.h"
 #include "diagnose/probe.h"
 #include "util/alloc.h"
@@ -20,7 +23,7 @@ static struct pmux_explanation try_perf_events(const struct pmux_host *host, uns
 	int fd = (int)syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 
 	if (fd < 0)
-		return pmux_cause_of_perf_event(host, errno);
+		return pmux_host_explain_perf_event(host, errno);
 	close(fd);
 	return (struct pmux_explanation){};
 }
@@ -35,7 +38,7 @@ static void try_device(struct pmux_probe *survey, unsigned int cpu)
 		survey->device = pmux_explain_error(EACCES, &no_perfmon);
 	ret = pmux_session_open(&session);
 	if (ret) {
-		survey->device = pmux_cause_of_device(&survey->host, -ret);
+		survey->device = pmux_host_explain_device(&survey->host, -ret);
 		return;
 	}
 	ret = pmux_raw_check_rights(&session, cpu);
@@ -59,7 +62,7 @@ void pmux_probe_run(struct pmux_probe *survey)
 		try_device(survey, machine->cpus->cpu);
 		return;
 	}
-	survey->device = pmux_cause_of_device(&survey->host, -ret);
+	survey->device = pmux_host_explain_device(&survey->host, -ret);
 	pmux_for_each_cpu(cpu, &online)
 		if (pmux_host_midr(cpu))
 			*pmux_array_push(machine->cpus, machine->nr_cpus) =
@@ -104,7 +107,7 @@ static void add_blocks(json_t *problems, const struct pmux_probe *survey, u32 un
 			pmux_cpus_add(&told, machine->cpus[j].cpu);
 		}
 		add_problem(problems, pmux_unit_name(unit), &alike,
-			    pmux_cause_of_unavailable(&survey->host, machine, unit, reason, (int)cpu));
+			    pmux_host_explain_unit(&survey->host, machine, unit, reason, (int)cpu));
 	}
 }
 
@@ -115,7 +118,7 @@ static void add_holders(json_t *problems, const struct pmux_probe *survey, u32 u
 
 		if (session->units & unit)
 			add_problem(problems, pmux_unit_name(unit), &session->cpus,
-				    pmux_cause_of_clash(unit, session->id));
+				    pmux_explain_conflict(unit, session->id));
 	}
 }
 
@@ -131,7 +134,7 @@ static void add_forecast(json_t *problems, const struct pmux_host *host)
 		reason = ARMPMU_X_REASON_KPTI;
 	if (reason)
 		add_problem(problems, "SPE", NULL,
-			    pmux_cause_of_unavailable(host, &none, ARMPMU_X_UNIT_SPE, reason, -1));
+			    pmux_host_explain_unit(host, &none, ARMPMU_X_UNIT_SPE, reason, -1));
 	else if (!host->spe_device)
 		add_problem(problems, "SPE", NULL, pmux_explanation_of("not-in-firmware",
 			"the firmware's tables do not mention SPE%s\n"

@@ -3,7 +3,8 @@
 #ifndef PMUX_DIAGNOSE_PROBE_H
 #define PMUX_DIAGNOSE_PROBE_H
 
-#include "device/causes.h"
+#include "device/explain.h"
+#include "device/machine.h"
 #include "output/json.h"
 
 struct pmux_probe {
@@ -23,8 +24,5 @@ void pmux_probe_free(struct pmux_probe *survey);
 
 /* An array of {"feature", "cpus", "code", "cause", "cure"}. */
 json_t *pmux_probe_problems(const struct pmux_probe *survey);
-/* {"tool", "module", "kernel", "cores", "problems"} */
-json_t *pmux_probe_json(const struct pmux_probe *survey);
-void pmux_probe_print(json_t *root, FILE *out);
 
 #endif

@@ -6,7 +6,9 @@
 
 #include "armpmu_x_reg.h"
 #include "diagnose/probe.h"
+#include "diagnose/probe_json.h"
 #include "events/errata.h"
+#include "events/spe_config.h"
 #include "events/spe_terms.h"
 
 #define DFR0(cpu, field)	ARMPMU_X_GET(ID_AA64DFR0_EL1, field, (cpu)->dfr0)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "diagnose/probe.h"
+#include "diagnose/probe_print.h"
 #include "output/terminal.h"
 
 #define VALUE_COLUMN 26

@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include "events/core_types.h"
+#include "events/names.h"
 #include "events/telemetry.h"
+#include "events/telemetry_file.h"
 #include "util/alloc.h"
 #include "util/message.h"
 

@@ -4,7 +4,7 @@
 #define PMUX_EVENTS_CORE_TYPES_H
 
 #include "arm/machine.h"
-#include "events/parse.h"
+#include "events/names.h"
 
 struct pmux_core_type {
 	struct pmux_core *core;

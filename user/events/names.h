@@ -26,4 +26,16 @@ void pmux_metric_suggest(const struct pmux_core *core, struct pmux_suggest *sugg
 /* Whether the event counts only while SPE runs. */
 bool pmux_event_needs_spe(const struct pmux_event *event);
 
+enum pmux_support {
+	PMUX_UNSUPPORTED,
+	PMUX_SUPPORTED,
+	PMUX_MAYBE_SUPPORTED,	/* neither PMCEID nor a table says: worth a try */
+};
+
+/* Whether a CPU of kind @core, with this PMCEID0 and 1 (or NULL), counts a PMU event. */
+enum pmux_support pmux_event_support(const struct pmux_event *event, const struct pmux_core *core,
+				     const u64 pmceid[2]);
+/* Take the event's second choice of code if PMCEID offers only that. Call this first. */
+void pmux_event_adapt(struct pmux_event *event, const u64 pmceid[2]);
+
 #endif

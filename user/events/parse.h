@@ -57,16 +57,4 @@ int pmux_events_parse(const char *text, const struct pmux_core *core,
 		      struct pmux_event_list *list);
 void pmux_events_free(struct pmux_event_list *list);
 
-enum pmux_support {
-	PMUX_UNSUPPORTED,
-	PMUX_SUPPORTED,
-	PMUX_MAYBE_SUPPORTED,	/* neither PMCEID nor a table says: worth a try */
-};
-
-/* Whether a CPU of kind @core, with this PMCEID0 and 1 (or NULL), counts a PMU event. */
-enum pmux_support pmux_event_support(const struct pmux_event *event, const struct pmux_core *core,
-				     const u64 pmceid[2]);
-/* Take the event's second choice of code if PMCEID offers only that. Call this first. */
-void pmux_event_adapt(struct pmux_event *event, const u64 pmceid[2]);
-
 #endif

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "armpmu_x_reg.h"
+#include "events/spe_config.h"
 #include "events/spe_terms.h"
 #include "util/message.h"
 

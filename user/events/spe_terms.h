@@ -3,7 +3,6 @@
 #ifndef PMUX_EVENTS_SPE_TERMS_H
 #define PMUX_EVENTS_SPE_TERMS_H
 
-#include "arm/machine.h"
 #include "events/parse.h"
 
 #define PMUX_SPE_PERIOD_STEP	256
@@ -17,16 +16,6 @@ struct pmux_spe_terms {
 
 /* The syntax alone. @midr gives the data sources their names. A failure is explained. */
 int pmux_spe_terms_parse(const char *text, u64 midr, struct pmux_spe_terms *terms);
-
-/*
- * All of an SPE event's configuration, for @cpus of @machine, with defaults for
- * what is not said. Announces a period that it had to round.
- */
-int pmux_spe_config_of(const struct pmux_event *event, const struct pmux_machine *machine,
-		       const struct pmux_cpus *cpus, struct armpmu_x_spe_config *config);
-
-/* The shortest period that this CPU advises. */
-u32 pmux_spe_advised_period(const struct pmux_cpu_info *cpu);
 
 /* The name that event_filter takes for a bit of the events packet, or NULL. */
 const char *pmux_spe_filter_event_name(unsigned int bit);

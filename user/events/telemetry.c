@@ -8,6 +8,7 @@
 #include "events/formula.h"
 #include "events/names.h"
 #include "events/telemetry.h"
+#include "events/telemetry_file.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 

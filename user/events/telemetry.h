@@ -3,34 +3,9 @@
 #ifndef PMUX_EVENTS_TELEMETRY_H
 #define PMUX_EVENTS_TELEMETRY_H
 
-#include <jansson.h>
-
-#include "events/core.h"
-
-#define PMUX_MAX_TELEMETRY_MIB		16
-#define PMUX_MAX_TELEMETRY_ENTRIES	4096	/* events, metrics or groups */
-
-struct pmux_telemetry {
-	const char *path;
-	char *text;
-	json_t *root;
-	u32 midr;		/* of the model that it describes, or 0 for any */
-	const char *product;	/* that model's name, or NULL */
-};
-
-/* Close the file whether or not this succeeds. */
-int pmux_telemetry_open(const char *path, struct pmux_telemetry *file);
-void pmux_telemetry_close(struct pmux_telemetry *file);
+#include "events/telemetry_file.h"
 
 /* Add to @core what the file holds. An entry replaces a built-in one of the same name. */
 int pmux_telemetry_apply(const struct pmux_telemetry *file, struct pmux_core *core);
-
-/* For the two halves of the loader. An object's member, in any letter case, or NULL. */
-json_t *pmux_telemetry_member(json_t *object, const char *key);
-/* A number, or a string that holds one. Silent. */
-int pmux_telemetry_number(const json_t *value, u64 most, u64 *number);
-/* Print an error with the line of @name, which comes after @section, and return -EINVAL. */
-__printf(4, 5) int pmux_telemetry_fail(const struct pmux_telemetry *file, const char *section,
-				       const char *name, const char *format, ...);
 
 #endif

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "events/telemetry.h"
+#include "events/telemetry_file.h"
 #include "util/alloc.h"
 #include "util/lines.h"
 #include "util/message.h"

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "hist/c2c.h"
-#include "symbols/code.h"
+#include "symbols/arm64.h"
+#include "symbols/dwarf_member.h"
+#include "symbols/srcline.h"
 #include "util/alloc.h"
 #include "util/compare.h"
 

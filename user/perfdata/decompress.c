@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <zstd.h>
 
+#include "perfdata/decompress.h"
 #include "perfdata/file.h"
 #include "util/alloc.h"
 #include "util/message.h"

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "perfdata/file.h"
+#include "perfdata/file_features.h"
 #include "util/alloc.h"
 #include "util/message.h"
 

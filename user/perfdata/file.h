@@ -34,13 +34,6 @@ void pmux_perf_file_close(struct pmux_perf_file *file);
 
 /* Take in an attr, feature, build id or event name that came as a record; ignore others. */
 int pmux_perf_file_absorb(struct pmux_perf_file *file, const struct pmux_perf_record *record);
-void pmux_perf_file_read_feature(struct pmux_perf_file *file, u64 feature, struct pmux_bytes bytes);
-void pmux_perf_file_read_build_id(struct pmux_perf_file *file,
-				  const struct pmux_perf_record *record);
-
-bool pmux_perf_file_is_compressed(const struct pmux_perf_file *file);
-/* Replace the store by a spool that has the same records, with none compressed. */
-int pmux_perf_file_decompress(struct pmux_perf_file *file);
 
 /* A new string: the text of @bytes, up to a NUL. */
 char *pmux_bytes_string(struct pmux_bytes bytes);

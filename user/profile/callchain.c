@@ -4,6 +4,7 @@
  * caller from a frame-pointer chain; that caller is still in the link register.
  */
 #include "profile/resolver.h"
+#include "symbols/arm64.h"
 
 /* perf's files can have pointer authentication above these bits of the register. */
 #define USER_ADDRESS_BITS GENMASK_ULL(47, 0)

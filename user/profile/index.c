@@ -2,6 +2,7 @@
 /* The first pass: every record is seen once, and SPE data is stepped over. */
 #include <errno.h>
 
+#include "perfdata/decompress.h"
 #include "profile/recording.h"
 #include "util/alloc.h"
 #include "util/message.h"

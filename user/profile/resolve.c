@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "profile/resolver.h"
+#include "symbols/srcline.h"
 #include "util/alloc.h"
 
 struct pmux_resolver *pmux_resolver_new(struct pmux_recording *recording)

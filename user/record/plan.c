@@ -3,6 +3,9 @@
 #include <stdlib.h>
 
 #include "device/explain.h"
+#include "device/explain_unit.h"
+#include "events/names.h"
+#include "events/spe_config.h"
 #include "events/spe_terms.h"
 #include "perfdata/notes.h"
 #include "record/plan.h"

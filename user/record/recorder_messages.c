@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "device/explain.h"
+#include "device/explain_unit.h"
 #include "record/plan_attrs.h"
 #include "record/recorder_messages.h"
 #include "util/alloc.h"

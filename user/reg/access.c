@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "device/explain.h"
+#include "device/explain_error.h"
 #include "reg/access.h"
 #include "reg/describe.h"
 #include "util/alloc.h"

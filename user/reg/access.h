@@ -5,7 +5,6 @@
 
 #include "device/raw.h"
 #include "reg/dump.h"
-#include "reg/script.h"
 
 struct pmux_reg_access {
 	struct pmux_session session;	/* open */
@@ -23,8 +22,5 @@ int pmux_reg_access_dump(struct pmux_reg_access *access, struct pmux_reg_dump *r
 int pmux_reg_access_read(struct pmux_reg_access *access, const struct pmux_operand *operands, size_t count);
 /* The writes last. None is made unless every CPU would take them all. */
 int pmux_reg_access_write(struct pmux_reg_access *access, const struct pmux_operand *operands, size_t count);
-int pmux_reg_access_probe(struct pmux_reg_access *access, const struct pmux_operand *operands, size_t count);
-/* Fails too if an expectation does. */
-int pmux_reg_access_run(struct pmux_reg_access *access, struct pmux_reg_script *script, const char *path);
 
 #endif

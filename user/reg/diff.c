@@ -4,6 +4,7 @@
 
 #include "output/table.h"
 #include "reg/describe.h"
+#include "reg/diff.h"
 #include "reg/dump.h"
 #include "util/alloc.h"
 

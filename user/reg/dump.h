@@ -30,15 +30,4 @@ int pmux_reg_dump_load(struct pmux_reg_dump *readings, const char *path);
 void pmux_reg_dump_print(const struct pmux_reg_dump *readings, FILE *out);
 json_t *pmux_reg_dump_json(const struct pmux_reg_dump *readings);
 
-/* One side of a comparison. */
-struct pmux_diff_side {
-	const struct pmux_reg_dump *readings;
-	u32 cpu;
-	const char *source;		/* a file's name, or NULL for the machine */
-};
-
-/* Append to the array @diffs an object that lists the registers which differ. */
-void pmux_diff_add(json_t *diffs, struct pmux_diff_side first, struct pmux_diff_side second);
-void pmux_diffs_print(const json_t *diffs, FILE *out);
-
 #endif

@@ -3,8 +3,7 @@
 #ifndef PMUX_REG_PROBE_H
 #define PMUX_REG_PROBE_H
 
-#include "arm/registers.h"
-#include "device/raw.h"
+#include "reg/access.h"
 
 struct pmux_reg_probe {
 	u64 tried;
@@ -18,5 +17,7 @@ void pmux_reg_probe_plan(struct pmux_reg_probe *probe, struct pmux_batch *batch,
 			 const struct pmux_register *reg, u64 mask);
 /* After the batch has run. */
 void pmux_reg_probe_evaluate(struct pmux_reg_probe *probe, const struct pmux_batch *batch);
+
+int pmux_reg_access_probe(struct pmux_reg_access *access, const struct pmux_operand *operands, size_t count);
 
 #endif

@@ -7,6 +7,7 @@
 #include "output/table.h"
 #include "reg/access.h"
 #include "reg/describe.h"
+#include "reg/run.h"
 #include "spe/decode.h"
 #include "spe/packet.h"
 #include "spe/sources.h"

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "hist/insn_hist.h"
-#include "symbols/code.h"
+#include "symbols/disassemble.h"
+#include "symbols/source_text.h"
+#include "symbols/srcline.h"
 #include "util/alloc.h"
 #include "util/compare.h"
 

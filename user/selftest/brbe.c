@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Self-tests of BRBE, on the module's loop of one branch of each kind. */
-#include "selftest/tests.h"
+#include "selftest/brbe.h"
+#include "selftest/counters.h"
 
 #define BRBFCR(field)	ARMPMU_X_BITS(BRBFCR_EL1, field)
 #define ALL_KINDS	(BRBFCR(DIRECT) | BRBFCR(INDIRECT) | BRBFCR(RTN) | BRBFCR(INDCALL) | \

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "arm/registers.h"
+#include "device/explain_error.h"
 #include "selftest/check.h"
 #include "util/alloc.h"
 

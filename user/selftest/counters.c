@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Self-tests of each counter. Their answers are exact, on any core. */
 #include "reg/probe.h"
-#include "selftest/tests.h"
+#include "selftest/counters.h"
 
 #define CYCLE_COUNTER	31
 #define SPIN		20000

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Events against loops of known content. */
 #include "events/names.h"
-#include "selftest/tests.h"
+#include "selftest/counters.h"
 
 #define TURNS		40000
 

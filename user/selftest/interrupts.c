@@ -2,7 +2,7 @@
 /* Does each counter's overflow reach the module? A session's samples tell, in either PMU mode. */
 #include <unistd.h>
 
-#include "selftest/tests.h"
+#include "selftest/counters.h"
 
 #define PERIOD		4
 #define CYCLES_PERIOD	100000

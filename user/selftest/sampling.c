@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
+#include "events/spe_config.h"
 #include "events/spe_terms.h"
 #include "selftest/sampling.h"
 #include "util/alloc.h"

@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "selftest/counters.h"
 #include "selftest/sampling.h"
-#include "selftest/tests.h"
+#include "selftest/spe.h"
 
 #define LOAD_AT		0
 #define STORE_AT	8

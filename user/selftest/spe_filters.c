@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "selftest/sampling.h"
-#include "selftest/tests.h"
+#include "selftest/spe_filters.h"
 
 #define PMSFCR(field)	ARMPMU_X_BITS(PMSFCR_EL1, field)
 #define SOURCE_BITS	0x3f

@@ -4,9 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "device/causes.h"
+#include "device/explain_unit.h"
+#include "selftest/brbe.h"
+#include "selftest/counters.h"
+#include "selftest/spe.h"
+#include "selftest/spe_filters.h"
 #include "selftest/suite.h"
-#include "selftest/tests.h"
 
 #define PMU	ARMPMU_X_UNIT_PMU
 #define SPE	ARMPMU_X_UNIT_SPE

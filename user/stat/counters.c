@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "events/names.h"
 #include "stat/counters.h"
 #include "util/alloc.h"
 #include "util/message.h"

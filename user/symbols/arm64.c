@@ -2,7 +2,7 @@
 /* What arm64 code shows of itself: where its return address is, and how wide an access. */
 #include <stdlib.h>
 
-#include "symbols/code.h"
+#include "symbols/arm64.h"
 #include "symbols/dso.h"
 
 #define LINK_REGISTER		30

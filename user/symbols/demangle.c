@@ -9,6 +9,7 @@
 /* libiberty has one of its own. */
 #undef ARRAY_SIZE
 
+#include "symbols/demangle.h"
 #include "symbols/symtab.h"
 #include "util/alloc.h"
 

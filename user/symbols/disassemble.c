@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "symbols/code.h"
+#include "symbols/disassemble.h"
 #include "symbols/dso.h"
 #include "util/alloc.h"
 

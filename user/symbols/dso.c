@@ -3,8 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "symbols/demangle.h"
 #include "symbols/dso.h"
+#include "symbols/elf_symbols.h"
 #include "symbols/embed.h"
+#include "symbols/kernel.h"
+#include "symbols/locate.h"
+#include "symbols/srcline.h"
 #include "util/alloc.h"
 #include "util/message.h"
 

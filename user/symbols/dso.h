@@ -86,13 +86,9 @@ struct pmux_dso {
 	struct pmux_hashmap definitions;	/* a variable's address -> its Dwarf_Die */
 };
 
-/* symbols.c */
-struct pmux_buffer *pmux_symbols_attachment(struct pmux_symbols *symbols, const char *name);
-bool pmux_path_is_anonymous(const char *path);
 #define pmux_dso_warn(object, ...) \
 	((object)->symbols->options.quiet ? (void)0 : pmux_warn(__VA_ARGS__))
 
-/* object.c */
 void pmux_dso_load(struct pmux_dso *object, enum pmux_dso_part part);
 void pmux_dso_free(void *pointer);
 /* The object's own file or its debug file, whichever has @section; or NULL. */
@@ -103,41 +99,5 @@ bool pmux_dso_file_address(struct pmux_dso *object, u64 offset, u64 *address);
 const u8 *pmux_dso_bytes(struct pmux_dso *object, u64 offset, u64 *size);
 /* The opposite of pmux_dso_address(), for code. */
 u64 pmux_dso_offset(struct pmux_dso *object, u64 address);
-
-/* locate.c */
-struct pmux_elf *pmux_locate_file(struct pmux_dso *object);
-struct pmux_elf *pmux_locate_debug_file(struct pmux_dso *object);
-struct pmux_elf *pmux_locate_shared_debug_file(struct pmux_dso *object,
-					       const struct pmux_elf *user);
-/* A new path to @leaf in the entry that perf's build-id cache has for @object, or NULL. */
-char *pmux_locate_in_perf_cache(const struct pmux_dso *object, const char *leaf);
-
-/* kernel.c */
-void pmux_kernel_load_file(struct pmux_dso *kernel);
-void pmux_kernel_load_symbols(struct pmux_dso *kernel);
-const struct pmux_symbol *pmux_kernel_symbol(struct pmux_dso *object, u64 address,
-					     bool variable);
-void pmux_module_load_file(struct pmux_dso *module);
-bool pmux_module_file_address(struct pmux_dso *module, u64 offset, u64 *address);
-
-/* source.c */
-void pmux_source_load_dwarf(struct pmux_dso *object);
-void pmux_source_load_units(struct pmux_dso *object);
-void pmux_source_free(struct pmux_dso *object);
-/* Each unit once, and then NULL. Hold the lock. */
-Dwarf_Die *pmux_source_next_unit(struct pmux_dso *object);
-/* A string attribute of @die or of what it stands for, or NULL. */
-const char *pmux_die_string(Dwarf_Die *die, unsigned int name);
-/* A number attribute, or 0. */
-u64 pmux_die_number(Dwarf_Die *die, unsigned int name);
-
-/* source_text.c */
-void pmux_source_file_free(void *node);
-
-/* capture.c */
-/* A copy of this process's vDSO, or NULL. */
-void *pmux_vdso_copy(size_t *size);
-/* The name under which a container's file travels; a new string. */
-char *pmux_embed_name(const struct pmux_mapped_file *file);
 
 #endif

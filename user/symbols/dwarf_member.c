@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "symbols/code.h"
 #include "symbols/dso.h"
+#include "symbols/dwarf_member.h"
+#include "symbols/srcline.h"
 
 #define DEPTH_MAX	32
 #define DIMENSIONS_MAX	8

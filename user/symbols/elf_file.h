@@ -35,12 +35,4 @@ Elf_Scn *pmux_elf_section(Elf *elf, const char *name);
 /* The file's bytes at a link-time address, or NULL. Cuts @size at the section's end. */
 const u8 *pmux_elf_bytes(Elf *elf, u64 address, u64 *size);
 
-/* Fill @table with the functions or variables of .symtab, or failing that of .dynsym. */
-void pmux_elf_read_symbols(Elf *elf, bool variables, struct pmux_symtab *table);
-/* The value of a symbol in .symtab, or 0. */
-u64 pmux_elf_symbol_address(Elf *elf, const char *name);
-/* Fill @table with the PLT's entries, named as their targets. @functions names the IFUNCs. */
-void pmux_elf_read_plt(const struct pmux_elf *file, const struct pmux_symtab *functions,
-		       struct pmux_symtab *table);
-
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "symbols/elf_file.h"
+#include "symbols/elf_symbols.h"
 #include "util/alloc.h"
 
 struct symbol_section {

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "symbols/dso.h"
+#include "symbols/elf_symbols.h"
 #include "symbols/embed.h"
 #include "util/alloc.h"
 #include "util/message.h"

@@ -34,4 +34,9 @@ size_t pmux_build_id_of_file(const char *path, u8 id[PMUX_BUILD_ID_MAX]);
 /* The same for the running kernel. */
 size_t pmux_build_id_of_kernel(u8 id[PMUX_BUILD_ID_MAX]);
 
+/* A copy of this process's vDSO, or NULL. */
+void *pmux_vdso_copy(size_t *size);
+/* The name under which a container's file travels; a new string. */
+char *pmux_embed_name(const struct pmux_mapped_file *file);
+
 #endif

@@ -5,7 +5,10 @@
 #include <string.h>
 
 #include "symbols/dso.h"
+#include "symbols/elf_symbols.h"
 #include "symbols/embed.h"
+#include "symbols/kernel.h"
+#include "symbols/locate.h"
 #include "util/alloc.h"
 #include "util/message.h"
 

@@ -7,6 +7,7 @@
 
 #include "symbols/dso.h"
 #include "symbols/embed.h"
+#include "symbols/locate.h"
 #include "util/alloc.h"
 #include "util/message.h"
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "symbols/code.h"
 #include "symbols/dso.h"
+#include "symbols/source_text.h"
 #include "util/alloc.h"
 #include "util/message.h"
 

@@ -5,7 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "symbols/demangle.h"
 #include "symbols/dso.h"
+#include "symbols/locate.h"
+#include "symbols/srcline.h"
 #include "util/alloc.h"
 #include "util/compare.h"
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "symbols/dso.h"
+#include "symbols/source_text.h"
 #include "util/alloc.h"
 #include "util/compare.h"
 

@@ -19,6 +19,7 @@
 #define PMUX_BUILD_ID_MAX	20
 #define PMUX_KERNEL_PATH	"[kernel.kallsyms]"
 
+struct pmux_buffer;
 struct pmux_symbols;
 struct pmux_dso;
 
@@ -105,20 +106,7 @@ const struct pmux_symbol *pmux_dso_variable(struct pmux_dso *object, u64 offset)
 /* Demangled, on first use. Foreign text, like every string here. */
 const char *pmux_symbol_name(const struct pmux_dso *object, const struct pmux_symbol *symbol);
 
-/*
- * The source of @offset, innermost first: each later frame is where the one
- * before it was inlined. Fills up to @most and returns how many; 0 without debug
- * information. With @most == 1 only the file and line are found, which is faster.
- */
-size_t pmux_dso_source(struct pmux_dso *object, u64 offset,
-		       struct pmux_source_frame *frames, size_t most);
-
-/*
- * Does arm64 code at @offset have no frame record of its own (a leaf, a prologue
- * or an epilogue), with its return address in the link register? If so, a
- * frame-pointer chain skips its caller, and the link register belongs second in
- * the chain. False if unknown. Answers are not cached.
- */
-bool pmux_dso_returns_by_link_register(struct pmux_dso *object, u64 offset);
+struct pmux_buffer *pmux_symbols_attachment(struct pmux_symbols *symbols, const char *name);
+bool pmux_path_is_anonymous(const char *path);
 
 #endif

@@ -31,7 +31,4 @@ u64 pmux_kallsyms_address(const char *text, const char *name);
 
 char *pmux_skip_byte_order_mark(char *text);
 
-/* A C++ or Rust name as its source spells it, with no symbol version; a new string. */
-char *pmux_demangle(const char *name);
-
 #endif

@@ -6,6 +6,7 @@
 
 #include "board.h"
 #include "device/explain.h"
+#include "device/explain_unit.h"
 
 const struct pmux_machine *board_machine(void)
 {

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Recordings that "perf record -z" compressed with zstd. */
+#ifndef PMUX_PERFDATA_DECOMPRESS_H
+#define PMUX_PERFDATA_DECOMPRESS_H
+
+#include "perfdata/file.h"
+
+bool pmux_perf_file_is_compressed(const struct pmux_perf_file *file);
+/* Replace the store by a spool that has the same records, with none compressed. */
+int pmux_perf_file_decompress(struct pmux_perf_file *file);
+
+#endif

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a DSO's arm64 instructions and call frame information say about an address. */
+#ifndef PMUX_SYMBOLS_ARM64_H
+#define PMUX_SYMBOLS_ARM64_H
+
+#include "symbols/symbols.h"
+
+/* How many bytes the arm64 load or store at @offset moves; 0 if unknown. */
+unsigned int pmux_dso_access_size(struct pmux_dso *object, u64 offset);
+
+/*
+ * Does arm64 code at @offset have no frame record of its own (a leaf, a prologue
+ * or an epilogue), with its return address in the link register? If so, a
+ * frame-pointer chain skips its caller, and the link register belongs second in
+ * the chain. False if unknown. Answers are not cached.
+ */
+bool pmux_dso_returns_by_link_register(struct pmux_dso *object, u64 offset);
+
+#endif

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A function's instructions, from objdump. For one thread at a time. */
+#ifndef PMUX_SYMBOLS_DISASSEMBLE_H
+#define PMUX_SYMBOLS_DISASSEMBLE_H
+
+#include "symbols/symbols.h"
+
+struct pmux_instruction {
+	u64 offset;
+	char *text;
+};
+
+struct pmux_listing {
+	struct pmux_instruction *instructions;
+	size_t count;
+	char *failure;		/* why there are none, and the cure */
+};
+
+struct pmux_listing pmux_dso_disassemble(struct pmux_dso *object,
+					 const struct pmux_symbol *function);
+void pmux_listing_free(struct pmux_listing *listing);
+
+#endif

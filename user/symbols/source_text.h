@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The lines of source files. For one thread at a time. */
+#ifndef PMUX_SYMBOLS_SOURCE_TEXT_H
+#define PMUX_SYMBOLS_SOURCE_TEXT_H
+
+#include "symbols/symbols.h"
+
+/* The text of a frame's line, without its indentation; or NULL. */
+const char *pmux_dso_source_text(struct pmux_dso *object,
+				 const struct pmux_source_frame *frame);
+
+void pmux_source_file_free(void *node);
+
+#endif
