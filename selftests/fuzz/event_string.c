@@ -9,20 +9,21 @@
 
 static const struct pmux_core_types *one_v3(void)
 {
-	static struct pmux_core_types kinds;
+	static struct pmux_core_types core_types;
 	struct pmux_cpu_info cpu = {
 		.midr = 0x410fd841, .pmceid = { 0xffff0fff, UINT64_MAX }, .nr_counters = 4,
 	};
 
-	if (!kinds.nr_types)
-		pmux_core_types_add_machine(&kinds, &(struct pmux_machine){ .cpus = &cpu, .nr_cpus = 1 },
+	if (!core_types.nr_types)
+		pmux_core_types_add_machine(&core_types,
+					    &(struct pmux_machine){ .cpus = &cpu, .nr_cpus = 1 },
 					    NULL);
-	return &kinds;
+	return &core_types;
 }
 
 static void parse(const char *text)
 {
-	const struct pmux_core *core = one_v3()->kinds->core;
+	const struct pmux_core *core = one_v3()->core_types->core;
 	struct pmux_event_list list = {};
 	int ret = pmux_events_parse(text, core, &list);
 

@@ -8,9 +8,9 @@
 #include "cli/man_entry.h"
 #include "stat/plan.h"
 
-static void use(const struct pmux_core_types *kinds)
+static void use(const struct pmux_core_types *core_types)
 {
-	const struct pmux_core *core = kinds->types->core;
+	const struct pmux_core *core = core_types->types->core;
 	const char *names[2] = {
 		core->metrics[core->nr_metrics - 1].name, core->groups[core->nr_groups - 1].name,
 	};
@@ -19,10 +19,10 @@ static void use(const struct pmux_core_types *kinds)
 	};
 	struct pmux_stat_plan plan;
 
-	pmux_stat_plan(&request, kinds, &plan);
+	pmux_stat_plan(&request, core_types, &plan);
 	pmux_stat_plan_free(&plan);
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		json_t *entry = pmux_man_entry_json(kinds->types, names[i]);
+		json_t *entry = pmux_man_entry_json(core_types->types, names[i]);
 
 		assert(entry);
 		pmux_man_entry_print(entry, stdout);
@@ -34,14 +34,14 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	int fd = memfd_create("telemetry", 0);
 	ssize_t written = write(fd, data, size);
-	struct pmux_core_types kinds = {};
+	struct pmux_core_types core_types = {};
 	char path[32];
 
 	assert(written == size);
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	if (!pmux_core_types_load(&kinds, path))
-		use(&kinds);
-	pmux_core_types_free(&kinds);
+	if (!pmux_core_types_load(&core_types, path))
+		use(&core_types);
+	pmux_core_types_free(&core_types);
 	close(fd);
 	return 0;
 }

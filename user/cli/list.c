@@ -15,7 +15,7 @@
 
 struct listing {
 	const struct pmux_lookup_options *options;
-	const struct pmux_core_type *kind;
+	const struct pmux_core_type *core_type;
 	struct pmux_table table;
 };
 
@@ -29,26 +29,27 @@ static bool is_wanted(const struct listing *listing, const char *name)
 	return !*patterns;
 }
 
-static enum pmux_support event_support(const struct pmux_core_type *kind, const char *name,
+static enum pmux_support event_support(const struct pmux_core_type *core_type, const char *name,
 				       struct pmux_event *event)
 {
 	*event = (struct pmux_event){};
-	if (pmux_event_resolve(name, kind->core, event))
+	if (pmux_event_resolve(name, core_type->core, event))
 		return PMUX_UNSUPPORTED;
 	if (event->kind != PMUX_EVENT_PMU)
 		return PMUX_SUPPORTED;
-	pmux_event_adapt(event, kind->pmceid);
-	return pmux_core_type_support(kind, event);
+	pmux_event_adapt(event, core_type->pmceid);
+	return pmux_core_type_support(core_type, event);
 }
 
-static bool has_metric(const struct pmux_core_type *kind, const struct pmux_metric_info *metric)
+static bool has_metric(const struct pmux_core_type *core_type,
+		       const struct pmux_metric_info *metric)
 {
 	struct pmux_formula formula;
 	bool has = !pmux_formula_parse(metric->formula, &formula);
 	struct pmux_event event;
 
 	for (size_t i = 0; has && i < formula.nr_events; i++)
-		has = event_support(kind, formula.events[i], &event) != PMUX_UNSUPPORTED;
+		has = event_support(core_type, formula.events[i], &event) != PMUX_UNSUPPORTED;
 	pmux_formula_free(&formula);
 	return has;
 }
@@ -63,7 +64,7 @@ static void add_event(struct listing *listing, const char *name, const char *typ
 		      const char *summary)
 {
 	struct pmux_event event;
-	enum pmux_support support = event_support(listing->kind, name, &event);
+	enum pmux_support support = event_support(listing->core_type, name, &event);
 
 	if (support == PMUX_UNSUPPORTED || !is_wanted(listing, name))
 		return;
@@ -76,17 +77,17 @@ static void add_event(struct listing *listing, const char *name, const char *typ
 	pmux_table_text(&listing->table, summary);
 	pmux_table_text(&listing->table,
 			support == PMUX_SUPPORTED ||
-			!listing->kind->probed ? NULL : "may be absent");
+			!listing->core_type->probed ? NULL : "may be absent");
 }
 
 /* PMCEID can promise events that no table names. */
 static void add_unnamed_events(struct listing *listing)
 {
-	for (u32 code = 0x4000; listing->kind->probed && code < 0x4040; code++) {
+	for (u32 code = 0x4000; listing->core_type->probed && code < 0x4040; code++) {
 		char name[16];
 
 		snprintf(name, sizeof(name), "r%x", code);
-		if (!pmux_core_event_by_code(listing->kind->core, code))
+		if (!pmux_core_event_by_code(listing->core_type->core, code))
 			add_event(listing, name, "raw", "Known only from PMCEID");
 	}
 }
@@ -96,8 +97,8 @@ static void add_alias(struct listing *listing, const struct pmux_alias *alias)
 	const struct pmux_event_info *info;
 	struct pmux_event event;
 
-	event_support(listing->kind, alias->name, &event);
-	info = pmux_core_event_by_code(listing->kind->core, event.code);
+	event_support(listing->core_type, alias->name, &event);
+	info = pmux_core_event_by_code(listing->core_type->core, event.code);
 	if (!alias->event)
 		add_event(listing, alias->name, "software", alias->summary);
 	else if (info)
@@ -106,7 +107,7 @@ static void add_alias(struct listing *listing, const struct pmux_alias *alias)
 
 static void list_events(struct listing *listing)
 {
-	const struct pmux_core *core = listing->kind->core;
+	const struct pmux_core *core = listing->core_type->core;
 	struct pmux_table *table = &listing->table;
 
 	pmux_table_column(table, "name", "Event");
@@ -119,7 +120,7 @@ static void list_events(struct listing *listing)
 	add_unnamed_events(listing);
 	for (const struct pmux_alias *alias = pmux_aliases; alias->name; alias++)
 		add_alias(listing, alias);
-	if (!listing->kind->has_spe || !is_wanted(listing, "arm_spe_0//"))
+	if (!listing->core_type->has_spe || !is_wanted(listing, "arm_spe_0//"))
 		return;
 	pmux_table_text(table, "arm_spe_0//");
 	pmux_table_absent(table);
@@ -130,7 +131,7 @@ static void list_events(struct listing *listing)
 
 static void list_metrics(struct listing *listing)
 {
-	const struct pmux_core *core = listing->kind->core;
+	const struct pmux_core *core = listing->core_type->core;
 	struct pmux_table *table = &listing->table;
 
 	pmux_table_column(table, "name", "Metric");
@@ -140,7 +141,7 @@ static void list_metrics(struct listing *listing)
 	for (size_t i = 0; i < core->nr_metrics; i++) {
 		const struct pmux_metric_info *metric = &core->metrics[i];
 
-		if (!is_wanted(listing, metric->name) || !has_metric(listing->kind, metric))
+		if (!is_wanted(listing, metric->name) || !has_metric(listing->core_type, metric))
 			continue;
 		pmux_table_text(table, metric->name);
 		pmux_table_text(table, metric->unit);
@@ -149,19 +150,19 @@ static void list_metrics(struct listing *listing)
 	}
 }
 
-static bool has_group(const struct pmux_core_type *kind, const struct pmux_group_info *group)
+static bool has_group(const struct pmux_core_type *core_type, const struct pmux_group_info *group)
 {
 	char name[PMUX_MAX_NAME + 1];
 
 	for (const char *list = group->metrics; pmux_list_next(&list, name);)
-		if (has_metric(kind, pmux_core_metric(kind->core, name)))
+		if (has_metric(core_type, pmux_core_metric(core_type->core, name)))
 			return true;
 	return false;
 }
 
 static void list_groups(struct listing *listing)
 {
-	const struct pmux_core *core = listing->kind->core;
+	const struct pmux_core *core = listing->core_type->core;
 	struct pmux_table *table = &listing->table;
 
 	pmux_table_column(table, "name", "Group");
@@ -170,7 +171,7 @@ static void list_groups(struct listing *listing)
 	for (size_t i = 0; i < core->nr_groups; i++) {
 		const struct pmux_group_info *group = &core->groups[i];
 
-		if (!is_wanted(listing, group->name) || !has_group(listing->kind, group))
+		if (!is_wanted(listing, group->name) || !has_group(listing->core_type, group))
 			continue;
 		pmux_table_text(table, group->name);
 		pmux_table_text(table, group->summary);
@@ -178,19 +179,20 @@ static void list_groups(struct listing *listing)
 	}
 }
 
-static void print_heading(const struct pmux_core_type *kind, const char *cpus)
+static void print_heading(const struct pmux_core_type *core_type, const char *cpus)
 {
-	if (kind->probed)
+	if (core_type->probed)
 		pmux_print_line(stdout, PMUX_BOLD, "%s (MIDR %#" PRIx64 "), CPUs %s: %u counters",
-				kind->core->name, kind->midr, cpus, kind->nr_counters);
+				core_type->core->name, core_type->midr, cpus,
+				core_type->nr_counters);
 	else
 		pmux_print_line(stdout, PMUX_BOLD, "%s, from its table; the hardware was not asked",
-				kind->core->name);
+				core_type->core->name);
 }
 
-/* Print one kind of core, or add it to @json. Returns the number of rows. */
-static size_t list_kind(const struct pmux_lookup_options *options,
-			const struct pmux_core_type *kind, json_t *json)
+/* Print one type of core, or add it to @json. Returns the number of rows. */
+static size_t list_core_type(const struct pmux_lookup_options *options,
+			     const struct pmux_core_type *core_type, json_t *json)
 {
 	static const struct {
 		const char *key;
@@ -198,20 +200,21 @@ static size_t list_kind(const struct pmux_lookup_options *options,
 	} sections[] = {
 		{ "events", list_events }, { "metrics", list_metrics }, { "groups", list_groups },
 	};
-	char *cpus = pmux_cpus_format(&kind->cpus);
+	char *cpus = pmux_cpus_format(&core_type->cpus);
 	size_t rows = 0;
 
-	json_object_set_new(json, "core", pmux_json_text(kind->core->name));
-	json_object_set_new(json, "cpus", pmux_cpus_count(&kind->cpus) ? json_string(cpus) : NULL);
+	json_object_set_new(json, "core", pmux_json_text(core_type->core->name));
+	json_object_set_new(json, "cpus",
+			    pmux_cpus_count(&core_type->cpus) ? json_string(cpus) : NULL);
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
-		struct listing listing = { .options = options, .kind = kind };
+		struct listing listing = { .options = options, .core_type = core_type };
 
 		sections[i].fill(&listing);
 		if (options->json) {
 			json_object_set_new(json, sections[i].key, pmux_table_json(&listing.table));
 		} else if (pmux_table_rows(&listing.table)) {
 			if (!rows)
-				print_heading(kind, cpus);
+				print_heading(core_type, cpus);
 			putchar('\n');
 			pmux_table_print(&listing.table, stdout);
 		}
@@ -222,19 +225,19 @@ static size_t list_kind(const struct pmux_lookup_options *options,
 	return rows;
 }
 
-static int list_kinds(const struct pmux_lookup_options *options,
-		      const struct pmux_core_types *kinds)
+static int list_core_types(const struct pmux_lookup_options *options,
+			   const struct pmux_core_types *core_types)
 {
 	struct pmux_suggest suggest = { .typed = *options->words };
 	json_t *root = json_object(), *others = json_array();
-	size_t rows = list_kind(options, kinds->types, root);
+	size_t rows = list_core_type(options, core_types->types, root);
 
-	for (size_t i = 1; i < kinds->nr_types; i++) {
+	for (size_t i = 1; i < core_types->nr_types; i++) {
 		json_t *other = json_object();
 
 		if (rows && !options->json)
 			putchar('\n');
-		rows += list_kind(options, &kinds->types[i], other);
+		rows += list_core_type(options, &core_types->types[i], other);
 		json_array_append_new(others, other);
 		json_object_set(root, "other_cores", others);
 	}
@@ -245,9 +248,9 @@ static int list_kinds(const struct pmux_lookup_options *options,
 		json_decref(root);
 	if (rows)
 		return EXIT_SUCCESS;
-	pmux_event_suggest(kinds->types->core, &suggest);
-	pmux_metric_suggest(kinds->types->core, &suggest);
-	pmux_error("nothing that this core (%s) has matches '%s'.%s", kinds->types->core->name,
+	pmux_event_suggest(core_types->types->core, &suggest);
+	pmux_metric_suggest(core_types->types->core, &suggest);
+	pmux_error("nothing that this core (%s) has matches '%s'.%s", core_types->types->core->name,
 		   suggest.typed, pmux_suggest_text(&suggest));
 	return EXIT_FAILURE;
 }
@@ -259,15 +262,15 @@ int pmux_list_main(int argc, char **argv)
 		"or a glob.\n\n"
 		"  -v, --verbose         add numbers, formulas and the members of groups";
 	struct pmux_lookup_options options = {};
-	struct pmux_core_types kinds = {};
+	struct pmux_core_types core_types = {};
 	int status = EXIT_FAILURE;
 
 	if (pmux_lookup_options_parse(&options, usage, argc, argv))
 		return PMUX_EXIT_USAGE;
 	if (options.help)
 		return EXIT_SUCCESS;
-	if (!pmux_lookup_core_types(&kinds, options.core, options.telemetry))
-		status = list_kinds(&options, &kinds);
-	pmux_core_types_free(&kinds);
+	if (!pmux_lookup_core_types(&core_types, options.core, options.telemetry))
+		status = list_core_types(&options, &core_types);
+	pmux_core_types_free(&core_types);
 	return status;
 }

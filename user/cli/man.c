@@ -10,20 +10,20 @@
 #include "events/names.h"
 #include "util/message.h"
 
-static void add_built_in(struct pmux_core_types *kinds)
+static void add_built_in(struct pmux_core_types *core_types)
 {
 	for (size_t i = 0; pmux_core_name_at(i); i++)
-		pmux_core_types_add_core(kinds, pmux_core_named(pmux_core_name_at(i)));
+		pmux_core_types_add_core(core_types, pmux_core_named(pmux_core_name_at(i)));
 }
 
-/* Look through @kinds from @first on, and add the first match, or with @all every match. */
-static size_t add_entries(json_t *entries, const struct pmux_core_types *kinds, size_t first,
+/* Look through @core_types from @first on, and add the first match, or with @all every match. */
+static size_t add_entries(json_t *entries, const struct pmux_core_types *core_types, size_t first,
 			  bool all, const char *name)
 {
 	size_t found = 0;
 
-	for (size_t i = first; i < kinds->nr_types && (all || !found); i++) {
-		json_t *entry = pmux_man_entry_json(&kinds->types[i], name);
+	for (size_t i = first; i < core_types->nr_types && (all || !found); i++) {
+		json_t *entry = pmux_man_entry_json(&core_types->types[i], name);
 
 		if (!entry)
 			continue;
@@ -35,16 +35,16 @@ static size_t add_entries(json_t *entries, const struct pmux_core_types *kinds, 
 	return found;
 }
 
-static int not_found(const struct pmux_core_types *kinds, const char *name, bool named_core)
+static int not_found(const struct pmux_core_types *core_types, const char *name, bool named_core)
 {
 	struct pmux_suggest suggest = { .typed = name };
 
-	pmux_for_each_core_type(kind, kinds) {
-		pmux_event_suggest(kind->core, &suggest);
-		pmux_metric_suggest(kind->core, &suggest);
+	pmux_for_each_core_type(core_type, core_types) {
+		pmux_event_suggest(core_type->core, &suggest);
+		pmux_metric_suggest(core_type->core, &suggest);
 	}
 	return pmux_fail(ENOENT, "'%s' is not an event, metric or group of %s.%s", name,
-			 named_core ? kinds->types->core->name : "any known core",
+			 named_core ? core_types->types->core->name : "any known core",
 			 pmux_suggest_text(&suggest));
 }
 
@@ -52,18 +52,18 @@ static int not_found(const struct pmux_core_types *kinds, const char *name, bool
 static int look_up(const struct pmux_lookup_options *options, char *word, json_t *entries)
 {
 	const char *core = strchr(word, '/') ? strsep(&word, "/") : options->core;
-	struct pmux_core_types kinds = {};
-	int ret = pmux_lookup_core_types(&kinds, core, options->telemetry);
+	struct pmux_core_types core_types = {};
+	int ret = pmux_lookup_core_types(&core_types, core, options->telemetry);
 
-	if (!ret && !add_entries(entries, &kinds, 0, false, word)) {
-		size_t searched = kinds.nr_types;
+	if (!ret && !add_entries(entries, &core_types, 0, false, word)) {
+		size_t searched = core_types.nr_types;
 
 		if (!core)
-			add_built_in(&kinds);
-		if (!add_entries(entries, &kinds, searched, true, word))
-			ret = not_found(&kinds, word, core);
+			add_built_in(&core_types);
+		if (!add_entries(entries, &core_types, searched, true, word))
+			ret = not_found(&core_types, word, core);
 	}
-	pmux_core_types_free(&kinds);
+	pmux_core_types_free(&core_types);
 	return ret;
 }
 

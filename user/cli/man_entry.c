@@ -61,7 +61,7 @@ static bool uses(const struct pmux_metric_info *metric, const char *event)
 	return found;
 }
 
-static json_t *event_entry(const struct pmux_core_type *kind, const struct pmux_event *event,
+static json_t *event_entry(const struct pmux_core_type *core_type, const struct pmux_event *event,
 			   const struct pmux_event_info *info)
 {
 	static const char * const answers[] = {
@@ -69,13 +69,13 @@ static json_t *event_entry(const struct pmux_core_type *kind, const struct pmux_
 		[PMUX_SUPPORTED] = "yes",
 		[PMUX_MAYBE_SUPPORTED] = "unknown",
 	};
-	const struct pmux_core *core = kind->core;
+	const struct pmux_core *core = core_type->core;
 	json_t *entry = entry_new(core, "event", info->name, info->summary);
 
 	json_object_set_new(entry, "code", pmux_json_address(info->code));
-	if (kind->probed)
+	if (core_type->probed)
 		json_object_set_new(entry, "supported",
-				    json_string(answers[pmux_core_type_support(kind, event)]));
+				    json_string(answers[pmux_core_type_support(core_type, event)]));
 	if (pmux_event_needs_spe(event))
 		json_object_set_new(entry, "note", json_string("It counts only while SPE runs."));
 	for (const struct pmux_alias *alias = pmux_aliases; alias->name; alias++)
@@ -116,9 +116,9 @@ static json_t *group_entry(const struct pmux_core *core, const struct pmux_group
 	return entry;
 }
 
-json_t *pmux_man_entry_json(const struct pmux_core_type *kind, const char *name)
+json_t *pmux_man_entry_json(const struct pmux_core_type *core_type, const char *name)
 {
-	const struct pmux_core *core = kind->core;
+	const struct pmux_core *core = core_type->core;
 	const struct pmux_metric_info *metric = pmux_core_metric(core, name);
 	const struct pmux_group_info *group = pmux_core_group(core, name);
 	const struct pmux_event_info *info;
@@ -133,10 +133,10 @@ json_t *pmux_man_entry_json(const struct pmux_core_type *kind, const char *name)
 	if (event.kind == PMUX_EVENT_SOFTWARE)
 		return entry_new(core, "software event", pmux_alias_find(name)->name,
 				 pmux_alias_find(name)->summary);
-	pmux_event_adapt(&event, kind->pmceid);
+	pmux_event_adapt(&event, core_type->pmceid);
 	info = event.table_name ? pmux_core_event(core, event.table_name) :
 				  pmux_core_event_by_code(core, event.code);
-	return info ? event_entry(kind, &event, info) : NULL;
+	return info ? event_entry(core_type, &event, info) : NULL;
 }
 
 static const char *text_at(json_t *object, const char *key)

@@ -6,8 +6,8 @@
 #include "events/core_types.h"
 #include "output/json.h"
 
-/* A new object, or NULL if @kind has nothing of this name. */
-json_t *pmux_man_entry_json(const struct pmux_core_type *kind, const char *name);
+/* A new object, or NULL if @core_type has nothing of this name. */
+json_t *pmux_man_entry_json(const struct pmux_core_type *core_type, const char *name);
 void pmux_man_entry_print(json_t *entry, FILE *out);
 
 #endif

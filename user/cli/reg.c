@@ -196,31 +196,31 @@ static int restore_registers(struct command *command)
 
 static int dump(struct command *command)
 {
-	struct pmux_reg_dump readings = {};
-	int ret = open_device(command) ?: pmux_reg_access_dump(&command->access, &readings) ?:
+	struct pmux_reg_dump values = {};
+	int ret = open_device(command) ?: pmux_reg_access_dump(&command->access, &values) ?:
 		  pmux_bringup_redirect(&command->options);
 
 	if (!ret && command->access.json) {
 		json_decref(command->access.json);
-		command->access.json = pmux_reg_dump_json(&readings);
+		command->access.json = pmux_reg_dump_json(&values);
 	} else if (!ret) {
-		pmux_reg_dump_print(&readings, stdout);
+		pmux_reg_dump_print(&values, stdout);
 	}
-	free(readings.list);
+	free(values.list);
 	return status_of(ret);
 }
 
 /* One side of a diff: a CPU's number, a file, or with no @word the machine's @cpus. */
 static int load_side(struct command *command, const char *word, struct pmux_cpus cpus,
-		     struct pmux_reg_dump *readings, struct pmux_diff_side *side)
+		     struct pmux_reg_dump *values, struct pmux_diff_side *side)
 {
 	struct pmux_reg_access access;
 	u64 cpu;
 
-	*side = (struct pmux_diff_side){ .readings = readings };
+	*side = (struct pmux_diff_side){ .readings = values };
 	if (word && (pmux_parse_u64(word, &cpu) || cpu >= PMUX_MAX_CPUS)) {
 		side->source = word;
-		return pmux_reg_dump_load(readings, word);
+		return pmux_reg_dump_load(values, word);
 	}
 	if (word) {
 		cpus = (struct pmux_cpus){};
@@ -230,7 +230,7 @@ static int load_side(struct command *command, const char *word, struct pmux_cpus
 		return -ENODEV;
 	access = command->access;
 	access.cpus = &cpus;
-	return pmux_reg_access_dump(&access, readings);
+	return pmux_reg_access_dump(&access, values);
 }
 
 /*
@@ -265,21 +265,21 @@ static int pair_up(struct command *command, struct pmux_diff_side first,
 static int diff(struct command *command)
 {
 	json_t *diffs = json_incref(command->access.json) ?: json_array();
-	struct pmux_reg_dump readings[2] = {};
+	struct pmux_reg_dump values[2] = {};
 	struct pmux_diff_side first, second;
 	char **words = command->words;
-	int ret = load_side(command, words[0], *command->access.cpus, &readings[0], &first);
+	int ret = load_side(command, words[0], *command->access.cpus, &values[0], &first);
 
 	second = first;
 	if (!ret && words[0])
-		ret = load_side(command, words[1], *command->access.cpus, &readings[1], &second);
+		ret = load_side(command, words[1], *command->access.cpus, &values[1], &second);
 	ret = ret ?: pair_up(command, first, second, diffs) ?:
 	      pmux_bringup_redirect(&command->options);
 	if (!ret && !command->access.json)
 		pmux_diffs_print(diffs, stdout);
 	json_decref(diffs);
-	free(readings[0].list);
-	free(readings[1].list);
+	free(values[0].list);
+	free(values[1].list);
 	return status_of(ret);
 }
 

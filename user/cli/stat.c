@@ -17,7 +17,7 @@ struct stat_command {
 	struct pmux_stat_options options;
 	struct pmux_machine machine;	/* has no CPUs if the module did not answer */
 	int machine_error;
-	struct pmux_core_types kinds;
+	struct pmux_core_types core_types;
 	struct pmux_stat_plan plan;
 	struct pmux_metric_columns columns;
 	struct pmux_topology *topology;
@@ -31,11 +31,12 @@ static int learn_cores(struct stat_command *command)
 
 	command->machine_error = -pmux_machine_probe(&command->machine);
 	if (!command->machine_error)
-		pmux_core_types_add_machine(&command->kinds, &command->machine,
+		pmux_core_types_add_machine(&command->core_types, &command->machine,
 					    &command->options.target.cpus);
-	if (!command->kinds.nr_types)
-		return pmux_core_types_choose(&command->kinds, &command->machine, NULL, telemetry);
-	return telemetry ? pmux_core_types_load(&command->kinds, telemetry) : 0;
+	if (!command->core_types.nr_types)
+		return pmux_core_types_choose(&command->core_types, &command->machine, NULL,
+					      telemetry);
+	return telemetry ? pmux_core_types_load(&command->core_types, telemetry) : 0;
 }
 
 static int check_pmu(const struct stat_command *command)
@@ -119,7 +120,7 @@ static int run_stat(struct stat_command *command, int argc, char **argv)
 		return EXIT_SUCCESS;
 	if (learn_cores(command))
 		return EXIT_FAILURE;
-	if (pmux_stat_plan(&options->request, &command->kinds, &command->plan))
+	if (pmux_stat_plan(&options->request, &command->core_types, &command->plan))
 		return PMUX_EXIT_USAGE;
 	if (check_hardware(command) || configure_spe(command))
 		return EXIT_FAILURE;
@@ -141,7 +142,7 @@ int pmux_stat_main(int argc, char **argv)
 	free(command.topology);
 	pmux_metric_columns_free(&command.columns);
 	pmux_stat_plan_free(&command.plan);
-	pmux_core_types_free(&command.kinds);
+	pmux_core_types_free(&command.core_types);
 	pmux_machine_free(&command.machine);
 	pmux_stat_options_free(&command.options);
 	return status;

@@ -19,13 +19,13 @@ static struct pmux_counter counter_for(const struct pmux_stat_plan *plan,
 	counter.event.group = 0;
 	if (event->kind != PMUX_EVENT_PMU)
 		return counter;
-	pmux_event_adapt(&counter.event, plan->kinds->types->pmceid);
+	pmux_event_adapt(&counter.event, plan->core_types->types->pmceid);
 	counter.support = PMUX_UNSUPPORTED;
-	pmux_for_each_core_type(kind, plan->kinds) {
-		enum pmux_support support = pmux_core_type_support(kind, &counter.event);
+	pmux_for_each_core_type(core_type, plan->core_types) {
+		enum pmux_support support = pmux_core_type_support(core_type, &counter.event);
 
 		if (support == PMUX_UNSUPPORTED)
-			pmux_for_each_cpu(cpu, &kind->cpus)
+			pmux_for_each_cpu(cpu, &core_type->cpus)
 				pmux_cpus_add(&counter.lacking, cpu);
 		else if (counter.support != PMUX_SUPPORTED)
 			counter.support = support;
@@ -66,9 +66,9 @@ static unsigned int general_counters(const struct pmux_stat_plan *plan)
 {
 	unsigned int fewest = UINT_MAX;
 
-	pmux_for_each_core_type(kind, plan->kinds)
-		if (kind->nr_counters)
-			fewest = MIN(fewest, kind->nr_counters);
+	pmux_for_each_core_type(core_type, plan->core_types)
+		if (core_type->nr_counters)
+			fewest = MIN(fewest, core_type->nr_counters);
 	return fewest;
 }
 

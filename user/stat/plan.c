@@ -155,10 +155,10 @@ static int place_all(struct pmux_stat_plan *plan, const struct pmux_stat_request
 	return ret;
 }
 
-int pmux_stat_plan(const struct pmux_stat_request *request, const struct pmux_core_types *kinds,
-		   struct pmux_stat_plan *plan)
+int pmux_stat_plan(const struct pmux_stat_request *request,
+		   const struct pmux_core_types *core_types, struct pmux_stat_plan *plan)
 {
-	*plan = (struct pmux_stat_plan){ .kinds = kinds };
+	*plan = (struct pmux_stat_plan){ .core_types = core_types };
 	return parse_typed(plan, request) ?: check_typed(plan, request) ?:
 	       place_all(plan, request) ?: check_size(plan);
 }

@@ -40,7 +40,7 @@ struct pmux_metric {
 };
 
 struct pmux_stat_plan {
-	const struct pmux_core_types *kinds;
+	const struct pmux_core_types *core_types;
 	struct pmux_counter *counters;
 	struct pmux_stat_row *rows;
 	struct pmux_metric *metrics;	/* the tree's first: each node, then its children */
@@ -52,13 +52,13 @@ struct pmux_stat_plan {
 };
 
 /* Free the plan whether or not this succeeds. */
-int pmux_stat_plan(const struct pmux_stat_request *request, const struct pmux_core_types *kinds,
-		   struct pmux_stat_plan *plan);
+int pmux_stat_plan(const struct pmux_stat_request *request,
+		   const struct pmux_core_types *core_types, struct pmux_stat_plan *plan);
 void pmux_stat_plan_free(struct pmux_stat_plan *plan);
 
 static inline const struct pmux_core *pmux_stat_plan_core(const struct pmux_stat_plan *plan)
 {
-	return plan->kinds->types->core;
+	return plan->core_types->types->core;
 }
 
 /* Whether the module is to count it. */

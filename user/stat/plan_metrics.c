@@ -20,15 +20,17 @@ struct planner {
 /* Counts of unlike cores are added, which is right only for a formula that they share. */
 static int check_shared(const struct pmux_stat_plan *plan, const struct pmux_metric_info *info)
 {
-	pmux_for_each_core_type(kind, plan->kinds) {
-		const struct pmux_metric_info *theirs = pmux_core_metric(kind->core, info->name);
+	pmux_for_each_core_type(core_type, plan->core_types) {
+		const struct pmux_metric_info *theirs = pmux_core_metric(core_type->core,
+									 info->name);
 		char *cpus;
 
 		if (theirs && !strcmp(theirs->formula, info->formula))
 			continue;
-		cpus = pmux_cpus_format(&plan->kinds->types->cpus);
+		cpus = pmux_cpus_format(&plan->core_types->types->cpus);
 		pmux_error("%s is not the same on %s and %s: choose CPUs of one kind, as in -c %s",
-			   info->name, pmux_stat_plan_core(plan)->name, kind->core->name, cpus);
+			   info->name, pmux_stat_plan_core(plan)->name, core_type->core->name,
+			   cpus);
 		free(cpus);
 		return -EINVAL;
 	}

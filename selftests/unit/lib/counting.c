@@ -40,10 +40,10 @@ int counting_plan(struct counting *counting, const char *line)
 	struct pmux_machine machine = { .cpus = counting->cpus, .nr_cpus = COUNTING_CPUS };
 	int ret;
 
-	pmux_core_types_free(&counting->kinds);
-	pmux_core_types_add_machine(&counting->kinds, &machine, NULL);
+	pmux_core_types_free(&counting->core_types);
+	pmux_core_types_add_machine(&counting->core_types, &machine, NULL);
 	ret = parse_line(&counting->options, line) ?:
-	      pmux_stat_plan(&counting->options.request, &counting->kinds, &counting->plan);
+	      pmux_stat_plan(&counting->options.request, &counting->core_types, &counting->plan);
 	counting->options.job.printer.plan = &counting->plan;
 	if (!ret && counting->options.metric_only) {
 		counting->columns = pmux_metric_columns(&counting->plan);

@@ -14,7 +14,7 @@ struct counting {
 	/* Each CPU has six counters and every event that PMCEID can name, until a test says no. */
 	struct pmux_cpu_info cpus[COUNTING_CPUS];
 	struct pmux_stat_options options;
-	struct pmux_core_types kinds;
+	struct pmux_core_types core_types;
 	struct pmux_stat_plan plan;
 	struct pmux_metric_columns columns;
 	struct pmux_stat_counts before, now;	/* @now starts at one second, with no counts */
