@@ -35,6 +35,12 @@ class Stat(unittest.TestCase):
             self.assertIn("duration_time", done.stderr)
         self.assertEqual(self.stat("-x, -o counts echo payload").stdout, "payload\n")
 
+    def test_a_descriptor_keeps_what_it_holds(self):
+        for line in "stat -q -e duration_time -o /dev/fd/3 true", "reg list -o /dev/fd/3":
+            (self.folder / "log").write_text("before\n")
+            subprocess.run(f'"$PMUX" {line} 3>>log', shell=True, check=True, cwd=self.folder)
+            self.assertRegex((self.folder / "log").read_text(), r"(?s)^before\n.*\w", line)
+
     def test_text_goes_to_standard_output_if_asked_or_with_no_command(self):
         for line in "-o - true", "--timeout 10ms":
             done = self.stat(line)

@@ -9,6 +9,7 @@
 #include "cli/dialect.h"
 #include "cli/target_options.h"
 #include "util/duration.h"
+#include "util/file.h"
 #include "util/message.h"
 
 /* In the order of enum pmux_bringup_option. */
@@ -96,7 +97,7 @@ int pmux_bringup_redirect(const struct pmux_bringup_options *options)
 {
 	const char *path = options->output;
 
-	if (path && strcmp(path, "-") != 0 && !freopen(path, "we", stdout))
+	if (path && strcmp(path, "-") != 0 && !freopen(path, pmux_file_write_mode(path), stdout))
 		return pmux_fail(errno, "cannot write %s: %s", path, strerror(errno));
 	return 0;
 }

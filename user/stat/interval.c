@@ -6,6 +6,7 @@
 #include "stat/interval.h"
 #include "util/alloc.h"
 #include "util/duration.h"
+#include "util/file.h"
 #include "util/message.h"
 
 #define NAMES_ANNOUNCED 4
@@ -86,7 +87,7 @@ static int open_output(struct pmux_stat_printer *printer)
 {
 	if (!printer->path)
 		return 0;
-	printer->out = fopen(printer->path, "we");
+	printer->out = fopen(printer->path, pmux_file_write_mode(printer->path));
 	if (!printer->out)
 		return pmux_fail(errno, "cannot write '%s': %s", printer->path, strerror(errno));
 	return 0;

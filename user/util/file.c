@@ -103,6 +103,15 @@ static bool follow_links(char **path)
 	return descriptor;
 }
 
+const char *pmux_file_write_mode(const char *path)
+{
+	char *target = pmux_strdup(path);
+	bool descriptor = follow_links(&target);
+
+	free(target);
+	return descriptor ? "ae" : "we";
+}
+
 int pmux_file_create_temporary(char **path, char **temporary)
 {
 	char *name;

@@ -12,6 +12,11 @@
 char *pmux_file_read(const char *path, size_t *size);
 /* Write all of @spans, which are used up. Silent; 0 or -errno. */
 int pmux_file_write(int fd, struct iovec *spans, int count);
+/*
+ * The mode for fopen() of an output that is read while it grows. It empties a file, but appends
+ * to a descriptor such as /dev/stderr, whose file may hold the user's log.
+ */
+const char *pmux_file_write_mode(const char *path);
 
 /*
  * Create a file that is to be renamed to *@path, for the calling user alone, also under sudo.
