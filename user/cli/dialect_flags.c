@@ -82,7 +82,8 @@ const struct pmux_foreign_flags pmux_perf_flags[] = {
 	NEAREST(IN_REPORTS | IN_ANNOTATE, "--show-total-period", "--json"),
 	LACKING(IN_READERS, "-v --verbose -q --quiet --stitch-lbr --max-stack --full-source-path"),
 	LACKING(IN_READERS, "--switch-on --switch-off --show-on-off-events"),
-	LACKING(IN_READERS, "-M --disassembler-style --asm-raw --percent-type --group"),
+	LACKING(IN_READERS, "-M --disassembler-style --asm-raw --percent-type"),
+	NEEDLESS(IN_READERS, "--group"),
 
 	NEAREST(IN_MEM_REPORT, "-x", "--csv"),
 	NEAREST(IN_MEM_REPORT, "-T --type-profile", "--sort symbol_daddr"),
@@ -112,8 +113,8 @@ const struct pmux_foreign_flags pmux_perf_flags[] = {
 	NEAREST(IN_REPORTS | IN_C2C, "--stats", "pmux report --rows 1"),
 	NEAREST(IN_REPORTS | IN_SCRIPT, "-I --show-info", "pmux report --header"),
 	NEAREST(IN_MEM_REPORT | IN_SCRIPT, "--header-only", "pmux report --header-only"),
-	LACKING(IN_REPORTS,
-		"-U --hide-unresolved --percentage --pretty --raw-trace --disable-order"),
+	ADVICE(IN_REPORTS, "--percentage", "shares are always of what the filters keep", ""),
+	LACKING(IN_REPORTS, "-U --hide-unresolved --pretty --raw-trace --disable-order"),
 	LACKING(IN_REPORTS, "--show-cpu-utilization --showcpuutilization --show-ref-call-graph"),
 	LACKING(IN_REPORTS, "--skip-empty"),
 
@@ -122,7 +123,8 @@ const struct pmux_foreign_flags pmux_perf_flags[] = {
 	LACKING(IN_C2C, "-d --display --coalesce -N --node-info --no-source"),
 
 	NEAREST(IN_SCRIPT, "-s --script -g --gen-script -l --list", "--json"),
-	NEAREST(IN_SCRIPT, "--dlfilter --dlarg --list-dlfilters --ns --per-event-dump", "--json"),
+	NEAREST(IN_SCRIPT, "--dlfilter --dlarg --list-dlfilters --per-event-dump", "--json"),
+	NEEDLESS(IN_SCRIPT, "--ns"),
 	NEAREST(IN_SCRIPT, "--show-lost-events --show-task-events", "--incidents"),
 	NEAREST(IN_SCRIPT, "--dump-unsorted-raw-trace", "-D"),
 	NEAREST(IN_SCRIPT, "--inline --insn-trace --xed", "pmux annotate"),

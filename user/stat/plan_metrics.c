@@ -129,6 +129,9 @@ static int add_named(struct planner *planner, const char *name)
 		return add_group(planner, group);
 	if (!pmux_event_resolve(name, core, &event))
 		return pmux_fail(ENOENT, "'%s' is an event, not a metric; use -e %s", name, name);
+	if (!strncasecmp(name, "TopdownL", 8) && name[8] >= '2' && name[8] <= '9')
+		return pmux_fail(ENOENT, "for perf's '%s', write --topdown --td-level %c", name,
+				 name[8]);
 	pmux_metric_suggest(core, &suggest);
 	return pmux_fail(ENOENT, "'%s' is not a metric or group of this core (%s).%s %s", name,
 			 core->name, pmux_suggest_text(&suggest), "'pmux list' shows them all.");
