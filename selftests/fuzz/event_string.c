@@ -23,7 +23,7 @@ static const struct pmux_core_types *one_v3(void)
 
 static void parse(const char *text)
 {
-	const struct pmux_core *core = one_v3()->core_types->core;
+	const struct pmux_core *core = one_v3()->types->core;
 	struct pmux_event_list list = {};
 	int ret = pmux_events_parse(text, core, &list);
 

@@ -47,7 +47,7 @@ def rows_of(file):
     """For each row of a table and each of its commands: the command, and the row's strings."""
     sets = command_sets()
     text = (CLI / file).read_text()
-    rows = re.findall(r'^\t[A-Z]+\((IN_[\w |]+), (".*?)\),$', text, re.M | re.S)
+    rows = re.findall(r'^\t[A-Z]+\((IN_[\w |]+),\s+(".*?)\),$', text, re.M | re.S)
     assert len(rows) == len(re.findall(r"^\t.*IN_", text, re.M)) > 10
     return [(command, re.findall(r'"(.*?)"', strings))
             for commands, strings in rows
