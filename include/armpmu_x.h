@@ -43,7 +43,7 @@
 #define ARMPMU_X_LEVEL_USER		(1U << 0)
 #define ARMPMU_X_LEVEL_KERNEL		(1U << 1)
 
-/* Why a feature is unusable, or why a call was refused. */
+/* Why a feature is unusable, or why a call failed. */
 enum armpmu_x_reason {
 	ARMPMU_X_REASON_NONE = 0,
 	ARMPMU_X_REASON_MALFORMED = 1,
@@ -82,7 +82,7 @@ enum armpmu_x_reason {
 	/* Raw registers. Unless told otherwise, detail is the register's encoding. */
 	ARMPMU_X_REASON_RAW_UNLISTED = 32,	/* not a register that the module knows */
 	ARMPMU_X_REASON_RAW_IMPDEF = 33,	/* needs the load parameter allow_impdef */
-	ARMPMU_X_REASON_RAW_NOT_PROMISED = 34,	/* by this CPU's ID fields */
+	ARMPMU_X_REASON_RAW_NOT_PROMISED = 34,	/* this CPU's ID registers do not show it */
 	ARMPMU_X_REASON_RAW_NEEDS_EL2 = 35,
 	ARMPMU_X_REASON_RAW_MAY_TRAP = 36,	/* needs ARMPMU_X_RAW_ACCEPT_TRAPS */
 	ARMPMU_X_REASON_RAW_READ_ONLY = 37,
@@ -95,7 +95,7 @@ enum armpmu_x_reason {
 	ARMPMU_X_REASON_RAW_READ_BACK = 44,	/* EIO: the hardware changed the pointer or limit */
 };
 
-/* ARMPMU_X_GET_REFUSAL: why this file's latest failed call failed. Needs no rights. */
+/* ARMPMU_X_GET_REFUSAL: why this file's latest failed call failed. Needs no privileges. */
 struct armpmu_x_refusal {
 	__u32 size;
 	__u32 reason;		/* enum armpmu_x_reason */
@@ -127,7 +127,7 @@ struct armpmu_x_clock {
  *
  * A group whose first event has a period is sampled. It keeps its counters
  * until the session ends, and its members are read with each sample. Other
- * groups, of all sessions, take turns on the remaining counters.
+ * groups, of all sessions, are multiplexed on the remaining counters.
  */
 struct armpmu_x_event {
 	__u16 number;		/* as in PMEVTYPER */
@@ -208,7 +208,7 @@ struct armpmu_x_config {
 
 /*
  * ARMPMU_X_FOLLOW: follow all threads of a process, until each exits or gains
- * rights through an exec. Ids, here and in records, are those of the PID
+ * privileges through an exec. Ids, here and in records, are those of the PID
  * namespace that configured the session.
  */
 struct armpmu_x_follow {
@@ -235,8 +235,8 @@ struct armpmu_x_count {
 #define ARMPMU_X_COUNT_THROTTLED	(1U << 2) /* a sampled event that was paused at times */
 
 /*
- * ARMPMU_X_READ_COUNTS: at any time. For each CPU of the session in turn, each
- * event. ARMPMU_X_READ_THREADS: the same for each thread that was ever
+ * ARMPMU_X_READ_COUNTS: at any time. A row for each CPU of the session, with a
+ * count for each event. ARMPMU_X_READ_THREADS: a row for each thread that was ever
  * followed, oldest first. ARMPMU_X_READ_STATUS: one status for each CPU.
  * Rows past @nr_rows are left out. An address of 0 skips that array.
  */
@@ -249,7 +249,7 @@ struct armpmu_x_read {
 	__u32 row_size;
 	__u64 time;		/* out */
 	__u64 missed_threads;	/* out: new ones not followed, for lack of memory or the limit */
-	__u64 dropped_threads;	/* out: let go because an exec gave them rights */
+	__u64 dropped_threads;	/* out: dropped because an exec gave them privileges */
 };
 
 struct armpmu_x_thread {
@@ -271,7 +271,7 @@ struct armpmu_x_status {
 	__u64 lost_branch_stacks; /* samples with an empty stack, because perf took BRBE */
 
 	__u64 spe_bytes;
-	__u64 spe_gaps;		/* times that SPE stood still for lack of room */
+	__u64 spe_gaps;		/* times that SPE stopped because its ring was full */
 	__u64 spe_gap_time;	/* for how long; an upper bound with ARMPMU_X_STATUS_SPE_POLLED */
 	__u64 spe_collisions;	/* drains that found PMBSR_EL1.COLL set */
 	__u64 spe_fault;	/* PMBSR_EL1 of the fault that ended SPE here, or 0 */
@@ -291,7 +291,7 @@ struct armpmu_x_status {
 
 #define ARMPMU_X_STATUS_OFFLINE		(1U << 0)
 #define ARMPMU_X_STATUS_SPE_POLLED	(1U << 1) /* no interrupt: a timer drains the buffer */
-#define ARMPMU_X_STATUS_INCOMPLETE	(1U << 2) /* came online, and a unit could not be had */
+#define ARMPMU_X_STATUS_INCOMPLETE	(1U << 2) /* came online, and a unit was unavailable */
 
 /*
  * Rings. Map each area whole, with MAP_SHARED; only the control page (one page)
@@ -311,7 +311,7 @@ struct armpmu_x_chunk {
 	__u64 reserved;
 };
 
-#define ARMPMU_X_CHUNK_GAP		(1U << 0) /* SPE stood still after it: consume, and FLUSH */
+#define ARMPMU_X_CHUNK_GAP		(1U << 0) /* SPE stopped after it: consume, and FLUSH */
 #define ARMPMU_X_CHUNK_PARTIAL		(1U << 1) /* its last record may be cut short */
 #define ARMPMU_X_CHUNK_COLLISION	(1U << 2)
 #define ARMPMU_X_CHUNK_FAULT		(1U << 3) /* SPE has ended on this CPU */
@@ -354,7 +354,7 @@ struct armpmu_x_control {
  * readers can each wait for their own CPUs. Once for a CPU, before START.
  *
  * ARMPMU_X_FLUSH: publish the SPE records written so far as a chunk, and
- * restart SPE if it stood still and there is room again. @fd is 0.
+ * restart SPE if it has stopped and there is room again. @fd is 0.
  */
 struct armpmu_x_cpu_arg {
 	__u32 size;
@@ -405,7 +405,7 @@ enum armpmu_x_raw_type {
 	ARMPMU_X_RAW_DSB = 4,
 	ARMPMU_X_RAW_PSB = 5,
 	ARMPMU_X_RAW_BRB_IALL = 6, /* invalidate the branch records; counts as a write to BRBE */
-	/* Run whole turns of a loop, at most @value instructions; result: the loop's address. */
+	/* Run whole iterations of a loop, at most @value instructions; result: its address. */
 	ARMPMU_X_RAW_SPIN = 7,
 	/*
 	 * Drain SPE, and append to the batch's data what lies between the last
@@ -427,13 +427,13 @@ enum armpmu_x_raw_loop {
 	ARMPMU_X_RAW_LOOP_BRANCHES = 2,
 };
 
-/* The instructions that one turn runs. */
+/* The instructions that one iteration runs. */
 #define ARMPMU_X_RAW_LOOP_LENGTH(loop) \
 	((loop) == ARMPMU_X_RAW_LOOP_PLAIN ? 2 : (loop) == ARMPMU_X_RAW_LOOP_MEMORY ? 5 : 11)
 
 /*
- * ARMPMU_X_RAW_RUN: vet a whole batch, then run it on one CPU with interrupts
- * off, then put the registers back. The file need not be configured. This call
+ * ARMPMU_X_RAW_RUN: validate a whole batch, run it on one CPU with interrupts
+ * off, and restore the registers. The file need not be configured. This call
  * and the next need CAP_SYS_RAWIO in the first user namespace, of both the caller
  * and the opener of the file, and a kernel that is not locked down.
  *
@@ -460,7 +460,7 @@ struct armpmu_x_raw_batch {
 #define ARMPMU_X_RAW_ACCEPT_TRAPS	(1U << 1) /* allow registers that firmware may trap */
 #define ARMPMU_X_RAW_HOLD		(1U << 2) /* writes last until the file is closed */
 #define ARMPMU_X_RAW_KEEP		(1U << 3) /* writes last until the module is unloaded */
-#define ARMPMU_X_RAW_VET_ONLY		(1U << 4) /* refuse what would be refused, and run nothing */
+#define ARMPMU_X_RAW_VET_ONLY		(1U << 4) /* validate the batch, and run nothing */
 
 /* ARMPMU_X_RAW_RESTORE: undo now the writes that are kept, and those that this file holds. */
 struct armpmu_x_raw_restore {
@@ -486,7 +486,7 @@ struct armpmu_x_raw_restore {
 #define ARMPMU_X_RAW_RUN		ARMPMU_X_IOCTL(16)
 #define ARMPMU_X_RAW_RESTORE		ARMPMU_X_IOCTL(17)
 
-/* Generic netlink: what belongs to no one session. */
+/* Generic netlink: what is not specific to one session. */
 #define ARMPMU_X_GENL_NAME		"armpmu_x"
 #define ARMPMU_X_GENL_VERSION		1
 #define ARMPMU_X_GENL_NOTICES		"notices" /* multicast; joining needs CAP_NET_ADMIN */

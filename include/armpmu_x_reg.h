@@ -10,7 +10,7 @@
 #define ARMPMU_X_REG_READ_ONLY		(1U << 0)
 #define ARMPMU_X_REG_WRITE_ONLY		(1U << 1)
 #define ARMPMU_X_REG_SETS		(1U << 2) /* writing 1 sets a bit, and 0 does nothing */
-#define ARMPMU_X_REG_CLEARS		(1U << 3) /* the twin, which follows it in the table */
+#define ARMPMU_X_REG_CLEARS		(1U << 3) /* writing 1 clears a bit; follows its SETS row */
 #define ARMPMU_X_REG_AT_EL2		(1U << 4) /* only for a kernel that runs at EL2 */
 #define ARMPMU_X_REG_MAY_TRAP		(1U << 5) /* firmware can trap it, and no ID bit tells */
 

@@ -13,7 +13,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#define TURNS		1000000
+#define ITERATIONS	1000000
 #define NR_EVENTS	2
 
 static const char * const names[NR_EVENTS] = { "instructions", "cycles" };
@@ -57,11 +57,11 @@ static void configure(int fd, unsigned int nr_cpus)
 	call(fd, ARMPMU_X_FOLLOW, &follow, "follow");
 }
 
-/* Two instructions a turn. */
-static void loop(unsigned long turns)
+/* Two instructions in each iteration. */
+static void loop(unsigned long iterations)
 {
 	asm volatile("1:	subs	%0, %0, #1\n"
-		     "	b.ne	1b" : "+r" (turns) : : "cc");
+		     "	b.ne	1b" : "+r" (iterations) : : "cc");
 }
 
 static void print_counts(int fd, unsigned int nr_cpus)
@@ -99,7 +99,7 @@ int main(void)
 		err(EXIT_FAILURE, ARMPMU_X_DEVICE);
 	configure(fd, nr_cpus);
 	call(fd, ARMPMU_X_START, NULL, "start");
-	loop(TURNS);
+	loop(ITERATIONS);
 	call(fd, ARMPMU_X_STOP, NULL, "stop");
 	print_counts(fd, nr_cpus);
 	return close(fd);
