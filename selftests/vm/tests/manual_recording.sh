@@ -27,4 +27,14 @@ reports()
 	run_examples reports.md
 }
 
-run_tests recording spe reports
+investigation()
+{
+	run_examples investigation.md
+}
+
+readme()
+{
+	run_examples ../README.md
+}
+
+run_tests recording spe reports investigation readme

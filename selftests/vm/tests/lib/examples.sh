@@ -5,7 +5,8 @@
 #
 # An example is a line "$ COMMAND" in a block fenced as "console", and the output shown below it.
 # The command must succeed, unless an error is shown, and must print each line that is shown,
-# whatever its numbers and spacing. "..." stands for lines that are left out.
+# whatever its numbers and spacing. The bytes of a packet in "script -D" count as one number.
+# "..." stands for lines that are left out.
 #
 # Where the text relies on a number, a line "<!-- pin LOW HIGH REGEX -->" above the block holds it:
 # the first number on the first line that matches is in that range, as shown and as printed.
@@ -13,6 +14,7 @@
 example_shape()
 {
 	LC_ALL=C sed -E -e 's/█|·//g' -e 's|[KMG]/sec|/sec|' \
+		-e 's/^(\.  [0-9a-f]{8}:)( +[0-9a-f]{2})+ /\1 0 /' \
 		-e 's/0x[0-9a-f]+|[0-9a-f]{8,}|-?[0-9][0-9,]*(\.[0-9]+)?/0/g' \
 		-e 's/[[:space:]]+/ /g' -e 's/^ | $//g' -e '/^(\.\.\.)?$/d'
 }
