@@ -179,25 +179,48 @@ class TelemetryFiles(unittest.TestCase):
                      self.text.replace('"formula"', '"Formula"').replace("LD_SPEC", "ld_Spec")):
             self.assertEqual(self.load(text).stdout, clean)
 
-    def test_a_mistake_gets_its_line_and_cause(self):
-        cases = [
-            ('"0x0066"', '"0x10066"', '"READS"', 'needs a "code"'),
-            ("LD_SPEC / ST_SPEC", "LD_SPEC / / ST_SPEC", '"loads_per_store":', "bad formula"),
-            ("LD_SPEC / ST_SPEC", "LD_SPCE / ST_SPEC", '"loads_per_store":', "mean ld_spec"),
-            ("LD_SPEC / ST_SPEC", "1 / 2", '"loads_per_store":', "names no event"),
-            ('"ipc"]', '"ipcc"]', '"my_memory"', "'ipcc', which is not a metric"),
-            ('"per store",', '"per store",,', '"per store"', "not valid JSON"),
-            ('"reads_per_cycle":', '"loads_per_store":', '"reads_per_cycle":', "duplicate"),
-            ('"my_memory"', '"my memory"', '"my_memory"', "a name is a letter"),
-        ]
-        for right, wrong, place, cause in cases:
-            line = self.text[:self.text.index(place)].count("\n") + 1
-            bad = self.text.replace(right, wrong)
-            for text in (bad, "\ufeff" + bad.replace("\n", "\r\n")):
-                done = self.load(text)
-                self.assertEqual((done.returncode, done.stdout), (1, ""), wrong)
-                self.assertIn(f"my.json:{line}: ", done.stderr)
-                self.assertIn(cause, done.stderr)
+    def expect_mistake(self, bad, where, cause):
+        for text in (bad, "\ufeff" + bad.replace("\n", "\r\n"), bad.replace("\n", "\r")):
+            done = self.load(text)
+            self.assertEqual((done.returncode, done.stdout), (1, ""), where)
+            self.assertIn(f"my.json:{where}: ", done.stderr)
+            self.assertIn(cause, done.stderr)
+
+    def test_a_syntax_error_gets_its_line_and_cause(self):
+        for right, wrong, cause in [('"per store",', '"per store",,', "not valid JSON"),
+                                    ('"reads_per_cycle":', '"loads_per_store":', "duplicate")]:
+            line = self.text[:self.text.index(right)].count("\n") + 1
+            self.expect_mistake(self.text.replace(right, wrong), line, cause)
+
+    def test_a_wrong_value_gets_its_path_and_cause(self):
+        formula = "metrics.loads_per_store.formula"
+        for right, wrong, path, cause in [
+            ('"0x0066"', '"0x10066"', "events.READS.code", 'needs a "code"'),
+            ("LD_SPEC / ST_SPEC", "LD_SPEC / / ST_SPEC", formula, "bad formula"),
+            ("LD_SPEC / ST_SPEC", "LD_SPCE / ST_SPEC", formula, "mean ld_spec"),
+            ("LD_SPEC / ST_SPEC", "1 / 2", formula, "names no event"),
+            ('"ipc"]', '"ipcc"]', "groups.metrics.my_memory.metrics",
+             "'ipcc', which is not a metric"),
+            ('"my_memory"', '"my memory"', "groups.metrics.my memory", "a name is a letter"),
+        ]:
+            self.expect_mistake(self.text.replace(right, wrong), f" {path}", cause)
+
+    def test_paths_in_the_other_sections(self):
+        def topdown(roots, *nodes):
+            return {"methodologies": {"topdown_methodology": {"decision_tree": {
+                "root_nodes": roots, "metrics": [{"name": "ipc", "next_items": []}, *nodes]}}}}
+
+        tree = "methodologies.topdown_methodology.decision_tree"
+        for sections, path, cause in [
+            ({"metrics": []}, "metrics", "expected an object"),
+            ({"groups": {"mine": {}}}, "groups", "groups of metrics go in"),
+            ({"product_configuration": {"implementer": 65, "part_num": "x"}},
+             "product_configuration.part_num", "expected a number"),
+            (topdown(["ipcc"]), f"{tree}.root_nodes", "not a metric"),
+            (topdown(["ipc"], {"name": "ipcc"}), f"{tree}.metrics[1].name", "not a metric"),
+            (topdown(["ipc"], {"name": "ipc"}), f"{tree}.metrics[1].next_items", "a list of"),
+        ]:
+            self.expect_mistake(json.dumps({"events": {}, **sections}), f" {path}", cause)
 
     def test_other_files_are_refused(self):
         many = {"events": {f"e{n}": {"code": n} for n in range(4097)}}

@@ -15,12 +15,15 @@
 struct loader {
 	const struct pmux_telemetry *file;
 	struct pmux_core *core;
-	const char *section;
-	const char *name;	/* of the entry at hand */
+	const char *section;	/* the JSON path of the entries that are being read */
+	const char *name;	/* the current entry's, or NULL */
 };
 
-#define fail(loader, ...) \
-	pmux_telemetry_fail((loader)->file, (loader)->section, (loader)->name, __VA_ARGS__)
+#define DECISION_TREE "methodologies.topdown_methodology.decision_tree"
+
+/* Reject the member @key of the current entry, or the entry itself if @key is NULL. */
+#define fail(loader, key, ...) \
+	pmux_telemetry_fail((loader)->file, (loader)->section, (loader)->name, key, __VA_ARGS__)
 
 /* The row that @found points at, or a new one. */
 #define row_for(rows, count, found) ({						\
@@ -62,7 +65,7 @@ static int add_event(struct loader *loader, json_t *entry)
 	u64 code;
 
 	if (pmux_telemetry_number(pmux_telemetry_member(entry, "code"), PMUX_MAX_EVENT_CODE, &code))
-		return fail(loader, "an event needs a \"code\" from \"0x0\" to \"%#x\"",
+		return fail(loader, "code", "an event needs a \"code\" from \"0x0\" to \"%#x\"",
 			    PMUX_MAX_EVENT_CODE);
 	*row_for(core->events, core->nr_events, pmux_core_event(core, loader->name)) =
 		(struct pmux_event_info){
@@ -79,9 +82,9 @@ static int check_formula(struct loader *loader, const char *text)
 	int ret = pmux_formula_parse(text, &formula);
 
 	if (ret)
-		ret = fail(loader, "bad formula: %s", formula.error);
+		ret = fail(loader, "formula", "bad formula: %s", formula.error);
 	else if (!formula.nr_events)
-		ret = fail(loader, "its formula names no event");
+		ret = fail(loader, "formula", "its formula names no event");
 	for (size_t i = 0; !ret && i < formula.nr_events; i++) {
 		struct pmux_suggest suggest = { .typed = formula.events[i] };
 		struct pmux_event event = {};
@@ -89,8 +92,8 @@ static int check_formula(struct loader *loader, const char *text)
 		if (!pmux_event_resolve(suggest.typed, loader->core, &event))
 			continue;
 		pmux_event_suggest(loader->core, &suggest);
-		ret = fail(loader, "its formula uses '%s', which is not an event.%s", suggest.typed,
-			   pmux_suggest_text(&suggest));
+		ret = fail(loader, "formula", "its formula uses '%s', which is not an event.%s",
+			   suggest.typed, pmux_suggest_text(&suggest));
 	}
 	pmux_formula_free(&formula);
 	return ret;
@@ -104,7 +107,7 @@ static int add_metric(struct loader *loader, json_t *entry)
 	int ret;
 
 	if (!formula)
-		return fail(loader, "a metric needs a \"formula\", as a string");
+		return fail(loader, "formula", "a metric needs a \"formula\", as a string");
 	ret = check_formula(loader, formula);
 	if (ret)
 		return ret;
@@ -116,17 +119,17 @@ static int add_metric(struct loader *loader, json_t *entry)
 	return 0;
 }
 
-static int check_member(struct loader *loader, const char *name, bool may_be_group)
+static int check_member(struct loader *loader, const char *key, const char *name, bool may_be_group)
 {
 	struct pmux_suggest suggest = { .typed = name };
 	const struct pmux_core *core = loader->core;
 
 	if (!name)
-		return fail(loader, "its list holds something that is not a name");
+		return fail(loader, key, "its list holds something that is not a name");
 	if (pmux_core_metric(core, name) || (may_be_group && pmux_core_group(core, name)))
 		return 0;
 	pmux_metric_suggest(core, &suggest);
-	return fail(loader, "it lists '%s', which is not a metric.%s", name,
+	return fail(loader, key, "it lists '%s', which is not a metric.%s", name,
 		    pmux_suggest_text(&suggest));
 }
 
@@ -139,12 +142,12 @@ static int read_list(struct loader *loader, json_t *entry, const char *key, bool
 	int ret = 0;
 
 	if (!json_is_array(names) || json_array_size(names) > PMUX_MAX_TELEMETRY_ENTRIES)
-		return fail(loader, "it needs \"%s\": a list of at most %d names", key,
+		return fail(loader, key, "it needs \"%s\": a list of at most %d names", key,
 			    PMUX_MAX_TELEMETRY_ENTRIES);
 	for (size_t i = 0; !ret && i < json_array_size(names); i++) {
 		const char *name = json_string_value(json_array_get(names, i));
 
-		ret = check_member(loader, name, may_name_groups);
+		ret = check_member(loader, key, name, may_name_groups);
 		pmux_buffer_puts(&joined, i ? " " : "");
 		pmux_buffer_puts(&joined, name ?: "");
 	}
@@ -185,20 +188,21 @@ static int add_each(struct loader *loader, const char *section, json_t *entries,
 	json_t *entry;
 
 	loader->section = section;
-	loader->name = section;
+	loader->name = NULL;
 	if (!entries)
 		return 0;
 	if (!json_is_object(entries) || json_object_size(entries) > PMUX_MAX_TELEMETRY_ENTRIES)
-		return fail(loader, "expected an object of at most %d named entries",
+		return fail(loader, NULL, "expected an object of at most %d named entries",
 			    PMUX_MAX_TELEMETRY_ENTRIES);
 	json_object_foreach(entries, loader->name, entry) {
 		int ret;
 
 		if (!is_name(loader->name))
-			return fail(loader, "a name is a letter, then up to %d of a-z 0-9 _ - .",
+			return fail(loader, NULL,
+				    "a name is a letter, then up to %d of a-z 0-9 _ - .",
 				    PMUX_MAX_NAME - 1);
 		if (count_spellings(entries, loader->name) > 1)
-			return fail(loader, "it is defined twice, in different letter case");
+			return fail(loader, NULL, "it is defined twice, in different letter case");
 		ret = add(loader, entry);
 		if (ret)
 			return ret;
@@ -206,19 +210,20 @@ static int add_each(struct loader *loader, const char *section, json_t *entries,
 	return 0;
 }
 
-static int add_node(struct loader *loader, json_t *node)
+static int add_node(struct loader *loader, json_t *node, size_t index)
 {
 	struct pmux_core *core = loader->core;
 	const char *name = text_of(node, "name");
+	char *element = pmux_format("metrics[%zu]", index);
 	int ret;
 
-	loader->name = loader->section;
-	ret = check_member(loader, name, false);
-	if (ret)
-		return ret;
-	loader->name = name;
-	return read_list(loader, node, "next_items", true,
-			 &core->metrics[pmux_core_metric(core, name) - core->metrics].next);
+	loader->name = element;
+	ret = check_member(loader, "name", name, false) ?:
+	      read_list(loader, node, "next_items", true,
+			&core->metrics[pmux_core_metric(core, name) - core->metrics].next);
+	loader->name = NULL;
+	free(element);
+	return ret;
 }
 
 static int add_topdown(struct loader *loader)
@@ -231,11 +236,11 @@ static int add_topdown(struct loader *loader)
 
 	if (!tree)
 		return 0;
-	loader->section = "decision_tree";
-	loader->name = loader->section;
+	loader->section = DECISION_TREE;
+	loader->name = NULL;
 	ret = read_list(loader, tree, "root_nodes", false, &loader->core->topdown);
 	for (size_t i = 0; !ret && i < json_array_size(nodes); i++)
-		ret = add_node(loader, json_array_get(nodes, i));
+		ret = add_node(loader, json_array_get(nodes, i), i);
 	return ret;
 }
 
@@ -248,12 +253,13 @@ int pmux_telemetry_apply(const struct pmux_telemetry *file, struct pmux_core *co
 		core->name = keep(&loader, file->product);
 	if (groups && !pmux_telemetry_member(groups, "metrics") &&
 	    !pmux_telemetry_member(groups, "function"))
-		return pmux_telemetry_fail(file, "groups", "groups",
+		return pmux_telemetry_fail(file, "groups", NULL, NULL,
 					   "groups of metrics go in its \"metrics\" object");
 	return add_each(&loader, "events", pmux_telemetry_member(file->root, "events"),
 			add_event) ?:
 	       add_each(&loader, "metrics", pmux_telemetry_member(file->root, "metrics"),
 			add_metric) ?:
-	       add_each(&loader, "groups", pmux_telemetry_member(groups, "metrics"), add_group) ?:
+	       add_each(&loader, "groups.metrics", pmux_telemetry_member(groups, "metrics"),
+			add_group) ?:
 	       add_topdown(&loader);
 }

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reading a telemetry file, and pointing at the line that is wrong. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +10,6 @@
 #include "util/message.h"
 #include "util/text.h"
 
-#define JSON_BLANKS	" \t\r\n"
 #define MAX_BYTES	((size_t)PMUX_MAX_TELEMETRY_MIB << 20)
 #define PRODUCT		"product_configuration"
 
@@ -35,46 +33,28 @@ int pmux_telemetry_number(const json_t *value, u64 most, u64 *number)
 	return *number > most ? -ERANGE : 0;
 }
 
-/* Where "@name" is next followed by @follower; @from if it never is. jansson keeps no places. */
-static const char *find_string(const char *from, const char *name, const char *follower)
-{
-	char *quoted = pmux_format("\"%s\"", name);
-	const char *found = from;
-
-	for (; (found = strcasestr(found, quoted)); found++) {
-		const char *after = found + strlen(quoted);
-
-		if (!strncmp(after + strspn(after, JSON_BLANKS), follower, strlen(follower)))
-			break;
-	}
-	free(quoted);
-	return found ?: from;
-}
-
-static unsigned int line_at(const char *text, const char *place)
+/* The line of a syntax error at @end. jansson's count ignores lines that end in a lone CR. */
+static unsigned int line_at(const char *text, const char *end)
 {
 	unsigned int line = 1;
 
-	for (; text < place && *text; text++)
+	for (; text < end && *text; text++)
 		line += *text == '\n' || (*text == '\r' && text[1] != '\n');
 	return line;
 }
 
 int pmux_telemetry_fail(const struct pmux_telemetry *file, const char *section, const char *name,
-			const char *format, ...)
+			const char *key, const char *format, ...)
 {
-	const char *start = find_string(file->text, section, ":");
-	const char *place = find_string(start, name, ":");
 	va_list args;
-	char *cause;
+	char *message;
 
-	if (place == start)
-		place = find_string(start, name, "");
 	va_start(args, format);
-	cause = pmux_vformat(format, args);
+	message = pmux_vformat(format, args);
 	va_end(args);
-	pmux_error("%s:%u: '%s': %s", file->path, line_at(file->text, place), name, cause);
-	free(cause);
+	pmux_error("%s: %s%s%s%s%s: %s", file->path, section, name ? "." : "", name ?: "",
+		   key ? "." : "", key ?: "", message);
+	free(message);
 	return -EINVAL;
 }
 
@@ -105,10 +85,10 @@ static int read_product(struct pmux_telemetry *file)
 	if (!implementer && !part)
 		return 0;
 	if (pmux_telemetry_number(implementer, 0xff, &maker))
-		return pmux_telemetry_fail(file, PRODUCT, "implementer",
+		return pmux_telemetry_fail(file, PRODUCT, "implementer", NULL,
 					   "expected a number from 0 to 0xff");
 	if (pmux_telemetry_number(part, 0xfff, &number))
-		return pmux_telemetry_fail(file, PRODUCT, "part_num",
+		return pmux_telemetry_fail(file, PRODUCT, "part_num", NULL,
 					   "expected a number from 0 to 0xfff");
 	file->midr = maker << 24 | number << 4;
 	return 0;

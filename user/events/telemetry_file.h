@@ -21,12 +21,15 @@ struct pmux_telemetry {
 /* Close the file whether or not this succeeds. */
 int pmux_telemetry_open(const char *path, struct pmux_telemetry *file);
 void pmux_telemetry_close(struct pmux_telemetry *file);
-/* For the two halves of the loader. An object's member, in any letter case, or NULL. */
+/* The member @key of a JSON object, in any letter case, or NULL. */
 json_t *pmux_telemetry_member(json_t *object, const char *key);
-/* A number, or a string that holds one. Silent. */
+/* Read a JSON number, or a string that holds one, of at most @most. Silent. */
 int pmux_telemetry_number(const json_t *value, u64 most, u64 *number);
-/* Print an error with the line of @name, which comes after @section, and return -EINVAL. */
-__printf(4, 5) int pmux_telemetry_fail(const struct pmux_telemetry *file, const char *section,
-				       const char *name, const char *format, ...);
+/*
+ * Print an error about the value at the JSON path @section.@name.@key, such as
+ * metrics.ipc.formula, and return -EINVAL. @name and @key may be NULL.
+ */
+__printf(5, 6) int pmux_telemetry_fail(const struct pmux_telemetry *file, const char *section,
+				       const char *name, const char *key, const char *format, ...);
 
 #endif
