@@ -9,8 +9,8 @@
 #include "util/suggest.h"
 
 static const struct pmux_register registers[] = {
-#define REG(name, layout, encoding, unit, flags, writable, gate, field, least) \
-	{ #name, #layout, writable, encoding, ARMPMU_X_UNIT_##unit, flags, #gate "." #field, least },
+#define REG(name, layout, encoding, unit, flags, writable, id_field, field, id_min) \
+	{ #name, #layout, writable, encoding, ARMPMU_X_UNIT_##unit, flags, #id_field "." #field, id_min },
 #include "armpmu_x_reg_table.h"
 };
 

@@ -20,8 +20,8 @@ struct pmux_register {
 	u16 encoding;
 	u8 unit;		/* ARMPMU_X_UNIT_* */
 	u8 flags;		/* ARMPMU_X_REG_* */
-	const char *gate;	/* the ID field that must be at least @least */
-	u8 least;
+	const char *id_field;	/* the ID field that must be at least @id_min */
+	u8 id_min;
 };
 
 /* Row @index of the table, or NULL past the last. */

@@ -217,7 +217,7 @@ static int load_side(struct command *command, const char *word, struct pmux_cpus
 	struct pmux_reg_access access;
 	u64 cpu;
 
-	*side = (struct pmux_diff_side){ .readings = values };
+	*side = (struct pmux_diff_side){ .dump = values };
 	if (word && (pmux_parse_u64(word, &cpu) || cpu >= PMUX_MAX_CPUS)) {
 		side->source = word;
 		return pmux_reg_dump_load(values, word);
@@ -240,14 +240,14 @@ static int load_side(struct command *command, const char *word, struct pmux_cpus
 static int pair_up(struct command *command, struct pmux_diff_side first,
 		   struct pmux_diff_side second, json_t *diffs)
 {
-	const struct pmux_cpus *firsts = &first.readings->cpus, *seconds = &second.readings->cpus;
-	bool to_one = first.readings == second.readings ||
+	const struct pmux_cpus *firsts = &first.dump->cpus, *seconds = &second.dump->cpus;
+	bool to_one = first.dump == second.dump ||
 		      (pmux_cpus_count(firsts) == 1 && pmux_cpus_count(seconds) == 1);
 
 	pmux_for_each_cpu(cpu, seconds) {
 		first.cpu = to_one ? pmux_cpus_next(firsts, 0) : cpu;
 		second.cpu = cpu;
-		if (first.readings == second.readings && first.cpu == cpu)
+		if (first.dump == second.dump && first.cpu == cpu)
 			continue;
 		if (!to_one && (command->options.given & PMUX_OPTION_CPU) &&
 		    !pmux_cpus_has(command->access.cpus, cpu))
@@ -257,7 +257,7 @@ static int pair_up(struct command *command, struct pmux_diff_side first,
 	}
 	if (json_array_size(diffs))
 		return 0;
-	return pmux_fail(EINVAL, "%s", first.readings == second.readings ?
+	return pmux_fail(EINVAL, "%s", first.dump == second.dump ?
 			 "one CPU has nothing to differ from; choose two, or name a saved dump" :
 			 "the two sides have no CPU in common; dump one CPU each, with -c");
 }

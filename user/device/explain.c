@@ -12,25 +12,25 @@
 
 struct pmux_explanation pmux_explanation_of(const char *code, const char *format, ...)
 {
-	struct pmux_explanation diagnosis = { .code = code };
-	char *text, *cure;
+	struct pmux_explanation explanation = { .code = code };
+	char *text, *hint;
 	va_list args;
 
 	va_start(args, format);
 	text = pmux_vformat(format, args);
 	va_end(args);
 
-	cure = strrchr(text, '\n');
-	if (cure) {
-		*cure = '\0';
-		snprintf(diagnosis.hint, sizeof(diagnosis.hint), "%s", cure + 1);
+	hint = strrchr(text, '\n');
+	if (hint) {
+		*hint = '\0';
+		snprintf(explanation.hint, sizeof(explanation.hint), "%s", hint + 1);
 	}
-	snprintf(diagnosis.message, sizeof(diagnosis.message), "%s", text);
+	snprintf(explanation.message, sizeof(explanation.message), "%s", text);
 	free(text);
-	return diagnosis;
+	return explanation;
 }
 
-static struct pmux_explanation cause_of_no_module(const struct pmux_host *host)
+static struct pmux_explanation explain_no_module(const struct pmux_host *host)
 {
 	if (!host->arm64)
 		return pmux_explanation_of("not-arm64",
@@ -58,7 +58,7 @@ struct pmux_explanation pmux_host_explain_device(const struct pmux_host *host, i
 	if (error != ENOENT && error != ENODEV && error != ENXIO)
 		return pmux_explanation_of("device", ARMPMU_X_DEVICE ": %s", strerror(error));
 	if (!host->module_loaded)
-		return cause_of_no_module(host);
+		return explain_no_module(host);
 	return pmux_explanation_of("no-device",
 		"the armpmu_x module is loaded, but its device or netlink family is out of reach\n"
 		"Mount devtmpfs on /dev. In a container, pass in " ARMPMU_X_DEVICE " and share the host's network.");
@@ -100,37 +100,37 @@ struct pmux_explanation pmux_explain_perf_event(int error)
 	return pmux_host_explain_perf_event(&host, error);
 }
 
-static __printf(2, 0) char *sentence(const struct pmux_explanation *diagnosis, const char *format,
-				     va_list args)
+static __printf(2, 0) char *format_explanation(const struct pmux_explanation *explanation, const char *format,
+					       va_list args)
 {
 	char *what = pmux_vformat(format, args);
-	char *text = pmux_format("%s: %s%s%s", what, diagnosis->message,
-				 diagnosis->hint[0] ? "\n  " : "", diagnosis->hint);
+	char *text = pmux_format("%s: %s%s%s", what, explanation->message,
+				 explanation->hint[0] ? "\n  " : "", explanation->hint);
 
 	free(what);
 	return text;
 }
 
-int pmux_explanation_fail(struct pmux_explanation diagnosis, int error, const char *what, ...)
+int pmux_explanation_fail(struct pmux_explanation explanation, int error, const char *what, ...)
 {
 	va_list args;
 	char *text;
 
 	va_start(args, what);
-	text = sentence(&diagnosis, what, args);
+	text = format_explanation(&explanation, what, args);
 	va_end(args);
 	pmux_error("%s", text);
 	free(text);
 	return -error;
 }
 
-void pmux_explanation_warn(struct pmux_explanation diagnosis, const char *what, ...)
+void pmux_explanation_warn(struct pmux_explanation explanation, const char *what, ...)
 {
 	va_list args;
 	char *text;
 
 	va_start(args, what);
-	text = sentence(&diagnosis, what, args);
+	text = format_explanation(&explanation, what, args);
 	va_end(args);
 	pmux_warn("%s", text);
 	free(text);

@@ -110,7 +110,7 @@ static struct pmux_explanation about_register(u32 reason, u16 encoding)
 	case ARMPMU_X_REASON_RAW_NOT_PROMISED:
 		return pmux_explanation_of("not-promised",
 			"this CPU's ID fields do not promise %s, which needs %s of at least %u\n"
-			"'pmux test' shows what each CPU has.", reg.name, reg.gate ?: "?", reg.least);
+			"'pmux test' shows what each CPU has.", reg.name, reg.id_field ?: "?", reg.id_min);
 	case ARMPMU_X_REASON_RAW_NEEDS_EL2:
 		return pmux_explanation_of("needs-el2",
 			"%s needs a kernel that runs at EL2, and this one runs at EL1", reg.name);
@@ -143,7 +143,7 @@ static struct pmux_explanation from_errno(int error)
 
 struct pmux_explanation pmux_explain_error(int error, const struct armpmu_x_refusal *refusal)
 {
-	struct pmux_explanation diagnosis;
+	struct pmux_explanation explanation;
 
 	for (size_t i = 0; i < ARRAY_SIZE(plain_reasons); i++)
 		if (plain_reasons[i].reason == refusal->reason)
@@ -151,10 +151,10 @@ struct pmux_explanation pmux_explain_error(int error, const struct armpmu_x_refu
 	if (refusal->reason == ARMPMU_X_REASON_HELD_BY_SESSION)
 		return pmux_explain_conflict(refusal->unit, refusal->detail);
 
-	diagnosis = with_detail(refusal->reason, refusal->detail);
-	if (!diagnosis.code)
-		diagnosis = about_register(refusal->reason, refusal->detail);
-	if (!diagnosis.code)
-		diagnosis = pmux_explain_unit(refusal->unit, refusal->reason, refusal->cpu);
-	return diagnosis.code ? diagnosis : from_errno(error);
+	explanation = with_detail(refusal->reason, refusal->detail);
+	if (!explanation.code)
+		explanation = about_register(refusal->reason, refusal->detail);
+	if (!explanation.code)
+		explanation = pmux_explain_unit(refusal->unit, refusal->reason, refusal->cpu);
+	return explanation.code ? explanation : from_errno(error);
 }

@@ -61,23 +61,23 @@ static struct pmux_explanation absent(const struct pmux_host *host,
 	bool guest = host->guest && !(machine->features & ARMPMU_X_FEATURE_KERNEL_AT_EL2);
 	char *others = cpus_with(machine, unit);
 	const char *name = pmux_unit_name(unit);
-	struct pmux_explanation diagnosis;
+	struct pmux_explanation explanation;
 
 	if (*others)
-		diagnosis = pmux_explanation_of("some-cpus",
+		explanation = pmux_explanation_of("some-cpus",
 			"%s is not in this core; only CPUs %s have it\nChoose them with '-c %s'.",
 			name, others, others);
 	else if (guest && !designed_without(midr, unit))
-		diagnosis = pmux_explanation_of("hypervisor",
+		explanation = pmux_explanation_of("hypervisor",
 			"%s is hidden by the hypervisor, if the core has it: this is a virtual machine, and its ID registers show none\n"
 			"Use the host, or a bare-metal instance%s.", name,
 			unit == ARMPMU_X_UNIT_PMU ? ", or give the guest a virtual PMU" : "");
 	else
-		diagnosis = pmux_explanation_of("absent",
+		explanation = pmux_explanation_of("absent",
 			"%s is not in this core: ID_AA64DFR0_EL1 shows none\n%s", name,
 			instead_of(unit));
 	free(others);
-	return diagnosis;
+	return explanation;
 }
 
 static struct pmux_explanation no_interrupt(u32 unit)
@@ -158,28 +158,28 @@ struct pmux_explanation pmux_host_explain_unit(const struct pmux_host *host,
 struct pmux_explanation pmux_explain_unit(u32 unit, u32 reason, int cpu)
 {
 	struct pmux_host host = pmux_host_read();
-	struct pmux_explanation diagnosis;
+	struct pmux_explanation explanation;
 	struct pmux_machine machine = {};
 
 	if (pmux_machine_probe(&machine))
 		return pmux_host_explain_unit(&host, &(struct pmux_machine){}, unit, reason, cpu);
-	diagnosis = pmux_host_explain_unit(&host, &machine, unit, reason, cpu);
+	explanation = pmux_host_explain_unit(&host, &machine, unit, reason, cpu);
 	pmux_machine_free(&machine);
-	return diagnosis;
+	return explanation;
 }
 
 struct pmux_explanation pmux_explain_conflict(u32 unit, u64 id)
 {
 	const char *name = unit == ARMPMU_X_UNIT_PMU ? "the PMU" : pmux_unit_name(unit);
 	struct pmux_session_info *sessions;
-	struct pmux_explanation diagnosis;
+	struct pmux_explanation explanation;
 	size_t count;
 
-	diagnosis = pmux_explanation_of("held-by-session", "%s is held by session %" PRIu64 "\n"
+	explanation = pmux_explanation_of("held-by-session", "%s is held by session %" PRIu64 "\n"
 		"Wait for it to end, or choose other CPUs. 'pmux monitor' lists the sessions.",
 		name, id);
 	if (pmux_sessions_list(&sessions, &count))
-		return diagnosis;
+		return explanation;
 	for (size_t i = 0; i < count; i++) {
 		const struct pmux_session_info *holder = &sessions[i];
 		char *cpus;
@@ -187,12 +187,12 @@ struct pmux_explanation pmux_explain_conflict(u32 unit, u64 id)
 		if (holder->id != id)
 			continue;
 		cpus = pmux_cpus_format(&holder->cpus);
-		diagnosis = pmux_explanation_of("held-by-session",
+		explanation = pmux_explanation_of("held-by-session",
 			"%s is held by session %u of %s (pid %u, uid %u), on CPUs %s\n"
 			"Wait for it to end, stop it, or choose other CPUs.",
 			name, holder->id, holder->comm, holder->pid, holder->uid, cpus);
 		free(cpus);
 	}
 	free(sessions);
-	return diagnosis;
+	return explanation;
 }

@@ -21,7 +21,7 @@ struct pmux_notices {
 	struct pmux_netlink netlink;
 };
 
-static void take_module(struct nlattr **attributes, void *context)
+static void parse_module(struct nlattr **attributes, void *context)
 {
 	struct pmux_machine *machine = context;
 
@@ -30,7 +30,7 @@ static void take_module(struct nlattr **attributes, void *context)
 	machine->features = NUMBER(FEATURES);
 }
 
-static void take_cpu(struct nlattr **attributes, void *context)
+static void parse_cpu(struct nlattr **attributes, void *context)
 {
 	struct pmux_machine *machine = context;
 	struct pmux_cpu_info *cpu = pmux_array_push(machine->cpus, machine->nr_cpus);
@@ -65,8 +65,8 @@ int pmux_machine_probe(struct pmux_machine *machine)
 	ret = pmux_netlink_open(&netlink);
 	if (ret)
 		return ret;
-	ret = pmux_netlink_ask(&netlink, ARMPMU_X_CMD_GET_MODULE, 0, take_module, machine) ?:
-	      pmux_netlink_ask(&netlink, ARMPMU_X_CMD_GET_CPUS, NLM_F_DUMP, take_cpu, machine);
+	ret = pmux_netlink_request(&netlink, ARMPMU_X_CMD_GET_MODULE, 0, parse_module, machine) ?:
+	      pmux_netlink_request(&netlink, ARMPMU_X_CMD_GET_CPUS, NLM_F_DUMP, parse_cpu, machine);
 	pmux_netlink_close(&netlink);
 	if (!ret && !machine->nr_cpus)
 		ret = -ENODEV;
@@ -84,7 +84,7 @@ int pmux_machine_read(struct pmux_machine *machine)
 	return pmux_explanation_fail(pmux_explain_device(error), error, "cannot reach the module");
 }
 
-static void read_session(struct nlattr **attributes, struct pmux_session_info *session)
+static void parse_session(struct nlattr **attributes, struct pmux_session_info *session)
 {
 	*session = (struct pmux_session_info){
 		.id = NUMBER(SESSION),
@@ -100,11 +100,11 @@ static void read_session(struct nlattr **attributes, struct pmux_session_info *s
 		pmux_cpus_parse(nla_get_string(attributes[ARMPMU_X_ATTR_CPUS]), &session->cpus);
 }
 
-static void take_session(struct nlattr **attributes, void *context)
+static void add_session(struct nlattr **attributes, void *context)
 {
 	struct session_list *list = context;
 
-	read_session(attributes, pmux_array_push(list->sessions, list->count));
+	parse_session(attributes, pmux_array_push(list->sessions, list->count));
 }
 
 int pmux_sessions_list(struct pmux_session_info **sessions, size_t *count)
@@ -118,7 +118,7 @@ int pmux_sessions_list(struct pmux_session_info **sessions, size_t *count)
 	ret = pmux_netlink_open(&netlink);
 	if (ret)
 		return ret;
-	ret = pmux_netlink_ask(&netlink, ARMPMU_X_CMD_GET_SESSIONS, NLM_F_DUMP, take_session, &list);
+	ret = pmux_netlink_request(&netlink, ARMPMU_X_CMD_GET_SESSIONS, NLM_F_DUMP, add_session, &list);
 	pmux_netlink_close(&netlink);
 	if (ret) {
 		free(list.sessions);
@@ -145,7 +145,7 @@ int pmux_notices_fd(const struct pmux_notices *notices)
 	return nl_socket_get_fd(notices->netlink.socket);
 }
 
-static void take_notice(struct nlattr **attributes, void *context)
+static void parse_notice(struct nlattr **attributes, void *context)
 {
 	struct pmux_notice *notice = context;
 
@@ -153,7 +153,7 @@ static void take_notice(struct nlattr **attributes, void *context)
 	notice->cpu = NUMBER(CPU);
 	notice->time = NUMBER(TIME);
 	notice->value = NUMBER(VALUE);
-	read_session(attributes, &notice->session);
+	parse_session(attributes, &notice->session);
 }
 
 int pmux_notices_next(struct pmux_notices *notices, struct pmux_notice *notice)
@@ -162,7 +162,7 @@ int pmux_notices_next(struct pmux_notices *notices, struct pmux_notice *notice)
 
 	/* Each notice is a datagram of its own, so one receive gives one notice. */
 	notice->kind = UINT32_MAX;
-	ret = pmux_netlink_receive(&notices->netlink, take_notice, notice);
+	ret = pmux_netlink_receive(&notices->netlink, parse_notice, notice);
 	return ret && ret != -EAGAIN ? ret : notice->kind != UINT32_MAX;
 }
 

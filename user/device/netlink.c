@@ -75,8 +75,8 @@ int pmux_netlink_receive(struct pmux_netlink *netlink, pmux_netlink_fn *each, vo
 	return errno_of(nl_recvmsgs_default(netlink->socket));
 }
 
-int pmux_netlink_ask(struct pmux_netlink *netlink, u8 command, int flags, pmux_netlink_fn *each,
-		     void *context)
+int pmux_netlink_request(struct pmux_netlink *netlink, u8 command, int flags, pmux_netlink_fn *each,
+			 void *context)
 {
 	int sent = genl_send_simple(netlink->socket, netlink->family, command,
 				    ARMPMU_X_GENL_VERSION, flags);

@@ -19,8 +19,8 @@ typedef void pmux_netlink_fn(struct nlattr **attributes, void *context);
 int pmux_netlink_open(struct pmux_netlink *netlink);
 void pmux_netlink_close(struct pmux_netlink *netlink);
 /* Send @command, with @flags 0 or NLM_F_DUMP, and receive its replies. */
-int pmux_netlink_ask(struct pmux_netlink *netlink, u8 command, int flags, pmux_netlink_fn *each,
-		     void *context);
+int pmux_netlink_request(struct pmux_netlink *netlink, u8 command, int flags, pmux_netlink_fn *each,
+			 void *context);
 /* Join the group of notices. Receiving no longer blocks, and gives -EAGAIN instead. */
 int pmux_netlink_listen(struct pmux_netlink *netlink);
 int pmux_netlink_receive(struct pmux_netlink *netlink, pmux_netlink_fn *each, void *context);

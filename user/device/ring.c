@@ -7,7 +7,7 @@
 #include "device/ring.h"
 #include "util/message.h"
 
-static void *map_area(const struct pmux_session *session, unsigned int cpu, int area, size_t size)
+static void *map_buffer(const struct pmux_session *session, unsigned int cpu, int area, size_t size)
 {
 	int protection = area == ARMPMU_X_AREA_CONTROL ? PROT_READ | PROT_WRITE : PROT_READ;
 	void *address;
@@ -28,9 +28,9 @@ int pmux_ring_map(struct pmux_ring *ring, const struct pmux_session *session, un
 		.sample_bytes = session->ring_bytes,
 		.spe_bytes = session->spe_ring_bytes,
 	};
-	ring->control = map_area(session, cpu, ARMPMU_X_AREA_CONTROL, getpagesize());
-	ring->samples = map_area(session, cpu, ARMPMU_X_AREA_SAMPLES, ring->sample_bytes);
-	ring->spe = map_area(session, cpu, ARMPMU_X_AREA_SPE, ring->spe_bytes);
+	ring->control = map_buffer(session, cpu, ARMPMU_X_AREA_CONTROL, getpagesize());
+	ring->samples = map_buffer(session, cpu, ARMPMU_X_AREA_SAMPLES, ring->sample_bytes);
+	ring->spe = map_buffer(session, cpu, ARMPMU_X_AREA_SPE, ring->spe_bytes);
 	if (ring->control && (ring->samples || !ring->sample_bytes) &&
 	    (ring->spe || !ring->spe_bytes))
 		return 0;

@@ -28,93 +28,93 @@ static struct pmux_explanation try_perf_events(const struct pmux_host *host, uns
 	return (struct pmux_explanation){};
 }
 
-static void try_device(struct pmux_probe *survey, unsigned int cpu)
+static void try_device(struct pmux_probe *probe, unsigned int cpu)
 {
 	const struct armpmu_x_refusal no_perfmon = { .reason = ARMPMU_X_REASON_NO_PERFMON };
 	struct pmux_session session = { .quiet = true };
-	int ret = pmux_sessions_list(&survey->sessions, &survey->nr_sessions);
+	int ret = pmux_sessions_list(&probe->sessions, &probe->nr_sessions);
 
 	if (ret == -EPERM || ret == -EACCES)
-		survey->device = pmux_explain_error(EACCES, &no_perfmon);
+		probe->device = pmux_explain_error(EACCES, &no_perfmon);
 	ret = pmux_session_open(&session);
 	if (ret) {
-		survey->device = pmux_host_explain_device(&survey->host, -ret);
+		probe->device = pmux_host_explain_device(&probe->host, -ret);
 		return;
 	}
 	ret = pmux_raw_check_rights(&session, cpu);
 	if (ret)
-		survey->raw = pmux_explain_error(-ret, &session.refusal);
+		probe->raw = pmux_explain_error(-ret, &session.refusal);
 	pmux_session_close(&session);
 }
 
-void pmux_probe_run(struct pmux_probe *survey)
+void pmux_probe_run(struct pmux_probe *probe)
 {
-	struct pmux_machine *machine = &survey->machine;
+	struct pmux_machine *machine = &probe->machine;
 	struct pmux_cpus online = {};
 	int ret;
 
-	*survey = (struct pmux_probe){ .host = pmux_host_read() };
+	*probe = (struct pmux_probe){ .host = pmux_host_read() };
 	pmux_cpus_online(&online);
-	survey->perf_events = try_perf_events(&survey->host, pmux_cpus_next(&online, 0));
+	probe->perf_events = try_perf_events(&probe->host, pmux_cpus_next(&online, 0));
 	ret = pmux_machine_probe(machine);
-	survey->has_module = !ret;
-	if (survey->has_module) {
-		try_device(survey, machine->cpus->cpu);
+	probe->has_module = !ret;
+	if (probe->has_module) {
+		try_device(probe, machine->cpus->cpu);
 		return;
 	}
-	survey->device = pmux_host_explain_device(&survey->host, -ret);
+	probe->device = pmux_host_explain_device(&probe->host, -ret);
 	pmux_for_each_cpu(cpu, &online)
 		if (pmux_host_midr(cpu))
 			*pmux_array_push(machine->cpus, machine->nr_cpus) =
 				(struct pmux_cpu_info){ .cpu = cpu, .midr = pmux_host_midr(cpu) };
 }
 
-void pmux_probe_free(struct pmux_probe *survey)
+void pmux_probe_free(struct pmux_probe *probe)
 {
-	pmux_machine_free(&survey->machine);
-	free(survey->sessions);
+	pmux_machine_free(&probe->machine);
+	free(probe->sessions);
 }
 
 static void add_problem(json_t *problems, const char *feature, const struct pmux_cpus *cpus,
-			struct pmux_explanation diagnosis)
+			struct pmux_explanation explanation)
 {
 	char *list = cpus ? pmux_cpus_format(cpus) : NULL;
 
-	if (diagnosis.code)
+	if (explanation.code)
 		json_array_append_new(problems, json_pack("{s:s s:s* s:s s:o s:o*}",
-			"feature", feature, "cpus", list, "code", diagnosis.code,
-			"cause", pmux_json_text(diagnosis.message),
-			"cure", pmux_json_text(*diagnosis.hint ? diagnosis.hint : NULL)));
+			"feature", feature, "cpus", list, "code", explanation.code,
+			"cause", pmux_json_text(explanation.message),
+			"cure", pmux_json_text(*explanation.hint ? explanation.hint : NULL)));
 	free(list);
 }
 
 /* One entry for all the CPUs that have the same reason. */
-static void add_blocks(json_t *problems, const struct pmux_probe *survey, u32 unit)
+static void add_unavailable(json_t *problems, const struct pmux_probe *probe, u32 unit)
 {
-	const struct pmux_machine *machine = &survey->machine;
-	struct pmux_cpus told = {};
+	const struct pmux_machine *machine = &probe->machine;
+	struct pmux_cpus reported = {};
 
 	for (size_t i = 0; i < machine->nr_cpus; i++) {
 		u32 reason = pmux_cpu_unavailable_reason(&machine->cpus[i], unit), cpu = machine->cpus[i].cpu;
 		struct pmux_cpus alike = {};
 
-		if (!reason || pmux_cpus_has(&told, cpu))
+		if (!reason || pmux_cpus_has(&reported, cpu))
 			continue;
 		for (size_t j = i; j < machine->nr_cpus; j++) {
 			if (pmux_cpu_unavailable_reason(&machine->cpus[j], unit) != reason)
 				continue;
 			pmux_cpus_add(&alike, machine->cpus[j].cpu);
-			pmux_cpus_add(&told, machine->cpus[j].cpu);
+			pmux_cpus_add(&reported, machine->cpus[j].cpu);
 		}
 		add_problem(problems, pmux_unit_name(unit), &alike,
-			    pmux_host_explain_unit(&survey->host, machine, unit, reason, (int)cpu));
+			    pmux_host_explain_unit(&probe->host, machine, unit, reason, (int)cpu));
 	}
 }
 
-static void add_holders(json_t *problems, const struct pmux_probe *survey, u32 unit)
+static void add_conflicts(json_t *problems, const struct pmux_probe *probe, u32 unit)
 {
-	for (size_t i = 0; i < survey->nr_sessions; i++) {
-		const struct pmux_session_info *session = &survey->sessions[i];
+	for (size_t i = 0; i < probe->nr_sessions; i++) {
+		const struct pmux_session_info *session = &probe->sessions[i];
 
 		if (session->units & unit)
 			add_problem(problems, pmux_unit_name(unit), &session->cpus,
@@ -123,7 +123,7 @@ static void add_holders(json_t *problems, const struct pmux_probe *survey, u32 u
 }
 
 /* What will be in SPE's way once the module is loaded, as far as the kernel tells. */
-static void add_forecast(json_t *problems, const struct pmux_host *host)
+static void add_spe_without_module(json_t *problems, const struct pmux_host *host)
 {
 	const struct pmux_machine none = {};
 	u32 reason = 0;
@@ -142,23 +142,23 @@ static void add_forecast(json_t *problems, const struct pmux_host *host)
 			host->guest ? ", and this is a virtual machine" : ""));
 }
 
-json_t *pmux_probe_problems(const struct pmux_probe *survey)
+json_t *pmux_probe_problems(const struct pmux_probe *probe)
 {
 	json_t *problems = json_array();
 
-	add_problem(problems, "module", NULL, survey->device);
-	if (survey->host.arm64)
-		add_problem(problems, "software events", NULL, survey->perf_events);
-	if (!survey->has_module) {
-		if (survey->host.arm64)
-			add_forecast(problems, &survey->host);
+	add_problem(problems, "module", NULL, probe->device);
+	if (probe->host.arm64)
+		add_problem(problems, "software events", NULL, probe->perf_events);
+	if (!probe->has_module) {
+		if (probe->host.arm64)
+			add_spe_without_module(problems, &probe->host);
 		return problems;
 	}
-	add_blocks(problems, survey, ARMPMU_X_UNIT_PMU);
+	add_unavailable(problems, probe, ARMPMU_X_UNIT_PMU);
 	for (u32 unit = ARMPMU_X_UNIT_SPE; unit <= ARMPMU_X_UNIT_BRBE; unit <<= 1) {
-		add_blocks(problems, survey, unit);
-		add_holders(problems, survey, unit);
+		add_unavailable(problems, probe, unit);
+		add_conflicts(problems, probe, unit);
 	}
-	add_problem(problems, "raw registers", NULL, survey->raw);
+	add_problem(problems, "raw registers", NULL, probe->raw);
 	return problems;
 }

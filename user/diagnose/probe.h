@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What "pmux test" tells: the configuration, and the cause and cure of each missing feature. */
+/* What "pmux test" tells: the configuration, and the cause and hint of each missing feature. */
 #ifndef PMUX_DIAGNOSE_PROBE_H
 #define PMUX_DIAGNOSE_PROBE_H
 
@@ -19,10 +19,10 @@ struct pmux_probe {
 };
 
 /* Touches no register that firmware can trap, and disturbs no session. */
-void pmux_probe_run(struct pmux_probe *survey);
-void pmux_probe_free(struct pmux_probe *survey);
+void pmux_probe_run(struct pmux_probe *probe);
+void pmux_probe_free(struct pmux_probe *probe);
 
-/* An array of {"feature", "cpus", "code", "cause", "cure"}. */
-json_t *pmux_probe_problems(const struct pmux_probe *survey);
+/* An array of {"feature", "cpus", "code", "cause", "hint"}. */
+json_t *pmux_probe_problems(const struct pmux_probe *probe);
 
 #endif

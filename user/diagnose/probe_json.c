@@ -124,7 +124,7 @@ static json_t *core_json(const struct pmux_cpu_info *cpu, const struct pmux_cpus
 	return object;
 }
 
-static bool same_kind(const struct pmux_cpu_info *a, const struct pmux_cpu_info *b)
+static bool same_core_type(const struct pmux_cpu_info *a, const struct pmux_cpu_info *b)
 {
 	return a->midr == b->midr && a->dfr0 == b->dfr0 && a->dfr1 == b->dfr1 &&
 	       a->pmsidr == b->pmsidr && a->pmbidr == b->pmbidr &&
@@ -134,41 +134,41 @@ static bool same_kind(const struct pmux_cpu_info *a, const struct pmux_cpu_info 
 static json_t *cores_json(const struct pmux_machine *machine)
 {
 	json_t *cores = json_array();
-	struct pmux_cpus told = {};
+	struct pmux_cpus reported = {};
 
 	for (size_t i = 0; i < machine->nr_cpus; i++) {
 		struct pmux_cpus alike = {};
 
-		if (pmux_cpus_has(&told, machine->cpus[i].cpu))
+		if (pmux_cpus_has(&reported, machine->cpus[i].cpu))
 			continue;
 		for (size_t j = i; j < machine->nr_cpus; j++) {
-			if (!same_kind(&machine->cpus[i], &machine->cpus[j]))
+			if (!same_core_type(&machine->cpus[i], &machine->cpus[j]))
 				continue;
 			pmux_cpus_add(&alike, machine->cpus[j].cpu);
-			pmux_cpus_add(&told, machine->cpus[j].cpu);
+			pmux_cpus_add(&reported, machine->cpus[j].cpu);
 		}
 		json_array_append_new(cores, core_json(&machine->cpus[i], &alike));
 	}
 	return cores;
 }
 
-static json_t *module_json(const struct pmux_probe *survey)
+static json_t *module_json(const struct pmux_probe *probe)
 {
-	const struct pmux_machine *machine = &survey->machine;
+	const struct pmux_machine *machine = &probe->machine;
 
-	if (!survey->has_module)
-		return json_pack("{s:b}", "loaded", survey->host.module_loaded);
+	if (!probe->has_module)
+		return json_pack("{s:b}", "loaded", probe->host.module_loaded);
 	return json_pack("{s:b s:o s:s s:o*}", "loaded", true,
 			 "version", pmux_json_text(machine->version),
 			 "pmu_mode", machine->pmu_mode == ARMPMU_X_PMU_DIRECT ? "direct" :
 				     machine->pmu_mode == ARMPMU_X_PMU_LEASED ? "leased" : "none",
-			 "sessions", survey->device.code ? NULL : pmux_json_count(survey->nr_sessions));
+			 "sessions", probe->device.code ? NULL : pmux_json_count(probe->nr_sessions));
 }
 
-static json_t *kernel_json(const struct pmux_probe *survey)
+static json_t *kernel_json(const struct pmux_probe *probe)
 {
-	const struct pmux_host *host = &survey->host;
-	u32 features = survey->machine.features;
+	const struct pmux_host *host = &probe->host;
+	u32 features = probe->machine.features;
 	json_t *kernel = json_pack("{s:o s:o s:i s:b s:o s:o*}",
 		"release", pmux_json_text(host->name.release),
 		"architecture", pmux_json_text(host->name.machine), "page_size", getpagesize(),
@@ -179,7 +179,7 @@ static json_t *kernel_json(const struct pmux_probe *survey)
 	if (host->arm64)
 		json_object_update_new(kernel, json_pack("{s:b s:b}", "pmu_driver", host->pmu_driver,
 							 "spe_driver", host->spe_driver));
-	if (survey->has_module)
+	if (probe->has_module)
 		json_object_update_new(kernel, json_pack("{s:i s:b s:b}",
 			"exception_level", features & ARMPMU_X_FEATURE_KERNEL_AT_EL2 ? 2 : 1,
 			"kpti", !!(features & ARMPMU_X_FEATURE_KPTI),
@@ -187,10 +187,10 @@ static json_t *kernel_json(const struct pmux_probe *survey)
 	return kernel;
 }
 
-json_t *pmux_probe_json(const struct pmux_probe *survey)
+json_t *pmux_probe_json(const struct pmux_probe *probe)
 {
 	return json_pack("{s:{s:s} s:o s:o s:o s:o}", "tool", "version", PMUX_VERSION,
-			 "module", module_json(survey), "kernel", kernel_json(survey),
-			 "cores", cores_json(&survey->machine),
-			 "problems", pmux_probe_problems(survey));
+			 "module", module_json(probe), "kernel", kernel_json(probe),
+			 "cores", cores_json(&probe->machine),
+			 "problems", pmux_probe_problems(probe));
 }

@@ -6,6 +6,6 @@
 #include "diagnose/probe.h"
 
 /* {"tool", "module", "kernel", "cores", "problems"} */
-json_t *pmux_probe_json(const struct pmux_probe *survey);
+json_t *pmux_probe_json(const struct pmux_probe *probe);
 
 #endif

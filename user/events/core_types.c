@@ -14,7 +14,7 @@
 #define CPU_DIRECTORY	"/sys/devices/system/cpu/"
 #define INST_SPEC	0x1b
 
-static bool same_kind(const struct pmux_core_type *a, const struct pmux_core_type *b)
+static bool same_type(const struct pmux_core_type *a, const struct pmux_core_type *b)
 {
 	return a->midr == b->midr && a->nr_counters == b->nr_counters && a->has_spe == b->has_spe &&
 	       !memcmp(a->pmceid, b->pmceid, sizeof(a->pmceid));
@@ -24,27 +24,27 @@ static bool same_kind(const struct pmux_core_type *a, const struct pmux_core_typ
  * Every built-in core has INST_SPEC. One that does not is an emulator's or a
  * hypervisor's copy, and may lack whatever else the table promises.
  */
-static void doubt_imitation(struct pmux_core_type *kind)
+static void presume_if_emulated(struct pmux_core_type *type)
 {
-	if (kind->probed && !(kind->pmceid[0] & BIT_ULL(INST_SPEC)))
-		for (size_t i = 0; i < kind->core->nr_events; i++)
-			kind->core->events[i].presumed = true;
+	if (type->probed && !(type->pmceid[0] & BIT_ULL(INST_SPEC)))
+		for (size_t i = 0; i < type->core->nr_events; i++)
+			type->core->events[i].presumed = true;
 }
 
-static void add_cpu(struct pmux_core_types *kinds, unsigned int cpu, struct pmux_core_type *found)
+static void add_cpu(struct pmux_core_types *types, unsigned int cpu, struct pmux_core_type *found)
 {
-	pmux_for_each_core_type(kind, kinds)
-		if (same_kind(kind, found)) {
-			pmux_cpus_add(&kind->cpus, cpu);
+	pmux_for_each_core_type(type, types)
+		if (same_type(type, found)) {
+			pmux_cpus_add(&type->cpus, cpu);
 			return;
 		}
 	found->core = pmux_core_for_midr(found->midr);
-	doubt_imitation(found);
+	presume_if_emulated(found);
 	pmux_cpus_add(&found->cpus, cpu);
-	*pmux_array_push(kinds->types, kinds->nr_types) = *found;
+	*pmux_array_push(types->types, types->nr_types) = *found;
 }
 
-void pmux_core_types_add_machine(struct pmux_core_types *kinds, const struct pmux_machine *machine,
+void pmux_core_types_add_machine(struct pmux_core_types *types, const struct pmux_machine *machine,
 				 const struct pmux_cpus *cpus)
 {
 	for (size_t i = 0; i < machine->nr_cpus; i++) {
@@ -58,11 +58,11 @@ void pmux_core_types_add_machine(struct pmux_core_types *kinds, const struct pmu
 		};
 
 		if (!cpus || pmux_cpus_has(cpus, cpu->cpu))
-			add_cpu(kinds, cpu->cpu, &found);
+			add_cpu(types, cpu->cpu, &found);
 	}
 }
 
-static void add_from_sysfs(struct pmux_core_types *kinds)
+static void add_from_sysfs(struct pmux_core_types *types)
 {
 	struct pmux_cpus online = {};
 
@@ -74,81 +74,81 @@ static void add_from_sysfs(struct pmux_core_types *kinds)
 		char midr[32];
 
 		if (in && fgets(midr, sizeof(midr), in))
-			add_cpu(kinds, cpu, &(struct pmux_core_type){ .midr = strtoull(midr, NULL, 0) });
+			add_cpu(types, cpu, &(struct pmux_core_type){ .midr = strtoull(midr, NULL, 0) });
 		if (in)
 			fclose(in);
 		free(path);
 	}
 }
 
-void pmux_core_types_add_core(struct pmux_core_types *kinds, struct pmux_core *core)
+void pmux_core_types_add_core(struct pmux_core_types *types, struct pmux_core *core)
 {
-	struct pmux_core_type *kind = pmux_array_push(kinds->types, kinds->nr_types);
+	struct pmux_core_type *type = pmux_array_push(types->types, types->nr_types);
 
-	kind->core = core;
-	kind->midr = core->midr;
+	type->core = core;
+	type->midr = core->midr;
 }
 
-static bool describes(const struct pmux_telemetry *file, const struct pmux_core_type *kind)
+static bool describes(const struct pmux_telemetry *file, const struct pmux_core_type *type)
 {
-	return !file->midr || !((file->midr ^ kind->midr) & PMUX_MIDR_MODEL);
+	return !file->midr || !((file->midr ^ type->midr) & PMUX_MIDR_MODEL);
 }
 
-/* Put first a kind that @file describes, so that its names are found. False if there is none. */
-static bool promote_described(struct pmux_core_types *kinds, const struct pmux_telemetry *file)
+/* Put first a type that @file describes, so that its names are found. False if there is none. */
+static bool promote_described(struct pmux_core_types *types, const struct pmux_telemetry *file)
 {
-	pmux_for_each_core_type(kind, kinds) {
-		struct pmux_core_type first = kinds->types[0];
+	pmux_for_each_core_type(type, types) {
+		struct pmux_core_type first = types->types[0];
 
-		if (!describes(file, kind))
+		if (!describes(file, type))
 			continue;
-		kinds->types[0] = *kind;
-		*kind = first;
+		types->types[0] = *type;
+		*type = first;
 		return true;
 	}
 	return false;
 }
 
-static int apply_file(struct pmux_core_types *kinds, const struct pmux_telemetry *file)
+static int apply_file(struct pmux_core_types *types, const struct pmux_telemetry *file)
 {
-	bool stranger;
+	bool mismatch;
 
-	if (!kinds->nr_types) {
-		pmux_core_types_add_core(kinds, pmux_core_for_midr(file->midr));
-		kinds->types->midr = file->midr;
+	if (!types->nr_types) {
+		pmux_core_types_add_core(types, pmux_core_for_midr(file->midr));
+		types->types->midr = file->midr;
 	}
-	stranger = !promote_described(kinds, file);
-	if (stranger)
+	mismatch = !promote_described(types, file);
+	if (mismatch)
 		pmux_warn("'%s' describes %s, not this core (%s): its numbers may not hold here",
-			  file->path, file->product ?: "another core", kinds->types->core->name);
-	pmux_for_each_core_type(kind, kinds) {
+			  file->path, file->product ?: "another core", types->types->core->name);
+	pmux_for_each_core_type(type, types) {
 		int ret;
 
-		if (!stranger && !describes(file, kind))
+		if (!mismatch && !describes(file, type))
 			continue;
-		ret = pmux_telemetry_apply(file, kind->core);
+		ret = pmux_telemetry_apply(file, type->core);
 		if (ret)
 			return ret;
 	}
 	return 0;
 }
 
-int pmux_core_types_load(struct pmux_core_types *kinds, const char *path)
+int pmux_core_types_load(struct pmux_core_types *types, const char *path)
 {
 	struct pmux_telemetry file;
-	int ret = pmux_telemetry_open(path, &file) ?: apply_file(kinds, &file);
+	int ret = pmux_telemetry_open(path, &file) ?: apply_file(types, &file);
 
 	pmux_telemetry_close(&file);
 	return ret;
 }
 
-static int add_named(struct pmux_core_types *kinds, const char *name)
+static int add_named(struct pmux_core_types *types, const char *name)
 {
 	struct pmux_core *core = pmux_core_named(name);
 	char *known, *longer;
 
 	if (core) {
-		pmux_core_types_add_core(kinds, core);
+		pmux_core_types_add_core(types, core);
 		return 0;
 	}
 	known = pmux_strdup(pmux_core_name_at(0));
@@ -162,33 +162,33 @@ static int add_named(struct pmux_core_types *kinds, const char *name)
 	return -ENOENT;
 }
 
-int pmux_core_types_choose(struct pmux_core_types *kinds, const struct pmux_machine *machine,
+int pmux_core_types_choose(struct pmux_core_types *types, const struct pmux_machine *machine,
 			   const char *core_name, const char *path)
 {
 	if (core_name) {
-		if (add_named(kinds, core_name))
+		if (add_named(types, core_name))
 			return -ENOENT;
 	} else if (machine->nr_cpus) {
-		pmux_core_types_add_machine(kinds, machine, NULL);
+		pmux_core_types_add_machine(types, machine, NULL);
 	} else {
-		add_from_sysfs(kinds);
+		add_from_sysfs(types);
 	}
 	if (path)
-		return pmux_core_types_load(kinds, path);
-	if (!kinds->nr_types)
-		pmux_core_types_add_core(kinds, pmux_core_for_midr(0));
+		return pmux_core_types_load(types, path);
+	if (!types->nr_types)
+		pmux_core_types_add_core(types, pmux_core_for_midr(0));
 	return 0;
 }
 
-void pmux_core_types_free(struct pmux_core_types *kinds)
+void pmux_core_types_free(struct pmux_core_types *types)
 {
-	pmux_for_each_core_type(kind, kinds)
-		pmux_core_free(kind->core);
-	free(kinds->types);
-	*kinds = (struct pmux_core_types){};
+	pmux_for_each_core_type(type, types)
+		pmux_core_free(type->core);
+	free(types->types);
+	*types = (struct pmux_core_types){};
 }
 
-enum pmux_support pmux_core_type_support(const struct pmux_core_type *kind, const struct pmux_event *event)
+enum pmux_support pmux_core_type_support(const struct pmux_core_type *type, const struct pmux_event *event)
 {
-	return pmux_event_support(event, kind->core, kind->probed ? kind->pmceid : NULL);
+	return pmux_event_support(event, type->core, type->probed ? type->pmceid : NULL);
 }

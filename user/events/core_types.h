@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The kinds of core among some CPUs. Most machines have one. */
+/* The types of core among some CPUs. Most machines have one. */
 #ifndef PMUX_EVENTS_CORE_TYPES_H
 #define PMUX_EVENTS_CORE_TYPES_H
 
@@ -16,32 +16,32 @@ struct pmux_core_type {
 	bool probed;		/* the module gave the three above */
 };
 
-/* Starts zeroed. Names are looked up in the first kind. */
+/* Starts zeroed. Names are looked up in the first type. */
 struct pmux_core_types {
 	struct pmux_core_type *types;
 	size_t nr_types;
 };
 
-#define pmux_for_each_core_type(kind, set) \
-	for (struct pmux_core_type *kind = (set)->types; (size_t)((kind) - (set)->types) < (set)->nr_types; \
-	     (kind)++)
+#define pmux_for_each_core_type(type, set) \
+	for (struct pmux_core_type *type = (set)->types; (size_t)((type) - (set)->types) < (set)->nr_types; \
+	     (type)++)
 
 /* Add the online ones of @cpus, or all if that is NULL. */
-void pmux_core_types_add_machine(struct pmux_core_types *kinds, const struct pmux_machine *machine,
+void pmux_core_types_add_machine(struct pmux_core_types *types, const struct pmux_machine *machine,
 				 const struct pmux_cpus *cpus);
 /* Take @core, which is no CPU of this machine. */
-void pmux_core_types_add_core(struct pmux_core_types *kinds, struct pmux_core *core);
-/* Add a telemetry file to the kinds that it describes. With no kind yet, it makes one. */
-int pmux_core_types_load(struct pmux_core_types *kinds, const char *path);
+void pmux_core_types_add_core(struct pmux_core_types *types, struct pmux_core *core);
+/* Add a telemetry file to the types that it describes. With no type yet, it makes one. */
+int pmux_core_types_load(struct pmux_core_types *types, const char *path);
 /*
  * Choose the core types in which to look names up, on any host. The first of these that exists
  * is used: the core called @core_name, the CPUs of @machine, the CPUs in sysfs, the core of the
  * telemetry file at @path, the common events. Both strings may be NULL, and @machine zeroed.
  */
-int pmux_core_types_choose(struct pmux_core_types *kinds, const struct pmux_machine *machine,
+int pmux_core_types_choose(struct pmux_core_types *types, const struct pmux_machine *machine,
 			   const char *core_name, const char *path);
-void pmux_core_types_free(struct pmux_core_types *kinds);
+void pmux_core_types_free(struct pmux_core_types *types);
 
-enum pmux_support pmux_core_type_support(const struct pmux_core_type *kind, const struct pmux_event *event);
+enum pmux_support pmux_core_type_support(const struct pmux_core_type *type, const struct pmux_event *event);
 
 #endif

@@ -17,7 +17,7 @@
 #define MAX_RATIO	2000
 #define ALWAYS_ALLOWED	(16 << 20)
 
-struct expander {
+struct decompressor {
 	ZSTD_DStream *stream;
 	FILE *spool;
 	u64 allowance;
@@ -26,66 +26,66 @@ struct expander {
 };
 
 /* -EBADMSG if what was unpacked is not records. */
-static int write_whole_records(struct expander *expander)
+static int write_whole_records(struct decompressor *decompressor)
 {
-	struct pmux_bytes rest = { .data = expander->block, .size = expander->waiting };
+	struct pmux_bytes rest = { .data = decompressor->block, .size = decompressor->waiting };
 	struct pmux_perf_record record;
 
 	while (pmux_perf_record_next(&rest, &record))
 		if (record.trace.size || record.trace.overrun)
 			return -EBADMSG;
-	fwrite(expander->block, 1, expander->waiting - rest.size, expander->spool);
-	memmove(expander->block, rest.data, rest.size);
-	expander->waiting = rest.size;
+	fwrite(decompressor->block, 1, decompressor->waiting - rest.size, decompressor->spool);
+	memmove(decompressor->block, rest.data, rest.size);
+	decompressor->waiting = rest.size;
 	return rest.size > UINT16_MAX ? -EBADMSG : 0;
 }
 
-static int expand_piece(struct expander *expander, struct pmux_bytes piece)
+static int decompress_piece(struct decompressor *decompressor, struct pmux_bytes piece)
 {
 	ZSTD_inBuffer in = { .src = piece.data, .size = piece.size };
-	ZSTD_outBuffer out = { .dst = expander->block, .size = sizeof(expander->block) };
+	ZSTD_outBuffer out = { .dst = decompressor->block, .size = sizeof(decompressor->block) };
 	int ret = piece.overrun ? -EBADMSG : 0;
 
 	while (!ret && (in.pos < in.size || out.pos == out.size)) {
-		out.pos = expander->waiting;
-		if (ZSTD_isError(ZSTD_decompressStream(expander->stream, &out, &in)))
+		out.pos = decompressor->waiting;
+		if (ZSTD_isError(ZSTD_decompressStream(decompressor->stream, &out, &in)))
 			return -EBADMSG;
-		if (__builtin_sub_overflow(expander->allowance, out.pos - expander->waiting,
-					   &expander->allowance))
+		if (__builtin_sub_overflow(decompressor->allowance, out.pos - decompressor->waiting,
+					   &decompressor->allowance))
 			return -E2BIG;
-		expander->waiting = out.pos;
-		ret = write_whole_records(expander);
+		decompressor->waiting = out.pos;
+		ret = write_whole_records(decompressor);
 	}
 	return ret;
 }
 
-static int expand_record(struct expander *expander, const struct pmux_perf_record *record)
+static int decompress_record(struct decompressor *decompressor, const struct pmux_perf_record *record)
 {
 	struct pmux_bytes body = record->body;
 
 	if (record->type == PMUX_RECORD_COMPRESSED)
-		return expand_piece(expander, body);
+		return decompress_piece(decompressor, body);
 	if (record->type == PMUX_RECORD_COMPRESSED2)
-		return expand_piece(expander, pmux_take(&body, pmux_take_u64(&body), 1));
-	fwrite(record->whole.data, 1, record->whole.size + record->trace.size, expander->spool);
+		return decompress_piece(decompressor, pmux_take(&body, pmux_take_u64(&body), 1));
+	fwrite(record->whole.data, 1, record->whole.size + record->trace.size, decompressor->spool);
 	return 0;
 }
 
-static int expand_records(struct pmux_perf_file *file, struct expander *expander)
+static int decompress_records(struct pmux_perf_file *file, struct decompressor *decompressor)
 {
 	struct pmux_bytes records = file->records;
 	const u8 *dropped = records.data;
 	struct pmux_perf_record record;
 	int ret = 0;
 
-	while (!ret && !ferror(expander->spool) && pmux_perf_record_next(&records, &record)) {
-		ret = expand_record(expander, &record);
+	while (!ret && !ferror(decompressor->spool) && pmux_perf_record_next(&records, &record)) {
+		ret = decompress_record(decompressor, &record);
 		pmux_input_map_advance(&file->input, &dropped, records.data);
 	}
 	if (ret == -E2BIG)
 		return pmux_fail(E2BIG, "'%s' unpacks to more than the limit of %d times its size",
 				 file->name, MAX_RATIO);
-	file->truncated |= ret || records.size || expander->waiting;
+	file->truncated |= ret || records.size || decompressor->waiting;
 	return 0;
 }
 
@@ -107,18 +107,18 @@ bool pmux_perf_file_is_compressed(const struct pmux_perf_file *file)
 int pmux_perf_file_decompress(struct pmux_perf_file *file)
 {
 	FILE *spool = pmux_spool_new();
-	struct expander *expander;
+	struct decompressor *decompressor;
 	int ret;
 
 	if (!spool)
 		return -EIO;
-	expander = pmux_calloc(1, sizeof(*expander));
-	expander->stream = ZSTD_createDStream();
-	expander->spool = spool;
-	expander->allowance = ALWAYS_ALLOWED + MAX_RATIO * (u64)file->records.size;
-	ret = expander->stream ? expand_records(file, expander) : pmux_fail(ENOMEM, "out of memory");
-	ZSTD_freeDStream(expander->stream);
-	free(expander);
+	decompressor = pmux_calloc(1, sizeof(*decompressor));
+	decompressor->stream = ZSTD_createDStream();
+	decompressor->spool = spool;
+	decompressor->allowance = ALWAYS_ALLOWED + MAX_RATIO * (u64)file->records.size;
+	ret = decompressor->stream ? decompress_records(file, decompressor) : pmux_fail(ENOMEM, "out of memory");
+	ZSTD_freeDStream(decompressor->stream);
+	free(decompressor);
 	if (ret) {
 		fclose(spool);
 		return ret;

@@ -118,8 +118,8 @@ static struct pmux_bytes last_bytes(struct pmux_bytes body, size_t size)
 	return pmux_slice(body, body.size - size, size);
 }
 
-static struct pmux_perf_event *event_of_side_record(const struct pmux_perf_events *events,
-						    struct pmux_bytes body)
+static struct pmux_perf_event *event_of_sideband_record(const struct pmux_perf_events *events,
+							struct pmux_bytes body)
 {
 	u64 type = events->list[0]->attr.sample_type;
 	u64 from_id = PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU;
@@ -141,7 +141,7 @@ struct pmux_perf_origin pmux_perf_origin_of(const struct pmux_perf_events *event
 
 	if (!events->count || !events->list[0]->attr.sample_id_all)
 		return origin;
-	origin.event = event_of_side_record(events, body);
+	origin.event = event_of_sideband_record(events, body);
 	type = origin.event->attr.sample_type;
 	body = last_bytes(body, size_of_fields(type, SAMPLE_ID_FIELDS));
 	if (body.overrun)

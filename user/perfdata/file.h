@@ -23,7 +23,7 @@ struct pmux_perf_file {
 	/* From the features; NULL if absent. */
 	char *arch, *hostname, *cpuid, *command, *os_release, *version;
 	u32 nr_cpus;			/* or 0 */
-	bool has_data_files;		/* its samples are in other files of its folder */
+	bool has_data_files;		/* its samples are in other files of its directory */
 	struct pmux_file_build_id *build_ids;
 	size_t nr_build_ids;
 };

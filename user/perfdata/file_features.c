@@ -46,12 +46,12 @@ static void read_event_names(struct pmux_perf_file *file, struct pmux_bytes byte
 	for (u32 i = 0; i < count && bytes.size; i++) {
 		struct pmux_perf_event *event = NULL;
 		struct pmux_bytes name, ids;
-		u32 id_count;
+		u32 nr_ids;
 
 		pmux_take(&bytes, attr_size, 1);
-		id_count = pmux_take_u32(&bytes);
+		nr_ids = pmux_take_u32(&bytes);
 		name = take_string(&bytes);
-		ids = pmux_take(&bytes, id_count, sizeof(u64));
+		ids = pmux_take(&bytes, nr_ids, sizeof(u64));
 		if (ids.size)
 			event = pmux_perf_event_by_id(&file->events, pmux_take_u64(&ids));
 		else if (i < file->events.count)

@@ -26,18 +26,18 @@ static void add_string(struct pmux_buffer *out, const char *text)
 	strncpy(pmux_buffer_extend(out, size), text, size);
 }
 
-static void add_ids(struct pmux_buffer *out, const struct pmux_header_desc *outline, size_t event)
+static void add_ids(struct pmux_buffer *out, const struct pmux_header_desc *desc, size_t event)
 {
-	pmux_for_each_cpu(cpu, outline->cpus) {
-		u64 id = outline->events[event].id + cpu;
+	pmux_for_each_cpu(cpu, desc->cpus) {
+		u64 id = desc->events[event].id + cpu;
 
 		pmux_buffer_add(out, &id, sizeof(id));
 	}
 }
 
-static void add_attr(struct pmux_buffer *out, const struct pmux_header_desc *outline, size_t event)
+static void add_attr(struct pmux_buffer *out, const struct pmux_header_desc *desc, size_t event)
 {
-	struct perf_event_attr attr = outline->events[event].attr;
+	struct perf_event_attr attr = desc->events[event].attr;
 
 	attr.size = PMUX_WRITTEN_ATTR_SIZE;
 	pmux_buffer_add(out, &attr, PMUX_WRITTEN_ATTR_SIZE);
@@ -69,32 +69,32 @@ static void add_arguments(struct pmux_buffer *out, char *const *arguments)
 		add_string(out, arguments[i]);
 }
 
-static void add_event_descriptions(struct pmux_buffer *out, const struct pmux_header_desc *outline)
+static void add_event_descriptions(struct pmux_buffer *out, const struct pmux_header_desc *desc)
 {
-	add_u32(out, outline->nr_events);
+	add_u32(out, desc->nr_events);
 	add_u32(out, PMUX_WRITTEN_ATTR_SIZE);
-	for (size_t i = 0; i < outline->nr_events; i++) {
-		add_attr(out, outline, i);
-		add_u32(out, pmux_cpus_count(outline->cpus));
-		add_string(out, outline->events[i].name);
-		add_ids(out, outline, i);
+	for (size_t i = 0; i < desc->nr_events; i++) {
+		add_attr(out, desc, i);
+		add_u32(out, pmux_cpus_count(desc->cpus));
+		add_string(out, desc->events[i].name);
+		add_ids(out, desc, i);
 	}
 }
 
-static bool has_feature(const struct pmux_header_desc *outline, enum pmux_perf_feature feature)
+static bool has_feature(const struct pmux_header_desc *desc, enum pmux_perf_feature feature)
 {
 	bool branches = false, spe = false;
 
-	for (size_t i = 0; i < outline->nr_events; i++) {
-		branches |= outline->events[i].attr.branch_sample_type != 0;
-		spe |= outline->events[i].attr.type == PMUX_SPE_ATTR_TYPE;
+	for (size_t i = 0; i < desc->nr_events; i++) {
+		branches |= desc->events[i].attr.branch_sample_type != 0;
+		spe |= desc->events[i].attr.type == PMUX_SPE_ATTR_TYPE;
 	}
 	if (feature == PMUX_FEATURE_BRANCH_STACK)
 		return branches;
 	return feature != PMUX_FEATURE_PMU_MAPPINGS || spe;
 }
 
-static void add_feature(struct pmux_buffer *out, const struct pmux_header_desc *outline,
+static void add_feature(struct pmux_buffer *out, const struct pmux_header_desc *desc,
 			enum pmux_perf_feature feature)
 {
 	struct utsname system;
@@ -112,11 +112,11 @@ static void add_feature(struct pmux_buffer *out, const struct pmux_header_desc *
 	case PMUX_FEATURE_NRCPUS:
 		return add_cpu_counts(out);
 	case PMUX_FEATURE_CPUID:
-		return add_midr(out, outline->midr);
+		return add_midr(out, desc->midr);
 	case PMUX_FEATURE_CMDLINE:
-		return add_arguments(out, outline->arguments);
+		return add_arguments(out, desc->arguments);
 	case PMUX_FEATURE_EVENT_DESC:
-		return add_event_descriptions(out, outline);
+		return add_event_descriptions(out, desc);
 	case PMUX_FEATURE_PMU_MAPPINGS:
 		add_u32(out, 1);
 		add_u32(out, PMUX_SPE_ATTR_TYPE);
@@ -126,32 +126,32 @@ static void add_feature(struct pmux_buffer *out, const struct pmux_header_desc *
 	}
 }
 
-void pmux_perf_header_attrs(const struct pmux_header_desc *outline, struct pmux_buffer *out,
+void pmux_perf_header_attrs(const struct pmux_header_desc *desc, struct pmux_buffer *out,
 			    struct pmux_perf_header *header)
 {
-	struct pmux_perf_section ids = { out->length, pmux_cpus_count(outline->cpus) * sizeof(u64) };
+	struct pmux_perf_section ids = { out->length, pmux_cpus_count(desc->cpus) * sizeof(u64) };
 
-	for (size_t i = 0; i < outline->nr_events; i++)
-		add_ids(out, outline, i);
+	for (size_t i = 0; i < desc->nr_events; i++)
+		add_ids(out, desc, i);
 	header->attr_size = PMUX_WRITTEN_ATTR_SIZE + sizeof(ids);
 	header->attrs.offset = out->length;
-	header->attrs.size = outline->nr_events * header->attr_size;
-	for (size_t i = 0; i < outline->nr_events; i++, ids.offset += ids.size) {
-		add_attr(out, outline, i);
+	header->attrs.size = desc->nr_events * header->attr_size;
+	for (size_t i = 0; i < desc->nr_events; i++, ids.offset += ids.size) {
+		add_attr(out, desc, i);
 		pmux_buffer_add(out, &ids, sizeof(ids));
 	}
 }
 
-void pmux_perf_header_records(const struct pmux_header_desc *outline, bool pipe, struct pmux_buffer *out)
+void pmux_perf_header_records(const struct pmux_header_desc *desc, bool pipe, struct pmux_buffer *out)
 {
 	struct pmux_buffer body = {};
 
-	for (size_t i = 0; pipe && i < outline->nr_events; i++) {
+	for (size_t i = 0; pipe && i < desc->nr_events; i++) {
 		struct perf_event_header header = { .type = PMUX_RECORD_HEADER_ATTR };
 
 		body.length = 0;
-		add_attr(&body, outline, i);
-		add_ids(&body, outline, i);
+		add_attr(&body, desc, i);
+		add_ids(&body, desc, i);
 		pmux_encode(out, &header, sizeof(header), body.data, body.length, NULL);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {
@@ -160,39 +160,39 @@ void pmux_perf_header_records(const struct pmux_header_desc *outline, bool pipe,
 		};
 
 		/* The descriptions outgrow a record on a large machine; the names follow instead. */
-		if (features[i] == PMUX_FEATURE_EVENT_DESC || !has_feature(outline, features[i]))
+		if (features[i] == PMUX_FEATURE_EVENT_DESC || !has_feature(desc, features[i]))
 			continue;
 		body.length = 0;
-		add_feature(&body, outline, features[i]);
+		add_feature(&body, desc, features[i]);
 		if (sizeof(record) + body.length <= PMUX_MAX_RECORD)
 			pmux_encode(out, &record, sizeof(record), body.data, body.length, NULL);
 	}
-	for (size_t i = 0; i < outline->nr_events; i++) {
-		const struct pmux_perf_header_event *event = &outline->events[i];
+	for (size_t i = 0; i < desc->nr_events; i++) {
+		const struct pmux_perf_header_event *event = &desc->events[i];
 
 		body.length = 0;
 		pmux_buffer_add(&body, event->name, strnlen(event->name, MAX_NAME));
 		pmux_buffer_putc(&body, '\0');
 		pmux_encode_update(out, PMUX_PERF_UPDATE_NAME,
-				   event->id + pmux_cpus_next(outline->cpus, 0), body.data, body.length);
+				   event->id + pmux_cpus_next(desc->cpus, 0), body.data, body.length);
 	}
 	free(body.data);
 }
 
-void pmux_perf_header_features(const struct pmux_header_desc *outline, u64 offset, struct pmux_buffer *out,
+void pmux_perf_header_features(const struct pmux_header_desc *desc, u64 offset, struct pmux_buffer *out,
 			       struct pmux_perf_header *header)
 {
 	size_t entry = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(features); i++)
-		if (has_feature(outline, features[i]))
+		if (has_feature(desc, features[i]))
 			pmux_buffer_extend(out, sizeof(struct pmux_perf_section));
 	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {
 		struct pmux_perf_section section = { .offset = offset + out->length };
 
-		if (!has_feature(outline, features[i]))
+		if (!has_feature(desc, features[i]))
 			continue;
-		add_feature(out, outline, features[i]);
+		add_feature(out, desc, features[i]);
 		section.size = offset + out->length - section.offset;
 		memcpy(out->data + entry++ * sizeof(section), &section, sizeof(section));
 		header->features[features[i] / 64] |= BIT_ULL(features[i] % 64);

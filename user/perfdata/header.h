@@ -26,12 +26,12 @@ struct pmux_header_desc {
 };
 
 /* A file's ids and attr entries. @out holds all that precedes them; @header learns their place. */
-void pmux_perf_header_attrs(const struct pmux_header_desc *outline, struct pmux_buffer *out,
+void pmux_perf_header_attrs(const struct pmux_header_desc *desc, struct pmux_buffer *out,
 			    struct pmux_perf_header *header);
 /* The first records: the attrs if @pipe, the features, and the events' names. */
-void pmux_perf_header_records(const struct pmux_header_desc *outline, bool pipe, struct pmux_buffer *out);
+void pmux_perf_header_records(const struct pmux_header_desc *desc, bool pipe, struct pmux_buffer *out);
 /* What follows a file's data, at @offset; @header gets the feature bits. */
-void pmux_perf_header_features(const struct pmux_header_desc *outline, u64 offset, struct pmux_buffer *out,
+void pmux_perf_header_features(const struct pmux_header_desc *desc, u64 offset, struct pmux_buffer *out,
 			       struct pmux_perf_header *header);
 
 #endif

@@ -10,22 +10,22 @@
 #include "util/alloc.h"
 #include "util/message.h"
 
-static int map_file(struct pmux_input_map *store, int fd, size_t size, const char *name)
+static int map_file(struct pmux_input_map *input, int fd, size_t size, const char *name)
 {
 	void *data;
 
-	store->bytes = (struct pmux_bytes){ .data = (const u8 *)"" };
+	input->bytes = (struct pmux_bytes){ .data = (const u8 *)"" };
 	if (!size)
 		return 0;
 	data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
 	if (data == MAP_FAILED)
 		return pmux_fail(errno, "cannot map '%s': %s", name, strerror(errno));
-	store->bytes = (struct pmux_bytes){ .data = data, .size = size };
-	store->mapped = true;
+	input->bytes = (struct pmux_bytes){ .data = data, .size = size };
+	input->mapped = true;
 	return 0;
 }
 
-static const char *spool_folder(void)
+static const char *spool_directory(void)
 {
 	return getenv("TMPDIR") ?: "/tmp";
 }
@@ -34,12 +34,12 @@ static int fail_to_spool(void)
 {
 	return pmux_fail(errno,
 			 "cannot write a temporary file in '%s': %s; set TMPDIR to a folder with room",
-			 spool_folder(), strerror(errno));
+			 spool_directory(), strerror(errno));
 }
 
 FILE *pmux_spool_new(void)
 {
-	char *path = pmux_format("%s/pmux-XXXXXX", spool_folder());
+	char *path = pmux_format("%s/pmux-XXXXXX", spool_directory());
 	int fd = mkostemp(path, O_CLOEXEC);
 	FILE *spool = fd < 0 ? NULL : fdopen(fd, "w+");
 
@@ -51,19 +51,19 @@ FILE *pmux_spool_new(void)
 	return spool;
 }
 
-int pmux_input_map_from_spool(struct pmux_input_map *store, FILE *spool)
+int pmux_input_map_from_spool(struct pmux_input_map *input, FILE *spool)
 {
 	int ret;
 
 	if (fflush(spool) || ferror(spool))
 		ret = fail_to_spool();
 	else
-		ret = map_file(store, fileno(spool), ftello(spool), "a temporary file");
+		ret = map_file(input, fileno(spool), ftello(spool), "a temporary file");
 	fclose(spool);
 	return ret;
 }
 
-static int copy_to_spool(struct pmux_input_map *store, int fd, const char *path)
+static int copy_to_spool(struct pmux_input_map *input, int fd, const char *path)
 {
 	FILE *spool = pmux_spool_new();
 	char block[65536];
@@ -80,21 +80,21 @@ static int copy_to_spool(struct pmux_input_map *store, int fd, const char *path)
 		fclose(spool);
 		return ret;
 	}
-	return pmux_input_map_from_spool(store, spool);
+	return pmux_input_map_from_spool(input, spool);
 }
 
-static int load(struct pmux_input_map *store, int fd, const char *path)
+static int load(struct pmux_input_map *input, int fd, const char *path)
 {
 	struct stat status;
 
 	if (fstat(fd, &status))
 		return pmux_fail(errno, "cannot read '%s': %s", path, strerror(errno));
 	if (S_ISREG(status.st_mode)) {
-		store->modified = status.st_mtime;
-		return map_file(store, fd, status.st_size, path);
+		input->modified = status.st_mtime;
+		return map_file(input, fd, status.st_size, path);
 	}
 	if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))
-		return copy_to_spool(store, fd, path);
+		return copy_to_spool(input, fd, path);
 	if (S_ISDIR(status.st_mode))
 		return pmux_fail(EISDIR,
 				 "'%s' is a folder, not a recording; if it is from 'perf record --threads', make one file of it with 'perf inject -i %s -o FILE'",
@@ -102,35 +102,35 @@ static int load(struct pmux_input_map *store, int fd, const char *path)
 	return pmux_fail(EINVAL, "'%s' is a terminal or a device, not a recording", path);
 }
 
-int pmux_input_map_open(struct pmux_input_map *store, const char *path)
+int pmux_input_map_open(struct pmux_input_map *input, const char *path)
 {
 	int fd, ret;
 
 	if (!strcmp(path, "-"))
-		return load(store, STDIN_FILENO, path);
+		return load(input, STDIN_FILENO, path);
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return pmux_fail(errno, "cannot open '%s': %s%s", path, strerror(errno),
 				 errno == ENOENT ? "; name a recording with -i FILE" :
 				 errno == EACCES ? "; a recording is private to its owner" : "");
-	ret = load(store, fd, path);
+	ret = load(input, fd, path);
 	close(fd);
 	return ret;
 }
 
-void pmux_input_map_close(struct pmux_input_map *store)
+void pmux_input_map_close(struct pmux_input_map *input)
 {
-	if (store->mapped)
-		munmap((void *)store->bytes.data, store->bytes.size);
-	store->mapped = false;
+	if (input->mapped)
+		munmap((void *)input->bytes.data, input->bytes.size);
+	input->mapped = false;
 }
 
-void pmux_input_map_drop(const struct pmux_input_map *store, const u8 *from, const u8 *to)
+void pmux_input_map_drop(const struct pmux_input_map *input, const u8 *from, const u8 *to)
 {
-	const u8 *base = store->bytes.data;
+	const u8 *base = input->bytes.data;
 	size_t start;
 
-	if (!store->mapped)
+	if (!input->mapped)
 		return;
 	/* A fault maps its neighbours too, so reach back over those. */
 	start = (from - base) / 65536 * 65536;

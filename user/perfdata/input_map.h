@@ -14,25 +14,25 @@ struct pmux_input_map {
 };
 
 /* "-" is standard input. What cannot be mapped, such as a pipe, is copied to a spool first. */
-int pmux_input_map_open(struct pmux_input_map *store, const char *path);
-void pmux_input_map_close(struct pmux_input_map *store);
+int pmux_input_map_open(struct pmux_input_map *input, const char *path);
+void pmux_input_map_close(struct pmux_input_map *input);
 
 /* A nameless file in $TMPDIR, or NULL. pmux_input_map_from_spool() closes it. */
 FILE *pmux_spool_new(void);
-int pmux_input_map_from_spool(struct pmux_input_map *store, FILE *spool);
+int pmux_input_map_from_spool(struct pmux_input_map *input, FILE *spool);
 
 /* Give back the pages from @from to @to. They can still be read. */
-void pmux_input_map_drop(const struct pmux_input_map *store, const u8 *from, const u8 *to);
+void pmux_input_map_drop(const struct pmux_input_map *input, const u8 *from, const u8 *to);
 
 #define PMUX_INPUT_MAP_STRIDE (2 << 20)
 
 /* For a reader that moves forward: drop what is behind @at, a stride at a time. */
-static inline bool pmux_input_map_advance(const struct pmux_input_map *store, const u8 **dropped,
+static inline bool pmux_input_map_advance(const struct pmux_input_map *input, const u8 **dropped,
 					  const u8 *at)
 {
 	if (likely(at - *dropped < PMUX_INPUT_MAP_STRIDE))
 		return false;
-	pmux_input_map_drop(store, *dropped, at);
+	pmux_input_map_drop(input, *dropped, at);
 	*dropped = at;
 	return true;
 }

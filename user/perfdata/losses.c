@@ -164,40 +164,40 @@ static void add_spe_count(struct pmux_spe_count *sum, const struct pmux_note_cou
 		       MAX((double)count->time_enabled / (double)count->time_running, 1);
 }
 
-static void add_spe(struct pmux_losses *losses, const struct pmux_note_cpu_totals *tally)
+static void add_spe(struct pmux_losses *losses, const struct pmux_note_cpu_totals *totals)
 {
 	u64 *count = losses->count;
 
-	count[PMUX_LOSS_SPE_GAPS] += tally->spe_gaps;
-	count[PMUX_LOSS_SPE_DEAD_TIME] += tally->spe_gap_time;
-	count[PMUX_LOSS_SPE_COLLIDED_CHUNKS] += tally->spe_collisions;
-	count[PMUX_LOSS_SPE_PARTIAL_CHUNKS] += tally->spe_partial_chunks;
-	if (tally->spe_fault && !count[PMUX_LOSS_SPE_FAULTS]++)
-		losses->first_faulted = *tally;
-	losses->polled |= tally->flags & ARMPMU_X_STATUS_SPE_POLLED;
+	count[PMUX_LOSS_SPE_GAPS] += totals->spe_gaps;
+	count[PMUX_LOSS_SPE_DEAD_TIME] += totals->spe_gap_time;
+	count[PMUX_LOSS_SPE_COLLIDED_CHUNKS] += totals->spe_collisions;
+	count[PMUX_LOSS_SPE_PARTIAL_CHUNKS] += totals->spe_partial_chunks;
+	if (totals->spe_fault && !count[PMUX_LOSS_SPE_FAULTS]++)
+		losses->first_faulted = *totals;
+	losses->polled |= totals->flags & ARMPMU_X_STATUS_SPE_POLLED;
 	for (unsigned int i = 0; i < PMUX_SPE_COUNTERS; i++)
-		add_spe_count(&losses->spe_counts[i], &tally->spe_counters[i]);
+		add_spe_count(&losses->spe_counts[i], &totals->spe_counters[i]);
 	count[PMUX_LOSS_SPE_COLLISIONS] =
 		pmux_spe_count_rounded(&losses->spe_counts[PMUX_SAMPLE_COLLISION]);
 }
 
-void pmux_losses_add_cpu_totals(struct pmux_losses *losses, const struct pmux_note_cpu_totals *tally)
+void pmux_losses_add_cpu_totals(struct pmux_losses *losses, const struct pmux_note_cpu_totals *totals)
 {
 	u64 *count = losses->count;
 
-	add_spe(losses, tally);
-	losses->samples += tally->samples;
-	count[PMUX_LOSS_SAMPLES] += tally->lost_samples;
-	count[PMUX_LOSS_THROTTLES] += tally->throttles;
-	count[PMUX_LOSS_BRANCH_STACKS] += tally->lost_branch_stacks;
-	if (!count[PMUX_LOSS_DISTURBED_COUNTERS] && tally->disturbed_counters)
-		losses->first_disturbed = *tally;
-	count[PMUX_LOSS_DISTURBED_COUNTERS] += tally->disturbed_counters;
-	if (!(tally->flags & ARMPMU_X_STATUS_INCOMPLETE) && !tally->missing_units)
+	add_spe(losses, totals);
+	losses->samples += totals->samples;
+	count[PMUX_LOSS_SAMPLES] += totals->lost_samples;
+	count[PMUX_LOSS_THROTTLES] += totals->throttles;
+	count[PMUX_LOSS_BRANCH_STACKS] += totals->lost_branch_stacks;
+	if (!count[PMUX_LOSS_DISTURBED_COUNTERS] && totals->disturbed_counters)
+		losses->first_disturbed = *totals;
+	count[PMUX_LOSS_DISTURBED_COUNTERS] += totals->disturbed_counters;
+	if (!(totals->flags & ARMPMU_X_STATUS_INCOMPLETE) && !totals->missing_units)
 		return;
 	count[PMUX_LOSS_INCOMPLETE_CPUS]++;
-	if (tally->cpu < PMUX_MAX_CPUS)
-		pmux_cpus_add(&losses->incomplete_cpus, tally->cpu);
+	if (totals->cpu < PMUX_MAX_CPUS)
+		pmux_cpus_add(&losses->incomplete_cpus, totals->cpu);
 }
 
 void pmux_losses_add_end(struct pmux_losses *losses, const struct pmux_note_end *end)

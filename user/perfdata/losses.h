@@ -62,19 +62,19 @@ struct pmux_losses {
 struct pmux_loss_cause {
 	const char *key;		/* in JSON */
 	const char *name;		/* for people */
-	const char *meaning;		/* and the cure; or else @describe */
+	const char *meaning;		/* and the hint; or else @describe */
 	char *(*describe)(const struct pmux_losses *losses, u64 count);
 	bool optional;			/* 0 may mean unknown, and then JSON has no key */
 };
 
 extern const struct pmux_loss_cause pmux_loss_causes[PMUX_NR_LOSSES];
 
-void pmux_losses_add_cpu_totals(struct pmux_losses *losses, const struct pmux_note_cpu_totals *tally);
+void pmux_losses_add_cpu_totals(struct pmux_losses *losses, const struct pmux_note_cpu_totals *totals);
 void pmux_losses_add_end(struct pmux_losses *losses, const struct pmux_note_end *end);
 
 /* Does @loss deserve a warning? Most do unless their count is 0. */
 bool pmux_loss_matters(const struct pmux_losses *losses, enum pmux_loss loss);
-/* What follows the cause's name: its count, meaning and cure, as a new string. */
+/* What follows the cause's name: its count, meaning and hint, as a new string. */
 char *pmux_loss_describe(const struct pmux_losses *losses, enum pmux_loss loss);
 /* A line on standard error for each cause that matters. */
 void pmux_losses_warn(const struct pmux_losses *losses);

@@ -4,7 +4,7 @@
  * record whose type is one of those below, which perf passes over. A note only
  * grows at its end: read what a shorter one lacks as 0, and skip unknown types.
  *
- * MACHINE, CPU, SPE and PROGRAMMED precede all samples. TALLY, FILE and END
+ * MACHINE, CPU, SPE and PROGRAMMED precede all samples. CPU_TOTALS, FILE and END
  * follow them, so a recording that was cut short lacks those.
  */
 #ifndef PMUX_PERFDATA_NOTES_H

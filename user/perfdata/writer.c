@@ -12,7 +12,7 @@
 #include "util/file.h"
 #include "util/message.h"
 
-#define ATTACHMENT_PIECE 65280
+#define EMBED_PIECE 65280
 
 bool pmux_path_is_stdout(const char *path)
 {
@@ -71,7 +71,7 @@ static int fail_write(struct pmux_writer *writer, int ret)
 	return ret;
 }
 
-static int store_header(struct pmux_writer *writer)
+static int write_header(struct pmux_writer *writer)
 {
 	if (!writer->pipe && pwrite(writer->fd, &writer->header, sizeof(writer->header), 0) < 0)
 		return -errno;
@@ -83,12 +83,12 @@ static int write_buffer(struct pmux_writer *writer, struct pmux_buffer *buffer)
 	int ret = pmux_file_write(writer->fd, &(struct iovec){ buffer->data, buffer->length }, 1);
 
 	free(buffer->data);
-	ret = ret ?: store_header(writer);
+	ret = ret ?: write_header(writer);
 	return ret ? fail_write(writer, ret) : 0;
 }
 
 int pmux_writer_open(struct pmux_writer *writer, const char *path,
-		     const struct pmux_header_desc *outline)
+		     const struct pmux_header_desc *desc)
 {
 	struct pmux_perf_header *header = &writer->header;
 	struct pmux_buffer start = {};
@@ -96,7 +96,7 @@ int pmux_writer_open(struct pmux_writer *writer, const char *path,
 	*writer = (struct pmux_writer){
 		.path = pmux_strdup(path),
 		.fd = -1,
-		.outline = outline,
+		.desc = desc,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.header.magic = PMUX_PERF_MAGIC,
 	};
@@ -107,9 +107,9 @@ int pmux_writer_open(struct pmux_writer *writer, const char *path,
 	header->size = writer->pipe ? sizeof(struct pmux_perf_pipe_header) : sizeof(*header);
 	pmux_buffer_add(&start, header, header->size);
 	if (!writer->pipe)
-		pmux_perf_header_attrs(outline, &start, header);
+		pmux_perf_header_attrs(desc, &start, header);
 	header->data.offset = start.length;
-	pmux_perf_header_records(outline, writer->pipe, &start);
+	pmux_perf_header_records(desc, writer->pipe, &start);
 	header->data.size = start.length - header->data.offset;
 	return write_buffer(writer, &start);
 }
@@ -146,7 +146,7 @@ static int append(struct pmux_writer *writer, struct iovec *spans, int count)
 	ret = pmux_file_write(writer->fd, spans, count);
 	if (!ret) {
 		data->size += size;
-		return store_header(writer);
+		return write_header(writer);
 	}
 	/* Take back a part of a record. If that fails too, the header still ends before it. */
 	if (!writer->pipe && ftruncate(writer->fd, (off_t)(data->offset + data->size)))
@@ -177,16 +177,16 @@ int pmux_writer_flush(struct pmux_writer *writer, struct pmux_buffer *records)
 
 u64 pmux_writer_note_id(const struct pmux_writer *writer)
 {
-	return writer->outline->events[0].id + pmux_cpus_next(writer->outline->cpus, 0);
+	return writer->desc->events[0].id + pmux_cpus_next(writer->desc->cpus, 0);
 }
 
 void pmux_writer_encode_early(const struct pmux_writer *writer, struct pmux_buffer *out,
 			      const void *fixed, size_t fixed_size, const char *name)
 {
-	const struct pmux_header_desc *outline = writer->outline;
-	struct pmux_sample_id id = { .cpu = pmux_cpus_next(outline->cpus, 0) };
+	const struct pmux_header_desc *desc = writer->desc;
+	struct pmux_sample_id id = { .cpu = pmux_cpus_next(desc->cpus, 0) };
 
-	id.id = outline->events[outline->nr_events - 1].id + id.cpu;
+	id.id = desc->events[desc->nr_events - 1].id + id.cpu;
 	pmux_encode(out, fixed, fixed_size, name, strnlen(name, PATH_MAX) + 1, &id);
 }
 
@@ -204,7 +204,7 @@ int pmux_writer_attach(void *context, const char *name, const void *data, size_t
 
 	snprintf(note.name, sizeof(note.name), "%s", name);
 	for (size_t at = 0; at < size && !ret; at += note.size) {
-		size_t piece = MIN(size - at, ATTACHMENT_PIECE);
+		size_t piece = MIN(size - at, EMBED_PIECE);
 		struct iovec spans[] = {
 			{ &update, sizeof(update) }, { &note, sizeof(note) },
 			{ (char *)data + at, piece }, { &padding, -piece % 8 },
@@ -234,7 +234,7 @@ static void write_features(struct pmux_writer *writer)
 	struct pmux_perf_header *header = &writer->header;
 	struct pmux_buffer features = {};
 
-	pmux_perf_header_features(writer->outline, header->data.offset + header->data.size, &features,
+	pmux_perf_header_features(writer->desc, header->data.offset + header->data.size, &features,
 				  header);
 	write_buffer(writer, &features);
 }

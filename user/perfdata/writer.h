@@ -19,7 +19,7 @@ struct pmux_writer {
 	char *temporary;		/* its name until the commit */
 	int fd;
 	bool pipe;			/* the pipe form: nothing can be rewritten or read back */
-	const struct pmux_header_desc *outline;
+	const struct pmux_header_desc *desc;
 
 	pthread_mutex_t lock;		/* guards what follows */
 	struct pmux_perf_header header;
@@ -29,9 +29,9 @@ struct pmux_writer {
 /* Is @path "-", or another name of standard output? */
 bool pmux_path_is_stdout(const char *path);
 
-/* @outline must outlive the writer. Failures of all calls are explained. */
+/* @desc must outlive the writer. Failures of all calls are explained. */
 int pmux_writer_open(struct pmux_writer *writer, const char *path,
-		     const struct pmux_header_desc *outline);
+		     const struct pmux_header_desc *desc);
 /* Take the name, and keep the previous file as NAME.old. */
 int pmux_writer_commit(struct pmux_writer *writer);
 /* Append whole records, from any thread. @spans are used up. */

@@ -168,7 +168,7 @@ int pmux_kernel_attach_symbols(struct pmux_session *session, struct pmux_writer 
 		kallsyms.data = pmux_file_read("/proc/kallsyms", &kallsyms.length);
 	else
 		ret = read_needed_symbols(session, writer, text, &kallsyms);
-	ret = ret ?: pmux_writer_attach(writer, PMUX_ATTACHED_KALLSYMS, kallsyms.data,
+	ret = ret ?: pmux_writer_attach(writer, PMUX_EMBEDDED_KALLSYMS, kallsyms.data,
 					kallsyms.length);
 	free(kallsyms.data);
 	return ret;

@@ -27,7 +27,7 @@ int pmux_reg_access_explain(const struct pmux_reg_access *access, int ret, const
 	return ret;
 }
 
-int pmux_reg_access_dump(struct pmux_reg_access *access, struct pmux_reg_dump *readings)
+int pmux_reg_access_dump(struct pmux_reg_access *access, struct pmux_reg_dump *dump)
 {
 	struct pmux_batch batch = {};
 	int ret = 0;
@@ -39,7 +39,7 @@ int pmux_reg_access_dump(struct pmux_reg_access *access, struct pmux_reg_dump *r
 			break;
 		pmux_array_for_each(op, batch.ops, batch.nr_ops)
 			if (!op->reason)
-				pmux_reg_dump_add(readings, cpu, op->target, op->result);
+				pmux_reg_dump_add(dump, cpu, op->target, op->result);
 	}
 	pmux_batch_free(&batch);
 	return ret ? pmux_reg_access_explain(access, ret, "cannot read registers") : 0;
@@ -58,21 +58,21 @@ static void print_value(const struct pmux_operand *operand, u64 value, const str
 }
 
 /* CPUs that agree share their lines. */
-static void print_readings(const struct pmux_operand *operand, const struct pmux_reg_dump *readings)
+static void print_values(const struct pmux_operand *operand, const struct pmux_reg_dump *dump)
 {
 	struct pmux_cpus shown = {};
 
-	for (size_t i = 0; i < readings->count; i++) {
-		u64 value = readings->list[i].value;
+	for (size_t i = 0; i < dump->count; i++) {
+		u64 value = dump->list[i].value;
 		struct pmux_cpus alike = {};
 
-		if (pmux_cpus_has(&shown, readings->list[i].cpu))
+		if (pmux_cpus_has(&shown, dump->list[i].cpu))
 			continue;
-		for (size_t j = i; j < readings->count; j++) {
-			if ((readings->list[j].value ^ value) & operand->mask)
+		for (size_t j = i; j < dump->count; j++) {
+			if ((dump->list[j].value ^ value) & operand->mask)
 				continue;
-			pmux_cpus_add(&alike, readings->list[j].cpu);
-			pmux_cpus_add(&shown, readings->list[j].cpu);
+			pmux_cpus_add(&alike, dump->list[j].cpu);
+			pmux_cpus_add(&shown, dump->list[j].cpu);
 		}
 		print_value(operand, value, &alike);
 	}
@@ -84,27 +84,27 @@ static int read_one(struct pmux_reg_access *access, const struct pmux_operand *o
 	struct pmux_batch batch = { .flags = ARMPMU_X_RAW_ACCEPT_TRAPS };
 	size_t op = pmux_batch_read(&batch, operand->reg.encoding);
 	char *what = pmux_format("cannot read %s", operand->reg.name);
-	struct pmux_reg_dump readings = {};
+	struct pmux_reg_dump dump = {};
 	int first_error = 0;
 
 	pmux_for_each_cpu(cpu, access->cpus) {
 		int ret = pmux_batch_run(&batch, &access->session, cpu);
 
 		if (!ret)
-			pmux_reg_dump_add(&readings, cpu, operand->reg.encoding,
+			pmux_reg_dump_add(&dump, cpu, operand->reg.encoding,
 					  pmux_batch_result(&batch, op));
 		else if (!first_error)
 			first_error = pmux_reg_access_explain(access, ret, what);
 	}
 	if (access->json) {
-		json_t *array = pmux_reg_dump_json(&readings);
+		json_t *array = pmux_reg_dump_json(&dump);
 
 		json_array_extend(access->json, array);
 		json_decref(array);
 	} else {
-		print_readings(operand, &readings);
+		print_values(operand, &dump);
 	}
-	free(readings.list);
+	free(dump.list);
 	free(what);
 	pmux_batch_free(&batch);
 	return first_error;

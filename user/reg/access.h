@@ -18,7 +18,7 @@ struct pmux_reg_access {
 int pmux_reg_access_explain(const struct pmux_reg_access *access, int ret, const char *what);
 
 /* Every register that the CPUs have and firmware cannot trap. */
-int pmux_reg_access_dump(struct pmux_reg_access *access, struct pmux_reg_dump *readings);
+int pmux_reg_access_dump(struct pmux_reg_access *access, struct pmux_reg_dump *dump);
 int pmux_reg_access_read(struct pmux_reg_access *access, const struct pmux_operand *operands, size_t count);
 /* The writes last. None is made unless every CPU would take them all. */
 int pmux_reg_access_write(struct pmux_reg_access *access, const struct pmux_operand *operands, size_t count);

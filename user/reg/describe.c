@@ -56,8 +56,8 @@ void pmux_register_print(const struct pmux_register *reg, FILE *out)
 	pmux_encoding_format(reg->encoding, encoding);
 	fprintf(out, "%-17s %-15s %-5s %s", reg->name, encoding, pmux_unit_name(reg->unit),
 		access_of(reg));
-	if (reg->least)
-		fprintf(out, "; needs %s >= %u", reg->gate, reg->least);
+	if (reg->id_min)
+		fprintf(out, "; needs %s >= %u", reg->id_field, reg->id_min);
 	fprintf(out, "%s%s\n", reg->flags & ARMPMU_X_REG_AT_EL2 ? "; at EL2 only" : "",
 		reg->flags & ARMPMU_X_REG_MAY_TRAP ? "; firmware may trap it" : "");
 }

@@ -58,12 +58,12 @@ void pmux_diff_add(json_t *diffs, struct pmux_diff_side first, struct pmux_diff_
 	struct pair *pairs = pmux_calloc(NR_ENCODINGS, sizeof(*pairs));
 	json_t *registers = json_array();
 
-	for (size_t i = 0; i < first.readings->count; i++)
-		if (first.readings->list[i].cpu == first.cpu)
-			pairs[first.readings->list[i].encoding].first = &first.readings->list[i];
-	for (size_t i = 0; i < second.readings->count; i++)
-		if (second.readings->list[i].cpu == second.cpu)
-			pairs[second.readings->list[i].encoding].second = &second.readings->list[i];
+	for (size_t i = 0; i < first.dump->count; i++)
+		if (first.dump->list[i].cpu == first.cpu)
+			pairs[first.dump->list[i].encoding].first = &first.dump->list[i];
+	for (size_t i = 0; i < second.dump->count; i++)
+		if (second.dump->list[i].cpu == second.cpu)
+			pairs[second.dump->list[i].encoding].second = &second.dump->list[i];
 	for (u32 encoding = 0; encoding < NR_ENCODINGS; encoding++)
 		if ((pairs[encoding].first || pairs[encoding].second) &&
 		    !is_expected(encoding, first.cpu == second.cpu))

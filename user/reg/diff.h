@@ -7,7 +7,7 @@
 
 /* One side of a comparison. */
 struct pmux_diff_side {
-	const struct pmux_reg_dump *readings;
+	const struct pmux_reg_dump *dump;
 	u32 cpu;
 	const char *source;		/* a file's name, or NULL for the machine */
 };

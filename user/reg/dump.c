@@ -15,42 +15,42 @@
 #define BLANKS " \t,;\xc2\xa0"
 #define NOT_A_DUMP "Save one with 'pmux reg dump -o FILE'."
 
-void pmux_reg_dump_add(struct pmux_reg_dump *readings, u32 cpu, u16 encoding, u64 value)
+void pmux_reg_dump_add(struct pmux_reg_dump *dump, u32 cpu, u16 encoding, u64 value)
 {
-	*pmux_array_push(readings->list, readings->count) = (struct pmux_reg_value){
+	*pmux_array_push(dump->list, dump->count) = (struct pmux_reg_value){
 		cpu, encoding, value
 	};
-	pmux_cpus_add(&readings->cpus, cpu);
+	pmux_cpus_add(&dump->cpus, cpu);
 }
 
-void pmux_reg_dump_print(const struct pmux_reg_dump *readings, FILE *out)
+void pmux_reg_dump_print(const struct pmux_reg_dump *dump, FILE *out)
 {
 	fprintf(out, "CPU  %-17s Value\n", "Register");
-	for (size_t i = 0; i < readings->count; i++) {
-		const struct pmux_reg_value *reading = &readings->list[i];
+	for (size_t i = 0; i < dump->count; i++) {
+		const struct pmux_reg_value *entry = &dump->list[i];
 
-		fprintf(out, "%3u  %-17s " PMUX_REG_VALUE "\n", reading->cpu,
-			pmux_register_of(reading->encoding).name, reading->value);
+		fprintf(out, "%3u  %-17s " PMUX_REG_VALUE "\n", entry->cpu,
+			pmux_register_of(entry->encoding).name, entry->value);
 	}
 }
 
-json_t *pmux_reg_dump_json(const struct pmux_reg_dump *readings)
+json_t *pmux_reg_dump_json(const struct pmux_reg_dump *dump)
 {
 	json_t *array = json_array();
 
-	for (size_t i = 0; i < readings->count; i++) {
-		const struct pmux_reg_value *reading = &readings->list[i];
-		struct pmux_register reg = pmux_register_of(reading->encoding);
-		json_t *object = json_pack("{s:i}", "cpu", reading->cpu);
+	for (size_t i = 0; i < dump->count; i++) {
+		const struct pmux_reg_value *entry = &dump->list[i];
+		struct pmux_register reg = pmux_register_of(entry->encoding);
+		json_t *object = json_pack("{s:i}", "cpu", entry->cpu);
 
-		json_object_update_new(object, pmux_value_json(&reg, reading->value));
+		json_object_update_new(object, pmux_value_json(&reg, entry->value));
 		json_array_append_new(array, object);
 	}
 	return array;
 }
 
 /* Returns NULL, or what is wrong as a new string. */
-static char *add_words(struct pmux_reg_dump *readings, u64 cpu, const char *name, const char *text)
+static char *add_words(struct pmux_reg_dump *dump, u64 cpu, const char *name, const char *text)
 {
 	struct pmux_register reg;
 	char *error;
@@ -62,11 +62,11 @@ static char *add_words(struct pmux_reg_dump *readings, u64 cpu, const char *name
 		return pmux_register_unknown(name);
 	error = pmux_number_parse(text, &value);
 	if (!error)
-		pmux_reg_dump_add(readings, cpu, reg.encoding, value);
+		pmux_reg_dump_add(dump, cpu, reg.encoding, value);
 	return error;
 }
 
-static char *add_line(struct pmux_reg_dump *readings, char *line)
+static char *add_line(struct pmux_reg_dump *dump, char *line)
 {
 	char *rest, *first, *name, *value;
 	u64 cpu;
@@ -79,34 +79,34 @@ static char *add_line(struct pmux_reg_dump *readings, char *line)
 	value = strtok_r(NULL, BLANKS, &rest);
 	if (pmux_parse_u64(first, &cpu) || strtok_r(NULL, BLANKS, &rest))
 		cpu = PMUX_MAX_CPUS;
-	return add_words(readings, cpu, name, value);
+	return add_words(dump, cpu, name, value);
 }
 
-static int refuse(const char *path, const char *place, size_t number, char *error)
+static int reject(const char *path, const char *place, size_t number, char *error)
 {
 	pmux_error("%s, %s %zu: %s", path, place, number, error);
 	free(error);
 	return -EINVAL;
 }
 
-static int parse_text(struct pmux_reg_dump *readings, const char *path, char *rest)
+static int parse_text(struct pmux_reg_dump *dump, const char *path, char *rest)
 {
 	char *line;
 
 	for (size_t number = 1; (line = pmux_lines_next(&rest)); number++) {
-		char *error = add_line(readings, line);
+		char *error = add_line(dump, line);
 
 		if (error)
-			return refuse(path, "line", number, error);
+			return reject(path, "line", number, error);
 	}
 	return 0;
 }
 
-static int parse_json(struct pmux_reg_dump *readings, const char *path, const char *text)
+static int parse_json(struct pmux_reg_dump *dump, const char *path, const char *text)
 {
 	json_error_t syntax;
 	json_t *array = json_loads(text, 0, &syntax);
-	int ret = array ? 0 : refuse(path, "line", syntax.line, pmux_strdup(syntax.text));
+	int ret = array ? 0 : reject(path, "line", syntax.line, pmux_strdup(syntax.text));
 
 	for (size_t i = 0; !ret && i < json_array_size(array); i++) {
 		const char *name = NULL, *value = NULL;
@@ -115,15 +115,15 @@ static int parse_json(struct pmux_reg_dump *readings, const char *path, const ch
 
 		json_unpack(json_array_get(array, i), "{s:I s:s s:s}", "cpu", &cpu, "name", &name,
 			    "value", &value);
-		error = add_words(readings, cpu, name, value);
+		error = add_words(dump, cpu, name, value);
 		if (error)
-			ret = refuse(path, "entry", i + 1, error);
+			ret = reject(path, "entry", i + 1, error);
 	}
 	json_decref(array);
 	return ret;
 }
 
-int pmux_reg_dump_load(struct pmux_reg_dump *readings, const char *path)
+int pmux_reg_dump_load(struct pmux_reg_dump *dump, const char *path)
 {
 	size_t size;
 	char *file = pmux_lines_load(path, PMUX_DUMP_MAX_BYTES, &size);
@@ -138,11 +138,11 @@ int pmux_reg_dump_load(struct pmux_reg_dump *readings, const char *path)
 	else if (strlen(file) != size)
 		ret = pmux_fail(EINVAL, "%s has NUL bytes, so it is not UTF-8 text. " NOT_A_DUMP, path);
 	else if (text[strspn(text, " \t\r\n")] == '[')
-		ret = parse_json(readings, path, text);
+		ret = parse_json(dump, path, text);
 	else
-		ret = parse_text(readings, path, text);
+		ret = parse_text(dump, path, text);
 	free(file);
-	if (!ret && !readings->count)
+	if (!ret && !dump->count)
 		return pmux_fail(EINVAL, "%s holds no register. " NOT_A_DUMP, path);
 	return ret;
 }

@@ -22,12 +22,12 @@ struct pmux_reg_dump {
 	struct pmux_cpus cpus;
 };
 
-void pmux_reg_dump_add(struct pmux_reg_dump *readings, u32 cpu, u16 encoding, u64 value);
+void pmux_reg_dump_add(struct pmux_reg_dump *dump, u32 cpu, u16 encoding, u64 value);
 /* Add what "pmux reg dump" or "pmux reg read --json" printed. A failure is explained. */
-int pmux_reg_dump_load(struct pmux_reg_dump *readings, const char *path);
+int pmux_reg_dump_load(struct pmux_reg_dump *dump, const char *path);
 
-/* A line a reading. */
-void pmux_reg_dump_print(const struct pmux_reg_dump *readings, FILE *out);
-json_t *pmux_reg_dump_json(const struct pmux_reg_dump *readings);
+/* A line a entry. */
+void pmux_reg_dump_print(const struct pmux_reg_dump *dump, FILE *out);
+json_t *pmux_reg_dump_json(const struct pmux_reg_dump *dump);
 
 #endif

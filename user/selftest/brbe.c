@@ -8,17 +8,17 @@
 			 BRBFCR(DIRCALL) | BRBFCR(CONDDIR))
 #define BANK_SIZE	32
 #define VALID_BOTH	3
-#define TURNS		100
+#define ITERATIONS		100
 #define FREEZE_CYCLES	20000
 #define LOOP_EXIT	7
 #define LOOP_END	10
 
-/* The taken branches of a turn, newest first. Places count instructions from the loop's start. */
+/* The taken branches of a loop_branches, newest first. Places count instructions from the loop's start. */
 static const struct branch {
 	u8 from, to, type;
 	u64 kind;
 	const char *name;
-} turn[] = {
+} loop_branches[] = {
 	{ 3, 4, 1, BRBFCR(INDIRECT), "indirect jumps" },
 	{ 2, 3, 0, BRBFCR(DIRECT), "direct jumps" },
 	{ 9, 2, 5, BRBFCR(RTN), "returns" },
@@ -65,7 +65,7 @@ static size_t plan_reading(struct pmux_batch *batch, unsigned int depth)
 	return first;
 }
 
-static u8 place_of(u64 address, u64 loop)
+static u8 index_of(u64 address, u64 loop)
 {
 	return MIN((address - loop) / 4, LOOP_END);
 }
@@ -79,10 +79,10 @@ static void read_history(const struct pmux_batch *batch, size_t first, unsigned 
 	for (unsigned int n = 0; n < depth; n++, op += 3) {
 		op += n % BANK_SIZE ? 0 : 2;
 		if (ARMPMU_X_GET(BRBINF, VALID, op->result) != VALID_BOTH ||
-		    place_of(op[1].result, loop) == LOOP_EXIT)
+		    index_of(op[1].result, loop) == LOOP_EXIT)
 			continue;
 		history->branches[history->count++] = (struct branch){
-			.from = place_of(op[1].result, loop), .to = place_of(op[2].result, loop),
+			.from = index_of(op[1].result, loop), .to = index_of(op[2].result, loop),
 			.type = ARMPMU_X_GET(BRBINF, TYPE, op->result),
 		};
 	}
@@ -97,12 +97,12 @@ static unsigned int read_depth(struct pmux_check *check)
 	return MIN(ARMPMU_X_GET(BRBIDR0_EL1, NUMREC, pmux_check_result(check, id)), 2 * BANK_SIZE);
 }
 
-static bool spin_and_read(struct pmux_check *check, unsigned int depth, u64 turns, u16 flags,
+static bool spin_and_read(struct pmux_check *check, unsigned int depth, u64 iterations, u16 flags,
 			  struct history *history)
 {
 	struct pmux_batch *batch = pmux_check_batch(check);
 	size_t spin = pmux_batch_spin(batch, ARMPMU_X_RAW_LOOP_BRANCHES,
-				      turns * ARMPMU_X_RAW_LOOP_LENGTH(ARMPMU_X_RAW_LOOP_BRANCHES));
+				      iterations * ARMPMU_X_RAW_LOOP_LENGTH(ARMPMU_X_RAW_LOOP_BRANCHES));
 	size_t first;
 
 	batch->ops[spin].flags = flags;
@@ -120,10 +120,10 @@ static void check_history(struct pmux_check *check, unsigned int depth, u64 kind
 	size_t right = 0;
 
 	plan_recording(pmux_check_batch(check), kinds, 0);
-	if (!spin_and_read(check, depth, TURNS, ARMPMU_X_RAW_OP_PAUSE, &history))
+	if (!spin_and_read(check, depth, ITERATIONS, ARMPMU_X_RAW_OP_PAUSE, &history))
 		return;
 	for (size_t i = 0; right < history.count; i++) {
-		const struct branch *wanted = &turn[i % ARRAY_SIZE(turn)];
+		const struct branch *wanted = &loop_branches[i % ARRAY_SIZE(loop_branches)];
 		const struct branch *seen = &history.branches[right];
 
 		if (!(wanted->kind & kinds))
@@ -146,9 +146,9 @@ void pmux_test_brbe_filters(struct pmux_check *check)
 {
 	unsigned int depth = read_depth(check);
 
-	for (size_t i = 0; i < ARRAY_SIZE(turn); i++)
-		if (turn[i].name)
-			check_history(check, depth, turn[i].kind, turn[i].name);
+	for (size_t i = 0; i < ARRAY_SIZE(loop_branches); i++)
+		if (loop_branches[i].name)
+			check_history(check, depth, loop_branches[i].kind, loop_branches[i].name);
 }
 
 /* Overflow a counter in the middle of the loop. Without a freeze, later branches replace it. */

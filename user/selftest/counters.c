@@ -5,7 +5,7 @@
 
 #define CYCLE_COUNTER	31
 #define SPIN		20000
-#define USER_TURNS	20000
+#define USER_ITERATIONS	20000
 
 #define for_each_counter(n, check) \
 	for (unsigned int n = 0; (n) < (check)->cpu->nr_counters; (n)++)
@@ -166,7 +166,7 @@ void pmux_test_pmu_overflow(struct pmux_check *check)
 /* The suite has pinned this thread to the CPU under test. */
 static void spin_in_user_space(void)
 {
-	for (int turn = 0; turn < USER_TURNS; turn++)
+	for (int i = 0; i < USER_ITERATIONS; i++)
 		asm volatile("");
 }
 

@@ -3,7 +3,7 @@
 #include "events/names.h"
 #include "selftest/counters.h"
 
-#define TURNS		40000
+#define ITERATIONS		40000
 
 /* In percent. The module's own steps around the loop are counted too. */
 #define RETIRED		{ 100, 110 }
@@ -14,7 +14,7 @@
 static const struct known_count {
 	const char *event;
 	enum armpmu_x_raw_loop loop;
-	unsigned int per_turn;
+	unsigned int per_iteration;
 	struct {
 		unsigned int least, most;
 	} percent;
@@ -36,18 +36,18 @@ static const struct known_count {
 static void check_count(struct pmux_check *check, const struct known_count *known, u32 code)
 {
 	struct pmux_batch *batch = pmux_check_batch(check);
-	u64 expected = (u64)TURNS * known->per_turn;
+	u64 expected = (u64)ITERATIONS * known->per_iteration;
 	size_t count;
 
 	pmux_plan_quiet_pmu(batch, 0);
 	pmux_plan_counter(batch, 0, PMUX_ALL_LEVELS | code, 0);
-	pmux_batch_spin(batch, known->loop, (u64)TURNS * ARMPMU_X_RAW_LOOP_LENGTH(known->loop));
+	pmux_batch_spin(batch, known->loop, (u64)ITERATIONS * ARMPMU_X_RAW_LOOP_LENGTH(known->loop));
 	count = pmux_plan_counter_stop(batch, 0);
 	if (pmux_check_run(check, 0))
 		pmux_expect_range(check, pmux_check_result(check, count),
 				  expected * known->percent.least / 100,
 				  expected * known->percent.most / 100,
-				  "%s in %d turns of a loop", known->event, TURNS);
+				  "%s in %d turns of a loop", known->event, ITERATIONS);
 }
 
 void pmux_test_pmu_events(struct pmux_check *check)

@@ -6,7 +6,7 @@
 #include "symbols/symbols.h"
 
 /* How many bytes the arm64 load or store at @offset moves; 0 if unknown. */
-unsigned int pmux_dso_access_size(struct pmux_dso *object, u64 offset);
+unsigned int pmux_dso_access_size(struct pmux_dso *dso, u64 offset);
 
 /*
  * Does arm64 code at @offset have no frame record of its own (a leaf, a prologue
@@ -14,6 +14,6 @@ unsigned int pmux_dso_access_size(struct pmux_dso *object, u64 offset);
  * frame-pointer chain skips its caller, and the link register belongs second in
  * the chain. False if unknown. Answers are not cached.
  */
-bool pmux_dso_returns_by_link_register(struct pmux_dso *object, u64 offset);
+bool pmux_dso_returns_by_link_register(struct pmux_dso *dso, u64 offset);
 
 #endif

@@ -31,7 +31,7 @@ static const struct machine {
 };
 
 struct job {
-	struct pmux_dso *object;
+	struct pmux_dso *dso;
 	const struct pmux_symbol *function;
 	const struct machine *machine;
 	int code;			/* a file of the function's bytes */
@@ -73,19 +73,19 @@ static bool target_of(const char *mnemonic, const char *operands, u64 *target)
 
 static char *name_target(const struct job *job, u64 target)
 {
-	struct pmux_dso *object = job->object;
+	struct pmux_dso *dso = job->dso;
 	const struct pmux_symbol *symbol;
 
 	/* A module's calls are filled in when it is loaded. */
-	if (object->kind == PMUX_DSO_MODULE)
+	if (dso->kind == PMUX_DSO_MODULE)
 		return NULL;
-	symbol = pmux_dso_function(object, pmux_dso_offset(object, target));
+	symbol = pmux_dso_function(dso, pmux_dso_offset(dso, target));
 	if (!symbol)
 		return NULL;
 	if (target == symbol->start)
-		return pmux_format(" <%s>", pmux_symbol_name(object, symbol));
+		return pmux_format(" <%s>", pmux_symbol_name(dso, symbol));
 	return pmux_format(" <%s+0x%" PRIx64 ">",
-			   symbol == job->function ? "" : pmux_symbol_name(object, symbol),
+			   symbol == job->function ? "" : pmux_symbol_name(dso, symbol),
 			   target - symbol->start);
 }
 
@@ -114,7 +114,7 @@ static void parse_line(struct job *job, char *line)
 	name = target_of(mnemonic, operands, &target) ? name_target(job, target) : NULL;
 
 	instruction = pmux_array_push(job->listing.instructions, job->listing.count);
-	instruction->offset = pmux_dso_offset(job->object, address);
+	instruction->offset = pmux_dso_offset(job->dso, address);
 	instruction->text = pmux_format("%-*s%s%s%s", *operands ? 7 : 0, mnemonic,
 					*operands ? " " : "", operands, name ?: "");
 	free(name);
@@ -146,7 +146,7 @@ static int run_objdump(struct job *job, const char *program)
 
 static char *disassemble(struct job *job)
 {
-	const char *given = job->object->symbols->options.objdump;
+	const char *given = job->dso->symbols->options.objdump;
 	int error = run_objdump(job, given ?: job->machine->cross_objdump);
 
 	if (error && !given)
@@ -160,9 +160,9 @@ static char *disassemble(struct job *job)
 			   job->machine->name, job->machine->package);
 }
 
-static const char *why_no_code(const struct pmux_dso *object)
+static const char *no_code_message(const struct pmux_dso *dso)
 {
-	switch (object->kind) {
+	switch (dso->kind) {
 	case PMUX_DSO_KERNEL:
 		return "the kernel's code is not at hand; give --vmlinux FILE";
 	case PMUX_DSO_MODULE:
@@ -174,18 +174,18 @@ static const char *why_no_code(const struct pmux_dso *object)
 	}
 }
 
-struct pmux_listing pmux_dso_disassemble(struct pmux_dso *object,
+struct pmux_listing pmux_dso_disassemble(struct pmux_dso *dso,
 					 const struct pmux_symbol *function)
 {
-	struct job job = { .object = object, .function = function };
+	struct job job = { .dso = dso, .function = function };
 	u64 size = MIN(function->size, FUNCTION_BYTES_MAX);
-	const u8 *bytes = pmux_dso_bytes(object, pmux_dso_offset(object, function->start),
+	const u8 *bytes = pmux_dso_bytes(dso, pmux_dso_offset(dso, function->start),
 					 &size);
 
 	if (!bytes)
-		return (struct pmux_listing){ .failure = pmux_strdup(why_no_code(object)) };
+		return (struct pmux_listing){ .failure = pmux_strdup(no_code_message(dso)) };
 	for (size_t i = 0; i < ARRAY_SIZE(machines); i++)
-		if (machines[i].number == object->file->header.e_machine)
+		if (machines[i].number == dso->file->header.e_machine)
 			job.machine = &machines[i];
 	if (!job.machine)
 		return (struct pmux_listing){ .failure = pmux_strdup("it is not arm64 or x86 code") };

@@ -13,10 +13,10 @@ struct pmux_instruction {
 struct pmux_listing {
 	struct pmux_instruction *instructions;
 	size_t count;
-	char *failure;		/* why there are none, and the cure */
+	char *failure;		/* why there are none, and the hint */
 };
 
-struct pmux_listing pmux_dso_disassemble(struct pmux_dso *object,
+struct pmux_listing pmux_dso_disassemble(struct pmux_dso *dso,
 					 const struct pmux_symbol *function);
 void pmux_listing_free(struct pmux_listing *listing);
 

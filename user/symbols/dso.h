@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the files of this folder share. Others use symbols.h. */
+/* What the files of this directory share. Others use symbols.h. */
 #ifndef PMUX_SYMBOLS_DSO_H
 #define PMUX_SYMBOLS_DSO_H
 
@@ -33,18 +33,18 @@ enum pmux_dso_part {
 	PMUX_PART_CFI,
 };
 
-struct pmux_attachment {
+struct pmux_embedded_file {
 	char *name;
 	struct pmux_buffer contents;
 };
 
 struct pmux_symbols {
 	struct pmux_symbols_options options;
-	void *objects;			/* a tsearch() tree */
+	void *dsos;			/* a tsearch() tree */
 	struct pmux_dso *kernel;
 	void *source_files;		/* a tsearch() tree */
-	struct pmux_attachment *attachments;
-	size_t attachment_count;
+	struct pmux_embedded_file *embedded;
+	size_t nr_embedded;
 	unsigned int missing;		/* files not found so far */
 };
 
@@ -69,7 +69,7 @@ struct pmux_dso {
 	struct pmux_elf *debug_file;
 	struct pmux_elf *shared_debug_file;	/* what dwz moved out of the debug file */
 	struct pmux_segment *segments;		/* the executable ones */
-	size_t segment_count;
+	size_t nr_segments;
 	u64 kernel_shift;		/* from vmlinux's addresses to the recording's */
 	bool module_names_doubtful;	/* kallsyms was read after the recording */
 
@@ -86,18 +86,18 @@ struct pmux_dso {
 	struct pmux_hashmap definitions;	/* a variable's address -> its Dwarf_Die */
 };
 
-#define pmux_dso_warn(object, ...) \
-	((object)->symbols->options.quiet ? (void)0 : pmux_warn(__VA_ARGS__))
+#define pmux_dso_warn(dso, ...) \
+	((dso)->symbols->options.quiet ? (void)0 : pmux_warn(__VA_ARGS__))
 
-void pmux_dso_load(struct pmux_dso *object, enum pmux_dso_part part);
+void pmux_dso_load(struct pmux_dso *dso, enum pmux_dso_part part);
 void pmux_dso_free(void *pointer);
-/* The object's own file or its debug file, whichever has @section; or NULL. */
-struct pmux_elf *pmux_dso_file_with(struct pmux_dso *object, const char *section);
+/* The dso's own file or its debug file, whichever has @section; or NULL. */
+struct pmux_elf *pmux_dso_file_with(struct pmux_dso *dso, const char *section);
 /* Where @offset is in the file's sections and debug information. Hold the lock. */
-bool pmux_dso_file_address(struct pmux_dso *object, u64 offset, u64 *address);
+bool pmux_dso_file_address(struct pmux_dso *dso, u64 offset, u64 *address);
 /* The file's bytes at @offset, as pmux_elf_bytes() gives them. */
-const u8 *pmux_dso_bytes(struct pmux_dso *object, u64 offset, u64 *size);
+const u8 *pmux_dso_bytes(struct pmux_dso *dso, u64 offset, u64 *size);
 /* The opposite of pmux_dso_address(), for code. */
-u64 pmux_dso_offset(struct pmux_dso *object, u64 address);
+u64 pmux_dso_offset(struct pmux_dso *dso, u64 address);
 
 #endif

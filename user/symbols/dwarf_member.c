@@ -19,17 +19,17 @@ static u64 address_of(Dwarf_Die *die)
 {
 	Dwarf_Attribute location, indexed;
 	Dwarf_Addr address;
-	Dwarf_Op *place;
+	Dwarf_Op *op;
 	size_t count;
 
 	if (!dwarf_attr(die, DW_AT_location, &location) ||
-	    dwarf_getlocation(&location, &place, &count) || count != 1)
+	    dwarf_getlocation(&location, &op, &count) || count != 1)
 		return 0;
-	if (place->atom == DW_OP_addr)
-		return place->number;
-	if (place->atom != DW_OP_addrx && place->atom != DW_OP_GNU_addr_index)
+	if (op->atom == DW_OP_addr)
+		return op->number;
+	if (op->atom != DW_OP_addrx && op->atom != DW_OP_GNU_addr_index)
 		return 0;
-	return dwarf_getlocation_attr(&location, place, &indexed) ||
+	return dwarf_getlocation_attr(&location, op, &indexed) ||
 	       dwarf_formaddr(&indexed, &address) ? 0 : address;
 }
 
@@ -49,16 +49,16 @@ static void index_scope(struct pmux_hashmap *definitions, Dwarf_Die *scope, int 
 }
 
 /* Index one unit after another, and stop at the one that defines the variable. */
-static bool find_definition(struct pmux_dso *object, u64 address, Dwarf_Die *found)
+static bool find_definition(struct pmux_dso *dso, u64 address, Dwarf_Die *found)
 {
-	struct pmux_hashmap *definitions = &object->definitions;
+	struct pmux_hashmap *definitions = &dso->definitions;
 	const u64 *die;
 	Dwarf_Die *unit;
 
 	if (!definitions->key_words)
 		pmux_hashmap_init(definitions, 1, howmany(sizeof(*found), sizeof(u64)));
 	while (!(die = pmux_hashmap_find(definitions, &address)) &&
-	       (unit = pmux_source_next_unit(object)))
+	       (unit = pmux_source_next_unit(dso)))
 		index_scope(definitions, unit, 0);
 	if (die)
 		memcpy(found, die, sizeof(*found));
@@ -153,16 +153,16 @@ static bool enter(Dwarf_Die *type, u64 *within, struct pmux_buffer *path)
 	}
 }
 
-char *pmux_dso_member(struct pmux_dso *object, const struct pmux_symbol *variable, u64 within)
+char *pmux_dso_member(struct pmux_dso *dso, const struct pmux_symbol *variable, u64 within)
 {
 	struct pmux_buffer path = {};
 	Dwarf_Die die, type;
 
-	pmux_dso_load(object, PMUX_PART_UNITS);
-	pthread_mutex_lock(&object->lock);
-	if (find_definition(object, variable->start - object->kernel_shift, &die) &&
+	pmux_dso_load(dso, PMUX_PART_UNITS);
+	pthread_mutex_lock(&dso->lock);
+	if (find_definition(dso, variable->start - dso->kernel_shift, &die) &&
 	    type_of(&die, &type)) {
-		pmux_buffer_puts(&path, pmux_symbol_name(object, variable));
+		pmux_buffer_puts(&path, pmux_symbol_name(dso, variable));
 		for (int depth = 0; depth < DEPTH_MAX && enter(&type, &within, &path); depth++)
 			;
 		if (within) {
@@ -171,6 +171,6 @@ char *pmux_dso_member(struct pmux_dso *object, const struct pmux_symbol *variabl
 		}
 		pmux_buffer_putc(&path, '\0');
 	}
-	pthread_mutex_unlock(&object->lock);
+	pthread_mutex_unlock(&dso->lock);
 	return path.data;
 }

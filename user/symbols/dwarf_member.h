@@ -6,7 +6,7 @@
 #include "symbols/symbols.h"
 
 /* What lies @within a variable, as a new string such as "stats[2].hits"; or NULL. */
-char *pmux_dso_member(struct pmux_dso *object, const struct pmux_symbol *variable,
+char *pmux_dso_member(struct pmux_dso *dso, const struct pmux_symbol *variable,
 		      u64 within);
 
 #endif

@@ -80,7 +80,7 @@ static u64 section_end(Elf *elf, u64 address)
 }
 
 /* A symbol with no size runs to the next, unless it is a label inside a function. */
-static void settle_sizes(Elf *elf, struct pmux_symtab *table)
+static void fix_up_sizes(Elf *elf, struct pmux_symtab *table)
 {
 	size_t kept = 0;
 	u64 covered = 0;
@@ -129,7 +129,7 @@ void pmux_elf_read_symbols(Elf *elf, bool variables, struct pmux_symtab *table)
 		symbol->weakness = weakness_of(&entry);
 	}
 	pmux_symtab_sort(table);
-	settle_sizes(elf, table);
+	fix_up_sizes(elf, table);
 }
 
 u64 pmux_elf_symbol_address(Elf *elf, const char *name)

@@ -32,9 +32,9 @@ struct pmux_embed {
 	bool vdso;
 	bool overflowed;
 	struct jit *jits;
-	size_t jit_count;
+	size_t nr_jits;
 	struct hidden_file *files;
-	size_t file_count;
+	size_t nr_files;
 	void *seen;		/* a tsearch() tree of the names of files dealt with */
 };
 
@@ -48,9 +48,9 @@ char *pmux_embed_name(const struct pmux_mapped_file *file)
 	char *id, *name;
 
 	if (!file->build_id_size)
-		return pmux_format(PMUX_ATTACHED_ELF "inode-%" PRIu64, file->inode);
+		return pmux_format(PMUX_EMBEDDED_ELF "inode-%" PRIu64, file->inode);
 	id = pmux_build_id_format(file->build_id, MIN(file->build_id_size, PMUX_BUILD_ID_MAX));
-	name = pmux_format(PMUX_ATTACHED_ELF "%s", id);
+	name = pmux_format(PMUX_EMBEDDED_ELF "%s", id);
 	free(id);
 	return name;
 }
@@ -64,23 +64,23 @@ static u32 last_number(const char *status, const char *key, u32 otherwise)
 	return tab ? strtoul(tab, NULL, 10) : otherwise;
 }
 
-static void note_jit(struct pmux_embed *capture, u32 pid)
+static void note_jit(struct pmux_embed *embed, u32 pid)
 {
 	char path[64], *status;
 	struct jit *jit;
 
-	for (size_t i = 0; i < capture->jit_count; i++)
-		if (capture->jits[i].pid == pid)
+	for (size_t i = 0; i < embed->nr_jits; i++)
+		if (embed->jits[i].pid == pid)
 			return;
-	if (capture->jit_count == JITS_MAX) {
-		capture->overflowed = true;
+	if (embed->nr_jits == JITS_MAX) {
+		embed->overflowed = true;
 		return;
 	}
 	snprintf(path, sizeof(path), "/proc/%u/status", pid);
 	status = pmux_read_regular(path, NULL);
 	snprintf(path, sizeof(path), "/proc/%u/root/tmp", pid);
 
-	jit = pmux_array_push(capture->jits, capture->jit_count);
+	jit = pmux_array_push(embed->jits, embed->nr_jits);
 	jit->pid = pid;
 	jit->own_pid = last_number(status, "\nNSpid:", pid);
 	jit->user = last_number(status, "\nUid:", geteuid());
@@ -96,7 +96,7 @@ static int compare_names(const void *a, const void *b)
 }
 
 /* Keep the file at @inside, if it is the mapped one and @mapped's own path leads elsewhere. */
-static void keep_if_hidden(struct pmux_embed *capture, const struct pmux_mapped_file *mapped,
+static void keep_if_hidden(struct pmux_embed *embed, const struct pmux_mapped_file *mapped,
 			   const char *inside, const struct stat *theirs)
 {
 	struct hidden_file *kept;
@@ -106,8 +106,8 @@ static void keep_if_hidden(struct pmux_embed *capture, const struct pmux_mapped_
 	if (!stat(mapped->path, &ours) && ours.st_dev == theirs->st_dev &&
 	    ours.st_ino == theirs->st_ino)
 		return;
-	if (capture->file_count == FILES_MAX) {
-		capture->overflowed = true;
+	if (embed->nr_files == FILES_MAX) {
+		embed->overflowed = true;
 		return;
 	}
 	file = pmux_elf_open(inside);
@@ -117,11 +117,11 @@ static void keep_if_hidden(struct pmux_embed *capture, const struct pmux_mapped_
 		pmux_elf_close(file);
 		return;
 	}
-	kept = pmux_array_push(capture->files, capture->file_count);
+	kept = pmux_array_push(embed->files, embed->nr_files);
 	*kept = (struct hidden_file){ pmux_embed_name(mapped), file };
 }
 
-static void note_file(struct pmux_embed *capture, const struct pmux_mapped_file *mapped)
+static void note_file(struct pmux_embed *embed, const struct pmux_mapped_file *mapped)
 {
 	char *inside = pmux_format("/proc/%u/root%s", mapped->pid, mapped->path);
 	char *name = pmux_embed_name(mapped);
@@ -129,25 +129,25 @@ static void note_file(struct pmux_embed *capture, const struct pmux_mapped_file 
 	struct stat theirs;
 
 	/* If this process is gone already, the next one to map the file may do. */
-	if (!tfind(key, &capture->seen, compare_names) && !stat(inside, &theirs)) {
-		tsearch(pmux_strdup(key), &capture->seen, compare_names);
-		keep_if_hidden(capture, mapped, inside, &theirs);
+	if (!tfind(key, &embed->seen, compare_names) && !stat(inside, &theirs)) {
+		tsearch(pmux_strdup(key), &embed->seen, compare_names);
+		keep_if_hidden(embed, mapped, inside, &theirs);
 	}
 	free(key);
 	free(name);
 	free(inside);
 }
 
-void pmux_embed_mapping(struct pmux_embed *capture, const struct pmux_mapped_file *file)
+void pmux_embed_mapping(struct pmux_embed *embed, const struct pmux_mapped_file *file)
 {
 	if (file->kernel || file->data)
 		return;
 	if (!strcmp(file->path, "[vdso]"))
-		capture->vdso = true;
+		embed->vdso = true;
 	else if (pmux_path_is_anonymous(file->path))
-		note_jit(capture, file->pid);
+		note_jit(embed, file->pid);
 	else if (file->path[0] == '/')
-		note_file(capture, file);
+		note_file(embed, file);
 }
 
 void *pmux_vdso_copy(size_t *size)
@@ -231,34 +231,34 @@ static void send_file(struct sender *sender, char *name, void *data)
 	free(data);
 }
 
-int pmux_embed_finish(struct pmux_embed *capture, pmux_embed_emit_fn *emit, void *context)
+int pmux_embed_finish(struct pmux_embed *embed, pmux_embed_emit_fn *emit, void *context)
 {
 	struct sender sender = { .emit = emit, .context = context };
 
-	if (capture->vdso)
-		send_file(&sender, pmux_strdup(PMUX_ATTACHED_VDSO), pmux_vdso_copy(&sender.size));
-	for (size_t i = 0; i < capture->jit_count; i++) {
-		const struct jit *jit = &capture->jits[i];
+	if (embed->vdso)
+		send_file(&sender, pmux_strdup(PMUX_EMBEDDED_VDSO), pmux_vdso_copy(&sender.size));
+	for (size_t i = 0; i < embed->nr_jits; i++) {
+		const struct jit *jit = &embed->jits[i];
 
 		if (jit->tmp < 0)
 			continue;
-		send_file(&sender, pmux_format(PMUX_ATTACHED_JIT "%u", jit->pid),
+		send_file(&sender, pmux_format(PMUX_EMBEDDED_JIT "%u", jit->pid),
 			  read_jit_map(jit, &sender.size));
 		close(jit->tmp);
 	}
-	for (size_t i = 0; i < capture->file_count; i++) {
-		const struct hidden_file *hidden = &capture->files[i];
+	for (size_t i = 0; i < embed->nr_files; i++) {
+		const struct hidden_file *hidden = &embed->files[i];
 
 		send_file(&sender, hidden->name, list_file(hidden->file, &sender.size));
 		pmux_elf_close(hidden->file);
 	}
-	if (capture->overflowed)
+	if (embed->overflowed)
 		pmux_warn("the recording keeps the names of only %d JITs and %d files of containers",
 			  JITS_MAX, FILES_MAX);
-	tdestroy(capture->seen, free);
-	free(capture->files);
-	free(capture->jits);
-	free(capture);
+	tdestroy(embed->seen, free);
+	free(embed->files);
+	free(embed->jits);
+	free(embed);
 	return sender.error;
 }
 

@@ -14,10 +14,10 @@
 
 #include "symbols/symbols.h"
 
-#define PMUX_ATTACHED_KALLSYMS	"kallsyms"
-#define PMUX_ATTACHED_VDSO	"vdso"
-#define PMUX_ATTACHED_JIT	"jit/"
-#define PMUX_ATTACHED_ELF	"elf/"
+#define PMUX_EMBEDDED_KALLSYMS	"kallsyms"
+#define PMUX_EMBEDDED_VDSO	"vdso"
+#define PMUX_EMBEDDED_JIT	"jit/"
+#define PMUX_EMBEDDED_ELF	"elf/"
 
 struct pmux_embed;
 
@@ -25,9 +25,9 @@ typedef int pmux_embed_emit_fn(void *context, const char *name, const void *data
 
 struct pmux_embed *pmux_embed_new(void);
 /* Call for each executable user mapping, as soon as it is known: the process may exit. */
-void pmux_embed_mapping(struct pmux_embed *capture, const struct pmux_mapped_file *file);
-/* Emit all but kallsyms, and free @capture. Returns @emit's first failure. */
-int pmux_embed_finish(struct pmux_embed *capture, pmux_embed_emit_fn *emit, void *context);
+void pmux_embed_mapping(struct pmux_embed *embed, const struct pmux_mapped_file *file);
+/* Emit all but kallsyms, and free @embed. Returns @emit's first failure. */
+int pmux_embed_finish(struct pmux_embed *embed, pmux_embed_emit_fn *emit, void *context);
 
 /* A file's build id, for mappings that the kernel did not report. Returns its size, or 0. */
 size_t pmux_build_id_of_file(const char *path, u8 id[PMUX_BUILD_ID_MAX]);

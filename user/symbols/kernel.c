@@ -37,7 +37,7 @@ static u64 recorded_reference(struct pmux_dso *kernel)
 	u64 address;
 	char *text;
 
-	attached = pmux_symbols_attachment(kernel->symbols, PMUX_ATTACHED_KALLSYMS);
+	attached = pmux_symbols_embedded(kernel->symbols, PMUX_EMBEDDED_KALLSYMS);
 	if (kernel->mapped.pgoff || !attached)
 		return kernel->mapped.pgoff;
 	text = pmux_strndup(attached->data, attached->length);
@@ -134,7 +134,7 @@ void pmux_kernel_load_symbols(struct pmux_dso *kernel)
 				      "it has no addresses; copy /proc/kallsyms as root");
 		return;
 	}
-	attached = pmux_symbols_attachment(kernel->symbols, PMUX_ATTACHED_KALLSYMS);
+	attached = pmux_symbols_embedded(kernel->symbols, PMUX_EMBEDDED_KALLSYMS);
 	if (attached) {
 		pmux_symtab_parse_kallsyms(&kernel->functions,
 					   pmux_strndup(attached->data, attached->length));
@@ -151,10 +151,10 @@ void pmux_kernel_load_symbols(struct pmux_dso *kernel)
 		      "the recording has none, and is not known to be of this machine's");
 }
 
-const struct pmux_symbol *pmux_kernel_symbol(struct pmux_dso *object, u64 address,
+const struct pmux_symbol *pmux_kernel_symbol(struct pmux_dso *dso, u64 address,
 					     bool variable)
 {
-	struct pmux_dso *kernel = object->symbols->kernel;
+	struct pmux_dso *kernel = dso->symbols->kernel;
 	const struct pmux_symbol *symbol;
 
 	pmux_dso_load(kernel, PMUX_PART_FUNCTIONS);
@@ -164,8 +164,8 @@ const struct pmux_symbol *pmux_kernel_symbol(struct pmux_dso *object, u64 addres
 	if (!symbol || symbol->variable != variable)
 		return NULL;
 	/* Another module may have taken the place of the recorded one. */
-	if (kernel->module_names_doubtful && object != kernel && object->name[0] == '[' &&
-	    strcmp(symbol->module ?: "", object->name) != 0)
+	if (kernel->module_names_doubtful && dso != kernel && dso->name[0] == '[' &&
+	    strcmp(symbol->module ?: "", dso->name) != 0)
 		return NULL;
 	return symbol;
 }

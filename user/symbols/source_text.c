@@ -16,7 +16,7 @@ struct source_file {
 	const char *path;	/* as the debug information has it */
 	char *text;
 	char **lines;
-	size_t line_count;
+	size_t nr_lines;
 };
 
 static int compare_paths(const void *left, const void *right)
@@ -36,7 +36,7 @@ void pmux_source_file_free(void *node)
 }
 
 /* Takes @path. */
-static char *read_source(const struct pmux_dso *object, char *path)
+static char *read_source(const struct pmux_dso *dso, char *path)
 {
 	struct stat status;
 	char *text = NULL;
@@ -44,23 +44,23 @@ static char *read_source(const struct pmux_dso *object, char *path)
 	if (!stat(path, &status) && status.st_size && status.st_size <= SOURCE_BYTES_MAX)
 		text = pmux_read_regular(path, NULL);
 	/* Times say nothing of copies, such as those under --symfs. */
-	if (text && !object->symbols->options.symfs && object->file &&
-	    status.st_mtime > object->file->status.st_mtime)
-		pmux_dso_warn(object, "%s is newer than %s, so its lines may have moved", path,
-			      object->name);
+	if (text && !dso->symbols->options.symfs && dso->file &&
+	    status.st_mtime > dso->file->status.st_mtime)
+		pmux_dso_warn(dso, "%s is newer than %s, so its lines may have moved", path,
+			      dso->name);
 	free(path);
 	return text;
 }
 
 /* Under --symfs the sources may have lost any number of leading folders. */
-static char *find_source(const struct pmux_dso *object, const char *path)
+static char *find_source(const struct pmux_dso *dso, const char *path)
 {
-	const char *symfs = object->symbols->options.symfs;
+	const char *symfs = dso->symbols->options.symfs;
 	char *text = NULL;
 
 	for (const char *tail = path; symfs && tail && *tail && !text; tail = strchr(tail + 1, '/'))
-		text = read_source(object, pmux_format("%s/%s", symfs, tail + (*tail == '/')));
-	return text ?: read_source(object, pmux_strdup(path));
+		text = read_source(dso, pmux_format("%s/%s", symfs, tail + (*tail == '/')));
+	return text ?: read_source(dso, pmux_strdup(path));
 }
 
 static char *tidy_line(char *line)
@@ -87,24 +87,24 @@ static void split_lines(struct source_file *file)
 
 		rest = end + (strncmp(end, "\r\n", 2) ? *end != '\0' : 2);
 		*end = '\0';
-		*pmux_array_push(file->lines, file->line_count) = tidy_line(line);
+		*pmux_array_push(file->lines, file->nr_lines) = tidy_line(line);
 	}
 }
 
-const char *pmux_dso_source_text(struct pmux_dso *object,
+const char *pmux_dso_source_text(struct pmux_dso *dso,
 				 const struct pmux_source_frame *frame)
 {
 	struct source_file key = { .path = frame->file }, **node, *file;
 
 	if (!frame->file || !frame->line)
 		return NULL;
-	node = tsearch(&key, &object->symbols->source_files, compare_paths);
+	node = tsearch(&key, &dso->symbols->source_files, compare_paths);
 	if (*node == &key) {
 		*node = pmux_calloc(1, sizeof(key));
-		**node = (struct source_file){ key.path, find_source(object, key.path), NULL, 0 };
+		**node = (struct source_file){ key.path, find_source(dso, key.path), NULL, 0 };
 		if ((*node)->text)
 			split_lines(*node);
 	}
 	file = *node;
-	return frame->line <= file->line_count ? file->lines[frame->line - 1] : NULL;
+	return frame->line <= file->nr_lines ? file->lines[frame->line - 1] : NULL;
 }

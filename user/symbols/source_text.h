@@ -6,7 +6,7 @@
 #include "symbols/symbols.h"
 
 /* The text of a frame's line, without its indentation; or NULL. */
-const char *pmux_dso_source_text(struct pmux_dso *object,
+const char *pmux_dso_source_text(struct pmux_dso *dso,
 				 const struct pmux_source_frame *frame);
 
 void pmux_source_file_free(void *node);

@@ -46,25 +46,25 @@ struct pmux_source_index {
 	void *strings;		/* a tsearch() tree of struct derived */
 };
 
-void pmux_source_load_dwarf(struct pmux_dso *object)
+void pmux_source_load_dwarf(struct pmux_dso *dso)
 {
 	struct pmux_elf *file;
 	Dwarf_Addr bias;
 
-	pmux_dso_load(object, PMUX_PART_FILE);
-	if (object->kind == PMUX_DSO_MODULE) {
-		object->dwarf = dwfl_module_getdwarf(object->module, &bias);
+	pmux_dso_load(dso, PMUX_PART_FILE);
+	if (dso->kind == PMUX_DSO_MODULE) {
+		dso->dwarf = dwfl_module_getdwarf(dso->module, &bias);
 		return;
 	}
-	file = pmux_dso_file_with(object, ".debug_info");
-	object->dwarf = file ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
-	if (!object->dwarf)
+	file = pmux_dso_file_with(dso, ".debug_info");
+	dso->dwarf = file ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
+	if (!dso->dwarf)
 		return;
-	object->shared_debug_file = pmux_locate_shared_debug_file(object, file);
-	if (object->shared_debug_file) {
-		object->shared_dwarf = dwarf_begin_elf(object->shared_debug_file->elf,
-						       DWARF_C_READ, NULL);
-		dwarf_setalt(object->dwarf, object->shared_dwarf);
+	dso->shared_debug_file = pmux_locate_shared_debug_file(dso, file);
+	if (dso->shared_debug_file) {
+		dso->shared_dwarf = dwarf_begin_elf(dso->shared_debug_file->elf,
+						    DWARF_C_READ, NULL);
+		dwarf_setalt(dso->dwarf, dso->shared_dwarf);
 	}
 }
 
@@ -109,16 +109,16 @@ static struct range *find_range(const struct ranges *ranges, u64 address)
 		       compare_address);
 }
 
-void pmux_source_load_units(struct pmux_dso *object)
+void pmux_source_load_units(struct pmux_dso *dso)
 {
 	struct pmux_source_index *index = pmux_calloc(1, sizeof(*index));
 	Dwarf_CU *at = NULL;
 	Dwarf_Die die, split;
 	u8 type;
 
-	object->source = index;
-	pmux_dso_load(object, PMUX_PART_DWARF);
-	while (object->dwarf && !dwarf_get_units(object->dwarf, at, &at, NULL, &type, &die, &split)) {
+	dso->source = index;
+	pmux_dso_load(dso, PMUX_PART_DWARF);
+	while (dso->dwarf && !dwarf_get_units(dso->dwarf, at, &at, NULL, &type, &die, &split)) {
 		struct unit *unit;
 
 		if (type != DW_UT_compile && type != DW_UT_skeleton)
@@ -140,9 +140,9 @@ static void free_derived(void *node)
 	free(node);
 }
 
-void pmux_source_free(struct pmux_dso *object)
+void pmux_source_free(struct pmux_dso *dso)
 {
-	struct pmux_source_index *index = object->source;
+	struct pmux_source_index *index = dso->source;
 
 	if (index) {
 		for (struct unit *unit = index->units, *next; unit; unit = next) {
@@ -154,9 +154,9 @@ void pmux_source_free(struct pmux_dso *object)
 		free(index->code.items);
 		free(index);
 	}
-	if (!object->module)
-		dwarf_end(object->dwarf);
-	dwarf_end(object->shared_dwarf);
+	if (!dso->module)
+		dwarf_end(dso->dwarf);
+	dwarf_end(dso->shared_dwarf);
 }
 
 static int compare_origins(const void *left, const void *right)
@@ -167,10 +167,10 @@ static int compare_origins(const void *left, const void *right)
 }
 
 /* The place for the string made from @origin; it holds NULL the first time. */
-static char **derived_from(struct pmux_dso *object, const char *origin)
+static char **derived_from(struct pmux_dso *dso, const char *origin)
 {
 	struct derived key = { .origin = origin };
-	struct derived **node = tsearch(&key, &object->source->strings, compare_origins);
+	struct derived **node = tsearch(&key, &dso->source->strings, compare_origins);
 
 	if (*node == &key) {
 		*node = pmux_calloc(1, sizeof(key));
@@ -194,32 +194,32 @@ u64 pmux_die_number(Dwarf_Die *die, unsigned int name)
 	return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) ? 0 : value;
 }
 
-static const char *whole_path(struct pmux_dso *object, struct unit *unit, const char *file)
+static const char *whole_path(struct pmux_dso *dso, struct unit *unit, const char *file)
 {
-	const char *folder;
+	const char *directory;
 	char **path;
 
 	if (!file || *file == '/')
 		return file;
-	path = derived_from(object, file);
+	path = derived_from(dso, file);
 	if (*path)
 		return *path;
-	/* libdw has already put a relative folder in front. */
-	folder = pmux_die_string(&unit->lines, DW_AT_comp_dir) ?: "";
-	*path = *folder == '/' ? pmux_format("%s/%s", folder, file) : pmux_strdup(file);
+	/* libdw has already put a relative directory in front. */
+	directory = pmux_die_string(&unit->lines, DW_AT_comp_dir) ?: "";
+	*path = *directory == '/' ? pmux_format("%s/%s", directory, file) : pmux_strdup(file);
 	return *path;
 }
 
-static const char *function_name(struct pmux_dso *object, Dwarf_Die *die)
+static const char *function_name(struct pmux_dso *dso, Dwarf_Die *die)
 {
 	const char *linkage = pmux_die_string(die, DW_AT_linkage_name);
 	char **name;
 
 	if (!linkage || (strncmp(linkage, "_Z", 2) != 0 && strncmp(linkage, "_R", 2) != 0))
 		return pmux_die_string(die, DW_AT_name);
-	if (object->symbols->options.no_demangle)
+	if (dso->symbols->options.no_demangle)
 		return linkage;
-	name = derived_from(object, linkage);
+	name = derived_from(dso, linkage);
 	*name = *name ?: pmux_demangle(linkage);
 	return *name;
 }
@@ -265,7 +265,7 @@ static size_t find_scopes(struct unit *unit, u64 address, Dwarf_Die scopes[SCOPE
 	return count;
 }
 
-static void describe_call(struct pmux_dso *object, struct unit *unit, Dwarf_Die *inlined,
+static void describe_call(struct pmux_dso *dso, struct unit *unit, Dwarf_Die *inlined,
 			  struct pmux_source_frame *frame)
 {
 	u64 file = pmux_die_number(inlined, DW_AT_call_file);
@@ -273,13 +273,13 @@ static void describe_call(struct pmux_dso *object, struct unit *unit, Dwarf_Die 
 
 	*frame = (struct pmux_source_frame){ .line = pmux_die_number(inlined, DW_AT_call_line) };
 	if (!dwarf_getsrcfiles(&unit->tree, &files, NULL))
-		frame->file = whole_path(object, unit, dwarf_filesrc(files, file, NULL, NULL));
+		frame->file = whole_path(dso, unit, dwarf_filesrc(files, file, NULL, NULL));
 }
 
-static size_t find_frames(struct pmux_dso *object, u64 address,
+static size_t find_frames(struct pmux_dso *dso, u64 address,
 			  struct pmux_source_frame *frames, size_t most)
 {
-	const struct range *range = find_range(&object->source->code, address);
+	const struct range *range = find_range(&dso->source->code, address);
 	Dwarf_Line *row = range ? dwarf_getsrc_die(&range->unit->lines, address) : NULL;
 	Dwarf_Die scopes[SCOPES_MAX];
 	size_t depth;
@@ -288,40 +288,40 @@ static size_t find_frames(struct pmux_dso *object, u64 address,
 	if (!row || dwarf_lineno(row, &line))
 		return 0;
 	frames[0] = (struct pmux_source_frame){
-		.file = whole_path(object, range->unit, dwarf_linesrc(row, NULL, NULL)),
+		.file = whole_path(dso, range->unit, dwarf_linesrc(row, NULL, NULL)),
 		.line = line,
 	};
 	depth = most > 1 ? find_scopes(range->unit, address, scopes) : 0;
 	for (size_t i = 0; i < MIN(depth, most); i++) {
 		if (i)
-			describe_call(object, range->unit, &scopes[depth - i], &frames[i]);
-		frames[i].function = function_name(object, &scopes[depth - i - 1]);
+			describe_call(dso, range->unit, &scopes[depth - i], &frames[i]);
+		frames[i].function = function_name(dso, &scopes[depth - i - 1]);
 	}
 	return depth ? MIN(depth, most) : 1;
 }
 
-Dwarf_Die *pmux_source_next_unit(struct pmux_dso *object)
+Dwarf_Die *pmux_source_next_unit(struct pmux_dso *dso)
 {
-	struct unit *unit = object->source->unvisited;
+	struct unit *unit = dso->source->unvisited;
 
 	if (!unit)
 		return NULL;
-	object->source->unvisited = unit->next;
+	dso->source->unvisited = unit->next;
 	return &unit->tree;
 }
 
-size_t pmux_dso_source(struct pmux_dso *object, u64 offset,
+size_t pmux_dso_source(struct pmux_dso *dso, u64 offset,
 		       struct pmux_source_frame *frames, size_t most)
 {
 	size_t count = 0;
 	u64 address;
 
-	pmux_dso_load(object, PMUX_PART_UNITS);
-	if (!most || !object->dwarf)
+	pmux_dso_load(dso, PMUX_PART_UNITS);
+	if (!most || !dso->dwarf)
 		return 0;
-	pthread_mutex_lock(&object->lock);
-	if (pmux_dso_file_address(object, offset, &address))
-		count = find_frames(object, address, frames, most);
-	pthread_mutex_unlock(&object->lock);
+	pthread_mutex_lock(&dso->lock);
+	if (pmux_dso_file_address(dso, offset, &address))
+		count = find_frames(dso, address, frames, most);
+	pthread_mutex_unlock(&dso->lock);
 	return count;
 }

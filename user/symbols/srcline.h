@@ -12,14 +12,14 @@
  * before it was inlined. Fills up to @most and returns how many; 0 without debug
  * information. With @most == 1 only the file and line are found, which is faster.
  */
-size_t pmux_dso_source(struct pmux_dso *object, u64 offset,
+size_t pmux_dso_source(struct pmux_dso *dso, u64 offset,
 		       struct pmux_source_frame *frames, size_t most);
 
-void pmux_source_load_dwarf(struct pmux_dso *object);
-void pmux_source_load_units(struct pmux_dso *object);
-void pmux_source_free(struct pmux_dso *object);
+void pmux_source_load_dwarf(struct pmux_dso *dso);
+void pmux_source_load_units(struct pmux_dso *dso);
+void pmux_source_free(struct pmux_dso *dso);
 /* Each unit once, and then NULL. Hold the lock. */
-Dwarf_Die *pmux_source_next_unit(struct pmux_dso *object);
+Dwarf_Die *pmux_source_next_unit(struct pmux_dso *dso);
 /* A string attribute of @die or of what it stands for, or NULL. */
 const char *pmux_die_string(Dwarf_Die *die, unsigned int name);
 /* A number attribute, or 0. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The set of a recording's objects. */
+/* The set of a recording's dsos. */
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,35 +51,35 @@ static char *module_name(const char *path)
 	return name;
 }
 
-static char *name_of(const struct pmux_dso *object)
+static char *name_of(const struct pmux_dso *dso)
 {
-	const char *path = object->mapped.path;
+	const char *path = dso->mapped.path;
 
-	switch (object->kind) {
+	switch (dso->kind) {
 	case PMUX_DSO_KERNEL:
 		return pmux_strdup(PMUX_KERNEL_PATH);
 	case PMUX_DSO_MODULE:
 		return module_name(path);
 	case PMUX_DSO_JIT:
-		return pmux_format("[JIT] pid %u", object->mapped.pid);
+		return pmux_format("[JIT] pid %u", dso->mapped.pid);
 	default:
 		return pmux_strdup(!*path || !strcmp(path, "//anon") ? "[anon]" : basename(path));
 	}
 }
 
-static struct pmux_dso *new_object(const struct pmux_dso *key)
+static struct pmux_dso *new_dso(const struct pmux_dso *key)
 {
-	struct pmux_dso *object = pmux_calloc(1, sizeof(*object));
+	struct pmux_dso *dso = pmux_calloc(1, sizeof(*dso));
 
-	*object = *key;
-	object->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-	object->mapped.path = pmux_strdup(key->mapped.path);
-	object->mapped.build_id_size = MIN(key->mapped.build_id_size, PMUX_BUILD_ID_MAX);
-	object->name = name_of(object);
-	return object;
+	*dso = *key;
+	dso->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+	dso->mapped.path = pmux_strdup(key->mapped.path);
+	dso->mapped.build_id_size = MIN(key->mapped.build_id_size, PMUX_BUILD_ID_MAX);
+	dso->name = name_of(dso);
+	return dso;
 }
 
-static int compare_objects(const void *left, const void *right)
+static int compare_dsos(const void *left, const void *right)
 {
 	const struct pmux_dso *first = left, *second = right;
 	const struct pmux_mapped_file *a = &first->mapped, *b = &second->mapped;
@@ -114,16 +114,16 @@ struct pmux_dso *pmux_symbols_dso(struct pmux_symbols *symbols,
 				  const struct pmux_mapped_file *file)
 {
 	struct pmux_dso key = { .symbols = symbols, .kind = kind_of(file), .mapped = *file };
-	struct pmux_dso **found, *object;
+	struct pmux_dso **found, *dso;
 
 	if (key.kind == PMUX_DSO_KERNEL)
 		return describe_kernel(symbols->kernel, file);
-	found = tfind(&key, &symbols->objects, compare_objects);
+	found = tfind(&key, &symbols->dsos, compare_dsos);
 	if (found)
 		return *found;
-	object = new_object(&key);
-	tsearch(object, &symbols->objects, compare_objects);
-	return object;
+	dso = new_dso(&key);
+	tsearch(dso, &symbols->dsos, compare_dsos);
+	return dso;
 }
 
 struct pmux_symbols *pmux_symbols_new(const struct pmux_symbols_options *options)
@@ -136,7 +136,7 @@ struct pmux_symbols *pmux_symbols_new(const struct pmux_symbols_options *options
 	};
 
 	symbols->options = *options;
-	symbols->kernel = new_object(&kernel);
+	symbols->kernel = new_dso(&kernel);
 	return symbols;
 }
 
@@ -144,59 +144,59 @@ void pmux_symbols_free(struct pmux_symbols *symbols)
 {
 	if (!symbols)
 		return;
-	tdestroy(symbols->objects, pmux_dso_free);
+	tdestroy(symbols->dsos, pmux_dso_free);
 	tdestroy(symbols->source_files, pmux_source_file_free);
 	pmux_dso_free(symbols->kernel);
-	for (size_t i = 0; i < symbols->attachment_count; i++) {
-		free(symbols->attachments[i].name);
-		free(symbols->attachments[i].contents.data);
+	for (size_t i = 0; i < symbols->nr_embedded; i++) {
+		free(symbols->embedded[i].name);
+		free(symbols->embedded[i].contents.data);
 	}
-	free(symbols->attachments);
+	free(symbols->embedded);
 	free(symbols);
 }
 
-struct pmux_buffer *pmux_symbols_attachment(struct pmux_symbols *symbols, const char *name)
+struct pmux_buffer *pmux_symbols_embedded(struct pmux_symbols *symbols, const char *name)
 {
 	/* The pieces of a file follow each other, so the last is the likeliest. */
-	for (size_t i = symbols->attachment_count; i--;)
-		if (!strcmp(symbols->attachments[i].name, name))
-			return &symbols->attachments[i].contents;
+	for (size_t i = symbols->nr_embedded; i--;)
+		if (!strcmp(symbols->embedded[i].name, name))
+			return &symbols->embedded[i].contents;
 	return NULL;
 }
 
 void pmux_symbols_attach(struct pmux_symbols *symbols, const char *name, const void *data,
 			 size_t size)
 {
-	struct pmux_buffer *contents = pmux_symbols_attachment(symbols, name);
+	struct pmux_buffer *contents = pmux_symbols_embedded(symbols, name);
 
 	if (!size)
 		return;
 	if (!contents) {
-		struct pmux_attachment *attachment;
+		struct pmux_embedded_file *embedded;
 
-		attachment = pmux_array_push(symbols->attachments, symbols->attachment_count);
-		attachment->name = pmux_strdup(name);
-		contents = &attachment->contents;
+		embedded = pmux_array_push(symbols->embedded, symbols->nr_embedded);
+		embedded->name = pmux_strdup(name);
+		contents = &embedded->contents;
 	}
 	pmux_buffer_add(contents, data, size);
 }
 
-const char *pmux_dso_name(const struct pmux_dso *object)
+const char *pmux_dso_name(const struct pmux_dso *dso)
 {
-	return object->name;
+	return dso->name;
 }
 
-const char *pmux_dso_path(const struct pmux_dso *object)
+const char *pmux_dso_path(const struct pmux_dso *dso)
 {
-	return object->mapped.path;
+	return dso->mapped.path;
 }
 
-bool pmux_dso_is_absolute(const struct pmux_dso *object)
+bool pmux_dso_is_absolute(const struct pmux_dso *dso)
 {
-	return object->kind != PMUX_DSO_FILE && object->kind != PMUX_DSO_VDSO;
+	return dso->kind != PMUX_DSO_FILE && dso->kind != PMUX_DSO_VDSO;
 }
 
-bool pmux_dso_is_kernel(const struct pmux_dso *object)
+bool pmux_dso_is_kernel(const struct pmux_dso *dso)
 {
-	return object->mapped.kernel;
+	return dso->mapped.kernel;
 }

@@ -2,7 +2,7 @@
 /*
  * Names for the places in a recording.
  *
- * An object is what a mapping shows: a file, the vDSO, JIT code, the kernel or
+ * An dso is what a mapping shows: a file, the vDSO, JIT code, the kernel or
  * a module. A place in it is an offset: address - start + pgoff of an executable
  * mapping, or the address itself if pmux_dso_is_absolute().
  *
@@ -71,42 +71,42 @@ void pmux_symbols_free(struct pmux_symbols *symbols);
 
 /*
  * Hand over, before any lookup, a file that travelled in the recording; see
- * capture.h. @data is copied, and appended to what @name already has.
+ * embed.h. @data is copied, and appended to what @name already has.
  */
 void pmux_symbols_attach(struct pmux_symbols *symbols, const char *name, const void *data,
 			 size_t size);
 
 /*
- * Never NULL, and the same pointer for the same object. A kernel address
+ * Never NULL, and the same pointer for the same dso. A kernel address
  * outside every mapping belongs to { .path = PMUX_KERNEL_PATH, .kernel = true }.
  */
 struct pmux_dso *pmux_symbols_dso(struct pmux_symbols *symbols,
 				  const struct pmux_mapped_file *file);
 
 /* These four open nothing. The name is short: "libc.so.6", "[kernel.kallsyms]", "[xfs]". */
-const char *pmux_dso_name(const struct pmux_dso *object);
-const char *pmux_dso_path(const struct pmux_dso *object);
-bool pmux_dso_is_absolute(const struct pmux_dso *object);
-bool pmux_dso_is_kernel(const struct pmux_dso *object);
+const char *pmux_dso_name(const struct pmux_dso *dso);
+const char *pmux_dso_path(const struct pmux_dso *dso);
+bool pmux_dso_is_absolute(const struct pmux_dso *dso);
+bool pmux_dso_is_kernel(const struct pmux_dso *dso);
 
 /* The address that nm and objdump give to @offset; @offset itself if there is no file. */
-u64 pmux_dso_address(struct pmux_dso *object, u64 offset);
+u64 pmux_dso_address(struct pmux_dso *dso, u64 offset);
 
 /* The function that holds @offset, or NULL. */
-const struct pmux_symbol *pmux_dso_function(struct pmux_dso *object, u64 offset);
+const struct pmux_symbol *pmux_dso_function(struct pmux_dso *dso, u64 offset);
 
 /*
  * The variable at a data address, bss included, or NULL. Work out @offset from the
- * object's executable mapping, as if that ran on past both its ends. So try the
+ * dso's executable mapping, as if that ran on past both its ends. So try the
  * nearest such mapping below the address, then the nearest above. The place in the
  * variable is pmux_dso_address() - start.
  */
-const struct pmux_symbol *pmux_dso_variable(struct pmux_dso *object, u64 offset);
+const struct pmux_symbol *pmux_dso_variable(struct pmux_dso *dso, u64 offset);
 
 /* Demangled, on first use. Foreign text, like every string here. */
-const char *pmux_symbol_name(const struct pmux_dso *object, const struct pmux_symbol *symbol);
+const char *pmux_symbol_name(const struct pmux_dso *dso, const struct pmux_symbol *symbol);
 
-struct pmux_buffer *pmux_symbols_attachment(struct pmux_symbols *symbols, const char *name);
+struct pmux_buffer *pmux_symbols_embedded(struct pmux_symbols *symbols, const char *name);
 bool pmux_path_is_anonymous(const char *path);
 
 #endif

@@ -9,82 +9,82 @@
 #define LOOK_AHEAD	8	/* entries, to hide a miss in the cache */
 
 /* At most a quarter of the slots are used: each extra probe is a mispredicted branch. */
-static size_t capacity(const struct pmux_hashmap *tally)
+static size_t capacity(const struct pmux_hashmap *map)
 {
-	return BIT_ULL(64 - tally->shift) / 4;
+	return BIT_ULL(64 - map->shift) / 4;
 }
 
-/* Where in @tally the search for a key of @source would start. Any @number will do. */
-static const u32 *home_of(const struct pmux_hashmap *tally, const struct pmux_hashmap *source,
+/* Where in @map the search for a key of @source would start. Any @number will do. */
+static const u32 *home_of(const struct pmux_hashmap *map, const struct pmux_hashmap *source,
 			  size_t number)
 {
 	const u64 *key = pmux_hashmap_key(source, MIN(number, source->count - 1));
 
-	return &tally->slots[pmux_hash_key(key, tally->key_words) >> tally->shift];
+	return &map->slots[pmux_hash_key(key, map->key_words) >> map->shift];
 }
 
-static void resize(struct pmux_hashmap *tally, unsigned int shift)
+static void resize(struct pmux_hashmap *map, unsigned int shift)
 {
-	tally->shift = shift;
-	tally->entries = pmux_realloc(tally->entries, capacity(tally),
-				      tally->entry_words * sizeof(u64));
-	free(tally->slots);
-	tally->slots = pmux_random_access_alloc(BIT_ULL(64 - shift), sizeof(*tally->slots));
-	pmux_prefer_huge_pages(tally->entries, capacity(tally) * tally->entry_words * sizeof(u64));
-	for (size_t i = 0; i < tally->count; i++) {
-		__builtin_prefetch(home_of(tally, tally, i + LOOK_AHEAD));
-		*pmux_hashmap_slot(tally, pmux_hashmap_key(tally, i), tally->key_words) = i + 1;
+	map->shift = shift;
+	map->entries = pmux_realloc(map->entries, capacity(map),
+				    map->entry_words * sizeof(u64));
+	free(map->slots);
+	map->slots = pmux_random_access_alloc(BIT_ULL(64 - shift), sizeof(*map->slots));
+	pmux_prefer_huge_pages(map->entries, capacity(map) * map->entry_words * sizeof(u64));
+	for (size_t i = 0; i < map->count; i++) {
+		__builtin_prefetch(home_of(map, map, i + LOOK_AHEAD));
+		*pmux_hashmap_slot(map, pmux_hashmap_key(map, i), map->key_words) = i + 1;
 	}
 }
 
-void pmux_hashmap_init(struct pmux_hashmap *tally, unsigned int key_words, unsigned int value_words)
+void pmux_hashmap_init(struct pmux_hashmap *map, unsigned int key_words, unsigned int value_words)
 {
-	*tally = (struct pmux_hashmap){
+	*map = (struct pmux_hashmap){
 		.key_words = key_words,
 		.entry_words = key_words + value_words,
 	};
-	resize(tally, 64 - FIRST_SLOT_BITS);
+	resize(map, 64 - FIRST_SLOT_BITS);
 }
 
-void pmux_hashmap_free(struct pmux_hashmap *tally)
+void pmux_hashmap_free(struct pmux_hashmap *map)
 {
-	free(tally->entries);
-	free(tally->slots);
-	*tally = (struct pmux_hashmap){};
+	free(map->entries);
+	free(map->slots);
+	*map = (struct pmux_hashmap){};
 }
 
-size_t pmux_hashmap_insert(struct pmux_hashmap *tally, const u64 *key)
+size_t pmux_hashmap_insert(struct pmux_hashmap *map, const u64 *key)
 {
 	u64 *entry;
 
-	if (tally->count == capacity(tally))
-		resize(tally, tally->shift - 1);
-	entry = pmux_hashmap_key(tally, tally->count);
-	memset(entry, 0, tally->entry_words * sizeof(u64));
-	memcpy(entry, key, tally->key_words * sizeof(u64));
-	*pmux_hashmap_slot(tally, key, tally->key_words) = tally->count + 1;
-	return tally->count++;
+	if (map->count == capacity(map))
+		resize(map, map->shift - 1);
+	entry = pmux_hashmap_key(map, map->count);
+	memset(entry, 0, map->entry_words * sizeof(u64));
+	memcpy(entry, key, map->key_words * sizeof(u64));
+	*pmux_hashmap_slot(map, key, map->key_words) = map->count + 1;
+	return map->count++;
 }
 
-u64 *pmux_hashmap_at(struct pmux_hashmap *tally, const u64 *key)
+u64 *pmux_hashmap_at(struct pmux_hashmap *map, const u64 *key)
 {
-	return pmux_hashmap_values(tally, pmux_hashmap_number(tally, key, tally->key_words));
+	return pmux_hashmap_values(map, pmux_hashmap_number(map, key, map->key_words));
 }
 
-u64 *pmux_hashmap_find(const struct pmux_hashmap *tally, const u64 *key)
+u64 *pmux_hashmap_find(const struct pmux_hashmap *map, const u64 *key)
 {
-	u32 slot = *pmux_hashmap_slot(tally, key, tally->key_words);
+	u32 slot = *pmux_hashmap_slot(map, key, map->key_words);
 
-	return slot ? pmux_hashmap_values(tally, slot - 1) : NULL;
+	return slot ? pmux_hashmap_values(map, slot - 1) : NULL;
 }
 
 /* Fetch the entry that a slot names, if any. It may span two cache lines. */
-static void prefetch_entry(const struct pmux_hashmap *tally, u32 slot)
+static void prefetch_entry(const struct pmux_hashmap *map, u32 slot)
 {
 	if (!slot)
 		return;
-	__builtin_prefetch(pmux_hashmap_key(tally, slot - 1));
-	__builtin_prefetch(pmux_hashmap_key(tally, slot - 1) + tally->entry_words - 1);
+	__builtin_prefetch(pmux_hashmap_key(map, slot - 1));
+	__builtin_prefetch(pmux_hashmap_key(map, slot - 1) + map->entry_words - 1);
 }
 
 void pmux_hashmap_merge(struct pmux_hashmap *into, const struct pmux_hashmap *from)

@@ -17,25 +17,25 @@ struct pmux_hashmap {
 	unsigned int shift;		/* from a hash to a slot */
 };
 
-void pmux_hashmap_init(struct pmux_hashmap *tally, unsigned int key_words, unsigned int value_words);
-void pmux_hashmap_free(struct pmux_hashmap *tally);
+void pmux_hashmap_init(struct pmux_hashmap *map, unsigned int key_words, unsigned int value_words);
+void pmux_hashmap_free(struct pmux_hashmap *map);
 /* Add each value of @from to that of the same key in @into. */
 void pmux_hashmap_merge(struct pmux_hashmap *into, const struct pmux_hashmap *from);
 /* Add an entry, zeroed, for a key that has none. Returns its number. */
-size_t pmux_hashmap_insert(struct pmux_hashmap *tally, const u64 *key);
+size_t pmux_hashmap_insert(struct pmux_hashmap *map, const u64 *key);
 /* The values of @key, zeroed if it is new. */
-u64 *pmux_hashmap_at(struct pmux_hashmap *tally, const u64 *key);
+u64 *pmux_hashmap_at(struct pmux_hashmap *map, const u64 *key);
 /* The values of @key, or NULL. Many threads may look at once. */
-u64 *pmux_hashmap_find(const struct pmux_hashmap *tally, const u64 *key);
+u64 *pmux_hashmap_find(const struct pmux_hashmap *map, const u64 *key);
 
-static inline u64 *pmux_hashmap_key(const struct pmux_hashmap *tally, size_t number)
+static inline u64 *pmux_hashmap_key(const struct pmux_hashmap *map, size_t number)
 {
-	return tally->entries + number * tally->entry_words;
+	return map->entries + number * map->entry_words;
 }
 
-static inline u64 *pmux_hashmap_values(const struct pmux_hashmap *tally, size_t number)
+static inline u64 *pmux_hashmap_values(const struct pmux_hashmap *map, size_t number)
 {
-	return pmux_hashmap_key(tally, number) + tally->key_words;
+	return pmux_hashmap_key(map, number) + map->key_words;
 }
 
 static inline u64 pmux_hash_word(u64 hash, u64 word)
@@ -53,17 +53,17 @@ static inline u64 pmux_hash_key(const u64 *key, unsigned int words)
 }
 
 /* The slot that holds @key, or the empty one where it belongs. @words is the key's length. */
-static inline u32 *pmux_hashmap_slot(const struct pmux_hashmap *tally, const u64 *key,
+static inline u32 *pmux_hashmap_slot(const struct pmux_hashmap *map, const u64 *key,
 				     unsigned int words)
 {
-	for (u64 hash = pmux_hash_key(key, words);; hash += BIT_ULL(tally->shift)) {
-		u32 *slot = &tally->slots[hash >> tally->shift];
+	for (u64 hash = pmux_hash_key(key, words);; hash += BIT_ULL(map->shift)) {
+		u32 *slot = &map->slots[hash >> map->shift];
 		const u64 *other;
 		u64 difference = 0;
 
 		if (!*slot)
 			return slot;
-		other = pmux_hashmap_key(tally, *slot - 1);
+		other = pmux_hashmap_key(map, *slot - 1);
 		for (unsigned int i = 0; i < words; i++)
 			difference |= other[i] ^ key[i];
 		if (likely(!difference))
@@ -72,11 +72,11 @@ static inline u32 *pmux_hashmap_slot(const struct pmux_hashmap *tally, const u64
 }
 
 /* The number of @key's entry, which is added if it is new. A constant @words unrolls the loops. */
-static inline size_t pmux_hashmap_number(struct pmux_hashmap *tally, const u64 *key, unsigned int words)
+static inline size_t pmux_hashmap_number(struct pmux_hashmap *map, const u64 *key, unsigned int words)
 {
-	u32 slot = *pmux_hashmap_slot(tally, key, words);
+	u32 slot = *pmux_hashmap_slot(map, key, words);
 
-	return likely(slot) ? slot - 1 : pmux_hashmap_insert(tally, key);
+	return likely(slot) ? slot - 1 : pmux_hashmap_insert(map, key);
 }
 
 static inline u64 pmux_word_of(const void *pointer)
