@@ -13,7 +13,7 @@ struct pmux_cpu_info {
 	u64 pmceid[2], pmmir;
 	u64 pmbidr, pmsidr;
 	u32 nr_counters;
-	u32 pmu_unavailable, spe_unavailable, brbe_unavailable;	/* enum armpmu_x_reason */
+	u32 pmu_unavailable, spe_unavailable, brbe_unavailable;	/* enum armpmu_x_reason, or 0 */
 	char spe_driver[64];
 };
 
@@ -21,7 +21,7 @@ struct pmux_machine {
 	char version[64];		/* the module's */
 	u32 pmu_mode;			/* enum armpmu_x_pmu_mode */
 	u32 features;			/* ARMPMU_X_FEATURE_* */
-	struct pmux_cpu_info *cpus;	/* the online ones, rising; at least one */
+	struct pmux_cpu_info *cpus;	/* the online ones, in ascending order */
 	size_t nr_cpus;
 };
 

@@ -10,7 +10,8 @@
 
 static const struct pmux_register registers[] = {
 #define REG(name, layout, encoding, unit, flags, writable, id_field, field, id_min) \
-	{ #name, #layout, writable, encoding, ARMPMU_X_UNIT_##unit, flags, #id_field "." #field, id_min },
+	{ #name, #layout, writable, encoding, ARMPMU_X_UNIT_##unit, flags, \
+	  #id_field "." #field, id_min },
 #include "armpmu_x_reg_table.h"
 };
 
@@ -96,14 +97,16 @@ char *pmux_register_unknown(const char *name)
 	const char *near;
 
 	if (!strncasecmp(name, "PMXEV", 5))
-		return pmux_format("'%s' is not offered; use PMEVCNTRn_EL0 or PMEVTYPERn_EL0", name);
+		return pmux_format("'%s' is not offered; use PMEVCNTRn_EL0 or PMEVTYPERn_EL0",
+				   name);
 
 	for (size_t i = 0; i < ARRAY_SIZE(registers); i++) {
 		char *level;
 
 		memcpy(stems[i], registers[i].name, sizeof(stems[i]));
 		level = strstr(stems[i], "_EL");
-		if (level && !strcasestr(name, "_EL") && !(registers[i].flags & ARMPMU_X_REG_AT_EL2))
+		if (level && !strcasestr(name, "_EL") &&
+		    !(registers[i].flags & ARMPMU_X_REG_AT_EL2))
 			*level = '\0';
 		pmux_suggest_offer(&suggest, stems[i]);
 	}

@@ -100,7 +100,8 @@ struct pmux_explanation pmux_explain_perf_event(int error)
 	return pmux_host_explain_perf_event(&host, error);
 }
 
-static __printf(2, 0) char *format_explanation(const struct pmux_explanation *explanation, const char *format,
+static __printf(2, 0) char *format_explanation(const struct pmux_explanation *explanation,
+					       const char *format,
 					       va_list args)
 {
 	char *what = pmux_vformat(format, args);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Why the module refused a call. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +10,7 @@
 
 #define SEE_TEST "'pmux test' lists this core's filters."
 
-/* Reasons whose words never vary. */
+/* The reasons whose message is a constant. */
 static const struct {
 	u32 reason;
 	const char *code;
@@ -110,7 +109,8 @@ static struct pmux_explanation about_register(u32 reason, u16 encoding)
 	case ARMPMU_X_REASON_RAW_NOT_PROMISED:
 		return pmux_explanation_of("not-promised",
 			"this CPU's ID fields do not promise %s, which needs %s of at least %u\n"
-			"'pmux test' shows what each CPU has.", reg.name, reg.id_field ?: "?", reg.id_min);
+			"'pmux test' shows what each CPU has.", reg.name, reg.id_field ?: "?",
+					   reg.id_min);
 	case ARMPMU_X_REASON_RAW_NEEDS_EL2:
 		return pmux_explanation_of("needs-el2",
 			"%s needs a kernel that runs at EL2, and this one runs at EL1", reg.name);
@@ -147,7 +147,8 @@ struct pmux_explanation pmux_explain_error(int error, const struct armpmu_x_refu
 
 	for (size_t i = 0; i < ARRAY_SIZE(plain_reasons); i++)
 		if (plain_reasons[i].reason == refusal->reason)
-			return pmux_explanation_of(plain_reasons[i].code, "%s", plain_reasons[i].text);
+			return pmux_explanation_of(plain_reasons[i].code, "%s",
+						   plain_reasons[i].text);
 	if (refusal->reason == ARMPMU_X_REASON_HELD_BY_SESSION)
 		return pmux_explain_conflict(refusal->unit, refusal->detail);
 

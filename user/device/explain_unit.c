@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Why a CPU's PMU, SPE or BRBE cannot be used. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -112,7 +111,8 @@ static struct pmux_explanation held_by_driver(const struct pmux_host *host, u32 
 }
 
 struct pmux_explanation pmux_host_explain_unit(const struct pmux_host *host,
-					       const struct pmux_machine *machine, u32 unit, u32 reason,
+					       const struct pmux_machine *machine, u32 unit,
+					       u32 reason,
 					       int cpu)
 {
 	static const struct pmux_cpu_info unknown;
@@ -140,7 +140,8 @@ struct pmux_explanation pmux_host_explain_unit(const struct pmux_host *host,
 		return pmux_explanation_of("el2-traps",
 			"this kernel runs at EL1, and leaves %s trapped to EL2\n"
 			"Boot at EL2 with VHE (not in a guest, and without kvm-arm.mode=nvhe or protected).",
-			unit == ARMPMU_X_UNIT_SPE ? "data_src_filter and inv_data_src_filter" : name);
+			unit == ARMPMU_X_UNIT_SPE ?
+			"data_src_filter and inv_data_src_filter" : name);
 	case ARMPMU_X_REASON_FORMAT:
 		return pmux_explanation_of("format",
 			"this core's %s has a record format or size that the module does not know\n"

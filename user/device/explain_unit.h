@@ -6,14 +6,18 @@
 #include "arm/machine.h"
 #include "device/explain.h"
 
-/* @unit (one ARMPMU_X_UNIT_*) is blocked on @cpu for @reason, as netlink reports it. */
+/* @unit (one ARMPMU_X_UNIT_*) is unavailable on @cpu for @reason, as netlink reports it. */
 struct pmux_explanation pmux_explain_unit(u32 unit, u32 reason, int cpu);
 
-/* @machine is zeroed if the module is not loaded. Nothing, for a reason that is no block. */
+/*
+ * The same for a given @host and @machine, which is zeroed if the module is not loaded. The
+ * result is empty if @reason is not one that makes a unit unavailable.
+ */
 struct pmux_explanation pmux_host_explain_unit(const struct pmux_host *host,
-					       const struct pmux_machine *machine, u32 unit, u32 reason,
+					       const struct pmux_machine *machine, u32 unit,
+					       u32 reason,
 					       int cpu);
-/* Session @id has @unit. */
+/* @unit is in use by session @id. */
 struct pmux_explanation pmux_explain_conflict(u32 unit, u64 id);
 
 #endif

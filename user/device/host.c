@@ -52,7 +52,7 @@ static bool any_file(const char *pattern, const char *text)
 	return found;
 }
 
-/* Power calls that go by HVC end at EL2, so something other than this kernel runs there. */
+/* If PSCI calls use HVC, they are handled at EL2, so a hypervisor runs there. */
 static bool is_guest(void)
 {
 	struct contents fadt = read_start("/sys/firmware/acpi/tables/FACP");

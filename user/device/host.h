@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the running kernel tells without the module. */
+/* The running kernel's settings and drivers, from /proc and /sys. Needs no module. */
 #ifndef PMUX_DEVICE_HOST_H
 #define PMUX_DEVICE_HOST_H
 
@@ -20,14 +20,14 @@ struct pmux_host {
 	bool has_perf_events;
 	int paranoid;			/* kernel.perf_event_paranoid */
 	bool meltdown_kpti;		/* KPTI that KASLR forces does not show here */
-	bool pmu_driver;		/* the kernel's own has the PMU */
+	bool pmu_driver;		/* the kernel's own driver is bound to the PMU */
 	bool spe_device;		/* the firmware's tables give SPE an interrupt */
-	bool spe_driver;		/* the kernel's own has SPE */
+	bool spe_driver;		/* the kernel's own driver is bound to SPE */
 	bool spe_driver_is_module;
 };
 
 struct pmux_host pmux_host_read(void);
-/* 0 if the kernel does not tell. */
+/* The MIDR of @cpu from sysfs, or 0. */
 u64 pmux_host_midr(unsigned int cpu);
 
 #endif

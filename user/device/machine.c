@@ -118,7 +118,8 @@ int pmux_sessions_list(struct pmux_session_info **sessions, size_t *count)
 	ret = pmux_netlink_open(&netlink);
 	if (ret)
 		return ret;
-	ret = pmux_netlink_request(&netlink, ARMPMU_X_CMD_GET_SESSIONS, NLM_F_DUMP, add_session, &list);
+	ret = pmux_netlink_request(&netlink, ARMPMU_X_CMD_GET_SESSIONS, NLM_F_DUMP, add_session,
+				   &list);
 	pmux_netlink_close(&netlink);
 	if (ret) {
 		free(list.sessions);

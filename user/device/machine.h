@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the module tells over netlink: itself, the CPUs, the sessions, and notices. */
+/* Netlink queries of the module: its version, the CPUs and the sessions, and its notices. */
 #ifndef PMUX_DEVICE_MACHINE_H
 #define PMUX_DEVICE_MACHINE_H
 
 #include "arm/machine.h"
 
-/* Silent; -ENOENT if the module is not loaded. */
+/* Fill @machine, which a failure leaves zeroed. Silent; -ENOENT if the module is not loaded. */
 int pmux_machine_probe(struct pmux_machine *machine);
 /* The same, but a failure is explained. */
 int pmux_machine_read(struct pmux_machine *machine);

@@ -40,7 +40,8 @@ int pmux_netlink_open(struct pmux_netlink *netlink)
 	netlink->socket = nl_socket_alloc();
 	if (!netlink->socket)
 		return -ENOMEM;
-	ret = genl_connect(netlink->socket) ?: genl_ctrl_resolve(netlink->socket, ARMPMU_X_GENL_NAME);
+	ret = genl_connect(netlink->socket) ?:
+	      genl_ctrl_resolve(netlink->socket, ARMPMU_X_GENL_NAME);
 	if (ret < 0) {
 		pmux_netlink_close(netlink);
 		return errno_of(ret);
@@ -94,7 +95,8 @@ int pmux_netlink_listen(struct pmux_netlink *netlink)
 	if (group < 0)
 		return errno_of(group);
 	nl_socket_disable_seq_check(socket);
-	return errno_of(nl_socket_add_membership(socket, group) ?: nl_socket_set_nonblocking(socket));
+	return errno_of(nl_socket_add_membership(socket, group) ?:
+			nl_socket_set_nonblocking(socket));
 }
 
 u64 pmux_netlink_number(const struct nlattr *attribute)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The module's generic netlink family, for the files of this folder. All calls are silent. */
+/* The module's generic netlink family, for the files of this directory. All calls are silent. */
 #ifndef PMUX_DEVICE_NETLINK_H
 #define PMUX_DEVICE_NETLINK_H
 
@@ -21,7 +21,7 @@ void pmux_netlink_close(struct pmux_netlink *netlink);
 /* Send @command, with @flags 0 or NLM_F_DUMP, and receive its replies. */
 int pmux_netlink_request(struct pmux_netlink *netlink, u8 command, int flags, pmux_netlink_fn *each,
 			 void *context);
-/* Join the group of notices. Receiving no longer blocks, and gives -EAGAIN instead. */
+/* Join the group of notices. A receive then gives -EAGAIN rather than block. */
 int pmux_netlink_listen(struct pmux_netlink *netlink);
 int pmux_netlink_receive(struct pmux_netlink *netlink, pmux_netlink_fn *each, void *context);
 

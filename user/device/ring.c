@@ -61,7 +61,7 @@ void pmux_ring_spans(u8 *data, size_t size, u64 tail, u64 head, struct iovec spa
 
 size_t pmux_ring_peek_samples(const struct pmux_ring *ring, struct iovec spans[2])
 {
-	/* The head first, then the bytes below it. Pairs with the module's release. */
+	/* Load the head before the bytes below it. Pairs with the module's store-release. */
 	u64 head = __atomic_load_n(&ring->control->sample_head, __ATOMIC_ACQUIRE);
 	u64 tail = ring->control->sample_tail;
 

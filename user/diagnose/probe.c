@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Look at the machine, try what the other commands need, and list what is in the way. */
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
@@ -95,7 +94,8 @@ static void add_unavailable(json_t *problems, const struct pmux_probe *probe, u3
 	struct pmux_cpus reported = {};
 
 	for (size_t i = 0; i < machine->nr_cpus; i++) {
-		u32 reason = pmux_cpu_unavailable_reason(&machine->cpus[i], unit), cpu = machine->cpus[i].cpu;
+		u32 reason = pmux_cpu_unavailable_reason(&machine->cpus[i], unit);
+		u32 cpu = machine->cpus[i].cpu;
 		struct pmux_cpus alike = {};
 
 		if (!reason || pmux_cpus_has(&reported, cpu))
@@ -122,7 +122,7 @@ static void add_conflicts(json_t *problems, const struct pmux_probe *probe, u32 
 	}
 }
 
-/* What will be in SPE's way once the module is loaded, as far as the kernel tells. */
+/* What would make SPE unavailable once the module is loaded, judging by /proc and /sys. */
 static void add_spe_without_module(json_t *problems, const struct pmux_host *host)
 {
 	const struct pmux_machine none = {};

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What "pmux test" tells: the configuration, and the cause and hint of each missing feature. */
+/* What "pmux test" collects: the configuration, and why each missing feature is missing. */
 #ifndef PMUX_DIAGNOSE_PROBE_H
 #define PMUX_DIAGNOSE_PROBE_H
 
@@ -14,7 +14,7 @@ struct pmux_probe {
 	bool has_module;
 	struct pmux_session_info *sessions;
 	size_t nr_sessions;
-	/* What came of trying each; the code is NULL where it worked. */
+	/* The result of trying each interface; the code is NULL where it worked. */
 	struct pmux_explanation device, raw, perf_events;
 };
 
@@ -22,7 +22,7 @@ struct pmux_probe {
 void pmux_probe_run(struct pmux_probe *probe);
 void pmux_probe_free(struct pmux_probe *probe);
 
-/* An array of {"feature", "cpus", "code", "cause", "hint"}. */
+/* An array of {"feature", "cpus", "code", "cause", "cure"}. */
 json_t *pmux_probe_problems(const struct pmux_probe *probe);
 
 #endif

@@ -162,7 +162,8 @@ static json_t *module_json(const struct pmux_probe *probe)
 			 "version", pmux_json_text(machine->version),
 			 "pmu_mode", machine->pmu_mode == ARMPMU_X_PMU_DIRECT ? "direct" :
 				     machine->pmu_mode == ARMPMU_X_PMU_LEASED ? "leased" : "none",
-			 "sessions", probe->device.code ? NULL : pmux_json_count(probe->nr_sessions));
+			 "sessions",
+			 probe->device.code ? NULL : pmux_json_count(probe->nr_sessions));
 }
 
 static json_t *kernel_json(const struct pmux_probe *probe)
@@ -177,7 +178,8 @@ static json_t *kernel_json(const struct pmux_probe *probe)
 		"perf_event_paranoid", host->has_perf_events ? json_integer(host->paranoid) : NULL);
 
 	if (host->arm64)
-		json_object_update_new(kernel, json_pack("{s:b s:b}", "pmu_driver", host->pmu_driver,
+		json_object_update_new(kernel,
+				       json_pack("{s:b s:b}", "pmu_driver", host->pmu_driver,
 							 "spe_driver", host->spe_driver));
 	if (probe->has_module)
 		json_object_update_new(kernel, json_pack("{s:i s:b s:b}",

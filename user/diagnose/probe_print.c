@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The probe for people: a line for each value, under the name that it has in JSON. */
+/* Each value gets a line, under the name that it has in JSON. */
 #include <string.h>
 
 #include "diagnose/probe.h"

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What is known of a kind of core: its events, its metrics and their groups. */
+/* What is known of a type of core: its events, its metrics and their groups. */
 #ifndef PMUX_EVENTS_CORE_H
 #define PMUX_EVENTS_CORE_H
 

@@ -21,8 +21,8 @@ static bool same_type(const struct pmux_core_type *a, const struct pmux_core_typ
 }
 
 /*
- * Every built-in core has INST_SPEC. One that does not is an emulator's or a
- * hypervisor's copy, and may lack whatever else the table promises.
+ * Every built-in core implements INST_SPEC. A CPU with such a MIDR that does not is
+ * emulated or virtual, and may lack any other event of the core's table too.
  */
 static void presume_if_emulated(struct pmux_core_type *type)
 {
@@ -74,7 +74,8 @@ static void add_from_sysfs(struct pmux_core_types *types)
 		char midr[32];
 
 		if (in && fgets(midr, sizeof(midr), in))
-			add_cpu(types, cpu, &(struct pmux_core_type){ .midr = strtoull(midr, NULL, 0) });
+			add_cpu(types, cpu,
+				&(struct pmux_core_type){ .midr = strtoull(midr, NULL, 0) });
 		if (in)
 			fclose(in);
 		free(path);
@@ -188,7 +189,8 @@ void pmux_core_types_free(struct pmux_core_types *types)
 	*types = (struct pmux_core_types){};
 }
 
-enum pmux_support pmux_core_type_support(const struct pmux_core_type *type, const struct pmux_event *event)
+enum pmux_support pmux_core_type_support(const struct pmux_core_type *type,
+					 const struct pmux_event *event)
 {
 	return pmux_event_support(event, type->core, type->probed ? type->pmceid : NULL);
 }

@@ -13,7 +13,7 @@ struct pmux_core_type {
 	u64 pmceid[2];
 	u32 nr_counters;	/* general ones */
 	bool has_spe;
-	bool probed;		/* the module gave the three above */
+	bool probed;		/* pmceid, nr_counters and has_spe came from the module */
 };
 
 /* Starts zeroed. Names are looked up in the first type. */
@@ -23,8 +23,8 @@ struct pmux_core_types {
 };
 
 #define pmux_for_each_core_type(type, set) \
-	for (struct pmux_core_type *type = (set)->types; (size_t)((type) - (set)->types) < (set)->nr_types; \
-	     (type)++)
+	for (struct pmux_core_type *type = (set)->types; \
+	     (size_t)((type) - (set)->types) < (set)->nr_types; (type)++)
 
 /* Add the online ones of @cpus, or all if that is NULL. */
 void pmux_core_types_add_machine(struct pmux_core_types *types, const struct pmux_machine *machine,
@@ -42,6 +42,7 @@ int pmux_core_types_choose(struct pmux_core_types *types, const struct pmux_mach
 			   const char *core_name, const char *path);
 void pmux_core_types_free(struct pmux_core_types *types);
 
-enum pmux_support pmux_core_type_support(const struct pmux_core_type *type, const struct pmux_event *event);
+enum pmux_support pmux_core_type_support(const struct pmux_core_type *type,
+					 const struct pmux_event *event);
 
 #endif

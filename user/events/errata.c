@@ -18,7 +18,7 @@
 #define CORTEX_X3		ARM(0xd4e)
 #define CORTEX_X4		ARM(0xd82)
 
-/* Where only another core's number for the same flaw is known, the row says "like". */
+/* An erratum's number begins with "like" if it is that of the same flaw in another core. */
 #define BIAS(number) {									\
 	number, "SPE over-samples branch targets, and under-samples what follows them",	\
 	"trust totals for functions more than for single instructions", true		\

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* From an event's name to its number. */
+/* From an event's name to its number, and whether a CPU supports the event. */
 #ifndef PMUX_EVENTS_NAMES_H
 #define PMUX_EVENTS_NAMES_H
 
@@ -32,7 +32,7 @@ enum pmux_support {
 	PMUX_MAYBE_SUPPORTED,	/* neither PMCEID nor a table says: worth a try */
 };
 
-/* Whether a CPU of kind @core, with this PMCEID0 and 1 (or NULL), counts a PMU event. */
+/* Whether a CPU of type @core, with this PMCEID0 and 1 (or NULL), counts a PMU event. */
 enum pmux_support pmux_event_support(const struct pmux_event *event, const struct pmux_core *core,
 				     const u64 pmceid[2]);
 /* Take the event's second choice of code if PMCEID offers only that. Call this first. */

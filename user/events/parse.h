@@ -34,7 +34,8 @@ struct pmux_event {
 
 static inline u32 pmux_event_levels(const struct pmux_event *event)
 {
-	return (event->user ? ARMPMU_X_LEVEL_USER : 0) | (event->kernel ? ARMPMU_X_LEVEL_KERNEL : 0);
+	return (event->user ? ARMPMU_X_LEVEL_USER : 0) |
+	       (event->kernel ? ARMPMU_X_LEVEL_KERNEL : 0);
 }
 
 static inline bool pmux_event_is_duration(const struct pmux_event *event)

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From an SPE event as typed to what the module takes: the defaults, and the period. */
 #include <errno.h>
 #include <sys/stat.h>
 
@@ -71,7 +70,7 @@ static u32 default_flags(const struct pmux_machine *machine, bool default_period
 		flags |= ARMPMU_X_SPE_PHYSICAL_TIME;
 	if (context_serves(machine))
 		flags |= ARMPMU_X_SPE_CONTEXT;
-	/* A round period would fall in step with loops. */
+	/* A round period would keep sampling the same instruction of a loop. */
 	if (default_period)
 		flags |= ARMPMU_X_SPE_JITTER;
 	return flags;
@@ -81,7 +80,8 @@ static const struct pmux_cpu_info *first_with_spe(const struct pmux_machine *mac
 						  const struct pmux_cpus *cpus)
 {
 	for (size_t i = 0; i < machine->nr_cpus; i++)
-		if (pmux_cpus_has(cpus, machine->cpus[i].cpu) && pmux_cpu_has_spe(&machine->cpus[i]))
+		if (pmux_cpus_has(cpus, machine->cpus[i].cpu) &&
+		    pmux_cpu_has_spe(&machine->cpus[i]))
 			return &machine->cpus[i];
 	return pmux_machine_first(machine, cpus);
 }

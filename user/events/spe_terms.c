@@ -111,7 +111,8 @@ static int unknown_bit(const char *term, const char *word, const struct bit_name
 		free(list);
 		list = longer;
 	}
-	pmux_error("%s: '%s' is neither a mask nor the name of %s\nNames, to join with '+':%s", term,
+	pmux_error("%s: '%s' is neither a mask nor the name of %s\nNames, to join with '+':%s",
+		   term,
 		   word, names->what, list);
 	free(list);
 	return -EINVAL;
@@ -171,7 +172,8 @@ static int parse_sources(const struct term *term, char *value, u64 midr, __u64 *
 		else if (!strcmp(list[count - 1].name, "l2_cache"))
 			*pmux_array_push(list, count) = (struct bit_name){ "l2", bit };
 	}
-	ret = parse_mask(term->name, value, &(struct bit_names){ "a data source", list, count }, &mask);
+	ret = parse_mask(term->name, value, &(struct bit_names){ "a data source", list, count },
+			 &mask);
 	*dropped |= term->kind == SOURCES && mask ? ~mask : mask;
 	free(list);
 	return ret;
@@ -183,7 +185,8 @@ static int parse_number(const char *term, const char *value, u64 least, u64 most
 		return 0;
 	if (most == 1)
 		return pmux_fail(EINVAL, "%s takes 0 or 1, not '%s'", term, value);
-	return pmux_fail(EINVAL, "%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'", term,
+	return pmux_fail(EINVAL, "%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+			 term,
 			 least, most, value);
 }
 

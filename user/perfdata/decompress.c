@@ -59,7 +59,8 @@ static int decompress_piece(struct decompressor *decompressor, struct pmux_bytes
 	return ret;
 }
 
-static int decompress_record(struct decompressor *decompressor, const struct pmux_perf_record *record)
+static int decompress_record(struct decompressor *decompressor,
+			     const struct pmux_perf_record *record)
 {
 	struct pmux_bytes body = record->body;
 
@@ -116,7 +117,8 @@ int pmux_perf_file_decompress(struct pmux_perf_file *file)
 	decompressor->stream = ZSTD_createDStream();
 	decompressor->spool = spool;
 	decompressor->allowance = ALWAYS_ALLOWED + MAX_RATIO * (u64)file->records.size;
-	ret = decompressor->stream ? decompress_records(file, decompressor) : pmux_fail(ENOMEM, "out of memory");
+	ret = decompressor->stream ? decompress_records(file, decompressor) :
+	      pmux_fail(ENOMEM, "out of memory");
 	ZSTD_freeDStream(decompressor->stream);
 	free(decompressor);
 	if (ret) {

@@ -6,7 +6,7 @@
 #include "perfdata/file.h"
 
 bool pmux_perf_file_is_compressed(const struct pmux_perf_file *file);
-/* Replace the input by a spool that has the same records, with none compressed. */
+/* Replace @file->input by a temporary file that has the same records, decompressed. */
 int pmux_perf_file_decompress(struct pmux_perf_file *file);
 
 #endif

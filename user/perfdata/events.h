@@ -24,7 +24,7 @@ struct pmux_perf_events {
 	struct pmux_hashmap ids;		/* id -> index */
 };
 
-/* What ends a side record, or begins a sample. -1 is unknown. */
+/* The sample id, which ends a side-band record and begins a sample. -1 is unknown. */
 struct pmux_perf_origin {
 	struct pmux_perf_event *event;
 	u64 time;
@@ -40,7 +40,7 @@ int pmux_perf_events_add(struct pmux_perf_events *events, struct pmux_bytes attr
 struct pmux_perf_event *pmux_perf_event_by_id(const struct pmux_perf_events *events, u64 id);
 /* Name, by their attrs, the events that the file left unnamed. */
 void pmux_perf_events_name(struct pmux_perf_events *events);
-/* Does it only carry mappings, names and switches? */
+/* Does the event only carry mappings, names and switches? */
 bool pmux_perf_event_is_dummy(const struct pmux_perf_event *event);
 
 /* The event of a SAMPLE record, or NULL. @body follows the header. */

@@ -142,7 +142,8 @@ void pmux_perf_header_attrs(const struct pmux_header_desc *desc, struct pmux_buf
 	}
 }
 
-void pmux_perf_header_records(const struct pmux_header_desc *desc, bool pipe, struct pmux_buffer *out)
+void pmux_perf_header_records(const struct pmux_header_desc *desc, bool pipe,
+			      struct pmux_buffer *out)
 {
 	struct pmux_buffer body = {};
 
@@ -159,7 +160,7 @@ void pmux_perf_header_records(const struct pmux_header_desc *desc, bool pipe, st
 			.header.type = PMUX_RECORD_HEADER_FEATURE, .feature = features[i],
 		};
 
-		/* The descriptions outgrow a record on a large machine; the names follow instead. */
+		/* On a large machine EVENT_DESC outgrows a record; names follow instead. */
 		if (features[i] == PMUX_FEATURE_EVENT_DESC || !has_feature(desc, features[i]))
 			continue;
 		body.length = 0;
@@ -174,12 +175,14 @@ void pmux_perf_header_records(const struct pmux_header_desc *desc, bool pipe, st
 		pmux_buffer_add(&body, event->name, strnlen(event->name, MAX_NAME));
 		pmux_buffer_putc(&body, '\0');
 		pmux_encode_update(out, PMUX_PERF_UPDATE_NAME,
-				   event->id + pmux_cpus_next(desc->cpus, 0), body.data, body.length);
+				   event->id + pmux_cpus_next(desc->cpus, 0), body.data,
+				   body.length);
 	}
 	free(body.data);
 }
 
-void pmux_perf_header_features(const struct pmux_header_desc *desc, u64 offset, struct pmux_buffer *out,
+void pmux_perf_header_features(const struct pmux_header_desc *desc, u64 offset,
+			       struct pmux_buffer *out,
 			       struct pmux_perf_header *header)
 {
 	size_t entry = 0;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a recording says of itself, in perf's terms: its events and its features. */
+/* Writing the header of perf.data: the events' attrs and the feature sections. */
 #ifndef PMUX_PERFDATA_HEADER_H
 #define PMUX_PERFDATA_HEADER_H
 
@@ -18,20 +18,22 @@ struct pmux_perf_header_event {
 };
 
 struct pmux_header_desc {
-	const struct pmux_perf_header_event *events;	/* the last is that of the side records */
+	const struct pmux_perf_header_event *events;	/* the last carries the side-band records */
 	size_t nr_events;
 	const struct pmux_cpus *cpus;	/* that have ids */
 	u64 midr;
 	char *const *arguments;		/* pmux's own */
 };
 
-/* A file's ids and attr entries. @out holds all that precedes them; @header learns their place. */
+/* A file's ids and attr entries. @out holds all that precedes them; @header gets their offsets. */
 void pmux_perf_header_attrs(const struct pmux_header_desc *desc, struct pmux_buffer *out,
 			    struct pmux_perf_header *header);
 /* The first records: the attrs if @pipe, the features, and the events' names. */
-void pmux_perf_header_records(const struct pmux_header_desc *desc, bool pipe, struct pmux_buffer *out);
+void pmux_perf_header_records(const struct pmux_header_desc *desc, bool pipe,
+			      struct pmux_buffer *out);
 /* What follows a file's data, at @offset; @header gets the feature bits. */
-void pmux_perf_header_features(const struct pmux_header_desc *desc, u64 offset, struct pmux_buffer *out,
+void pmux_perf_header_features(const struct pmux_header_desc *desc, u64 offset,
+			       struct pmux_buffer *out,
 			       struct pmux_perf_header *header);
 
 #endif

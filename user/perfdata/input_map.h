@@ -13,7 +13,7 @@ struct pmux_input_map {
 	bool mapped;			/* or else the memory is the caller's */
 };
 
-/* "-" is standard input. What cannot be mapped, such as a pipe, is copied to a spool first. */
+/* "-" is standard input. What cannot be mapped, such as a pipe, is copied to $TMPDIR first. */
 int pmux_input_map_open(struct pmux_input_map *input, const char *path);
 void pmux_input_map_close(struct pmux_input_map *input);
 

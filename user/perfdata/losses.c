@@ -55,7 +55,8 @@ static char *describe_disturbed(const struct pmux_losses *losses, u64 count)
 	const struct pmux_note_cpu_totals *first = &losses->first_disturbed;
 
 	return pmux_format("%" PRIu64 " (something else took or reprogrammed the counter of '%.*s' on CPU %u%s, so samples may be missing or wrong)",
-			   count, (int)sizeof(first->disturbed_event), first->disturbed_event, first->cpu,
+			   count, (int)sizeof(first->disturbed_event), first->disturbed_event,
+			   first->cpu,
 			   count > 1 ? " and others" : "");
 }
 
@@ -181,7 +182,8 @@ static void add_spe(struct pmux_losses *losses, const struct pmux_note_cpu_total
 		pmux_spe_count_rounded(&losses->spe_counts[PMUX_SAMPLE_COLLISION]);
 }
 
-void pmux_losses_add_cpu_totals(struct pmux_losses *losses, const struct pmux_note_cpu_totals *totals)
+void pmux_losses_add_cpu_totals(struct pmux_losses *losses,
+				const struct pmux_note_cpu_totals *totals)
 {
 	u64 *count = losses->count;
 

@@ -69,7 +69,8 @@ struct pmux_loss_cause {
 
 extern const struct pmux_loss_cause pmux_loss_causes[PMUX_NR_LOSSES];
 
-void pmux_losses_add_cpu_totals(struct pmux_losses *losses, const struct pmux_note_cpu_totals *totals);
+void pmux_losses_add_cpu_totals(struct pmux_losses *losses,
+				const struct pmux_note_cpu_totals *totals);
 void pmux_losses_add_end(struct pmux_losses *losses, const struct pmux_note_end *end);
 
 /* Does @loss deserve a warning? Most do unless their count is 0. */

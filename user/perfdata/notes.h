@@ -17,7 +17,7 @@
 #define PMUX_NOTE_CPU		(PMUX_NOTE_BASE + 2)
 #define PMUX_NOTE_SPE		(PMUX_NOTE_BASE + 3)
 #define PMUX_NOTE_PROGRAMMED	(PMUX_NOTE_BASE + 4)
-#define PMUX_NOTE_CPU_TOTALS		(PMUX_NOTE_BASE + 5)
+#define PMUX_NOTE_CPU_TOTALS	(PMUX_NOTE_BASE + 5)
 #define PMUX_NOTE_FILE		(PMUX_NOTE_BASE + 6)
 #define PMUX_NOTE_END		(PMUX_NOTE_BASE + 7)
 
@@ -91,12 +91,12 @@ struct pmux_note_cpu_totals {
 	u64 spe_collisions, spe_fault;
 	struct pmux_note_count spe_counters[PMUX_SPE_COUNTERS];
 	u64 spe_partial_chunks;
-	u32 missing_units;		/* ARMPMU_X_UNIT_* that were wanted while the target ran here */
+	u32 missing_units;		/* ARMPMU_X_UNIT_* lacking while the target ran here */
 	u32 disturbed_counters;		/* of the user's events */
 	char disturbed_event[64];	/* the name of the first, cut to fit */
 };
 
-/* A piece of a file that travels in the recording (symbols/embed.h). Pieces come in order. */
+/* A piece of a file that is embedded in the recording (symbols/embed.h). Pieces come in order. */
 struct pmux_note_file {
 	u32 size;			/* of @data, without its padding */
 	u32 reserved;
@@ -108,7 +108,7 @@ struct pmux_note_file {
 struct pmux_note_end {
 	u64 start_time, end_time;
 	u64 wakeups;
-	u64 lost_sideband_records;		/* also in LOST records that have the dummy event's id */
+	u64 lost_sideband_records;		/* also in the dummy event's LOST records */
 	u64 missed_threads, dropped_threads;
 	u64 unreadable_processes;	/* that ran already, and whose mappings are missing */
 };

@@ -49,7 +49,8 @@ const char *pmux_perf_record_name(u32 type)
 		[PMUX_RECORD_FIRST_USER] = "ATTR", "EVENT_TYPE", "TRACING_DATA", "BUILD_ID",
 		"FINISHED_ROUND", "ID_INDEX", "AUXTRACE_INFO", "AUXTRACE", "AUXTRACE_ERROR",
 		"THREAD_MAP", "CPU_MAP", "STAT_CONFIG", "STAT", "STAT_ROUND", "EVENT_UPDATE",
-		"TIME_CONV", "FEATURE", "COMPRESSED", "FINISHED_INIT", "COMPRESSED2", "BPF_METADATA",
+		"TIME_CONV", "FEATURE", "COMPRESSED", "FINISHED_INIT", "COMPRESSED2",
+		"BPF_METADATA",
 	};
 
 	return type < ARRAY_SIZE(names) ? names[type] : NULL;
@@ -132,7 +133,8 @@ static void take_other_fields(struct pmux_bytes *body, const struct perf_event_a
 	if (type & PERF_SAMPLE_REGS_USER)
 		sample->user_link_register = take_registers(body, attr->sample_regs_user);
 	if (type & PERF_SAMPLE_STACK_USER)
-		sample->has_user_stack = take_if(body, pmux_take(body, pmux_take_u64(body), 1).size);
+		sample->has_user_stack = take_if(body,
+						 pmux_take(body, pmux_take_u64(body), 1).size);
 	sample->weight = take_if(body, type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT));
 	if (type & PERF_SAMPLE_WEIGHT_STRUCT)
 		sample->weight = (u32)sample->weight;
@@ -170,8 +172,10 @@ const char *pmux_perf_unused_field(const struct perf_event_attr *attr, unsigned 
 
 	if (!field ||
 	    (field == PERF_SAMPLE_READ && (attr->read_format & group_with_ids) == group_with_ids) ||
-	    (field == PERF_SAMPLE_REGS_USER && attr->sample_regs_user == BIT_ULL(ARM64_LINK_REGISTER)) ||
-	    (field == PERF_SAMPLE_REGS_INTR && attr->sample_regs_intr == BIT_ULL(ARM64_LINK_REGISTER)))
+	    (field == PERF_SAMPLE_REGS_USER &&
+	     attr->sample_regs_user == BIT_ULL(ARM64_LINK_REGISTER)) ||
+	    (field == PERF_SAMPLE_REGS_INTR &&
+	     attr->sample_regs_intr == BIT_ULL(ARM64_LINK_REGISTER)))
 		return NULL;
 	if (field > PERF_SAMPLE_WEIGHT_STRUCT)
 		return "unknown";

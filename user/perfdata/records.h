@@ -51,7 +51,7 @@ struct pmux_perf_sample {
 bool pmux_perf_sample_parse(const struct pmux_perf_events *events, struct pmux_bytes body,
 			    struct pmux_perf_sample *sample);
 
-/* The name of bit @bit of attr->sample_type, if it is set and reports pass over its data. Or NULL. */
+/* The name of @bit of attr->sample_type, if it is set and reports ignore its data; or NULL. */
 const char *pmux_perf_unused_field(const struct perf_event_attr *attr, unsigned int bit);
 
 #endif

@@ -221,7 +221,7 @@ bool pmux_writer_has_failed(struct pmux_writer *writer)
 {
 	bool failed;
 
-	/* If it is taken, a write is under way, perhaps to a stalled pipe: ask again later. */
+	/* If the lock is held, a write is under way, perhaps to a stalled pipe: ask again later. */
 	if (pthread_mutex_trylock(&writer->lock))
 		return false;
 	failed = writer->error;

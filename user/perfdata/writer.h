@@ -38,7 +38,7 @@ int pmux_writer_commit(struct pmux_writer *writer);
 int pmux_writer_write(struct pmux_writer *writer, struct iovec *spans, int count);
 /* The same for a buffer, which is emptied. */
 int pmux_writer_flush(struct pmux_writer *writer, struct pmux_buffer *records);
-/* A file that travels in the recording. A pmux_embed_emit_fn, with the writer as its context. */
+/* Embed a file in the recording. A pmux_embed_emit_fn, with the writer as its context. */
 int pmux_writer_attach(void *context, const char *name, const void *data, size_t size);
 /* The id that notes carry. */
 u64 pmux_writer_note_id(const struct pmux_writer *writer);

@@ -110,7 +110,8 @@ static int read_one(struct pmux_reg_access *access, const struct pmux_operand *o
 	return first_error;
 }
 
-int pmux_reg_access_read(struct pmux_reg_access *access, const struct pmux_operand *operands, size_t count)
+int pmux_reg_access_read(struct pmux_reg_access *access, const struct pmux_operand *operands,
+			 size_t count)
 {
 	int ret = 0;
 
@@ -153,8 +154,10 @@ static void report_blind_write(struct pmux_reg_access *access, const struct pmux
 		       operand->reg.name, written, cpu);
 }
 
-static void report_write(struct pmux_reg_access *access, const struct pmux_operand *operand, u64 before,
-			 const struct armpmu_x_raw_op *ops, const struct armpmu_x_raw_batch *outcome)
+static void report_write(struct pmux_reg_access *access, const struct pmux_operand *operand,
+			 u64 before,
+			 const struct armpmu_x_raw_op *ops,
+			 const struct armpmu_x_raw_batch *outcome)
 {
 	u64 now = ops[READ_BACK].result;
 	u64 wrong = bits_not_taken(operand, pmux_operand_value(operand, outcome->buffer), now);
@@ -217,7 +220,8 @@ static int write_each_cpu(struct pmux_reg_access *access, struct pmux_batch *bat
 	return 0;
 }
 
-int pmux_reg_access_write(struct pmux_reg_access *access, const struct pmux_operand *operands, size_t count)
+int pmux_reg_access_write(struct pmux_reg_access *access, const struct pmux_operand *operands,
+			  size_t count)
 {
 	u64 *before = pmux_calloc(pmux_cpus_count(access->cpus) * count, sizeof(*before));
 	struct pmux_batch batch = {

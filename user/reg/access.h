@@ -14,13 +14,15 @@ struct pmux_reg_access {
 	json_t *json;			/* an array for the results; NULL prints them as text */
 };
 
-/* Say why the latest batch was refused, after @what. Returns @ret. */
+/* Print @what, and why the module rejected the latest batch. Returns @ret. */
 int pmux_reg_access_explain(const struct pmux_reg_access *access, int ret, const char *what);
 
 /* Every register that the CPUs have and firmware cannot trap. */
 int pmux_reg_access_dump(struct pmux_reg_access *access, struct pmux_reg_dump *dump);
-int pmux_reg_access_read(struct pmux_reg_access *access, const struct pmux_operand *operands, size_t count);
-/* The writes last. None is made unless every CPU would take them all. */
-int pmux_reg_access_write(struct pmux_reg_access *access, const struct pmux_operand *operands, size_t count);
+int pmux_reg_access_read(struct pmux_reg_access *access, const struct pmux_operand *operands,
+			 size_t count);
+/* The writes persist. None is made unless every CPU would accept them all. */
+int pmux_reg_access_write(struct pmux_reg_access *access, const struct pmux_operand *operands,
+			  size_t count);
 
 #endif

@@ -21,7 +21,7 @@ char *pmux_operand_format(const struct pmux_operand *operand, u64 value);
 /* "CPU 1" or "CPUs 0-3", as a new string. */
 char *pmux_cpus_title(const struct pmux_cpus *cpus);
 
-/* A line a field, with its meaning, and with its part of *@value unless that is NULL. */
+/* Print a line for each field, with its meaning, and its part of *@value unless that is NULL. */
 void pmux_fields_print(const struct pmux_register *reg, const u64 *value, FILE *out);
 /* The register's line of "pmux reg list". */
 void pmux_register_print(const struct pmux_register *reg, FILE *out);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What differs between two CPUs' registers. */
 #include <stdlib.h>
 
 #include "output/table.h"
@@ -70,7 +69,8 @@ void pmux_diff_add(json_t *diffs, struct pmux_diff_side first, struct pmux_diff_
 			add_difference(registers, encoding, pairs[encoding]);
 	free(pairs);
 	json_array_append_new(diffs, json_pack("{s:o s:o s:o}", "first", side_json(first),
-					       "second", side_json(second), "registers", registers));
+					       "second", side_json(second), "registers",
+					       registers));
 }
 
 static char *side_title(const json_t *diff, const char *key)

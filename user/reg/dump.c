@@ -136,7 +136,8 @@ int pmux_reg_dump_load(struct pmux_reg_dump *dump, const char *path)
 	if (size > PMUX_DUMP_MAX_BYTES)
 		ret = pmux_fail(EFBIG, "%s is too large to be a dump. " NOT_A_DUMP, path);
 	else if (strlen(file) != size)
-		ret = pmux_fail(EINVAL, "%s has NUL bytes, so it is not UTF-8 text. " NOT_A_DUMP, path);
+		ret = pmux_fail(EINVAL, "%s has NUL bytes, so it is not UTF-8 text. " NOT_A_DUMP,
+				path);
 	else if (text[strspn(text, " \t\r\n")] == '[')
 		ret = parse_json(dump, path, text);
 	else

@@ -26,7 +26,7 @@ void pmux_reg_dump_add(struct pmux_reg_dump *dump, u32 cpu, u16 encoding, u64 va
 /* Add what "pmux reg dump" or "pmux reg read --json" printed. A failure is explained. */
 int pmux_reg_dump_load(struct pmux_reg_dump *dump, const char *path);
 
-/* A line a entry. */
+/* Print a line for each value. */
 void pmux_reg_dump_print(const struct pmux_reg_dump *dump, FILE *out);
 json_t *pmux_reg_dump_json(const struct pmux_reg_dump *dump);
 

@@ -57,7 +57,7 @@ char *pmux_number_parse(const char *text, u64 *number)
 	return NULL;
 }
 
-/* An address keeps its place: "LIMIT=buffer+0x10000" does not shift it. */
+/* An address is not shifted to its field, as in "LIMIT=buffer+0x10000". */
 static char *parse_address(struct pmux_operand *operand, const char *offset)
 {
 	char *error;

@@ -9,7 +9,7 @@ struct pmux_operand {
 	struct pmux_register reg;
 	const struct pmux_field *field;		/* or NULL */
 	u64 mask;
-	u64 value;				/* in the field's place */
+	u64 value;				/* shifted to the field's position */
 	bool in_buffer;				/* @value counts from the scratch buffer */
 	char name[48];
 };
@@ -24,7 +24,7 @@ char *pmux_number_parse(const char *text, u64 *number);
 
 struct armpmu_x_raw_op pmux_operand_write_op(const struct pmux_operand *operand);
 
-/* The value in the field's place, once the scratch buffer's address is known. */
+/* The shifted value, once the scratch buffer's address is known. */
 static inline u64 pmux_operand_value(const struct pmux_operand *operand, u64 buffer)
 {
 	return (operand->value + (operand->in_buffer ? buffer : 0)) & operand->mask;

@@ -38,7 +38,7 @@ void pmux_reg_probe_plan(struct pmux_reg_probe *probe, struct pmux_batch *batch,
 	*probe = (struct pmux_reg_probe){ .tried = mask & reg->writable };
 	if (reg->encoding == ARMPMU_X_PMBLIMITR_EL1)
 		probe->tried &= ~ARMPMU_X_BITS(PMBLIMITR_EL1, E);
-	/* A counter that runs does not hold still to be read back. */
+	/* A running counter changes between the write and the read back. */
 	if (reg->unit == ARMPMU_X_UNIT_PMU)
 		pmux_batch_write_bits(batch, ARMPMU_X_PMCR_EL0, ARMPMU_X_BITS(PMCR_EL0, E), 0);
 	pmux_batch_step(batch, ARMPMU_X_RAW_ISB);
@@ -120,7 +120,8 @@ static int probe_one(struct pmux_reg_access *access, const struct pmux_operand *
 	return ret;
 }
 
-int pmux_reg_access_probe(struct pmux_reg_access *access, const struct pmux_operand *operands, size_t count)
+int pmux_reg_access_probe(struct pmux_reg_access *access, const struct pmux_operand *operands,
+			  size_t count)
 {
 	int ret = 0;
 

@@ -15,9 +15,10 @@ struct pmux_reg_probe {
 /* Add steps that set each bit of @mask alone, and then clear it. */
 void pmux_reg_probe_plan(struct pmux_reg_probe *probe, struct pmux_batch *batch,
 			 const struct pmux_register *reg, u64 mask);
-/* After the batch has run. */
+/* Work out @probe's writable and stuck bits, after the batch has run. */
 void pmux_reg_probe_evaluate(struct pmux_reg_probe *probe, const struct pmux_batch *batch);
 
-int pmux_reg_access_probe(struct pmux_reg_access *access, const struct pmux_operand *operands, size_t count);
+int pmux_reg_access_probe(struct pmux_reg_access *access, const struct pmux_operand *operands,
+			  size_t count);
 
 #endif

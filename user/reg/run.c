@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Run a script, and tell what each of its steps found. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -87,7 +86,8 @@ static void show_expect(struct run *run, const struct pmux_step *step)
 		add_step(run, step, json_pack("{s:s s:s s:o s:o s:b}", "name", operand->name,
 			"relation", relation->text,
 			"expected", pmux_json_address(pmux_field_get(operand->mask, wanted)),
-			"seen", pmux_json_address(pmux_field_get(operand->mask, seen)), "ok", held));
+			"seen", pmux_json_address(pmux_field_get(operand->mask, seen)), "ok",
+					      held));
 	else
 		pmux_print_line(stdout, held ? PMUX_PLAIN : PMUX_RED, "%4u  %s: %s %s %s%s%s",
 				step->line, held ? "ok" : "FAILED", operand->name, relation->text,
@@ -160,7 +160,8 @@ static void print_dump(const struct run *run, const struct pmux_step *step,
 	       decoder->damaged ? "; some bytes are no record" : "",
 	       decoder->cut ? "; the last record is cut short" : "");
 	if (step->kind == PMUX_STEP_DUMP_PACKETS)
-		pmux_spe_dump(stdout, decoder->data, decoder->size, pmux_spe_sources_for(midr, NULL));
+		pmux_spe_dump(stdout, decoder->data, decoder->size,
+			      pmux_spe_sources_for(midr, NULL));
 	else if (pmux_table_rows(table))
 		pmux_table_print(table, stdout);
 }
@@ -197,7 +198,8 @@ static void show_spin(struct run *run, const struct pmux_step *step)
 	if (run->steps)
 		add_step(run, step, json_pack("{s:o}", "loop", pmux_json_address(loop)));
 	else if (run->verbose)
-		printf("%4u  the loop is at %#" PRIx64 ", and its data at %#" PRIx64 "\n", step->line,
+		printf("%4u  the loop is at %#" PRIx64 ", and its data at %#" PRIx64 "\n",
+		       step->line,
 		       loop, (u64)run->batch->outcome.spin_data);
 }
 
@@ -263,7 +265,8 @@ static int explain(const struct pmux_reg_access *access, const struct pmux_reg_s
 	return ret;
 }
 
-int pmux_reg_access_run(struct pmux_reg_access *access, struct pmux_reg_script *script, const char *path)
+int pmux_reg_access_run(struct pmux_reg_access *access, struct pmux_reg_script *script,
+			const char *path)
 {
 	bool held = true;
 

@@ -7,6 +7,7 @@
 #include "reg/script.h"
 
 /* Fails too if an expectation does. */
-int pmux_reg_access_run(struct pmux_reg_access *access, struct pmux_reg_script *script, const char *path);
+int pmux_reg_access_run(struct pmux_reg_access *access, struct pmux_reg_script *script,
+			const char *path);
 
 #endif

@@ -90,7 +90,9 @@ static bool is_full(const struct parser *parser)
 
 static struct armpmu_x_raw_op read_op(const struct pmux_operand *operand)
 {
-	return (struct armpmu_x_raw_op){ .type = ARMPMU_X_RAW_READ, .target = operand->reg.encoding };
+	return (struct armpmu_x_raw_op){
+		.type = ARMPMU_X_RAW_READ, .target = operand->reg.encoding,
+	};
 }
 
 static char *take_operand(struct parser *parser, struct pmux_operand *operand)

@@ -13,7 +13,7 @@
 #define LOOP_EXIT	7
 #define LOOP_END	10
 
-/* The taken branches of a loop_branches, newest first. Places count instructions from the loop's start. */
+/* One iteration's taken branches, newest first. @from and @to index the loop's instructions. */
 static const struct branch {
 	u8 from, to, type;
 	u64 kind;
@@ -38,7 +38,7 @@ struct history {
 static void plan_recording(struct pmux_batch *batch, u64 kinds, u64 brbcr)
 {
 	pmux_batch_write(batch, ARMPMU_X_BRBFCR_EL1, BRBFCR(PAUSED));
-	/* Under VHE, freezing obeys the register of EL1. */
+	/* Under VHE, freezing is controlled by EL1's register. */
 	pmux_batch_try_write(batch, ARMPMU_X_BRBCR_EL12, brbcr);
 	pmux_batch_write(batch, ARMPMU_X_BRBCR_EL1, brbcr | ARMPMU_X_BITS(BRBCR, E1BRE));
 	pmux_batch_step(batch, ARMPMU_X_RAW_BRB_IALL);
@@ -53,7 +53,8 @@ static size_t plan_reading(struct pmux_batch *batch, unsigned int depth)
 
 	for (unsigned int n = 0; n < depth; n++) {
 		if (n % BANK_SIZE == 0) {
-			pmux_batch_write_bits(batch, ARMPMU_X_BRBFCR_EL1, BRBFCR(PAUSED) | BRBFCR(BANK),
+			pmux_batch_write_bits(batch, ARMPMU_X_BRBFCR_EL1, BRBFCR(PAUSED) |
+					      BRBFCR(BANK),
 					      BRBFCR(PAUSED) |
 					      ARMPMU_X_PUT(BRBFCR_EL1, BANK, n / BANK_SIZE));
 			pmux_batch_step(batch, ARMPMU_X_RAW_ISB);
@@ -102,7 +103,8 @@ static bool spin_and_read(struct pmux_check *check, unsigned int depth, u64 iter
 {
 	struct pmux_batch *batch = pmux_check_batch(check);
 	size_t spin = pmux_batch_spin(batch, ARMPMU_X_RAW_LOOP_BRANCHES,
-				      iterations * ARMPMU_X_RAW_LOOP_LENGTH(ARMPMU_X_RAW_LOOP_BRANCHES));
+				      iterations *
+				      ARMPMU_X_RAW_LOOP_LENGTH(ARMPMU_X_RAW_LOOP_BRANCHES));
 	size_t first;
 
 	batch->ops[spin].flags = flags;
@@ -128,7 +130,8 @@ static void check_history(struct pmux_check *check, unsigned int depth, u64 kind
 
 		if (!(wanted->kind & kinds))
 			continue;
-		if (seen->from != wanted->from || seen->to != wanted->to || seen->type != wanted->type)
+		if (seen->from != wanted->from || seen->to != wanted->to ||
+		    seen->type != wanted->type)
 			break;
 		right++;
 	}
@@ -160,7 +163,8 @@ static void check_freeze(struct pmux_check *check, unsigned int depth, bool free
 
 	pmux_plan_quiet_pmu(batch, 0);
 	plan_recording(batch, ALL_KINDS, ARMPMU_X_PUT(BRBCR, FZP, freeze));
-	pmux_plan_counter(batch, 0, PMUX_ALL_LEVELS | PMUX_EVENT_CYCLES, UINT32_MAX - FREEZE_CYCLES);
+	pmux_plan_counter(batch, 0, PMUX_ALL_LEVELS | PMUX_EVENT_CYCLES,
+			  UINT32_MAX - FREEZE_CYCLES);
 	if (!spin_and_read(check, depth, UINT64_C(2) * FREEZE_CYCLES, 0, &history))
 		return;
 	pmux_expect_count(check, history.paused, freeze,

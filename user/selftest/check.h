@@ -43,7 +43,8 @@ __printf(5, 6) void pmux_expect_range(struct pmux_check *check, u64 seen, u64 le
 
 #define pmux_expect_count(check, seen, count, ...) \
 	pmux_expect_range(check, seen, count, count, __VA_ARGS__)
-#define pmux_expect_some(check, seen, ...) pmux_expect_range(check, seen, 1, UINT64_MAX, __VA_ARGS__)
+#define pmux_expect_some(check, seen, ...) \
+	pmux_expect_range(check, seen, 1, UINT64_MAX, __VA_ARGS__)
 
 static inline u64 pmux_check_result(const struct pmux_check *check, size_t op)
 {

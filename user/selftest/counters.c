@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Self-tests of each counter. Their answers are exact, on any core. */
+/* Self-tests of the PMU: each counter, events in loops of known content, and interrupts. */
+#include <unistd.h>
+
+#include "events/names.h"
 #include "reg/probe.h"
 #include "selftest/counters.h"
 
@@ -43,7 +46,8 @@ void pmux_plan_quiet_pmu(struct pmux_batch *batch, u64 pmcr)
 void pmux_plan_counter(struct pmux_batch *batch, unsigned int n, u64 type, u64 value)
 {
 	if (n == CYCLE_COUNTER)
-		pmux_batch_write(batch, ARMPMU_X_PMCCFILTR_EL0, type & ~ARMPMU_X_BITS(TYPE, evtCount));
+		pmux_batch_write(batch, ARMPMU_X_PMCCFILTR_EL0,
+				 type & ~ARMPMU_X_BITS(TYPE, evtCount));
 	else
 		pmux_batch_write(batch, ARMPMU_X_PMEVTYPER(n), type);
 	pmux_batch_write(batch, count_register(n), value);
@@ -159,7 +163,8 @@ void pmux_test_pmu_overflow(struct pmux_check *check)
 	pmux_plan_counter_stop(batch, CYCLE_COUNTER);
 	flags = pmux_batch_read(batch, ARMPMU_X_PMOVSSET_EL0);
 	if (pmux_check_run(check, 0))
-		pmux_expect_bits(check, (u32)pmux_check_result(check, flags), BIT_ULL(CYCLE_COUNTER),
+		pmux_expect_bits(check, (u32)pmux_check_result(check, flags),
+				 BIT_ULL(CYCLE_COUNTER),
 				 "PMCCNTR_EL0: flags after the wrap");
 }
 
@@ -209,4 +214,155 @@ void pmux_test_pmu_levels(struct pmux_check *check)
 	check_level(check, no_el1, "user space", false, true);
 	check_level(check, no_user | PMUX_ALL_LEVELS, "the kernel", true, true);
 	check_level(check, no_user | no_el1, "neither", false, false);
+}
+
+#define ITERATIONS		40000
+
+/* In percent. The module's own steps around the loop are counted too. */
+#define RETIRED		{ 100, 110 }
+#define SPECULATED	{ 90, 150 }
+/* Stores to one address may merge, and an access may be replayed. */
+#define ACCESSED	{ 45, 200 }
+
+/* How often each event occurs in an iteration of one of the module's loops. */
+static const struct known_count {
+	const char *event;
+	enum armpmu_x_raw_loop loop;
+	unsigned int per_iteration;
+	struct {
+		unsigned int least, most;
+	} percent;
+} known_counts[] = {
+	{ "inst_retired", ARMPMU_X_RAW_LOOP_MEMORY, 5, RETIRED },
+	{ "inst_spec", ARMPMU_X_RAW_LOOP_MEMORY, 5, { 75, 150 } },	/* a compare may fuse */
+	{ "ld_retired", ARMPMU_X_RAW_LOOP_MEMORY, 1, RETIRED },
+	{ "st_retired", ARMPMU_X_RAW_LOOP_MEMORY, 1, RETIRED },
+	{ "ld_spec", ARMPMU_X_RAW_LOOP_MEMORY, 1, SPECULATED },
+	{ "st_spec", ARMPMU_X_RAW_LOOP_MEMORY, 1, SPECULATED },
+	{ "mem_access", ARMPMU_X_RAW_LOOP_MEMORY, 2, ACCESSED },
+	{ "l1d_cache", ARMPMU_X_RAW_LOOP_MEMORY, 2, ACCESSED },
+	{ "l1d_cache_refill", ARMPMU_X_RAW_LOOP_MEMORY, 1, { 0, 10 } },
+	{ "br_retired", ARMPMU_X_RAW_LOOP_BRANCHES, 7, RETIRED },
+	{ "br_return_retired", ARMPMU_X_RAW_LOOP_BRANCHES, 2, RETIRED },
+	{ "br_mis_pred_retired", ARMPMU_X_RAW_LOOP_PLAIN, 1, { 0, 10 } },
+};
+
+static void check_count(struct pmux_check *check, const struct known_count *known, u32 code)
+{
+	struct pmux_batch *batch = pmux_check_batch(check);
+	u64 expected = (u64)ITERATIONS * known->per_iteration;
+	size_t count;
+
+	pmux_plan_quiet_pmu(batch, 0);
+	pmux_plan_counter(batch, 0, PMUX_ALL_LEVELS | code, 0);
+	pmux_batch_spin(batch, known->loop, (u64)ITERATIONS *
+			ARMPMU_X_RAW_LOOP_LENGTH(known->loop));
+	count = pmux_plan_counter_stop(batch, 0);
+	if (pmux_check_run(check, 0))
+		pmux_expect_range(check, pmux_check_result(check, count),
+				  expected * known->percent.least / 100,
+				  expected * known->percent.most / 100,
+				  "%s in %d turns of a loop", known->event, ITERATIONS);
+}
+
+void pmux_test_pmu_events(struct pmux_check *check)
+{
+	struct pmux_core *core = pmux_core_for_midr(check->cpu->midr);
+
+	for (size_t i = 0; i < ARRAY_SIZE(known_counts) && check->cpu->nr_counters; i++) {
+		struct pmux_event event = { .user = true, .kernel = true };
+
+		if (!pmux_event_resolve(known_counts[i].event, core, &event) &&
+		    pmux_event_support(&event, core, check->cpu->pmceid) == PMUX_SUPPORTED)
+			check_count(check, &known_counts[i], event.code);
+	}
+	pmux_core_free(core);
+	if (!check->failed && !json_array_size(check->measurements))
+		pmux_check_skip(check, "this core has none of the events");
+}
+
+#define PERIOD		4
+#define CYCLES_PERIOD	100000
+#define RING_BYTES	(1 << 16)
+#define WAIT_STEP_US	5000
+#define WAIT_STEPS	40
+
+static bool start_sampling(struct pmux_check *check, struct pmux_session *session, u16 number,
+			   u64 period, size_t count)
+{
+	struct armpmu_x_event events[32];
+	struct pmux_cpus cpus = {};
+	struct pmux_session_plan plan = {
+		.cpus = &cpus, .events = events, .nr_events = count, .ring_bytes = RING_BYTES,
+	};
+
+	pmux_cpus_add(&cpus, check->cpu->cpu);
+	for (size_t i = 0; i < count; i++)
+		events[i] = (struct armpmu_x_event){
+			.number = number, .levels = ARMPMU_X_LEVEL_KERNEL, .period = period,
+		};
+	return pmux_check_call(check, session, pmux_session_open(session) ?:
+			       pmux_session_configure(session, &plan) ?:
+			       pmux_session_start(session));
+}
+
+/* The overflows served so far, once they are more than @before or the wait is over. */
+static u64 await_overflows(struct pmux_check *check, struct pmux_session *session, u64 before)
+{
+	struct armpmu_x_status status = {};
+
+	for (int step = 0; step < WAIT_STEPS; step++) {
+		if (!pmux_check_call(check, session, pmux_session_read_status(session, &status)) ||
+		    status.samples + status.lost_samples > before)
+			break;
+		usleep(WAIT_STEP_US);
+	}
+	return status.samples + status.lost_samples;
+}
+
+/* With every counter on software increments, each can be made to overflow alone. */
+static void check_general_counters(struct pmux_check *check, struct pmux_session *session)
+{
+	u64 before = 0;
+
+	if (!start_sampling(check, session, PMUX_EVENT_SW_INCR, PERIOD, check->cpu->nr_counters))
+		return;
+	for (unsigned int n = 0; n < check->cpu->nr_counters; n++) {
+		struct pmux_batch *batch = pmux_check_batch(check);
+		u64 now;
+
+		for (int i = 0; i < PERIOD; i++) {
+			pmux_batch_write(batch, ARMPMU_X_PMSWINC_EL0, BIT_ULL(n));
+			pmux_batch_step(batch, ARMPMU_X_RAW_ISB);
+		}
+		if (!pmux_check_run(check, 0))
+			return;
+		now = await_overflows(check, session, before);
+		pmux_expect_count(check, now - before, 1, "PMEVCNTR%u_EL0: interrupts for an overflow",
+				  n);
+		before = now;
+	}
+}
+
+static void check_cycle_counter(struct pmux_check *check, struct pmux_session *session)
+{
+	if (!start_sampling(check, session, PMUX_EVENT_CYCLES, CYCLES_PERIOD, 1))
+		return;
+	pmux_batch_spin(pmux_check_batch(check), ARMPMU_X_RAW_LOOP_PLAIN, UINT64_C(16) *
+			CYCLES_PERIOD);
+	if (pmux_check_run(check, 0))
+		pmux_expect_some(check, await_overflows(check, session, 0),
+				 "PMCCNTR_EL0: interrupts for its overflows");
+}
+
+/* Does each counter's overflow reach the module? A session's samples show it, in any PMU mode. */
+void pmux_test_pmu_interrupt(struct pmux_check *check)
+{
+	struct pmux_session session = { .quiet = true };
+
+	if (check->cpu->nr_counters)
+		check_general_counters(check, &session);
+	pmux_session_close(&session);
+	check_cycle_counter(check, &session);
+	pmux_session_close(&session);
 }

@@ -56,7 +56,8 @@ bool pmux_sample_loop(struct pmux_check *check, struct pmux_sampling *sampling)
 	before = pmux_batch_read(batch, ARMPMU_X_CNTVCT_EL0);
 	pmux_batch_write(batch, ARMPMU_X_PMSCR_EL1, sampling->pmscr ?: ARMPMU_X_BITS(PMSCR, E1SPE));
 	pmux_batch_step(batch, ARMPMU_X_RAW_ISB);
-	spin = pmux_batch_spin(batch, LOOP, interval * PMUX_SAMPLES_AIMED * (sampling->longer ?: 1));
+	spin = pmux_batch_spin(batch, LOOP, interval * PMUX_SAMPLES_AIMED *
+			       (sampling->longer ?: 1));
 	collect = pmux_batch_step(batch, ARMPMU_X_RAW_COLLECT);
 	after = pmux_batch_read(batch, ARMPMU_X_CNTVCT_EL0);
 	status = pmux_batch_read(batch, ARMPMU_X_PMBSR_EL1);

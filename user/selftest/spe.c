@@ -41,7 +41,8 @@ static void expect_op(struct pmux_check *check, const struct pmux_sampling *samp
 
 	pmux_expect_some(check, pmux_count_records(sampling, record->op == op), "%s records", name);
 	/* A branch may be fused with the compare before it, and take its address. */
-	pmux_expect_count(check, pmux_count_records(sampling, record->op == op && record->pc != pc &&
+	pmux_expect_count(check,
+			  pmux_count_records(sampling, record->op == op && record->pc != pc &&
 						    (op != PMUX_OP_BRANCH || record->pc != pc - 4)),
 			  0, "%s records at another instruction", name);
 	pmux_for_each_record(record, sampling) {
@@ -77,7 +78,9 @@ void pmux_test_spe_addresses(struct pmux_check *check)
 
 void pmux_test_spe_timestamps(struct pmux_check *check)
 {
-	struct pmux_sampling on = { .pmscr = ARMPMU_X_BITS(PMSCR, E1SPE) | ARMPMU_X_BITS(PMSCR, TS) };
+	struct pmux_sampling on = {
+		.pmscr = ARMPMU_X_BITS(PMSCR, E1SPE) | ARMPMU_X_BITS(PMSCR, TS),
+	};
 	struct pmux_sampling off = {};
 
 	if (pmux_sample_loop(check, &on)) {

@@ -86,7 +86,8 @@ static void check_event_filter(struct pmux_check *check, u16 filter, u64 enable,
 	sampling.filter_value = blocking;
 	if (pmux_sample_loop(check, &sampling))
 		pmux_expect_count(check, pmux_count_records(&sampling,
-							    !(record->events & blocking) != inverse),
+							    !(record->events & blocking) !=
+							    inverse),
 				  0, "%s: others kept", inverse ? "not retired" : "mispredicted");
 	free(sampling.records);
 }
@@ -101,7 +102,8 @@ void pmux_test_spe_event_filter(struct pmux_check *check)
 void pmux_test_spe_inverse_filter(struct pmux_check *check)
 {
 	if (REQUIRE(check, FnE, "inverse event filter, which came with SPE v1.2"))
-		check_event_filter(check, ARMPMU_X_PMSNEVFR_EL1, PMSFCR(FnE), PMUX_SPE_EV_MISPREDICT,
+		check_event_filter(check, ARMPMU_X_PMSNEVFR_EL1, PMSFCR(FnE),
+				   PMUX_SPE_EV_MISPREDICT,
 				   PMUX_SPE_EV_RETIRED);
 }
 

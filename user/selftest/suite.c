@@ -140,7 +140,8 @@ static void print_details(json_t *result, bool verbose, FILE *out)
 
 void pmux_selftest_print(json_t *result, size_t number, bool verbose, FILE *out)
 {
-	const char *status = pmux_json_get(result, "status"), *reason = pmux_json_get(result, "reason");
+	const char *status = pmux_json_get(result, "status");
+	const char *reason = pmux_json_get(result, "reason");
 	bool failed = !strcmp(status, "fail"), skipped = !strcmp(status, "skip");
 
 	fprintf(out, "%sok %zu cpu%lld %s%s%s\n", failed ? "not " : "", number,

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Looking up functions and variables in one dso, and loading its parts as they are needed. */
+/* Loading the parts of one DSO as they are needed, and reading its file's bytes. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "symbols/demangle.h"
 #include "symbols/dso.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/embed.h"
@@ -163,38 +162,6 @@ void pmux_dso_free(void *pointer)
 	free(dso);
 }
 
-/* A addr outside all code is data, which lies at a fixed distance from the first code. */
-static const struct pmux_segment *segment_of(struct pmux_dso *dso, u64 addr,
-					     bool is_address)
-{
-	static const struct pmux_segment identity;
-
-	if (pmux_dso_is_absolute(dso))
-		return &identity;
-	pmux_dso_load(dso, PMUX_PART_FILE);
-	for (size_t i = 1; i < dso->nr_segments; i++) {
-		const struct pmux_segment *segment = &dso->segments[i];
-
-		if (addr - (is_address ? segment->address : segment->offset) < segment->size)
-			return segment;
-	}
-	return dso->segments ?: &identity;
-}
-
-u64 pmux_dso_address(struct pmux_dso *dso, u64 offset)
-{
-	const struct pmux_segment *segment = segment_of(dso, offset, false);
-
-	return offset - segment->offset + segment->address;
-}
-
-u64 pmux_dso_offset(struct pmux_dso *dso, u64 address)
-{
-	const struct pmux_segment *segment = segment_of(dso, address, true);
-
-	return address - segment->address + segment->offset;
-}
-
 bool pmux_dso_file_address(struct pmux_dso *dso, u64 offset, u64 *address)
 {
 	pmux_dso_load(dso, PMUX_PART_FILE);
@@ -216,50 +183,4 @@ const u8 *pmux_dso_bytes(struct pmux_dso *dso, u64 offset, u64 *size)
 				       dso->file->elf, address, size);
 	pthread_mutex_unlock(&dso->lock);
 	return bytes;
-}
-
-const struct pmux_symbol *pmux_dso_function(struct pmux_dso *dso, u64 offset)
-{
-	const struct pmux_symbol *symbol;
-	u64 address;
-
-	if (dso->mapped.kernel)
-		return pmux_kernel_symbol(dso, offset, false);
-	address = pmux_dso_address(dso, offset);
-	pmux_dso_load(dso, PMUX_PART_FUNCTIONS);
-	symbol = pmux_symtab_find(&dso->functions, address);
-	if (symbol)
-		return symbol;
-	pmux_dso_load(dso, PMUX_PART_PLT);
-	return pmux_symtab_find(&dso->plt, address);
-}
-
-const struct pmux_symbol *pmux_dso_variable(struct pmux_dso *dso, u64 offset)
-{
-	if (dso->mapped.kernel)
-		return pmux_kernel_symbol(dso, offset, true);
-	pmux_dso_load(dso, PMUX_PART_VARIABLES);
-	return pmux_symtab_find(&dso->variables, pmux_dso_address(dso, offset));
-}
-
-const char *pmux_symbol_name(const struct pmux_dso *dso, const struct pmux_symbol *symbol)
-{
-	char **cached = (char **)&symbol->name;
-	char *name = __atomic_load_n(cached, __ATOMIC_ACQUIRE);
-	const char *raw = symbol->raw_name;
-	char *theirs = NULL;
-
-	if (name)
-		return name;
-	/* Only in ELF does '@' start a version. */
-	if (dso->symbols->options.no_demangle ||
-	    (raw[0] != '_' && (pmux_dso_is_absolute(dso) || !strchr(raw, '@'))))
-		return raw;
-
-	name = pmux_demangle(raw);
-	if (__atomic_compare_exchange_n(cached, &theirs, name, false, __ATOMIC_ACQ_REL,
-					__ATOMIC_ACQUIRE))
-		return name;
-	free(name);
-	return theirs;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the files of this directory share. Others use symbols.h. */
+/* The insides of a DSO, for the files of this directory. Others use symbols.h. */
 #ifndef PMUX_SYMBOLS_DSO_H
 #define PMUX_SYMBOLS_DSO_H
 
@@ -91,13 +91,11 @@ struct pmux_dso {
 
 void pmux_dso_load(struct pmux_dso *dso, enum pmux_dso_part part);
 void pmux_dso_free(void *pointer);
-/* The dso's own file or its debug file, whichever has @section; or NULL. */
+/* The DSO's own file or its debug file, whichever has @section; or NULL. */
 struct pmux_elf *pmux_dso_file_with(struct pmux_dso *dso, const char *section);
 /* Where @offset is in the file's sections and debug information. Hold the lock. */
 bool pmux_dso_file_address(struct pmux_dso *dso, u64 offset, u64 *address);
 /* The file's bytes at @offset, as pmux_elf_bytes() gives them. */
 const u8 *pmux_dso_bytes(struct pmux_dso *dso, u64 offset, u64 *size);
-/* The opposite of pmux_dso_address(), for code. */
-u64 pmux_dso_offset(struct pmux_dso *dso, u64 address);
 
 #endif

@@ -124,7 +124,7 @@ static bool enter_member(Dwarf_Die *type, u64 *within, struct pmux_buffer *path)
 		    dwarf_hasattr(&member, DW_AT_bit_size) || !type_of(&member, &inner) ||
 		    *within - start >= size_of(&inner))
 			continue;
-		/* The inside of a std::atomic, say, is the library's own business. */
+		/* Do not name the private members of a library's type, such as std::atomic. */
 		if (name && (!strncmp(name, "_M_", 3) || !strncmp(name, "__a_", 4)) && !start &&
 		    dwarf_tag(&inner) != DW_TAG_array_type)
 			return false;
@@ -148,7 +148,7 @@ static bool enter(Dwarf_Die *type, u64 *within, struct pmux_buffer *path)
 	case DW_TAG_class_type:
 		return enter_member(type, within, path);
 	default:
-		/* Of a union, no one knows which member is in use. */
+		/* Stop at a union: DWARF cannot say which member is in use. */
 		return false;
 	}
 }

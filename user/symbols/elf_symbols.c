@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The symbol tables of an ELF file. */
 #include <stdlib.h>
 #include <string.h>
 

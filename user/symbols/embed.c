@@ -20,7 +20,7 @@ struct jit {
 	u32 pid;
 	u32 own_pid;		/* in its own namespace, which names the map */
 	uid_t user;
-	int tmp;		/* its /tmp, which outlives it this way */
+	int tmp;		/* its /tmp, kept open in case the process exits */
 };
 
 struct hidden_file {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * What a report will need and only the recording machine has. Each thing
- * travels in the recording as a named file, which the reader gives to
+ * Symbols that a report needs and only the recording machine has. Each set is
+ * embedded in the recording as a named file, which the reader gives to
  * pmux_symbols_attach():
  *
  *	kallsyms	text in the form of /proc/kallsyms
@@ -36,7 +36,7 @@ size_t pmux_build_id_of_kernel(u8 id[PMUX_BUILD_ID_MAX]);
 
 /* A copy of this process's vDSO, or NULL. */
 void *pmux_vdso_copy(size_t *size);
-/* The name under which a container's file travels; a new string. */
+/* The name under which a container's file is embedded; a new string. */
 char *pmux_embed_name(const struct pmux_mapped_file *file);
 
 #endif

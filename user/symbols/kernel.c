@@ -67,7 +67,7 @@ void pmux_kernel_load_file(struct pmux_dso *kernel)
 	kernel->file = NULL;
 }
 
-/* KASLR moves the kernel as one, and each module by itself: their names cannot follow. */
+/* KASLR shifts the kernel by one offset, but each module by its own, which is unknown. */
 static void move_symbols(struct pmux_symtab *table, u64 shift)
 {
 	size_t kept = 0;

@@ -218,7 +218,8 @@ struct pmux_elf *pmux_locate_file(struct pmux_dso *dso)
 /* A new path to @name, taken from the directory of @path. */
 static char *beside(const char *prefix, const char *path, const char *directory, const char *name)
 {
-	return pmux_format("%s%.*s%s%s", prefix, (int)(basename(path) - path), path, directory, name);
+	return pmux_format("%s%.*s%s%s", prefix, (int)(basename(path) - path), path, directory,
+			   name);
 }
 
 struct pmux_elf *pmux_locate_debug_file(struct pmux_dso *dso)

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The text of source files. */
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,7 +42,7 @@ static char *read_source(const struct pmux_dso *dso, char *path)
 
 	if (!stat(path, &status) && status.st_size && status.st_size <= SOURCE_BYTES_MAX)
 		text = pmux_read_regular(path, NULL);
-	/* Times say nothing of copies, such as those under --symfs. */
+	/* Modification times say nothing about copies, such as those under --symfs. */
 	if (text && !dso->symbols->options.symfs && dso->file &&
 	    status.st_mtime > dso->file->status.st_mtime)
 		pmux_dso_warn(dso, "%s is newer than %s, so its lines may have moved", path,
@@ -52,7 +51,7 @@ static char *read_source(const struct pmux_dso *dso, char *path)
 	return text;
 }
 
-/* Under --symfs the sources may have lost any number of leading folders. */
+/* Under --symfs the sources may have lost any number of leading directories. */
 static char *find_source(const struct pmux_dso *dso, const char *path)
 {
 	const char *symfs = dso->symbols->options.symfs;

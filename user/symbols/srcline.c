@@ -166,7 +166,7 @@ static int compare_origins(const void *left, const void *right)
 	return pmux_compare((uintptr_t)a->origin, (uintptr_t)b->origin);
 }
 
-/* The place for the string made from @origin; it holds NULL the first time. */
+/* The cache slot of the string made from @origin; it holds NULL the first time. */
 static char **derived_from(struct pmux_dso *dso, const char *origin)
 {
 	struct derived key = { .origin = origin };

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Names for the places in a recording.
+ * Symbols for the addresses in a recording.
  *
- * An dso is what a mapping shows: a file, the vDSO, JIT code, the kernel or
- * a module. A place in it is an offset: address - start + pgoff of an executable
+ * A DSO is what a mapping shows: a file, the vDSO, JIT code, the kernel or
+ * a module. It is indexed by offset: address - start + pgoff of an executable
  * mapping, or the address itself if pmux_dso_is_absolute().
  *
  * No file is opened until a lookup needs it. A file that is missing or has
@@ -70,14 +70,14 @@ struct pmux_symbols *pmux_symbols_new(const struct pmux_symbols_options *options
 void pmux_symbols_free(struct pmux_symbols *symbols);
 
 /*
- * Hand over, before any lookup, a file that travelled in the recording; see
+ * Hand over, before any lookup, a file that is embedded in the recording; see
  * embed.h. @data is copied, and appended to what @name already has.
  */
 void pmux_symbols_attach(struct pmux_symbols *symbols, const char *name, const void *data,
 			 size_t size);
 
 /*
- * Never NULL, and the same pointer for the same dso. A kernel address
+ * Never NULL, and the same pointer for the same DSO. A kernel address
  * outside every mapping belongs to { .path = PMUX_KERNEL_PATH, .kernel = true }.
  */
 struct pmux_dso *pmux_symbols_dso(struct pmux_symbols *symbols,
@@ -91,14 +91,16 @@ bool pmux_dso_is_kernel(const struct pmux_dso *dso);
 
 /* The address that nm and objdump give to @offset; @offset itself if there is no file. */
 u64 pmux_dso_address(struct pmux_dso *dso, u64 offset);
+/* The opposite of pmux_dso_address(), for code. */
+u64 pmux_dso_offset(struct pmux_dso *dso, u64 address);
 
 /* The function that holds @offset, or NULL. */
 const struct pmux_symbol *pmux_dso_function(struct pmux_dso *dso, u64 offset);
 
 /*
  * The variable at a data address, bss included, or NULL. Work out @offset from the
- * dso's executable mapping, as if that ran on past both its ends. So try the
- * nearest such mapping below the address, then the nearest above. The place in the
+ * DSO's executable mapping, as if that ran on past both its ends. So try the
+ * nearest such mapping below the address, then the nearest above. The offset in the
  * variable is pmux_dso_address() - start.
  */
 const struct pmux_symbol *pmux_dso_variable(struct pmux_dso *dso, u64 offset);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* Comparison of numbers, for sorting. */
 #ifndef PMUX_UTIL_COMPARE_H
 #define PMUX_UTIL_COMPARE_H
 

@@ -96,7 +96,8 @@ static bool follow_links(char **path)
 		    readlink(old, target, sizeof(target) - 1) < 0)
 			break;
 		descriptor |= !stat("/proc/self", &proc) && proc.st_dev == link.st_dev;
-		*path = pmux_format("%.*s%s", target[0] == '/' ? 0 : (int)(basename(old) - old), old,
+		*path = pmux_format("%.*s%s", target[0] == '/' ? 0 : (int)(basename(old) - old),
+				    old,
 				    target);
 		free(old);
 	}

@@ -72,7 +72,8 @@ static inline u32 *pmux_hashmap_slot(const struct pmux_hashmap *map, const u64 *
 }
 
 /* The number of @key's entry, which is added if it is new. A constant @words unrolls the loops. */
-static inline size_t pmux_hashmap_number(struct pmux_hashmap *map, const u64 *key, unsigned int words)
+static inline size_t pmux_hashmap_number(struct pmux_hashmap *map, const u64 *key,
+					 unsigned int words)
 {
 	u32 slot = *pmux_hashmap_slot(map, key, words);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Messages on standard error. The function that knows the cause of a failure
- * prints it, with the cure, and returns -errno; its callers only pass that on.
+ * prints it, with a hint, and returns -errno; its callers only pass that on.
  * A message may span lines and needs no final newline.
  */
 #ifndef PMUX_UTIL_MESSAGE_H
