@@ -6,9 +6,9 @@
 #include "symbols/elf_file.h"
 
 /* Fill @table with the functions or variables of .symtab, or failing that of .dynsym. */
-void pmux_elf_read_symbols(Elf *elf, bool variables, struct pmux_symtab *table);
+void pmux_elf_read_symbols(struct Elf *elf, bool variables, struct pmux_symtab *table);
 /* The value of a symbol in .symtab, or 0. */
-u64 pmux_elf_symbol_address(Elf *elf, const char *name);
+u64 pmux_elf_symbol_address(struct Elf *elf, const char *name);
 /* Fill @table with the PLT's entries, named as their targets. @functions names the IFUNCs. */
 void pmux_elf_read_plt(const struct pmux_elf *file, const struct pmux_symtab *functions,
 		       struct pmux_symtab *table);
