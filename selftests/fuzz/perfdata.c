@@ -5,6 +5,8 @@
 #include "hist/c2c.h"
 #include "hist/calltree.h"
 #include "report/annotate.h"
+#include "report/c2c_print.h"
+#include "report/folded.h"
 #include "report/html.h"
 #include "report/report.h"
 #include "report/script.h"

@@ -8,6 +8,7 @@
 #include "cli/report_common.h"
 #include "cli/verb.h"
 #include "hist/c2c.h"
+#include "report/c2c_print.h"
 #include "util/message.h"
 
 struct options {

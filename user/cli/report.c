@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/report_common.h"
 #include "hist/calltree.h"
+#include "report/folded.h"
 #include "report/header.h"
 #include "report/html.h"
 #include "report/quality.h"

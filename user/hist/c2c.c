@@ -7,9 +7,11 @@
 #include <string.h>
 
 #include "hist/c2c.h"
+#include "hist/c2c_classify.h"
 #include "profile/for_each.h"
 #include "util/alloc.h"
 #include "util/compare.h"
+#include "util/hashmap.h"
 
 /* A line is its physical address if that was recorded, or else a process's address. */
 enum { LINE_ADDRESS, LINE_OWNER, LINE_WORDS };

@@ -8,14 +8,12 @@
 #ifndef PMUX_HIST_C2C_H
 #define PMUX_HIST_C2C_H
 
-#include "output/table.h"
 #include "profile/resolve.h"
 
 #define PMUX_CACHE_LINE_BYTES		64
 #define PMUX_CACHE_LINE_BYTES_MAX	256
 #define PMUX_C2C_THRESHOLD		3
 #define PMUX_C2C_LINES		10
-#define PMUX_C2C_ACCESSES		16	/* of a line, shown to people */
 
 enum pmux_c2c_kind {
 	PMUX_C2C_UNCLEAR,	/* no sample shows one thread writing and another using */
@@ -79,21 +77,5 @@ static inline u64 pmux_c2c_access_contended(const u64 counts[PMUX_C2C_ACCESS_COU
 {
 	return counts[PMUX_C2C_ACCESS_PEER_LOADS] + counts[PMUX_C2C_ACCESS_OTHER_MISSES];
 }
-
-/* Give a use, which has its function, its size, source and variable. @code is its offset. */
-void pmux_c2c_access_describe(struct pmux_c2c_access *access, u64 code, const struct pmux_sym *variable,
-			      u64 within);
-/* Order a line's uses, merge those that read alike, and give the line its counts and its kind. */
-void pmux_c2c_classify(struct pmux_c2c_line *line, unsigned int line_bytes);
-
-/* Fill zeroed tables: a row for each line; a row for each of one line's uses. */
-void pmux_c2c_lines_table(const struct pmux_c2c *c2c, struct pmux_table *table);
-void pmux_c2c_accesses_table(const struct pmux_c2c_line *line, struct pmux_table *table);
-/* What the line's kind means, and what to do about it. */
-const char *pmux_c2c_advice(const struct pmux_c2c_line *line);
-/* Why this recording can show less than all contention, or NULL. */
-const char *pmux_c2c_caveat(const struct pmux_c2c *c2c);
-void pmux_c2c_print(struct pmux_recording *recording, const struct pmux_c2c *c2c,
-		    enum pmux_format format, FILE *out);
 
 #endif

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Who uses which bytes of a contended line, and so whether the sharing is false or true. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "hist/c2c.h"
+#include "hist/c2c_classify.h"
 #include "symbols/arm64.h"
 #include "symbols/dwarf_member.h"
 #include "symbols/srcline.h"

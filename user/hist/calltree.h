@@ -3,8 +3,6 @@
 #ifndef PMUX_HIST_CALLTREE_H
 #define PMUX_HIST_CALLTREE_H
 
-#include <stdio.h>
-
 #include "profile/resolve.h"
 
 #define PMUX_CALLTREE_ROOT SIZE_MAX
@@ -24,7 +22,5 @@ struct pmux_calltree {
 
 /* A sample with no chain is a stack of one function. */
 struct pmux_calltree pmux_calltree_build(struct pmux_recording *recording);
-/* "comm;outer;inner PERIOD", sorted. With several events, each line starts with its event. */
-void pmux_calltree_print_folded(const struct pmux_calltree *calltree, FILE *out);
 
 #endif

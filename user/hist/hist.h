@@ -3,7 +3,8 @@
 #ifndef PMUX_HIST_HIST_H
 #define PMUX_HIST_HIST_H
 
-#include "hist/sort_keys.h"
+#include "hist/sort.h"
+#include "util/hashmap.h"
 
 /* Of a group's other events, those among the file's first so many get a column. */
 #define PMUX_MAX_COUNTED 64

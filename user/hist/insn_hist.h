@@ -3,7 +3,6 @@
 #ifndef PMUX_HIST_INSN_HIST_H
 #define PMUX_HIST_INSN_HIST_H
 
-#include "output/table.h"
 #include "profile/resolve.h"
 
 enum pmux_insn_stat_part {
@@ -50,25 +49,5 @@ struct pmux_insn_hists pmux_insn_hists_build(struct pmux_recording *recording);
 void pmux_insn_hists_free(struct pmux_insn_hists *insn_hists);
 
 void pmux_insn_stat_add(struct pmux_insn_stat *sum, const struct pmux_insn_stat *stat);
-void pmux_insn_stat_columns(struct pmux_table *table);
-/* The cells for those columns; blank if @stat is NULL. */
-void pmux_insn_stat_cells(struct pmux_table *table, const struct pmux_insn_stat *stat, u64 all_period);
-
-/*
- * A function by source line, the hottest first, and by instruction. For
- * people (@readable), paths are short and source lines stand between instructions.
- */
-struct pmux_annotation {
-	bool readable;
-	bool abridged;			/* leave out a long function's cold stretches */
-	struct pmux_table lines;
-	struct pmux_table instructions;
-	char *no_code;			/* why the instructions are bare addresses, or NULL */
-};
-
-void pmux_annotate_lines(struct pmux_annotation *annotation, const struct pmux_insn_hist *hist);
-void pmux_annotate_instructions(struct pmux_annotation *annotation,
-				const struct pmux_insn_hist *hist);
-void pmux_annotation_free(struct pmux_annotation *annotation);
 
 #endif

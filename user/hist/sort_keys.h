@@ -3,10 +3,8 @@
 #ifndef PMUX_HIST_SORT_KEYS_H
 #define PMUX_HIST_SORT_KEYS_H
 
-#include "output/table.h"
 #include "profile/resolve.h"
 
-#define PMUX_MAX_KEYS	16
 #define PMUX_NO_VALUE	UINT64_MAX
 
 enum pmux_key_kind {
@@ -48,18 +46,10 @@ extern const struct pmux_key pmux_keys[];
 /* What stands for @key where each row is of one process. */
 const struct pmux_key *pmux_key_within_process(const struct pmux_key *key);
 
-struct pmux_sort {
-	const struct pmux_key *keys[PMUX_MAX_KEYS];
-	unsigned int count;
-	unsigned int flags;		/* of any of the keys */
-};
-
-/* A list such as "comm,sym", into a zeroed @sort. */
-int pmux_sort_parse(struct pmux_sort *sort, const char *typed);
-/* An order that does not depend on where anything was allocated. */
-int pmux_sort_compare(const struct pmux_sort *sort, const u64 *left, const u64 *right);
-void pmux_sort_columns(const struct pmux_sort *sort, struct pmux_table *table);
-void pmux_sort_cells(const struct pmux_sort *sort, const u64 *words,
-		     struct pmux_resolver *resolver, struct pmux_table *table);
+/* Is this word of a PMUX_KEY_SOURCE a data-source code, and not a pointer to its name? */
+static inline bool pmux_is_unnamed_source(u64 word)
+{
+	return word <= UINT16_MAX;
+}
 
 #endif

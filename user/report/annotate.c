@@ -5,6 +5,7 @@
 
 #include "hist/insn_hist.h"
 #include "report/annotate.h"
+#include "report/annotate_table.h"
 #include "report/quality.h"
 #include "util/alloc.h"
 #include "util/message.h"

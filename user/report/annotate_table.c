@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* One function's tables of lines and of instructions. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "hist/insn_hist.h"
+#include "report/annotate_table.h"
 #include "symbols/disassemble.h"
 #include "symbols/source_text.h"
 #include "symbols/srcline.h"
@@ -24,6 +24,44 @@ struct line {
 	struct origin origin;
 	struct pmux_insn_stat stat;
 };
+
+static const struct rate {
+	const char *key, *title;
+	enum pmux_insn_stat_part part, whole;
+} rates[] = {
+	{ "l1_miss_percent", "L1 miss", PMUX_INSN_L1_MISSES, PMUX_INSN_ACCESSES },
+	{ "llc_miss_percent", "LLC miss", PMUX_INSN_LLC_MISSES, PMUX_INSN_ACCESSES },
+	{ "tlb_miss_percent", "TLB miss", PMUX_INSN_TLB_MISSES, PMUX_INSN_ACCESSES },
+	{ "mispredict_percent", "Mispredict", PMUX_INSN_MISPREDICTED, PMUX_INSN_BRANCHES },
+};
+
+void pmux_insn_stat_columns(struct pmux_table *table)
+{
+	pmux_table_column(table, "percent", "Share");
+	pmux_table_column(table, "samples", "Samples");
+	pmux_table_column(table, "lat_mean", "Latency");
+	for (size_t i = 0; i < ARRAY_SIZE(rates); i++)
+		pmux_table_column(table, rates[i].key, rates[i].title);
+}
+
+void pmux_insn_stat_cells(struct pmux_table *table, const struct pmux_insn_stat *stat, u64 all_period)
+{
+	static const struct pmux_insn_stat nothing;
+	const u64 *of = (stat ?: &nothing)->of;
+	u64 timed = of[PMUX_INSN_TIMED];
+
+	pmux_table_percent(table, of[PMUX_INSN_PERIOD], stat ? all_period : 0);
+	if (stat)
+		pmux_table_count(table, of[PMUX_INSN_SAMPLES]);
+	else
+		pmux_table_absent(table);
+	pmux_table_real(table, timed ? (double)of[PMUX_INSN_LATENCY] / (double)timed : NAN, 1);
+	for (size_t i = 0; i < ARRAY_SIZE(rates); i++) {
+		pmux_table_percent(table, of[rates[i].part], of[rates[i].whole]);
+		if (!of[rates[i].part])
+			pmux_table_colour(table, PMUX_DIM);
+	}
+}
 
 static struct origin origin_of(struct pmux_dso *dso, u64 offset)
 {

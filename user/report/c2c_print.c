@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Contended lines as tables. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "hist/c2c.h"
+#include "report/c2c_print.h"
 #include "report/quality.h"
 #include "util/alloc.h"
 

@@ -4,6 +4,7 @@
 #define PMUX_REPORT_CHARTS_H
 
 #include "hist/insn_hist.h"
+#include "output/json.h"
 #include "util/hashmap.h"
 
 struct pmux_charts {

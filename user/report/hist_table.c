@@ -4,6 +4,58 @@
 #include "report/hist_table.h"
 #include "util/alloc.h"
 
+void pmux_sort_columns(const struct pmux_sort *sort, struct pmux_table *table)
+{
+	for (unsigned int i = 0; i < sort->count; i++)
+		pmux_table_column(table, sort->keys[i]->name, sort->keys[i]->title);
+}
+
+static void location_cell(struct pmux_table *table, struct pmux_resolver *resolver,
+			  const struct pmux_map *map, u64 address)
+{
+	const struct pmux_sym *function = pmux_resolve_function(resolver, map, address);
+
+	if (map)
+		pmux_table_textf(table, "%s+0x%" PRIx64, function->name,
+				 pmux_offset_in_function(function, map, address));
+	else
+		pmux_table_absent(table);
+}
+
+static void number_cell(struct pmux_table *table, enum pmux_key_kind kind, u64 word)
+{
+	if (word == PMUX_NO_VALUE)
+		pmux_table_absent(table);
+	else if (kind == PMUX_KEY_ID)
+		pmux_table_id(table, (s64)word);
+	else if (kind == PMUX_KEY_ADDRESS)
+		pmux_table_address(table, word);
+	else
+		pmux_table_bool(table, word);
+}
+
+void pmux_sort_cells(const struct pmux_sort *sort, const u64 *words,
+		     struct pmux_resolver *resolver, struct pmux_table *table)
+{
+	for (unsigned int i = 0; i < sort->count; i++) {
+		enum pmux_key_kind kind = sort->keys[i]->kind;
+		const void *pointer = pmux_pointer_of(words[i]);
+
+		if (kind == PMUX_KEY_SOURCE && pmux_is_unnamed_source(words[i]))
+			pmux_table_textf(table, PMUX_UNNAMED_SOURCE, (u16)words[i]);
+		else if (kind == PMUX_KEY_SOURCE || kind == PMUX_KEY_WORD)
+			pmux_table_text(table, pointer);
+		else if (kind == PMUX_KEY_NAME)
+			pmux_table_text(table, pointer ?: PMUX_UNKNOWN);
+		else if (kind == PMUX_KEY_FUNCTION)
+			pmux_table_text(table, ((const struct pmux_sym *)pointer)->name);
+		else if (kind == PMUX_KEY_LOCATION)
+			location_cell(table, resolver, pointer, words[i - 1]);
+		else
+			number_cell(table, kind, words[i]);
+	}
+}
+
 static bool weighs_latency(const struct pmux_perf_event *event)
 {
 	return event->spe || (event->attr.sample_type & PERF_SAMPLE_WEIGHT_TYPE);

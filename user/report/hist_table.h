@@ -4,6 +4,12 @@
 #define PMUX_REPORT_HIST_TABLE_H
 
 #include "hist/hist.h"
+#include "output/table.h"
+
+/* A column for each sort key, and the cells for one row's @words. */
+void pmux_sort_columns(const struct pmux_sort *sort, struct pmux_table *table);
+void pmux_sort_cells(const struct pmux_sort *sort, const u64 *words,
+		     struct pmux_resolver *resolver, struct pmux_table *table);
 
 /* Every event of a ranking gets the same keys, so that they can share a CSV header. */
 void pmux_hist_table(const struct pmux_hists *hists, const struct pmux_hist *event,

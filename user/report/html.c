@@ -5,6 +5,8 @@
 #include "hist/c2c.h"
 #include "hist/calltree.h"
 #include "profile/recording.h"
+#include "report/annotate_table.h"
+#include "report/c2c_print.h"
 #include "report/charts.h"
 #include "report/html.h"
 #include "report/page.h"

@@ -4,6 +4,7 @@
 #define PMUX_REPORT_REPORT_H
 
 #include "hist/hist.h"
+#include "output/table.h"
 #include "profile/recording.h"
 
 #define PMUX_DEFAULT_ROWS 50

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Who uses which bytes of a contended line, and so whether the sharing is false or true. */
+#ifndef PMUX_HIST_C2C_CLASSIFY_H
+#define PMUX_HIST_C2C_CLASSIFY_H
+
+#include "hist/c2c.h"
+
+/* Give a use, which has its function, its size, source and variable. @code is its offset. */
+void pmux_c2c_access_describe(struct pmux_c2c_access *access, u64 code, const struct pmux_sym *variable,
+			      u64 within);
+/* Order a line's uses, merge those that read alike, and give the line its counts and its kind. */
+void pmux_c2c_classify(struct pmux_c2c_line *line, unsigned int line_bytes);
+
+#endif
