@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "report/report.h"
+#include "spe/dump.h"
 #include "spe/packet.h"
 #include "unit/lib/decoders.h"
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "spe/decode.h"
+#include "spe/dump.h"
 #include "spe/packet.h"
 #include "spe/sources.h"
 

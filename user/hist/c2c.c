@@ -9,6 +9,7 @@
 #include "hist/c2c.h"
 #include "hist/c2c_classify.h"
 #include "profile/for_each.h"
+#include "profile/resolve_data.h"
 #include "util/alloc.h"
 #include "util/compare.h"
 #include "util/hashmap.h"

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "hist/calltree.h"
+#include "profile/callchain.h"
 #include "profile/for_each.h"
 #include "profile/recording.h"
 #include "util/alloc.h"

@@ -3,6 +3,7 @@
 
 #include "hist/hist_collect.h"
 #include "hist/spe_cache.h"
+#include "profile/callchain.h"
 #include "profile/for_each.h"
 #include "util/alloc.h"
 

@@ -2,6 +2,7 @@
 /* What each sort key takes from a sample. For a branch, the PC is its source. */
 #include "hist/c2c.h"
 #include "hist/sort_keys.h"
+#include "profile/resolve_data.h"
 #include "profile/resolver.h"
 
 #define WORD_OF(name) \

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Call chains. A function with no frame record of its own is missing its
- * caller from a frame-pointer chain; that caller is still in the link register.
- */
+#include "profile/callchain.h"
 #include "profile/resolver.h"
 #include "symbols/arm64.h"
 

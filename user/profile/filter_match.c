@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
+#include "profile/callchain.h"
 #include "profile/filter_match.h"
 #include "profile/for_each.h"
 #include "profile/recording.h"

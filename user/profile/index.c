@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The first pass: every record is seen once, and SPE data is stepped over. */
 #include <errno.h>
 
 #include "perfdata/decompress.h"
+#include "profile/index.h"
 #include "profile/recording.h"
 #include "util/alloc.h"
 #include "util/message.h"

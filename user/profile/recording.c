@@ -5,7 +5,10 @@
 
 #include "profile/filter_match.h"
 #include "profile/for_each.h"
+#include "profile/index.h"
 #include "profile/recording.h"
+#include "profile/threads_replay.h"
+#include "spe/source_file.h"
 #include "util/alloc.h"
 #include "util/message.h"
 #include "util/text.h"

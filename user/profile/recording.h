@@ -52,9 +52,6 @@ int pmux_recording_open_memory(const struct pmux_input *input, const void *data,
 			       struct pmux_recording **recording);
 void pmux_recording_close(struct pmux_recording *recording);
 
-/* The first pass. */
-int pmux_recording_index(struct pmux_recording *recording);
-
 /* The data-source table of a CPU, which may be -1; or NULL. */
 const struct pmux_spe_sources *pmux_recording_sources(const struct pmux_recording *recording,
 						      s32 cpu);

@@ -64,22 +64,14 @@ u64 pmux_offset_in_function(const struct pmux_sym *function, const struct pmux_m
 /* "file.c:12", or NULL. */
 const char *pmux_resolve_line(struct pmux_resolver *resolver, const struct pmux_map *map,
 			      u64 address);
-/* The variable at the sample's data address, and the @offset in it; or NULL. */
-const struct pmux_sym *pmux_resolve_variable(struct pmux_resolver *resolver,
-					     const struct pmux_sample *sample, u64 *offset);
-/* The name of the mapping at the sample's data address, or NULL. */
-const char *pmux_resolve_data_mapping(struct pmux_resolver *resolver,
-				      const struct pmux_sample *sample);
 
-/*
- * The call chain, from the sampled instruction outwards, with a leaf's caller
- * put back. There is at least one frame. Good until the next call.
- */
-const struct pmux_frame *pmux_resolve_callchain(struct pmux_resolver *resolver,
-						const struct pmux_sample *sample, size_t *count);
-/* Does any frame pass --symbol and --dso? */
-bool pmux_resolve_selects_callchain(struct pmux_resolver *resolver, const struct pmux_frame *frames,
-				    size_t count);
+/* pmux_intern_sym(), through the resolver's own cache, which takes no lock. */
+const struct pmux_sym *pmux_resolver_sym(struct pmux_resolver *resolver,
+					 struct pmux_dso *dso,
+					 const struct pmux_symbol *symbol);
+/* For an address that was taken for the kernel's, but is in none of its mappings. */
+const struct pmux_map *pmux_resolver_stray_map(struct pmux_resolver *resolver,
+					       const struct pmux_sample *sample, u64 address);
 
 /* An address inside the frame's instruction. */
 static inline u64 pmux_frame_code(const struct pmux_frame *frame)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What a data address belongs to. */
+#include "profile/resolve_data.h"
 #include "profile/resolver.h"
 
 /* Intervals to step over, in search of the code that is next to some data. */

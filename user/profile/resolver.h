@@ -42,13 +42,6 @@ static inline size_t pmux_resolver_cache_index(const struct pmux_maps *maps, u64
 	return pmux_hash_word(0, pmux_word_of(maps) + region) >> (64 - PMUX_RESOLVER_CACHE_BITS);
 }
 
-const struct pmux_sym *pmux_resolver_sym(struct pmux_resolver *resolver,
-					 struct pmux_dso *dso,
-					 const struct pmux_symbol *symbol);
-/* For an address that was taken for the kernel's, but is in none of its mappings. */
-const struct pmux_map *pmux_resolver_stray_map(struct pmux_resolver *resolver,
-					       const struct pmux_sample *sample, u64 address);
-
 /* As pmux_resolve_map(), where the caller knows better than the address whose it is. */
 static __inlined const struct pmux_map *pmux_resolver_map(struct pmux_resolver *resolver,
 							  const struct pmux_sample *sample,

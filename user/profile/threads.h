@@ -50,8 +50,6 @@ void pmux_threads_free(struct pmux_threads *threads);
 bool pmux_threads_absorb(struct pmux_threads *threads, struct pmux_intern *intern,
 			 const struct pmux_perf_record *record,
 			 const struct pmux_perf_origin *origin);
-void pmux_threads_build(struct pmux_threads *threads, struct pmux_intern *intern,
-			const struct pmux_perf_file *file);
 
 /* NULL if no record names the thread. */
 const struct pmux_task *pmux_threads_find(const struct pmux_threads *threads, s32 tid, u64 time);

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From forks, execs, names and mappings, in time order, to what each thread was when. */
 #include <stdlib.h>
 
-#include "profile/threads.h"
+#include "profile/threads_replay.h"
 #include "util/alloc.h"
 
 struct replay {

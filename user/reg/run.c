@@ -8,6 +8,7 @@
 #include "reg/describe.h"
 #include "reg/run.h"
 #include "spe/decode.h"
+#include "spe/dump.h"
 #include "spe/packet.h"
 #include "spe/sources.h"
 #include "util/alloc.h"

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "report/report.h"
+#include "report/report_print.h"
 #include "util/message.h"
 
 static bool any_event_has(const struct pmux_recording *recording, u64 sample_type)
@@ -51,28 +52,28 @@ static const char *default_keys(enum pmux_hist_mode mode, bool bare)
 	}
 }
 
-static int check_mode(const struct pmux_recording *recording, const struct pmux_hist_options *hist_options)
+static int check_mode(const struct pmux_recording *recording, const struct pmux_hist_options *wanted)
 {
 	const char *name = recording->file.name;
 
-	if (hist_options->mode != PMUX_HIST_BRANCHES && (hist_options->sort.flags & PMUX_KEY_OF_BRANCH))
+	if (wanted->mode != PMUX_HIST_BRANCHES && (wanted->sort.flags & PMUX_KEY_OF_BRANCH))
 		return pmux_fail(EINVAL, "a memory report has no branches to sort by; use 'pmux report'");
-	if (hist_options->mode == PMUX_HIST_CHAINS && !any_event_has(recording, PERF_SAMPLE_CALLCHAIN))
+	if (wanted->mode == PMUX_HIST_CHAINS && !any_event_has(recording, PERF_SAMPLE_CALLCHAIN))
 		return pmux_fail(ENODATA, "'%s' has no call chains; record a PMU event with -g", name);
 	if (recording->spe_event)
 		return 0;
-	if (hist_options->mode == PMUX_HIST_BRANCHES && !any_event_has(recording, PERF_SAMPLE_BRANCH_STACK))
+	if (wanted->mode == PMUX_HIST_BRANCHES && !any_event_has(recording, PERF_SAMPLE_BRANCH_STACK))
 		return pmux_fail(ENODATA, "'%s' has no branches; record with -b", name);
-	if (hist_options->mode == PMUX_HIST_MEMORY && !any_event_has(recording, PERF_SAMPLE_DATA_SRC))
+	if (wanted->mode == PMUX_HIST_MEMORY && !any_event_has(recording, PERF_SAMPLE_DATA_SRC))
 		return pmux_fail(ENODATA, "'%s' has no loads or stores; record with 'pmux mem record'",
 				 name);
 	return 0;
 }
 
-int pmux_report_plan(const struct pmux_recording *recording,
-		     const struct pmux_report_options *options, struct pmux_hist_options *hist_options)
+static int plan(const struct pmux_recording *recording,
+		const struct pmux_report_options *options, struct pmux_hist_options *wanted)
 {
-	*hist_options = (struct pmux_hist_options){
+	*wanted = (struct pmux_hist_options){
 		.sort = options->sort,
 		.mode = choose_mode(recording, options),
 		.max_rows = options->rows,
@@ -82,24 +83,24 @@ int pmux_report_plan(const struct pmux_recording *recording,
 		.calls = options->callers || options->callees,
 		.by_total = options->by_total,
 	};
-	if (!hist_options->sort.count) {
-		pmux_sort_parse(&hist_options->sort, default_keys(hist_options->mode, recording->env.bare));
+	if (!wanted->sort.count) {
+		pmux_sort_parse(&wanted->sort, default_keys(wanted->mode, recording->env.bare));
 		if (options->physical)
-			pmux_sort_parse(&hist_options->sort, "phys_daddr");
+			pmux_sort_parse(&wanted->sort, "phys_daddr");
 	}
-	return check_mode(recording, hist_options);
+	return check_mode(recording, wanted);
 }
 
 int pmux_report(struct pmux_recording *recording, const struct pmux_report_options *options,
 		FILE *out)
 {
-	struct pmux_hist_options hist_options;
+	struct pmux_hist_options wanted;
 	struct pmux_hists hists;
-	int ret = pmux_report_plan(recording, options, &hist_options);
+	int ret = plan(recording, options, &wanted);
 
 	if (ret)
 		return ret;
-	pmux_hists_build(recording, &hist_options, &hists);
+	pmux_hists_build(recording, &wanted, &hists);
 	pmux_report_print(recording, options, &hists, out);
 	pmux_hists_free(&hists);
 	return 0;

@@ -27,10 +27,4 @@ struct pmux_report_options {
 int pmux_report(struct pmux_recording *recording, const struct pmux_report_options *options,
 		FILE *out);
 
-/* The two halves of pmux_report(): what to rank, and showing the result. */
-int pmux_report_plan(const struct pmux_recording *recording,
-		     const struct pmux_report_options *options, struct pmux_hist_options *hist_options);
-void pmux_report_print(struct pmux_recording *recording, const struct pmux_report_options *options,
-		       const struct pmux_hists *hists, FILE *out);
-
 #endif

@@ -5,7 +5,7 @@
 #include "report/header.h"
 #include "report/hist_table.h"
 #include "report/quality.h"
-#include "report/report.h"
+#include "report/report_print.h"
 
 #define CALLS_SHOWN 8
 

@@ -49,29 +49,4 @@ void pmux_script(struct pmux_recording *recording, const struct pmux_script_opti
 /* Every SPE packet. */
 int pmux_script_dump(struct pmux_recording *recording, FILE *out);
 
-/* Each of these adds a sample's lines to @out. */
-void pmux_script_text(struct pmux_buffer *out, const struct pmux_script_options *options,
-		      struct pmux_resolver *resolver, const struct pmux_sample *sample);
-void pmux_script_json(struct pmux_buffer *out, struct pmux_resolver *resolver,
-		      const struct pmux_sample *sample);
-void pmux_script_csv(struct pmux_buffer *out, struct pmux_resolver *resolver,
-		     const struct pmux_sample *sample);
-extern const char pmux_script_csv_header[];
-/* And this an incident's line, if the format has one. */
-void pmux_script_non_sample(struct pmux_buffer *out, const struct pmux_script_options *options,
-			    const struct pmux_recording *recording,
-			    const struct pmux_non_sample *non_sample);
-
-/* Look up many resolved samples' code at once, so that the cache misses overlap. */
-void pmux_script_text_prefetch(u32 fields, struct pmux_resolver *resolver,
-			       const struct pmux_sample *samples, size_t count);
-/* How a line of text begins: command, thread, CPU and time. */
-void pmux_script_text_origin(struct pmux_buffer *out, u32 fields, const char *comm,
-			     const struct pmux_perf_origin *origin);
-/* Does the text of @event's samples have a line for each frame? */
-bool pmux_script_shows_chains(const struct pmux_script_options *options,
-			      const struct pmux_perf_event *event);
-/* The names of SPE event bits, with @between between them. */
-void pmux_script_events(struct pmux_buffer *out, u64 events, const char *between);
-
 #endif

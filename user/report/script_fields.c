@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A sample as a JSON object or a CSV row. Both come from one list of fields. */
-#include "report/script.h"
+#include "profile/callchain.h"
+#include "report/script_fields.h"
+#include "report/script_text.h"
 
 const char pmux_script_csv_header[] =
 	"time,cpu,pid,tid,comm,event,pc,sym,dso,period,el,op,events,lat_total,lat_issue,lat_xlat,"

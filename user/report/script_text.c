@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A sample as a line for people. A call chain or a branch stack follows it, an entry a line.
- *
  * Text with call chains is also what stackcollapse-perf.pl reads. That finds a period only
  * between a colon and an event that ends the line, and a frame only if its object follows in
  * parentheses. It skips lines that begin with '#', so those hold the rest of such a sample.
  */
+#include "profile/callchain.h"
 #include "profile/resolver.h"
-#include "report/script.h"
+#include "report/script_text.h"
+#include "spe/dump.h"
 
 #define COMM_WIDTH	16
 #define ID_WIDTH	7

@@ -96,7 +96,5 @@ bool pmux_spe_next_general(struct pmux_spe_decoder *decoder, struct pmux_spe_rec
 
 /* "load", "store", "branch" or "other"; NULL if unknown. */
 const char *pmux_op_name(enum pmux_op op);
-/* perf's word for an event bit, such as "L1D-REFILL"; NULL if it has none. */
-const char *pmux_spe_event_word(unsigned int bit);
 
 #endif

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Packets in the words of "perf script -D", so that the two can be compared. */
 #include "spe/decode.h"
+#include "spe/dump.h"
 #include "spe/packet.h"
-#include "spe/sources.h"
 
 #define BYTES_PER_LINE 16
 

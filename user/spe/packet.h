@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* SPE packets: their framing, and their meaning in words. */
+/* The framing of SPE packets: their types, sizes and payloads. */
 #ifndef PMUX_SPE_PACKET_H
 #define PMUX_SPE_PACKET_H
-
-#include <stdio.h>
 
 #include "util/base.h"
 
@@ -48,10 +46,5 @@ struct pmux_spe_packet {
 
 /* The packet at offset @at, which is less than @size. */
 struct pmux_spe_packet pmux_spe_packet_at(const u8 *data, size_t size, size_t at);
-
-struct pmux_spe_sources;
-
-/* A line a packet: offset, bytes and meaning. @sources names the source codes, and may be NULL. */
-void pmux_spe_dump(FILE *out, const u8 *data, size_t size, const struct pmux_spe_sources *sources);
 
 #endif

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A user's data-source tables: one core's object, or an array of them. */
-#include <ctype.h>
 #include <errno.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "spe/sources.h"
+#include "spe/source_file.h"
 #include "util/alloc.h"
 #include "util/lines.h"
 #include "util/message.h"
@@ -15,15 +13,6 @@
 #define MAX_SOURCES	1024
 #define MAX_CORES	1024
 #define MAX_BYTES	(4 << 20)
-
-int pmux_parse_midr(const char *text, u64 *midr)
-{
-	char *end;
-
-	errno = 0;
-	*midr = strtoull(text, &end, 16);
-	return !isxdigit((u8)text[0]) || *end || errno || *midr > UINT32_MAX ? -EINVAL : 0;
-}
 
 static int parse_level(const char *path, const char *name, enum pmux_level *level)
 {

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+
 #include "spe/sources.h"
 
 #define MIDR(implementer, part)	((u64)(implementer) << 24 | (part) << 4)
@@ -101,4 +105,13 @@ const char *pmux_level_name(enum pmux_level level)
 	};
 
 	return names[level];
+}
+
+int pmux_parse_midr(const char *text, u64 *midr)
+{
+	char *end;
+
+	errno = 0;
+	*midr = strtoull(text, &end, 16);
+	return !isxdigit((u8)text[0]) || *end || errno || *midr > UINT32_MAX ? -EINVAL : 0;
 }

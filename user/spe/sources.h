@@ -51,9 +51,6 @@ const struct pmux_spe_source *pmux_spe_source_find(const struct pmux_spe_sources
 /* Hexadecimal, with or without 0x. Silent; -EINVAL. */
 int pmux_parse_midr(const char *text, u64 *midr);
 
-int pmux_spe_source_file_load(const char *path, struct pmux_spe_source_file *file);
-void pmux_spe_source_file_free(struct pmux_spe_source_file *file);
-
 /* "L1", "L2", "L3", "cache", "RAM", "I/O" or "unknown". */
 const char *pmux_level_name(enum pmux_level level);
 
