@@ -4,6 +4,7 @@
 
 #include "hist/c2c.h"
 #include "hist/calltree.h"
+#include "profile/filter_match.h"
 #include "report/annotate.h"
 #include "report/c2c_print.h"
 #include "report/folded.h"
@@ -77,7 +78,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	input.symbol = choice / 9 % 4 == 1 ? "^" : NULL;
 	if (pmux_recording_open_memory(&input, data, size, &recording))
 		return 0;
-	commands[choice % 3](recording, formats[choice / 3 % 3]);
+	if (!pmux_filter_prepare(recording, &input))
+		commands[choice % 3](recording, formats[choice / 3 % 3]);
 	pmux_recording_close(recording);
 	return 0;
 }

@@ -54,7 +54,7 @@ static int report(const struct pmux_record_args *args)
 
 	if (ret)
 		return ret;
-	ret = pmux_report(recording, &wanted, out);
+	ret = pmux_filter_prepare(recording, &input) ?: pmux_report(recording, &wanted, out);
 	if (!ret)
 		pmux_filter_warn_if_empty(recording);
 	pmux_recording_close(recording);

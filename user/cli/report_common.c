@@ -142,6 +142,10 @@ int pmux_report_command_main(const struct pmux_report_command *command,
 		return ret > 0 ? EXIT_SUCCESS : PMUX_EXIT_USAGE;
 	if (pmux_recording_open(&args->input, &recording))
 		return EXIT_FAILURE;
+	if (pmux_filter_prepare(recording, &args->input)) {
+		pmux_recording_close(recording);
+		return EXIT_FAILURE;
+	}
 	if (args->output && strcmp(args->output, "-") != 0)
 		ret = run_to_file(command, args, recording);
 	else

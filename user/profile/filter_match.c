@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <stdlib.h>
 
 #include "profile/callchain.h"
@@ -167,7 +168,7 @@ static bool has_other_filters(const struct pmux_filter *filter)
 	       filter->pids.count || filter->tids.count;
 }
 
-void pmux_filter_match_names(struct pmux_recording *recording)
+static void match_names(struct pmux_recording *recording)
 {
 	const struct pmux_filter *filter = &recording->filter;
 
@@ -180,6 +181,43 @@ void pmux_filter_match_names(struct pmux_recording *recording)
 	check_names(recording, &filter->symbols, find_function, "--symbol",
 		    has_other_filters(filter) ? "function in the samples that pass the other filters" :
 						"function that has samples");
+}
+
+static int apply_time_filter(struct pmux_recording *recording, const char *typed)
+{
+	struct pmux_filter *filter = &recording->filter;
+	bool timed = recording->env.has_clock;
+	u64 first = 0, last = 0;
+
+	if (!typed)
+		return 0;
+	for (size_t i = 0; i < recording->file.events.count; i++) {
+		const struct pmux_perf_event *event = recording->file.events.list[i];
+
+		timed |= event->samples && (event->attr.sample_type & PERF_SAMPLE_TIME);
+	}
+	if (timed && pmux_filter_time_is_relative(typed)) {
+		/* Relative to the whole recording, whatever else is filtered out. */
+		bool others = filter->active;
+
+		filter->active = false;
+		timed = pmux_samples_time_range(recording, &first, &last);
+		filter->active = others;
+	}
+	if (!timed)
+		return pmux_fail(EINVAL,
+				 "--time needs samples with times, and '%s' has none; SPE needs ts_enable=1",
+				 recording->file.name);
+	return pmux_filter_set_time(filter, typed, first, last);
+}
+
+int pmux_filter_prepare(struct pmux_recording *recording, const struct pmux_input *input)
+{
+	int ret = apply_time_filter(recording, input->time);
+
+	if (!ret)
+		match_names(recording);
+	return ret;
 }
 
 void pmux_filter_warn_if_empty(const struct pmux_recording *recording)

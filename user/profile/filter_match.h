@@ -3,11 +3,16 @@
 #ifndef PMUX_PROFILE_FILTER_MATCH_H
 #define PMUX_PROFILE_FILTER_MATCH_H
 
+struct pmux_input;
 struct pmux_recording;
 
-/* Before a report's walk: settle which functions --symbol means, and check every typed name. */
-void pmux_filter_match_names(struct pmux_recording *recording);
-/* After it: warn if the filters let no sample through, unless a name has explained that. */
+/*
+ * Call between opening a recording and reporting on it. It works out the range of --time and
+ * the functions that --symbol means, which can each take a pass over the samples, and warns
+ * of names that match nothing.
+ */
+int pmux_filter_prepare(struct pmux_recording *recording, const struct pmux_input *input);
+/* After the report: warn if no sample passed the filters, unless a name has explained that. */
 void pmux_filter_warn_if_empty(const struct pmux_recording *recording);
 
 #endif

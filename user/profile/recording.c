@@ -3,8 +3,6 @@
 #include <sched.h>
 #include <stdlib.h>
 
-#include "profile/filter_match.h"
-#include "profile/for_each.h"
 #include "profile/index.h"
 #include "profile/recording.h"
 #include "profile/threads_replay.h"
@@ -63,34 +61,6 @@ static int index_bare_buffer(struct pmux_recording *recording)
 	return 0;
 }
 
-static int apply_time_filter(struct pmux_recording *recording, const char *typed)
-{
-	struct pmux_filter *filter = &recording->filter;
-	bool timed = recording->env.has_clock;
-	u64 first = 0, last = 0;
-
-	if (!typed)
-		return 0;
-	for (size_t i = 0; i < recording->file.events.count; i++) {
-		const struct pmux_perf_event *event = recording->file.events.list[i];
-
-		timed |= event->samples && (event->attr.sample_type & PERF_SAMPLE_TIME);
-	}
-	if (timed && pmux_filter_time_is_relative(typed)) {
-		/* Relative to the whole recording, whatever else is filtered out. */
-		bool others = filter->active;
-
-		filter->active = false;
-		timed = pmux_samples_time_range(recording, &first, &last);
-		filter->active = others;
-	}
-	if (!timed)
-		return pmux_fail(EINVAL,
-				 "--time needs samples with times, and '%s' has none; SPE needs ts_enable=1",
-				 recording->file.name);
-	return pmux_filter_set_time(filter, typed, first, last);
-}
-
 static int build_index(struct pmux_recording *recording, const struct pmux_input *input)
 {
 	struct pmux_symbols_options symbols = input->symbols;
@@ -110,10 +80,7 @@ static int build_index(struct pmux_recording *recording, const struct pmux_input
 	pmux_threads_build(&recording->threads, &recording->intern, &recording->file);
 	pmux_input_map_drop(&recording->file.input, recording->file.input.bytes.data,
 			    recording->file.input.bytes.data + recording->file.input.bytes.size);
-	ret = apply_time_filter(recording, input->time);
-	if (!ret)
-		pmux_filter_match_names(recording);
-	return ret;
+	return 0;
 }
 
 /* With no @store, the input's path is opened. */

@@ -46,6 +46,7 @@ struct pmux_recording {
 	struct pmux_hashmap totals_before;
 };
 
+/* If @input has filters, call pmux_filter_prepare() next. */
 int pmux_recording_open(const struct pmux_input *input, struct pmux_recording **recording);
 /* The same, from memory that outlives the recording. */
 int pmux_recording_open_memory(const struct pmux_input *input, const void *data, size_t size,
