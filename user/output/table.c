@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
+#include "output/csv.h"
 #include "output/table.h"
 #include "util/alloc.h"
 
@@ -354,43 +355,42 @@ void pmux_table_print(const struct pmux_table *table, FILE *out)
 	free(printer.lines.data);
 }
 
-static void format_csv(struct pmux_buffer *out, const struct pmux_table *table,
-		       const struct pmux_cell *cell)
+static void add_csv_cell(struct pmux_csv *csv, const struct pmux_table *table,
+			 const struct pmux_cell *cell)
 {
 	char real[32];
 
 	if (cell->type == PMUX_CELL_TEXT)
-		pmux_buffer_csv(out, pmux_cell_text(table, cell));
+		pmux_csv_text(csv, pmux_cell_text(table, cell));
 	else if (is_real(cell))
-		pmux_buffer_add(out, real, snprintf(real, sizeof(real), "%.12g", cell->real));
+		pmux_buffer_add(pmux_csv_field(csv), real,
+				snprintf(real, sizeof(real), "%.12g", cell->real));
 	else
-		format_plain(out, cell);
+		format_plain(pmux_csv_field(csv), cell);
 }
 
-/* With no @cells, the keys. Each field ends in a comma. */
-static void place_fields(struct pmux_buffer *lines, const struct pmux_table *table,
-			 const struct pmux_cell *cells)
+/* With no @cells, the columns' keys. */
+static void add_csv_fields(struct pmux_csv *csv, const struct pmux_table *table,
+			   const struct pmux_cell *cells)
 {
 	for (size_t i = 0; i < table->nr_columns; i++) {
 		if (!table->columns[i].key)
 			continue;
 		if (cells)
-			format_csv(lines, table, &cells[i]);
+			add_csv_cell(csv, table, &cells[i]);
 		else
-			pmux_buffer_csv(lines, table->columns[i].key);
-		pmux_buffer_putc(lines, ',');
+			pmux_csv_text(csv, table->columns[i].key);
 	}
 }
 
 static void place_csv_row(struct pmux_buffer *lines, const struct pmux_table *first,
 			  const struct pmux_table *table, const struct pmux_cell *cells)
 {
-	size_t start = lines->length;
+	struct pmux_csv csv = { .out = lines };
 
-	place_fields(lines, first, cells ? first->cells : NULL);
-	place_fields(lines, table, cells);
-	lines->length -= lines->length > start;
-	pmux_buffer_putc(lines, '\n');
+	add_csv_fields(&csv, first, cells ? first->cells : NULL);
+	add_csv_fields(&csv, table, cells);
+	pmux_csv_end_row(&csv);
 }
 
 void pmux_table_print_csv_after(const struct pmux_table *first, const struct pmux_table *table,

@@ -256,11 +256,13 @@ void pmux_script(struct pmux_recording *recording, const struct pmux_script_opti
 		.written = PTHREAD_COND_INITIALIZER,
 	};
 
-	if (options->format == PMUX_FORMAT_CSV)
-		fputs(pmux_script_csv_header, out);
 	for (size_t i = 0; i < count; i++) {
 		workers[i].script = &script;
 		workers[i].resolver = pmux_resolver_new(recording);
+	}
+	if (options->format == PMUX_FORMAT_CSV) {
+		pmux_script_csv_header(&workers->lines, workers->resolver);
+		pmux_buffer_flush(&workers->lines, out);
 	}
 	pmux_run_threads(work, workers, count, sizeof(*workers));
 	pmux_ordered_close(script.ordered);

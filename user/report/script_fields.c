@@ -1,28 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "output/csv.h"
 #include "profile/callchain.h"
 #include "report/script_fields.h"
 #include "report/script_text.h"
 
-const char pmux_script_csv_header[] =
-	"time,cpu,pid,tid,comm,event,pc,sym,dso,period,el,op,events,lat_total,lat_issue,lat_xlat,"
-	"va,pa,target,previous_target,source_code,source,ticks,context\n";
-
+/* Where a sample's fields go. The functions below are inlined, so each form gets its own code. */
 struct fields {
+	enum { AS_JSON, AS_CSV, AS_CSV_HEADER } form;
 	struct pmux_buffer *out;
-	bool json;
+	struct pmux_csv *csv;		/* writes to @out; NULL for JSON */
 };
 
-/* Every field ends in a comma, and whoever closes the list takes the last one back. */
+/* Begin a field. True if its value must follow, and then end(). */
 static __inlined bool begin(struct fields to, const char *key, bool present)
 {
-	if (to.json && present) {
+	if (to.form == AS_CSV_HEADER) {
+		pmux_csv_text(to.csv, key);
+		return false;
+	}
+	if (to.form == AS_CSV) {
+		pmux_csv_field(to.csv);
+	} else if (present) {
 		pmux_buffer_putc(to.out, '"');
 		pmux_buffer_puts(to.out, key);
 		pmux_buffer_puts(to.out, "\":");
-	} else if (!to.json && !present) {
-		pmux_buffer_putc(to.out, ',');
 	}
 	return present;
+}
+
+/* Every JSON value ends in a comma, and close_list() takes the last one back. */
+static __inlined void end(struct fields to)
+{
+	if (to.form == AS_JSON)
+		pmux_buffer_putc(to.out, ',');
 }
 
 static void close_list(struct pmux_buffer *out, const char *ending)
@@ -36,24 +46,43 @@ static __inlined void number(struct fields to, const char *key, bool present, u6
 	if (!begin(to, key, present))
 		return;
 	pmux_buffer_decimal(to.out, value);
-	pmux_buffer_putc(to.out, ',');
+	end(to);
 }
 
 static __inlined void address(struct fields to, const char *key, bool present, u64 value)
 {
 	if (!begin(to, key, present))
 		return;
-	pmux_buffer_puts(to.out, to.json ? "\"0x" : "0x");
+	pmux_buffer_puts(to.out, to.form == AS_JSON ? "\"0x" : "0x");
 	pmux_buffer_hex(to.out, value);
-	pmux_buffer_puts(to.out, to.json ? "\"," : ",");
+	if (to.form == AS_JSON)
+		pmux_buffer_putc(to.out, '"');
+	end(to);
 }
 
 static __inlined void text(struct fields to, const char *key, const char *value)
 {
-	if (!begin(to, key, value))
+	if (to.form == AS_CSV && value) {
+		pmux_csv_text(to.csv, value);
+	} else if (begin(to, key, value)) {
+		pmux_buffer_json(to.out, value);
+		end(to);
+	}
+}
+
+/* The names of an SPE record's events: a list in JSON, and words in CSV. */
+static __inlined void events(struct fields to, const char *key, bool present, u64 bits)
+{
+	if (!begin(to, key, present))
 		return;
-	(to.json ? pmux_buffer_json : pmux_buffer_csv)(to.out, value);
-	pmux_buffer_putc(to.out, ',');
+	if (to.form == AS_JSON) {
+		pmux_buffer_puts(to.out, bits ? "[\"" : "[");
+		pmux_script_events(to.out, bits, "\",\"");
+		pmux_buffer_puts(to.out, bits ? "\"]" : "]");
+	} else {
+		pmux_script_events(to.out, bits, " ");
+	}
+	end(to);
 }
 
 static const char *symbol_at(struct pmux_resolver *resolver, const struct pmux_map *map, u64 pc)
@@ -85,11 +114,7 @@ static __inlined void add_operation(struct fields to, const struct pmux_sample *
 
 	number(to, "el", sample->event->spe && (hw->has & PMUX_HAS_PC), hw->el);
 	text(to, "op", pmux_op_name(hw->op));
-	if (begin(to, "events", hw->has & PMUX_HAS_EVENTS)) {
-		pmux_buffer_puts(to.out, !to.json ? "" : hw->events ? "[\"" : "[");
-		pmux_script_events(to.out, hw->events, to.json ? "\",\"" : " ");
-		pmux_buffer_puts(to.out, !to.json ? "," : hw->events ? "\"]," : "],");
-	}
+	events(to, "events", hw->has & PMUX_HAS_EVENTS, hw->events);
 	number(to, "lat_total", hw->has & PMUX_HAS_LAT_TOTAL, hw->lat_total);
 	number(to, "lat_issue", hw->has & PMUX_HAS_LAT_ISSUE, hw->lat_issue);
 	number(to, "lat_xlat", hw->has & PMUX_HAS_LAT_XLAT, hw->lat_xlat);
@@ -98,7 +123,8 @@ static __inlined void add_operation(struct fields to, const struct pmux_sample *
 	address(to, "target", hw->has & PMUX_HAS_TARGET, hw->target);
 	address(to, "previous_target", hw->has & PMUX_HAS_PREVIOUS_TARGET, hw->previous_target);
 	number(to, "source_code", hw->has & PMUX_HAS_SOURCE, hw->source);
-	text(to, "source", pmux_sample_has_source(sample) ? pmux_sample_source_name(sample, name) : NULL);
+	text(to, "source",
+	     pmux_sample_has_source(sample) ? pmux_sample_source_name(sample, name) : NULL);
 	number(to, "ticks", hw->has & PMUX_HAS_TICKS, hw->ticks);
 	number(to, "context", hw->has & PMUX_HAS_CONTEXT, hw->context);
 }
@@ -106,11 +132,24 @@ static __inlined void add_operation(struct fields to, const struct pmux_sample *
 void pmux_script_csv(struct pmux_buffer *out, struct pmux_resolver *resolver,
 		     const struct pmux_sample *sample)
 {
-	struct fields to = { out, false };
+	struct fields to = { AS_CSV, out, &(struct pmux_csv){ .out = out } };
 
 	add_origin(to, resolver, sample);
 	add_operation(to, sample);
-	close_list(out, "\n");
+	pmux_csv_end_row(to.csv);
+}
+
+void pmux_script_csv_header(struct pmux_buffer *out, struct pmux_resolver *resolver)
+{
+	struct fields to = { AS_CSV_HEADER, out, &(struct pmux_csv){ .out = out } };
+	const struct pmux_sample blank = {
+		.event = &(struct pmux_perf_event){},
+		.task = &(struct pmux_task){},
+	};
+
+	add_origin(to, resolver, &blank);
+	add_operation(to, &blank);
+	pmux_csv_end_row(to.csv);
 }
 
 static void add_chain(struct fields to, struct pmux_resolver *resolver,
@@ -144,8 +183,10 @@ static void add_branch(struct fields to, struct pmux_resolver *resolver,
 	text(to, "symbol_to",
 	     symbol_at(resolver, pmux_resolve_map(resolver, sample, branch.to), branch.to));
 	number(to, "cycles", cycles, cycles);
-	if (begin(to, "mispredict", branch.flags & (PMUX_BRANCH_MISPREDICTED | PMUX_BRANCH_PREDICTED)))
-		pmux_buffer_puts(to.out, branch.flags & PMUX_BRANCH_MISPREDICTED ? "true" : "false");
+	if (begin(to, "mispredict",
+		  branch.flags & (PMUX_BRANCH_MISPREDICTED | PMUX_BRANCH_PREDICTED)))
+		pmux_buffer_puts(to.out,
+				 branch.flags & PMUX_BRANCH_MISPREDICTED ? "true" : "false");
 	close_list(to.out, "},");
 }
 
@@ -165,7 +206,7 @@ void pmux_script_json(struct pmux_buffer *out, struct pmux_resolver *resolver,
 		      const struct pmux_sample *sample)
 {
 	size_t branches = pmux_sample_nr_branches(sample);
-	struct fields to = { out, true };
+	struct fields to = { AS_JSON, out, NULL };
 
 	pmux_buffer_putc(out, '{');
 	add_origin(to, resolver, sample);

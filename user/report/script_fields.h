@@ -10,6 +10,6 @@ void pmux_script_json(struct pmux_buffer *out, struct pmux_resolver *resolver,
 		      const struct pmux_sample *sample);
 void pmux_script_csv(struct pmux_buffer *out, struct pmux_resolver *resolver,
 		     const struct pmux_sample *sample);
-extern const char pmux_script_csv_header[];
+void pmux_script_csv_header(struct pmux_buffer *out, struct pmux_resolver *resolver);
 
 #endif

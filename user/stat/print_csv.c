@@ -2,8 +2,8 @@
 /* Counts as separated fields: perf's -x lines, and the timeline. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "output/csv.h"
 #include "stat/perf_rows.h"
 #include "stat/print_csv.h"
 #include "util/alloc.h"
@@ -13,41 +13,30 @@ struct line {
 	const struct pmux_result *result;
 	const struct pmux_scope *scope;
 	struct pmux_buffer text;
-	size_t fields;
+	struct pmux_csv csv;		/* writes to @text */
 };
 
-static void add_blank(struct line *line)
+static void init_line(struct line *line, const struct pmux_stat_printer *printer,
+		      const struct pmux_result *result)
 {
-	if (line->fields++)
-		pmux_buffer_puts(&line->text, line->printer->separator);
-}
-
-static void add_text(struct line *line, const char *text)
-{
-	struct pmux_buffer field = {};
-	bool quote;
-
-	pmux_buffer_csv(&field, text);
-	pmux_buffer_putc(&field, '\0');
-	quote = *field.data != '"' && strstr(field.data, line->printer->separator);
-	add_blank(line);
-	pmux_buffer_puts(&line->text, quote ? "\"" : "");
-	pmux_buffer_puts(&line->text, field.data);
-	pmux_buffer_puts(&line->text, quote ? "\"" : "");
-	free(field.data);
+	*line = (struct line){
+		.printer = printer,
+		.result = result,
+		.csv = { .out = &line->text, .separator = printer->separator },
+	};
 }
 
 static void add_count(struct line *line, u64 count)
 {
-	add_blank(line);
-	pmux_buffer_decimal(&line->text, count);
+	pmux_buffer_decimal(pmux_csv_field(&line->csv), count);
 }
 
 static void add_real(struct line *line, double value, unsigned int decimals)
 {
-	add_blank(line);
+	struct pmux_buffer *field = pmux_csv_field(&line->csv);
+
 	if (isfinite(value))
-		pmux_buffer_real(&line->text, value, decimals);
+		pmux_buffer_real(field, value, decimals);
 }
 
 static void add_label(struct line *line)
@@ -57,15 +46,14 @@ static void add_label(struct line *line)
 	if (!line->result->by)
 		return;
 	label = pmux_scope_label(line->scope);
-	add_text(line, label);
+	pmux_csv_text(&line->csv, label);
 	free(label);
 }
 
 static void end_line(struct line *line)
 {
-	pmux_buffer_putc(&line->text, '\n');
+	pmux_csv_end_row(&line->csv);
 	pmux_buffer_flush(&line->text, line->printer->out);
-	line->fields = 0;
 }
 
 static void start_fields(struct line *line, const struct pmux_scope *scope)
@@ -83,15 +71,15 @@ static void add_event(struct line *line, const struct pmux_perf_row *row)
 	const struct pmux_value *value = row->value;
 
 	if (value->status == PMUX_NOT_SUPPORTED)
-		add_text(line, "<not supported>");
+		pmux_csv_text(&line->csv, "<not supported>");
 	else if (value->status == PMUX_NOT_COUNTED)
-		add_text(line, "<not counted>");
+		pmux_csv_text(&line->csv, "<not counted>");
 	else if (pmux_event_is_clock(row->event))
 		add_real(line, (double)value->count / NSEC_PER_MSEC, 6);
 	else
 		add_count(line, value->count);
-	add_text(line, pmux_count_unit(row->event));
-	add_text(line, row->name);
+	pmux_csv_text(&line->csv, pmux_count_unit(row->event));
+	pmux_csv_text(&line->csv, row->name);
 	if (line->result->runs > 1) {
 		add_real(line, value->spread, 2);
 		pmux_buffer_putc(&line->text, '%');
@@ -110,10 +98,10 @@ static void print_rows(struct line *line)
 			add_event(line, row);
 		else
 			for (int i = 0; i < 5 + (line->result->runs > 1); i++)
-				add_blank(line);
+				pmux_csv_field(&line->csv);
 		add_real(line, row->metric, 6);
-		add_text(line, row->metric_unit);
-		add_text(line, pmux_count_status_name(row->status));
+		pmux_csv_text(&line->csv, row->metric_unit);
+		pmux_csv_text(&line->csv, pmux_count_status_name(row->status));
 		end_line(line);
 	}
 	free(rows.list);
@@ -125,14 +113,15 @@ static void print_columns_header(struct line *line)
 	enum pmux_breakdown by = line->result->by;
 
 	if (line->printer->timed)
-		add_text(line, "time");
+		pmux_csv_text(&line->csv, "time");
 	if (by)
-		add_text(line, by == PMUX_PER_THREAD ? "comm-pid" : pmux_breakdown_name(by));
+		pmux_csv_text(&line->csv,
+			      by == PMUX_PER_THREAD ? "comm-pid" : pmux_breakdown_name(by));
 	if (by == PMUX_PER_CORE)
-		add_text(line, "cpus");
+		pmux_csv_text(&line->csv, "cpus");
 	pmux_array_for_each(column, columns->list, columns->nr_columns)
-		add_text(line, column->name);
-	add_text(line, "status");
+		pmux_csv_text(&line->csv, column->name);
+	pmux_csv_text(&line->csv, "status");
 	end_line(line);
 }
 
@@ -146,8 +135,8 @@ static void print_columns(struct line *line)
 		start_fields(line, scope);
 		for (size_t i = 0; i < columns->nr_columns; i++)
 			add_real(line, pmux_metric_column_value(columns, i, scope).value, 6);
-		add_text(line,
-			 pmux_count_status_name(pmux_scope_trust(columns->plan, scope).status));
+		pmux_csv_text(&line->csv,
+			      pmux_count_status_name(pmux_scope_trust(columns->plan, scope).status));
 		end_line(line);
 	}
 }
@@ -155,8 +144,9 @@ static void print_columns(struct line *line)
 void pmux_stat_print_csv(const struct pmux_stat_printer *printer,
 			 const struct pmux_result *result)
 {
-	struct line line = { .printer = printer, .result = result };
+	struct line line;
 
+	init_line(&line, printer, result);
 	if (printer->columns)
 		print_columns(&line);
 	else
@@ -168,20 +158,20 @@ static void print_timeline_header(struct line *line)
 {
 	const struct pmux_stat_plan *plan = line->printer->plan;
 
-	add_text(line, "time");
-	add_text(line, "duration");
+	pmux_csv_text(&line->csv, "time");
+	pmux_csv_text(&line->csv, "duration");
 	if (line->result->by)
-		add_text(line, pmux_breakdown_name(line->result->by));
+		pmux_csv_text(&line->csv, pmux_breakdown_name(line->result->by));
 	for (size_t i = 0; i < plan->nr_rows; i++)
-		add_text(line, plan->rows[i].name);
+		pmux_csv_text(&line->csv, plan->rows[i].name);
 	for (size_t i = 0; i < plan->nr_metrics; i++)
-		add_text(line, plan->metrics[i].name);
-	add_text(line, "status");
-	add_text(line, "running_percent");
+		pmux_csv_text(&line->csv, plan->metrics[i].name);
+	pmux_csv_text(&line->csv, "status");
+	pmux_csv_text(&line->csv, "running_percent");
 	end_line(line);
 }
 
-static void print_round(struct line *line)
+static void print_interval(struct line *line)
 {
 	const struct pmux_stat_plan *plan = line->printer->plan;
 	const struct pmux_value *values = line->scope->values;
@@ -195,10 +185,10 @@ static void print_round(struct line *line)
 		if (pmux_value_exists(&values[plan->rows[i].counter]))
 			add_count(line, values[plan->rows[i].counter].count);
 		else
-			add_blank(line);
+			pmux_csv_field(&line->csv);
 	for (size_t i = 0; i < plan->nr_metrics; i++)
 		add_real(line, pmux_metric_value(&plan->metrics[i], values).value, 6);
-	add_text(line, pmux_count_status_name(trust.status));
+	pmux_csv_text(&line->csv, pmux_count_status_name(trust.status));
 	add_real(line, trust.share, 2);
 	end_line(line);
 }
@@ -206,13 +196,14 @@ static void print_round(struct line *line)
 void pmux_stat_print_timeline(const struct pmux_stat_printer *printer,
 			      const struct pmux_result *result)
 {
-	struct line line = { .printer = printer, .result = result };
+	struct line line;
 
+	init_line(&line, printer, result);
 	if (!printer->started)
 		print_timeline_header(&line);
 	pmux_array_for_each(scope, result->scopes, result->nr_scopes) {
 		line.scope = scope;
-		print_round(&line);
+		print_interval(&line);
 	}
 	free(line.text.data);
 }

@@ -78,9 +78,8 @@ void pmux_buffer_text(struct pmux_buffer *buffer, const char *text)
 	free(rest);
 }
 
-/* Add @text as printable text, with @escape before each of its characters that is in @special. */
-static void add_escaped(struct pmux_buffer *buffer, const char *text, const char *special,
-			char escape)
+void pmux_buffer_escaped(struct pmux_buffer *buffer, const char *text, const char *special,
+			 char escape)
 {
 	size_t start = buffer->length;
 	char *copy;
@@ -103,22 +102,8 @@ static void add_escaped(struct pmux_buffer *buffer, const char *text, const char
 void pmux_buffer_json(struct pmux_buffer *buffer, const char *text)
 {
 	pmux_buffer_putc(buffer, '"');
-	add_escaped(buffer, text, "\"\\", '\\');
+	pmux_buffer_escaped(buffer, text, "\"\\", '\\');
 	pmux_buffer_putc(buffer, '"');
-}
-
-void pmux_buffer_csv(struct pmux_buffer *buffer, const char *text)
-{
-	char first = text[strspn(text, " ")];
-	/* A spreadsheet would run it, quoted or not; an apostrophe makes it text. */
-	bool formula = first && strchr("=+-@", first);
-	bool quoted = formula || strpbrk(text, ",;\"");
-
-	if (quoted)
-		pmux_buffer_puts(buffer, formula ? "\"'" : "\"");
-	add_escaped(buffer, text, "\"", '"');
-	if (quoted)
-		pmux_buffer_putc(buffer, '"');
 }
 
 void pmux_buffer_flush(struct pmux_buffer *buffer, FILE *out)

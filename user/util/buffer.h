@@ -54,10 +54,12 @@ void pmux_buffer_grouped(struct pmux_buffer *buffer, u64 value);
 void pmux_buffer_hex(struct pmux_buffer *buffer, u64 value);
 void pmux_buffer_real(struct pmux_buffer *buffer, double value, unsigned int decimals);
 
-/* Foreign text, made harmless: for a terminal, as a JSON string, as a CSV field. */
+/* Foreign text, made harmless: for a terminal, and as a JSON string. */
 void pmux_buffer_text(struct pmux_buffer *buffer, const char *text);
 void pmux_buffer_json(struct pmux_buffer *buffer, const char *text);
-void pmux_buffer_csv(struct pmux_buffer *buffer, const char *text);
+/* As for a terminal, with @escape before each character that is in @special. */
+void pmux_buffer_escaped(struct pmux_buffer *buffer, const char *text, const char *special,
+			 char escape);
 
 /* Write the contents and empty the buffer. A failure shows in ferror(). */
 void pmux_buffer_flush(struct pmux_buffer *buffer, FILE *out);
