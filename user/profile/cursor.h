@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The samples of an extent, one by one, with no task or image yet. */
+/* The samples of an extent, one by one, with no task or map yet. */
 #ifndef PMUX_PROFILE_CURSOR_H
 #define PMUX_PROFILE_CURSOR_H
 
 #include "profile/recording.h"
+#include "spe/extract.h"
 
 struct pmux_cursor {
 	struct pmux_sample sample;
@@ -27,30 +28,49 @@ static inline const u8 *pmux_cursor_position(const struct pmux_cursor *cursor)
 	return cursor->extent->spe ? cursor->decoder.data + cursor->decoder.at : cursor->rest.data;
 }
 
+/* The bit of pmux_spe_record.has that gives a record a time; 0 if the recording has no clock. */
+static inline u32 pmux_cursor_timed_if(const struct pmux_cursor *cursor)
+{
+	return cursor->recording->env.has_clock ? PMUX_HAS_TICKS : 0;
+}
+
+/* The time of an SPE record. One that is not @timed gets the time of its extent. */
+static inline u64 pmux_cursor_time(const struct pmux_cursor *cursor,
+				   const struct pmux_spe_record *hw, bool timed)
+{
+	return likely(timed) ? pmux_ticks_to_ns(&cursor->recording->env.clock, hw->ticks) :
+			       cursor->extent->time;
+}
+
+/* Go past the @records SPE records before @position, which the caller read with a lookahead. */
+static inline void pmux_cursor_take_batch(struct pmux_cursor *cursor, size_t position, u64 records,
+					  u64 untimed)
+{
+	pmux_spe_skip_to(&cursor->decoder, position);
+	cursor->decoded.records += records;
+	cursor->decoded.untimed += untimed;
+}
+
+/* pmux_cursor_next() for an extent of perf records. */
 bool pmux_cursor_next_in_run(struct pmux_cursor *cursor);
 
 /* Put the next sample in @cursor->sample. */
 static inline bool pmux_cursor_next(struct pmux_cursor *cursor)
 {
-	const struct pmux_env *env = &cursor->recording->env;
 	struct pmux_sample *sample = &cursor->sample;
 
 	if (!cursor->extent->spe)
 		return pmux_cursor_next_in_run(cursor);
 	if (!pmux_spe_next(&cursor->decoder, &sample->hw))
 		return false;
-	sample->timed = env->has_clock && (sample->hw.has & PMUX_HAS_TICKS);
-	if (likely(sample->timed)) {
-		sample->time = pmux_ticks_to_ns(&env->clock, sample->hw.ticks);
-	} else {
-		sample->time = cursor->extent->time;
-		cursor->decoded.untimed++;
-	}
+	sample->timed = sample->hw.has & pmux_cursor_timed_if(cursor);
+	sample->time = pmux_cursor_time(cursor, &sample->hw, sample->timed);
 	sample->kernel = sample->hw.el;
 	sample->pid = -1;
 	sample->tid = cursor->extent->tid;
 	sample->weight = sample->hw.lat_total;
 	cursor->decoded.records++;
+	cursor->decoded.untimed += !sample->timed;
 	return true;
 }
 

@@ -190,13 +190,13 @@ static __attribute__((__noinline__)) bool next_and_learn(struct pmux_spe_decoder
 
 bool pmux_spe_next(struct pmux_spe_decoder *decoder, struct pmux_spe_record *record)
 {
-	const struct pmux_spe_field_offsets *offsets = pmux_spe_peek(decoder, &decoder->at);
-	size_t at = decoder->at;
+	struct pmux_spe_lookahead ahead = pmux_spe_look_ahead(decoder);
 
-	if (unlikely(!offsets))
+	if (unlikely(!pmux_spe_lookahead_read(&ahead, record))) {
+		decoder->at = ahead.position;
 		return next_and_learn(decoder, record);
-	decoder->at += offsets->size;
-	pmux_spe_extract(decoder->data + at, offsets, record);
+	}
+	decoder->at = ahead.position + ahead.size;
 	return true;
 }
 

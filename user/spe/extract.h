@@ -26,7 +26,8 @@ static inline u64 pmux_spe_address(const u8 *bytes, const struct pmux_spe_field_
 }
 
 /* Reads up to 7 bytes past the record. */
-static __inlined void pmux_spe_extract(const u8 *bytes, const struct pmux_spe_field_offsets *offsets,
+static __inlined void pmux_spe_extract(const u8 *bytes,
+				       const struct pmux_spe_field_offsets *offsets,
 				       struct pmux_spe_record *record)
 {
 	record->pc = pmux_spe_address(bytes, offsets, PMUX_SPE_PC);
@@ -49,11 +50,11 @@ static __inlined void pmux_spe_extract(const u8 *bytes, const struct pmux_spe_fi
 }
 
 /*
- * Move *@at over any padding, and give the places of the record there. NULL if
- * it takes pmux_spe_next(): its layout is new, or the buffer is nearly at its end.
+ * Move *@at over any padding, and give the field offsets of the record there. NULL
+ * if it takes pmux_spe_next(): its layout is new, or the buffer is nearly at its end.
  */
-static __inlined const struct pmux_spe_field_offsets *pmux_spe_peek(const struct pmux_spe_decoder *decoder,
-								    size_t *at)
+static __inlined const struct pmux_spe_field_offsets *
+pmux_spe_peek(const struct pmux_spe_decoder *decoder, size_t *at)
 {
 	const u8 *data = decoder->data;
 
@@ -66,6 +67,44 @@ static __inlined const struct pmux_spe_field_offsets *pmux_spe_peek(const struct
 	}
 	__builtin_prefetch(data + *at + 4096, 0, 2);
 	return pmux_spe_layouts_match(&decoder->layouts, data + *at);
+}
+
+/* A reader of the records past the decoder's position, which leaves the decoder as it is. */
+struct pmux_spe_lookahead {
+	const struct pmux_spe_decoder *decoder;
+	size_t position;
+	size_t size;			/* of the record there, once it is read */
+};
+
+static inline struct pmux_spe_lookahead pmux_spe_look_ahead(const struct pmux_spe_decoder *decoder)
+{
+	return (struct pmux_spe_lookahead){ .decoder = decoder, .position = decoder->at };
+}
+
+/* Read the record at @ahead's position. False if it takes the general decoder. */
+static __inlined bool pmux_spe_lookahead_read(struct pmux_spe_lookahead *ahead,
+					      struct pmux_spe_record *record)
+{
+	const struct pmux_spe_field_offsets *offsets;
+
+	offsets = pmux_spe_peek(ahead->decoder, &ahead->position);
+	if (unlikely(!offsets))
+		return false;
+	ahead->size = offsets->size;
+	pmux_spe_extract(ahead->decoder->data + ahead->position, offsets, record);
+	return true;
+}
+
+/* Go past the record that was read. */
+static inline void pmux_spe_lookahead_step(struct pmux_spe_lookahead *ahead)
+{
+	ahead->position += ahead->size;
+}
+
+/* Move the decoder on to a @position that a lookahead has reached. */
+static inline void pmux_spe_skip_to(struct pmux_spe_decoder *decoder, size_t position)
+{
+	decoder->at = position;
 }
 
 #endif
