@@ -19,7 +19,7 @@ enum { LINE_ADDRESS, LINE_OWNER, LINE_WORDS };
 enum { SUSPECT_PEER_LOADS, SUSPECT_OTHER_MISSES, SUSPECT_PERIOD, SUSPECT_CPUS, SUSPECT_WORDS };
 enum { ACCESS_LINE, ACCESS_VA, ACCESS_ACTOR, ACCESS_MAP, ACCESS_PC, ACCESS_WORDS };
 /* After a use's counts come things that are found once, and not added up. */
-enum { ACCESS_TASK = PMUX_C2C_ACCESS_COUNTS, ACCESS_VARIABLE, ACCESS_WITHIN, ACCESS_MAPPING, ACCESS_VALUES };
+enum { ACCESS_TASK = PMUX_C2C_NR_COUNTS, ACCESS_VARIABLE, ACCESS_WITHIN, ACCESS_MAPPING, ACCESS_VALUES };
 
 #define OWNER_PHYSICAL	BIT_ULL(32)
 #define OWNER_KERNEL	BIT_ULL(33)
@@ -70,15 +70,15 @@ static bool has_source(const struct pmux_sample *sample)
 	return sample->event->spe ? pmux_sample_source(sample) != NULL : sample->data_source != 0;
 }
 
-/* PMUX_C2C_ACCESS_PEER_LOADS, PMUX_C2C_ACCESS_OTHER_MISSES, or PMUX_C2C_ACCESS_COUNTS if it shows nothing. */
-static enum pmux_c2c_access_count evidence_of(const struct pmux_sample *sample, bool sourced)
+/* PMUX_C2C_PEER_LOADS, PMUX_C2C_OTHER_MISSES, or PMUX_C2C_NR_COUNTS if it shows nothing. */
+static enum pmux_c2c_count evidence_of(const struct pmux_sample *sample, bool sourced)
 {
 	if (sample->hw.op == PMUX_OP_LOAD && sourced) {
 		struct pmux_mem_level level = pmux_sample_mem_level(sample);
 
-		return level.peer || level.modified ? PMUX_C2C_ACCESS_PEER_LOADS : PMUX_C2C_ACCESS_COUNTS;
+		return level.peer || level.modified ? PMUX_C2C_PEER_LOADS : PMUX_C2C_NR_COUNTS;
 	}
-	return sample->hw.events & PMUX_SPE_EV_L1D_REFILL ? PMUX_C2C_ACCESS_OTHER_MISSES : PMUX_C2C_ACCESS_COUNTS;
+	return sample->hw.events & PMUX_SPE_EV_L1D_REFILL ? PMUX_C2C_OTHER_MISSES : PMUX_C2C_NR_COUNTS;
 }
 
 static void line_of(const struct thread *thread, const struct pmux_sample *sample, u64 *key)
@@ -101,7 +101,7 @@ static void find_evidence(void *state, struct pmux_resolver *resolver,
 			  const struct pmux_sample *sample)
 {
 	struct thread *thread = state;
-	enum pmux_c2c_access_count evidence;
+	enum pmux_c2c_count evidence;
 	u64 key[LINE_WORDS], *suspect;
 	bool load, sourced;
 
@@ -113,12 +113,12 @@ static void find_evidence(void *state, struct pmux_resolver *resolver,
 	thread->stores += !load;
 	thread->sourced_loads += sourced;
 	evidence = evidence_of(sample, sourced);
-	if (likely(evidence == PMUX_C2C_ACCESS_COUNTS))
+	if (likely(evidence == PMUX_C2C_NR_COUNTS))
 		return;
 
 	line_of(thread, sample, key);
 	suspect = pmux_hashmap_at(&thread->counts, key);
-	suspect[evidence == PMUX_C2C_ACCESS_PEER_LOADS ? SUSPECT_PEER_LOADS : SUSPECT_OTHER_MISSES]++;
+	suspect[evidence == PMUX_C2C_PEER_LOADS ? SUSPECT_PEER_LOADS : SUSPECT_OTHER_MISSES]++;
 	suspect[SUSPECT_PERIOD] += pmux_sample_period(sample);
 	suspect[SUSPECT_CPUS] = join_cpus(suspect[SUSPECT_CPUS],
 					  sample->cpu < 0 ? MANY_CPUS : (u64)sample->cpu + 1);
@@ -192,7 +192,7 @@ static void collect_access(void *state, struct pmux_resolver *resolver, const st
 {
 	u64 line_key[LINE_WORDS], key[ACCESS_WORDS], *access;
 	struct thread *thread = state;
-	enum pmux_c2c_access_count evidence;
+	enum pmux_c2c_count evidence;
 	u32 slot;
 
 	if (!is_access(&sample->hw))
@@ -214,12 +214,12 @@ static void collect_access(void *state, struct pmux_resolver *resolver, const st
 									     &access[ACCESS_WITHIN]));
 		access[ACCESS_MAPPING] = pmux_word_of(pmux_resolve_data_mapping(resolver, sample));
 	}
-	access[is_write(&sample->hw) ? PMUX_C2C_ACCESS_STORES : PMUX_C2C_ACCESS_LOADS]++;
+	access[is_write(&sample->hw) ? PMUX_C2C_STORES : PMUX_C2C_LOADS]++;
 	evidence = evidence_of(sample, has_source(sample));
-	if (evidence != PMUX_C2C_ACCESS_COUNTS) {
+	if (evidence != PMUX_C2C_NR_COUNTS) {
 		access[evidence]++;
-		access[PMUX_C2C_ACCESS_LATENCY] += sample->hw.lat_total;
-		access[PMUX_C2C_ACCESS_PERIOD] += pmux_sample_period(sample);
+		access[PMUX_C2C_LATENCY] += sample->hw.lat_total;
+		access[PMUX_C2C_PERIOD] += pmux_sample_period(sample);
 	}
 }
 
@@ -233,7 +233,7 @@ static void merge_accesses(void *context, void *state)
 		const u64 *from = pmux_hashmap_values(&thread->counts, i);
 
 		for (size_t word = 0; word < ACCESS_VALUES; word++)
-			into[word] = from[word] + (word < PMUX_C2C_ACCESS_COUNTS ? into[word] : 0);
+			into[word] = from[word] + (word < PMUX_C2C_NR_COUNTS ? into[word] : 0);
 	}
 	pmux_hashmap_free(&thread->counts);
 	free(thread);
@@ -287,10 +287,10 @@ static void classify_line(struct search *search, struct pmux_c2c_line *line, con
 	line->physical = key[LINE_OWNER] == OWNER_PHYSICAL ? key[LINE_ADDRESS] : 0;
 	pmux_c2c_classify(line, search->options->line_bytes);
 	c2c->unlisted--;
-	if (line->kind != PMUX_C2C_UNCLEAR || line->counts[PMUX_C2C_ACCESS_PEER_LOADS]) {
+	if (line->kind != PMUX_C2C_UNCLEAR || line->counts[PMUX_C2C_PEER_LOADS]) {
 		*pmux_array_push(c2c->lines, c2c->count) = *line;
 	} else {
-		c2c->period -= line->counts[PMUX_C2C_ACCESS_PERIOD];
+		c2c->period -= line->counts[PMUX_C2C_PERIOD];
 		free_line(line);
 	}
 }

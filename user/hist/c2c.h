@@ -22,14 +22,14 @@ enum pmux_c2c_kind {
 	PMUX_C2C_BOTH,
 };
 
-enum pmux_c2c_access_count {
-	PMUX_C2C_ACCESS_LOADS,
-	PMUX_C2C_ACCESS_STORES,	/* atomics too */
-	PMUX_C2C_ACCESS_PEER_LOADS,
-	PMUX_C2C_ACCESS_OTHER_MISSES,
-	PMUX_C2C_ACCESS_LATENCY,	/* the sum over peer loads and other misses */
-	PMUX_C2C_ACCESS_PERIOD,	/* the same, of pmux_sample_period(); shares and order go by it */
-	PMUX_C2C_ACCESS_COUNTS
+enum pmux_c2c_count {
+	PMUX_C2C_LOADS,
+	PMUX_C2C_STORES,	/* atomics too */
+	PMUX_C2C_PEER_LOADS,
+	PMUX_C2C_OTHER_MISSES,
+	PMUX_C2C_LATENCY,	/* the sum over peer loads and other misses */
+	PMUX_C2C_PERIOD,	/* the same, of pmux_sample_period(); shares and order go by it */
+	PMUX_C2C_NR_COUNTS
 };
 
 /* What one thread did to one place in a line, from one line of source. */
@@ -40,7 +40,7 @@ struct pmux_c2c_access {
 	const struct pmux_sym *function;
 	char *variable;			/* these two may be NULL */
 	char *source;
-	u64 counts[PMUX_C2C_ACCESS_COUNTS];
+	u64 counts[PMUX_C2C_NR_COUNTS];
 };
 
 struct pmux_c2c_line {
@@ -49,7 +49,7 @@ struct pmux_c2c_line {
 	const char *mapping;		/* or NULL */
 	enum pmux_c2c_kind kind;
 	size_t threads;
-	u64 counts[PMUX_C2C_ACCESS_COUNTS];
+	u64 counts[PMUX_C2C_NR_COUNTS];
 	struct pmux_c2c_access *accesses;		/* the most contended first */
 	size_t nr_accesses;
 };
@@ -73,9 +73,9 @@ struct pmux_c2c pmux_c2c_find(struct pmux_recording *recording,
 			      const struct pmux_c2c_options *options);
 void pmux_c2c_free(struct pmux_c2c *c2c);
 
-static inline u64 pmux_c2c_access_contended(const u64 counts[PMUX_C2C_ACCESS_COUNTS])
+static inline u64 pmux_c2c_contended(const u64 counts[PMUX_C2C_NR_COUNTS])
 {
-	return counts[PMUX_C2C_ACCESS_PEER_LOADS] + counts[PMUX_C2C_ACCESS_OTHER_MISSES];
+	return counts[PMUX_C2C_PEER_LOADS] + counts[PMUX_C2C_OTHER_MISSES];
 }
 
 #endif

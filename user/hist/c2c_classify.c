@@ -69,14 +69,14 @@ static int compare_contention(const void *left, const void *right)
 	const u64 *a = ((const struct pmux_c2c_access *)left)->counts;
 	const u64 *b = ((const struct pmux_c2c_access *)right)->counts;
 
-	return pmux_compare(b[PMUX_C2C_ACCESS_PERIOD], a[PMUX_C2C_ACCESS_PERIOD]) ?:
-	       pmux_compare(b[PMUX_C2C_ACCESS_LOADS] + b[PMUX_C2C_ACCESS_STORES],
-			    a[PMUX_C2C_ACCESS_LOADS] + a[PMUX_C2C_ACCESS_STORES]) ?: compare_accesses(left, right);
+	return pmux_compare(b[PMUX_C2C_PERIOD], a[PMUX_C2C_PERIOD]) ?:
+	       pmux_compare(b[PMUX_C2C_LOADS] + b[PMUX_C2C_STORES],
+			    a[PMUX_C2C_LOADS] + a[PMUX_C2C_STORES]) ?: compare_accesses(left, right);
 }
 
 static void add_counts(u64 *sum, const u64 *counts)
 {
-	for (size_t i = 0; i < PMUX_C2C_ACCESS_COUNTS; i++)
+	for (size_t i = 0; i < PMUX_C2C_NR_COUNTS; i++)
 		sum[i] += counts[i];
 }
 
@@ -102,7 +102,7 @@ static void merge_accesses(struct pmux_c2c_line *line)
 }
 
 /* For each byte of a line, the threads that do one thing to it: none, one, or several. */
-struct claims {
+struct byte_users {
 	const struct pmux_c2c_access *first[PMUX_CACHE_LINE_BYTES_MAX];
 	bool several[PMUX_CACHE_LINE_BYTES_MAX];
 };
@@ -112,8 +112,8 @@ static unsigned int end_of(const struct pmux_c2c_access *access, unsigned int li
 	return MIN(access->offset + MAX(access->size, 1), line_bytes);
 }
 
-static void stake_claims(struct claims *claims, const struct pmux_c2c_line *line,
-			 enum pmux_c2c_access_count what, unsigned int line_bytes)
+static void mark_bytes(struct byte_users *users, const struct pmux_c2c_line *line,
+		       enum pmux_c2c_count what, unsigned int line_bytes)
 {
 	u64 commonest = 1;
 
@@ -123,33 +123,33 @@ static void stake_claims(struct claims *claims, const struct pmux_c2c_line *line
 		if (access->counts[what] * RARE < commonest)
 			continue;
 		for (unsigned int at = access->offset; at < end_of(access, line_bytes); at++) {
-			claims->first[at] = claims->first[at] ?: access;
-			claims->several[at] |= compare_threads(claims->first[at], access) != 0;
+			users->first[at] = users->first[at] ?: access;
+			users->several[at] |= compare_threads(users->first[at], access) != 0;
 		}
 	}
 }
 
-static bool claimed_by_another(const struct claims *claims, const struct pmux_c2c_access *access,
-			       unsigned int start, unsigned int end)
+static bool used_by_another(const struct byte_users *users, const struct pmux_c2c_access *access,
+			    unsigned int start, unsigned int end)
 {
 	for (unsigned int at = start; at < end; at++)
-		if (claims->several[at] ||
-		    (claims->first[at] && compare_threads(claims->first[at], access)))
+		if (users->several[at] ||
+		    (users->first[at] && compare_threads(users->first[at], access)))
 			return true;
 	return false;
 }
 
 struct traffic {
-	struct claims reads, writes;
+	struct byte_users reads, writes;
 };
 
 /* Two threads conflict if at least one of them writes. */
 static bool conflicts(const struct traffic *traffic, const struct pmux_c2c_access *access, unsigned int start,
 		      unsigned int end)
 {
-	return claimed_by_another(&traffic->writes, access, start, end) ||
-	       (access->counts[PMUX_C2C_ACCESS_STORES] &&
-		claimed_by_another(&traffic->reads, access, start, end));
+	return used_by_another(&traffic->writes, access, start, end) ||
+	       (access->counts[PMUX_C2C_STORES] &&
+		used_by_another(&traffic->reads, access, start, end));
 }
 
 static enum pmux_c2c_kind kind_of(const struct pmux_c2c_line *line, unsigned int line_bytes)
@@ -157,13 +157,13 @@ static enum pmux_c2c_kind kind_of(const struct pmux_c2c_line *line, unsigned int
 	struct traffic traffic = {};
 	u64 same_bytes = 0, other_bytes = 0;
 
-	stake_claims(&traffic.reads, line, PMUX_C2C_ACCESS_LOADS, line_bytes);
-	stake_claims(&traffic.writes, line, PMUX_C2C_ACCESS_STORES, line_bytes);
+	mark_bytes(&traffic.reads, line, PMUX_C2C_LOADS, line_bytes);
+	mark_bytes(&traffic.writes, line, PMUX_C2C_STORES, line_bytes);
 	pmux_array_for_each(access, line->accesses, line->nr_accesses) {
 		if (conflicts(&traffic, access, access->offset, end_of(access, line_bytes)))
-			same_bytes += pmux_c2c_access_contended(access->counts);
+			same_bytes += pmux_c2c_contended(access->counts);
 		else if (conflicts(&traffic, access, 0, line_bytes))
-			other_bytes += pmux_c2c_access_contended(access->counts);
+			other_bytes += pmux_c2c_contended(access->counts);
 	}
 	if (!same_bytes && !other_bytes)
 		return PMUX_C2C_UNCLEAR;

@@ -217,11 +217,11 @@ static int compare_calls(const void *left, const void *right, void *sort)
 	return pmux_compare(b->period, a->period) ?: pmux_sort_compare(sort, a->key, b->key);
 }
 
-static void add_call(struct pmux_hist_entry *row, int direction, const u64 *other, const u64 *stat)
+static void add_call(struct pmux_hist_entry *row, int direction, const u64 *other, const u64 *call)
 {
 	if (row)
 		*pmux_array_push(row->calls[direction].list, row->calls[direction].count) =
-			(struct pmux_call){ other + 1, stat[PMUX_CALL_SAMPLES], stat[PMUX_CALL_PERIOD] };
+			(struct pmux_call){ other + 1, call[PMUX_CALL_SAMPLES], call[PMUX_CALL_PERIOD] };
 }
 
 static void find_calls(struct pmux_hists *hists, const struct pmux_hashmap *calls)
@@ -234,13 +234,13 @@ static void find_calls(struct pmux_hists *hists, const struct pmux_hashmap *call
 			rows[i]->calls = pmux_calloc(PMUX_DIRECTIONS, sizeof(*rows[i]->calls));
 	for (size_t i = 0; i < calls->count; i++) {
 		u64 caller = pmux_hashmap_key(calls, i)[0], callee = pmux_hashmap_key(calls, i)[1];
-		const u64 *stat = pmux_hashmap_values(calls, i);
+		const u64 *call = pmux_hashmap_values(calls, i);
 
-		if (is_below(hists->options.call_limit, stat[PMUX_CALL_PERIOD],
+		if (is_below(hists->options.call_limit, call[PMUX_CALL_PERIOD],
 			     event_of(hists, pmux_hashmap_key(stats, caller))))
 			continue;
-		add_call(rows[callee], PMUX_CALLERS, pmux_hashmap_key(stats, caller), stat);
-		add_call(rows[caller], PMUX_CALLEES, pmux_hashmap_key(stats, callee), stat);
+		add_call(rows[callee], PMUX_CALLERS, pmux_hashmap_key(stats, caller), call);
+		add_call(rows[caller], PMUX_CALLEES, pmux_hashmap_key(stats, callee), call);
 	}
 	for (size_t i = 0; i < stats->count; i++)
 		for (int way = 0; rows[i] && way < PMUX_DIRECTIONS; way++)

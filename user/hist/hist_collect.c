@@ -149,7 +149,7 @@ static void take_chain(void *state, struct pmux_resolver *resolver,
 	struct collector *collector = state;
 	u64 *seen = collector->collected.seen[sample->event->index];
 	u64 period = pmux_sample_period(sample);
-	struct pmux_sample frame_sample = *sample;
+	struct pmux_sample at_frame = *sample;
 	size_t count, callee = 0;
 	const struct pmux_frame *frames = pmux_resolve_callchain(resolver, sample, &count);
 
@@ -163,10 +163,10 @@ static void take_chain(void *state, struct pmux_resolver *resolver,
 		size_t entry;
 		bool hidden;
 
-		frame_sample.map = frames[i].map;
-		frame_sample.hw.pc = pmux_frame_code(&frames[i]);
-		hidden = collector->by_code && !pmux_resolve_selects(resolver, frame_sample.map, frame_sample.hw.pc);
-		entry = entry_of(collector, resolver, &frame_sample, hidden ? PMUX_HEAD_HIDDEN : 0);
+		at_frame.map = frames[i].map;
+		at_frame.hw.pc = pmux_frame_code(&frames[i]);
+		hidden = collector->by_code && !pmux_resolve_selects(resolver, at_frame.map, at_frame.hw.pc);
+		entry = entry_of(collector, resolver, &at_frame, hidden ? PMUX_HEAD_HIDDEN : 0);
 		if (!i) {
 			account(collector, entry, sample);
 			seen[PMUX_SEEN_SAMPLES] += !hidden;

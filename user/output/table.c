@@ -196,7 +196,7 @@ struct printer {
 	struct layout *layout;
 	struct pmux_buffer value;
 	struct pmux_buffer lines;
-	size_t owed;		/* spaces that are written only if something follows them */
+	size_t pending_spaces;		/* spaces that are written only if something follows them */
 	bool grouped;
 	bool coloured;
 };
@@ -291,38 +291,38 @@ static struct layout measure(struct printer *printer, size_t column, size_t rows
 	return layout;
 }
 
-static void place_value(struct printer *printer, const struct layout *layout, size_t width,
-			enum pmux_colour colour)
+static void add_value(struct printer *printer, const struct layout *layout, size_t width,
+		      enum pmux_colour colour)
 {
 	size_t padding = layout->width - MIN(width, layout->width);
 	bool coloured = printer->coloured && colour != PMUX_PLAIN;
 	struct pmux_buffer *lines = &printer->lines;
 
-	printer->owed += layout->right ? padding : 0;
+	printer->pending_spaces += layout->right ? padding : 0;
 	if (printer->value.length) {
-		pmux_buffer_spaces(lines, printer->owed);
-		printer->owed = 0;
+		pmux_buffer_spaces(lines, printer->pending_spaces);
+		printer->pending_spaces = 0;
 		pmux_buffer_puts(lines, coloured ? pmux_colour_code(colour) : "");
 		pmux_buffer_add(lines, printer->value.data, printer->value.length);
 		pmux_buffer_puts(lines, coloured ? pmux_colour_code(PMUX_PLAIN) : "");
 	}
-	printer->owed += COLUMN_GAP + (layout->right ? 0 : padding);
+	printer->pending_spaces += COLUMN_GAP + (layout->right ? 0 : padding);
 }
 
 /* With no @cells, the header. */
-static void place_row(struct printer *printer, const struct pmux_cell *cells)
+static void add_row(struct printer *printer, const struct pmux_cell *cells)
 {
-	printer->owed = printer->table->indent;
+	printer->pending_spaces = printer->table->indent;
 	for (size_t i = 0; i < printer->table->nr_columns; i++) {
 		const struct layout *layout = &printer->layout[i];
 
 		if (!layout->width)
 			continue;
 		if (cells)
-			place_value(printer, layout, format_cell(printer, &cells[i]),
-				    cells[i].colour);
+			add_value(printer, layout, format_cell(printer, &cells[i]),
+				  cells[i].colour);
 		else
-			place_value(printer, layout, format_title(printer, i), PMUX_BOLD);
+			add_value(printer, layout, format_title(printer, i), PMUX_BOLD);
 	}
 	pmux_buffer_putc(&printer->lines, '\n');
 }
@@ -340,9 +340,9 @@ void pmux_table_print(const struct pmux_table *table, FILE *out)
 	for (size_t i = 0; i < table->nr_columns; i++)
 		printer.layout[i] = measure(&printer, i, rows);
 	if (!table->no_header)
-		place_row(&printer, NULL);
+		add_row(&printer, NULL);
 	for (size_t row = 0; row < rows; row++) {
-		place_row(&printer, pmux_table_cell(table, row, 0));
+		add_row(&printer, pmux_table_cell(table, row, 0));
 		if (printer.lines.length > FLUSH_BYTES)
 			pmux_buffer_flush(&printer.lines, out);
 	}
@@ -383,8 +383,8 @@ static void add_csv_fields(struct pmux_csv *csv, const struct pmux_table *table,
 	}
 }
 
-static void place_csv_row(struct pmux_buffer *lines, const struct pmux_table *first,
-			  const struct pmux_table *table, const struct pmux_cell *cells)
+static void add_csv_row(struct pmux_buffer *lines, const struct pmux_table *first,
+			const struct pmux_table *table, const struct pmux_cell *cells)
 {
 	struct pmux_csv csv = { .out = lines };
 
@@ -399,9 +399,9 @@ void pmux_table_print_csv_after(const struct pmux_table *first, const struct pmu
 	struct pmux_buffer lines = {};
 
 	if (header)
-		place_csv_row(&lines, first, table, NULL);
+		add_csv_row(&lines, first, table, NULL);
 	for (size_t row = 0; row < pmux_table_rows(table); row++) {
-		place_csv_row(&lines, first, table, pmux_table_cell(table, row, 0));
+		add_csv_row(&lines, first, table, pmux_table_cell(table, row, 0));
 		if (lines.length > FLUSH_BYTES)
 			pmux_buffer_flush(&lines, out);
 	}

@@ -83,8 +83,8 @@ static int build_index(struct pmux_recording *recording, const struct pmux_input
 	return 0;
 }
 
-/* With no @store, the input's path is opened. */
-static int open_recording(const struct pmux_input *input, const struct pmux_input_map *store,
+/* With no @map, the input's path is opened. */
+static int open_recording(const struct pmux_input *input, const struct pmux_input_map *map,
 			  struct pmux_recording **result)
 {
 	struct pmux_recording *recording = pmux_calloc(1, sizeof(*recording));
@@ -98,8 +98,8 @@ static int open_recording(const struct pmux_input *input, const struct pmux_inpu
 	pmux_hashmap_init(&recording->totals_before, 3, 1);
 
 	ret = apply_options(recording, input);
-	if (store)
-		recording->file.input = *store;
+	if (map)
+		recording->file.input = *map;
 	else if (!ret)
 		ret = pmux_input_map_open(&recording->file.input, recording->file.name);
 	ret = ret ?: build_index(recording, input);
@@ -118,9 +118,9 @@ int pmux_recording_open(const struct pmux_input *input, struct pmux_recording **
 int pmux_recording_open_memory(const struct pmux_input *input, const void *data, size_t size,
 			       struct pmux_recording **recording)
 {
-	struct pmux_input_map store = { .bytes = { .data = data, .size = size } };
+	struct pmux_input_map map = { .bytes = { .data = data, .size = size } };
 
-	return open_recording(input, &store, recording);
+	return open_recording(input, &map, recording);
 }
 
 void pmux_recording_close(struct pmux_recording *recording)

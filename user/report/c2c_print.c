@@ -104,13 +104,13 @@ static void count_columns(struct pmux_table *table)
 
 static void count_cells(struct pmux_table *table, const u64 *counts)
 {
-	u64 latency = counts[PMUX_C2C_ACCESS_LATENCY];
+	u64 latency = counts[PMUX_C2C_LATENCY];
 
-	pmux_table_count(table, counts[PMUX_C2C_ACCESS_LOADS]);
-	pmux_table_count(table, counts[PMUX_C2C_ACCESS_STORES]);
-	pmux_table_count(table, counts[PMUX_C2C_ACCESS_PEER_LOADS]);
-	pmux_table_count(table, counts[PMUX_C2C_ACCESS_OTHER_MISSES]);
-	pmux_table_real(table, latency ? (double)latency / (double)pmux_c2c_access_contended(counts) : NAN,
+	pmux_table_count(table, counts[PMUX_C2C_LOADS]);
+	pmux_table_count(table, counts[PMUX_C2C_STORES]);
+	pmux_table_count(table, counts[PMUX_C2C_PEER_LOADS]);
+	pmux_table_count(table, counts[PMUX_C2C_OTHER_MISSES]);
+	pmux_table_real(table, latency ? (double)latency / (double)pmux_c2c_contended(counts) : NAN,
 			0);
 }
 
@@ -128,7 +128,7 @@ void pmux_c2c_lines_table(const struct pmux_c2c *c2c, struct pmux_table *table)
 	for (size_t i = 0; i < c2c->count; i++) {
 		const struct pmux_c2c_line *line = &c2c->lines[i];
 
-		pmux_table_percent(table, line->counts[PMUX_C2C_ACCESS_PERIOD], c2c->period);
+		pmux_table_percent(table, line->counts[PMUX_C2C_PERIOD], c2c->period);
 		pmux_table_address(table, line->address);
 		if (line->physical)
 			pmux_table_address(table, line->physical);
@@ -180,7 +180,7 @@ void pmux_c2c_accesses_table(const struct pmux_c2c_line *line, struct pmux_table
 
 static void print_line(const struct pmux_c2c_line *line, FILE *out)
 {
-	struct pmux_table accesses = { .indent = 2, .row_limit = PMUX_C2C_ACCESSES };
+	struct pmux_table accesses = { .indent = 2, .row_limit = PMUX_C2C_ACCESSES_SHOWN };
 
 	fputc('\n', out);
 	pmux_print_line(out, PMUX_BOLD, "Cache line 0x%" PRIx64 ": %s", line->address,

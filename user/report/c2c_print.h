@@ -6,7 +6,7 @@
 #include "hist/c2c.h"
 #include "output/table.h"
 
-#define PMUX_C2C_ACCESSES		16	/* of a line, shown to people */
+#define PMUX_C2C_ACCESSES_SHOWN		16	/* of a line, shown to people */
 
 /* Fill zeroed tables: a row for each line; a row for each of one line's uses. */
 void pmux_c2c_lines_table(const struct pmux_c2c *c2c, struct pmux_table *table);

@@ -153,7 +153,7 @@ static json_t *c2c_json(struct pmux_recording *recording)
 		size_t all = line.nr_accesses;
 		struct pmux_table accesses = {};
 
-		line.nr_accesses = MIN(all, PMUX_C2C_ACCESSES);
+		line.nr_accesses = MIN(all, PMUX_C2C_ACCESSES_SHOWN);
 		pmux_c2c_accesses_table(&line, &accesses);
 		json_array_append_new(details, json_pack("{ss,so,so}",
 			"advice", pmux_c2c_advice(&line), "count", pmux_json_count(all),
