@@ -18,8 +18,9 @@
 enum { LINE_ADDRESS, LINE_OWNER, LINE_WORDS };
 enum { SUSPECT_PEER_LOADS, SUSPECT_OTHER_MISSES, SUSPECT_PERIOD, SUSPECT_CPUS, SUSPECT_WORDS };
 enum { ACCESS_LINE, ACCESS_VA, ACCESS_ACTOR, ACCESS_MAP, ACCESS_PC, ACCESS_WORDS };
-/* After a use's counts come things that are found once, and not added up. */
-enum { ACCESS_TASK = PMUX_C2C_NR_COUNTS, ACCESS_VARIABLE, ACCESS_WITHIN, ACCESS_MAPPING, ACCESS_VALUES };
+/* An access's values are its counts and then these, which are looked up once and not summed. */
+enum { ACCESS_TASK = PMUX_C2C_NR_COUNTS, ACCESS_VARIABLE, ACCESS_WITHIN, ACCESS_MAPPING,
+       ACCESS_VALUES };
 
 #define OWNER_PHYSICAL	BIT_ULL(32)
 #define OWNER_KERNEL	BIT_ULL(33)
@@ -70,7 +71,7 @@ static bool has_source(const struct pmux_sample *sample)
 	return sample->event->spe ? pmux_sample_source(sample) != NULL : sample->data_source != 0;
 }
 
-/* PMUX_C2C_PEER_LOADS, PMUX_C2C_OTHER_MISSES, or PMUX_C2C_NR_COUNTS if it shows nothing. */
+/* The count that shows @sample's contention, or PMUX_C2C_NR_COUNTS if it shows none. */
 static enum pmux_c2c_count evidence_of(const struct pmux_sample *sample, bool sourced)
 {
 	if (sample->hw.op == PMUX_OP_LOAD && sourced) {
@@ -78,7 +79,8 @@ static enum pmux_c2c_count evidence_of(const struct pmux_sample *sample, bool so
 
 		return level.peer || level.modified ? PMUX_C2C_PEER_LOADS : PMUX_C2C_NR_COUNTS;
 	}
-	return sample->hw.events & PMUX_SPE_EV_L1D_REFILL ? PMUX_C2C_OTHER_MISSES : PMUX_C2C_NR_COUNTS;
+	return sample->hw.events & PMUX_SPE_EV_L1D_REFILL ? PMUX_C2C_OTHER_MISSES :
+	       PMUX_C2C_NR_COUNTS;
 }
 
 static void line_of(const struct thread *thread, const struct pmux_sample *sample, u64 *key)
@@ -188,7 +190,8 @@ static void choose_lines(struct search *search)
 	free(suspects);
 }
 
-static void collect_access(void *state, struct pmux_resolver *resolver, const struct pmux_sample *sample)
+static void collect_access(void *state, struct pmux_resolver *resolver,
+			   const struct pmux_sample *sample)
 {
 	u64 line_key[LINE_WORDS], key[ACCESS_WORDS], *access;
 	struct thread *thread = state;
@@ -210,8 +213,9 @@ static void collect_access(void *state, struct pmux_resolver *resolver, const st
 	access = pmux_hashmap_at(&thread->counts, key);
 	if (!access[ACCESS_TASK]) {
 		access[ACCESS_TASK] = pmux_word_of(sample->task);
-		access[ACCESS_VARIABLE] = pmux_word_of(pmux_resolve_variable(resolver, sample,
-									     &access[ACCESS_WITHIN]));
+		access[ACCESS_VARIABLE] =
+			pmux_word_of(pmux_resolve_variable(resolver, sample,
+							   &access[ACCESS_WITHIN]));
 		access[ACCESS_MAPPING] = pmux_word_of(pmux_resolve_data_mapping(resolver, sample));
 	}
 	access[is_write(&sample->hw) ? PMUX_C2C_STORES : PMUX_C2C_LOADS]++;
@@ -255,7 +259,8 @@ static void add_access(const struct search *search, struct pmux_resolver *resolv
 	access->cpu = is_cpu ? (s32)key[ACCESS_ACTOR] : -1;
 	access->comm = task->comm;
 	access->function = pmux_resolve_function(resolver, map, key[ACCESS_PC]);
-	pmux_c2c_access_describe(access, code, pmux_pointer_of(values[ACCESS_VARIABLE]), values[ACCESS_WITHIN]);
+	pmux_c2c_access_describe(access, code, pmux_pointer_of(values[ACCESS_VARIABLE]),
+				 values[ACCESS_WITHIN]);
 	memcpy(access->counts, values, sizeof(access->counts));
 	line->mapping = line->mapping ?: pmux_pointer_of(values[ACCESS_MAPPING]);
 	/* Processes may map one physical line at different addresses. */
@@ -295,7 +300,7 @@ static void classify_line(struct search *search, struct pmux_c2c_line *line, con
 	}
 }
 
-/* Naming uses is the costly part, so stop once there are enough lines. */
+/* Resolving accesses is the costly part, so stop once there are enough lines. */
 static void classify_lines(struct pmux_recording *recording, struct search *search)
 {
 	size_t limit = search->options->max_lines ?: SIZE_MAX, count = search->counts.count;

@@ -32,7 +32,7 @@ enum pmux_c2c_count {
 	PMUX_C2C_NR_COUNTS
 };
 
-/* What one thread did to one place in a line, from one line of source. */
+/* What one thread did at one offset in a cache line, from one line of source. */
 struct pmux_c2c_access {
 	unsigned int offset, size;
 	s32 pid, tid, cpu;		/* the CPU stands in for a thread that is unknown */

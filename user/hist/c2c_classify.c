@@ -10,7 +10,7 @@
 #include "util/compare.h"
 
 #define INLINE_DEPTH	32
-/* A use this many times rarer than the commonest, such as initialisation, decides nothing. */
+/* An access this many times rarer than the commonest, such as initialisation, is ignored. */
 #define RARE		50
 /* A kind of sharing this many times rarer than the other goes unmentioned. */
 #define MINOR		10
@@ -24,7 +24,7 @@ static char *describe_variable(const struct pmux_sym *variable, u64 within)
 			 pmux_strdup(variable->name));
 }
 
-/* The line itself is often a library's atomic, so also give the one that it was inlined in. */
+/* The source line is often a library's atomic, so also give the line that it was inlined in. */
 static char *describe_source(struct pmux_dso *dso, u64 code)
 {
 	struct pmux_source_frame frames[INLINE_DEPTH];
@@ -38,7 +38,8 @@ static char *describe_source(struct pmux_dso *dso, u64 code)
 			   basename(frames[count - 1].file), frames[count - 1].line);
 }
 
-void pmux_c2c_access_describe(struct pmux_c2c_access *access, u64 code, const struct pmux_sym *variable,
+void pmux_c2c_access_describe(struct pmux_c2c_access *access, u64 code,
+			      const struct pmux_sym *variable,
 			      u64 within)
 {
 	struct pmux_dso *dso = access->function->dso;
@@ -71,7 +72,8 @@ static int compare_contention(const void *left, const void *right)
 
 	return pmux_compare(b[PMUX_C2C_PERIOD], a[PMUX_C2C_PERIOD]) ?:
 	       pmux_compare(b[PMUX_C2C_LOADS] + b[PMUX_C2C_STORES],
-			    a[PMUX_C2C_LOADS] + a[PMUX_C2C_STORES]) ?: compare_accesses(left, right);
+			    a[PMUX_C2C_LOADS] + a[PMUX_C2C_STORES]) ?:
+	       compare_accesses(left, right);
 }
 
 static void add_counts(u64 *sum, const u64 *counts)
@@ -80,7 +82,7 @@ static void add_counts(u64 *sum, const u64 *counts)
 		sum[i] += counts[i];
 }
 
-/* Leaves the uses in order of thread. */
+/* Leaves the accesses in order of thread. */
 static void merge_accesses(struct pmux_c2c_line *line)
 {
 	struct pmux_c2c_access *accesses = line->accesses;
@@ -144,8 +146,8 @@ struct traffic {
 };
 
 /* Two threads conflict if at least one of them writes. */
-static bool conflicts(const struct traffic *traffic, const struct pmux_c2c_access *access, unsigned int start,
-		      unsigned int end)
+static bool conflicts(const struct traffic *traffic, const struct pmux_c2c_access *access,
+		      unsigned int start, unsigned int end)
 {
 	return used_by_another(&traffic->writes, access, start, end) ||
 	       (access->counts[PMUX_C2C_STORES] &&

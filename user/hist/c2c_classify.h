@@ -5,10 +5,10 @@
 
 #include "hist/c2c.h"
 
-/* Give a use, which has its function, its size, source and variable. @code is its offset. */
-void pmux_c2c_access_describe(struct pmux_c2c_access *access, u64 code, const struct pmux_sym *variable,
-			      u64 within);
-/* Order a line's uses, merge those that read alike, and give the line its counts and its kind. */
+/* Fill in the size, source and variable. @code is the instruction's offset in its dso. */
+void pmux_c2c_access_describe(struct pmux_c2c_access *access, u64 code,
+			      const struct pmux_sym *variable, u64 within);
+/* Sort a line's accesses, merge those that would print the same, and set its counts and kind. */
 void pmux_c2c_classify(struct pmux_c2c_line *line, unsigned int line_bytes);
 
 #endif

@@ -25,14 +25,16 @@ static size_t child(struct pmux_hashmap *tree, u64 parent, u64 what)
 	return pmux_hashmap_number(tree, (u64[]){ parent, what }, KEY_WORDS);
 }
 
-static void take_sample(void *tree, struct pmux_resolver *resolver, const struct pmux_sample *sample)
+static void take_sample(void *tree, struct pmux_resolver *resolver,
+			const struct pmux_sample *sample)
 {
 	size_t count, node;
 	const struct pmux_frame *frames = pmux_resolve_callchain(resolver, sample, &count);
 
 	if (!pmux_resolve_selects_callchain(resolver, frames, count))
 		return;
-	node = child(tree, PARENT_IS_EVENT | sample->event->index, pmux_word_of(sample->task->comm));
+	node = child(tree, PARENT_IS_EVENT | sample->event->index,
+		     pmux_word_of(sample->task->comm));
 	while (count--)
 		node = child(tree, node,
 			     pmux_word_of(pmux_resolve_function(resolver, frames[count].map,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From the walk's sums to rows in order, with their percentiles or their calls. */
+/* Turns the sums of pmux_hist_collect() into sorted rows, with their percentiles or calls. */
 #include <stdlib.h>
 
 #include "hist/hist_collect.h"
@@ -38,7 +38,8 @@ static size_t without_latency(struct pmux_hashmap *rows, const struct pmux_hashm
 
 static void join_latencies(struct pmux_hashmap *rows, const struct pmux_hashmap *by_latency)
 {
-	pmux_hashmap_init(rows, by_latency->key_words, by_latency->entry_words - by_latency->key_words);
+	pmux_hashmap_init(rows, by_latency->key_words,
+			  by_latency->entry_words - by_latency->key_words);
 	for (size_t i = 0; i < by_latency->count; i++) {
 		size_t row = without_latency(rows, by_latency, i);
 
@@ -141,7 +142,7 @@ static void order_rows(struct pmux_hists *hists, struct pmux_hist *event)
 	event->nr_rows = kept;
 }
 
-/* For each entry of the tally, its row or NULL. */
+/* For each entry of @hists->stats, its row or NULL. */
 static struct pmux_hist_entry **index_rows(const struct pmux_hists *hists)
 {
 	const struct pmux_hashmap *stats = &hists->stats;
@@ -165,7 +166,7 @@ static int compare_buckets(const void *left, const void *right)
 	       pmux_compare(a->latency, b->latency);
 }
 
-/* By nearest rank: the least latency that so many in a hundred do not exceed. */
+/* Nearest-rank percentiles. @below is how many of the row's samples have a lower latency. */
 static void update_percentiles(const struct latency_bucket *bucket, u64 below)
 {
 	static const unsigned int percent[] = { [PMUX_MEDIAN] = 50, [PMUX_P99] = 99 };
@@ -203,7 +204,8 @@ static void find_percentiles(struct pmux_hists *hists, const struct pmux_hashmap
 	if (count)
 		qsort(buckets, count, sizeof(*buckets), compare_buckets);
 	for (size_t i = 0; i < count; i++) {
-		below = i && buckets[i].row == buckets[i - 1].row ? below + buckets[i - 1].stat->samples : 0;
+		below = i && buckets[i].row == buckets[i - 1].row ?
+			below + buckets[i - 1].stat->samples : 0;
 		update_percentiles(&buckets[i], below);
 	}
 	free(buckets);
@@ -221,7 +223,8 @@ static void add_call(struct pmux_hist_entry *row, int direction, const u64 *othe
 {
 	if (row)
 		*pmux_array_push(row->calls[direction].list, row->calls[direction].count) =
-			(struct pmux_call){ other + 1, call[PMUX_CALL_SAMPLES], call[PMUX_CALL_PERIOD] };
+			(struct pmux_call){ other + 1, call[PMUX_CALL_SAMPLES],
+					    call[PMUX_CALL_PERIOD] };
 }
 
 static void find_calls(struct pmux_hists *hists, const struct pmux_hashmap *calls)
@@ -255,7 +258,8 @@ void pmux_hists_build(struct pmux_recording *recording, const struct pmux_hist_o
 		      struct pmux_hists *hists)
 {
 	const struct pmux_perf_events *events = &recording->file.events;
-	unsigned int counted = recording->totals_before.count ? MIN(events->count, PMUX_MAX_COUNTED) : 0;
+	unsigned int counted = recording->totals_before.count ?
+		MIN(events->count, PMUX_MAX_COUNTED) : 0;
 	struct pmux_hist_collect collected = pmux_hist_collect(recording, options, counted);
 
 	*hists = (struct pmux_hists){

@@ -26,7 +26,7 @@ struct pmux_hist_options {
 	bool by_total;			/* chains: order by total, not by self */
 };
 
-/* The values of a tally's entry. Which part of the union holds depends on the mode. */
+/* The sums of one entry. Which part of the union holds depends on the mode. */
 struct pmux_hist_stat {
 	u64 samples, weight;
 	u64 period;			/* of pmux_sample_period(); shares and order go by it */
@@ -73,7 +73,7 @@ struct pmux_hist_entry {
 struct pmux_hist {
 	const struct pmux_perf_event *event;
 	u64 samples;
-	u64 reached;			/* those, and any that only a caller lets through a filter */
+	u64 reached;			/* those, and any that pass a filter only by a caller */
 	u64 period;			/* of the samples reached: what shares are of */
 	struct pmux_hist_stat *stat;		/* of all rows */
 	struct pmux_hist_entry *rows;

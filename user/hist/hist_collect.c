@@ -7,7 +7,7 @@
 #include "profile/for_each.h"
 #include "util/alloc.h"
 
-/* One for each thread, and one for the sum of them. */
+/* The state of a pass. Each thread has one, and one more holds their sum. */
 struct collector {
 	struct pmux_hist_collect collected;
 	struct pmux_hist_options options;
@@ -24,7 +24,8 @@ static void init_collected(struct collector *collector)
 	pmux_hashmap_init(&collector->collected.stats, 1 + collector->options.sort.count,
 			  sizeof(struct pmux_hist_stat) / sizeof(u64) + collector->counted);
 	pmux_hashmap_init(&collector->collected.calls, 2, PMUX_CALL_WORDS);
-	collector->collected.seen = pmux_calloc(collector->nr_events, sizeof(*collector->collected.seen));
+	collector->collected.seen =
+		pmux_calloc(collector->nr_events, sizeof(*collector->collected.seen));
 }
 
 void pmux_hist_collect_free(struct pmux_hist_collect *collected)
@@ -40,7 +41,8 @@ static void *start_thread(void *context)
 
 	*collector = *(struct collector *)context;
 	init_collected(collector);
-	collector->cache = pmux_spe_cache_new(collector->recording, &collector->options, &collector->collected.stats);
+	collector->cache = pmux_spe_cache_new(collector->recording, &collector->options,
+					      &collector->collected.stats);
 	return collector;
 }
 
@@ -108,7 +110,7 @@ static void take_sample(void *state, struct pmux_resolver *resolver,
 static void take_access(void *state, struct pmux_resolver *resolver,
 			const struct pmux_sample *sample)
 {
-	/* The memo needs an entry for the other operations too. */
+	/* The SPE cache needs an entry for the other operations too. */
 	static const u64 unwanted[1 + PMUX_MAX_KEYS] = { PMUX_HEAD_HIDDEN };
 	const struct pmux_spe_record *hw = &sample->hw;
 	u64 head = pmux_field_prep(PMUX_HEAD_LATENCY, hw->lat_total) |
@@ -134,7 +136,8 @@ static void take_access(void *state, struct pmux_resolver *resolver,
 static void account_call(struct collector *collector, u64 caller, u64 callee, u64 period)
 {
 	struct pmux_hashmap *calls = &collector->collected.calls;
-	u64 *call = pmux_hashmap_values(calls, pmux_hashmap_number(calls, (u64[]){ caller, callee }, 2));
+	u64 *call = pmux_hashmap_values(calls,
+					pmux_hashmap_number(calls, (u64[]){ caller, callee }, 2));
 
 	if (call[PMUX_CALL_LAST] == collector->serial)
 		return;
@@ -165,7 +168,8 @@ static void take_chain(void *state, struct pmux_resolver *resolver,
 
 		at_frame.map = frames[i].map;
 		at_frame.hw.pc = pmux_frame_code(&frames[i]);
-		hidden = collector->by_code && !pmux_resolve_selects(resolver, at_frame.map, at_frame.hw.pc);
+		hidden = collector->by_code &&
+			!pmux_resolve_selects(resolver, at_frame.map, at_frame.hw.pc);
 		entry = entry_of(collector, resolver, &at_frame, hidden ? PMUX_HEAD_HIDDEN : 0);
 		if (!i) {
 			account(collector, entry, sample);
@@ -234,7 +238,8 @@ static void merge_calls(struct pmux_hist_collect *into, const struct pmux_hist_c
 		u64 key[2], *whole;
 
 		for (int end = 0; end < 2; end++)
-			key[end] = pmux_hashmap_number(&into->stats, pmux_hashmap_key(&from->stats, ends[end]),
+			key[end] = pmux_hashmap_number(&into->stats,
+						       pmux_hashmap_key(&from->stats, ends[end]),
 						       into->stats.key_words);
 		whole = pmux_hashmap_at(&into->calls, key);
 		whole[PMUX_CALL_SAMPLES] += part[PMUX_CALL_SAMPLES];

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The first half of ranking: the walk, which leaves its sums in no order. */
+/* The pass that sums samples by their sort keys. hist.c sorts the result into rows. */
 #ifndef PMUX_HIST_HIST_COLLECT_H
 #define PMUX_HIST_HIST_COLLECT_H
 
 #include "hist/hist.h"
 
-/* A key is this word, and then one for each sort key. */
+/* An entry's key is a head word with these fields, and then one word for each sort key. */
 #define PMUX_HEAD_EVENT		GENMASK_ULL(15, 0)
 #define PMUX_HEAD_LATENCY	GENMASK_ULL(31, 16)
 #define PMUX_HEAD_TIMED		BIT_ULL(32)	/* there is a latency */
@@ -27,7 +27,8 @@ struct pmux_hist_collect pmux_hist_collect(struct pmux_recording *recording,
 					   unsigned int counted);
 void pmux_hist_collect_free(struct pmux_hist_collect *collected);
 
-static inline struct pmux_hist_stat *pmux_hist_stat_at(const struct pmux_hashmap *stats, size_t number)
+static inline struct pmux_hist_stat *pmux_hist_stat_at(const struct pmux_hashmap *stats,
+						       size_t number)
 {
 	return (struct pmux_hist_stat *)pmux_hashmap_values(stats, number);
 }

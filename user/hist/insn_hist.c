@@ -74,7 +74,7 @@ static int compare_functions(const void *left, const void *right)
 	       pmux_compare(a->entries->offset, b->entries->offset);
 }
 
-/* Processes that load an object at different addresses share its places. Returns how many. */
+/* Maps of one dso at different addresses share their entries. Returns how many there are. */
 static size_t resolve_entries(struct pmux_recording *recording, const struct pmux_hashmap *stats,
 			      struct pmux_insn_entry *entries)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What each sampled instruction cost, gathered by function. */
+/* The samples, latency and misses of each sampled instruction, grouped by function. */
 #ifndef PMUX_HIST_INSN_HIST_H
 #define PMUX_HIST_INSN_HIST_H
 

@@ -63,7 +63,7 @@ WORD_OF(pc)
 	return if_present(sample, PMUX_HAS_PC, sample->hw.pc);
 }
 
-/* Processes load a file at different addresses. Its first place stands for them all. */
+/* Processes load a file at different addresses. Its first map stands for them all. */
 WORD_OF(first_map)
 {
 	return sample->map ? pmux_word_of(sample->map->first) : 0;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Sort keys. Each makes one word of a sample, and later a cell of that word. */
+/* Sort keys. Each reduces a sample to a 64-bit word, and equal words share a row. */
 #ifndef PMUX_HIST_SORT_KEYS_H
 #define PMUX_HIST_SORT_KEYS_H
 
@@ -12,14 +12,14 @@ enum pmux_key_kind {
 	PMUX_KEY_WORD,			/* the same, but NULL is absent */
 	PMUX_KEY_SOURCE,		/* a name, or a code that has none */
 	PMUX_KEY_FUNCTION,		/* a struct pmux_sym */
-	PMUX_KEY_LOCATION,		/* the image of the address in the word before */
+	PMUX_KEY_LOCATION,		/* the map of the address in the word before */
 	PMUX_KEY_ID,			/* these three may be PMUX_NO_VALUE */
 	PMUX_KEY_ADDRESS,
 	PMUX_KEY_FLAG,
 };
 
 /* What a key looks at. */
-#define PMUX_KEY_OF_TASK	(1U << 0)	/* the sample's task or image */
+#define PMUX_KEY_OF_TASK	(1U << 0)	/* the sample's task or map */
 #define PMUX_KEY_OF_CODE	(1U << 1)	/* its PC, which differs from frame to frame */
 #define PMUX_KEY_OF_BRANCH	(1U << 2)	/* a branch; it makes the report one of branches */
 #define PMUX_KEY_OF_THREAD	(1U << 3)	/* its pid or tid */
@@ -43,7 +43,7 @@ struct pmux_key {
 /* The keys that a user can name; the last has no name. */
 extern const struct pmux_key pmux_keys[];
 
-/* What stands for @key where each row is of one process. */
+/* The variant of @key to use when each row is of one process. */
 const struct pmux_key *pmux_key_within_process(const struct pmux_key *key);
 
 /* Is this word of a PMUX_KEY_SOURCE a data-source code, and not a pointer to its name? */

@@ -19,12 +19,12 @@
 #include "profile/resolver.h"
 #include "util/alloc.h"
 
-#define BYTES_PER_SLOT		256	/* of SPE data: a short recording gets a small cache */
+#define BYTES_PER_SLOT		256	/* of SPE data: a short recording gets few slots */
 #define MIN_SLOTS		64
 #define MAX_SLOTS		(1 << 18)
 #define MAX_SLOTS_WITHOUT_PC	(1 << 13)
 #define BATCH_RECORDS		64
-#define MAX_BATCHES		256	/* in one call, so that the caller can drop the pages read */
+#define MAX_BATCHES		256	/* in one call, so the caller can drop used pages */
 
 /* Records with equal keys have the same row. A part that no sort key reads is 0. */
 struct key {
@@ -212,7 +212,8 @@ static __inlined u64 context_of(const struct pmux_spe_record *hw)
 	return hw->context | (u64)(hw->has & (PMUX_HAS_CONTEXT | PMUX_HAS_TICKS)) << 32;
 }
 
-static __inlined bool in_scope(const struct scope *scope, const struct pmux_spe_record *hw, u64 time)
+static __inlined bool in_scope(const struct scope *scope, const struct pmux_spe_record *hw,
+			       u64 time)
 {
 	return context_of(hw) == scope->context &&
 	       time >= scope->times.from && time <= scope->times.until;

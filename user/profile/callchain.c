@@ -55,7 +55,8 @@ const struct pmux_frame *pmux_resolve_callchain(struct pmux_resolver *resolver,
 		u64 address = pmux_word_at(sample->chain, i);
 
 		if (address >= (u64)PERF_CONTEXT_MAX) {
-			kernel = address == (u64)PERF_CONTEXT_KERNEL || address == (u64)PERF_CONTEXT_HV;
+			kernel = address == (u64)PERF_CONTEXT_KERNEL ||
+				address == (u64)PERF_CONTEXT_HV;
 			first = true;
 			continue;
 		}

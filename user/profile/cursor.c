@@ -107,7 +107,8 @@ static void convert(struct pmux_cursor *cursor, const struct pmux_perf_record *r
 		.time = origin->timed ? origin->time : untimed,
 		.timed = origin->timed,
 		.kernel = mode == PERF_RECORD_MISC_KERNEL || mode == PERF_RECORD_MISC_HYPERVISOR,
-		.guest = mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER,
+		.guest = mode == PERF_RECORD_MISC_GUEST_KERNEL ||
+			mode == PERF_RECORD_MISC_GUEST_USER,
 		.cpu = origin->cpu,
 		.pid = origin->pid,
 		.tid = origin->tid,

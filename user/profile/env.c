@@ -139,7 +139,7 @@ static void reconcile_losses(struct pmux_env *env, const struct pmux_perf_events
 		seen[PMUX_LOSS_SAMPLES] += env->lost_by_event;
 	else if (has_samples)
 		seen[PMUX_LOSS_SAMPLES] = MAX(seen[PMUX_LOSS_SAMPLES], env->lost_by_event);
-	/* The chunk before a fault is marked truncated too, and the tally tells them apart. */
+	/* The chunk before a fault is marked truncated too, and the totals tell them apart. */
 	seen[PMUX_LOSS_SPE_GAPS] -= MIN(seen[PMUX_LOSS_SPE_GAPS], count[PMUX_LOSS_SPE_FAULTS]);
 
 	for (enum pmux_loss loss = 0; loss < PMUX_NR_LOSSES; loss++)

@@ -8,7 +8,7 @@
 #include "symbols/symbols.h"
 #include "util/cpus.h"
 
-/* What the last walk found. */
+/* What the last pass over the samples found in the SPE data. */
 struct pmux_decoded {
 	u64 records, damaged, cut;
 	u64 untimed, unattributed;	/* records with no time, and with no known thread */
@@ -16,7 +16,7 @@ struct pmux_decoded {
 
 struct pmux_env {
 	bool bare;			/* an SPE buffer and nothing else */
-	bool ours, closed;		/* it has our first note, and our last */
+	bool ours, closed;		/* it has pmux's first note, and its last */
 	u64 given_midr, file_midr;
 	u64 cpu_midr[PMUX_MAX_CPUS];
 	u32 page_size;

@@ -20,7 +20,7 @@ struct pmux_filter {
 	struct pmux_cpus cpus;
 	u64 first_time, last_time;
 
-	/* From the walks so far: has a sample passed all but --symbol and --dso, and a place those? */
+	/* So far, has a sample passed the other filters, and an address --symbol and --dso? */
 	bool passed_sample, passed_code;
 	bool has_unmatched;		/* a name that matches nothing has had its warning */
 };

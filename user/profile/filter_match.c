@@ -10,7 +10,7 @@
 #include "util/message.h"
 #include "util/suggest.h"
 
-/* A walk that offers the sampled functions to --symbol. */
+/* A pass that offers the sampled functions to --symbol. */
 struct search {
 	struct pmux_filter *filter;
 	pthread_mutex_t lock;		/* guards @symbols */
@@ -68,7 +68,8 @@ static void take_sample(void *thread, struct pmux_resolver *resolver,
 	for (size_t i = 0; i < pmux_sample_nr_branches(sample); i++) {
 		struct pmux_perf_branch branch = pmux_sample_branch(sample, i);
 
-		offer(thread, resolver, pmux_resolve_map(resolver, sample, branch.from), branch.from);
+		offer(thread, resolver, pmux_resolve_map(resolver, sample, branch.from),
+		      branch.from);
 		offer(thread, resolver, pmux_resolve_map(resolver, sample, branch.to), branch.to);
 	}
 }
@@ -179,8 +180,9 @@ static void match_names(struct pmux_recording *recording)
 		return;
 	find_closest_functions(recording);
 	check_names(recording, &filter->symbols, find_function, "--symbol",
-		    has_other_filters(filter) ? "function in the samples that pass the other filters" :
-						"function that has samples");
+		    has_other_filters(filter) ?
+		    "function in the samples that pass the other filters" :
+		    "function that has samples");
 }
 
 static int apply_time_filter(struct pmux_recording *recording, const char *typed)

@@ -45,7 +45,8 @@ static bool take_share(struct pass *pass, size_t *first, size_t *end)
 	return *first < *end;
 }
 
-static void process_extent(struct worker *worker, const struct pmux_extent *extent, const u8 **dropped)
+static void process_extent(struct worker *worker, const struct pmux_extent *extent,
+			   const u8 **dropped)
 {
 	const struct pmux_recording *recording = worker->pass->recording;
 	const struct pmux_sample_ops ops = *worker->pass->ops;
@@ -64,7 +65,8 @@ static void process_extent(struct worker *worker, const struct pmux_extent *exte
 		if (anonymous || (anywhere ? pmux_resolve_sample_anywhere(resolver, sample) :
 					     pmux_resolve_sample(resolver, sample)))
 			ops.sample(worker->state, resolver, sample);
-		pmux_input_map_advance(&recording->file.input, dropped, pmux_cursor_position(cursor));
+		pmux_input_map_advance(&recording->file.input, dropped,
+				       pmux_cursor_position(cursor));
 	}
 }
 
@@ -115,7 +117,8 @@ void pmux_run_threads(void *(*run)(void *), void *states, size_t count, size_t s
 	free(threads);
 }
 
-void pmux_for_each_sample(struct pmux_recording *recording, const struct pmux_sample_ops *ops, void *context)
+void pmux_for_each_sample(struct pmux_recording *recording, const struct pmux_sample_ops *ops,
+			  void *context)
 {
 	struct pass pass = { recording, ops, context, .lock = PTHREAD_MUTEX_INITIALIZER };
 	size_t count = pmux_for_each_nr_threads(recording);
@@ -176,7 +179,8 @@ static void span_finish(void *context, void *state)
 bool pmux_samples_time_range(struct pmux_recording *recording, u64 *first, u64 *last)
 {
 	static const struct pmux_sample_ops ops = {
-		.start = span_start, .sample = span_sample, .finish = span_finish, .anonymous = true,
+		.start = span_start, .sample = span_sample, .finish = span_finish,
+		.anonymous = true,
 	};
 	struct time_span time_span = { .first = UINT64_MAX };
 

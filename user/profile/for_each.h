@@ -17,21 +17,22 @@ struct pmux_sample_ops {
 	void (*fast_path)(void *state, struct pmux_cursor *cursor);
 	/* Merge one thread's state into @context, and free it. */
 	void (*finish)(void *context, void *state);
-	/* May be NULL. Asked now and then, from any thread: can the walk end here? */
+	/* May be NULL. Asked now and then, from any thread: can the pass end here? */
 	bool (*done)(void *context);
-	/* @sample uses no task and no image, so they need not be looked up. */
+	/* @sample uses no task and no map, so they need not be looked up. */
 	bool anonymous;
 	/* @sample applies --symbol and --dso itself, with pmux_resolve_selects(). */
 	bool filters_code;
 };
 
-/* A recording can be walked any number of times. A long walk shows progress on a terminal. */
-void pmux_for_each_sample(struct pmux_recording *recording, const struct pmux_sample_ops *ops, void *context);
+/* This can be called any number of times. A long pass shows progress on a terminal. */
+void pmux_for_each_sample(struct pmux_recording *recording, const struct pmux_sample_ops *ops,
+			  void *context);
 
 /* The times of the first and last samples that pass the filters. False if none has a time. */
 bool pmux_samples_time_range(struct pmux_recording *recording, u64 *first, u64 *last);
 
-/* How many threads the recording is worth. */
+/* How many threads to decode on: no more than the recording's size can keep busy. */
 size_t pmux_for_each_nr_threads(const struct pmux_recording *recording);
 /* Run on each of @count states at once. If a thread cannot be made, the others do its work. */
 void pmux_run_threads(void *(*run)(void *), void *states, size_t count, size_t size);

@@ -124,8 +124,10 @@ static void count_losses(struct pmux_env *env, const struct pmux_non_sample *non
 		env->seen[PMUX_LOSS_THROTTLES]++;
 	} else if (non_sample->type == PERF_RECORD_AUX) {
 		env->seen[PMUX_LOSS_SPE_GAPS] += !!(non_sample->value & PERF_AUX_FLAG_TRUNCATED);
-		env->seen[PMUX_LOSS_SPE_PARTIAL_CHUNKS] += !!(non_sample->value & PERF_AUX_FLAG_PARTIAL);
-		env->seen[PMUX_LOSS_SPE_COLLIDED_CHUNKS] += !!(non_sample->value & PERF_AUX_FLAG_COLLISION);
+		env->seen[PMUX_LOSS_SPE_PARTIAL_CHUNKS] +=
+			!!(non_sample->value & PERF_AUX_FLAG_PARTIAL);
+		env->seen[PMUX_LOSS_SPE_COLLIDED_CHUNKS] +=
+			!!(non_sample->value & PERF_AUX_FLAG_COLLISION);
 	}
 }
 
@@ -278,7 +280,8 @@ int pmux_recording_index(struct pmux_recording *recording)
 		.env = &recording->env,
 		.file = &recording->file,
 	};
-	int ret = pmux_perf_file_is_compressed(scan.file) ? pmux_perf_file_decompress(scan.file) : 0;
+	int ret = pmux_perf_file_is_compressed(scan.file) ?
+		  pmux_perf_file_decompress(scan.file) : 0;
 
 	if (ret)
 		return ret;

@@ -94,7 +94,7 @@ static const char *name_of(struct pmux_intern *intern, const struct pmux_sym *sy
 	return dso[0] == '[' ? dso : pmux_intern_string(intern, pmux_format("[%s]", dso));
 }
 
-/* Keep @fresh, which may be NULL, unless the key has an entry. Returns the entry. */
+/* Returns the key's sym. If it has none, @fresh (may be NULL) becomes it; else @fresh is freed. */
 static struct pmux_sym *exchange(struct pmux_intern *intern, const u64 *key,
 				 struct pmux_sym *fresh)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One copy of each string, image and symbol, so that pointers can serve as keys. */
+/* One copy of each string, map and symbol, so that pointers can serve as keys. */
 #ifndef PMUX_PROFILE_INTERN_H
 #define PMUX_PROFILE_INTERN_H
 
@@ -13,9 +13,9 @@ struct pmux_intern {
 	const struct pmux_filter *filter;
 	pthread_mutex_t lock;
 	void *strings;			/* a tsearch() tree */
-	struct pmux_hashmap maps;	/* (object, bias) -> struct pmux_map * */
-	struct pmux_hashmap first_maps;	/* object -> one of those */
-	struct pmux_hashmap syms;	/* (object, symbol) -> struct pmux_sym * */
+	struct pmux_hashmap maps;	/* (dso, bias) -> struct pmux_map * */
+	struct pmux_hashmap first_maps;	/* dso -> the first of those */
+	struct pmux_hashmap syms;	/* (dso, symbol) -> struct pmux_sym * */
 };
 
 void pmux_intern_init(struct pmux_intern *intern);
@@ -32,7 +32,7 @@ const struct pmux_map *pmux_intern_map(struct pmux_intern *intern,
 const char *pmux_intern_string(struct pmux_intern *intern, char *text);
 const struct pmux_sym *pmux_intern_sym(struct pmux_intern *intern, struct pmux_dso *dso,
 				       const struct pmux_symbol *symbol);
-/* Between walks: apply --symbol afresh, once its closest matches are known. */
+/* Between passes: apply --symbol afresh, once its closest matches are known. */
 void pmux_intern_select_again(struct pmux_intern *intern);
 
 #endif

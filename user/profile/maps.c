@@ -84,7 +84,9 @@ static void tile_all(struct pmux_mapping_tree *tree)
 
 void pmux_maps_seal(struct pmux_maps *maps)
 {
-	for (struct pmux_mapping_tree *tree = maps->trees; tree < maps->trees + PMUX_MAP_KINDS; tree++) {
+	for (int kind = 0; kind < PMUX_MAP_KINDS; kind++) {
+		struct pmux_mapping_tree *tree = &maps->trees[kind];
+
 		if (!tree->count)
 			continue;
 		find_edges(tree);
@@ -99,7 +101,9 @@ void pmux_maps_seal(struct pmux_maps *maps)
 
 void pmux_maps_release(struct pmux_maps *maps)
 {
-	for (struct pmux_mapping_tree *tree = maps->trees; tree < maps->trees + PMUX_MAP_KINDS; tree++) {
+	for (int kind = 0; kind < PMUX_MAP_KINDS; kind++) {
+		struct pmux_mapping_tree *tree = &maps->trees[kind];
+
 		free(tree->mappings);
 		free(tree->edges);
 		free(tree->list_start);
@@ -132,7 +136,8 @@ static void search_node(const struct pmux_mapping_tree *tree, size_t node, u64 t
 	}
 }
 
-static void search(const struct pmux_mapping_tree *tree, u64 address, u64 time, struct pmux_maps_hit *found)
+static void search(const struct pmux_mapping_tree *tree, u64 address, u64 time,
+		   struct pmux_maps_hit *found)
 {
 	size_t below;
 

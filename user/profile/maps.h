@@ -42,7 +42,7 @@ struct pmux_maps_hit {
 	u64 low, high, from, until;
 };
 
-/* Add mappings in time order, then seal the space, and only then look in it. */
+/* Add mappings in time order, then call pmux_maps_seal(), and only then look them up. */
 void pmux_maps_add(struct pmux_maps *maps, enum pmux_map_kind kind,
 		   const struct pmux_mapping *mapping);
 void pmux_maps_inherit(struct pmux_maps *maps, const struct pmux_maps *parent, u64 time);

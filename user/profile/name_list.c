@@ -30,7 +30,8 @@ int pmux_name_list_parse(struct pmux_name_list *list, const char *option, const 
 		while (length && isspace((u8)text[length - 1]))
 			length--;
 		if (length)
-			pmux_array_push(list->names, list->count)->typed = pmux_strndup(text, length);
+			pmux_array_push(list->names, list->count)->typed =
+				pmux_strndup(text, length);
 		text += length;
 	}
 	if (typed && !list->count)

@@ -145,7 +145,8 @@ static bool passes(const struct pmux_recording *recording, const struct pmux_non
 	const struct pmux_filter *filter = &recording->filter;
 	const struct pmux_task *task;
 
-	if (filter->by_time && (origin->time < filter->first_time || origin->time > filter->last_time))
+	if (filter->by_time &&
+	    (origin->time < filter->first_time || origin->time > filter->last_time))
 		return false;
 	if (filter->by_cpu && origin->cpu >= 0 && !pmux_cpus_has(&filter->cpus, origin->cpu))
 		return false;
@@ -167,7 +168,8 @@ struct pmux_ordered_record pmux_ordered_next(struct pmux_ordered *ordered)
 	ordered->taken = false;
 	sample = peek(ordered);
 	while (ordered->next_non_sample < recording->nr_non_samples) {
-		const struct pmux_non_sample *non_sample = &ordered->non_samples[ordered->next_non_sample];
+		const struct pmux_non_sample *non_sample =
+			&ordered->non_samples[ordered->next_non_sample];
 
 		if (sample && non_sample->origin.time >= sample->time)
 			break;
@@ -186,7 +188,8 @@ struct pmux_ordered *pmux_ordered_open(struct pmux_recording *recording, bool sh
 	ordered->recording = recording;
 	ordered->heap = pmux_calloc(MAX_OPEN, sizeof(*ordered->heap));
 	ordered->spare = pmux_calloc(MAX_OPEN, sizeof(*ordered->spare));
-	ordered->non_samples = pmux_calloc(recording->nr_non_samples, sizeof(*ordered->non_samples));
+	ordered->non_samples =
+		pmux_calloc(recording->nr_non_samples, sizeof(*ordered->non_samples));
 	for (size_t i = 0; i < recording->nr_non_samples; i++)
 		ordered->non_samples[i] = recording->non_samples[i];
 	qsort(ordered->non_samples, recording->nr_non_samples, sizeof(*ordered->non_samples),
@@ -194,7 +197,8 @@ struct pmux_ordered *pmux_ordered_open(struct pmux_recording *recording, bool sh
 	recording->env.decoded = (struct pmux_decoded){};
 	list_streams(ordered);
 	if (shows_progress)
-		pmux_progress_start(&ordered->progress, "writing", recording->file.input.bytes.size);
+		pmux_progress_start(&ordered->progress, "writing",
+				    recording->file.input.bytes.size);
 	return ordered;
 }
 

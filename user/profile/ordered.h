@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A recording's samples and incidents, merged into the order of time. */
+/* A recording's samples and non-sample records, merged into time order. */
 #ifndef PMUX_PROFILE_ORDERED_H
 #define PMUX_PROFILE_ORDERED_H
 

@@ -49,7 +49,8 @@ static int index_bare_buffer(struct pmux_recording *recording)
 	struct pmux_bytes start = file->input.bytes;
 
 	if (pmux_take_u64(&start) == PMUX_PERF_MAGIC)
-		return pmux_fail(EINVAL, "'%s' is perf.data, not a bare SPE buffer; leave out --raw",
+		return pmux_fail(EINVAL,
+				 "'%s' is perf.data, not a bare SPE buffer; leave out --raw",
 				 file->name);
 	pmux_perf_events_add(&file->events, none, none);
 	recording->spe_event = file->events.list[0];

@@ -4,7 +4,7 @@
  *
  * Opening makes one pass over the file. It indexes tasks and mappings over
  * time, and notes where the samples lie without decoding them. From then on
- * the index is read-only, and threads decode those extents side by side.
+ * the index is read-only, and threads decode those extents in parallel.
  */
 #ifndef PMUX_PROFILE_RECORDING_H
 #define PMUX_PROFILE_RECORDING_H

@@ -55,7 +55,8 @@ static void guess_spe_thread(struct pmux_resolver *resolver, struct pmux_sample 
 	const struct pmux_timeslice *timeslice = NULL;
 
 	if (sample->timed)
-		timeslice = pmux_switches_find(switches, sample->cpu, sample->time, resolver->timeslice);
+		timeslice = pmux_switches_find(switches, sample->cpu, sample->time,
+					       resolver->timeslice);
 	resolver->timeslice = timeslice;
 	if (timeslice) {
 		sample->pid = timeslice->pid;
@@ -167,7 +168,7 @@ bool pmux_resolve_time_range(const struct pmux_resolver *resolver, const struct 
 	if (sample->timed)
 		pmux_switches_narrow(&threads->switches, sample->cpu, sample->time, &range->from,
 				     &range->until);
-	/* With no turn to go by, tid 0 depends on the record's level. */
+	/* With no timeslice to go by, tid 0 depends on the record's level. */
 	return sample->tid > 0 || (!sample->tid && resolver->timeslice);
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * From addresses to names. A resolver belongs to one thread and remembers its
- * answers, so that a place is looked up once. What it returns lives as long as
+ * answers, so that an address is looked up once. What it returns lives as long as
  * the recording, and equal things have equal pointers, whichever thread asked.
  */
 #ifndef PMUX_PROFILE_RESOLVE_H
@@ -19,7 +19,7 @@ struct pmux_resolver;
 struct pmux_sym {
 	struct pmux_dso *dso;
 	const struct pmux_symbol *symbol;
-	const char *name;		/* never NULL: without a symbol, "[libc.so.6]" or PMUX_UNKNOWN */
+	const char *name;		/* with no symbol, "[libc.so.6]" or PMUX_UNKNOWN */
 	const char *dso_name;	/* as in struct pmux_map, or NULL */
 	bool selected;			/* passes --symbol */
 };
@@ -33,7 +33,7 @@ struct pmux_frame {
 struct pmux_resolver *pmux_resolver_new(struct pmux_recording *recording);
 void pmux_resolver_free(struct pmux_resolver *resolver);
 
-/* Fill in a sample's pid, tid, task and image. False if the filters reject it. */
+/* Fill in a sample's pid, tid, task and map. False if the filters reject it. */
 bool pmux_resolve_sample(struct pmux_resolver *resolver, struct pmux_sample *sample);
 /* The same in two steps: all filters but --symbol and --dso, and then those two. */
 bool pmux_resolve_sample_anywhere(struct pmux_resolver *resolver, struct pmux_sample *sample);
@@ -58,7 +58,7 @@ const struct pmux_map *pmux_resolve_map(struct pmux_resolver *resolver,
 /* Never NULL, though @map may be. */
 const struct pmux_sym *pmux_resolve_function(struct pmux_resolver *resolver,
 					     const struct pmux_map *map, u64 address);
-/* How far into its function @address is; with no symbol, how far into its object. */
+/* How far into its function @address is; with no symbol, how far into its dso. */
 u64 pmux_offset_in_function(const struct pmux_sym *function, const struct pmux_map *map,
 			    u64 address);
 /* "file.c:12", or NULL. */

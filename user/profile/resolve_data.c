@@ -88,12 +88,13 @@ const char *pmux_resolve_data_mapping(struct pmux_resolver *resolver,
 
 	if (!maps)
 		return NULL;
-	/* A variable's object comes first, since bss is mapped as anonymous memory. */
+	/* A variable's dso comes first, since bss is mapped as anonymous memory. */
 	variable = pmux_resolve_variable(resolver, sample, &offset);
 	if (variable)
 		return variable->dso_name;
 	for (int kind = PMUX_MAP_DATA; kind >= PMUX_MAP_CODE; kind--) {
-		struct pmux_maps_hit found = pmux_maps_find(maps, kind, sample->hw.va, sample->time);
+		struct pmux_maps_hit found =
+			pmux_maps_find(maps, kind, sample->hw.va, sample->time);
 
 		if (found.mapping)
 			return found.mapping->name;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The inside of a resolver, for the files that make it up. */
+/* A resolver's caches, and the look-ups that hot loops need inline. */
 #ifndef PMUX_PROFILE_RESOLVER_H
 #define PMUX_PROFILE_RESOLVER_H
 
@@ -13,7 +13,7 @@ struct pmux_cached_mapping {
 	struct pmux_maps_hit found;
 };
 
-/* The code on each side of a stretch of data addresses, whose objects may own variables there. */
+/* The code on each side of a range of data addresses, whose dsos may own variables there. */
 struct pmux_cached_neighbours {
 	const struct pmux_maps *maps;
 	struct pmux_maps_hit gap;
@@ -26,12 +26,12 @@ struct pmux_resolver {
 	const struct pmux_timeslice *timeslice;
 	u64 unattributed;
 	bool passed_sample, passed_code;	/* as in struct pmux_filter */
-	struct pmux_hashmap functions;	/* (object, offset) -> struct pmux_sym * */
-	struct pmux_hashmap syms;	/* (object, symbol) -> the same, without the shared lock */
-	struct pmux_hashmap descriptions;	/* (object, offset) -> where its text is, and how long */
+	struct pmux_hashmap functions;	/* (dso, offset) -> struct pmux_sym * */
+	struct pmux_hashmap syms;	/* (dso, symbol) -> the same, without the shared lock */
+	struct pmux_hashmap descriptions;	/* (dso, offset) -> start and length of its text */
 	struct pmux_buffer description_text;
-	struct pmux_hashmap lines;	/* (object, offset) -> looked up?, text */
-	struct pmux_hashmap leaves;	/* (object, offset) -> looked up?, returns by the register? */
+	struct pmux_hashmap lines;	/* (dso, offset) -> looked up?, text */
+	struct pmux_hashmap leaves;	/* (dso, offset) -> looked up?, returns by LR? */
 	struct pmux_cached_mapping mappings[1 << PMUX_RESOLVER_CACHE_BITS];
 	struct pmux_cached_neighbours neighbours[1 << PMUX_RESOLVER_CACHE_BITS];
 	struct pmux_frame frames[PMUX_MAX_FRAMES];

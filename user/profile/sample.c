@@ -60,7 +60,8 @@ static struct pmux_mem_level access_from_perf(union perf_mem_data_src source)
 	struct pmux_mem_level access = {
 		.missed = source.mem_lvl & (PERF_MEM_LVL_MISS | PERF_MEM_LVL_LFB),
 		.modified = source.mem_snoop & PERF_MEM_SNOOP_HITM,
-		.peer = (source.mem_snoop & PERF_MEM_SNOOP_HITM) || (source.mem_snoopx & SNOOPX_PEER),
+		.peer = (source.mem_snoop & PERF_MEM_SNOOP_HITM) ||
+			(source.mem_snoopx & SNOOPX_PEER),
 		.remote = source.mem_remote ||
 			  (source.mem_lvl & (PERF_MEM_LVL_REM_CCE1 | PERF_MEM_LVL_REM_CCE2 |
 					     PERF_MEM_LVL_REM_RAM1 | PERF_MEM_LVL_REM_RAM2)),
@@ -116,8 +117,8 @@ const char *pmux_sample_source_name(const struct pmux_sample *sample, char *text
 	if (source)
 		return source->name;
 	if (!(sample->hw.has & PMUX_HAS_SOURCE))
-		return (sample->data_source ? pmux_mem_level_name(pmux_sample_mem_level(sample)) : NULL) ?:
-		       "Load with no source";
+		return (sample->data_source ?
+			pmux_mem_level_name(pmux_sample_mem_level(sample)) : NULL) ?: "Load with no source";
 	if (text)
 		snprintf(text, PMUX_SOURCE_NAME_SIZE, PMUX_UNNAMED_SOURCE, sample->hw.source);
 	return text;

@@ -8,12 +8,12 @@
 #include "spe/sources.h"
 #include "symbols/symbols.h"
 
-/* An object at one load address. Equal images have equal pointers. */
+/* A dso at one load address. Equal maps have equal pointers. */
 struct pmux_map {
 	struct pmux_dso *dso;
 	const char *name;		/* pmux_dso_name(); equal names have equal pointers */
-	u64 bias;			/* an address, less this, is an offset in the object */
-	const struct pmux_map *first;	/* of this object's images */
+	u64 bias;			/* an address, less this, is an offset in the dso */
+	const struct pmux_map *first;	/* of this dso's maps */
 	u32 dso_number;		/* from 1 */
 	bool selected;			/* passes --dso */
 };

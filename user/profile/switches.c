@@ -14,7 +14,8 @@ static void add_timeslice(struct pmux_timeslices *timeslices, u64 from, s32 pid,
 			return;
 		from = MAX(from, last->from);
 	}
-	*pmux_array_push(timeslices->list, timeslices->count) = (struct pmux_timeslice){ from, pid, tid };
+	*pmux_array_push(timeslices->list, timeslices->count) =
+		(struct pmux_timeslice){ from, pid, tid };
 }
 
 void pmux_switches_absorb(struct pmux_switches *switches, const struct pmux_perf_record *record,
@@ -30,7 +31,8 @@ void pmux_switches_absorb(struct pmux_switches *switches, const struct pmux_perf
 		return;
 	timeslices = &switches->cpus[origin->cpu];
 	if (record->type == PERF_RECORD_ITRACE_START) {
-		add_timeslice(timeslices, timeslices->count ? origin->time : 0, named_pid, named_tid);
+		add_timeslice(timeslices, timeslices->count ? origin->time : 0, named_pid,
+			      named_tid);
 		return;
 	}
 	/* The first thread to leave a CPU is the one that had it from the start. */
@@ -51,8 +53,8 @@ static bool has_timeslices(const struct pmux_switches *switches, s32 cpu)
 	return cpu >= 0 && cpu < PMUX_MAX_CPUS && switches->cpus[cpu].count;
 }
 
-const struct pmux_timeslice *pmux_switches_find(const struct pmux_switches *switches, s32 cpu, u64 time,
-						const struct pmux_timeslice *hint)
+const struct pmux_timeslice *pmux_switches_find(const struct pmux_switches *switches, s32 cpu,
+						u64 time, const struct pmux_timeslice *hint)
 {
 	const struct pmux_timeslice *first, *low, *high;
 
@@ -76,7 +78,8 @@ const struct pmux_timeslice *pmux_switches_find(const struct pmux_switches *swit
 void pmux_switches_narrow(const struct pmux_switches *switches, s32 cpu, u64 time, u64 *from,
 			  u64 *until)
 {
-	const struct pmux_timeslice *timeslice = pmux_switches_find(switches, cpu, time, NULL), *next;
+	const struct pmux_timeslice *timeslice = pmux_switches_find(switches, cpu, time, NULL);
+	const struct pmux_timeslice *next;
 
 	if (!has_timeslices(switches, cpu))
 		return;

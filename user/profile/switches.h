@@ -25,9 +25,9 @@ void pmux_switches_absorb(struct pmux_switches *switches, const struct pmux_perf
 			  const struct pmux_perf_origin *origin);
 void pmux_switches_free(struct pmux_switches *switches);
 
-/* The turn that @time falls in, or NULL. @hint, an earlier answer or NULL, is tried first. */
-const struct pmux_timeslice *pmux_switches_find(const struct pmux_switches *switches, s32 cpu, u64 time,
-						const struct pmux_timeslice *hint);
+/* The timeslice that @time falls in, or NULL. @hint, an earlier answer or NULL, is tried first. */
+const struct pmux_timeslice *pmux_switches_find(const struct pmux_switches *switches, s32 cpu,
+						u64 time, const struct pmux_timeslice *hint);
 /* Narrow the times around @time to those in which @cpu did not switch. */
 void pmux_switches_narrow(const struct pmux_switches *switches, s32 cpu, u64 time, u64 *from,
 			  u64 *until);

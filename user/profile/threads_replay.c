@@ -16,7 +16,8 @@ static struct pmux_maps *new_maps(struct replay *replay, s32 pid)
 {
 	struct pmux_maps *maps = pmux_calloc(1, sizeof(*maps));
 
-	*pmux_array_push(replay->threads->address_spaces, replay->threads->nr_address_spaces) = maps;
+	*pmux_array_push(replay->threads->address_spaces,
+			 replay->threads->nr_address_spaces) = maps;
 	*pmux_hashmap_at(&replay->processes, (u64[]){ (u32)pid }) = pmux_word_of(maps);
 	return maps;
 }
@@ -33,7 +34,8 @@ static void begin_task(struct replay *replay, const struct pmux_task_change *cha
 		       const char *comm)
 {
 	struct pmux_threads *threads = replay->threads;
-	size_t number = pmux_hashmap_number(&threads->thread_numbers, (u64[]){ (u32)change->tid }, 1);
+	size_t number =
+		pmux_hashmap_number(&threads->thread_numbers, (u64[]){ (u32)change->tid }, 1);
 	struct pmux_task task = {
 		.until = UINT64_MAX,
 		.pid = change->pid,
@@ -63,7 +65,8 @@ static void replay_fork(struct replay *replay, const struct pmux_task_change *ch
 {
 	const struct pmux_task *parent = pmux_threads_find(replay->threads, change->parent_tid,
 							   change->time);
-	const struct pmux_task *known = pmux_threads_find(replay->threads, change->tid, change->time);
+	const struct pmux_task *known =
+		pmux_threads_find(replay->threads, change->tid, change->time);
 	/* perf makes up forks for what already runs, and then lists its mappings in full. */
 	bool made_up = change->misc & PERF_RECORD_MISC_FORK_EXEC;
 
@@ -133,7 +136,8 @@ static void replay_mapping(struct replay *replay, const struct pmux_task_change 
 		mapping.map = map_of(replay, change, kernel);
 		mapping.name = mapping.map->name;
 	} else if (change->name[0] == '/' && change->name[1] != '/') {
-		mapping.name = pmux_intern_string(replay->intern, pmux_strdup(basename(change->name)));
+		mapping.name =
+			pmux_intern_string(replay->intern, pmux_strdup(basename(change->name)));
 	}
 	if (kernel && mapping.map && !strcmp(mapping.name, PMUX_KERNEL_PATH))
 		replay->threads->kernel_map = mapping.map;
@@ -154,7 +158,8 @@ static void replay_changes(struct replay *replay)
 	struct pmux_threads *threads = replay->threads;
 
 	if (threads->nr_changes)
-		qsort(threads->changes, threads->nr_changes, sizeof(*threads->changes), compare_changes);
+		qsort(threads->changes, threads->nr_changes, sizeof(*threads->changes),
+		      compare_changes);
 	for (size_t i = 0; i < threads->nr_changes; i++) {
 		const struct pmux_task_change *change = &threads->changes[i];
 

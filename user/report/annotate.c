@@ -20,7 +20,8 @@ struct choice {
 static struct choice choose(struct pmux_recording *recording,
 			    const struct pmux_annotate_options *options)
 {
-	size_t limit = options->functions ?: options->names.count ? SIZE_MAX : PMUX_ANNOTATE_FUNCTIONS;
+	size_t limit = options->functions ?:
+		       options->names.count ? SIZE_MAX : PMUX_ANNOTATE_FUNCTIONS;
 	struct choice choice = { .insn_hists = pmux_insn_hists_build(recording) };
 	const struct pmux_insn_hist *all = choice.insn_hists.functions;
 	struct pmux_name_list names = options->names;
@@ -32,8 +33,8 @@ static struct choice choose(struct pmux_recording *recording,
 	for (size_t i = 0; i < choice.insn_hists.count; i++) {
 		if (i && all[i].event != all[i - 1].event)
 			taken = 0;
-		if (all[i].function->symbol && pmux_name_list_has_function(&names, all[i].function) &&
-		    taken++ < limit)
+		if (all[i].function->symbol &&
+		    pmux_name_list_has_function(&names, all[i].function) && taken++ < limit)
 			*pmux_array_push(choice.functions, choice.count) = &all[i];
 	}
 	return choice;
@@ -85,7 +86,8 @@ static void print_function(const struct pmux_insn_hist *hist,
 	pmux_print_line(out, PMUX_BOLD, "%s in %s: %" PRIu64 " sample%s, %.2f%% of %s",
 			hist->function->name, pmux_dso_name(hist->function->dso), samples,
 			samples == 1 ? "" : "s",
-			100.0 * (double)hist->stat.of[PMUX_INSN_PERIOD] / (double)hist->event_period,
+			100.0 * (double)hist->stat.of[PMUX_INSN_PERIOD] /
+			(double)hist->event_period,
 			hist->event->name);
 	fputc('\n', out);
 	if (pmux_table_rows(&annotation.lines))

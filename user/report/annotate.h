@@ -14,7 +14,7 @@ struct pmux_annotate_options {
 	struct pmux_name_list names;	/* empty: the hottest. Each gets its closest match */
 	size_t functions;		/* at most, for each event; 0 for the default */
 	bool disassemble;		/* instructions as well as lines */
-	bool full;			/* in text, the cold stretches of a long function too */
+	bool full;			/* in text, the unsampled parts of a long function too */
 	enum pmux_format format;
 };
 

@@ -44,7 +44,8 @@ void pmux_insn_stat_columns(struct pmux_table *table)
 		pmux_table_column(table, rates[i].key, rates[i].title);
 }
 
-void pmux_insn_stat_cells(struct pmux_table *table, const struct pmux_insn_stat *stat, u64 all_period)
+void pmux_insn_stat_cells(struct pmux_table *table, const struct pmux_insn_stat *stat,
+			  u64 all_period)
 {
 	static const struct pmux_insn_stat nothing;
 	const u64 *of = (stat ?: &nothing)->of;

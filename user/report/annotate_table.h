@@ -9,7 +9,8 @@
 /* The columns that show a struct pmux_insn_stat: share, samples, latency and miss rates. */
 void pmux_insn_stat_columns(struct pmux_table *table);
 /* The cells for those columns; blank if @stat is NULL. */
-void pmux_insn_stat_cells(struct pmux_table *table, const struct pmux_insn_stat *stat, u64 all_period);
+void pmux_insn_stat_cells(struct pmux_table *table, const struct pmux_insn_stat *stat,
+			  u64 all_period);
 
 /*
  * A function by source line, the hottest first, and by instruction. For
@@ -17,7 +18,7 @@ void pmux_insn_stat_cells(struct pmux_table *table, const struct pmux_insn_stat 
  */
 struct pmux_annotation {
 	bool readable;
-	bool abridged;			/* leave out a long function's cold stretches */
+	bool abridged;			/* leave out the unsampled parts of a long function */
 	struct pmux_table lines;
 	struct pmux_table instructions;
 	char *no_code;			/* why the instructions are bare addresses, or NULL */

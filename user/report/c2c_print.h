@@ -8,7 +8,7 @@
 
 #define PMUX_C2C_ACCESSES_SHOWN		16	/* of a line, shown to people */
 
-/* Fill zeroed tables: a row for each line; a row for each of one line's uses. */
+/* Fill zeroed tables: a row for each line; a row for each of one line's accesses. */
 void pmux_c2c_lines_table(const struct pmux_c2c *c2c, struct pmux_table *table);
 void pmux_c2c_accesses_table(const struct pmux_c2c_line *line, struct pmux_table *table);
 /* What the line's kind means, and what to do about it. */

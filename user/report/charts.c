@@ -11,12 +11,12 @@
 #define SLICES		100
 #define SERIES_NAMED	6
 
-/* Both tallies have this form. What is counted is a function or a source. */
+/* The key of both hashmaps: an event, a function or data source, and a time slice or latency. */
 enum { KEY_EVENT, KEY_WHAT, KEY_BUCKET, KEY_WORDS, ENTRY_SUM = KEY_WORDS };
 
 struct thread {
 	struct pmux_charts charts;
-	struct pmux_hashmap sources;	/* (a fixed name, or 0 and a code) -> the recording's copy */
+	struct pmux_hashmap sources;	/* (name or 0, code) -> the interned name */
 };
 
 static void init_hashmaps(struct pmux_charts *charts)
@@ -122,7 +122,8 @@ static json_t *losses_json(const struct pmux_charts *charts)
 		const struct pmux_non_sample *non_sample = &recording->non_samples[i];
 		u64 time = non_sample->origin.time;
 
-		if (non_sample->type != PERF_RECORD_EXIT && non_sample->type != PERF_RECORD_UNTHROTTLE &&
+		if (non_sample->type != PERF_RECORD_EXIT &&
+		    non_sample->type != PERF_RECORD_UNTHROTTLE &&
 		    non_sample->origin.timed && time >= charts->first && time <= charts->last)
 			losses[slice_of(charts, time)]++;
 	}

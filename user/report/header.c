@@ -42,7 +42,8 @@ void pmux_header_print(const struct pmux_perf_file *file, FILE *out)
 		const char *title = table.columns[i].title;
 
 		if (cell->type == PMUX_CELL_TEXT)
-			pmux_print_line(out, PMUX_DIM, "# %s : %s", title, pmux_cell_text(&table, cell));
+			pmux_print_line(out, PMUX_DIM, "# %s : %s", title,
+					pmux_cell_text(&table, cell));
 		else if (cell->type == PMUX_CELL_COUNT)
 			pmux_print_line(out, PMUX_DIM, "# %s : %" PRIu64, title, cell->number);
 	}
@@ -67,8 +68,10 @@ json_t *pmux_header_json(const struct pmux_perf_file *file)
 	for (size_t i = 0; i < file->events.count; i++) {
 		const struct pmux_perf_event *event = file->events.list[i];
 
-		json_array_append_new(events, json_pack("{so so}", "name", pmux_json_text(event->name),
-				      rate_name(event), pmux_json_count(event->attr.sample_period)));
+		json_array_append_new(events,
+				      json_pack("{so so}", "name", pmux_json_text(event->name),
+						rate_name(event),
+						pmux_json_count(event->attr.sample_period)));
 	}
 	json_object_set_new(header, "events", events);
 	return header;

@@ -74,7 +74,8 @@ static void latency_columns(struct pmux_table *table)
 {
 	static const char *const columns[][2] = {
 		{ "lat_median", "Median" }, { "lat_median_issue", NULL },
-		{ "lat_median_xlat", NULL }, { "lat_median_rest", NULL }, { NULL, "Issue+xlat+rest" },
+		{ "lat_median_xlat", NULL }, { "lat_median_rest", NULL },
+		{ NULL, "Issue+xlat+rest" },
 		{ "lat_p99", "P99" }, { "lat_p99_issue", NULL },
 		{ "lat_p99_xlat", NULL }, { "lat_p99_rest", NULL }, { NULL, "Issue+xlat+rest" },
 	};
@@ -106,7 +107,8 @@ static void latency_cells(struct pmux_table *table, const struct pmux_hist *even
 		count_if(table, split, latency->translation);
 		count_if(table, split, rest);
 		if (split)
-			pmux_table_textf(table, "%u+%u+%d", latency->issue, latency->translation, rest);
+			pmux_table_textf(table, "%u+%u+%d", latency->issue, latency->translation,
+					 rest);
 		else
 			pmux_table_absent(table);
 	}

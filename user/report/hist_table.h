@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Ranked rows as tables. Start from zeroed ones. */
+/* Histogram entries as tables. Each function adds to a table that started zeroed. */
 #ifndef PMUX_REPORT_HIST_TABLE_H
 #define PMUX_REPORT_HIST_TABLE_H
 
@@ -11,7 +11,7 @@ void pmux_sort_columns(const struct pmux_sort *sort, struct pmux_table *table);
 void pmux_sort_cells(const struct pmux_sort *sort, const u64 *words,
 		     struct pmux_resolver *resolver, struct pmux_table *table);
 
-/* Every event of a ranking gets the same keys, so that they can share a CSV header. */
+/* Every event gets the same keys, so that they can share a CSV header. */
 void pmux_hist_table(const struct pmux_hists *hists, const struct pmux_hist *event,
 		     struct pmux_resolver *resolver, struct pmux_table *table);
 /* A row's callers or callees, each with its share of the row's total. */

@@ -44,7 +44,8 @@ static json_t *frame_json(const struct pmux_calltree_node *node, json_int_t pare
 			 "name", pmux_json_text(node->name ?: PMUX_UNKNOWN),
 			 "dso", pmux_json_text(function ? function->dso_name : NULL),
 			 "kind", kind,
-			 "self", pmux_json_count(node->self), "total", pmux_json_count(node->total));
+			 "self", pmux_json_count(node->self),
+			 "total", pmux_json_count(node->total));
 }
 
 /* Parents come first. No frame is wider than its parent, so none is left an orphan. */
@@ -57,7 +58,8 @@ static json_t *flame_json(const struct pmux_calltree *calltree, const struct pmu
 		const struct pmux_calltree_node *node = &calltree->nodes[i];
 		json_int_t parent = node->parent == PMUX_CALLTREE_ROOT ? -1 : numbers[node->parent];
 
-		if (node->event != hist->event || node->total < hist->event_period / FLAME_RESOLUTION)
+		if (node->event != hist->event ||
+		    node->total < hist->event_period / FLAME_RESOLUTION)
 			continue;
 		numbers[i] = (json_int_t)json_array_size(frames);
 		json_array_append_new(frames, frame_json(node, parent));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The statement is made once, as rows for people and as JSON, and then shown in either form. */
+/* assess() builds the quality as a table and as JSON together, so that the two agree. */
 #include <stdlib.h>
 
 #include "profile/recording.h"
@@ -16,15 +16,15 @@ struct quality {
 	const struct pmux_recording *recording;
 	const struct pmux_env *env;
 	struct pmux_losses losses;
-	bool unreported;		/* a line names something in the file that reports pass over */
+	bool unreported;		/* a line names data that reports do not use */
 	struct pmux_table table;
 	json_t *json, *warnings;
 };
 
 enum severity { INFO, WARNING };
 
-static __printf(4, 5) void add_line(struct quality *quality, enum severity severity, const char *name,
-				    const char *format, ...)
+static __printf(4, 5) void add_line(struct quality *quality, enum severity severity,
+				    const char *name, const char *format, ...)
 {
 	char *text, *warning;
 	va_list args;
@@ -48,7 +48,7 @@ static void set(struct quality *quality, const char *key, json_t *value)
 	json_object_set_new(quality->json, key, value);
 }
 
-/* The causes from @first up to @end. People hear only of those that matter. */
+/* The causes from @first up to @end. The table gets only those that matter. */
 static void add_losses(struct quality *quality, enum pmux_loss first, enum pmux_loss end)
 {
 	const struct pmux_losses *losses = &quality->losses;
@@ -120,7 +120,8 @@ static void add_dead_time(struct quality *quality)
 		return;
 	set(quality, pmux_loss_causes[PMUX_LOSS_SPE_DEAD_TIME].key, pmux_json_count(0));
 	if (quality->losses.polled)
-		add_line(quality, INFO, "Dead time", "none (SPE has no interrupt; a timer drained it)");
+		add_line(quality, INFO, "Dead time",
+			 "none (SPE has no interrupt; a timer drained it)");
 }
 
 static void add_errata(struct quality *quality)
@@ -139,8 +140,9 @@ static void add_errata(struct quality *quality)
 			if (!erratum->biases_spe ||
 			    (*pmux_hashmap_at(&listed, (u64[]){ pmux_word_of(erratum) }))++)
 				continue;
-			json_array_append_new(errata, json_pack("{ss ss}", "number", erratum->number,
-								"effect", erratum->effect));
+			json_array_append_new(errata,
+					      json_pack("{ss ss}", "number", erratum->number,
+							"effect", erratum->effect));
 			add_line(quality, INFO, "Erratum", "%s: %s; %s", erratum->number,
 				 erratum->effect, erratum->handling);
 			pmux_table_colour(&quality->table, PMUX_YELLOW);
@@ -181,7 +183,8 @@ static void add_file(struct quality *quality)
 	set(quality, "truncated", json_boolean(truncated));
 	set(quality, "unfinished", json_boolean(unfinished));
 	if (truncated)
-		add_line(quality, WARNING, "File", "truncated or damaged; what is whole is reported");
+		add_line(quality, WARNING, "File",
+			 "truncated or damaged; what is whole is reported");
 	else if (unfinished)
 		add_line(quality, WARNING, "File", "unfinished: its recorder did not close it; %s",
 			 "what it had written is reported");
@@ -206,7 +209,8 @@ static bool add_skipped(struct quality *quality)
 		bool doubt = may_hold_samples(type);
 
 		json_array_append_new(list, json_pack("{so ss* so}", "type", pmux_json_count(type),
-						      "name", name, "count", pmux_json_count(count)));
+						      "name", name,
+						      "count", pmux_json_count(count)));
 		if (i < MAX_TYPES_NAMED || (doubt && !partial))
 			add_line(quality, doubt ? WARNING : INFO, "Not reported",
 				 "%" PRIu64 " of record type %" PRIu64 " (%s)%s", count, type,
@@ -237,7 +241,8 @@ static void add_unused_fields(struct quality *quality)
 			continue;
 		json_array_append_new(list, json_pack("{ss so}", "name", name,
 						      "samples", pmux_json_count(samples)));
-		add_line(quality, INFO, "Not reported", "the field %s of %" PRIu64 " samples", name, samples);
+		add_line(quality, INFO, "Not reported", "the field %s of %" PRIu64 " samples", name,
+			 samples);
 		quality->unreported = true;
 	}
 	set(quality, "unused_fields", list);
@@ -257,7 +262,7 @@ static void add_unreported(struct quality *quality)
 			 "the samples in its folder's other files; join them with 'perf inject'");
 }
 
-/* The last line of a statement that has no warning. */
+/* The value of the "Lost" line, which is shown when there is no warning. */
 static const char *harmless_loss(const struct quality *quality)
 {
 	if (quality->losses.count[PMUX_LOSS_SPE_COLLISIONS])
@@ -271,7 +276,8 @@ static struct pmux_losses all_losses(const struct pmux_env *env)
 
 	losses.count[PMUX_LOSS_SPE_DAMAGED_RECORDS] = env->decoded.damaged;
 	losses.count[PMUX_LOSS_SPE_CUT_RECORDS] = env->decoded.cut;
-	losses.count[PMUX_LOSS_SPE_UNATTRIBUTED_RECORDS] = env->bare ? 0 : env->decoded.unattributed;
+	losses.count[PMUX_LOSS_SPE_UNATTRIBUTED_RECORDS] =
+		env->bare ? 0 : env->decoded.unattributed;
 	return losses;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* How far a recording can be trusted. Damage is found by decoding, so ask after a walk. */
+/* How far a recording can be trusted. Decoding finds damage, so call these after a pass. */
 #ifndef PMUX_REPORT_QUALITY_H
 #define PMUX_REPORT_QUALITY_H
 
@@ -12,7 +12,7 @@ void pmux_quality_table(const struct pmux_recording *recording, struct pmux_tabl
 /* That table, under a heading. */
 void pmux_quality_print(const struct pmux_recording *recording, FILE *out);
 json_t *pmux_quality_json(const struct pmux_recording *recording);
-/* Only what is amiss, on standard error: for output that has no room for the statement. */
+/* Only the warnings, on standard error: for output that has no room for the table. */
 void pmux_quality_warn(const struct pmux_recording *recording);
 
 #endif

@@ -52,20 +52,25 @@ static const char *default_keys(enum pmux_hist_mode mode, bool bare)
 	}
 }
 
-static int check_mode(const struct pmux_recording *recording, const struct pmux_hist_options *wanted)
+static int check_mode(const struct pmux_recording *recording,
+		      const struct pmux_hist_options *wanted)
 {
 	const char *name = recording->file.name;
 
 	if (wanted->mode != PMUX_HIST_BRANCHES && (wanted->sort.flags & PMUX_KEY_OF_BRANCH))
-		return pmux_fail(EINVAL, "a memory report has no branches to sort by; use 'pmux report'");
+		return pmux_fail(EINVAL,
+				 "a memory report has no branches to sort by; use 'pmux report'");
 	if (wanted->mode == PMUX_HIST_CHAINS && !any_event_has(recording, PERF_SAMPLE_CALLCHAIN))
-		return pmux_fail(ENODATA, "'%s' has no call chains; record a PMU event with -g", name);
+		return pmux_fail(ENODATA, "'%s' has no call chains; record a PMU event with -g",
+				 name);
 	if (recording->spe_event)
 		return 0;
-	if (wanted->mode == PMUX_HIST_BRANCHES && !any_event_has(recording, PERF_SAMPLE_BRANCH_STACK))
+	if (wanted->mode == PMUX_HIST_BRANCHES &&
+	    !any_event_has(recording, PERF_SAMPLE_BRANCH_STACK))
 		return pmux_fail(ENODATA, "'%s' has no branches; record with -b", name);
 	if (wanted->mode == PMUX_HIST_MEMORY && !any_event_has(recording, PERF_SAMPLE_DATA_SRC))
-		return pmux_fail(ENODATA, "'%s' has no loads or stores; record with 'pmux mem record'",
+		return pmux_fail(ENODATA,
+				 "'%s' has no loads or stores; record with 'pmux mem record'",
 				 name);
 	return 0;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Ranked rows and the statement of quality, as text, CSV or JSON. */
+/* pmux report and pmux mem report: choose the mode, build the histograms and print them. */
 #ifndef PMUX_REPORT_REPORT_H
 #define PMUX_REPORT_REPORT_H
 
@@ -21,7 +21,7 @@ struct pmux_report_options {
 	bool callers, callees;
 	bool annotate, disassemble;	/* go on to the hottest functions' lines */
 	bool header;			/* begin with where and how it was recorded */
-	bool brief;			/* state the quality only where something is amiss */
+	bool brief;			/* print only the warnings about quality */
 };
 
 int pmux_report(struct pmux_recording *recording, const struct pmux_report_options *options,

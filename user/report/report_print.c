@@ -45,7 +45,8 @@ static struct pmux_annotate_options annotate_options(const struct printer *print
 	return (struct pmux_annotate_options){ .disassemble = printer->options->disassemble };
 }
 
-static void add_calls_json(const struct printer *printer, const struct pmux_hist_entry *row, json_t *json)
+static void add_calls_json(const struct printer *printer, const struct pmux_hist_entry *row,
+			   json_t *json)
 {
 	for (int way = 0; way < PMUX_DIRECTIONS; way++) {
 		struct pmux_table table = {};
@@ -144,9 +145,11 @@ static void print_heading(const struct printer *printer, const struct pmux_hist 
 	char branches[48] = "";
 
 	if (mode == PMUX_HIST_BRANCHES)
-		snprintf(branches, sizeof(branches), "%" PRIu64 " branches in ", event->stat->samples);
+		snprintf(branches, sizeof(branches), "%" PRIu64 " branches in ",
+			 event->stat->samples);
 	pmux_print_line(printer->out, PMUX_BOLD, "%s%" PRIu64 " sample%s of %s%s%s", branches,
-			event->reached && mode == PMUX_HIST_CHAINS ? event->reached : event->samples,
+			event->reached && mode == PMUX_HIST_CHAINS ?
+			event->reached : event->samples,
 			event->samples == 1 ? "" : "s", event->event->name,
 			printer->recording->filter.active ? ", after the filters" : "",
 			mode == PMUX_HIST_MEMORY ? " (loads and stores; latencies in cycles)" : "");
@@ -164,8 +167,10 @@ static void print_event(const struct printer *printer, const struct pmux_hist *e
 	pmux_table_print(&table, printer->out);
 	pmux_table_free(&table);
 	if (event->rows_left_out)
-		pmux_print_line(printer->out, PMUX_DIM, "... and %zu more; %s", event->rows_left_out,
-				printer->options->brief ? "see 'pmux report'" : "--rows 0 lists all");
+		pmux_print_line(printer->out, PMUX_DIM, "... and %zu more; %s",
+				event->rows_left_out,
+				printer->options->brief ? "see 'pmux report'" :
+							  "--rows 0 lists all");
 	if (event->rows_below_limit)
 		pmux_print_line(printer->out, PMUX_DIM, "... and %zu below %g%%",
 				event->rows_below_limit, printer->options->row_limit);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Threads take batches from the timeline in turn, make their text side by side,
- * and write it in the order in which they took them.
+ * Threads take turns to read a batch of records in time order, format it in parallel,
+ * and write the batches in the order in which they were read.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -17,7 +17,7 @@
 #include "util/alloc.h"
 #include "util/message.h"
 
-/* More would only wait for the timeline and for the file. */
+/* More threads would only wait for their turn to read or to write. */
 #define MAX_THREADS	8
 #define BATCH_RECORDS	512
 /* A batch ends once it has used half of this. The other half holds any one sample's arrays. */
@@ -45,7 +45,7 @@ struct worker {
 
 	u64 number;			/* of the batch */
 	size_t count;
-	const struct pmux_non_sample *non_samples[BATCH_RECORDS];	/* NULL where there is a sample */
+	const struct pmux_non_sample *non_samples[BATCH_RECORDS];	/* NULL for a sample */
 	struct pmux_sample samples[BATCH_RECORDS];
 	size_t words_used;
 	u64 arrays[ARRAY_BYTES / sizeof(u64)];
@@ -82,11 +82,13 @@ static void add_non_sample_json(struct pmux_buffer *out, const struct pmux_non_s
 				const char *comm)
 {
 	const struct pmux_perf_origin *origin = &non_sample->origin;
-	json_t *json = json_pack("{ss so* so* so* so* so* so*}", "incident", non_sample_name(non_sample),
+	json_t *json = json_pack("{ss so* so* so* so* so* so*}",
+				 "incident", non_sample_name(non_sample),
 				 "time", origin->timed ? pmux_json_count(origin->time) : NULL,
 				 "cpu", id_json(origin->cpu), "pid", id_json(origin->pid),
 				 "tid", id_json(origin->tid), "comm", pmux_json_text(comm),
-				 "lost", is_loss(non_sample) ? pmux_json_count(non_sample->value) : NULL);
+				 "lost", is_loss(non_sample) ?
+					 pmux_json_count(non_sample->value) : NULL);
 	char *text = json_dumps(json, JSON_COMPACT);
 
 	pmux_buffer_puts(out, text);
@@ -125,8 +127,9 @@ static void add_non_sample(struct pmux_buffer *out, const struct pmux_script_opt
 			    const struct pmux_recording *recording,
 			    const struct pmux_non_sample *non_sample)
 {
-	const struct pmux_task *task = pmux_threads_find(&recording->threads, non_sample->origin.tid,
-							 non_sample->origin.time);
+	const struct pmux_task *task =
+		pmux_threads_find(&recording->threads, non_sample->origin.tid,
+				  non_sample->origin.time);
 
 	if (options->format == PMUX_FORMAT_TEXT && (options->fields & PMUX_FIELD_INCIDENTS))
 		add_non_sample_text(out, options, recording, non_sample, task ? task->comm : NULL);
@@ -134,7 +137,7 @@ static void add_non_sample(struct pmux_buffer *out, const struct pmux_script_opt
 		add_non_sample_json(out, non_sample, task ? task->comm : NULL);
 }
 
-/* The timeline drops the file's pages behind it, and reuses its counts. */
+/* Copy an array: pmux_ordered_next() drops the file's pages behind it, and reuses its counts. */
 static const void *keep(struct worker *worker, const void *array, size_t count, size_t size)
 {
 	u64 *copy = worker->arrays + worker->words_used;
@@ -161,7 +164,8 @@ static bool take_batch(struct worker *worker)
 	worker->count = 0;
 	worker->words_used = 0;
 	pthread_mutex_lock(&script->reading);
-	while (worker->count < BATCH_RECORDS && worker->words_used < ARRAY_SIZE(worker->arrays) / 2) {
+	while (worker->count < BATCH_RECORDS &&
+	       worker->words_used < ARRAY_SIZE(worker->arrays) / 2) {
 		struct pmux_ordered_record record = pmux_ordered_next(script->ordered);
 
 		if (record.sample)
@@ -200,8 +204,8 @@ static void format_batch(struct worker *worker)
 			worker->samples[i].map = NULL;
 	}
 	if (script->options->format == PMUX_FORMAT_TEXT)
-		pmux_script_text_prefetch(script->options->fields, worker->resolver, worker->samples,
-					  worker->count);
+		pmux_script_text_prefetch(script->options->fields, worker->resolver,
+					  worker->samples, worker->count);
 	for (size_t i = 0; i < worker->count; i++) {
 		if (worker->non_samples[i])
 			add_non_sample(&worker->lines, script->options, script->recording,
@@ -282,22 +286,25 @@ int pmux_script_dump(struct pmux_recording *recording, FILE *out)
 	u64 first, last;
 
 	if (!recording->spe_event)
-		return pmux_fail(ENODATA, "'%s' has no SPE packets; without -D, script prints its samples",
+		return pmux_fail(ENODATA,
+				 "'%s' has no SPE packets; without -D, script prints its samples",
 				 recording->file.name);
 	for (size_t i = 0; i < recording->nr_extents; i++) {
 		const struct pmux_extent *extent = &recording->extents[i];
 		struct pmux_bytes bytes = extent->bytes;
 
-		if (!extent->spe || (filter->by_cpu && !pmux_cpus_has(&filter->cpus, (u32)extent->cpu)))
+		if (!extent->spe ||
+		    (filter->by_cpu && !pmux_cpus_has(&filter->cpus, (u32)extent->cpu)))
 			continue;
 		fprintf(out, ". ... ARM SPE data: size %#zx bytes", bytes.size);
 		if (extent->cpu >= 0)
 			fprintf(out, ", CPU %d", extent->cpu);
 		fputc('\n', out);
-		pmux_spe_dump(out, bytes.data, bytes.size, pmux_recording_sources(recording, extent->cpu));
+		pmux_spe_dump(out, bytes.data, bytes.size,
+			      pmux_recording_sources(recording, extent->cpu));
 		pmux_input_map_drop(&recording->file.input, bytes.data, bytes.data + bytes.size);
 	}
-	/* Any walk finds the damage. */
+	/* Any pass over the samples counts the damaged records. */
 	pmux_samples_time_range(recording, &first, &last);
 	fflush(out);
 	pmux_quality_warn(recording);

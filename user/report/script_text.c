@@ -53,7 +53,8 @@ void pmux_script_text_origin(struct pmux_buffer *out, u32 fields, const char *co
 	}
 	if ((fields & PMUX_FIELD_CPU) && origin->cpu >= 0) {
 		pmux_buffer_putc(out, '[');
-		add_padded(out, origin->cpu, origin->cpu > 9999 ? 10 : 3 + (origin->cpu > 999), '0');
+		add_padded(out, origin->cpu, origin->cpu > 9999 ? 10 : 3 + (origin->cpu > 999),
+			   '0');
 		pmux_buffer_puts(out, "] ");
 	}
 	if ((fields & PMUX_FIELD_TIME) && origin->timed) {
@@ -134,7 +135,8 @@ static __inlined const u64 *description_of(u32 fields, struct pmux_resolver *res
 	u64 key[] = { pmux_word_of(frame->map->dso) | frame->is_return,
 		      frame->address - frame->map->bias };
 	u64 *text = pmux_hashmap_values(&resolver->descriptions,
-					pmux_hashmap_number(&resolver->descriptions, key, ARRAY_SIZE(key)));
+					pmux_hashmap_number(&resolver->descriptions, key,
+							    ARRAY_SIZE(key)));
 
 	if (unlikely(!text[1])) {
 		text[0] = resolver->description_text.length;
@@ -218,7 +220,8 @@ static void add_operation(const struct text *to)
 		pmux_buffer_puts(out, pmux_op_name(hw->op));
 	}
 	add_address(out, (fields & PMUX_FIELD_ADDR) && (hw->has & PMUX_HAS_VA), " va=", hw->va);
-	add_address(out, (fields & PMUX_FIELD_PHYS_ADDR) && (hw->has & PMUX_HAS_PA), " pa=", hw->pa);
+	add_address(out, (fields & PMUX_FIELD_PHYS_ADDR) && (hw->has & PMUX_HAS_PA), " pa=",
+		    hw->pa);
 	if ((fields & PMUX_FIELD_ADDR) && (hw->has & PMUX_HAS_TARGET)) {
 		pmux_buffer_puts(out, " -> ");
 		add_code(to, hw->target);

@@ -72,12 +72,14 @@ static bool add_field(struct pmux_spe_field_offsets *offsets, const struct pmux_
 	return true;
 }
 
-static enum parse_result parse_record(const struct pmux_spe_decoder *decoder, struct pmux_spe_field_offsets *offsets)
+static enum parse_result parse_record(const struct pmux_spe_decoder *decoder,
+				      struct pmux_spe_field_offsets *offsets)
 {
 	*offsets = (struct pmux_spe_field_offsets){};
 
 	for (size_t at = decoder->at; at < decoder->size; at = decoder->at + offsets->size) {
-		struct pmux_spe_packet packet = pmux_spe_packet_at(decoder->data, decoder->size, at);
+		struct pmux_spe_packet packet =
+			pmux_spe_packet_at(decoder->data, decoder->size, at);
 
 		if (packet.type == PMUX_SPE_PACKET_CUT ||
 		    (packet.type == PMUX_SPE_PACKET_PAD && packet.size == decoder->size - at))

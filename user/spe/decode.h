@@ -80,7 +80,7 @@ struct pmux_spe_decoder {
 	const u8 *data;
 	size_t size;
 	size_t at;			/* just past the last record */
-	u64 damaged;			/* stretches that held no whole record */
+	u64 damaged;			/* runs of bytes that held no whole record */
 	u64 cut;			/* buffers that ended inside a record */
 	struct pmux_spe_layouts layouts;
 };

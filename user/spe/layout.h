@@ -36,7 +36,7 @@ enum pmux_spe_field {
 
 #define PMUX_SPE_LAYOUT_BYTES	64
 #define PMUX_SPE_LAYOUTS	16
-#define PMUX_SPE_MIN_PROBES	2	/* these are consulted even before they tell anything apart */
+#define PMUX_SPE_MIN_PROBES	2	/* always read, even if they tell nothing apart */
 
 /* The compiler maps this to NEON on Arm and to SSE2 on x86. */
 typedef u64 pmux_spe_vector __attribute__((__vector_size__(16)));
@@ -60,7 +60,7 @@ struct pmux_spe_layout {
 
 struct pmux_spe_probe {
 	size_t at;
-	u16 allowed[UINT8_MAX + 1];	/* by the byte there: a bit for each layout that may have it */
+	u16 allowed[UINT8_MAX + 1];	/* by that byte: a bit for each layout allowed */
 };
 
 struct pmux_spe_layouts {

@@ -38,7 +38,7 @@ enum pmux_spe_class {
 
 struct pmux_spe_packet {
 	enum pmux_spe_packet_type type;
-	u8 index;			/* of an address, counter or context; an operation's class */
+	u8 index;			/* of an address, counter or context; an op's class */
 	u8 payload_size;		/* the payload is the packet's last bytes */
 	size_t size;			/* never 0 */
 	u64 payload;

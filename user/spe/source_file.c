@@ -19,7 +19,8 @@ static int parse_level(const char *path, const char *name, enum pmux_level *leve
 	for (*level = 0; *level < PMUX_LEVELS; (*level)++)
 		if (!strcasecmp(name, pmux_level_name(*level)))
 			return 0;
-	return pmux_fail(EINVAL, "%s: '%s' is not a level; use L1, L2, L3, cache, RAM, I/O or unknown",
+	return pmux_fail(EINVAL,
+			 "%s: '%s' is not a level; use L1, L2, L3, cache, RAM, I/O or unknown",
 			 path, name);
 }
 
@@ -30,7 +31,8 @@ static int parse_code(const char *path, const char *name, json_t *value, u16 *co
 	if (json_is_string(value) && pmux_parse_u64(json_string_value(value), &number))
 		number = UINT64_MAX;
 	if (number > UINT16_MAX)
-		return pmux_fail(EINVAL, "%s: the code of '%s' is not a number from 0 to 65535", path,
+		return pmux_fail(EINVAL, "%s: the code of '%s' is not a number from 0 to 65535",
+				 path,
 				 name);
 	*code = number;
 	return 0;
@@ -78,13 +80,14 @@ static int parse_core(const char *path, json_t *object, struct pmux_spe_core *co
 
 	if (json_unpack_ex(object, &error, JSON_STRICT, "{s?s, s:o}", "midr", &midr,
 			   "sources", &sources))
-		return pmux_fail(EINVAL, "%s: %s; a core is {\"midr\": \"0x...\", \"sources\": [...]}",
+		return pmux_fail(EINVAL,
+				 "%s: %s; a core is {\"midr\": \"0x...\", \"sources\": [...]}",
 				 path, error.text);
 	if (pmux_parse_midr(midr, &core->midr))
 		return pmux_fail(EINVAL, "%s: '%s' is not a MIDR in hexadecimal", path, midr);
 	if (!json_array_size(sources) || json_array_size(sources) > MAX_SOURCES)
-		return pmux_fail(EINVAL, "%s: \"sources\" must be an array of 1 to %d sources", path,
-				 MAX_SOURCES);
+		return pmux_fail(EINVAL, "%s: \"sources\" must be an array of 1 to %d sources",
+				 path, MAX_SOURCES);
 	core->sources.count = json_array_size(sources);
 	list = pmux_calloc(core->sources.count, sizeof(*list));
 	core->sources.list = list;

@@ -132,11 +132,12 @@ static void print_columns(struct line *line)
 	if (!line->printer->started)
 		print_columns_header(line);
 	pmux_array_for_each(scope, line->result->scopes, pmux_result_nr_parts(line->result)) {
+		struct pmux_metric_value trust = pmux_scope_trust(columns->plan, scope);
+
 		start_fields(line, scope);
 		for (size_t i = 0; i < columns->nr_columns; i++)
 			add_real(line, pmux_metric_column_value(columns, i, scope).value, 6);
-		pmux_csv_text(&line->csv,
-			      pmux_count_status_name(pmux_scope_trust(columns->plan, scope).status));
+		pmux_csv_text(&line->csv, pmux_count_status_name(trust.status));
 		end_line(line);
 	}
 }
