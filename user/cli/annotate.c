@@ -5,7 +5,7 @@
 #include "report/annotate.h"
 #include "report/quality.h"
 
-struct options {
+struct annotate_args {
 	struct pmux_report_args args;
 	struct pmux_annotate_options annotate;
 };
@@ -32,7 +32,7 @@ static const char help[] =
 
 static int take(struct pmux_report_args *args, int option)
 {
-	struct pmux_annotate_options *annotate = &((struct options *)args)->annotate;
+	struct pmux_annotate_options *annotate = &((struct annotate_args *)args)->annotate;
 
 	if (option == OPT_FULL)
 		annotate->full = true;
@@ -43,7 +43,7 @@ static int take(struct pmux_report_args *args, int option)
 
 static int run(struct pmux_report_args *args, struct pmux_recording *recording, FILE *out)
 {
-	struct pmux_annotate_options *annotate = &((struct options *)args)->annotate;
+	struct pmux_annotate_options *annotate = &((struct annotate_args *)args)->annotate;
 	int ret;
 
 	annotate->format = args->format;
@@ -68,7 +68,7 @@ int pmux_annotate_main(int argc, char **argv)
 		.take = take,
 		.run = run,
 	};
-	struct options options = { .annotate.disassemble = true };
+	struct annotate_args options = { .annotate.disassemble = true };
 
 	return pmux_report_command_main(&command, &options.args, argc, argv);
 }

@@ -11,7 +11,7 @@
 #include "report/c2c_print.h"
 #include "util/message.h"
 
-struct options {
+struct c2c_args {
 	struct pmux_report_args args;
 	u64 line_bytes, threshold;
 };
@@ -38,7 +38,7 @@ static const char help[] =
 
 static int take(struct pmux_report_args *args, int option)
 {
-	struct options *options = (struct options *)args;
+	struct c2c_args *options = (struct c2c_args *)args;
 
 	if (option == OPT_LINE_SIZE)
 		return pmux_report_args_number("--line-size", &options->line_bytes);
@@ -50,7 +50,7 @@ static int take(struct pmux_report_args *args, int option)
 
 static int check(struct pmux_report_args *args)
 {
-	u64 bytes = ((struct options *)args)->line_bytes;
+	u64 bytes = ((struct c2c_args *)args)->line_bytes;
 
 	if (bytes < 16 || bytes > PMUX_CACHE_LINE_BYTES_MAX || !powerof2(bytes))
 		return pmux_fail(EINVAL, "--line-size takes a power of two from 16 to %d",
@@ -60,7 +60,7 @@ static int check(struct pmux_report_args *args)
 
 static int run(struct pmux_report_args *args, struct pmux_recording *recording, FILE *out)
 {
-	const struct options *options = (struct options *)args;
+	const struct c2c_args *options = (struct c2c_args *)args;
 	struct pmux_c2c_options wanted = {
 		.line_bytes = options->line_bytes,
 		.threshold = options->threshold,
@@ -87,7 +87,7 @@ int pmux_c2c_main(int argc, char **argv)
 		.check = check,
 		.run = run,
 	};
-	struct options options = {
+	struct c2c_args options = {
 		.line_bytes = PMUX_CACHE_LINE_BYTES,
 		.threshold = PMUX_C2C_THRESHOLD,
 	};

@@ -11,7 +11,7 @@
 #include "util/alloc.h"
 #include "util/message.h"
 
-struct options {
+struct mem_args {
 	struct pmux_report_args args;
 	struct pmux_report_options report;
 };
@@ -61,7 +61,7 @@ static int take_types(unsigned int *ops)
 
 static int take(struct pmux_report_args *args, int option)
 {
-	struct pmux_report_options *report = &((struct options *)args)->report;
+	struct pmux_report_options *report = &((struct mem_args *)args)->report;
 
 	report->physical |= option == 'p';
 	if (option == 't')
@@ -71,7 +71,7 @@ static int take(struct pmux_report_args *args, int option)
 
 static int run(struct pmux_report_args *args, struct pmux_recording *recording, FILE *out)
 {
-	struct pmux_report_options *report = &((struct options *)args)->report;
+	struct pmux_report_options *report = &((struct mem_args *)args)->report;
 
 	report->ops = report->ops ?: 1U << PMUX_OP_LOAD | 1U << PMUX_OP_STORE;
 	report->format = args->format;
@@ -89,7 +89,7 @@ int pmux_mem_main(int argc, char **argv)
 		.take = take,
 		.run = run,
 	};
-	struct options options = {};
+	struct mem_args options = {};
 
 	if (pmux_verb_take("report", argc, argv, command.letters, command.options))
 		return pmux_report_command_main(&command, &options.args, argc - 1, argv + 1);

@@ -33,7 +33,7 @@ static const char usage[] =
 	"  run SCRIPT                    run an experiment as one batch\n\n"
 	"Without -c, write, probe and run use the first CPU, and the others use all.\n";
 
-struct command {
+struct reg_command {
 	struct pmux_bringup_options options;
 	char **words;
 	struct pmux_operand *operands;
@@ -56,12 +56,12 @@ static int misuse(char *error)
 	return PMUX_EXIT_USAGE;
 }
 
-static int open_device(struct command *command)
+static int open_device(struct reg_command *command)
 {
 	return command->access.session.is_open ? 0 : pmux_session_open(&command->access.session);
 }
 
-static int begin(struct command *command)
+static int begin(struct reg_command *command)
 {
 	return open_device(command) ?: pmux_bringup_redirect(&command->options);
 }
@@ -78,7 +78,7 @@ static bool is_listed(const struct pmux_register *reg, const char *word)
 	return strcasestr(reg->name, word) || !fnmatch(word, reg->name, FNM_CASEFOLD);
 }
 
-static int list_matching(struct command *command, const char *word)
+static int list_matching(struct reg_command *command, const char *word)
 {
 	const struct pmux_register *reg;
 	size_t found = 0;
@@ -98,7 +98,7 @@ static int list_matching(struct command *command, const char *word)
 	return found ? EXIT_SUCCESS : misuse(pmux_register_unknown(word));
 }
 
-static int list(struct command *command)
+static int list(struct reg_command *command)
 {
 	int status = status_of(pmux_bringup_redirect(&command->options));
 
@@ -109,12 +109,12 @@ static int list(struct command *command)
 	return status;
 }
 
-static struct pmux_operand *new_operand(struct command *command)
+static struct pmux_operand *new_operand(struct reg_command *command)
 {
 	return pmux_array_push(command->operands, command->nr_operands);
 }
 
-static int parse_names(struct command *command, bool to_write)
+static int parse_names(struct reg_command *command, bool to_write)
 {
 	for (char **words = command->words; *words; words++) {
 		for (char *rest = *words, *word; (word = strtok_r(rest, ", ", &rest));) {
@@ -131,14 +131,14 @@ static int parse_names(struct command *command, bool to_write)
 	return EXIT_SUCCESS;
 }
 
-static int read_registers(struct command *command)
+static int read_registers(struct reg_command *command)
 {
 	return parse_names(command, false) ?:
 	       status_of(begin(command) ?: pmux_reg_access_read(&command->access, command->operands,
 								command->nr_operands));
 }
 
-static int probe(struct command *command)
+static int probe(struct reg_command *command)
 {
 	return parse_names(command, true) ?:
 	       status_of(begin(command) ?: pmux_reg_access_probe(&command->access,
@@ -146,7 +146,7 @@ static int probe(struct command *command)
 								 command->nr_operands));
 }
 
-static int write_registers(struct command *command)
+static int write_registers(struct reg_command *command)
 {
 	for (char **word = command->words; *word; word++) {
 		struct pmux_operand *operand = new_operand(command);
@@ -166,7 +166,7 @@ static int write_registers(struct command *command)
 								 command->nr_operands));
 }
 
-static int restore_registers(struct command *command)
+static int restore_registers(struct reg_command *command)
 {
 	struct pmux_reg_access *access = &command->access;
 	struct pmux_cpus cpus = *access->cpus, restored = {};
@@ -194,7 +194,7 @@ static int restore_registers(struct command *command)
 	return EXIT_SUCCESS;
 }
 
-static int dump(struct command *command)
+static int dump(struct reg_command *command)
 {
 	struct pmux_reg_dump values = {};
 	int ret = open_device(command) ?: pmux_reg_access_dump(&command->access, &values) ?:
@@ -211,7 +211,7 @@ static int dump(struct command *command)
 }
 
 /* One side of a diff: a CPU's number, a file, or with no @word the machine's @cpus. */
-static int load_side(struct command *command, const char *word, struct pmux_cpus cpus,
+static int load_side(struct reg_command *command, const char *word, struct pmux_cpus cpus,
 		     struct pmux_reg_dump *values, struct pmux_diff_side *side)
 {
 	struct pmux_reg_access access;
@@ -237,7 +237,7 @@ static int load_side(struct command *command, const char *word, struct pmux_cpus
  * Choose the CPUs to compare. Within one dump, each is compared with the first.
  * Two dumps of one CPU each are compared directly; larger ones, by CPU number.
  */
-static int pair_up(struct command *command, struct pmux_diff_side first,
+static int pair_up(struct reg_command *command, struct pmux_diff_side first,
 		   struct pmux_diff_side second, json_t *diffs)
 {
 	const struct pmux_cpus *firsts = &first.dump->cpus, *seconds = &second.dump->cpus;
@@ -262,7 +262,7 @@ static int pair_up(struct command *command, struct pmux_diff_side first,
 			 "the two sides have no CPU in common; dump one CPU each, with -c");
 }
 
-static int diff(struct command *command)
+static int diff(struct reg_command *command)
 {
 	json_t *diffs = json_incref(command->access.json) ?: json_array();
 	struct pmux_reg_dump values[2] = {};
@@ -283,7 +283,7 @@ static int diff(struct command *command)
 	return status_of(ret);
 }
 
-static int decode(struct command *command)
+static int decode(struct reg_command *command)
 {
 	struct pmux_operand operand;
 	u64 value = 0;
@@ -306,7 +306,7 @@ static int decode(struct command *command)
 	return EXIT_SUCCESS;
 }
 
-static int run(struct command *command)
+static int run(struct reg_command *command)
 {
 	const char *path = command->words[0];
 	struct pmux_reg_script script = {};
@@ -329,7 +329,7 @@ static int run(struct command *command)
 
 static const struct subcommand {
 	const char *name;
-	int (*main)(struct command *command);
+	int (*main)(struct reg_command *command);
 	size_t least_words, most_words;
 	const char *takes;
 	bool on_one_cpu;
@@ -345,7 +345,7 @@ static const struct subcommand {
 	{ "run", run, 1, 1, "one script, or - for standard input", true },
 };
 
-static int run_subcommand(struct command *command, const struct subcommand *subcommand)
+static int run_subcommand(struct reg_command *command, const struct subcommand *subcommand)
 {
 	struct pmux_bringup_options *options = &command->options;
 	unsigned int first_cpu = pmux_cpus_next(&options->cpus, 0);
@@ -380,7 +380,7 @@ static int run_subcommand(struct command *command, const struct subcommand *subc
 
 int pmux_reg_main(int argc, char **argv)
 {
-	struct command command = {};
+	struct reg_command command = {};
 	struct pmux_suggest suggest;
 
 	if (pmux_bringup_options_parse(&command.options, PMUX_OPTION_CPU | PMUX_OPTION_FORCE |

@@ -15,7 +15,7 @@
 #include "util/alloc.h"
 #include "util/message.h"
 
-struct options {
+struct report_args {
 	struct pmux_report_args args;
 	struct pmux_report_options report;
 	const char *html;
@@ -109,7 +109,7 @@ static const struct call_graph_word {
 	{ .name = "function" }, { .name = "percent" },
 };
 
-static int take_call_graph_word(struct options *options, const char *word)
+static int take_call_graph_word(struct report_args *options, const char *word)
 {
 	if (isdigit((u8)*word) || *word == '.')
 		return parse_percent("-g", word, &options->report.call_limit);
@@ -127,7 +127,7 @@ static int take_call_graph_word(struct options *options, const char *word)
 			 word);
 }
 
-static int take_call_graph(struct options *options, const char *typed)
+static int take_call_graph(struct report_args *options, const char *typed)
 {
 	char *copy = pmux_strdup(typed), *rest = copy, *word;
 	int ret = 0;
@@ -140,7 +140,7 @@ static int take_call_graph(struct options *options, const char *typed)
 
 static int take(struct pmux_report_args *args, int option)
 {
-	struct options *options = (struct options *)args;
+	struct report_args *options = (struct report_args *)args;
 	struct pmux_report_options *report = &options->report;
 
 	options->html = option == OPT_HTML ? optarg : options->html;
@@ -164,7 +164,7 @@ static int take(struct pmux_report_args *args, int option)
 }
 
 /* Why the options do not go together, or NULL. */
-static const char *conflict(const struct options *options)
+static const char *conflict(const struct report_args *options)
 {
 	const struct pmux_report_options *report = &options->report;
 	bool branches = report->branches || (report->sort.flags & PMUX_KEY_OF_BRANCH);
@@ -191,7 +191,7 @@ static const char *conflict(const struct options *options)
 }
 
 /* A bare buffer's rows are addresses, and annotation has them and source lines too. */
-static bool shows_only_names(const struct options *options)
+static bool shows_only_names(const struct report_args *options)
 {
 	const struct pmux_sort *sort = &options->report.sort;
 
@@ -203,7 +203,7 @@ static bool shows_only_names(const struct options *options)
 
 static int check(struct pmux_report_args *args)
 {
-	struct options *options = (struct options *)args;
+	struct report_args *options = (struct report_args *)args;
 	const char *clash;
 
 	/* getopt leaves the argument of "-g none" for a word of its own. */
@@ -233,7 +233,7 @@ static void print_header(const struct pmux_report_args *args, const struct pmux_
 
 static int run(struct pmux_report_args *args, struct pmux_recording *recording, FILE *out)
 {
-	const struct options *options = (struct options *)args;
+	const struct report_args *options = (struct report_args *)args;
 	struct pmux_calltree tree;
 
 	if (options->header_only) {
@@ -267,7 +267,7 @@ int pmux_report_main(int argc, char **argv)
 		.check = check,
 		.run = run,
 	};
-	struct options options = {};
+	struct report_args options = {};
 
 	return pmux_report_command_main(&command, &options.args, argc, argv);
 }

@@ -11,7 +11,7 @@
 #include "util/message.h"
 #include "util/suggest.h"
 
-struct options {
+struct script_args {
 	struct pmux_report_args args;
 	struct pmux_script_options script;
 	bool dump, has_fields, header;
@@ -108,7 +108,7 @@ static int take_fields(u32 *fields)
 
 static int take(struct pmux_report_args *args, int option)
 {
-	struct options *options = (struct options *)args;
+	struct script_args *options = (struct script_args *)args;
 
 	options->dump |= option == 'D';
 	options->script.incidents |= option == OPT_INCIDENTS;
@@ -120,7 +120,7 @@ static int take(struct pmux_report_args *args, int option)
 
 static int check(struct pmux_report_args *args)
 {
-	struct options *options = (struct options *)args;
+	struct script_args *options = (struct script_args *)args;
 	const struct pmux_input *input = &args->input;
 
 	if (options->dump && args->format != PMUX_FORMAT_TEXT)
@@ -143,7 +143,7 @@ static int check(struct pmux_report_args *args)
 
 static int run(struct pmux_report_args *args, struct pmux_recording *recording, FILE *out)
 {
-	const struct options *options = (struct options *)args;
+	const struct script_args *options = (struct script_args *)args;
 
 	if (options->header)
 		pmux_header_print(&recording->file, out);
@@ -164,7 +164,7 @@ int pmux_script_main(int argc, char **argv)
 		.check = check,
 		.run = run,
 	};
-	struct options options = { .script.fields = PMUX_DEFAULT_FIELDS };
+	struct script_args options = { .script.fields = PMUX_DEFAULT_FIELDS };
 
 	return pmux_report_command_main(&command, &options.args, argc, argv);
 }

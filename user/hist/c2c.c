@@ -29,15 +29,15 @@ enum { ACCESS_TASK = PMUX_C2C_NR_COUNTS, ACCESS_VARIABLE, ACCESS_WITHIN, ACCESS_
 /* Suspects examined for each line wanted: some prove to be lines that are only read. */
 #define SPARE_SUSPECTS	16
 
-struct search {
+struct c2c_pass {
 	const struct pmux_c2c_options *options;
 	struct pmux_c2c c2c;
 	struct pmux_hashmap counts;	/* of the pass under way */
 	struct pmux_hashmap chosen;	/* lines, the most suspect first */
 };
 
-struct thread {
-	const struct search *search;
+struct c2c_worker {
+	const struct c2c_pass *search;
 	u64 line_mask;
 	struct pmux_hashmap counts;
 	u64 loads, stores, sourced_loads;
@@ -45,8 +45,8 @@ struct thread {
 
 static void *start_thread(void *context)
 {
-	struct thread *thread = pmux_calloc(1, sizeof(*thread));
-	const struct search *search = context;
+	struct c2c_worker *thread = pmux_calloc(1, sizeof(*thread));
+	const struct c2c_pass *search = context;
 
 	thread->search = search;
 	thread->line_mask = ~(u64)(search->options->line_bytes - 1);
@@ -83,7 +83,7 @@ static enum pmux_c2c_count evidence_of(const struct pmux_sample *sample, bool so
 	       PMUX_C2C_NR_COUNTS;
 }
 
-static void line_of(const struct thread *thread, const struct pmux_sample *sample, u64 *key)
+static void line_of(const struct c2c_worker *thread, const struct pmux_sample *sample, u64 *key)
 {
 	const struct pmux_spe_record *hw = &sample->hw;
 	bool physical = (hw->has & PMUX_HAS_PA) && hw->pa;
@@ -102,7 +102,7 @@ static u64 join_cpus(u64 a, u64 b)
 static void find_evidence(void *state, struct pmux_resolver *resolver,
 			  const struct pmux_sample *sample)
 {
-	struct thread *thread = state;
+	struct c2c_worker *thread = state;
 	enum pmux_c2c_count evidence;
 	u64 key[LINE_WORDS], *suspect;
 	bool load, sourced;
@@ -128,8 +128,8 @@ static void find_evidence(void *state, struct pmux_resolver *resolver,
 
 static void merge_evidence(void *context, void *state)
 {
-	struct search *search = context;
-	struct thread *thread = state;
+	struct c2c_pass *search = context;
+	struct c2c_worker *thread = state;
 
 	for (size_t i = 0; i < thread->counts.count; i++) {
 		u64 *into = pmux_hashmap_at(&search->counts, pmux_hashmap_key(&thread->counts, i));
@@ -167,7 +167,7 @@ static int compare_suspects(const void *left, const void *right)
 	       pmux_compare(a[LINE_OWNER], b[LINE_OWNER]);
 }
 
-static void choose_lines(struct search *search)
+static void choose_lines(struct c2c_pass *search)
 {
 	const u64 **suspects = pmux_calloc(search->counts.count, sizeof(*suspects));
 	struct pmux_c2c *c2c = &search->c2c;
@@ -194,7 +194,7 @@ static void collect_access(void *state, struct pmux_resolver *resolver,
 			   const struct pmux_sample *sample)
 {
 	u64 line_key[LINE_WORDS], key[ACCESS_WORDS], *access;
-	struct thread *thread = state;
+	struct c2c_worker *thread = state;
 	enum pmux_c2c_count evidence;
 	u32 slot;
 
@@ -229,8 +229,8 @@ static void collect_access(void *state, struct pmux_resolver *resolver,
 
 static void merge_accesses(void *context, void *state)
 {
-	struct search *search = context;
-	struct thread *thread = state;
+	struct c2c_pass *search = context;
+	struct c2c_worker *thread = state;
 
 	for (size_t i = 0; i < thread->counts.count; i++) {
 		u64 *into = pmux_hashmap_at(&search->counts, pmux_hashmap_key(&thread->counts, i));
@@ -243,7 +243,7 @@ static void merge_accesses(void *context, void *state)
 	free(thread);
 }
 
-static void add_access(const struct search *search, struct pmux_resolver *resolver,
+static void add_access(const struct c2c_pass *search, struct pmux_resolver *resolver,
 		       struct pmux_c2c_line *line, const u64 *key)
 {
 	const struct pmux_map *map = pmux_pointer_of(key[ACCESS_MAP]);
@@ -285,7 +285,7 @@ static int compare_access_lines(const void *left, const void *right)
 }
 
 /* List @line, unless it only had misses and no one was seen to write it. */
-static void classify_line(struct search *search, struct pmux_c2c_line *line, const u64 *key)
+static void classify_line(struct c2c_pass *search, struct pmux_c2c_line *line, const u64 *key)
 {
 	struct pmux_c2c *c2c = &search->c2c;
 
@@ -301,7 +301,7 @@ static void classify_line(struct search *search, struct pmux_c2c_line *line, con
 }
 
 /* Resolving accesses is the costly part, so stop once there are enough lines. */
-static void classify_lines(struct pmux_recording *recording, struct search *search)
+static void classify_lines(struct pmux_recording *recording, struct c2c_pass *search)
 {
 	size_t limit = search->options->max_lines ?: SIZE_MAX, count = search->counts.count;
 	struct pmux_resolver *resolver = pmux_resolver_new(recording);
@@ -330,7 +330,7 @@ struct pmux_c2c pmux_c2c_find(struct pmux_recording *recording,
 	}, second = {
 		.start = start_thread, .sample = collect_access, .finish = merge_accesses,
 	};
-	struct search search = { .options = options };
+	struct c2c_pass search = { .options = options };
 
 	pmux_hashmap_init(&search.chosen, LINE_WORDS, 0);
 	pmux_hashmap_init(&search.counts, LINE_WORDS, SUSPECT_WORDS);

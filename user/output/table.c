@@ -191,7 +191,7 @@ struct layout {
 	bool right;
 };
 
-struct printer {
+struct table_out {
 	const struct pmux_table *table;
 	struct layout *layout;
 	struct pmux_buffer value;
@@ -243,14 +243,14 @@ static size_t width_of(const struct pmux_buffer *text)
 }
 
 /* Each of these two leaves its text in @printer->value, and returns the width. */
-static size_t format_title(struct printer *printer, size_t column)
+static size_t format_title(struct table_out *printer, size_t column)
 {
 	printer->value.length = 0;
 	pmux_buffer_text(&printer->value, printer->table->columns[column].title);
 	return width_of(&printer->value);
 }
 
-static size_t format_cell(struct printer *printer, const struct pmux_cell *cell)
+static size_t format_cell(struct table_out *printer, const struct pmux_cell *cell)
 {
 	struct pmux_buffer *value = &printer->value;
 
@@ -268,7 +268,7 @@ static size_t format_cell(struct printer *printer, const struct pmux_cell *cell)
 	return width_of(value);
 }
 
-static struct layout measure(struct printer *printer, size_t column, size_t rows)
+static struct layout measure(struct table_out *printer, size_t column, size_t rows)
 {
 	const struct pmux_table *table = printer->table;
 	struct layout layout = {};
@@ -291,7 +291,7 @@ static struct layout measure(struct printer *printer, size_t column, size_t rows
 	return layout;
 }
 
-static void add_value(struct printer *printer, const struct layout *layout, size_t width,
+static void add_value(struct table_out *printer, const struct layout *layout, size_t width,
 		      enum pmux_colour colour)
 {
 	size_t padding = layout->width - MIN(width, layout->width);
@@ -310,7 +310,7 @@ static void add_value(struct printer *printer, const struct layout *layout, size
 }
 
 /* With no @cells, the header. */
-static void add_row(struct printer *printer, const struct pmux_cell *cells)
+static void add_row(struct table_out *printer, const struct pmux_cell *cells)
 {
 	printer->pending_spaces = printer->table->indent;
 	for (size_t i = 0; i < printer->table->nr_columns; i++) {
@@ -330,7 +330,7 @@ static void add_row(struct printer *printer, const struct pmux_cell *cells)
 void pmux_table_print(const struct pmux_table *table, FILE *out)
 {
 	size_t rows = MIN(pmux_table_rows(table), table->row_limit ?: SIZE_MAX);
-	struct printer printer = {
+	struct table_out printer = {
 		.table = table,
 		.layout = pmux_calloc(table->nr_columns, sizeof(*printer.layout)),
 		.grouped = isatty(fileno(out)),

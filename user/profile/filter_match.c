@@ -11,20 +11,20 @@
 #include "util/suggest.h"
 
 /* A pass that offers the sampled functions to --symbol. */
-struct search {
+struct name_pass {
 	struct pmux_filter *filter;
 	pthread_mutex_t lock;		/* guards @symbols */
 	struct pmux_name_list symbols;	/* a copy, since resolvers read the filter's unlocked */
 };
 
-struct thread {
-	struct search *search;
+struct name_worker {
+	struct name_pass *search;
 	struct pmux_hashmap offered;
 };
 
 static void *start_thread(void *search)
 {
-	struct thread *thread = pmux_calloc(1, sizeof(*thread));
+	struct name_worker *thread = pmux_calloc(1, sizeof(*thread));
 
 	thread->search = search;
 	pmux_hashmap_init(&thread->offered, 1, 1);
@@ -33,16 +33,16 @@ static void *start_thread(void *search)
 
 static void finish_thread(void *search, void *state)
 {
-	struct thread *thread = state;
+	struct name_worker *thread = state;
 
 	pmux_hashmap_free(&thread->offered);
 	free(thread);
 }
 
-static void offer(struct thread *thread, struct pmux_resolver *resolver,
+static void offer(struct name_worker *thread, struct pmux_resolver *resolver,
 		  const struct pmux_map *map, u64 address)
 {
-	struct search *search = thread->search;
+	struct name_pass *search = thread->search;
 	const struct pmux_sym *function;
 
 	if (search->filter->dsos.count && !(map && map->selected))
@@ -77,7 +77,7 @@ static void take_sample(void *thread, struct pmux_resolver *resolver,
 /* No later function can be closer than a whole name, which the first samples usually have. */
 static bool is_done(void *context)
 {
-	struct search *search = context;
+	struct name_pass *search = context;
 	bool done = true;
 
 	pthread_mutex_lock(&search->lock);
@@ -94,7 +94,7 @@ static void find_closest_functions(struct pmux_recording *recording)
 		.done = is_done, .filters_code = true,
 	};
 	struct pmux_name_list *symbols = &recording->filter.symbols;
-	struct search search = { .filter = &recording->filter, .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct name_pass search = { .filter = &recording->filter, .lock = PTHREAD_MUTEX_INITIALIZER };
 
 	pmux_array_for_each(name, symbols->names, symbols->count)
 		*pmux_array_push(search.symbols.names, search.symbols.count) = *name;

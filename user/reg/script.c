@@ -15,7 +15,7 @@
 #define OPERATORS	"=!<>"
 
 /* Functions that parse return NULL, or what is wrong as a new string. */
-struct parser {
+struct reg_parser {
 	struct pmux_reg_script *script;
 	const char *rest;			/* of the line */
 	char word[PMUX_SCRIPT_MAX_WORD + 1];	/* the next one; empty at the end of the line */
@@ -43,7 +43,7 @@ static const struct {
 };
 
 /* A word is a run of operators, or of anything else. Blanks round a '+' do not end it. */
-static void advance(struct parser *parser)
+static void advance(struct reg_parser *parser)
 {
 	const char *at = parser->rest + strspn(parser->rest, BLANKS);
 	bool operator = strspn(at, OPERATORS);
@@ -64,7 +64,7 @@ static void advance(struct parser *parser)
 	parser->rest = at;
 }
 
-static bool take(struct parser *parser, const char *word)
+static bool take(struct reg_parser *parser, const char *word)
 {
 	if (strcasecmp(parser->word, word) != 0)
 		return false;
@@ -72,7 +72,7 @@ static bool take(struct parser *parser, const char *word)
 	return true;
 }
 
-static void add_step(struct parser *parser, struct pmux_step step, struct armpmu_x_raw_op op)
+static void add_step(struct reg_parser *parser, struct pmux_step step, struct armpmu_x_raw_op op)
 {
 	struct pmux_reg_script *script = parser->script;
 
@@ -83,7 +83,7 @@ static void add_step(struct parser *parser, struct pmux_step step, struct armpmu
 	*pmux_array_push(script->steps, script->nr_steps) = step;
 }
 
-static bool is_full(const struct parser *parser)
+static bool is_full(const struct reg_parser *parser)
 {
 	return parser->script->nr_steps > ARMPMU_X_RAW_MAX_OPS;
 }
@@ -95,7 +95,7 @@ static struct armpmu_x_raw_op read_op(const struct pmux_operand *operand)
 	};
 }
 
-static char *take_operand(struct parser *parser, struct pmux_operand *operand)
+static char *take_operand(struct reg_parser *parser, struct pmux_operand *operand)
 {
 	char *error;
 
@@ -106,7 +106,7 @@ static char *take_operand(struct parser *parser, struct pmux_operand *operand)
 	return error;
 }
 
-static char *take_value(struct parser *parser, struct pmux_operand *operand)
+static char *take_value(struct reg_parser *parser, struct pmux_operand *operand)
 {
 	char *error;
 
@@ -117,7 +117,7 @@ static char *take_value(struct parser *parser, struct pmux_operand *operand)
 	return error;
 }
 
-static char *parse_read(struct parser *parser)
+static char *parse_read(struct reg_parser *parser)
 {
 	do {
 		struct pmux_step step = { .kind = PMUX_STEP_READ };
@@ -131,7 +131,7 @@ static char *parse_read(struct parser *parser)
 	return NULL;
 }
 
-static char *parse_write(struct parser *parser)
+static char *parse_write(struct reg_parser *parser)
 {
 	do {
 		struct pmux_step step = { .kind = PMUX_STEP_SILENT };
@@ -147,7 +147,7 @@ static char *parse_write(struct parser *parser)
 	return NULL;
 }
 
-static char *take_subject(struct parser *parser, struct pmux_step *step)
+static char *take_subject(struct reg_parser *parser, struct pmux_step *step)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(record_counts); i++) {
 		if (!take(parser, record_counts[i].name))
@@ -165,7 +165,7 @@ static char *take_subject(struct parser *parser, struct pmux_step *step)
 	return take_operand(parser, &step->operand) ?: pmux_operand_check_read(&step->operand);
 }
 
-static char *take_relation(struct parser *parser, struct pmux_step *step)
+static char *take_relation(struct reg_parser *parser, struct pmux_step *step)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(relations); i++) {
 		step->relation = &relations[i];
@@ -175,7 +175,7 @@ static char *take_relation(struct parser *parser, struct pmux_step *step)
 	return pmux_format("one of = != < <= > >= must follow %s", step->operand.name);
 }
 
-static char *parse_expect(struct parser *parser)
+static char *parse_expect(struct reg_parser *parser)
 {
 	do {
 		struct pmux_step step = { .kind = PMUX_STEP_EXPECT };
@@ -190,7 +190,7 @@ static char *parse_expect(struct parser *parser)
 	return NULL;
 }
 
-static char *parse_spin(struct parser *parser)
+static char *parse_spin(struct reg_parser *parser)
 {
 	struct armpmu_x_raw_op op = { .type = ARMPMU_X_RAW_SPIN };
 	u64 instructions;
@@ -220,7 +220,7 @@ static char *parse_spin(struct parser *parser)
 	return NULL;
 }
 
-static char *parse_dump(struct parser *parser)
+static char *parse_dump(struct reg_parser *parser)
 {
 	struct pmux_step step = {
 		.kind = take(parser, "packets") ? PMUX_STEP_DUMP_PACKETS : PMUX_STEP_DUMP,
@@ -232,7 +232,7 @@ static char *parse_dump(struct parser *parser)
 	return NULL;
 }
 
-static char *parse_try(struct parser *parser)
+static char *parse_try(struct reg_parser *parser)
 {
 	parser->optional = true;
 	if (take(parser, "read"))
@@ -245,7 +245,7 @@ static char *parse_try(struct parser *parser)
 static const struct statement {
 	const char *name;
 	const char *usage;
-	char *(*parse)(struct parser *parser);
+	char *(*parse)(struct reg_parser *parser);
 	/* For a lone instruction, whose operand in assembly may follow. */
 	enum armpmu_x_raw_type type;
 	const char *operand;
@@ -262,7 +262,7 @@ static const struct statement {
 	{ "brb", "brb [iall]", NULL, ARMPMU_X_RAW_BRB_IALL, "iall" },
 };
 
-static char *parse_statement(struct parser *parser, const struct statement *statement)
+static char *parse_statement(struct reg_parser *parser, const struct statement *statement)
 {
 	char *error = NULL;
 
@@ -280,7 +280,7 @@ static char *parse_statement(struct parser *parser, const struct statement *stat
 	return error;
 }
 
-static char *parse_words(struct parser *parser)
+static char *parse_words(struct reg_parser *parser)
 {
 	struct pmux_suggest suggest = { .typed = parser->word };
 
@@ -295,7 +295,7 @@ static char *parse_words(struct parser *parser)
 			   parser->word, pmux_suggest_text(&suggest));
 }
 
-static char *parse_line(struct parser *parser, char *line)
+static char *parse_line(struct reg_parser *parser, char *line)
 {
 	char *slashes = strstr(line, "//");
 	char *error;
@@ -315,7 +315,7 @@ static char *parse_line(struct parser *parser, char *line)
 
 static char *parse_text(struct pmux_reg_script *script, const char *text, size_t size)
 {
-	struct parser parser = { .script = script };
+	struct reg_parser parser = { .script = script };
 	char *copy, *rest, *line, *error = NULL;
 
 	script->line = 1;

@@ -14,7 +14,7 @@
 /* The key of both hashmaps: an event, a function or data source, and a time slice or latency. */
 enum { KEY_EVENT, KEY_WHAT, KEY_BUCKET, KEY_WORDS, ENTRY_SUM = KEY_WORDS };
 
-struct thread {
+struct chart_worker {
 	struct pmux_charts charts;
 	struct pmux_hashmap sources;	/* (name or 0, code) -> the interned name */
 };
@@ -33,7 +33,7 @@ void pmux_charts_free(struct pmux_charts *charts)
 
 static void *start_thread(void *context)
 {
-	struct thread *thread = pmux_calloc(1, sizeof(*thread));
+	struct chart_worker *thread = pmux_calloc(1, sizeof(*thread));
 
 	thread->charts = *(struct pmux_charts *)context;
 	init_hashmaps(&thread->charts);
@@ -41,7 +41,7 @@ static void *start_thread(void *context)
 	return thread;
 }
 
-static u64 source_of(struct thread *thread, const struct pmux_sample *sample)
+static u64 source_of(struct chart_worker *thread, const struct pmux_sample *sample)
 {
 	char text[PMUX_SOURCE_NAME_SIZE];
 	const char *name = pmux_sample_source_name(sample, text);
@@ -64,7 +64,7 @@ static void take_sample(void *state, struct pmux_resolver *resolver,
 {
 	const struct pmux_spe_record *hw = &sample->hw;
 	u64 key[KEY_WORDS] = { pmux_word_of(sample->event) };
-	struct thread *thread = state;
+	struct chart_worker *thread = state;
 
 	if (sample->timed) {
 		key[KEY_WHAT] = pmux_word_of(pmux_resolve_function(resolver, sample->map, hw->pc));
@@ -81,7 +81,7 @@ static void take_sample(void *state, struct pmux_resolver *resolver,
 static void finish_thread(void *context, void *state)
 {
 	struct pmux_charts *charts = context;
-	struct thread *thread = state;
+	struct chart_worker *thread = state;
 
 	pmux_hashmap_merge(&charts->slices, &thread->charts.slices);
 	pmux_hashmap_merge(&charts->latencies, &thread->charts.latencies);

@@ -38,7 +38,7 @@ struct script {
 	int error;			/* the errno of the first write that failed */
 };
 
-struct worker {
+struct script_worker {
 	struct script *script;
 	struct pmux_resolver *resolver;
 	struct pmux_buffer lines;
@@ -138,7 +138,7 @@ static void add_non_sample(struct pmux_buffer *out, const struct pmux_script_opt
 }
 
 /* Copy an array: pmux_ordered_next() drops the file's pages behind it, and reuses its counts. */
-static const void *keep(struct worker *worker, const void *array, size_t count, size_t size)
+static const void *keep(struct script_worker *worker, const void *array, size_t count, size_t size)
 {
 	u64 *copy = worker->arrays + worker->words_used;
 
@@ -146,7 +146,7 @@ static const void *keep(struct worker *worker, const void *array, size_t count, 
 	return count ? memcpy(copy, array, count * size) : NULL;
 }
 
-static void keep_sample(struct worker *worker, const struct pmux_sample *sample)
+static void keep_sample(struct script_worker *worker, const struct pmux_sample *sample)
 {
 	struct pmux_sample *copy = &worker->samples[worker->count];
 
@@ -157,7 +157,7 @@ static void keep_sample(struct worker *worker, const struct pmux_sample *sample)
 	copy->counts = keep(worker, sample->counts, sample->nr_counts, sizeof(*sample->counts));
 }
 
-static bool take_batch(struct worker *worker)
+static bool take_batch(struct script_worker *worker)
 {
 	struct script *script = worker->script;
 
@@ -180,7 +180,7 @@ static bool take_batch(struct worker *worker)
 	return worker->count;
 }
 
-static void format_sample(struct worker *worker, const struct pmux_sample *sample)
+static void format_sample(struct script_worker *worker, const struct pmux_sample *sample)
 {
 	const struct pmux_script_options *options = worker->script->options;
 
@@ -192,7 +192,7 @@ static void format_sample(struct worker *worker, const struct pmux_sample *sampl
 		pmux_script_json(&worker->lines, worker->resolver, sample);
 }
 
-static void format_batch(struct worker *worker)
+static void format_batch(struct script_worker *worker)
 {
 	const struct script *script = worker->script;
 	bool passed[BATCH_RECORDS] = {};
@@ -215,7 +215,7 @@ static void format_batch(struct worker *worker)
 	}
 }
 
-static void write_batch(struct worker *worker)
+static void write_batch(struct script_worker *worker)
 {
 	struct script *script = worker->script;
 
@@ -232,7 +232,7 @@ static void write_batch(struct worker *worker)
 
 static void *work(void *argument)
 {
-	struct worker *worker = argument;
+	struct script_worker *worker = argument;
 
 	while (take_batch(worker)) {
 		format_batch(worker);
@@ -247,7 +247,7 @@ void pmux_script(struct pmux_recording *recording, const struct pmux_script_opti
 		 FILE *out)
 {
 	size_t count = MIN(pmux_for_each_nr_threads(recording), MAX_THREADS);
-	struct worker *workers = pmux_calloc(count, sizeof(*workers));
+	struct script_worker *workers = pmux_calloc(count, sizeof(*workers));
 	/* A terminal, or a pager behind a pipe, would have progress among the samples. */
 	bool to_file = !isatty(fileno(out)) && ftello(out) >= 0;
 	struct script script = {

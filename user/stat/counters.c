@@ -72,12 +72,12 @@ static unsigned int general_counters(const struct pmux_stat_plan *plan)
 	return fewest;
 }
 
-struct demand {
+struct needs {
 	unsigned int events;
 	bool cycles;
 };
 
-static void demand_add(struct demand *demand, const struct pmux_counter *counter)
+static void demand_add(struct needs *demand, const struct pmux_counter *counter)
 {
 	if (pmux_counter_on_pmu(counter)) {
 		demand->events++;
@@ -86,7 +86,7 @@ static void demand_add(struct demand *demand, const struct pmux_counter *counter
 }
 
 /* One count of cycles goes on the cycle counter. */
-static bool demand_fits(const struct pmux_stat_plan *plan, const struct demand *demand)
+static bool demand_fits(const struct pmux_stat_plan *plan, const struct needs *demand)
 {
 	return demand->events - demand->cycles <= general_counters(plan);
 }
@@ -94,7 +94,7 @@ static bool demand_fits(const struct pmux_stat_plan *plan, const struct demand *
 int pmux_stat_plan_group(struct pmux_stat_plan *plan, const struct pmux_event *events, size_t count,
 			 size_t *counters)
 {
-	struct demand demand = {};
+	struct needs demand = {};
 
 	plan->nr_groups++;
 	for (size_t i = 0; i < count; i++) {
@@ -115,7 +115,7 @@ int pmux_stat_plan_group(struct pmux_stat_plan *plan, const struct pmux_event *e
 static size_t growth(const struct pmux_stat_plan *plan, unsigned int group,
 		     const struct pmux_counter *wanted, size_t count)
 {
-	struct demand demand = {};
+	struct needs demand = {};
 	unsigned int before;
 
 	for (size_t i = 0; i < plan->nr_counters; i++)

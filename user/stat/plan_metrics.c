@@ -10,7 +10,7 @@
 #include "util/alloc.h"
 #include "util/message.h"
 
-struct planner {
+struct metric_planner {
 	struct pmux_stat_plan *plan;
 	struct pmux_stat_request request;
 	const char *levels;		/* ":u", ":k" or "" */
@@ -37,7 +37,7 @@ static int check_shared(const struct pmux_stat_plan *plan, const struct pmux_met
 	return 0;
 }
 
-static int place_events(struct planner *planner, struct pmux_metric *metric)
+static int place_events(struct metric_planner *planner, struct pmux_metric *metric)
 {
 	const struct pmux_core *core = pmux_stat_plan_core(planner->plan);
 	size_t count = metric->formula.nr_events;
@@ -65,7 +65,7 @@ static bool is_planned(const struct pmux_stat_plan *plan, const char *name)
 }
 
 /* 1 if it was there already. */
-static int add_metric(struct planner *planner, const char *name, unsigned int level)
+static int add_metric(struct metric_planner *planner, const char *name, unsigned int level)
 {
 	struct pmux_stat_plan *plan = planner->plan;
 	char *shown = pmux_format("%s%s", name, planner->levels);
@@ -88,7 +88,7 @@ static int add_metric(struct planner *planner, const char *name, unsigned int le
 	return check_shared(plan, metric->info);
 }
 
-static int add_set_events(struct planner *planner, const char *list)
+static int add_set_events(struct metric_planner *planner, const char *list)
 {
 	char name[PMUX_MAX_NAME + 1];
 	int ret = 0;
@@ -102,7 +102,7 @@ static int add_set_events(struct planner *planner, const char *list)
 	return ret;
 }
 
-static int add_group(struct planner *planner, const struct pmux_group_info *group)
+static int add_group(struct metric_planner *planner, const struct pmux_group_info *group)
 {
 	const char *list = group->metrics;
 	char name[PMUX_MAX_NAME + 1];
@@ -116,7 +116,7 @@ static int add_group(struct planner *planner, const struct pmux_group_info *grou
 	return add_set_events(planner, group->events);
 }
 
-static int add_named(struct planner *planner, const char *name)
+static int add_named(struct metric_planner *planner, const char *name)
 {
 	const struct pmux_core *core = pmux_stat_plan_core(planner->plan);
 	const struct pmux_group_info *group = pmux_core_group(core, name);
@@ -137,7 +137,7 @@ static int add_named(struct planner *planner, const char *name)
 			 core->name, pmux_suggest_text(&suggest), "'pmux list' shows them all.");
 }
 
-static int add_typed(struct planner planner, char *typed)
+static int add_typed(struct metric_planner planner, char *typed)
 {
 	char *levels = strchr(typed, ':');
 
@@ -157,7 +157,7 @@ static int add_typed(struct planner planner, char *typed)
 int pmux_stat_plan_metrics(struct pmux_stat_plan *plan, const struct pmux_stat_request *request,
 			   const char *names, struct pmux_event_list *sets)
 {
-	struct planner planner = { plan, *request, "", sets };
+	struct metric_planner planner = { plan, *request, "", sets };
 	char *copy = pmux_strdup(names), *rest;
 	char *name = strtok_r(copy, ", \t\r\n", &rest);
 	int ret = name ? 0 : pmux_fail(EINVAL, "-m needs a metric; 'pmux list' shows them all");
@@ -168,7 +168,7 @@ int pmux_stat_plan_metrics(struct pmux_stat_plan *plan, const struct pmux_stat_r
 	return MIN(ret, 0);
 }
 
-static int add_tree(struct planner *planner, const char *list, unsigned int level)
+static int add_tree(struct metric_planner *planner, const char *list, unsigned int level)
 {
 	const struct pmux_core *core = pmux_stat_plan_core(planner->plan);
 	char name[PMUX_MAX_NAME + 1];
@@ -188,7 +188,7 @@ static int add_tree(struct planner *planner, const char *list, unsigned int leve
 
 int pmux_stat_plan_topdown(struct pmux_stat_plan *plan, const struct pmux_stat_request *request)
 {
-	struct planner planner = { plan, *request, "", NULL };
+	struct metric_planner planner = { plan, *request, "", NULL };
 
 	return add_tree(&planner, pmux_stat_plan_core(plan)->topdown, 1);
 }

@@ -8,7 +8,7 @@
 #include "stat/print_csv.h"
 #include "util/alloc.h"
 
-struct line {
+struct csv_line {
 	const struct pmux_stat_printer *printer;
 	const struct pmux_result *result;
 	const struct pmux_scope *scope;
@@ -16,22 +16,22 @@ struct line {
 	struct pmux_csv csv;		/* writes to @text */
 };
 
-static void init_line(struct line *line, const struct pmux_stat_printer *printer,
+static void init_line(struct csv_line *line, const struct pmux_stat_printer *printer,
 		      const struct pmux_result *result)
 {
-	*line = (struct line){
+	*line = (struct csv_line){
 		.printer = printer,
 		.result = result,
 		.csv = { .out = &line->text, .separator = printer->separator },
 	};
 }
 
-static void add_count(struct line *line, u64 count)
+static void add_count(struct csv_line *line, u64 count)
 {
 	pmux_buffer_decimal(pmux_csv_field(&line->csv), count);
 }
 
-static void add_real(struct line *line, double value, unsigned int decimals)
+static void add_real(struct csv_line *line, double value, unsigned int decimals)
 {
 	struct pmux_buffer *field = pmux_csv_field(&line->csv);
 
@@ -39,7 +39,7 @@ static void add_real(struct line *line, double value, unsigned int decimals)
 		pmux_buffer_real(field, value, decimals);
 }
 
-static void add_label(struct line *line)
+static void add_label(struct csv_line *line)
 {
 	char *label;
 
@@ -50,13 +50,13 @@ static void add_label(struct line *line)
 	free(label);
 }
 
-static void end_line(struct line *line)
+static void end_line(struct csv_line *line)
 {
 	pmux_csv_end_row(&line->csv);
 	pmux_buffer_flush(&line->text, line->printer->out);
 }
 
-static void start_fields(struct line *line, const struct pmux_scope *scope)
+static void start_fields(struct csv_line *line, const struct pmux_scope *scope)
 {
 	line->scope = scope;
 	if (line->printer->timed)
@@ -66,7 +66,7 @@ static void start_fields(struct line *line, const struct pmux_scope *scope)
 		add_count(line, scope->nr_cpus);
 }
 
-static void add_event(struct line *line, const struct pmux_perf_row *row)
+static void add_event(struct csv_line *line, const struct pmux_perf_row *row)
 {
 	const struct pmux_value *value = row->value;
 
@@ -88,7 +88,7 @@ static void add_event(struct line *line, const struct pmux_perf_row *row)
 	add_real(line, pmux_value_share(value), 2);
 }
 
-static void print_rows(struct line *line)
+static void print_rows(struct csv_line *line)
 {
 	struct pmux_perf_rows rows = pmux_perf_rows(line->printer->plan, line->result);
 
@@ -107,7 +107,7 @@ static void print_rows(struct line *line)
 	free(rows.list);
 }
 
-static void print_columns_header(struct line *line)
+static void print_columns_header(struct csv_line *line)
 {
 	const struct pmux_metric_columns *columns = line->printer->columns;
 	enum pmux_breakdown by = line->result->by;
@@ -125,7 +125,7 @@ static void print_columns_header(struct line *line)
 	end_line(line);
 }
 
-static void print_columns(struct line *line)
+static void print_columns(struct csv_line *line)
 {
 	const struct pmux_metric_columns *columns = line->printer->columns;
 
@@ -145,7 +145,7 @@ static void print_columns(struct line *line)
 void pmux_stat_print_csv(const struct pmux_stat_printer *printer,
 			 const struct pmux_result *result)
 {
-	struct line line;
+	struct csv_line line;
 
 	init_line(&line, printer, result);
 	if (printer->columns)
@@ -155,7 +155,7 @@ void pmux_stat_print_csv(const struct pmux_stat_printer *printer,
 	free(line.text.data);
 }
 
-static void print_timeline_header(struct line *line)
+static void print_timeline_header(struct csv_line *line)
 {
 	const struct pmux_stat_plan *plan = line->printer->plan;
 
@@ -172,7 +172,7 @@ static void print_timeline_header(struct line *line)
 	end_line(line);
 }
 
-static void print_interval(struct line *line)
+static void print_interval(struct csv_line *line)
 {
 	const struct pmux_stat_plan *plan = line->printer->plan;
 	const struct pmux_value *values = line->scope->values;
@@ -197,7 +197,7 @@ static void print_interval(struct line *line)
 void pmux_stat_print_timeline(const struct pmux_stat_printer *printer,
 			      const struct pmux_result *result)
 {
-	struct line line;
+	struct csv_line line;
 
 	init_line(&line, printer, result);
 	if (!printer->started)
