@@ -16,7 +16,7 @@
 static const struct model {
 	const char *name;
 	u32 midr;		/* of the first revision that the row describes */
-	u8 column;
+	u32 column;
 	const char *topdown;
 } models[] = {
 	{ FAMILY "n1", 0x410fd0c0, N1, BY_CYCLES },
@@ -74,13 +74,18 @@ struct pmux_core *pmux_core_for_midr(u64 midr)
 	return core_new(model);
 }
 
+/* A Neoverse may be named without its family. */
+static const char *short_name(const struct model *model)
+{
+	return model->name + (strncmp(model->name, FAMILY, strlen(FAMILY)) ? 0 : strlen(FAMILY));
+}
+
 struct pmux_core *pmux_core_named(const char *name)
 {
 	u64 midr;
 
 	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
-		if (!strcasecmp(name, models[i].name) ||
-		    (models[i].midr && !strcasecmp(name, models[i].name + strlen(FAMILY))))
+		if (!strcasecmp(name, models[i].name) || !strcasecmp(name, short_name(&models[i])))
 			return core_new(&models[i]);
 	return pmux_parse_u64(name, &midr) ? NULL : pmux_core_for_midr(midr);
 }

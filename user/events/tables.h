@@ -29,17 +29,17 @@ enum {
 
 struct pmux_event_row {
 	struct pmux_event_info info;
-	u8 cores;
+	u32 cores;
 };
 
 struct pmux_metric_row {
 	struct pmux_metric_info info;
-	u8 cores;
+	u32 cores;
 };
 
 struct pmux_group_row {
 	struct pmux_group_info info;
-	u8 cores;
+	u32 cores;
 };
 
 extern const struct pmux_event_row pmux_event_rows[];
