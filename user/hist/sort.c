@@ -34,7 +34,7 @@ static int add_key(struct pmux_sort *sort, const struct pmux_key *key, bool type
 		sort->keys[at] = key;
 	sort->count = MAX(sort->count, at + 1);
 	sort->flags |= key->flags;
-	return key->scope ? add_key(sort, key->scope, false) : 0;
+	return key->companion ? add_key(sort, key->companion, false) : 0;
 }
 
 static void use_own_addresses(struct pmux_sort *sort)

@@ -201,7 +201,7 @@ WORD_OF(mispredicted)
 #define THREAD	(PMUX_KEY_OF_TASK | PMUX_KEY_OF_THREAD)
 #define OP	PMUX_KEY_OF_OPERATION
 #define EVENTS	(PMUX_KEY_OF_OPERATION | PMUX_KEY_OF_EVENTS)
-#define DATA	PMUX_KEY_OF_DATA
+#define DATA	PMUX_KEY_OF_OTHER
 #define CODE	(PMUX_KEY_OF_TASK | PMUX_KEY_OF_CODE)
 #define BRANCH	(PMUX_KEY_OF_TASK | PMUX_KEY_OF_BRANCH)
 
@@ -216,7 +216,7 @@ static const struct pmux_key location = {
 }, owner = {
 	"pid", NULL, "PID", PMUX_KEY_ID, THREAD, data_owner, NULL
 }, own_pc = {
-	"pc", NULL, "PC", PMUX_KEY_ADDRESS, CODE | PMUX_KEY_OF_LOADING, pc, &location
+	"pc", NULL, "PC", PMUX_KEY_ADDRESS, CODE | PMUX_KEY_OF_OTHER, pc, &location
 };
 
 const struct pmux_key pmux_keys[] = {
@@ -228,7 +228,7 @@ const struct pmux_key pmux_keys[] = {
 	{ "sym", "symbol", "Function", PMUX_KEY_FUNCTION, CODE, function, NULL },
 	{ "srcline", NULL, "Line", PMUX_KEY_NAME, CODE, line, NULL },
 	{ "pc", NULL, "PC", PMUX_KEY_ADDRESS, CODE, instruction, &first_location },
-	{ "addr", NULL, "Code address", PMUX_KEY_ADDRESS, CODE | PMUX_KEY_OF_LOADING, pc,
+	{ "addr", NULL, "Code address", PMUX_KEY_ADDRESS, CODE | PMUX_KEY_OF_OTHER, pc,
 	  &location },
 
 	{ "op", NULL, "Operation", PMUX_KEY_WORD, OP, operation, NULL },

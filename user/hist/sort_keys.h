@@ -18,17 +18,16 @@ enum pmux_key_kind {
 	PMUX_KEY_FLAG,
 };
 
-/* What a key looks at. */
+/* What a key reads. hist/spe_cache.c puts records in one row if they agree in all of it. */
 #define PMUX_KEY_OF_TASK	(1U << 0)	/* the sample's task or map */
-#define PMUX_KEY_OF_CODE	(1U << 1)	/* its PC, which differs from frame to frame */
+#define PMUX_KEY_OF_CODE	(1U << 1)	/* its dso and offset, which differ by frame */
 #define PMUX_KEY_OF_BRANCH	(1U << 2)	/* a branch; it makes the report one of branches */
 #define PMUX_KEY_OF_THREAD	(1U << 3)	/* its pid or tid */
 #define PMUX_KEY_OF_CPU		(1U << 4)
-#define PMUX_KEY_OF_OPERATION	(1U << 5)	/* its kind or source */
-#define PMUX_KEY_OF_EVENTS	(1U << 6)
-#define PMUX_KEY_OF_DATA	(1U << 7)	/* a data address */
-#define PMUX_KEY_OF_COMM	(1U << 8)
-#define PMUX_KEY_OF_LOADING	(1U << 9)	/* where the process has put the code */
+#define PMUX_KEY_OF_OPERATION	(1U << 5)	/* hw.op, hw.source or hw.has */
+#define PMUX_KEY_OF_EVENTS	(1U << 6)	/* bits 0 to 23 of hw.events */
+#define PMUX_KEY_OF_COMM	(1U << 7)
+#define PMUX_KEY_OF_OTHER	(1U << 8)	/* anything else, such as an address or a latency */
 
 struct pmux_key {
 	const char *name, *alias;
@@ -37,7 +36,7 @@ struct pmux_key {
 	unsigned int flags;
 	u64 (*word)(struct pmux_resolver *resolver, const struct pmux_sample *sample);
 	/* An address means nothing without this second key, which comes with it. */
-	const struct pmux_key *scope;
+	const struct pmux_key *companion;
 };
 
 /* The keys that a user can name; the last has no name. */

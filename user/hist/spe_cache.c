@@ -45,11 +45,12 @@ struct key {
 #define MAX_SCOPES		pmux_field_get(KEY_SCOPE, UINT64_MAX)
 
 /* The pending sums share a word, so that one addition counts a record. 256 records fill it. */
-#define PENDING_LATENCY		GENMASK_ULL(23, 0)	/* in a memory report, the issue latency */
+#define PENDING_LATENCY		GENMASK_ULL(23, 0)	/* total; in a memory report, issue */
 #define PENDING_TRANSLATION	GENMASK_ULL(47, 24)
 #define PENDING_SAMPLES		GENMASK_ULL(56, 48)
 #define PENDING_FULL		BIT_ULL(56)
 
+/* A zeroed slot matches no record of the fast path, because scope numbers start at 1. */
 struct slot {
 	struct key key;
 	u64 pending;
@@ -83,7 +84,7 @@ struct pmux_spe_cache {
 	bool memory;			/* it is a memory report */
 	struct pmux_hashmap *stats;
 	struct pmux_resolver *resolver;
-	const struct pmux_extent *extent;
+	const struct pmux_extent *extent;	/* that the fast path saw last */
 
 	struct scope scope;
 	struct pmux_hashmap scope_numbers;
@@ -116,7 +117,7 @@ struct pmux_spe_cache *pmux_spe_cache_new(const struct pmux_recording *recording
 	struct pmux_spe_cache *cache;
 
 	if (!recording->spe_event || recording->filter.active ||
-	    (options->sort.flags & (PMUX_KEY_OF_DATA | PMUX_KEY_OF_LOADING)) ||
+	    (options->sort.flags & PMUX_KEY_OF_OTHER) ||
 	    (options->mode != PMUX_HIST_SAMPLES && options->mode != PMUX_HIST_MEMORY))
 		return NULL;
 	cache = pmux_calloc(1, sizeof(*cache));
