@@ -38,5 +38,5 @@ $(O)/pmux: $(PMUX_OBJECTS)
 	@echo '  LD      $@'
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PMUX_LIBS)
 
-# A folder that embeds data files names them as prerequisites in its own deps.mk.
+# A directory that embeds data files names them as prerequisites in its own deps.mk.
 -include $(wildcard user/*/deps.mk) $(PMUX_OBJECTS:.o=.d)

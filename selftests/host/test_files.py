@@ -105,7 +105,7 @@ class Forms(Case):
         for data, cause in {
             b"": "is empty", b"time,pc\n1,2\n": "not a recording", gzip.compress(b"x"): "unpack it",
             random.Random(1).randbytes(999): "add --raw", b"2ELIFREP" + bytes(96): "big-endian",
-            self.folder: "is a folder", self.folder / "none": "No such file",
+            self.folder: "is a directory", self.folder / "none": "No such file",
             Path("/dev/null"): "not a recording",
         }.items():
             self.assertIn(cause, self.refusal("report", data))

@@ -33,7 +33,7 @@ static const char *spool_directory(void)
 static int fail_to_spool(void)
 {
 	return pmux_fail(errno,
-			 "cannot write a temporary file in '%s': %s; set TMPDIR to a folder with room",
+			 "cannot write a temporary file in '%s': %s; set TMPDIR to a directory with room",
 			 spool_directory(), strerror(errno));
 }
 
@@ -97,7 +97,7 @@ static int load(struct pmux_input_map *input, int fd, const char *path)
 		return copy_to_spool(input, fd, path);
 	if (S_ISDIR(status.st_mode))
 		return pmux_fail(EISDIR,
-				 "'%s' is a folder, not a recording; if it is from 'perf record --threads', make one file of it with 'perf inject -i %s -o FILE'",
+				 "'%s' is a directory, not a recording; if it is from 'perf record --threads', make one file of it with 'perf inject -i %s -o FILE'",
 				 path, path);
 	return pmux_fail(EINVAL, "'%s' is a terminal or a device, not a recording", path);
 }

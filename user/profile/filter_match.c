@@ -94,7 +94,9 @@ static void find_closest_functions(struct pmux_recording *recording)
 		.done = is_done, .filters_code = true,
 	};
 	struct pmux_name_list *symbols = &recording->filter.symbols;
-	struct name_pass search = { .filter = &recording->filter, .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct name_pass search = {
+		.filter = &recording->filter, .lock = PTHREAD_MUTEX_INITIALIZER,
+	};
 
 	pmux_array_for_each(name, symbols->names, symbols->count)
 		*pmux_array_push(search.symbols.names, search.symbols.count) = *name;

@@ -19,7 +19,7 @@
 #define KERNEL_SPACE	GENMASK_ULL(63, 52)
 #define MAX_IMAGE_BYTES	(128U << 20)
 
-struct ip_scan {
+struct kallsyms_scan {
 	u64 text;
 	struct pmux_hashmap seen;		/* an address, and its type as in kallsyms */
 };
@@ -29,14 +29,14 @@ struct addr {
 	char type;
 };
 
-static void add_code(struct ip_scan *scan, u64 address)
+static void add_code(struct kallsyms_scan *scan, u64 address)
 {
 	/* Markers in call chains are above all addresses. */
 	if (address >= KERNEL_SPACE && address < (u64)PERF_CONTEXT_MAX)
 		pmux_hashmap_at(&scan->seen, (u64[]){ address, 'T' });
 }
 
-static void scan_sample(struct ip_scan *scan, const struct pmux_perf_events *events,
+static void scan_sample(struct kallsyms_scan *scan, const struct pmux_perf_events *events,
 			struct pmux_bytes body)
 {
 	struct pmux_perf_sample sample;
@@ -54,7 +54,7 @@ static void scan_sample(struct ip_scan *scan, const struct pmux_perf_events *eve
 	}
 }
 
-static void scan_trace(struct ip_scan *scan, struct pmux_bytes trace)
+static void scan_trace(struct kallsyms_scan *scan, struct pmux_bytes trace)
 {
 	struct pmux_spe_decoder decoder;
 	struct pmux_spe_record record;
@@ -69,7 +69,7 @@ static void scan_trace(struct ip_scan *scan, struct pmux_bytes trace)
 	}
 }
 
-static int scan_file(struct ip_scan *scan, const struct pmux_writer *writer)
+static int scan_file(struct kallsyms_scan *scan, const struct pmux_writer *writer)
 {
 	char *path = pmux_format("/proc/self/fd/%d", writer->fd);
 	struct pmux_perf_file file = { .name = writer->path };
@@ -146,7 +146,7 @@ static int add_symbols(struct pmux_session *session, const struct addr *addrs, s
 static int read_needed_symbols(struct pmux_session *session, const struct pmux_writer *writer,
 			       u64 text, struct pmux_buffer *out)
 {
-	struct ip_scan scan = { .text = text };
+	struct kallsyms_scan scan = { .text = text };
 	struct addr *addrs;
 	int ret;
 

@@ -259,7 +259,7 @@ static void add_unreported(struct quality *quality)
 					     count[PMUX_LOSS_USER_STACKS]));
 	if (elsewhere)
 		add_line(quality, WARNING, "Not reported",
-			 "the samples in its folder's other files; join them with 'perf inject'");
+			 "the samples in its directory's other files; join them with 'perf inject'");
 }
 
 /* The value of the "Lost" line, which is shown when there is no warning. */

@@ -108,7 +108,7 @@ int pmux_stat_plan_group(struct pmux_stat_plan *plan, const struct pmux_event *e
 		return 0;
 	return pmux_fail(E2BIG, "the group {%s,...} needs %u counters, and this core has %u %s",
 			 events->name, demand.events - demand.cycles, general_counters(plan),
-			 "besides the cycle counter\nSplit it, or drop the braces to take turns.");
+			 "besides the cycle counter\nSplit it, or drop the braces to multiplex.");
 }
 
 /* How many counters @group must gain to hold all of @wanted; NONE if they would not fit. */
@@ -156,7 +156,7 @@ void pmux_stat_plan_formula(struct pmux_stat_plan *plan, const char *name,
 		wanted[i] = counter_for(plan, &events[i]);
 	group = best_group(plan, wanted, count);
 	if (!group)
-		pmux_warn("%s needs more than this core's %u counters, so its events take turns",
+		pmux_warn("%s needs more than this core's %u counters, so its events are multiplexed",
 			  name, general_counters(plan));
 	plan->nr_groups = MAX(plan->nr_groups, group);
 	for (size_t i = 0; i < count; i++) {

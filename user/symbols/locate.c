@@ -120,7 +120,7 @@ char *pmux_locate_in_perf_cache(const struct pmux_dso *dso, const char *leaf)
 
 static void warn_not_found(struct pmux_dso *dso, const struct search *search)
 {
-	const char *hint = "Give --symfs DIR, a folder that holds the recorded machine's files.";
+	const char *hint = "Give --symfs DIR, a directory that holds the recorded machine's files.";
 	unsigned int missing;
 
 	if (search->changed) {
