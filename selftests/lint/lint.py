@@ -33,6 +33,8 @@ WAIVERS = {
     "COMPLEX_MACRO,MACRO_ARG_UNUSED":
         ("include/armpmu_x_reg*.h", "model/events.c", "cli/input_options.h", "report/report_print.c",
          "cli/report_common.h", "record/plan.c", "cli/target_options.h", "util/base.h"),
+    # checkpatch takes a function with for_each in its name for a loop.
+    "OPEN_BRACE": ("profile/for_each.c",),
     # Labels that the file's own assembly defines.
     "AVOID_EXTERNS": ("report/page.c", "workloads/route.c"),
     # Text of many lines, which no one will grep for.
