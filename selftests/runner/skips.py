@@ -36,6 +36,7 @@ def _guest_lacks(machine: Machine) -> dict[str, bool]:
     return {
         "soak": not os.environ.get("PMUX_SOAK"),
         "spe": not spe,
+        "spe-irq": not spe or "no-spe-irq" in switches,
         "spe-discard": not (spe and v3),
         "spe-filters": not (spe and v3),
         "spe-source-filter": not (spe and v3 and machine.el2),
