@@ -63,6 +63,13 @@ class Forms(Case):
             del recording.records[-4:]
             self.assertTrue(self.quality(recording)["truncated"])
 
+    def test_a_second_kind_of_trace_leaves_the_spe_data_whole(self):
+        recording = Recording()
+        recording.spe()
+        recording.trace((spe.body(PC, spe.LOAD) + b"\x01") * 5)
+        recording.add(70, words(1, 0))
+        self.assertEqual(self.by("op", recording), {"load": 5})
+
     def test_an_unknown_record_is_skipped_counted_and_doubted(self):
         recording = plain()
         recording.records[10:10] = [record(200, bytes(24))] * 3 + [record(16, bytes(40))]

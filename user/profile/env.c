@@ -86,7 +86,9 @@ static void absorb_trace_info(struct pmux_env *env, const struct pmux_perf_recor
 	struct pmux_perf_auxtrace_info info;
 	struct pmux_bytes words = pmux_perf_record_unpack(record, &info);
 
-	env->trace_type = info.type;
+	/* A file has one kind of trace. Data that was indexed as SPE's needs SPE's event. */
+	if (env->trace_type != PMUX_PERF_AUXTRACE_SPE)
+		env->trace_type = info.type;
 	if (info.type != PMUX_PERF_AUXTRACE_SPE)
 		return;
 	if (words.size <= SPE_INFO_V1_SIZE)
