@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -9,6 +10,7 @@
 #include "util/alloc.h"
 #include "util/message.h"
 #include "util/suggest.h"
+#include "util/text.h"
 
 /* One option of a command line, as it was typed. */
 struct typed {
@@ -238,4 +240,12 @@ int pmux_getopt(const char *command, int argc, char **argv, const char *letters,
 				       option == '?');
 	free(typed.flag);
 	return rejected ? '?' : option;
+}
+
+int pmux_option_number(const char *option, u64 least, u64 most, u64 *number)
+{
+	if (pmux_parse_u64(optarg, number) || *number < least || *number > most)
+		return pmux_fail(EINVAL, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+				 option, least, most, optarg);
+	return 0;
 }

@@ -4,6 +4,8 @@
 #define PMUX_CLI_DIALECT_H
 
 #include <getopt.h>
+
+#include "util/base.h"
 #include <stdbool.h>
 
 /*
@@ -15,5 +17,8 @@ int pmux_getopt(const char *command, int argc, char **argv, const char *letters,
 		const struct option *options);
 /* If @name is a command of perf or WindowsPerf that pmux lacks, print that error. */
 bool pmux_explain_foreign_command(const char *name);
+
+/* Take optarg, the value of @option, as a whole number in a range. A failure is explained. */
+int pmux_option_number(const char *option, u64 least, u64 most, u64 *number);
 
 #endif

@@ -136,14 +136,6 @@ static void print_help(enum pmux_record_command command)
 	printf("Terms of arm_spe/TERM,TERM/, where a bare term means =1:\n%s", terms_help);
 }
 
-static int parse_number(const char *option, u64 least, u64 most, u64 *number)
-{
-	if (pmux_parse_u64(optarg, number) || *number < least || *number > most)
-		return pmux_fail(EINVAL, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-				 option, least, most, optarg);
-	return 0;
-}
-
 static int set_only_level(struct pmux_record_opts *opts, u32 level)
 {
 	if (opts->only_levels & ~level)
@@ -161,12 +153,12 @@ static int take_what(struct pmux_record_opts *opts, int option)
 			pmux_strdup(optarg);
 		return 0;
 	case OPTION_PERIOD:
-		return parse_number("--period", 1, MAX_PERIOD, &opts->period);
+		return pmux_option_number("--period", 1, MAX_PERIOD, &opts->period);
 	case 'F':
 		opts->frequency = ARMPMU_X_MAX_FREQUENCY;
 		if (!strcasecmp(optarg, "max"))
 			return 0;
-		return parse_number("-F", 1, ARMPMU_X_MAX_FREQUENCY, &opts->frequency);
+		return pmux_option_number("-F", 1, ARMPMU_X_MAX_FREQUENCY, &opts->frequency);
 	case OPTION_CALL_GRAPH:
 	case 'g':
 		opts->call_chains = true;
@@ -254,7 +246,7 @@ static int take_memory(struct pmux_record_args *args, int option)
 	if (!is_mem)
 		return pmux_fail(EINVAL, "--type and --ldlat belong to 'pmux mem record'; here, use the terms of arm_spe");
 	return option == 't' ? parse_access_types(args) :
-			       parse_number("--ldlat", 0, UINT16_MAX, &args->min_latency);
+			       pmux_option_number("--ldlat", 0, UINT16_MAX, &args->min_latency);
 }
 
 static int take_option(struct pmux_record_args *args, int option)

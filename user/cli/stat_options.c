@@ -94,14 +94,6 @@ static void print_help(void)
 	printf("  -q, --quiet           do not say what is being measured\n");
 }
 
-static int parse_count(const char *option, const char *text, u64 most, u64 *count)
-{
-	if (pmux_parse_u64(text, count) || !*count || *count > most)
-		return pmux_fail(EINVAL, "%s takes a whole number from 1 to %" PRIu64 ", not '%s'",
-				 option, most, text);
-	return 0;
-}
-
 static int parse_interval(const char *text, u64 *interval)
 {
 	int ret = pmux_duration_parse("-I", text, NSEC_PER_MSEC, interval);
@@ -140,7 +132,7 @@ static int take_what(struct pmux_stat_options *options, int option)
 		request->topdown_levels = request->topdown_levels ?: levels;
 		return 0;
 	case OPTION_TOPDOWN_LEVEL:
-		if (parse_count("--td-level", optarg, MAX_TOPDOWN_LEVELS, &levels))
+		if (pmux_option_number("--td-level", 1, MAX_TOPDOWN_LEVELS, &levels))
 			return -EINVAL;
 		request->topdown_levels = levels;
 		return 0;
@@ -168,7 +160,7 @@ static int take_when(struct pmux_stat_options *options, int option)
 		return pmux_duration_parse("--delay", optarg, NSEC_PER_MSEC,
 					   &options->job.setup.delay);
 	case 'r':
-		return parse_count("-r", optarg, MAX_REPEATS, &schedule->repeats);
+		return pmux_option_number("-r", 1, MAX_REPEATS, &schedule->repeats);
 	case 'I':
 		return parse_interval(optarg, &schedule->interval);
 	case 't':
@@ -178,7 +170,7 @@ static int take_when(struct pmux_stat_options *options, int option)
 		options->has_gap = true;
 		return pmux_duration_parse("-i", optarg, NSEC_PER_SEC, &schedule->gap);
 	case 'n':
-		return parse_count("-n", optarg, UINT32_MAX, &schedule->nr_intervals);
+		return pmux_option_number("-n", 1, UINT32_MAX, &schedule->nr_intervals);
 	}
 	return 1;
 }
