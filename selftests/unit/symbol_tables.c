@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Symbol tables, the text files that fill them, and mangled names. */
 #include "symbols/demangle.h"
+#include "symbols/spans.h"
 #include "symbols/symtab.h"
 #include "util/alloc.h"
+#include "util/buffer.h"
 
 #include <kselftest_harness.h>
 
@@ -88,7 +90,46 @@ TEST_F(symtab, a_jit_map_as_runtimes_and_editors_write_it)
 	EXPECT_NAME("LazyCompile:*run a.js:1", 0x101f);
 	EXPECT_NAME("Ljava/Map;::get", 0x20af);
 	EXPECT_NAME("recompiled", 0x3000);
-	EXPECT_EQ(3, self->table.count);
+	EXPECT_EQ(4, self->table.count);
+}
+
+TEST_F(symtab, each_address_of_a_jit_map_belongs_to_its_last_line)
+{
+	enum { LINES = 300, SPACE = 4000, LONGEST = 100 };
+	int last[SPACE + LONGEST] = {};
+	bool disputed[SPACE + LONGEST] = {};
+	struct pmux_buffer map = {};
+
+	for (int line = 1; line <= LINES; line++) {
+		int start = random() % SPACE, size = random() % LONGEST, name = 1 + line % 7;
+		char text[32];
+
+		snprintf(text, sizeof(text), "%x %x %d\n", start, size, name);
+		pmux_buffer_puts(&map, text);
+		for (int at = start; at < start + size; at++) {
+			disputed[at] |= last[at] && last[at] != name;
+			last[at] = name;
+		}
+	}
+	pmux_buffer_putc(&map, '\0');
+	pmux_symtab_parse_map(&self->table, map.data);
+	for (int at = 0; at < SPACE + LONGEST; at++) {
+		ASSERT_EQ(last[at], strtol(name_at(&self->table, at), NULL, 10));
+		ASSERT_EQ(disputed[at], pmux_spans_disputed(&self->table, at));
+	}
+}
+
+TEST_F(symtab, of_the_kernel_s_aliases_the_first_wins_that_is_no_marker)
+{
+	pmux_symtab_parse_kallsyms(&self->table, pmux_strdup(
+		"1000 T _stext\n1000 T __irqentry_text_start\n1000 t __handle_irq\n"
+		"2000 T __pi_memset\n2000 T __memset\n2000 W memset\n"
+		"3000 T __entry_text_start\n3000 T __irqentry_text_end\n"
+		"4000 t __iget\n4000 T __lock_text_start\n"));
+	EXPECT_NAME("__handle_irq", 0x1000);
+	EXPECT_NAME("__pi_memset", 0x2000);
+	EXPECT_NAME("__entry_text_start", 0x3000);
+	EXPECT_NAME("__iget", 0x4000);
 }
 
 TEST_F(symtab, kallsyms_symbols_end_where_the_code_does)

@@ -10,6 +10,7 @@
 #include "record/kernel_symbols.h"
 #include "spe/decode.h"
 #include "symbols/embed.h"
+#include "symbols/symtab.h"
 #include "util/alloc.h"
 #include "util/compare.h"
 #include "util/file.h"
@@ -105,6 +106,23 @@ static struct addr *sorted_addrs(const struct pmux_hashmap *seen)
 	return addrs;
 }
 
+/*
+ * The kernel gives only the first name at an address. After a marker, add the others, for the
+ * report to choose from as it does in a large recording. The usual one, _stext, is near the top.
+ */
+static void add_aliases(u64 address, struct pmux_buffer *out)
+{
+	FILE *kallsyms = fopen("/proc/kallsyms", "re");
+	char line[1024];
+
+	if (!kallsyms)
+		return;
+	while (fgets(line, sizeof(line), kallsyms) && strtoull(line, NULL, 16) <= address)
+		if (strtoull(line, NULL, 16) == address)
+			pmux_buffer_puts(out, line);
+	fclose(kallsyms);
+}
+
 /* Unless @symbol covers @address already, look it up into @symbol, and add its kallsyms line. */
 static int add_symbol(struct pmux_session *session, struct armpmu_x_symbol *symbol, u64 address,
 		      char type, struct pmux_buffer *out)
@@ -129,12 +147,18 @@ static int add_symbols(struct pmux_session *session, const struct addr *addrs, s
 		       struct pmux_buffer *out)
 {
 	struct armpmu_x_symbol symbol = {};
+	u64 last_marker = 0;
 	int ret = 0;
 
 	for (size_t i = 0; i < count && !ret; i++) {
 		u64 end;
 
 		ret = add_symbol(session, &symbol, addrs[i].address, addrs[i].type, out);
+		if (symbol.start != last_marker && !*symbol.module &&
+		    pmux_kallsyms_is_marker(symbol.name)) {
+			last_marker = symbol.start;
+			add_aliases(symbol.start, out);
+		}
 		end = symbol.start + symbol.length;
 		/* kallsyms has no sizes: only the next symbol says where this one ends. */
 		if (!ret && symbol.start && (i + 1 == count || addrs[i + 1].address >= end))

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "symbols/spans.h"
 #include "symbols/symtab.h"
 #include "util/alloc.h"
 
@@ -73,7 +75,9 @@ static bool is_better_known(const struct pmux_symbol *a, const struct pmux_symbo
 	return strcspn(a->raw_name, "@") < strcspn(b->raw_name, "@");
 }
 
-static void sort_and_merge(struct pmux_symtab *table, bool last_wins)
+/* Of the symbols at one address, each takes the place of the one before it if it is @better. */
+static void sort_and_merge(struct pmux_symtab *table,
+			   bool (*better)(const struct pmux_symbol *, const struct pmux_symbol *))
 {
 	struct pmux_symbol *symbols;
 	size_t kept = 0;
@@ -83,7 +87,7 @@ static void sort_and_merge(struct pmux_symtab *table, bool last_wins)
 	for (size_t i = 0; i < table->count; i++) {
 		if (!kept || symbols[kept - 1].start != symbols[i].start)
 			symbols[kept++] = symbols[i];
-		else if (last_wins || is_better_known(&symbols[i], &symbols[kept - 1]))
+		else if (better(&symbols[i], &symbols[kept - 1]))
 			symbols[kept - 1] = symbols[i];
 	}
 	table->count = kept;
@@ -91,13 +95,15 @@ static void sort_and_merge(struct pmux_symtab *table, bool last_wins)
 
 void pmux_symtab_sort(struct pmux_symtab *table)
 {
-	sort_and_merge(table, false);
+	sort_and_merge(table, is_better_known);
 }
 
 const struct pmux_symbol *pmux_symtab_find(const struct pmux_symtab *table, u64 address)
 {
 	size_t low = 0, high = table->count;
 
+	if (table->spans)
+		return pmux_spans_symbol(table, address);
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
@@ -120,6 +126,7 @@ void pmux_symtab_free(struct pmux_symtab *table)
 	for (size_t i = 0; i < table->count; i++)
 		free(table->symbols[i].name);
 	free(table->symbols);
+	free(table->spans);
 	free(table->text);
 	*table = (struct pmux_symtab){};
 }
@@ -163,8 +170,8 @@ void pmux_symtab_parse_map(struct pmux_symtab *table, char *text)
 	for (char *line = take_line(&text); line; line = take_line(&text))
 		if (take_hex(&line, &start) && take_hex(&line, &size))
 			pmux_symtab_add(table, start, size, line);
-	/* A JIT reuses addresses, and appends to its map. */
-	sort_and_merge(table, true);
+	sort_by_start(table);
+	pmux_spans_build(table);
 }
 
 static void add_kernel_symbol(struct pmux_symtab *table, char *line)
@@ -184,7 +191,29 @@ static void add_kernel_symbol(struct pmux_symtab *table, char *line)
 	symbol = pmux_symtab_add(table, start, 0, name);
 	symbol->module = rest ? strchr(rest, '[') : NULL;
 	symbol->variable = !strchr("tTwW", *line);
-	symbol->weakness = *line >= 'a' ? 2 : *line == 'W';
+}
+
+bool pmux_kallsyms_is_marker(const char *name)
+{
+	static const char * const patterns[] = {
+		"_text", "_[se]text", "_[se]inittext", "_data", "_[se]data", "_end",
+		"__start_*", "__stop_*", "__end_*", "__*_start", "__*_begin", "__*_end",
+	};
+
+	for (size_t i = 0; *name == '_' && i < ARRAY_SIZE(patterns); i++)
+		if (!fnmatch(patterns[i], name, 0))
+			return true;
+	return false;
+}
+
+/*
+ * Of the names at one address, kallsyms lists first the one that the kernel itself prints,
+ * which is also the one that a small recording holds. So keep that, unless it is a marker.
+ */
+static bool replaces_marker(const struct pmux_symbol *later, const struct pmux_symbol *first)
+{
+	return pmux_kallsyms_is_marker(first->raw_name) &&
+	       !pmux_kallsyms_is_marker(later->raw_name);
 }
 
 /* kallsyms has no sizes, so a symbol runs to the next, unless that is far away. */
@@ -206,7 +235,7 @@ void pmux_symtab_parse_kallsyms(struct pmux_symtab *table, char *text)
 	text = pmux_skip_byte_order_mark(text);
 	for (char *line = take_line(&text); line; line = take_line(&text))
 		add_kernel_symbol(table, line);
-	pmux_symtab_sort(table);
+	sort_and_merge(table, replaces_marker);
 	for (size_t i = 0; i < table->count; i++) {
 		struct pmux_symbol *symbol = &table->symbols[i];
 
