@@ -71,6 +71,22 @@ TEST(groups_are_numbered_across_lists)
 		EXPECT_EQ(groups[i], list.events[i].group);
 }
 
+TEST(line_ends_separate_events_and_stay_out_of_their_names)
+{
+	static const unsigned int groups[] = { 0, 0, 1, 1, 2, 0, 0 };
+
+	ASSERT_EQ(0, parse("\r\nr1\r\n\r\nr2,\n{\n\tr3\n\tr4,\n} :u\n{r5}\r"
+			   "cpu/r6,\r\n\tperiod = 7/ \n,r7,\n"));
+	ASSERT_EQ(ARRAY_SIZE(groups), list.count);
+	for (size_t i = 0; i < list.count; i++) {
+		EXPECT_EQ(i + 1, list.events[i].code);
+		EXPECT_EQ(groups[i], list.events[i].group);
+	}
+	EXPECT_FALSE(list.events[3].kernel);
+	EXPECT_EQ(7, list.events[5].period);
+	EXPECT_STREQ("cpu/r6, period = 7/", list.events[5].name);
+}
+
 TEST(periods_and_frequencies)
 {
 	ASSERT_EQ(0, parse("ld_spec:100000,r1:period=0x10:u,branches:freq=100,cpu/r2,period=7/"));

@@ -8,6 +8,7 @@
 #include "cli/dialect_clashes.h"
 #include "cli/dialect_flags.h"
 #include "util/alloc.h"
+#include "util/lines.h"
 #include "util/message.h"
 #include "util/suggest.h"
 #include "util/text.h"
@@ -233,6 +234,9 @@ int pmux_getopt(const char *command, int argc, char **argv, const char *letters,
 	option = getopt_long(argc, argv, letters, options, NULL);
 	if (option == -1 || !typed.word)
 		return explain_stat_verb(command, argv + optind) ? '?' : -1;
+	/* A value may be "$(cat FILE)". */
+	if (optarg)
+		optarg = pmux_lines_start(optarg);
 	if (typed.word[1] == '-')
 		rejected = check_long(&typed, option == '?');
 	else

@@ -15,12 +15,12 @@
 
 static bool is_id_list(const char *value, char **rest)
 {
-	return strpbrk(value, "0123456789") && !value[strspn(value, "0123456789, \t\n")];
+	return strpbrk(value, "0123456789") && !value[strspn(value, "0123456789," PMUX_BLANKS)];
 }
 
 static bool is_not_a_number(const char *value, char **rest)
 {
-	value += strspn(value, " \t");
+	value = pmux_text_skip_blanks(value);
 	return !isdigit((u8)value[*value == '.' || *value == '-']);
 }
 

@@ -9,6 +9,7 @@
 #include "cli/man_entry.h"
 #include "events/names.h"
 #include "util/message.h"
+#include "util/text.h"
 
 static void add_built_in(struct pmux_core_types *core_types)
 {
@@ -97,7 +98,7 @@ int pmux_man_main(int argc, char **argv)
 	}
 	entries = json_array();
 	for (char **words = options.words; *words; words++)
-		for (char *rest = *words, *word; (word = strtok_r(rest, ", ", &rest));)
+		for (char *rest = *words, *word; (word = pmux_text_next_word(&rest));)
 			if (look_up(&options, word, entries))
 				status = EXIT_FAILURE;
 	print_entries(entries, options.json);

@@ -10,6 +10,7 @@
 #include "report/report.h"
 #include "util/alloc.h"
 #include "util/message.h"
+#include "util/text.h"
 
 struct mem_args {
 	struct pmux_report_args args;
@@ -46,7 +47,7 @@ static int take_types(unsigned int *ops)
 	char *copy = pmux_strdup(optarg), *rest = copy, *name;
 	int ret = 0;
 
-	while (!ret && (name = strtok_r(rest, ", ", &rest))) {
+	while (!ret && (name = pmux_text_next_word(&rest))) {
 		if (!strcasecmp(name, "load"))
 			*ops |= 1U << PMUX_OP_LOAD;
 		else if (!strcasecmp(name, "store"))

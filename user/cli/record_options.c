@@ -216,11 +216,10 @@ static int take_output(struct pmux_record_args *args, int option)
 static int parse_access_types(struct pmux_record_args *args)
 {
 	char *copy = pmux_strdup(optarg), *rest = copy;
+	const char *word = pmux_text_next_word(&rest) ?: "";
 	int ret = 0;
 
-	while (rest && !ret) {
-		const char *word = strsep(&rest, ",");
-
+	for (; word && !ret; word = pmux_text_next_word(&rest)) {
 		if (!strcasecmp(word, "load"))
 			args->loads = true;
 		else if (!strcasecmp(word, "store"))

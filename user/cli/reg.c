@@ -117,7 +117,7 @@ static struct pmux_operand *new_operand(struct reg_command *command)
 static int parse_names(struct reg_command *command, bool to_write)
 {
 	for (char **words = command->words; *words; words++) {
-		for (char *rest = *words, *word; (word = strtok_r(rest, ", ", &rest));) {
+		for (char *rest = *words, *word; (word = pmux_text_next_word(&rest));) {
 			struct pmux_operand *operand = new_operand(command);
 			char *error = pmux_operand_parse(operand, word) ?:
 				      pmux_operand_check_read(operand);

@@ -14,6 +14,7 @@
 #include "report/report.h"
 #include "util/alloc.h"
 #include "util/message.h"
+#include "util/text.h"
 
 struct report_args {
 	struct pmux_report_args args;
@@ -90,7 +91,8 @@ static int parse_percent(const char *name, const char *typed, double *percent)
 	char *end;
 
 	*percent = strtod(typed, &end);
-	if (end == typed || end[strspn(end, "% ")] || !(*percent >= 0 && *percent <= 100))
+	if (end == typed || end[strspn(end, "%" PMUX_BLANKS)] ||
+	    !(*percent >= 0 && *percent <= 100))
 		return pmux_fail(EINVAL, "%s takes a percentage from 0 to 100, not '%s'", name,
 				 typed);
 	return 0;
@@ -132,7 +134,7 @@ static int take_call_graph(struct report_args *options, const char *typed)
 	char *copy = pmux_strdup(typed), *rest = copy, *word;
 	int ret = 0;
 
-	while (!ret && (word = strtok_r(rest, ", \t\r\n", &rest)))
+	while (!ret && (word = pmux_text_next_word(&rest)))
 		ret = take_call_graph_word(options, word);
 	free(copy);
 	return ret;

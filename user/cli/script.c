@@ -10,6 +10,7 @@
 #include "util/alloc.h"
 #include "util/message.h"
 #include "util/suggest.h"
+#include "util/text.h"
 
 struct script_args {
 	struct pmux_report_args args;
@@ -93,7 +94,7 @@ static int take_fields(u32 *fields)
 	u32 named = 0, added = 0, removed = 0, bit = 0;
 	int ret = 0;
 
-	while (!ret && (word = strtok_r(rest, ", \t\r\n", &rest))) {
+	while (!ret && (word = pmux_text_next_word(&rest))) {
 		u32 *set = *word == '+' ? &added : *word == '-' ? &removed : &named;
 
 		ret = find_field(word + (set != &named), &bit);

@@ -12,6 +12,7 @@
 #include "selftest/suite.h"
 #include "util/message.h"
 #include "util/suggest.h"
+#include "util/text.h"
 
 static const char usage[] =
 	"pmux selftest [OPTIONS] [TEST|pmu|spe|brbe ...]\n\n"
@@ -50,8 +51,11 @@ static int select_tests(struct selection *selection, const struct pmux_bringup_o
 {
 	int ret = *options->words ? 0 : choose(selection, "*");
 
-	for (char **word = options->words; *word && !ret; word++)
-		ret = choose(selection, *word);
+	for (char **words = options->words; *words; words++)
+		for (char *rest = *words, *word; !ret && (word = pmux_text_next_word(&rest));)
+			ret = choose(selection, word);
+	if (!ret && !selection->chosen)
+		ret = choose(selection, "");
 	if (options->given & PMUX_OPTION_ALL)
 		selection->named = selection->chosen;
 	return ret;

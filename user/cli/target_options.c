@@ -45,12 +45,11 @@ static void add_pid(struct pmux_target *target, pid_t pid)
 
 static int add_pids(struct pmux_target *target, const char *list)
 {
-	char *copy = pmux_strdup(list), *rest;
+	char *copy = pmux_strdup(list), *rest = copy, *word;
 	int ret = -EINVAL;
 
 	/* Blanks separate too, as pidof and pgrep print them. */
-	for (char *word = strtok_r(copy, "\n, ", &rest); word; word = strtok_r(NULL, "\n, ",
-									       &rest)) {
+	while ((word = pmux_text_next_word(&rest))) {
 		u64 pid;
 
 		ret = pmux_parse_u64(word, &pid) || !pid || pid > INT_MAX;

@@ -15,24 +15,19 @@
 #include "util/message.h"
 #include "util/text.h"
 
-#define BLANKS		" \t\r\n"
 #define MAX_PRECISE	3
-
-static char *trim(char *text)
-{
-	char *end = text + strlen(text);
-
-	while (end > text && strchr(BLANKS, end[-1]))
-		*--end = '\0';
-	return text + strspn(text, BLANKS);
-}
+/* What ends an event in a list, which may have come from a file with one on each line. */
+#define SEPARATORS	"," PMUX_LINE_ENDS
 
 /* The value in "@key=value", or NULL. */
 static const char *value_of(const char *term, const char *key)
 {
 	size_t size = strlen(key);
 
-	return !strncasecmp(term, key, size) && term[size] == '=' ? term + size + 1 : NULL;
+	if (strncasecmp(term, key, size))
+		return NULL;
+	term = pmux_text_skip_blanks(term + size);
+	return *term == '=' ? term + 1 : NULL;
 }
 
 /* -ENOENT, silently, if @term is about something else. */
@@ -76,7 +71,7 @@ static int parse_modifiers(char *modifiers, struct pmux_event *event)
 	int ret = 0;
 
 	while (modifiers && !ret) {
-		char *modifier = trim(strsep(&modifiers, ":"));
+		char *modifier = pmux_text_trim(strsep(&modifiers, ":"));
 
 		ret = parse_rate(modifier, event);
 		if (ret == -ENOENT)
@@ -141,7 +136,7 @@ static int parse_pmu_terms(char *terms, int named, const struct pmux_core *core,
 			   struct pmux_event *event)
 {
 	while (terms && *terms) {
-		int ret = parse_pmu_term(trim(strsep(&terms, ",")), core, event);
+		int ret = parse_pmu_term(pmux_text_trim(strsep(&terms, ",")), core, event);
 
 		if (ret < 0)
 			return ret;
@@ -172,7 +167,7 @@ static bool is_core_pmu(const char *name)
 
 static int parse_with_terms(char *rest, const struct pmux_core *core, struct pmux_event *event)
 {
-	const char *unit = trim(strsep(&rest, "/"));
+	const char *unit = pmux_text_trim(strsep(&rest, "/"));
 	char *terms = strsep(&rest, "/");
 	bool is_event = !pmux_event_resolve(unit, core, event);	/* as in cycles/period=N/ */
 	int ret = 0;
@@ -188,6 +183,7 @@ static int parse_with_terms(char *rest, const struct pmux_core *core, struct pmu
 		event->kind = PMUX_EVENT_SPE;
 		event->spe_terms = pmux_strdup(terms);
 	}
+	rest = pmux_text_trim(rest);
 	if (ret || !*rest)
 		return ret;
 	return parse_modifiers(rest + (*rest == ':'), event);
@@ -199,7 +195,7 @@ static size_t event_size(const char *text)
 	bool in_terms = false;
 	size_t size;
 
-	for (size = 0; text[size] && (in_terms || !strchr(",{}", text[size])); size++)
+	for (size = 0; text[size] && (in_terms || !strchr(SEPARATORS "{}", text[size])); size++)
 		in_terms ^= text[size] == '/';
 	return size;
 }
@@ -212,7 +208,7 @@ static int parse_event(const char **at, const struct pmux_core *core, struct pmu
 	int ret;
 
 	*at += strlen(copy);
-	rest = trim(copy);
+	rest = pmux_text_one_line(copy);
 	event->name = pmux_strdup(rest);
 	if (list->count > PMUX_MAX_EVENTS)
 		ret = pmux_fail(E2BIG, "too many events: the limit is %d", PMUX_MAX_EVENTS);
@@ -224,7 +220,7 @@ static int parse_event(const char **at, const struct pmux_core *core, struct pmu
 	else if (strchr(rest, '/'))
 		ret = parse_with_terms(rest, core, event);
 	else
-		ret = parse_name(trim(strsep(&rest, ":")), core, event) ?:
+		ret = parse_name(pmux_text_trim(strsep(&rest, ":")), core, event) ?:
 		      parse_modifiers(rest, event);
 	free(copy);
 	return ret;
@@ -233,7 +229,7 @@ static int parse_event(const char **at, const struct pmux_core *core, struct pmu
 /* What follows a group's brace holds for each member that does not say otherwise. */
 static int parse_group_modifiers(const char **at, struct pmux_event *members, size_t count)
 {
-	struct pmux_event shared = { .name = pmux_strndup(*at, strcspn(*at, ",")) };
+	struct pmux_event shared = { .name = pmux_strndup(*at, strcspn(*at, SEPARATORS)) };
 	char *copy = pmux_strdup(shared.name + 1);
 	int ret = parse_modifiers(copy, &shared);
 
@@ -255,47 +251,56 @@ static int parse_group_modifiers(const char **at, struct pmux_event *members, si
 	return ret;
 }
 
+/* Step over a comma or a line end, and the white space around it. False if there is neither. */
+static bool take_separator(const char **at)
+{
+	const char *next = pmux_text_skip_blanks(*at);
+	bool found = *next == ',' || *at + strcspn(*at, PMUX_LINE_ENDS) < next;
+
+	*at = pmux_text_skip_blanks(next + (*next == ','));
+	return found;
+}
+
 static int parse_group(const char **at, const struct pmux_core *core, struct pmux_event_list *list)
 {
 	const char *start = *at;
 	size_t first = list->count;
+	const char *after;
 
 	list->nr_groups++;
+	*at = pmux_text_skip_blanks(*at + 1);
 	do {
-		int ret;
+		int ret = parse_event(at, core, list);
 
-		++*at;
-		ret = parse_event(at, core, list);
 		if (ret)
 			return ret;
 		list->events[list->count - 1].group = list->nr_groups;
-	} while (**at == ',');
+	} while (take_separator(at) && **at && **at != '}');
 	if (**at != '}')
 		return pmux_fail(EINVAL, "the group '%s' lacks its closing '}'", start);
-	*at += 1 + strspn(*at + 1, BLANKS);
-	if (**at == ':')
-		return parse_group_modifiers(at, &list->events[first], list->count - first);
-	return 0;
+	after = pmux_text_skip_blanks(++*at);
+	if (*after != ':')
+		return 0;
+	*at = after;
+	return parse_group_modifiers(at, &list->events[first], list->count - first);
 }
 
 int pmux_events_parse(const char *text, const struct pmux_core *core,
 		      struct pmux_event_list *list)
 {
-	const char *at = text;
+	const char *at = pmux_text_skip_blanks(text);
 
 	if (strnlen(text, PMUX_MAX_EVENT_STRING + 1) > PMUX_MAX_EVENT_STRING)
 		return pmux_fail(E2BIG, "the list of events is too long: the limit is %d bytes",
 				 PMUX_MAX_EVENT_STRING);
 	do {
-		int ret;
+		int ret = *at == '{' ? parse_group(&at, core, list) : parse_event(&at, core, list);
 
-		at += strspn(at, BLANKS);
-		ret = *at == '{' ? parse_group(&at, core, list) : parse_event(&at, core, list);
 		if (ret)
 			return ret;
-		if (*at && *at != ',')
+		if (!take_separator(&at) && *at)
 			return pmux_fail(EINVAL, "'%s': expected a comma before '%s'", text, at);
-	} while (*at++);
+	} while (*at);
 
 	for (size_t i = 0; i < list->count; i++)
 		if (!list->events[i].user && !list->events[i].kernel) {

@@ -89,15 +89,6 @@ static void make_name(const char *text, char name[NAME_SIZE])
 	name[size] = '\0';
 }
 
-static char *trim(char *text)
-{
-	char *end = text + strlen(text);
-
-	while (end > text && isspace((u8)end[-1]))
-		*--end = '\0';
-	return text + strspn(text, " \t");
-}
-
 static int unknown_bit(const char *term, const char *word, const struct bit_names *names)
 {
 	char *list = pmux_strdup(names->count ? "" : " none on this core");
@@ -133,7 +124,7 @@ static int parse_mask(const char *term, char *value, const struct bit_names *nam
 {
 	*mask = 0;
 	while (value) {
-		const char *word = trim(strsep(&value, "+|"));
+		const char *word = pmux_text_trim(strsep(&value, "+|"));
 		u64 bits = bit_named(word, names);
 
 		if (!bits && pmux_parse_u64(word, &bits))
@@ -231,7 +222,7 @@ static int apply(const struct term *term, char *value, u64 midr, struct pmux_spe
 
 static int parse_term(char *value, u64 midr, struct pmux_spe_terms *terms)
 {
-	const char *name = trim(strsep(&value, "="));
+	const char *name = pmux_text_trim(strsep(&value, "="));
 	struct pmux_suggest suggest = { .typed = name };
 	char one[] = "1";
 
@@ -241,7 +232,7 @@ static int parse_term(char *value, u64 midr, struct pmux_spe_terms *terms)
 	     term++) {
 		if (!strcasecmp(name, term->name) ||
 		    (term->short_name && !strcasecmp(name, term->short_name)))
-			return apply(term, value ? trim(value) : one, midr, terms);
+			return apply(term, value ? pmux_text_trim(value) : one, midr, terms);
 		pmux_suggest_offer(&suggest, term->name);
 	}
 	return pmux_fail(EINVAL, "'%s' is not a term of arm_spe.%s\n'pmux record --help' lists them.",

@@ -11,6 +11,7 @@
 #include "events/telemetry_file.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
+#include "util/text.h"
 
 struct loader {
 	const struct pmux_telemetry *file;
@@ -32,9 +33,10 @@ struct loader {
 	__found ? &(rows)[__found - (rows)] : pmux_array_push(rows, count);	\
 })
 
+/* Descriptions and formulas may span lines in the file, but each is shown on one. */
 static char *keep(struct loader *loader, const char *text)
 {
-	char *copy = pmux_strdup(text ?: "");
+	char *copy = pmux_text_one_line(pmux_strdup(text ?: ""));
 
 	*pmux_array_push(loader->core->strings, loader->core->nr_strings) = copy;
 	return copy;

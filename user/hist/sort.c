@@ -7,6 +7,7 @@
 #include "util/compare.h"
 #include "util/message.h"
 #include "util/suggest.h"
+#include "util/text.h"
 
 static const struct pmux_key *find_key(const char *name)
 {
@@ -50,7 +51,7 @@ int pmux_sort_parse(struct pmux_sort *sort, const char *typed)
 	char *copy = pmux_strdup(typed), *rest = copy, *name;
 	int ret = 0;
 
-	while (!ret && (name = strtok_r(rest, ", \t\r\n", &rest))) {
+	while (!ret && (name = pmux_text_next_word(&rest))) {
 		const struct pmux_key *key = find_key(name);
 
 		ret = key ? add_key(sort, key, true) : -EINVAL;

@@ -12,19 +12,21 @@
 
 static int parse_ids(struct pmux_id_list *list, const char *option, const char *typed)
 {
-	struct pmux_name_list words = {};
-	int ret = pmux_name_list_parse(&words, option, typed);
+	char *copy = pmux_strdup(typed ?: ""), *rest = copy, *word;
+	int ret = 0;
 
-	for (size_t i = 0; !ret && i < words.count; i++) {
+	while (!ret && (word = pmux_text_next_word(&rest))) {
 		u64 id;
 
-		if (pmux_parse_u64(words.names[i].typed, &id) || id > INT32_MAX)
+		if (pmux_parse_u64(word, &id) || id > INT32_MAX)
 			ret = pmux_fail(EINVAL, "%s takes numbers, not '%s'; names go to --comm",
-					option, words.names[i].typed);
+					option, word);
 		else
 			*pmux_array_push(list->ids, list->count) = (s32)id;
 	}
-	pmux_name_list_free(&words);
+	free(copy);
+	if (!ret && typed && !list->count)
+		return pmux_fail(EINVAL, "%s is given an empty list", option);
 	return ret;
 }
 
@@ -60,7 +62,7 @@ bool pmux_filter_time_is_relative(const char *typed)
 /* Take "12.5", "+0.5" or "10%" from *@text. With none of them there, *@time stays as it is. */
 static bool take_time(const char **text, u64 first, u64 last, u64 *time)
 {
-	const char *start = *text + strspn(*text, " ");
+	const char *start = pmux_text_skip_blanks(*text);
 	char *end;
 
 	*text = start;
@@ -73,8 +75,7 @@ static bool take_time(const char **text, u64 first, u64 last, u64 *time)
 		value = first + value / 100 * (last - first);
 	else
 		value = (*start == '+' ? first : 0) + value * NSEC_PER_SEC;
-	*text = end + (*end == '%');
-	*text += strspn(*text, " ");
+	*text = pmux_text_skip_blanks(end + (*end == '%'));
 	if (end == start || !(value >= 0 && value < 0x1p63L))
 		return false;
 	*time = llroundl(value);

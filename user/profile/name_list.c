@@ -9,13 +9,14 @@
 #include "util/alloc.h"
 #include "util/message.h"
 #include "util/suggest.h"
+#include "util/text.h"
 
-/* Up to the next comma that is not among a function's parameters or types. */
+/* Up to the line's end, or the next comma that is not among a function's parameters or types. */
 static size_t name_length(const char *text)
 {
-	size_t length = 0;
+	size_t length = 0, line = strcspn(text, PMUX_LINE_ENDS);
 
-	for (int depth = 0; text[length] && (depth > 0 || text[length] != ','); length++)
+	for (int depth = 0; length < line && (depth > 0 || text[length] != ','); length++)
 		depth += !!strchr("(<[", text[length]) - !!strchr(")>]", text[length]);
 	return length;
 }

@@ -8,6 +8,7 @@
 #include "record/branch_filter.h"
 #include "util/alloc.h"
 #include "util/message.h"
+#include "util/text.h"
 
 #define PMSIDR_CRR	BIT_ULL(25)	/* records tell calls and returns from jumps */
 #define SPE_CALL	1
@@ -54,11 +55,10 @@ static int add_word(const char *text, struct pmux_branch_filter *filter)
 
 int pmux_branch_filter_parse(const char *text, struct pmux_branch_filter *filter)
 {
-	char *copy = pmux_strdup(text), *rest;
+	char *copy = pmux_strdup(text), *rest = copy, *word;
 	int ret = 0;
 
-	for (char *word = strtok_r(copy, ", ", &rest); word && !ret;
-	     word = strtok_r(NULL, ", ", &rest))
+	while (!ret && (word = pmux_text_next_word(&rest)))
 		ret = add_word(word, filter);
 	free(copy);
 	if (!ret && !pmux_branch_filter_types(filter, 0))

@@ -8,6 +8,7 @@
 #include "record/options.h"
 #include "util/alloc.h"
 #include "util/message.h"
+#include "util/text.h"
 
 /* Bytes for each unit of a size that ends in @suffix, or 0. */
 static u64 unit_of(const char *suffix, size_t page_size)
@@ -52,13 +53,14 @@ static int parse_size(const char *text, size_t page_size, u32 *bytes)
 int pmux_record_opts_ring_sizes(struct pmux_record_opts *opts, const char *text, size_t page_size)
 {
 	char *copy = pmux_strdup(text), *second = copy;
-	const char *first = strsep(&second, ",");
+	const char *first = pmux_text_trim(strsep(&second, ","));
 	int ret = 0;
 
 	if (*first || !second)
 		ret = parse_size(first, page_size, &opts->ring_bytes);
 	if (!ret)
-		ret = parse_size(second ?: first, page_size, &opts->spe_ring_bytes);
+		ret = parse_size(second ? pmux_text_trim(second) : first, page_size,
+				 &opts->spe_ring_bytes);
 	free(copy);
 	return ret;
 }

@@ -44,6 +44,7 @@ static int parse_source(const char *path, json_t *object, struct pmux_spe_source
 	int peer = 0, remote = 0, modified = 0;
 	json_error_t error;
 	json_t *code;
+	char *line;
 
 	if (json_unpack_ex(object, &error, JSON_STRICT, "{s:o, s:s, s?s, s?b, s?b, s?b}",
 			   "code", &code, "name", &name, "level", &level, "peer", &peer,
@@ -51,7 +52,9 @@ static int parse_source(const char *path, json_t *object, struct pmux_spe_source
 		return pmux_fail(EINVAL,
 				 "%s: %s; a source has \"code\" and \"name\", and may have \"level\", \"peer\", \"remote\" and \"modified\"",
 				 path, error.text);
-	source->name = pmux_text_printable(name);
+	line = pmux_text_one_line(pmux_strdup(name));
+	source->name = pmux_text_printable(line);
+	free(line);
 	source->peer = peer;
 	source->remote = remote;
 	source->modified = modified;

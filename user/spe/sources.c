@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "spe/sources.h"
+#include "util/text.h"
 
 #define MIDR(implementer, part)	((u64)(implementer) << 24 | (part) << 4)
 #define MIDR_MODEL		MIDR(0xff, 0xfff)
@@ -111,7 +112,10 @@ int pmux_parse_midr(const char *text, u64 *midr)
 {
 	char *end;
 
+	text = pmux_text_skip_blanks(text);
 	errno = 0;
 	*midr = strtoull(text, &end, 16);
-	return !isxdigit((u8)text[0]) || *end || errno || *midr > UINT32_MAX ? -EINVAL : 0;
+	if (!isxdigit((u8)text[0]) || *pmux_text_skip_blanks(end))
+		return -EINVAL;
+	return errno || *midr > UINT32_MAX ? -EINVAL : 0;
 }

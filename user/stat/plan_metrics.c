@@ -9,6 +9,7 @@
 #include "stat/plan_metrics.h"
 #include "util/alloc.h"
 #include "util/message.h"
+#include "util/text.h"
 
 struct metric_planner {
 	struct pmux_stat_plan *plan;
@@ -158,11 +159,11 @@ int pmux_stat_plan_metrics(struct pmux_stat_plan *plan, const struct pmux_stat_r
 			   const char *names, struct pmux_event_list *sets)
 {
 	struct metric_planner planner = { plan, *request, "", sets };
-	char *copy = pmux_strdup(names), *rest;
-	char *name = strtok_r(copy, ", \t\r\n", &rest);
+	char *copy = pmux_strdup(names), *rest = copy;
+	char *name = pmux_text_next_word(&rest);
 	int ret = name ? 0 : pmux_fail(EINVAL, "-m needs a metric; 'pmux list' shows them all");
 
-	for (; name && ret >= 0; name = strtok_r(NULL, ", \t\r\n", &rest))
+	for (; name && ret >= 0; name = pmux_text_next_word(&rest))
 		ret = add_typed(planner, name);
 	free(copy);
 	return MIN(ret, 0);

@@ -9,6 +9,7 @@
 #include "util/cpus.h"
 #include "util/file.h"
 #include "util/message.h"
+#include "util/text.h"
 
 unsigned int pmux_cpus_next(const struct pmux_cpus *cpus, unsigned int cpu)
 {
@@ -34,11 +35,11 @@ static int parse_cpu(const char **text, unsigned long *cpu)
 {
 	char *end;
 
-	*text += strspn(*text, " ");
+	*text = pmux_text_skip_blanks(*text);
 	if (!isdigit((u8)**text))
 		return -EINVAL;
 	*cpu = strtoul(*text, &end, 10);
-	*text = end + strspn(end, "\n ");
+	*text = pmux_text_skip_blanks(end);
 	return *cpu < PMUX_MAX_CPUS ? 0 : -ERANGE;
 }
 
@@ -57,11 +58,13 @@ int pmux_cpus_parse(const char *list, struct pmux_cpus *cpus)
 			if (ret)
 				return ret;
 		}
-		if (last < first || (*list && *list != ','))
+		if (last < first)
 			return -EINVAL;
 		while (first <= last)
 			pmux_cpus_add(cpus, first++);
-	} while (*list++);
+		/* White space alone separates too, as seq prints a list. */
+		list += strspn(list, "," PMUX_BLANKS);
+	} while (*list);
 	return 0;
 }
 

@@ -8,6 +8,7 @@
 
 #include "util/duration.h"
 #include "util/message.h"
+#include "util/text.h"
 
 #define SECONDS_PER_DAY	86400
 #define MAX_DAYS	3650
@@ -26,19 +27,21 @@ static u64 unit_named(const char *name, u64 bare)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
-		if (!strcasecmp(name, units[i].name))
+		if (!strncasecmp(name, units[i].name, strlen(units[i].name)) &&
+		    !*pmux_text_skip_blanks(name + strlen(units[i].name)))
 			return units[i].ns;
 	return *name ? 0 : bare;
 }
 
 int pmux_duration_parse(const char *option, const char *text, u64 unit, u64 *ns)
 {
+	const char *start = pmux_text_skip_blanks(text);
 	char *end;
-	double value = strtod(text, &end);
+	double value = strtod(start, &end);
 
-	unit = unit_named(end + strspn(end, " "), unit);
+	unit = unit_named(pmux_text_skip_blanks(end), unit);
 	/* strtod() also takes signs, exponents and "inf". */
-	if (!unit || end == text || end != text + strspn(text, "0123456789."))
+	if (!unit || end == start || end != start + strspn(start, "0123456789."))
 		return pmux_fail(EINVAL, "%s '%s' is not a length of time, such as 3, 10.5, 250ms, 2m, 1h or 1d",
 				 option, text);
 	value *= (double)unit;

@@ -40,11 +40,47 @@ char *pmux_text_printable(const char *text)
 	return copy;
 }
 
+const char *pmux_text_skip_blanks(const char *text)
+{
+	return text + strspn(text, PMUX_BLANKS);
+}
+
+char *pmux_text_trim(char *text)
+{
+	char *end = text + strlen(text);
+
+	while (end > text && strchr(PMUX_BLANKS, end[-1]))
+		*--end = '\0';
+	return text + strspn(text, PMUX_BLANKS);
+}
+
+char *pmux_text_one_line(char *text)
+{
+	char *out = text;
+
+	for (const char *in = pmux_text_trim(text); *in;) {
+		size_t blanks = strspn(in, PMUX_BLANKS);
+
+		if (blanks)
+			*out++ = ' ';
+		in += blanks;
+		*out++ = *in++;
+	}
+	*out = '\0';
+	return text;
+}
+
+char *pmux_text_next_word(char **text)
+{
+	return strtok_r(*text, "," PMUX_BLANKS, text);
+}
+
 int pmux_parse_u64(const char *text, u64 *value)
 {
 	int base = 10;
 	char *end;
 
+	text = pmux_text_skip_blanks(text);
 	if (!strncasecmp(text, "0x", 2))
 		base = 16;
 	else if (!strncasecmp(text, "0b", 2))
@@ -57,5 +93,5 @@ int pmux_parse_u64(const char *text, u64 *value)
 
 	errno = 0;
 	*value = strtoull(text, &end, base);
-	return *end ? -EINVAL : -errno;
+	return *pmux_text_skip_blanks(end) ? -EINVAL : -errno;
 }
