@@ -39,6 +39,54 @@ def compressed(recording, kind, piece=100):
     return recording
 
 
+class Folders(Case):
+    def split(self, pack=lambda recording: recording):
+        """plain(), with each CPU's samples in a file of their own, and one idle CPU."""
+        folder, head = self.folder / self.id(), plain(600)
+        folder.mkdir()
+        for number, records in enumerate([head.records[4::2], [], head.records[5::2]]):
+            part = Recording()
+            part.records = records
+            (folder / f"data.{number}").write_bytes(b"".join(pack(part).records))
+        del head.records[4:]
+        with open(folder / "data", "wb") as out:
+            head.write(out, more_features={24: words(1)})
+        return folder
+
+    def test_its_files_are_read_in_order_of_time(self):
+        folder = self.split()
+        self.assertEqual(self.samples(folder), self.samples(plain(600)))
+        self.assertEqual(self.quality(folder)["warnings"], [])
+        self.assertTrue(self.quality(folder / "data")["partial"])
+
+    def test_each_file_is_compressed_by_itself(self):
+        folder = self.split(lambda part: compressed(part, 81))
+        self.assertEqual(self.samples(folder), self.samples(plain(600)))
+        os.truncate(folder / "data.0", 150)
+        self.assertEqual(self.by("comm", folder), {"two": 300})
+        self.assertTrue(self.quality(folder)["truncated"])
+
+    def test_a_file_that_is_cut_or_missing(self):
+        folder = self.split()
+        os.truncate(folder / "data.0", (folder / "data.0").stat().st_size - 1)
+        self.assertEqual(len(self.samples(folder)), 599)
+        self.assertIn("Unread bytes", self.said)
+        (folder / "data.1").unlink()
+        self.assertIn("has data.2 but no data.1", self.refusal("report", folder))
+
+    def test_as_perf_writes_and_reads_it(self):
+        for flags in [], ["-z"]:
+            folder = self.folder / f"threads{len(flags)}"
+            made = subprocess.run(["perf", "record", "-qN", "--threads", "--no-bpf-event", *flags,
+                                   "-e", "page-faults:u", "-c1", "-o", folder, "ls"],
+                                  capture_output=True, text=True)
+            if made.returncode:
+                self.skipTest("[perf-events] " + made.stderr)
+            theirs = sorted(self.perf("script", folder, "-F", "ip").split())
+            self.assertGreater(len(theirs), 10)
+            self.assertEqual(sorted(each["pc"][2:] for each in self.samples(folder)), theirs)
+
+
 class Forms(Case):
     def test_pipe_form_from_a_file_and_from_a_pipe(self):
         traced = Recording(spe.AMPEREONE)

@@ -6,7 +6,9 @@ A skip's reason begins with a key in brackets, which names what the test needs. 
 
 import os
 import re
+import subprocess
 from dataclasses import replace
+from functools import cache
 
 from vm.lab.machine import Machine
 from vm.lab.parts import SAMPLES
@@ -14,11 +16,18 @@ from vm.lab.parts import SAMPLES
 from .tap import Outcome, Result
 
 
+@cache
+def _perf_is_refused() -> bool:
+    return subprocess.run("perf stat -e page-faults:u true", shell=True,
+                          capture_output=True).returncode != 0
+
+
 def _host_lacks() -> dict[str, bool]:
     return {
         "soak": not os.environ.get("PMUX_SOAK"),
         "samples": not SAMPLES.is_dir(),
         "generator": not (SAMPLES.parent / "tools/make-spe-recording").exists(),
+        "perf-events": _perf_is_refused(),
         "unloaded-module": os.path.exists("/sys/module/armpmu_x"),
     }
 

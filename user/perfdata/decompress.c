@@ -2,7 +2,7 @@
 /*
  * "perf record -z" cuts one zstd stream of records into pieces, with plain
  * records between them. A record may straddle two pieces, so only whole ones
- * are written out, and the rest waits.
+ * are written out, and the rest waits. Each file of a directory has its own stream.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -72,9 +72,9 @@ static int decompress_record(struct decompressor *decompressor,
 	return 0;
 }
 
-static int decompress_records(struct pmux_perf_file *file, struct decompressor *decompressor)
+static int decompress_part(struct pmux_perf_file *file, struct pmux_bytes records,
+			   struct decompressor *decompressor)
 {
-	struct pmux_bytes records = file->records;
 	const u8 *dropped = records.data;
 	struct pmux_perf_record record;
 	int ret = 0;
@@ -87,13 +87,14 @@ static int decompress_records(struct pmux_perf_file *file, struct decompressor *
 		return pmux_fail(E2BIG, "'%s' unpacks to more than the limit of %d times its size",
 				 file->name, MAX_RATIO);
 	file->truncated |= ret || records.size || decompressor->waiting;
+	decompressor->waiting = 0;
+	ZSTD_DCtx_reset(decompressor->stream, ZSTD_reset_session_only);
 	return 0;
 }
 
 /* perf compresses all that it takes from its rings, so a plain sample settles the question. */
-bool pmux_perf_file_is_compressed(const struct pmux_perf_file *file)
+static bool is_compressed(const struct pmux_perf_file *file, struct pmux_bytes records)
 {
-	struct pmux_bytes records = file->records;
 	const u8 *dropped = records.data;
 	struct pmux_perf_record record;
 
@@ -105,10 +106,21 @@ bool pmux_perf_file_is_compressed(const struct pmux_perf_file *file)
 	return false;
 }
 
+bool pmux_perf_file_is_compressed(const struct pmux_perf_file *file)
+{
+	struct pmux_bytes records;
+
+	for (size_t part = 0; pmux_perf_file_part(file, part, &records); part++)
+		if (is_compressed(file, records))
+			return true;
+	return false;
+}
+
 int pmux_perf_file_decompress(struct pmux_perf_file *file)
 {
 	FILE *spool = pmux_spool_new();
 	struct decompressor *decompressor;
+	struct pmux_bytes records;
 	int ret;
 
 	if (!spool)
@@ -116,9 +128,10 @@ int pmux_perf_file_decompress(struct pmux_perf_file *file)
 	decompressor = pmux_calloc(1, sizeof(*decompressor));
 	decompressor->stream = ZSTD_createDStream();
 	decompressor->spool = spool;
-	decompressor->allowance = ALWAYS_ALLOWED + MAX_RATIO * (u64)file->records.size;
-	ret = decompressor->stream ? decompress_records(file, decompressor) :
-	      pmux_fail(ENOMEM, "out of memory");
+	decompressor->allowance = ALWAYS_ALLOWED + MAX_RATIO * (u64)file->input.bytes.size;
+	ret = decompressor->stream ? 0 : pmux_fail(ENOMEM, "out of memory");
+	for (size_t part = 0; !ret && pmux_perf_file_part(file, part, &records); part++)
+		ret = decompress_part(file, records, decompressor);
 	ZSTD_freeDStream(decompressor->stream);
 	free(decompressor);
 	if (ret) {

@@ -29,12 +29,12 @@ static struct pmux_bytes take_section(const struct pmux_perf_file *file, struct 
 
 	if (!pmux_take_copy(table, &section, sizeof(section)))
 		return *table;
-	return pmux_slice(file->input.bytes, section.offset, section.size);
+	return pmux_slice(pmux_input_map_head(&file->input), section.offset, section.size);
 }
 
 static int read_attrs(struct pmux_perf_file *file, const struct pmux_perf_header *header)
 {
-	struct pmux_bytes attrs = pmux_slice(file->input.bytes, header->attrs.offset,
+	struct pmux_bytes attrs = pmux_slice(pmux_input_map_head(&file->input), header->attrs.offset,
 					     header->attrs.size);
 	u64 id_bytes = 0;
 	int ret = 0;
@@ -77,7 +77,7 @@ static void read_features(struct pmux_perf_file *file, const struct pmux_perf_he
 
 static int read_sections(struct pmux_perf_file *file, const struct pmux_perf_header *header)
 {
-	struct pmux_bytes rest = file->input.bytes;
+	struct pmux_bytes rest = pmux_input_map_head(&file->input);
 	int ret = read_attrs(file, header);
 
 	if (ret)
@@ -97,7 +97,7 @@ static int read_sections(struct pmux_perf_file *file, const struct pmux_perf_hea
 
 static int refuse_magic(const struct pmux_perf_file *file, u64 magic)
 {
-	if (!file->input.bytes.size)
+	if (!pmux_input_map_head(&file->input).size)
 		return pmux_fail(EINVAL, "'%s' is empty, not a recording", file->name);
 	if (magic == __builtin_bswap64(PMUX_PERF_MAGIC))
 		return pmux_fail(EINVAL,
@@ -113,7 +113,7 @@ static int refuse_magic(const struct pmux_perf_file *file, u64 magic)
 
 int pmux_perf_file_parse(struct pmux_perf_file *file)
 {
-	struct pmux_bytes bytes = file->input.bytes;
+	struct pmux_bytes bytes = pmux_input_map_head(&file->input);
 	struct pmux_perf_header header = {};
 
 	memcpy(&header, bytes.data, MIN(bytes.size, sizeof(header)));
@@ -131,6 +131,15 @@ int pmux_perf_file_parse(struct pmux_perf_file *file)
 		return pmux_fail(EINVAL, "'%s' is damaged: its header claims %" PRIu64 " bytes",
 				 file->name, header.size);
 	return read_sections(file, &header);
+}
+
+bool pmux_perf_file_part(const struct pmux_perf_file *file, size_t number,
+			 struct pmux_bytes *records)
+{
+	if (number && number >= file->input.nr_parts)
+		return false;
+	*records = number ? file->input.parts[number] : file->records;
+	return true;
 }
 
 static int absorb_attr(struct pmux_perf_file *file, struct pmux_bytes body)

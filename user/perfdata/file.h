@@ -23,7 +23,7 @@ struct pmux_perf_file {
 	/* From the features; NULL if absent. */
 	char *arch, *hostname, *cpuid, *command, *os_release, *version;
 	u32 nr_cpus;			/* or 0 */
-	bool has_data_files;		/* its samples are in other files of its directory */
+	bool has_data_files;		/* samples are in other files, which were not given */
 	struct pmux_file_build_id *build_ids;
 	size_t nr_build_ids;
 };
@@ -31,6 +31,9 @@ struct pmux_perf_file {
 /* Read the header, attrs and features out of @file->input. @file->name must be set. */
 int pmux_perf_file_parse(struct pmux_perf_file *file);
 void pmux_perf_file_close(struct pmux_perf_file *file);
+/* The records of each of a directory's files in turn, from 0; false after the last. */
+bool pmux_perf_file_part(const struct pmux_perf_file *file, size_t number,
+			 struct pmux_bytes *records);
 
 /* Take in an attr, feature, build id or event name that came as a record; ignore others. */
 int pmux_perf_file_absorb(struct pmux_perf_file *file, const struct pmux_perf_record *record);

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "perfdata/folder.h"
 #include "perfdata/input_map.h"
 #include "util/alloc.h"
 #include "util/message.h"
@@ -96,9 +97,7 @@ static int load(struct pmux_input_map *input, int fd, const char *path)
 	if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode))
 		return copy_to_spool(input, fd, path);
 	if (S_ISDIR(status.st_mode))
-		return pmux_fail(EISDIR,
-				 "'%s' is a directory, not a recording; if it is from 'perf record --threads', make one file of it with 'perf inject -i %s -o FILE'",
-				 path, path);
+		return pmux_folder_map(input, path);
 	return pmux_fail(EINVAL, "'%s' is a terminal or a device, not a recording", path);
 }
 
@@ -123,6 +122,9 @@ void pmux_input_map_close(struct pmux_input_map *input)
 	if (input->mapped)
 		munmap((void *)input->bytes.data, input->bytes.size);
 	input->mapped = false;
+	free(input->parts);
+	input->parts = NULL;
+	input->nr_parts = 0;
 }
 
 void pmux_input_map_drop(const struct pmux_input_map *input, const u8 *from, const u8 *to)

@@ -11,7 +11,15 @@ struct pmux_input_map {
 	struct pmux_bytes bytes;
 	s64 modified;			/* st_mtime, or 0 */
 	bool mapped;			/* or else the memory is the caller's */
+	struct pmux_bytes *parts;	/* if it is a directory: where its files are in @bytes */
+	size_t nr_parts;
 };
+
+/* The file that has the header. */
+static inline struct pmux_bytes pmux_input_map_head(const struct pmux_input_map *input)
+{
+	return input->nr_parts ? input->parts[0] : input->bytes;
+}
 
 /* "-" is standard input. What cannot be mapped, such as a pipe, is copied to $TMPDIR first. */
 int pmux_input_map_open(struct pmux_input_map *input, const char *path);

@@ -237,20 +237,24 @@ static int scan_record(struct scan *scan, const struct pmux_perf_record *record)
 
 static int scan_records(struct scan *scan)
 {
-	struct pmux_bytes records = scan->file->records;
-	const u8 *dropped = records.data;
+	const struct pmux_input_map *input = &scan->file->input;
+	const u8 *dropped = scan->file->records.data;
 	struct pmux_perf_record record;
 	struct pmux_progress progress;
+	struct pmux_bytes records;
 	int ret = 0;
 
-	pmux_progress_start(&progress, "indexing", records.size);
-	while (!ret && pmux_perf_record_next(&records, &record)) {
-		ret = scan_record(scan, &record);
-		if (pmux_input_map_advance(&scan->file->input, &dropped, records.data))
-			pmux_progress_show(&progress, progress.total - records.size);
+	pmux_progress_start(&progress, "indexing", input->bytes.size);
+	for (size_t part = 0; !ret && pmux_perf_file_part(scan->file, part, &records); part++) {
+		scan->in_run = false;
+		while (!ret && pmux_perf_record_next(&records, &record)) {
+			ret = scan_record(scan, &record);
+			if (pmux_input_map_advance(input, &dropped, records.data))
+				pmux_progress_show(&progress, records.data - input->bytes.data);
+		}
+		scan->env->seen[PMUX_LOSS_UNREAD_BYTES] += records.size;
 	}
 	pmux_progress_end(&progress);
-	scan->env->seen[PMUX_LOSS_UNREAD_BYTES] = records.size;
 	finish_round(scan);
 	return ret;
 }

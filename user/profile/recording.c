@@ -48,7 +48,7 @@ static int index_bare_buffer(struct pmux_recording *recording)
 	struct pmux_bytes none = { .data = (const u8 *)"" };
 	struct pmux_bytes start = file->input.bytes;
 
-	if (pmux_take_u64(&start) == PMUX_PERF_MAGIC)
+	if (pmux_take_u64(&start) == PMUX_PERF_MAGIC || file->input.nr_parts)
 		return pmux_fail(EINVAL,
 				 "'%s' is perf.data, not a bare SPE buffer; leave out --raw",
 				 file->name);

@@ -259,7 +259,7 @@ static void add_unreported(struct quality *quality)
 					     count[PMUX_LOSS_USER_STACKS]));
 	if (elsewhere)
 		add_line(quality, WARNING, "Not reported",
-			 "the samples in its directory's other files; join them with 'perf inject'");
+			 "the samples in the files data.N beside it; give -i their directory");
 }
 
 /* The value of the "Lost" line, which is shown when there is no warning. */
