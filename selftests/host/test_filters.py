@@ -6,7 +6,8 @@ from synthetic.perfdata import CALLCHAIN, USER_FRAMES, Recording
 from synthetic.program import Program
 
 SYMBOLS = {
-    "svc::Server::handle": "_ZN3svc6Server6handleEi", "svc::Client::read": "_ZN3svc6Client4readEv",
+    "svc::Server::handle(int)": "_ZN3svc6Server6handleEi",
+    "svc::Client::read()": "_ZN3svc6Client4readEv",
     "read": "read", "parse.part.0": "parse.part.0", "main": "main",
 }
 SOURCE = "".join(f'int f{n}(void) __asm__("{raw}"); int f{n}(void) {{ return {n}; }}\n'
@@ -33,7 +34,7 @@ class Filters(Case):
         return recording
 
     def test_every_command_finds_the_same_functions(self):
-        handle, method = "svc::Server::handle", "svc::Client::read"
+        handle, method = "svc::Server::handle(int)", "svc::Client::read()"
         path = self.save(self.recording())
         for typed, expected in {
             "handle": {handle}, " HANDLE ,": {handle}, "server::handle": {handle},
@@ -52,7 +53,7 @@ class Filters(Case):
             self.assertEqual(self.by("sym", path, "-S", "read", "--threads", threads),
                              {"read": 20000})
         self.assertEqual(self.by("sym", path, "-S", "read", "--cpu", "1"),
-                         {"svc::Client::read": 20000})
+                         {"svc::Client::read()": 20000})
 
     def test_a_caller_is_found(self):
         self.assertEqual(self.by("sym", self.recording(), "-S", "main", value="total"), {"main": 4})

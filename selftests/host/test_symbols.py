@@ -61,11 +61,13 @@ class Programs(Case):
         mangled = [name for name in program.symbols if name.startswith(("_Z", "_R"))]
         recording = self.recording(program, *mangled)
         self.assertEqual(set(self.by("sym", recording)),
-                         {"shop::Queue<int>::drain", "core::fmt::write", "mycrate::foo::bar"})
+                         {"shop::Queue<int>::drain(unsigned long)", "core::fmt::write",
+                          "mycrate::foo::bar"})
         self.assertEqual(set(self.by("sym", recording, "--no-demangle")), set(mangled))
         self.assertEqual(list(self.by("sym", recording, "-S", "^SHOP::")),
-                         ["shop::Queue<int>::drain"])
-        self.assertIn("shop::Queue<int>::drain in prog", self.run_pmux("annotate drain", recording))
+                         ["shop::Queue<int>::drain(unsigned long)"])
+        self.assertIn("shop::Queue<int>::drain(unsigned long) in prog",
+                      self.run_pmux("annotate drain", recording))
 
     def test_plt_entries(self):
         for flags in [], ["-mbranch-protection=standard",
@@ -81,7 +83,7 @@ class Programs(Case):
         program = self.build("-rdynamic")
         binutils("strip", program.path)
         self.assertEqual(self.by("sym", self.recording(program, "hidden", "main")),
-                         {"[prog]": 1, "main": 1})
+                         {f"prog+{program.symbols['hidden']:#x}": 1, "main": 1})
 
     def test_a_debug_file_by_link(self):
         for flags in [], ["-Wl,--build-id=none"]:
@@ -105,7 +107,8 @@ class Programs(Case):
         self.split(self.build("-O0"), debug_file)
         program = self.build()
         binutils("objcopy", "--strip-all", f"--add-gnu-debuglink={debug_file}", program.path)
-        self.assertEqual(self.by("sym", self.recording(program)), {"[prog]": 1})
+        self.assertEqual(self.by("sym", self.recording(program)),
+                         {f"prog+{program.symbols['hidden']:#x}": 1})
         self.assertIn("belongs to another build", self.said)
 
     def test_a_changed_program_gets_a_warning_and_no_names(self):

@@ -161,9 +161,9 @@ TEST_F(symtab, kallsyms_with_hidden_addresses_names_nothing)
 TEST(names_are_demangled)
 {
 	static const char * const names[][2] = {
-		{ "_ZN4shop5QueueIiE5drainEm", "shop::Queue<int>::drain" },
-		{ "_ZN4shop4scanEv.cold", "shop::scan.cold" },
-		{ "_Znwm@plt", "operator new@plt" },
+		{ "_ZN4shop5QueueIiE5drainEm", "shop::Queue<int>::drain(unsigned long)" },
+		{ "_ZN4shop4scanEv.cold", "shop::scan().cold" },
+		{ "_Znwm@plt", "operator new(unsigned long)@plt" },
 		{ "_ZN4shop5queue5drain17h0123456789abcdefE", "shop::queue::drain" },
 		{ "_ZN42_$LT$$RF$T$u20$as$u20$core..fmt..Debug$GT$3fmt17h5f3a9c0e21b47d68E",
 		  "<&T as core::fmt::Debug>::fmt" },

@@ -140,20 +140,17 @@ static void explain_unknown(const struct typed *typed)
 	const char *start = typed->word + strspn(typed->word, "-");
 	char *name = pmux_strndup(start, strcspn(start, "="));
 	struct pmux_suggest suggest = { .typed = name };
-	char *flags[PMUX_SUGGESTIONS] = {};
 
 	for (const struct option *option = typed->options; option->name; option++)
 		pmux_suggest_offer(&suggest, option->name);
 	for (size_t i = 0; i < suggest.count; i++) {
-		flags[i] = pmux_format("--%s", suggest.names[i]);
-		suggest.names[i] = flags[i];
+		memmove(suggest.names[i] + 2, suggest.names[i], PMUX_SUGGEST_LONGEST - 2);
+		memset(suggest.names[i], '-', 2);
 	}
 	pmux_error("'pmux %s' has no option %s.%s", typed->command, typed->flag,
 		   pmux_suggest_text(&suggest));
-	if (!*flags)
+	if (!suggest.count)
 		point_to_help(typed);
-	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
-		free(flags[i]);
 	free(name);
 }
 

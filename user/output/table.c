@@ -5,6 +5,7 @@
 #include <wchar.h>
 
 #include "output/csv.h"
+#include "output/fit.h"
 #include "output/table.h"
 #include "util/alloc.h"
 
@@ -63,6 +64,12 @@ void pmux_table_textf(struct pmux_table *table, const char *format, ...)
 	va_end(args);
 	pmux_table_text(table, text);
 	free(text);
+}
+
+void pmux_table_function(struct pmux_table *table, const char *name)
+{
+	pmux_table_text(table, name);
+	table->cells[table->nr_cells - 1].is_function = name;
 }
 
 void pmux_table_count(struct pmux_table *table, u64 count)
@@ -194,6 +201,7 @@ struct layout {
 struct table_out {
 	const struct pmux_table *table;
 	struct layout *layout;
+	char **fitted;			/* for each cell, a shorter name or NULL */
 	struct pmux_buffer value;
 	struct pmux_buffer lines;
 	size_t pending_spaces;		/* spaces that are written only if something follows them */
@@ -252,11 +260,12 @@ static size_t format_title(struct table_out *printer, size_t column)
 
 static size_t format_cell(struct table_out *printer, const struct pmux_cell *cell)
 {
+	const char *fitted = printer->fitted[cell - printer->table->cells];
 	struct pmux_buffer *value = &printer->value;
 
 	value->length = 0;
 	if (cell->type == PMUX_CELL_TEXT)
-		pmux_buffer_text(value, pmux_cell_text(printer->table, cell));
+		pmux_buffer_text(value, fitted ?: pmux_cell_text(printer->table, cell));
 	else if (cell->type == PMUX_CELL_COUNT && printer->grouped)
 		pmux_buffer_grouped(value, cell->number);
 	else if (is_real(cell))
@@ -327,12 +336,26 @@ static void add_row(struct table_out *printer, const struct pmux_cell *cells)
 	pmux_buffer_putc(&printer->lines, '\n');
 }
 
+static char **fit_functions(const struct pmux_table *table, size_t cells)
+{
+	const char **names = pmux_calloc(cells, sizeof(*names));
+	char **fitted;
+
+	for (size_t i = 0; i < cells; i++)
+		if (table->cells[i].is_function)
+			names[i] = pmux_cell_text(table, &table->cells[i]);
+	fitted = pmux_fit_names(names, cells, WIDEST_COLUMN);
+	free(names);
+	return fitted;
+}
+
 void pmux_table_print(const struct pmux_table *table, FILE *out)
 {
 	size_t rows = MIN(pmux_table_rows(table), table->row_limit ?: SIZE_MAX);
 	struct table_out printer = {
 		.table = table,
 		.layout = pmux_calloc(table->nr_columns, sizeof(*printer.layout)),
+		.fitted = fit_functions(table, rows * table->nr_columns),
 		.grouped = isatty(fileno(out)),
 		.coloured = pmux_terminal_has_colour(out),
 	};
@@ -350,6 +373,9 @@ void pmux_table_print(const struct pmux_table *table, FILE *out)
 	if (rows < pmux_table_rows(table))
 		pmux_print_line(out, PMUX_DIM, "%*s... and %zu more", table->indent, "",
 				pmux_table_rows(table) - rows);
+	for (size_t i = 0; i < rows * table->nr_columns; i++)
+		free(printer.fitted[i]);
+	free(printer.fitted);
 	free(printer.layout);
 	free(printer.value.data);
 	free(printer.lines.data);

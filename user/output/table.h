@@ -53,6 +53,7 @@ struct pmux_cell {
 	u8 type;		/* enum pmux_cell_type */
 	u8 colour;		/* enum pmux_colour */
 	u8 decimals;
+	bool is_function;
 };
 
 struct pmux_table {
@@ -76,6 +77,8 @@ void pmux_table_absent(struct pmux_table *table);
 /* NULL is absent. */
 void pmux_table_text(struct pmux_table *table, const char *text);
 __printf(2, 3) void pmux_table_textf(struct pmux_table *table, const char *format, ...);
+/* A function's name. It is text, which pmux_table_print() shortens if it is too long. */
+void pmux_table_function(struct pmux_table *table, const char *name);
 /* Digits are grouped on a terminal. */
 void pmux_table_count(struct pmux_table *table, u64 count);
 /* A number that names something, such as a pid or a CPU: never grouped. */

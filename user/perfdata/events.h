@@ -3,7 +3,7 @@
 #ifndef PMUX_PERFDATA_EVENTS_H
 #define PMUX_PERFDATA_EVENTS_H
 
-#include "perfdata/bytes.h"
+#include "util/bytes.h"
 #include "perfdata/format.h"
 #include "util/hashmap.h"
 

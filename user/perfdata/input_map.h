@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "perfdata/bytes.h"
+#include "util/bytes.h"
 
 struct pmux_input_map {
 	struct pmux_bytes bytes;

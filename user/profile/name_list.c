@@ -6,19 +6,24 @@
 
 #include "profile/name_list.h"
 #include "profile/resolve.h"
+#include "symbols/demangle.h"
 #include "util/alloc.h"
+#include "util/function_name.h"
 #include "util/message.h"
 #include "util/suggest.h"
 #include "util/text.h"
 
-/* Up to the line's end, or the next comma that is not among a function's parameters or types. */
+/* c++filt writes "f(int).cold" as "f(int) [clone .cold]". */
+#define CLONE "[clone "
+
+/* Up to the line's end, or the next comma that is not a part of a function's name. */
 static size_t name_length(const char *text)
 {
 	size_t length = 0, line = strcspn(text, PMUX_LINE_ENDS);
 
-	for (int depth = 0; length < line && (depth > 0 || text[length] != ','); length++)
-		depth += !!strchr("(<[", text[length]) - !!strchr(")>]", text[length]);
-	return length;
+	while (length < line && text[length] != ',')
+		length += pmux_name_token(text + length);
+	return MIN(length, line);
 }
 
 int pmux_name_list_parse(struct pmux_name_list *list, const char *option, const char *typed)
@@ -73,30 +78,127 @@ bool pmux_name_list_has(const struct pmux_name_list *list, const char *name)
 	return !list->count;
 }
 
-/* Is @name "scope::typed", "typed<int>" or "typed.part.0"? */
-static bool has_inner_name(const char *name, const char *typed)
+/*
+ * What follows the first @length bytes of @typed in @name, or NULL if @name does not begin with
+ * them. Blanks do not count, nor does a tag such as "[abi:cxx11]" unless it is typed.
+ */
+static const char *after(const char *name, const char *typed, size_t length)
 {
-	size_t length = strlen(typed);
+	const char *end = typed + length, *clone_end = NULL;
 
-	for (const char *at = name; at; at = strstr(at, "::")) {
-		at += strspn(at, ":");
-		if (!strncasecmp(at, typed, length) && strchr("(<[.", at[length]))
-			return true;
+	for (; typed < end; typed++) {
+		if (!strncmp(typed, CLONE, strlen(CLONE))) {
+			clone_end = strchr(typed, ']');
+			typed += strlen(CLONE) - 1;
+		}
+		if (isspace((u8)*typed) || typed == clone_end)
+			continue;
+		while (*name == ' ' || (*typed != '[' && !strncmp(name, "[abi:", 5)))
+			name += pmux_name_token(name);
+		if (tolower((u8)*name++) != tolower((u8)*typed))
+			return NULL;
 	}
-	return false;
+	while (!strncmp(name, "[abi:", 5))
+		name += pmux_name_token(name);
+	return name;
+}
+
+/* Is @typed all of @name, or all but the label that tells it from its twins? */
+static bool is_name_or_twin(const char *name, const char *typed)
+{
+	const char *rest = after(name, typed, strlen(typed));
+
+	return rest && (!*rest || !strncmp(rest, " [", 2));
+}
+
+/* Is @typed @name as a table shortens it? Each ellipsis stands for any text. */
+static bool is_shortened(const char *name, const char *typed)
+{
+	const char *gap = strstr(typed, PMUX_ELLIPSIS);
+
+	name = gap ? after(name, typed, gap - typed) : NULL;
+	while (name && gap) {
+		const char *rest;
+
+		typed = gap + strlen(PMUX_ELLIPSIS);
+		gap = strstr(typed, PMUX_ELLIPSIS);
+		do {
+			rest = after(name, typed, gap ? (size_t)(gap - typed) : strlen(typed));
+			rest = rest && !gap && *rest ? NULL : rest;
+		} while (!rest && *name++);
+		name = rest;
+	}
+	return name;
+}
+
+/* The scopes inside a parameter's type or a template's argument are not the function's. */
+static const char *next_scope(const char *name)
+{
+	while (*name && strncmp(name, "::", 2) != 0)
+		name += pmux_name_token(name);
+	return *name ? name + 2 : NULL;
+}
+
+static enum pmux_match inner_match(const char *name, const char *typed)
+{
+	enum pmux_match match = PMUX_MATCH_NONE;
+
+	for (; name; name = next_scope(name)) {
+		const char *rest = after(name, typed, strlen(typed));
+
+		if (rest && (strchr("(<[.", *rest) || !strncmp(rest, " [", 2) ||
+			     !strncmp(rest, " <", 2)))
+			return PMUX_MATCH_INNER;
+		if (rest && *rest == ' ' && strchr(typed, ')'))
+			match = PMUX_MATCH_LOOSE;
+	}
+	return match;
+}
+
+/* @bare is the function's name with no parameters. */
+static enum pmux_match match_forms(const char *typed, const struct pmux_sym *function,
+				   const char *bare)
+{
+	const char *name = function->name, *rest = after(name, typed, strlen(typed));
+	const char *raw = function->symbol ? function->symbol->raw_name : NULL;
+	bool anchored = typed[0] == '^' || strchr(typed, '\0')[-1] == '$';
+
+	if ((rest && !*rest) || pmux_name_matches(typed, name))
+		return PMUX_MATCH_WHOLE;
+	if (matches(typed, bare, (strstr(bare, " [") ?: strchr(bare, '\0')) - bare) ||
+	    pmux_name_matches(typed, raw))
+		return anchored ? PMUX_MATCH_WHOLE : PMUX_MATCH_SHORT;
+	if (is_name_or_twin(name, typed) || is_name_or_twin(bare, typed) ||
+	    is_shortened(name, typed))
+		return PMUX_MATCH_SHORT;
+	if (!function->symbol && name[0] == '[')
+		return PMUX_MATCH_NONE;
+	return MAX(inner_match(name, typed), inner_match(bare, typed));
+}
+
+/* A constructor or destructor has several mangled names for one address. */
+static bool is_alias(const char *typed, const char *name)
+{
+	char *plain = strncmp(typed, "_Z", 2) ? NULL : pmux_demangle(typed);
+	bool same = plain && !strcmp(plain, name);
+
+	free(plain);
+	return same;
 }
 
 static enum pmux_match match_of(const char *typed, const struct pmux_sym *function)
 {
-	const char *name = function->name;
+	char *bare = pmux_name_without_parameters(function->name);
+	enum pmux_match match = match_forms(typed, function, bare);
 
-	if (pmux_name_matches(typed, name) || matches(typed, name, strcspn(name, "(")))
-		return PMUX_MATCH_WHOLE;
-	if (!function->symbol)
-		return PMUX_MATCH_NONE;
-	if (pmux_name_matches(typed, function->symbol->raw_name))
-		return PMUX_MATCH_WHOLE;
-	return has_inner_name(name, typed) ? PMUX_MATCH_INNER : PMUX_MATCH_NONE;
+	/* Other tools put a return type before a template's name. */
+	for (const char *at = typed; !match && strchr(at, '<'); at += pmux_name_token(at))
+		if (*at == ' ')
+			match = match_forms(at + 1, function, bare);
+	if (!match && is_alias(typed, function->name))
+		match = PMUX_MATCH_LOOSE;
+	free(bare);
+	return match;
 }
 
 void pmux_name_list_offer(struct pmux_name_list *list, const struct pmux_sym *function)
@@ -122,12 +224,24 @@ bool pmux_name_list_has_function(const struct pmux_name_list *list,
 
 void pmux_suggest_function(struct pmux_suggest *suggest, const struct pmux_sym *function)
 {
-	const char *last = strrchr(function->name, ':');
+	const char *typed = suggest->typed, *last;
+	char *bare, *typed_bare;
 
 	if (!function->symbol)
 		return;
-	pmux_suggest_offer(suggest, function->name);
+	bare = pmux_name_without_parameters(function->name);
+	typed_bare = pmux_name_without_parameters(typed);
+	last = strchr(typed, '(') ? function->name : bare;
+	/* With the wrong parameters, each overload is near. */
+	if (*typed_bare && last != bare && inner_match(bare, typed_bare))
+		suggest->typed = typed_bare;
+	pmux_suggest_offer(suggest, last);
+	suggest->typed = typed;
 	/* A mistyped "f" is far from "scope::f", but near to "f". */
-	if (last && has_inner_name(function->name, last + 1) && !strcasestr(last, suggest->typed))
-		pmux_suggest_offer(suggest, last + 1);
+	for (const char *inner = last; inner; inner = next_scope(inner))
+		last = inner;
+	if (!strcasestr(last, suggest->typed))
+		pmux_suggest_offer(suggest, last);
+	free(typed_bare);
+	free(bare);
 }

@@ -2,8 +2,8 @@
 /*
  * Names as the user typed them, and the one way in which they match a recording's.
  *
- * Letter case does not matter. "^prefix" and "suffix$" match in part, and "f" matches "f(int)".
- * Where no function has the whole name, "f" also stands for "scope::f", "f<int>" and "f.part.0".
+ * Letter case does not matter. "^prefix" and "suffix$" match in part. A function matches with
+ * any spacing, and in one of the ways below, of which only the closest counts.
  */
 #ifndef PMUX_PROFILE_NAME_LIST_H
 #define PMUX_PROFILE_NAME_LIST_H
@@ -13,7 +13,13 @@
 struct pmux_sym;
 struct pmux_suggest;
 
-enum pmux_match { PMUX_MATCH_NONE, PMUX_MATCH_INNER, PMUX_MATCH_WHOLE };
+enum pmux_match {
+	PMUX_MATCH_NONE,
+	PMUX_MATCH_LOOSE,	/* "f(int)" for "f(int) const" */
+	PMUX_MATCH_INNER,	/* "f" for "scope::f", "f<int>" and "f.part.0" */
+	PMUX_MATCH_SHORT,	/* "f" for "f(int)" and "f [a.c]"; "f(...)"; the mangled name */
+	PMUX_MATCH_WHOLE,
+};
 
 /* An empty list has every name. */
 struct pmux_name_list {

@@ -7,6 +7,7 @@
 #include "report/annotate.h"
 #include "report/annotate_table.h"
 #include "report/quality.h"
+#include "symbols/srcline.h"
 #include "util/alloc.h"
 #include "util/message.h"
 #include "util/suggest.h"
@@ -76,6 +77,14 @@ static void annotate(struct pmux_annotation *annotation, const struct pmux_insn_
 		pmux_warn("no disassembly of %s: %s", hist->function->name, annotation->no_code);
 }
 
+static void print_no_source(struct pmux_dso *dso, FILE *out)
+{
+	char *why = pmux_dso_why_no_source(dso);
+
+	pmux_print_line(out, PMUX_DIM, "No source lines: %s.", why);
+	free(why);
+}
+
 static void print_function(const struct pmux_insn_hist *hist,
 			   const struct pmux_annotate_options *options, FILE *out)
 {
@@ -93,10 +102,7 @@ static void print_function(const struct pmux_insn_hist *hist,
 	if (pmux_table_rows(&annotation.lines))
 		pmux_table_print(&annotation.lines, out);
 	else
-		pmux_print_line(out, PMUX_DIM, "No source lines: %s",
-				pmux_dso_is_absolute(hist->function->dso) ?
-				"no debug information is at hand." :
-				"build with -g, or install the debug file.");
+		print_no_source(hist->function->dso, out);
 	if (annotation.no_code)
 		pmux_print_line(out, PMUX_DIM, "No disassembly: %s.", annotation.no_code);
 	if (options->disassemble) {

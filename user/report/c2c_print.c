@@ -173,7 +173,7 @@ void pmux_c2c_accesses_table(const struct pmux_c2c_line *line, struct pmux_table
 		id_cell(table, access->cpu, access->cpu >= 0);
 		pmux_table_text(table, access->comm);
 		count_cells(table, access->counts);
-		pmux_table_text(table, access->function->name);
+		pmux_table_function(table, access->function->name);
 		pmux_table_text(table, access->source);
 	}
 }

@@ -14,12 +14,13 @@ static void location_cell(struct pmux_table *table, struct pmux_resolver *resolv
 			  const struct pmux_map *map, u64 address)
 {
 	const struct pmux_sym *function = pmux_resolve_function(resolver, map, address);
+	char *text = NULL;
 
 	if (map)
-		pmux_table_textf(table, "%s+0x%" PRIx64, function->name,
-				 pmux_offset_in_function(function, map, address));
-	else
-		pmux_table_absent(table);
+		text = pmux_format("%s+0x%" PRIx64, function->name,
+				   pmux_offset_in_function(function, map, address));
+	pmux_table_function(table, text);
+	free(text);
 }
 
 static void number_cell(struct pmux_table *table, enum pmux_key_kind kind, u64 word)
@@ -48,7 +49,7 @@ void pmux_sort_cells(const struct pmux_sort *sort, const u64 *words,
 		else if (kind == PMUX_KEY_NAME)
 			pmux_table_text(table, pointer ?: PMUX_UNKNOWN);
 		else if (kind == PMUX_KEY_FUNCTION)
-			pmux_table_text(table, ((const struct pmux_sym *)pointer)->name);
+			pmux_table_function(table, ((const struct pmux_sym *)pointer)->name);
 		else if (kind == PMUX_KEY_LOCATION)
 			location_cell(table, resolver, pointer, words[i - 1]);
 		else

@@ -6,11 +6,14 @@
 #include "report/quality.h"
 #include "armpmu_x.h"
 #include "events/errata.h"
+#include "profile/nameless.h"
+#include "symbols/stripped.h"
 #include "util/alloc.h"
 #include "util/message.h"
 
 #define RECORD_DEFERRED_CHAIN	22
 #define MAX_TYPES_NAMED	32
+#define MAX_STRIPPED_NAMED	3
 
 struct quality {
 	const struct pmux_recording *recording;
@@ -270,6 +273,54 @@ static const char *harmless_loss(const struct quality *quality)
 	return quality->unreported ? "no samples" : "nothing";
 }
 
+static void add_stripped(struct quality *quality)
+{
+	size_t count;
+	struct pmux_nameless *files = pmux_nameless_files(&quality->recording->intern, &count);
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < count; i++) {
+		struct pmux_dso *dso = files[i].dso;
+		char *id = pmux_stripped_build_id(dso), *advice;
+
+		json_array_append_new(list, json_pack("{so ss* so}",
+						      "path", pmux_json_text(pmux_dso_path(dso)),
+						      "build_id", id,
+						      "functions", pmux_json_count(files[i].nameless)));
+		free(id);
+		if (i >= MAX_STRIPPED_NAMED)
+			continue;
+		advice = pmux_stripped_advice(dso);
+		add_line(quality, INFO, "No names", "%s", advice);
+		json_object_set_new(json_array_get(list, i), "advice", pmux_json_text(advice));
+		free(advice);
+	}
+	if (count > MAX_STRIPPED_NAMED)
+		add_line(quality, INFO, "No names", "%zu more stripped; --json has their build ids",
+			 count - MAX_STRIPPED_NAMED);
+	set(quality, "stripped", list);
+	free(files);
+}
+
+/* Nearly every call chain has a nameless function of the C library, which needs no remark. */
+static void note_stripped(const struct pmux_recording *recording)
+{
+	size_t count, noted = 0;
+	struct pmux_nameless *files = pmux_nameless_files(&recording->intern, &count);
+
+	for (size_t i = 0; i < count && noted < MAX_STRIPPED_NAMED; i++) {
+		char *advice;
+
+		if (files[i].nameless <= files[i].named)
+			continue;
+		advice = pmux_stripped_advice(files[i].dso);
+		pmux_note("%s", advice);
+		free(advice);
+		noted++;
+	}
+	free(files);
+}
+
 static struct pmux_losses all_losses(const struct pmux_env *env)
 {
 	struct pmux_losses losses = env->losses;
@@ -311,6 +362,7 @@ void pmux_quality_table(const struct pmux_recording *recording, struct pmux_tabl
 {
 	struct quality quality = assess(recording);
 
+	add_stripped(&quality);
 	*table = quality.table;
 	json_decref(quality.json);
 }
@@ -329,15 +381,18 @@ json_t *pmux_quality_json(const struct pmux_recording *recording)
 {
 	struct quality quality = assess(recording);
 
+	add_stripped(&quality);
 	pmux_table_free(&quality.table);
 	return quality.json;
 }
 
 void pmux_quality_warn(const struct pmux_recording *recording)
 {
-	json_t *json = pmux_quality_json(recording), *warnings = json_object_get(json, "warnings");
+	struct quality quality = assess(recording);
 
-	for (size_t i = 0; i < json_array_size(warnings); i++)
-		pmux_warn("%s", json_string_value(json_array_get(warnings, i)));
-	json_decref(json);
+	for (size_t i = 0; i < json_array_size(quality.warnings); i++)
+		pmux_warn("%s", json_string_value(json_array_get(quality.warnings, i)));
+	note_stripped(recording);
+	pmux_table_free(&quality.table);
+	json_decref(quality.json);
 }

@@ -3,6 +3,8 @@
 #define HAVE_DECL_BASENAME 1
 
 #include <libiberty/demangle.h>
+#include <pthread.h>
+#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,24 +12,102 @@
 #undef ARRAY_SIZE
 
 #include "symbols/demangle.h"
-#include "symbols/symtab.h"
 #include "util/alloc.h"
+#include "util/buffer.h"
+
+/* libiberty works on the stack, and so refuses a longer name unless it is told not to. */
+#define ORDINARY_LENGTH	(DEMANGLE_RECURSION_LIMIT / 2)
+/* Each few bytes of a mangled name can double its length in plain text. */
+#define PLAIN_MAX	(4 << 20)
+
+struct demangling {
+	const char *mangled;
+	struct pmux_buffer plain;
+	jmp_buf too_long;
+	bool is_cxx;
+};
+
+static void add_text(const char *text, size_t length, void *context)
+{
+	struct demangling *job = context;
+
+	if (job->plain.length > PLAIN_MAX)
+		longjmp(job->too_long, 1);
+	pmux_buffer_add(&job->plain, text, length);
+}
+
+/* Leaves @plain empty on failure. */
+static void *demangle(void *context)
+{
+	struct demangling *job = context;
+
+	if (!setjmp(job->too_long)) {
+		if (job->is_cxx ?
+		    cplus_demangle_v3_callback(job->mangled, DMGL_PARAMS | DMGL_RET_DROP |
+					       DMGL_NO_RECURSE_LIMIT, add_text, job) :
+		    rust_demangle_callback(job->mangled, DMGL_NO_OPTS, add_text, job))
+			return NULL;
+	}
+	job->plain.length = 0;
+	return NULL;
+}
+
+/*
+ * The parser recurses at most once for each byte. The printer has two words for each pair of a
+ * template ('I') and a reference ('R' or 'O'), and may count each of those twice.
+ */
+static size_t stack_needed(const char *mangled)
+{
+	size_t length = 0, templates = 0, references = 0;
+
+	for (; mangled[length]; length++) {
+		templates += mangled[length] == 'I';
+		references += mangled[length] == 'R' || mangled[length] == 'O';
+	}
+	return (8 << 20) + 1024 * length + 8 * sizeof(void *) * templates * references;
+}
+
+static void demangle_on_own_stack(struct demangling *job)
+{
+	pthread_attr_t attributes;
+	pthread_t thread;
+
+	pthread_attr_init(&attributes);
+	if (!pthread_attr_setstacksize(&attributes, stack_needed(job->mangled)) &&
+	    !pthread_create(&thread, &attributes, demangle, job))
+		pthread_join(thread, NULL);
+	pthread_attr_destroy(&attributes);
+}
 
 char *pmux_demangle(const char *name)
 {
 	const char *suffix = strchrnul(name, '@');
 	char *bare = pmux_strndup(name, suffix - name);
-	char *plain = rust_demangle(bare, DMGL_NO_OPTS);
-	const char *clone = "";
-	char *whole;
+	struct demangling job = { .mangled = bare };
+	size_t used = suffix - name;
 
-	if (!plain) {
-		plain = cplus_demangle_v3(bare, DMGL_NO_OPTS);
-		/* Leaving out the parameters also drops ".cold" and the like. */
-		clone = plain ? strchrnul(bare, '.') : "";
+	demangle(&job);
+	if (!job.plain.length) {
+		/* A clone keeps its ending as in C: "f(int).cold". */
+		used = strcspn(bare, ".");
+		bare[used] = '\0';
+		job.is_cxx = true;
+		if (used <= ORDINARY_LENGTH)
+			demangle(&job);
+		else
+			demangle_on_own_stack(&job);
 	}
-	whole = pmux_format("%s%s%s", plain ?: bare, clone, strcmp(suffix, "@plt") ? "" : suffix);
-	free(plain);
+	used = job.plain.length ? used : 0;
+	pmux_buffer_add(&job.plain, name + used, suffix - name - used);
+	pmux_buffer_puts(&job.plain, strcmp(suffix, "@plt") ? "" : suffix);
 	free(bare);
-	return whole;
+	bare = pmux_strndup(job.plain.data, job.plain.length);
+	free(job.plain.data);
+	return bare;
+}
+
+bool pmux_is_deleting_destructor(const char *name)
+{
+	return strnlen(name, ORDINARY_LENGTH + 1) <= ORDINARY_LENGTH ?
+	       is_gnu_v3_mangled_dtor(name) == gnu_v3_deleting_dtor : strstr(name, "D0Ev") != NULL;
 }

@@ -4,11 +4,14 @@
 #include <string.h>
 
 #include "symbols/dso.h"
+#include "symbols/dwarf_file.h"
+#include "symbols/eh_frame.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/embed.h"
 #include "symbols/kernel.h"
 #include "symbols/locate.h"
 #include "symbols/srcline.h"
+#include "symbols/twins.h"
 #include "util/alloc.h"
 #include "util/message.h"
 
@@ -83,12 +86,18 @@ static void load_jit_map(struct pmux_dso *dso)
 
 static void load_symbols(struct pmux_dso *dso, bool variables, struct pmux_symtab *table)
 {
-	struct pmux_elf *file = pmux_dso_file_with(dso, ".symtab") ?: dso->file;
+	Elf *debug;
 
-	if (file)
-		pmux_elf_read_symbols(file->elf, variables, table);
-	else if (dso->kind == PMUX_DSO_FILE)
+	/* These look for the debug file. A file that lost its DWARF may have lost some symbols. */
+	pmux_dso_file_with(dso, ".symtab");
+	pmux_dso_file_with(dso, ".debug_info");
+	debug = dso->debug_file ? dso->debug_file->elf : NULL;
+	if (!dso->file && dso->kind == PMUX_DSO_FILE)
 		load_embedded_map(dso, pmux_embed_name(&dso->mapped), table);
+	if (dso->file && !pmux_elf_read_symbols(dso->file->elf, debug, variables, table) && !variables)
+		pmux_dso_warn(dso, "the symbols in the .gnu_debugdata section of %s are damaged",
+			      dso->file->path);
+	pmux_twins_link(table);
 }
 
 static void load_functions(struct pmux_dso *dso)
@@ -105,6 +114,12 @@ static void load_plt(struct pmux_dso *dso)
 {
 	if (dso->file)
 		pmux_elf_read_plt(dso->file, &dso->functions, &dso->plt);
+}
+
+static void load_nameless(struct pmux_dso *dso)
+{
+	if (dso->file && !pmux_dso_is_absolute(dso))
+		pmux_eh_frame_read_functions(dso->file->elf, dso->name, &dso->nameless);
 }
 
 static void load_variables(struct pmux_dso *dso)
@@ -124,8 +139,9 @@ void pmux_dso_load(struct pmux_dso *dso, enum pmux_dso_part part)
 		[PMUX_PART_DEBUG_FILE] = load_debug_file,
 		[PMUX_PART_FUNCTIONS] = load_functions,
 		[PMUX_PART_PLT] = load_plt,
+		[PMUX_PART_NAMELESS] = load_nameless,
 		[PMUX_PART_VARIABLES] = load_variables,
-		[PMUX_PART_DWARF] = pmux_source_load_dwarf,
+		[PMUX_PART_DWARF] = pmux_dwarf_load,
 		[PMUX_PART_UNITS] = pmux_source_load_units,
 		[PMUX_PART_CFI] = load_cfi,
 	};
@@ -147,10 +163,12 @@ void pmux_dso_free(void *pointer)
 
 	pmux_hashmap_free(&dso->definitions);
 	pmux_source_free(dso);
+	pmux_dwarf_free(dso);
 	dwarf_cfi_end(dso->cfi);
 	dwfl_end(dso->relocator);
 	pmux_symtab_free(&dso->functions);
 	pmux_symtab_free(&dso->plt);
+	pmux_symtab_free(&dso->nameless);
 	pmux_symtab_free(&dso->variables);
 	pmux_elf_close(dso->file);
 	pmux_elf_close(dso->debug_file);

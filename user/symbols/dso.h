@@ -27,6 +27,7 @@ enum pmux_dso_part {
 	PMUX_PART_DEBUG_FILE,
 	PMUX_PART_FUNCTIONS,
 	PMUX_PART_PLT,
+	PMUX_PART_NAMELESS,
 	PMUX_PART_VARIABLES,
 	PMUX_PART_DWARF,
 	PMUX_PART_UNITS,
@@ -75,12 +76,14 @@ struct pmux_dso {
 
 	struct pmux_symtab functions;
 	struct pmux_symtab plt;
+	struct pmux_symtab nameless;	/* all that .eh_frame covers */
 	struct pmux_symtab variables;
 
 	Dwfl *relocator;		/* lays out a module, and owns its Dwarf */
 	Dwfl_Module *module;
 	Dwarf *dwarf;
 	Dwarf *shared_dwarf;
+	char *dwarf_fault;		/* why some of it cannot be read, or NULL */
 	Dwarf_CFI *cfi;
 	struct pmux_source_index *source;
 	struct pmux_hashmap definitions;	/* a variable's address -> its Dwarf_Die */

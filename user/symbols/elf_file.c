@@ -106,6 +106,13 @@ char *pmux_build_id_format(const u8 *id, size_t size)
 	return text;
 }
 
+/* Before ELF had a flag for compression, ".debug_info" was renamed to ".zdebug_info". */
+static bool is_section(const char *found, const char *name)
+{
+	return !strcmp(found, name) ||
+	       (!strncmp(found, ".zdebug", 7) && !strcmp(found + 2, name + 1));
+}
+
 Elf_Scn *pmux_elf_section(Elf *elf, const char *name)
 {
 	GElf_Shdr header;
@@ -115,9 +122,18 @@ Elf_Scn *pmux_elf_section(Elf *elf, const char *name)
 		return NULL;
 	for (Elf_Scn *at = elf_nextscn(elf, NULL); at; at = elf_nextscn(elf, at))
 		if (gelf_getshdr(at, &header) && header.sh_type != SHT_NOBITS &&
-		    !strcmp(elf_strptr(elf, names, header.sh_name) ?: "", name))
+		    is_section(elf_strptr(elf, names, header.sh_name) ?: "", name))
 			return at;
 	return NULL;
+}
+
+struct pmux_bytes pmux_elf_section_bytes(Elf *elf, const char *name)
+{
+	Elf_Data *data = elf_getdata(pmux_elf_section(elf, name), NULL);
+
+	if (!data || !data->d_buf)
+		return (struct pmux_bytes){ .data = (const u8 *)"" };
+	return (struct pmux_bytes){ .data = data->d_buf, .size = data->d_size };
 }
 
 const u8 *pmux_elf_bytes(Elf *elf, u64 address, u64 *size)

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "symbols/symtab.h"
+#include "util/bytes.h"
 
 struct pmux_elf {
 	Elf *elf;
@@ -32,6 +33,8 @@ char *pmux_build_id_format(const u8 *id, size_t size);
 
 /* The section of this name if it has contents, or NULL. */
 Elf_Scn *pmux_elf_section(Elf *elf, const char *name);
+/* Its contents, which are empty if there is none. */
+struct pmux_bytes pmux_elf_section_bytes(Elf *elf, const char *name);
 /* The file's bytes at a link-time address, or NULL. Cuts @size at the section's end. */
 const u8 *pmux_elf_bytes(Elf *elf, u64 address, u64 *size);
 

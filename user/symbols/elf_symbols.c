@@ -2,13 +2,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "symbols/debugdata.h"
 #include "symbols/elf_file.h"
 #include "symbols/elf_symbols.h"
 #include "util/alloc.h"
 
+#define VERSION_HIDDEN	0x8000
+
 struct symbol_section {
 	Elf *elf;
 	Elf_Data *entries;
+	Elf_Data *versions;	/* or NULL */
 	const char *names;
 	size_t names_size;
 };
@@ -92,6 +96,7 @@ static void fix_up_sizes(Elf *elf, struct pmux_symtab *table)
 			u64 end = section_end(elf, symbol.start);
 
 			symbol.size = MIN(next, end) - symbol.start;
+			symbol.size_guessed = true;
 		}
 		if (symbol.size) {
 			covered = MAX(covered, symbol.start + symbol.size);
@@ -107,28 +112,78 @@ static u8 weakness_of(const GElf_Sym *entry)
 	       GELF_ST_BIND(entry->st_info) == STB_WEAK;
 }
 
-void pmux_elf_read_symbols(Elf *elf, bool variables, struct pmux_symtab *table)
+/* A library keeps a function's older versions under the same name. */
+static bool is_old_version(const struct symbol_section *section, int index, const char *name)
 {
-	struct symbol_section section;
+	const char *version = strchr(name, '@');
+	GElf_Versym number;
+
+	if (gelf_getversym(section->versions, index, &number))
+		return number & VERSION_HIDDEN;
+	return version && version[1] != '@';
+}
+
+static void add_symbols(const struct symbol_section *section, bool variables,
+			struct pmux_symtab *table)
+{
+	const char *source = NULL;
 	GElf_Ehdr header;
 	GElf_Sym entry;
 	u64 thumb_bit;
 
-	if (!gelf_getehdr(elf, &header) ||
-	    (!open_symbols(elf, ".symtab", &section) && !open_symbols(elf, ".dynsym", &section)))
-		return;
-	thumb_bit = header.e_machine == EM_ARM && !variables;
-	for (int i = 0; gelf_getsym(section.entries, i, &entry); i++) {
+	thumb_bit = gelf_getehdr(section->elf, &header) && header.e_machine == EM_ARM && !variables;
+	for (int i = 0; gelf_getsym(section->entries, i, &entry); i++) {
+		const char *name = section->names + MIN(entry.st_name, section->names_size - 1);
 		struct pmux_symbol *symbol;
 
-		if (!is_wanted(&section, &entry, variables))
+		/* A source file's static symbols follow its name. */
+		if (GELF_ST_TYPE(entry.st_info) == STT_FILE)
+			source = *name ? basename(name) : NULL;
+		if (!is_wanted(section, &entry, variables))
 			continue;
-		symbol = pmux_symtab_add(table, entry.st_value & ~thumb_bit, entry.st_size,
-					 section.names + entry.st_name);
+		symbol = pmux_symtab_add(table, entry.st_value & ~thumb_bit, entry.st_size, name);
 		symbol->weakness = weakness_of(&entry);
+		if (is_old_version(section, i, name))
+			symbol->label = "compat";
+		else if (GELF_ST_BIND(entry.st_info) == STB_LOCAL)
+			symbol->label = source;
 	}
+}
+
+/* The table takes a copy of the names, so that the rest of the unpacked file can go. */
+static bool add_packed_symbols(Elf *elf, bool variables, struct pmux_symtab *table)
+{
+	struct pmux_elf *packed = pmux_debugdata_open(elf);
+	struct symbol_section section;
+	bool whole = packed && open_symbols(packed->elf, ".symtab", &section);
+
+	if (whole) {
+		table->text = pmux_calloc(section.names_size, 1);
+		section.names = memcpy(table->text, section.names, section.names_size);
+		add_symbols(&section, variables, table);
+	}
+	pmux_elf_close(packed);
+	return whole;
+}
+
+bool pmux_elf_read_symbols(Elf *elf, Elf *debug, bool variables, struct pmux_symtab *table)
+{
+	struct symbol_section section;
+	bool whole = true;
+
+	if (open_symbols(debug, ".symtab", &section))
+		add_symbols(&section, variables, table);
+	if (open_symbols(elf, ".symtab", &section))
+		add_symbols(&section, variables, table);
+	if (open_symbols(elf, ".dynsym", &section)) {
+		section.versions = elf_getdata(pmux_elf_section(elf, ".gnu.version"), NULL);
+		add_symbols(&section, variables, table);
+	}
+	if (pmux_elf_section(elf, PMUX_DEBUGDATA))
+		whole = add_packed_symbols(elf, variables, table);
 	pmux_symtab_sort(table);
 	fix_up_sizes(elf, table);
+	return whole;
 }
 
 u64 pmux_elf_symbol_address(Elf *elf, const char *name)

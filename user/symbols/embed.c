@@ -202,8 +202,8 @@ static char *list_file(const struct pmux_elf *file, size_t *size)
 	for (int i = 0; gelf_getphdr(file->elf, i, &code); i++)
 		if (code.p_type == PT_LOAD && (code.p_flags & PF_X))
 			break;
-	pmux_elf_read_symbols(file->elf, false, &functions);
-	pmux_elf_read_symbols(file->elf, true, &variables);
+	pmux_elf_read_symbols(file->elf, NULL, false, &functions);
+	pmux_elf_read_symbols(file->elf, NULL, true, &variables);
 	pmux_elf_read_plt(file, &functions, &plt);
 	list_symbols(&list, &functions, code.p_offset - code.p_vaddr);
 	list_symbols(&list, &variables, code.p_offset - code.p_vaddr);

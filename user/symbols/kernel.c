@@ -113,8 +113,8 @@ static bool load_vmlinux_symbols(struct pmux_dso *kernel)
 	pmux_dso_load(kernel, PMUX_PART_FILE);
 	if (!kernel->file)
 		return false;
-	pmux_elf_read_symbols(kernel->file->elf, false, &kernel->functions);
-	pmux_elf_read_symbols(kernel->file->elf, true, &kernel->variables);
+	pmux_elf_read_symbols(kernel->file->elf, NULL, false, &kernel->functions);
+	pmux_elf_read_symbols(kernel->file->elf, NULL, true, &kernel->variables);
 	move_symbols(&kernel->functions, kernel->kernel_shift);
 	move_symbols(&kernel->variables, kernel->kernel_shift);
 	return true;

@@ -7,12 +7,15 @@
 
 #include "symbols/demangle.h"
 #include "symbols/dso.h"
-#include "symbols/locate.h"
+#include "symbols/dwarf_file.h"
+#include "symbols/line_table.h"
 #include "symbols/srcline.h"
+#include "symbols/stripped.h"
 #include "util/alloc.h"
 #include "util/compare.h"
 
-#define SCOPES_MAX 128
+#define SCOPES_MAX		128
+#define LAMBDA_STEPS_MAX	8
 
 struct range {
 	u64 start;
@@ -28,8 +31,10 @@ struct ranges {
 
 struct unit {
 	Dwarf_Die lines;	/* these two differ with split DWARF */
-	Dwarf_Die tree;
+	Dwarf_Die tree;		/* through tree_of() */
+	struct pmux_line_table table;
 	struct ranges functions;
+	bool has_table;
 	bool indexed;
 	struct unit *next;
 };
@@ -45,28 +50,6 @@ struct pmux_source_index {
 	struct unit *units, *unvisited;
 	void *strings;		/* a tsearch() tree of struct derived */
 };
-
-void pmux_source_load_dwarf(struct pmux_dso *dso)
-{
-	struct pmux_elf *file;
-	Dwarf_Addr bias;
-
-	pmux_dso_load(dso, PMUX_PART_FILE);
-	if (dso->kind == PMUX_DSO_MODULE) {
-		dso->dwarf = dwfl_module_getdwarf(dso->module, &bias);
-		return;
-	}
-	file = pmux_dso_file_with(dso, ".debug_info");
-	dso->dwarf = file ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
-	if (!dso->dwarf)
-		return;
-	dso->shared_debug_file = pmux_locate_shared_debug_file(dso, file);
-	if (dso->shared_debug_file) {
-		dso->shared_dwarf = dwarf_begin_elf(dso->shared_debug_file->elf,
-						    DWARF_C_READ, NULL);
-		dwarf_setalt(dso->dwarf, dso->shared_dwarf);
-	}
-}
 
 static void add_ranges(struct ranges *ranges, Dwarf_Die *die, struct unit *unit)
 {
@@ -113,25 +96,39 @@ void pmux_source_load_units(struct pmux_dso *dso)
 {
 	struct pmux_source_index *index = pmux_calloc(1, sizeof(*index));
 	Dwarf_CU *at = NULL;
-	Dwarf_Die die, split;
+	Dwarf_Die die;
+	int ret = 1;
 	u8 type;
 
 	dso->source = index;
 	pmux_dso_load(dso, PMUX_PART_DWARF);
-	while (dso->dwarf && !dwarf_get_units(dso->dwarf, at, &at, NULL, &type, &die, &split)) {
+	while (dso->dwarf) {
 		struct unit *unit;
 
+		ret = dwarf_get_units(dso->dwarf, at, &at, NULL, &type, &die, NULL);
+		if (ret)
+			break;
+		if (!type)
+			pmux_dwarf_note_unreadable(dso, "unknown version of DWARF");
 		if (type != DW_UT_compile && type != DW_UT_skeleton)
 			continue;
 		unit = pmux_calloc(1, sizeof(*unit));
 		unit->lines = die;
-		unit->tree = split.addr ? split : die;
 		unit->next = index->units;
 		index->units = unit;
 		add_ranges(&index->code, &die, unit);
 	}
+	if (ret < 0)
+		pmux_dwarf_note_unreadable(dso, dwarf_errmsg(-1));
 	index->unvisited = index->units;
 	sort_ranges(&index->code);
+}
+
+static Dwarf_Die *tree_of(struct pmux_dso *dso, struct unit *unit)
+{
+	if (!unit->tree.addr)
+		unit->tree = pmux_dwarf_unit_tree(dso, &unit->lines);
+	return &unit->tree;
 }
 
 static void free_derived(void *node)
@@ -148,15 +145,13 @@ void pmux_source_free(struct pmux_dso *dso)
 		for (struct unit *unit = index->units, *next; unit; unit = next) {
 			next = unit->next;
 			free(unit->functions.items);
+			free(unit->table.rows);
 			free(unit);
 		}
 		tdestroy(index->strings, free_derived);
 		free(index->code.items);
 		free(index);
 	}
-	if (!dso->module)
-		dwarf_end(dso->dwarf);
-	dwarf_end(dso->shared_dwarf);
 }
 
 static int compare_origins(const void *left, const void *right)
@@ -210,11 +205,52 @@ static const char *whole_path(struct pmux_dso *dso, struct unit *unit, const cha
 	return *path;
 }
 
-static const char *function_name(struct pmux_dso *dso, Dwarf_Die *die)
+static const char *file_name(struct pmux_dso *dso, struct unit *unit, Dwarf_Die *die, u64 number)
 {
-	const char *linkage = pmux_die_string(die, DW_AT_linkage_name);
+	Dwarf_Files *files;
+
+	if (dwarf_getsrcfiles(die, &files, NULL))
+		return NULL;
+	return whole_path(dso, unit, dwarf_filesrc(files, number, NULL, NULL));
+}
+
+/*
+ * GCC gives no mangled name to a static C++ function or to a lambda's. Where it is declared tells
+ * it from its overloads. A lambda is declared with its class, which "this" points to.
+ */
+static const char *local_name(struct pmux_dso *dso, Dwarf_Die *die)
+{
+	const char *name = pmux_die_string(die, DW_AT_name), *file;
+	Dwarf_Attribute attribute;
+	Dwarf_Die declared;
+	char **labelled;
+	int line;
+
+	if (!name || dwarf_hasattr_integrate(die, DW_AT_external) ||
+	    !dwarf_formref_die(dwarf_attr(die, DW_AT_abstract_origin, &attribute), &declared))
+		return name;
+	labelled = derived_from(dso, declared.addr);
+	if (*labelled)
+		return *labelled;
+	for (int steps = 0; dwarf_decl_line(&declared, &line); steps++)
+		if (steps == LAMBDA_STEPS_MAX ||
+		    !dwarf_formref_die(dwarf_attr_integrate(&declared, steps ? DW_AT_type :
+							    DW_AT_object_pointer, &attribute),
+				       &declared))
+			return name;
+	file = dwarf_decl_file(&declared);
+	*labelled = pmux_format("%s [%s:%d]", name, basename(file ?: ""), line);
+	return *labelled;
+}
+
+static const char *function_name(struct pmux_dso *dso, struct unit *unit, Dwarf_Die *die)
+{
+	const char *linkage = pmux_die_string(die, DW_AT_linkage_name) ?:
+			      pmux_die_string(die, DW_AT_MIPS_linkage_name);
 	char **name;
 
+	if (!linkage && !strncmp(pmux_die_string(&unit->tree, DW_AT_producer) ?: "", "GNU C++", 7))
+		return local_name(dso, die);
 	if (!linkage || (strncmp(linkage, "_Z", 2) != 0 && strncmp(linkage, "_R", 2) != 0))
 		return pmux_die_string(die, DW_AT_name);
 	if (dso->symbols->options.no_demangle)
@@ -232,6 +268,35 @@ static int index_function(Dwarf_Die *die, void *context)
 	return DWARF_CB_OK;
 }
 
+static bool has_symbol(struct pmux_dso *dso, const struct range *range)
+{
+	u64 start = range->start + dso->kernel_shift;
+	const struct pmux_symbol *symbol = pmux_dso_function(dso, pmux_dso_offset(dso, start));
+
+	return symbol && symbol->start == start && symbol->size == range->end - range->start;
+}
+
+/*
+ * The gold linker leaves a dropped function at its offset in its section, where it may overlap
+ * live ones. Only those have symbols.
+ */
+static void remove_dropped(struct pmux_dso *dso, struct ranges *functions)
+{
+	size_t kept = 0;
+	u64 covered = 0;
+
+	for (size_t i = 0; i < functions->count; i++) {
+		const struct range *range = &functions->items[i];
+		bool overlaps = range->start < covered ||
+				(i + 1 < functions->count && range[1].start < range->end);
+
+		covered = MAX(covered, range->end);
+		if (!overlaps || has_symbol(dso, range))
+			functions->items[kept++] = *range;
+	}
+	functions->count = kept;
+}
+
 static bool enter_scope(Dwarf_Die *scope, u64 address)
 {
 	if (dwarf_child(scope, scope))
@@ -243,15 +308,17 @@ static bool enter_scope(Dwarf_Die *scope, u64 address)
 }
 
 /* The function at @address and those inlined there, outermost first. */
-static size_t find_scopes(struct unit *unit, u64 address, Dwarf_Die scopes[SCOPES_MAX])
+static size_t find_scopes(struct pmux_dso *dso, struct unit *unit, u64 address,
+			  Dwarf_Die scopes[SCOPES_MAX])
 {
 	const struct range *function;
 	size_t count = 0;
 	Dwarf_Die scope;
 
 	if (!unit->indexed) {
-		dwarf_getfuncs(&unit->tree, index_function, unit, 0);
+		dwarf_getfuncs(tree_of(dso, unit), index_function, unit, 0);
 		sort_ranges(&unit->functions);
+		remove_dropped(dso, &unit->functions);
 		unit->indexed = true;
 	}
 	function = find_range(&unit->functions, address);
@@ -269,33 +336,46 @@ static void describe_call(struct pmux_dso *dso, struct unit *unit, Dwarf_Die *in
 			  struct pmux_source_frame *frame)
 {
 	u64 file = pmux_die_number(inlined, DW_AT_call_file);
+
+	*frame = (struct pmux_source_frame){
+		.file = file_name(dso, unit, &unit->tree, file),
+		.line = pmux_die_number(inlined, DW_AT_call_line),
+	};
+}
+
+static const struct pmux_line_row *find_row(struct pmux_dso *dso, struct unit *unit, u64 address)
+{
 	Dwarf_Files *files;
 
-	*frame = (struct pmux_source_frame){ .line = pmux_die_number(inlined, DW_AT_call_line) };
-	if (!dwarf_getsrcfiles(&unit->tree, &files, NULL))
-		frame->file = whole_path(dso, unit, dwarf_filesrc(files, file, NULL, NULL));
+	if (!unit->has_table && dwarf_hasattr(&unit->lines, DW_AT_stmt_list)) {
+		if (dwarf_getsrcfiles(&unit->lines, &files, NULL))
+			pmux_dwarf_note_unreadable(dso, dwarf_errmsg(-1));
+		else
+			unit->table = pmux_line_table_read(pmux_dwarf_lines(dso, &unit->lines));
+	}
+	unit->has_table = true;
+	return pmux_line_table_find(&unit->table, address);
 }
 
 static size_t find_frames(struct pmux_dso *dso, u64 address,
 			  struct pmux_source_frame *frames, size_t most)
 {
 	const struct range *range = find_range(&dso->source->code, address);
-	Dwarf_Line *row = range ? dwarf_getsrc_die(&range->unit->lines, address) : NULL;
+	const struct pmux_line_row *row = range ? find_row(dso, range->unit, address) : NULL;
 	Dwarf_Die scopes[SCOPES_MAX];
 	size_t depth;
-	int line;
 
-	if (!row || dwarf_lineno(row, &line))
+	if (!row)
 		return 0;
 	frames[0] = (struct pmux_source_frame){
-		.file = whole_path(dso, range->unit, dwarf_linesrc(row, NULL, NULL)),
-		.line = line,
+		.file = file_name(dso, range->unit, &range->unit->lines, row->file),
+		.line = row->line,
 	};
-	depth = most > 1 ? find_scopes(range->unit, address, scopes) : 0;
+	depth = most > 1 ? find_scopes(dso, range->unit, address, scopes) : 0;
 	for (size_t i = 0; i < MIN(depth, most); i++) {
 		if (i)
 			describe_call(dso, range->unit, &scopes[depth - i], &frames[i]);
-		frames[i].function = function_name(dso, &scopes[depth - i - 1]);
+		frames[i].function = function_name(dso, range->unit, &scopes[depth - i - 1]);
 	}
 	return depth ? MIN(depth, most) : 1;
 }
@@ -307,7 +387,7 @@ Dwarf_Die *pmux_source_next_unit(struct pmux_dso *dso)
 	if (!unit)
 		return NULL;
 	dso->source->unvisited = unit->next;
-	return &unit->tree;
+	return tree_of(dso, unit);
 }
 
 size_t pmux_dso_source(struct pmux_dso *dso, u64 offset,
@@ -324,4 +404,18 @@ size_t pmux_dso_source(struct pmux_dso *dso, u64 offset,
 		count = find_frames(dso, address, frames, most);
 	pthread_mutex_unlock(&dso->lock);
 	return count;
+}
+
+char *pmux_dso_why_no_source(struct pmux_dso *dso)
+{
+	if (dso->dwarf_fault)
+		return pmux_strdup(dso->dwarf_fault);
+	if (dso->dwarf)
+		return pmux_strdup("the debug information leaves this code out; build it with -g");
+	if (pmux_dso_is_absolute(dso) || !dso->file)
+		return pmux_strdup("no debug information is at hand");
+	if (pmux_elf_section(dso->file->elf, ".symtab") &&
+	    !pmux_elf_section(dso->file->elf, ".gnu_debuglink"))
+		return pmux_strdup("build with -g, or install the debug file");
+	return pmux_stripped_advice(dso);
 }

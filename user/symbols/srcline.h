@@ -15,7 +15,9 @@
 size_t pmux_dso_source(struct pmux_dso *dso, u64 offset,
 		       struct pmux_source_frame *frames, size_t most);
 
-void pmux_source_load_dwarf(struct pmux_dso *dso);
+/* Why pmux_dso_source() found nothing, and what to do about it; a new string. */
+char *pmux_dso_why_no_source(struct pmux_dso *dso);
+
 void pmux_source_load_units(struct pmux_dso *dso);
 void pmux_source_free(struct pmux_dso *dso);
 /* Each unit once, and then NULL. Hold the lock. */

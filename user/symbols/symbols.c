@@ -8,6 +8,7 @@
 #include "symbols/dso.h"
 #include "symbols/kernel.h"
 #include "symbols/source_text.h"
+#include "symbols/twins.h"
 #include "util/alloc.h"
 #include "util/compare.h"
 
@@ -237,7 +238,7 @@ u64 pmux_dso_offset(struct pmux_dso *dso, u64 address)
 
 const struct pmux_symbol *pmux_dso_function(struct pmux_dso *dso, u64 offset)
 {
-	const struct pmux_symbol *symbol;
+	const struct pmux_symbol *symbol, *nameless;
 	u64 address;
 
 	if (dso->mapped.kernel)
@@ -245,10 +246,18 @@ const struct pmux_symbol *pmux_dso_function(struct pmux_dso *dso, u64 offset)
 	address = pmux_dso_address(dso, offset);
 	pmux_dso_load(dso, PMUX_PART_FUNCTIONS);
 	symbol = pmux_symtab_find(&dso->functions, address);
-	if (symbol)
+	if (symbol && !symbol->size_guessed)
 		return symbol;
-	pmux_dso_load(dso, PMUX_PART_PLT);
-	return pmux_symtab_find(&dso->plt, address);
+	if (!symbol) {
+		pmux_dso_load(dso, PMUX_PART_PLT);
+		symbol = pmux_symtab_find(&dso->plt, address);
+		if (symbol)
+			return symbol;
+	}
+	/* A symbol with no size does not reach into a function that starts after it. */
+	pmux_dso_load(dso, PMUX_PART_NAMELESS);
+	nameless = pmux_symtab_find(&dso->nameless, address);
+	return nameless && (!symbol || nameless->start > symbol->start) ? nameless : symbol;
 }
 
 const struct pmux_symbol *pmux_dso_variable(struct pmux_dso *dso, u64 offset)
@@ -257,6 +266,15 @@ const struct pmux_symbol *pmux_dso_variable(struct pmux_dso *dso, u64 offset)
 		return pmux_kernel_symbol(dso, offset, true);
 	pmux_dso_load(dso, PMUX_PART_VARIABLES);
 	return pmux_symtab_find(&dso->variables, pmux_dso_address(dso, offset));
+}
+
+static const char *name_with_twins(struct pmux_dso *dso, struct pmux_symbol *symbol)
+{
+	pthread_mutex_lock(&dso->lock);
+	if (!symbol->name)
+		pmux_twins_name(symbol, !dso->symbols->options.no_demangle);
+	pthread_mutex_unlock(&dso->lock);
+	return symbol->name;
 }
 
 const char *pmux_symbol_name(const struct pmux_dso *dso, const struct pmux_symbol *symbol)
@@ -268,8 +286,10 @@ const char *pmux_symbol_name(const struct pmux_dso *dso, const struct pmux_symbo
 
 	if (name)
 		return name;
+	if (symbol->twin)
+		return name_with_twins((struct pmux_dso *)dso, (struct pmux_symbol *)symbol);
 	/* Only in ELF does '@' start a version. */
-	if (dso->symbols->options.no_demangle ||
+	if (dso->symbols->options.no_demangle || symbol->nameless ||
 	    (raw[0] != '_' && (pmux_dso_is_absolute(dso) || !strchr(raw, '@'))))
 		return raw;
 

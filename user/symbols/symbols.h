@@ -52,10 +52,14 @@ struct pmux_symbol {
 	u64 size;
 	const char *raw_name;
 	const char *module;	/* "[name]" if kallsyms puts it in a module, or else NULL */
+	bool nameless;		/* a stripped file's function, named as "sort+0x4a20" */
 	/* Private. */
-	char *name;
-	u8 weakness;		/* among aliases: 0 global, 1 weak, 2 local */
+	bool size_guessed;
 	bool variable;		/* in kallsyms, which mixes code and data */
+	u8 weakness;		/* among aliases: 0 global, 1 weak, 2 local */
+	s32 twin;		/* how far it is to the next in its ring of twins; see twins.h */
+	char *name;
+	const char *label;	/* what tells it from a twin, such as its source file; or NULL */
 };
 
 /* One level of source. What is unknown is NULL or 0. */
@@ -105,7 +109,7 @@ const struct pmux_symbol *pmux_dso_function(struct pmux_dso *dso, u64 offset);
  */
 const struct pmux_symbol *pmux_dso_variable(struct pmux_dso *dso, u64 offset);
 
-/* Demangled, on first use. Foreign text, like every string here. */
+/* Demangled, and labelled if it has twins. Foreign text, like every string here. */
 const char *pmux_symbol_name(const struct pmux_dso *dso, const struct pmux_symbol *symbol);
 
 struct pmux_buffer *pmux_symbols_embedded(struct pmux_symbols *symbols, const char *name);

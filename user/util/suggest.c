@@ -7,8 +7,6 @@
 
 #include "util/suggest.h"
 
-#define LONGEST 128
-
 static int fold(char letter)
 {
 	return letter == '-' ? '_' : tolower((unsigned char)letter);
@@ -18,7 +16,7 @@ static int fold(char letter)
 static unsigned int edit_distance(const char *a, size_t a_size, const char *b, size_t b_size,
 				  unsigned int most)
 {
-	unsigned int rows[3][LONGEST + 1] = {};
+	unsigned int rows[3][PMUX_SUGGEST_LONGEST + 1] = {};
 
 	for (size_t j = 0; j <= b_size; j++)
 		rows[0][j] = j;
@@ -44,10 +42,10 @@ static unsigned int edit_distance(const char *a, size_t a_size, const char *b, s
 /* UINT_MAX if too far to be worth naming. A name that contains the typed text never is. */
 static unsigned int distance(const char *typed, const char *name)
 {
-	size_t typed_size = strnlen(typed, LONGEST + 1), size = strlen(name);
+	size_t typed_size = strnlen(typed, PMUX_SUGGEST_LONGEST + 1), size = strlen(name);
 	unsigned int most = 1 + typed_size / 4;
 
-	if (typed_size > LONGEST || size > LONGEST)
+	if (typed_size > PMUX_SUGGEST_LONGEST || size > PMUX_SUGGEST_LONGEST)
 		return UINT_MAX;
 	if (typed_size >= 3 && strcasestr(name, typed))
 		return size - typed_size;
@@ -71,10 +69,10 @@ void pmux_suggest_offer(struct pmux_suggest *suggest, const char *name)
 	else if (edits >= suggest->distances[--at])
 		return;
 	for (; at && edits < suggest->distances[at - 1]; at--) {
-		suggest->names[at] = suggest->names[at - 1];
+		memcpy(suggest->names[at], suggest->names[at - 1], sizeof(suggest->names[at]));
 		suggest->distances[at] = suggest->distances[at - 1];
 	}
-	suggest->names[at] = name;
+	memcpy(suggest->names[at], name, strlen(name) + 1);
 	suggest->distances[at] = edits;
 }
 

@@ -9,24 +9,26 @@ from .perfdata import PID, Recording
 
 WORKLOADS = Path(__file__).parents[2] / "board/workloads"
 BASE = 0xAAAA00000000
+CROSS = "aarch64-linux-gnu-"
 
 
-def binutils(tool: str, *words: str | Path) -> str:
-    return subprocess.check_output([f"aarch64-linux-gnu-{tool}", *words], text=True)
+def binutils(tool: str, *words: str | Path, prefix: str = CROSS) -> str:
+    return subprocess.check_output([prefix + tool, *words], text=True)
 
 
 class Program:
     def __init__(self, path: Path, source: Path | str, *flags: str, base: int = BASE) -> None:
-        """Compile a file, or text that is saved beside the program."""
+        """Compile a file, or text that is saved beside the program. C++ is for the host."""
         if isinstance(source, str):
             path.with_suffix(".c").write_text(source)
             source = path.with_suffix(".c")
-        binutils("gcc", "-O2", "-g", "-D_GNU_SOURCE", "-fno-omit-frame-pointer", "-o", path,
-                 source, *flags)
+        compiler, prefix = ("g++", "") if source.suffix == ".cc" else ("gcc", CROSS)
+        binutils(compiler, "-O2", "-g", "-D_GNU_SOURCE", "-fno-omit-frame-pointer", "-o", path,
+                 source, *flags, prefix=prefix)
         self.path, self.source, self.base = path, source, base
         self.symbols = {line.split()[-1]: int(line.split()[0], 16)
                         for line in binutils("nm", "--defined-only", path).splitlines()}
-        self.listing = binutils("objdump", "-d", "--no-show-raw-insn", path)
+        self.listing = binutils("objdump", "-d", "--no-show-raw-insn", path, prefix=prefix)
         headers = binutils("readelf", "-nlW", path)
         self.build_id = bytes.fromhex("".join(re.findall(r"Build ID: (\w+)", headers)))
         self.code = [int(word, 16) for word in
@@ -37,8 +39,22 @@ class Program:
 
     def instruction(self, function: str, pattern: str = "") -> int:
         """The first of a function's instructions that matches."""
+        return self.instructions(function, pattern)[0]
+
+    def instructions(self, function: str, pattern: str = "") -> list[int]:
         text = self.listing.split(f"<{function}>:\n")[1].split("\n\n")[0]
-        return self.base + int(re.findall(rf"^ *(\w+):\t{pattern}", text, re.M)[0], 16)
+        return [self.base + int(address, 16)
+                for address in re.findall(rf"^ *(\w+):\t{pattern}", text, re.M)]
+
+    def sampled(self, *addresses: int, path: str = "") -> Recording:
+        """A recording with one sample at each address."""
+        recording = Recording()
+        event = recording.event()
+        recording.comm("prog")
+        self.map_into(recording, path)
+        for address in addresses:
+            recording.sample(event, address)
+        return recording
 
     def line(self, words: str) -> int:
         return 1 + self.source.read_text().split(words)[0].count("\n")

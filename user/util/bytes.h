@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Bytes of a file, taken from the front. Taking too many yields zeros and sets @overrun. */
-#ifndef PMUX_PERFDATA_BYTES_H
-#define PMUX_PERFDATA_BYTES_H
+#ifndef PMUX_UTIL_BYTES_H
+#define PMUX_UTIL_BYTES_H
 
 #include <string.h>
 
@@ -54,6 +54,28 @@ static inline u32 pmux_take_u32(struct pmux_bytes *bytes)
 
 	pmux_take_copy(bytes, &value, sizeof(value));
 	return value;
+}
+
+/* A little-endian number of @size bytes. */
+static inline u64 pmux_take_number(struct pmux_bytes *bytes, size_t size)
+{
+	u64 value = 0;
+
+	pmux_take_copy(bytes, &value, MIN(size, sizeof(value)));
+	return value;
+}
+
+/* DWARF's numbers of any length. */
+static inline u64 pmux_take_leb128(struct pmux_bytes *bytes, bool is_signed)
+{
+	u64 value = 0, shift = 0, byte;
+
+	do {
+		byte = pmux_take_number(bytes, 1);
+		value |= shift < 64 ? (byte & 0x7f) << shift : 0;
+		shift += 7;
+	} while (byte & 0x80);
+	return is_signed && (byte & 0x40) && shift < 64 ? value | UINT64_MAX << shift : value;
 }
 
 /* @size bytes at @offset. */
