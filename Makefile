@@ -19,7 +19,8 @@ KDIR ?= $(if $(filter aarch64,$(shell uname -m)),$(wildcard /lib/modules/$(shell
 FUZZ_SECONDS ?= 600
 FILES ?= $$(git diff --name-only --diff-filter=d HEAD; git ls-files --others --exclude-standard)
 
-MODULE_SOURCES := $(filter-out %.mod.c,$(wildcard kmod/Kbuild kmod/*.[ch] kmod/*/*.[ch] include/*.h))
+MODULE_SOURCES := $(filter-out %.mod.c %/answers.h, \
+	$(wildcard kmod/Kbuild kmod/*.[ch] kmod/*/*.[ch] kmod/*/*.sh include/*.h))
 KBUILD = -C $(or $(KDIR),$(error set KDIR to the build folder of an Arm64 kernel)) \
 	ARCH=arm64 M=$(CURDIR)/kmod
 
@@ -41,7 +42,7 @@ module:
 
 clean:
 	rm -rf $(O) $(addprefix kmod/,*.o *.ko *.mod *.mod.c .*.cmd .*.o Module.symvers modules.order)
-	rm -f $(addprefix kmod/*/,*.o .*.cmd .*.d)
+	rm -f $(addprefix kmod/*/,*.o *.i .*.cmd .*.d) kmod/probe/answers.h
 
 lab-packages quick-packages test-packages: %-packages:
 	@selftests/host-packages $*

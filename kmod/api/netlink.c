@@ -6,6 +6,7 @@
 #include <net/sock.h>
 
 #include "api/netlink.h"
+#include "core/compat.h"
 #include "core/version.h"
 #include "pmu/counter.h"
 #include "session/notify.h"
@@ -154,7 +155,7 @@ static const struct genl_ops operations[] = {
 };
 
 static const struct genl_multicast_group groups[] = {
-	{ .name = ARMPMU_X_GENL_NOTICES, .flags = GENL_MCAST_CAP_NET_ADMIN },
+	{ .name = ARMPMU_X_GENL_NOTICES, ARMPMU_X_MCAST_ADMIN_ONLY },
 };
 
 static struct genl_family family __ro_after_init = {
@@ -166,7 +167,7 @@ static struct genl_family family __ro_after_init = {
 	.ops = operations,
 	.n_ops = ARRAY_SIZE(operations),
 	.mcgrps = groups,
-	.n_mcgrps = ARRAY_SIZE(groups),
+	.n_mcgrps = ARMPMU_X_HAS_MCAST_FLAGS ? ARRAY_SIZE(groups) : 0,
 };
 
 int armpmu_x_netlink_init(void)

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The module is written for the newest kernel. Every difference in older ones is here. */
+/*
+ * The module is written for the newest kernel. Every difference in older ones is here. Each
+ * is found in the kernel's headers: with #ifdef if it is a macro, and otherwise by a line of
+ * probe/probe.sh, which defines ARMPMU_X_HAS_* as 0 or 1.
+ */
 #ifndef ARMPMU_X_CORE_COMPAT_H
 #define ARMPMU_X_CORE_COMPAT_H
 
@@ -7,76 +11,100 @@
 #include <linux/hrtimer.h>
 #include <linux/interrupt.h>
 #include <linux/irq.h>
+#include <linux/lockdep.h>
 #include <linux/mm.h>
 #include <linux/perf/arm_pmu.h>
 #include <linux/platform_device.h>
-#include <linux/version.h>
+#include <net/genetlink.h>
 #include <asm/pointer_auth.h>
 
-#define LINUX_BEFORE(major, minor)	(KERNEL_VERSION(major, minor, 0) > LINUX_VERSION_CODE)
+#include "probe/answers.h"
 
-#if LINUX_BEFORE(6, 1)
-#error "armpmu_x needs Linux 6.1 or later"
-#endif
-#if !defined(CONFIG_ARM64) || defined(CONFIG_CPU_BIG_ENDIAN)
-#error "armpmu_x is for little-endian arm64; set KDIR to such a kernel's build folder"
-#endif
-#if !defined(CONFIG_TRACEPOINTS) || !defined(CONFIG_PERF_EVENTS)
-#error "armpmu_x needs CONFIG_TRACEPOINTS and CONFIG_PERF_EVENTS"
-#endif
 #ifdef CONFIG_PREEMPT_RT
 #error "armpmu_x allocates with interrupts off, which PREEMPT_RT does not allow"
 #endif
 
-#if LINUX_BEFORE(6, 3)
+#ifndef lockdep_assert_not_held
+#define lockdep_assert_not_held(lock)	((void)(lock))
+#endif
+
+#if !ARMPMU_X_HAS_VM_FLAGS_SET
 #define vm_flags_set(vma, flags)	((vma)->vm_flags |= (flags))
 #define vm_flags_clear(vma, flags)	((vma)->vm_flags &= ~(flags))
 #endif
 
-#if LINUX_BEFORE(6, 4)
-#define armpmu_x_strip_pac(address)	ptrauth_strip_insn_pac(address)
-#else /* this is XPACLRI, which suits kernel addresses too */
+#ifdef ptrauth_strip_user_insn_pac /* this is XPACLRI, which suits kernel addresses too */
 #define armpmu_x_strip_pac(address)	ptrauth_strip_user_insn_pac(address)
+#else
+#define armpmu_x_strip_pac(address)	ptrauth_strip_insn_pac(address)
 #endif
 
-#if LINUX_BEFORE(6, 8)
+#if !ARMPMU_X_HAS_EVENTFD_SIGNAL_ONE
 #define eventfd_signal(eventfd)		eventfd_signal(eventfd, 1)
 #endif
 
-/* The hardware's index of the counter that the kernel's driver calls @idx. */
-#if LINUX_BEFORE(6, 12)
-#define armpmu_x_hardware_index(idx)	((idx) ? (idx) - 1 : 31)
-#else
+/*
+ * The hardware's index of the counter that the kernel's driver calls @idx. The driver took
+ * the hardware's numbering in the change that gave it a mask of counters.
+ */
+#if ARMPMU_X_HAS_CNTR_MASK
 #define armpmu_x_hardware_index(idx)	(idx)
+#else
+#define armpmu_x_hardware_index(idx)	((idx) ? (idx) - 1 : 31)
 #endif
 
-#if LINUX_BEFORE(6, 13)
+#if !ARMPMU_X_HAS_HRTIMER_SETUP
 #define hrtimer_setup(timer, callback, clock, mode) \
 	(hrtimer_init(timer, clock, mode), (timer)->function = (callback))
 #endif
 
 /* A probe's type must be the tracepoint's own, for kernels with control-flow integrity. */
-#if LINUX_BEFORE(6, 16)
-#define ARMPMU_X_EXIT_ARGUMENTS		struct task_struct *task
+#if ARMPMU_X_HAS_SWITCH_STATE
+#define ARMPMU_X_SWITCH_ARGUMENTS \
+	bool preempt, struct task_struct *previous, struct task_struct *next, unsigned int state
 #else
-#define ARMPMU_X_EXIT_ARGUMENTS		struct task_struct *task, bool group_dead
+#define ARMPMU_X_SWITCH_ARGUMENTS \
+	bool preempt, struct task_struct *previous, struct task_struct *next
 #endif
-#if LINUX_BEFORE(6, 18)
-#define ARMPMU_X_FORK_ARGUMENTS		struct task_struct *task, unsigned long clone_flags
+#if ARMPMU_X_HAS_EXIT_GROUP_DEAD
+#define ARMPMU_X_EXIT_ARGUMENTS		struct task_struct *task, bool group_dead
 #else
+#define ARMPMU_X_EXIT_ARGUMENTS		struct task_struct *task
+#endif
+#if ARMPMU_X_HAS_FORK_FLAGS_U64
 #define ARMPMU_X_FORK_ARGUMENTS		struct task_struct *task, u64 clone_flags
+#else
+#define ARMPMU_X_FORK_ARGUMENTS		struct task_struct *task, unsigned long clone_flags
 #endif
 
 /* Whether the kernel's boot code lets EL1 access these registers without a trap to EL2. */
-#define ARMPMU_X_EL1_REACHES_BRBE	(!LINUX_BEFORE(6, 17))
-#define ARMPMU_X_EL1_REACHES_PMSDSFR	(!LINUX_BEFORE(6, 19))
+#define ARMPMU_X_EL1_REACHES_BRBE	ARMPMU_X_HAS_EL2_SETUP_BRBE
+#define ARMPMU_X_EL1_REACHES_PMSDSFR	ARMPMU_X_HAS_EL2_SETUP_PMSDSFR
 
 /* How many perf events record branches on this CPU, found through one of the PMU's events. */
-#if LINUX_BEFORE(6, 17) /* no BRBE driver */
-#define armpmu_x_perf_branch_users(event)	((void)(event), 0)
-#else
+#if ARMPMU_X_HAS_BRANCH_USERS
 #define armpmu_x_perf_branch_users(event) \
 	(this_cpu_ptr(to_arm_pmu((event)->pmu)->hw_events)->branch_users)
+#else /* no BRBE driver */
+#define armpmu_x_perf_branch_users(event)	((void)(event), 0)
+#endif
+
+/*
+ * The initializer that keeps a multicast group to listeners with CAP_NET_ADMIN. A kernel
+ * whose groups have no flags lets anyone listen, so there the module has no group.
+ */
+#ifdef GENL_MCAST_CAP_NET_ADMIN
+#define ARMPMU_X_MCAST_ADMIN_ONLY	.flags = GENL_MCAST_CAP_NET_ADMIN
+#elif ARMPMU_X_HAS_MCAST_FLAGS
+#define ARMPMU_X_MCAST_ADMIN_ONLY	.flags = GENL_UNS_ADMIN_PERM
+#else
+#define ARMPMU_X_MCAST_ADMIN_ONLY
+#endif
+
+/* Where this is not exported, a hint moves the interrupt. free_irq() wants no hint left. */
+#if !ARMPMU_X_HAS_IRQ_FORCE_AFFINITY
+#define irq_force_affinity(irq, cpus) \
+	(irq_set_affinity_hint(irq, cpus) ?: irq_set_affinity_hint(irq, NULL))
 #endif
 
 /*
@@ -84,7 +112,7 @@
  * kernels give each partition of a per-CPU interrupt a number of its own, so
  * there is no affinity to pass on.
  */
-#if LINUX_BEFORE(6, 19)
+#if !ARMPMU_X_HAS_PERCPU_IRQ_AFFINITY
 #define request_percpu_irq_affinity(irq, handler, name, affinity, cookie) \
 	((void)(affinity), request_percpu_irq(irq, handler, name, cookie))
 
@@ -95,7 +123,7 @@ static inline int armpmu_x_device_irq(struct platform_device *device, unsigned i
 	cpumask_var_t partition;
 
 	*affinity = NULL;
-	if (irq < 0 || !irq_check_status_bit(irq, IRQ_PER_CPU_DEVID))
+	if (irq < 0 || !irq_is_percpu_devid(irq))
 		return irq;
 	if (!alloc_cpumask_var(&partition, GFP_KERNEL))
 		return -ENOMEM;

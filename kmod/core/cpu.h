@@ -42,6 +42,7 @@
 #include <linux/smp.h>
 
 #include "core/caps.h"
+#include "core/compat.h"
 
 struct armpmu_x_cpu {
 	unsigned int id;

@@ -35,11 +35,12 @@ static int request_from_kernel(struct armpmu_x_irq *irq, const struct armpmu_x_i
 							     KBUILD_MODNAME "-pmu";
 	int ret;
 
-	if (!irq_check_status_bit(irq->number, IRQ_PER_CPU_DEVID))
+	if (!irq_is_percpu_devid(irq->number)) {
+		irq_set_status_flags(irq->number, IRQ_NOAUTOEN);
 		return irq_force_affinity(irq->number, cpumask_of(info->cpu)) ?:
 		       request_irq(irq->number, handler,
-				   IRQF_PERCPU | IRQF_NOBALANCING | IRQF_NO_THREAD | IRQF_NO_AUTOEN,
-				   name, irq);
+				   IRQF_PERCPU | IRQF_NOBALANCING | IRQF_NO_THREAD, name, irq);
+	}
 
 	irq->cookie = alloc_percpu(int);
 	if (!irq->cookie)

@@ -72,7 +72,7 @@ static int try_device(struct device *generic, void *argument)
 	if (!is_unit(device, info->unit))
 		return 0;
 	irq = armpmu_x_device_irq(device, info->cpu, &info->affinity);
-	if (irq > 0 && !irq_check_status_bit(irq, IRQ_PER_CPU_DEVID))
+	if (irq > 0 && !irq_is_percpu_devid(irq))
 		irq = ordinary_irq(device, info->cpu);
 	if (irq <= 0)
 		return irq == -ENOMEM ? irq : 0;

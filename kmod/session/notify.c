@@ -50,7 +50,7 @@ int armpmu_x_put_session(struct sk_buff *message, const struct armpmu_x_session 
 
 static bool anyone_listens(void)
 {
-	return genl_has_listeners(notice_family, &init_net, 0);
+	return notice_family->n_mcgrps && genl_has_listeners(notice_family, &init_net, 0);
 }
 
 static struct sk_buff *begin_notice(enum armpmu_x_notice notice)

@@ -3,6 +3,8 @@
 #include <linux/binfmts.h>
 #include <linux/mutex.h>
 #include <linux/tracepoint.h>
+#include <trace/events/sched.h>
+#include <trace/events/task.h>
 
 #include "core/compat.h"
 #include "session/switch.h"
@@ -18,8 +20,7 @@ struct probe {
 };
 
 /* This runs before the switch, under the run queue's lock. */
-static void on_switch(void *unused, bool preempt, struct task_struct *previous,
-		      struct task_struct *next, unsigned int previous_state)
+static void on_switch(void *unused, ARMPMU_X_SWITCH_ARGUMENTS)
 {
 	armpmu_x_switch_to(next);
 }
@@ -104,6 +105,12 @@ static void match_name(struct tracepoint *tracepoint, void *argument)
 /* The tracepoints are not exported to modules, so look them up by name. */
 int armpmu_x_tracepoints_init(void)
 {
+	/* These generate no code. They stop the build if a probe has the wrong arguments. */
+	check_trace_callback_type_sched_switch(on_switch);
+	check_trace_callback_type_task_newtask(on_fork);
+	check_trace_callback_type_sched_process_exec(on_exec);
+	check_trace_callback_type_sched_process_exit(on_exit);
+
 	for (struct probe *probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {
 		for_each_kernel_tracepoint(match_name, probe);
 		if (!probe->tracepoint) {

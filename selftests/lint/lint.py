@@ -16,9 +16,10 @@ VERDICTS = Path(os.environ["PMUX_CACHE"]) / "lint"
 LINUX = Path(os.environ["LINUX_SOURCE"])
 KERNEL = Path(os.environ["KERNEL"])
 MAKE = ("make", "-s", "O=build/lint", "CROSS_COMPILE=aarch64-linux-gnu-", "WERROR=1")
+VERSIONS = Path("selftests/lint/versions.py")
 LAYERS = Path("selftests/lint/layers.py")
 SOURCE_FOLDERS = (".ci", "Documentation", "include", "kmod", "selftests", "user")
-NOT_SOURCE = re.compile(r"/corpus/|/__pycache__/|\.(mod\.c|o|ko|cmd)$")
+NOT_SOURCE = re.compile(r"/corpus/|/__pycache__/|/answers\.h$|\.(mod\.c|i|o|ko|cmd)$")
 INCLUDE_FOLDERS = ("include", "user", "selftests", "selftests/board")
 
 # checkpatch's advice to use what only the kernel has.
@@ -103,7 +104,7 @@ def compiler_flags() -> list[str]:
 
 def c_checks(path: Path) -> Iterator[Check]:
     in_kernel = path.parts[0] == "kmod"
-    ignored = "LINUX_VERSION_CODE" if in_kernel else KERNEL_ONLY
+    ignored = "" if in_kernel else KERNEL_ONLY
     ignored += "".join("," + kinds for kinds, files in WAIVERS.items()
                        if any(map(path.match, files)))
     yield Check([LINUX / "scripts/checkpatch.pl", "--no-tree", "--terse", "--quiet", "--no-summary",
@@ -127,6 +128,8 @@ def checks(paths: list[Path]) -> Iterator[Check]:
     layered = project_files(Path("kmod"), Path("user"), Path("Documentation/architecture.md"))
     if set(paths) & set(layered):
         yield Check([sys.executable, LAYERS], [*layered, LAYERS])
+    if module := [path for path in paths if path.parts[0] == "kmod"]:
+        yield Check([sys.executable, VERSIONS, *module], [*module, VERSIONS])
     if set(paths) & set(typed):
         yield Check(["mypy", "--config-file=selftests/lint/mypy.ini", *typed], typed)
     for path in paths:

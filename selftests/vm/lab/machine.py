@@ -5,7 +5,7 @@ import argparse
 import shlex
 from dataclasses import dataclass, fields
 
-KERNELS = ("6.1", "6.12", "latest", "debug")
+KERNELS = ("5.10", "6.1", "6.12", "latest", "rt", "16k", "backport", "debug")
 CPUS = {"v3": "neoverse-v3", "n1": "neoverse-n1"}
 
 # Work that costs seconds of every boot and has nothing to do with profiling.
@@ -36,6 +36,7 @@ class Machine:
     acpi: bool = False
     icount: bool = False
     kpti: bool = False
+    nmi: bool = False
     deep_idle: bool = False
     stock_qemu: bool = False
     model: str = ""
@@ -55,6 +56,7 @@ class Machine:
         add("--acpi", action="store_true", help="boot by UEFI and ACPI, not by device tree")
         add("--icount", action="store_true", help="one nanosecond an instruction")
         add("--kpti", action="store_true", help="the kernel is unmapped while user code runs")
+        add("--nmi", action="store_true", help="overflows are pseudo-NMIs; needs --kernel debug")
         add("--deep-idle", action="store_true", help="idle CPUs lose their registers")
         add("--stock-qemu", action="store_true", help="Debian's own QEMU, without the model")
         add("--model", metavar="LIST", help="the model's switches: see Documentation/model.md")
@@ -109,6 +111,7 @@ class Machine:
         skipped = SKIPPED_INITCALLS + ("armv8_pmu_driver_init",) * self.direct
         return " ".join((*KERNEL_ARGUMENTS, "initcall_blacklist=" + ",".join(skipped),
                          "kpti=" + ("on" if self.kpti else "off"),
+                         "irqchip.gicv3_pseudo_nmi=1" * self.nmi,
                          # Emulating it would take a fifth of the time.
                          "arm64.nopauth" * (self.kernel == "debug"), self.append))
 
@@ -122,6 +125,7 @@ class Machine:
             "PMUX_EL": "2" if self.el2 else "1",
             "PMUX_FIRMWARE": "acpi" if self.acpi else "dt",
             "PMUX_KPTI": "1" * self.kpti,
+            "PMUX_NMI": "1" * self.nmi,
             "PMUX_ICOUNT": "1" * self.icount,
             "PMUX_MODEL": ",".join(self.switches),
         }

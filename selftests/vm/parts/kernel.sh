@@ -6,12 +6,16 @@
 #   build      what a module is built against
 #   modules/   the few modules that a guest needs, and in modules/boot the order to load them
 
-declare -A SUITES=([6.1]=bookworm [6.12]=trixie [latest]=trixie-backports)
+# Each kernel's suite and flavour.
+declare -A KERNELS=(
+	[5.10]='bullseye arm64' [6.1]='bookworm arm64' [6.12]='trixie arm64'
+	[latest]='trixie-backports arm64' [rt]='trixie rt-arm64' [16k]='trixie arm64-16k'
+)
 BOOT_MODULES=(virtio_mmio virtio_blk virtio_console erofs 9pnet_virtio 9p)
 
 prepare()
 {
-	[[ ${SUITES[$VARIANT]:-} ]] || die "no kernel '$VARIANT' (kernels: 6.1, 6.12, latest, debug)"
+	[[ ${KERNELS[$VARIANT]:-} ]] || die "no kernel '$VARIANT' (stock kernels: ${!KERNELS[*]})"
 }
 
 # dependency PACKAGE PATTERN: versions move, so follow the meta-packages.
@@ -22,16 +26,17 @@ dependency()
 
 fetch()
 {
-	local suite=${SUITES[$VARIANT]} headers package packages=() kbuild
+	local suite flavour headers package packages=() kbuild
 
+	read -r suite flavour <<<"${KERNELS[$VARIANT]}"
 	apt_state .apt arm64 "$suite"
-	headers=$(dependency linux-headers-arm64 'linux-headers-\d\S*')
+	headers=$(dependency "linux-headers-$flavour" 'linux-headers-\d\S*')
 	RELEASE=${headers#linux-headers-}
 	kbuild=$(dependency "$headers" 'linux-kbuild-[^\s>:]*')
 	for package in linux-{image,binary,modules,base}-"$RELEASE"; do
 		if lab_apt apt-cache show "$package" &>/dev/null; then packages+=("$package"); fi
 	done
-	unpack root "${packages[@]}" "$headers" "$(dependency "$headers" 'linux-headers-\S*-common')"
+	unpack root "${packages[@]}" "$headers" "$(dependency "$headers" 'linux-headers-\S*-common\S*')"
 
 	apt_state .apt-host "$(dpkg --print-architecture)" "$suite"
 	unpack root "$kbuild"
@@ -57,7 +62,7 @@ keep_module()
 
 build()
 {
-	local file
+	local file optional=(overlay)
 
 	fetch
 	[[ -e root/lib ]] || ln -s usr/lib root/lib
@@ -70,7 +75,8 @@ build()
 	for file in $(module_files "${BOOT_MODULES[@]}"); do
 		keep_module "$file"
 	done >modules/boot
-	for file in $(module_files arm_spe_pmu overlay); do
+	grep -q ^CONFIG_ARM_SPE_PMU=m build/.config && optional+=(arm_spe_pmu)
+	for file in $(module_files "${optional[@]}"); do
 		keep_module "$file"
 	done
 	rm -r .apt .apt-host "root/lib/modules/$RELEASE/kernel"

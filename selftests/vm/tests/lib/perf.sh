@@ -8,10 +8,10 @@
 
 PATH=$WORKLOADS:$PATH
 
-# Each kernel gets the perf of its own release.
+# Each kernel gets the perf of its own release, or the oldest that the guest has.
 case $PMUX_KERNEL in
 latest) PERF=perf ;;
-6.1) PERF=perf-6.1 ;;
+5.10 | 6.1) PERF=perf-6.1 ;;
 *) PERF=perf-6.12 ;;
 esac
 
