@@ -249,7 +249,7 @@ struct armpmu_x_read {
 	__u32 row_size;
 	__u64 time;		/* out */
 	__u64 missed_threads;	/* out: new ones not followed, for lack of memory or the limit */
-	__u64 dropped_threads;	/* out: dropped because an exec gave them privileges */
+	__u64 dropped_threads;	/* out: dropped because an exec left them not dumpable */
 };
 
 struct armpmu_x_thread {

@@ -11,21 +11,33 @@
 #include <linux/hrtimer.h>
 #include <linux/interrupt.h>
 #include <linux/irq.h>
+#include <linux/irq_work.h>
 #include <linux/lockdep.h>
 #include <linux/mm.h>
 #include <linux/perf/arm_pmu.h>
 #include <linux/platform_device.h>
-#include <net/genetlink.h>
+#include <linux/sched/coredump.h>
 #include <asm/pointer_auth.h>
 
 #include "probe/answers.h"
 
-#ifdef CONFIG_PREEMPT_RT
-#error "armpmu_x allocates with interrupts off, which PREEMPT_RT does not allow"
-#endif
-
 #ifndef lockdep_assert_not_held
 #define lockdep_assert_not_held(lock)	((void)(lock))
+#endif
+
+/* On PREEMPT_RT, any other irq_work runs in a thread. */
+#ifndef IRQ_WORK_INIT_HARD
+#define IRQ_WORK_INIT_HARD(function) \
+	((struct irq_work){ .flags = ATOMIC_INIT(IRQ_WORK_HARD_IRQ), .func = (function) })
+#endif
+
+/* Whether the current task's owner may look into it. It must have an mm. */
+#if ARMPMU_X_HAS_EXEC_STATE
+#include <linux/sched/exec_state.h>
+#define armpmu_x_current_is_dumpable() \
+	(rcu_dereference_protected(current->exec_state, true)->dumpable == TASK_DUMPABLE_OWNER)
+#else
+#define armpmu_x_current_is_dumpable()	(get_dumpable(current->mm) == SUID_DUMP_USER)
 #endif
 
 #if !ARMPMU_X_HAS_VM_FLAGS_SET
@@ -90,10 +102,44 @@
 #endif
 
 /*
+ * The ring has perf's newest format on every kernel. The arm64 names came last of these,
+ * and the two fields lie in what older kernels reserve.
+ */
+#ifdef PERF_BR_ARM64_FIQ
+#define armpmu_x_branch_set_new_type(entry, value)	((entry)->new_type = (value))
+#define armpmu_x_branch_set_priv(entry, value)		((entry)->priv = (value))
+#else
+#define armpmu_x_branch_set_new_type(entry, value)	armpmu_x_branch_set(entry, 26, value)
+#define armpmu_x_branch_set_priv(entry, value)		armpmu_x_branch_set(entry, 30, value)
+
+static inline void armpmu_x_branch_set(struct perf_branch_entry *entry, unsigned int bit, u64 value)
+{
+	u64 *flags = (u64 *)(entry + 1) - 1;
+
+	*flags |= value << bit;
+}
+
+#define PERF_BR_ERET			11
+#define PERF_BR_IRQ			12
+#define PERF_BR_SERROR			13
+#define PERF_BR_EXTEND_ABI		15
+#define PERF_BR_NEW_FAULT_ALGN		0
+#define PERF_BR_NEW_FAULT_DATA		1
+#define PERF_BR_NEW_FAULT_INST		2
+#define PERF_BR_ARM64_FIQ		3
+#define PERF_BR_ARM64_DEBUG_HALT	4
+#define PERF_BR_ARM64_DEBUG_EXIT	5
+#define PERF_BR_ARM64_DEBUG_INST	6
+#define PERF_BR_ARM64_DEBUG_DATA	7
+#define PERF_BR_PRIV_USER		1
+#define PERF_BR_PRIV_KERNEL		2
+#endif
+
+/*
  * The initializer that keeps a multicast group to listeners with CAP_NET_ADMIN. A kernel
  * whose groups have no flags lets anyone listen, so there the module has no group.
  */
-#ifdef GENL_MCAST_CAP_NET_ADMIN
+#if ARMPMU_X_HAS_MCAST_CAPS
 #define ARMPMU_X_MCAST_ADMIN_ONLY	.flags = GENL_MCAST_CAP_NET_ADMIN
 #elif ARMPMU_X_HAS_MCAST_FLAGS
 #define ARMPMU_X_MCAST_ADMIN_ONLY	.flags = GENL_UNS_ADMIN_PERM

@@ -6,6 +6,7 @@
 #include "core/context.h"
 #include "core/error.h"
 
+/* On PREEMPT_RT this runs in a thread, as it must: a wait queue's lock sleeps there. */
 static void wake_reader(struct irq_work *work)
 {
 	struct armpmu_x_context *context = container_of(work, typeof(*context), wakeup);

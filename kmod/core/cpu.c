@@ -3,6 +3,7 @@
 #include <linux/cpu.h>
 #include <linux/mutex.h>
 
+#include "core/compat.h"
 #include "core/cpu.h"
 
 struct armpmu_x_cpu __percpu *armpmu_x_cpus __read_mostly;
@@ -19,6 +20,11 @@ void armpmu_x_hw_unlock(void)
 {
 	mutex_unlock(&armpmu_x_hw_mutex);
 	cpus_read_unlock();
+}
+
+void armpmu_x_assert_hw_unlocked(void)
+{
+	lockdep_assert_not_held(&armpmu_x_hw_mutex);
 }
 
 int armpmu_x_cpus_init(void)

@@ -10,7 +10,7 @@
  *	3. cpus_read_lock()
  *	4. armpmu_x_hw_mutex: who owns which hardware, and the list of sessions
  *	5. pm_lock (core/pm.c), and the mutexes of perf and of the irq core
- *	6. tasks_lock (session/tasks.c): a spinlock, taken with interrupts off
+ *	6. tasks_lock (session/tasks.c): a raw spinlock, taken with interrupts off
  *	7. the hrtimer base lock
  *
  * "hw_lock" means 3 and 4 together, as armpmu_x_hw_lock() takes them. Never touch user
@@ -22,6 +22,10 @@
  * that armpmu_x_on_cpu() runs. So when such a call has unlinked an object and returned,
  * the object can be freed. The sched_switch probe runs under the run queue's lock: it
  * may start an hrtimer, but must not wake a task or take tasks_lock.
+ *
+ * On PREEMPT_RT, a spinlock_t and the allocator both sleep. So code that runs with
+ * interrupts off, or in a tracepoint's probe, takes only raw spinlocks, and neither
+ * allocates nor frees. Timers are HRTIMER_MODE_HARD, and interrupts are not threaded.
  *
  * In leased mode on a kernel with pseudo-NMIs, a counter's overflow is an NMI, and can
  * arrive even while interrupts are off. The code that then runs in the NMI is
@@ -42,7 +46,6 @@
 #include <linux/smp.h>
 
 #include "core/caps.h"
-#include "core/compat.h"
 
 struct armpmu_x_cpu {
 	unsigned int id;
@@ -88,10 +91,7 @@ static inline void armpmu_x_assert_hw_locked(void)
 	lockdep_assert_held(&armpmu_x_hw_mutex);
 }
 
-static inline void armpmu_x_assert_hw_unlocked(void)
-{
-	lockdep_assert_not_held(&armpmu_x_hw_mutex);
-}
+void armpmu_x_assert_hw_unlocked(void);
 
 int armpmu_x_cpus_init(void);
 void armpmu_x_cpus_exit(void);

@@ -7,6 +7,7 @@
 #include <linux/slab.h>
 #include <asm/virt.h>
 
+#include "core/compat.h"
 #include "core/error.h"
 #include "core/sysreg.h"
 #include "pmu/brbe.h"
@@ -101,16 +102,16 @@ static struct perf_branch_entry entry_of(const struct record *record, bool user_
 		.to = address_of(record->target, valid & HAS_TARGET, user_only),
 		.cycles = cycles_of(record->info),
 		.type = type->type,
-		.new_type = type->extended,
 	};
 
+	armpmu_x_branch_set_new_type(&entry, type->extended);
 	if (valid & HAS_SOURCE) {
 		entry.mispred = ARMPMU_X_GET(BRBINF, MPRED, record->info);
 		entry.predicted = !entry.mispred;
 	}
 	if (valid & HAS_TARGET)
-		entry.priv = ARMPMU_X_GET(BRBINF, EL, record->info) ? PERF_BR_PRIV_KERNEL :
-								      PERF_BR_PRIV_USER;
+		armpmu_x_branch_set_priv(&entry, ARMPMU_X_GET(BRBINF, EL, record->info) ?
+					 PERF_BR_PRIV_KERNEL : PERF_BR_PRIV_USER);
 	return entry;
 }
 

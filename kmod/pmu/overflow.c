@@ -194,7 +194,7 @@ struct armpmu_x_sampler *armpmu_x_sampler_create(struct armpmu_x_pmu_context *pm
 		sampler->interval = div64_u64(NSEC_PER_SEC, attr->period);
 		sampler->period = 1; /* the event may be rare; a few samples find its rate */
 	}
-	init_irq_work(&sampler->pause_begins, start_pause_timer);
+	sampler->pause_begins = IRQ_WORK_INIT_HARD(start_pause_timer);
 	hrtimer_setup(&sampler->pause_ends, end_pause, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_REL_PINNED_HARD);
 	return sampler;

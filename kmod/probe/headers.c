@@ -11,7 +11,6 @@
 #include <net/genetlink.h>
 #include <trace/events/sched.h>
 #include <trace/events/task.h>
-#include <asm/pointer_auth.h>
 
 #if !defined(CONFIG_ARM64) || defined(CONFIG_CPU_BIG_ENDIAN)
 #error "armpmu_x is for little-endian arm64; set KDIR to such a kernel's build folder"

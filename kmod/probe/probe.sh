@@ -5,7 +5,7 @@
 #
 # Print a C header that says which form of each changing interface a kernel has. Its version
 # cannot say, because vendors backport. HEADERS is headers.c as kbuild has preprocessed it, so it
-# has no comments and follows the kernel's configuration.
+# follows the kernel's configuration. It has no comments, but keeps the definitions of macros.
 
 set -eu
 export LC_ALL=C
@@ -71,6 +71,7 @@ probe VM_FLAGS_SET 'declares vm_flags_set' 'has "^ unsigned long vm_flags;"'
 probe EVENTFD_SIGNAL_ONE 'has " eventfd_signal\([^,]*\)"' 'has " eventfd_signal\([^,]*, __u64 "'
 probe HRTIMER_SETUP 'declares hrtimer_setup' 'declares hrtimer_init'
 probe EXEC_STATE 'member task_struct exec_state' 'declares get_dumpable'
+probe MCAST_CAPS 'has "^#define GENL_MCAST_CAP_NET_ADMIN "' 'member genl_multicast_group name'
 probe MCAST_FLAGS 'member genl_multicast_group flags' 'member genl_multicast_group name'
 
 probe IRQ_FORCE_AFFINITY 'has "^(extern )?int irq_force_affinity\("' 'declares __irq_set_affinity'

@@ -52,7 +52,7 @@ static struct armpmu_x_session *alloc_session(wait_queue_head_t *readers)
 	session->pid_ns = ns_of_pid(session->owner);
 	session->uid = current_uid();
 	get_task_comm(session->comm, current);
-	INIT_LIST_HEAD(&session->followed.all);
+	armpmu_x_tasks_init(session);
 	INIT_DELAYED_WORK(&session->notify_work, armpmu_x_notify_work);
 	return session;
 }

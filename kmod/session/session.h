@@ -15,8 +15,11 @@ struct armpmu_x_session_context;
 struct armpmu_x_followed {
 	struct list_head all;
 	u32 count;
+	struct list_head spares;	/* entries for threads to come */
+	u32 nr_spares;
+	struct work_struct restock;
 	u64 missed;			/* for lack of memory, or over the limit */
-	u64 dropped;			/* because an exec gave them privileges */
+	u64 dropped;			/* because an exec left them not dumpable */
 };
 
 struct armpmu_x_session {

@@ -4,6 +4,9 @@
  *
  * tasks_lock orders FOLLOW against every fork, exec and exit, so no thread is missed
  * and no key outlives its task. A context switch reads the table under RCU.
+ *
+ * Nothing is allocated under the lock, so each session keeps spare entries. A fork brings
+ * its own as well, except on PREEMPT_RT, where a tracepoint's probe cannot allocate.
  */
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
@@ -13,8 +16,11 @@
 #include "session/switch.h"
 #include "session/tasks.h"
 
+/* A work item restocks a session's spares when a quarter of these are used. */
+#define NR_SPARES	(IS_ENABLED(CONFIG_PREEMPT_RT) ? 1024 : 8)
+
 DEFINE_HASHTABLE(armpmu_x_tasks, ARMPMU_X_TASK_HASH_BITS);
-static DEFINE_SPINLOCK(tasks_lock);
+static DEFINE_RAW_SPINLOCK(tasks_lock);
 
 /* This also visits the entries of other tasks in the same bucket. */
 #define for_each_in_bucket(task, spare, of) \
@@ -25,13 +31,78 @@ static bool counts_per_thread(const struct armpmu_x_session *session)
 	return session->config.flags & ARMPMU_X_CONFIG_PER_THREAD;
 }
 
-static struct armpmu_x_task *alloc_task(const struct armpmu_x_session *session, gfp_t gfp)
+static u32 nr_counts_of(const struct armpmu_x_session *session)
+{
+	return counts_per_thread(session) ? session->config.nr_events : 0;
+}
+
+static struct armpmu_x_task *alloc_task(u32 nr_counts, gfp_t gfp)
 {
 	struct armpmu_x_task *task;
 
-	return kzalloc(struct_size(task, counts,
-				   counts_per_thread(session) ? session->config.nr_events : 0),
-		       gfp | __GFP_ACCOUNT | __GFP_NOWARN);
+	task = kzalloc(struct_size(task, counts, nr_counts), gfp | __GFP_ACCOUNT | __GFP_NOWARN);
+	if (task)
+		task->nr_counts = nr_counts;
+	return task;
+}
+
+static void free_tasks(struct list_head *list)
+{
+	struct armpmu_x_task *task, *next;
+
+	list_for_each_entry_safe(task, next, list, link)
+		kfree(task);
+}
+
+static void add_spare(struct armpmu_x_followed *followed, struct armpmu_x_task *task)
+{
+	lockdep_assert_held(&tasks_lock);
+	list_add(&task->link, &followed->spares);
+	WRITE_ONCE(followed->nr_spares, followed->nr_spares + 1);
+}
+
+/* Allocate until the session has @wanted spares. */
+static int stock(struct armpmu_x_session *session, u32 wanted)
+{
+	while (READ_ONCE(session->followed.nr_spares) < wanted) {
+		struct armpmu_x_task *task = alloc_task(nr_counts_of(session), GFP_KERNEL);
+
+		if (!task)
+			return -ENOMEM;
+		raw_spin_lock_irq(&tasks_lock);
+		add_spare(&session->followed, task);
+		raw_spin_unlock_irq(&tasks_lock);
+		cond_resched();
+	}
+	return 0;
+}
+
+static void restock(struct work_struct *work)
+{
+	stock(container_of(work, struct armpmu_x_session, followed.restock), NR_SPARES);
+}
+
+/* NULL if there is none. */
+static struct armpmu_x_task *take_spare(struct armpmu_x_followed *followed)
+{
+	struct armpmu_x_task *task;
+
+	lockdep_assert_held(&tasks_lock);
+	task = list_first_entry_or_null(&followed->spares, typeof(*task), link);
+	if (task) {
+		list_del(&task->link);
+		WRITE_ONCE(followed->nr_spares, followed->nr_spares - 1);
+	}
+	if (followed->nr_spares < NR_SPARES - NR_SPARES / 4)
+		queue_work(system_highpri_wq, &followed->restock);
+	return task;
+}
+
+void armpmu_x_tasks_init(struct armpmu_x_session *session)
+{
+	INIT_LIST_HEAD(&session->followed.all);
+	INIT_LIST_HEAD(&session->followed.spares);
+	INIT_WORK(&session->followed.restock, restock);
 }
 
 /* Refresh the ids and the name, which an exec can change. */
@@ -56,22 +127,16 @@ static bool is_followed(const struct armpmu_x_session *session, const struct tas
 	return false;
 }
 
-/* Follow the thread @key. Its entry comes from @spares if there is one, or is allocated here. */
-static void add_task(struct armpmu_x_session *session, struct task_struct *key, bool awaits_exec,
-		     struct list_head *spares)
+/* Follow the thread @key, with one of the session's spares. */
+static void add_task(struct armpmu_x_session *session, struct task_struct *key, bool awaits_exec)
 {
 	struct armpmu_x_followed *followed = &session->followed;
-	struct armpmu_x_task *task = NULL;
+	struct armpmu_x_task *task;
 
 	lockdep_assert_held(&tasks_lock);
 	if (is_followed(session, key))
 		return;
-	if (followed->count < ARMPMU_X_MAX_THREADS && spares && !list_empty(spares)) {
-		task = list_first_entry(spares, typeof(*task), link);
-		list_del(&task->link);
-	} else if (followed->count < ARMPMU_X_MAX_THREADS) {
-		task = alloc_task(session, GFP_ATOMIC);
-	}
+	task = followed->count < ARMPMU_X_MAX_THREADS ? take_spare(followed) : NULL;
 	if (!task) {
 		followed->missed++;
 		return;
@@ -79,6 +144,7 @@ static void add_task(struct armpmu_x_session *session, struct task_struct *key, 
 	task->key = key;
 	task->session = session;
 	task->awaits_exec = awaits_exec;
+	task->inherits = session->config.flags & ARMPMU_X_CONFIG_INHERIT;
 	identify(task);
 	followed->count++;
 	list_add_tail(&task->link, &followed->all);
@@ -107,36 +173,74 @@ static void release(struct armpmu_x_task *task)
 		discard(task);
 }
 
+/* Allocate an entry for each session that will follow a child of the current task. */
+static void alloc_for_child(struct list_head *fresh)
+{
+	struct armpmu_x_task *parent, *task;
+
+	/* RCU keeps an entry alive, but not its session. */
+	rcu_read_lock();
+	hash_for_each_possible_rcu(armpmu_x_tasks, parent, hash, (uintptr_t)current) {
+		if (READ_ONCE(parent->key) != current || !parent->inherits)
+			continue;
+		task = alloc_task(parent->nr_counts, GFP_ATOMIC);
+		if (task)
+			list_add(&task->link, fresh);
+	}
+	rcu_read_unlock();
+}
+
+/* Move an entry of the right size from @fresh to the session's spares, if it has use for one. */
+static void donate(struct armpmu_x_session *session, struct list_head *fresh)
+{
+	struct armpmu_x_task *task;
+
+	if (session->followed.nr_spares > NR_SPARES)
+		return;
+	list_for_each_entry(task, fresh, link) {
+		if (task->nr_counts == nr_counts_of(session)) {
+			list_del(&task->link);
+			add_spare(&session->followed, task);
+			return;
+		}
+	}
+}
+
 void armpmu_x_tasks_fork(struct task_struct *child)
 {
 	struct armpmu_x_task *parent;
 	struct hlist_node *spare;
 	unsigned long flags;
+	LIST_HEAD(fresh);
 
-	spin_lock_irqsave(&tasks_lock, flags);
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
+		alloc_for_child(&fresh);
+	raw_spin_lock_irqsave(&tasks_lock, flags);
 	for_each_in_bucket(parent, spare, current) {
-		if (parent->key == current &&
-		    parent->session->config.flags & ARMPMU_X_CONFIG_INHERIT)
-			add_task(parent->session, child, parent->awaits_exec, NULL);
+		if (parent->key != current || !parent->inherits)
+			continue;
+		donate(parent->session, &fresh);
+		add_task(parent->session, child, parent->awaits_exec);
 	}
-	spin_unlock_irqrestore(&tasks_lock, flags);
+	raw_spin_unlock_irqrestore(&tasks_lock, flags);
+	free_tasks(&fresh);
 }
 
 /* The current task has called exec or is exiting. With @leaves, every session releases it. */
-static void current_changes(bool leaves, bool gained_privileges)
+static void current_changes(bool leaves, bool dropped)
 {
 	struct armpmu_x_task *task;
 	struct hlist_node *spare;
 	unsigned long flags;
 	bool followed = false;
 
-	spin_lock_irqsave(&tasks_lock, flags);
+	raw_spin_lock_irqsave(&tasks_lock, flags);
 	for_each_in_bucket(task, spare, current) {
 		if (task->key != current)
 			continue;
 		followed = true;
-		task->session->followed.dropped += gained_privileges;
-		if (!gained_privileges)
+		task->session->followed.dropped += dropped;
+		if (!dropped)
 			identify(task);
 		if (leaves)
 			release(task);
@@ -145,12 +249,12 @@ static void current_changes(bool leaves, bool gained_privileges)
 	}
 	if (followed)
 		armpmu_x_switch_to(current);
-	spin_unlock_irqrestore(&tasks_lock, flags);
+	raw_spin_unlock_irqrestore(&tasks_lock, flags);
 }
 
-void armpmu_x_tasks_exec(bool gained_privileges)
+void armpmu_x_tasks_exec(bool drop)
 {
-	current_changes(gained_privileges, gained_privileges);
+	current_changes(drop, drop);
 }
 
 void armpmu_x_tasks_exit(void)
@@ -158,50 +262,72 @@ void armpmu_x_tasks_exit(void)
 	current_changes(true, false);
 }
 
-/* Returns whether any thread was alive. An exiting one may be past its tracepoint, so skip it. */
-static bool follow_threads(struct armpmu_x_session *session, struct task_struct *target, u32 flags,
-			   struct list_head *spares)
+/* Returns whether @thread is alive. An exiting one may be past its tracepoint, so skip it. */
+static bool follow_thread(struct armpmu_x_session *session, struct task_struct *thread, u32 flags)
+{
+	bool alive;
+
+	raw_spin_lock_irq(&tasks_lock);
+	alive = !(thread->flags & PF_EXITING);
+	if (alive)
+		add_task(session, thread, flags & ARMPMU_X_FOLLOW_FROM_EXEC);
+	raw_spin_unlock_irq(&tasks_lock);
+	return alive;
+}
+
+/* Leave RCU to let others run, and to restock. Returns whether @thread is still on its list. */
+static bool pause_walk(struct armpmu_x_session *session, struct task_struct *thread)
+{
+	bool listed;
+
+	get_task_struct(thread);
+	rcu_read_unlock();
+	cond_resched();
+	stock(session, NR_SPARES);
+	rcu_read_lock();
+	listed = pid_alive(thread);
+	put_task_struct(thread);
+	return listed;
+}
+
+/*
+ * Returns whether any thread was alive. The lock is held for one thread at a time, and still
+ * none is missed. A new thread joins the end of the list before its creator's fork probe runs.
+ * So either the creator is followed by then, or the walk has yet to reach them both.
+ */
+static bool follow_threads(struct armpmu_x_session *session, struct task_struct *target, u32 flags)
 {
 	struct task_struct *thread;
 	bool alive = false;
 
 	rcu_read_lock();
-	spin_lock_irq(&tasks_lock);
+again:
 	for_each_thread(target, thread) {
-		if ((thread->flags & PF_EXITING) ||
-		    (thread != target && (flags & ARMPMU_X_FOLLOW_ONE_THREAD)))
-			continue;
-		add_task(session, thread, flags & ARMPMU_X_FOLLOW_FROM_EXEC, spares);
-		alive = true;
+		alive |= follow_thread(session, thread, flags);
+		if ((need_resched() || !READ_ONCE(session->followed.nr_spares)) &&
+		    !pause_walk(session, thread))
+			goto again;
 	}
-	spin_unlock_irq(&tasks_lock);
 	rcu_read_unlock();
 	return alive;
 }
 
-/* Allocate the entries first, because follow_threads() cannot sleep. */
+/* Allocate the entries first, so that a lack of memory leaves nothing half done. */
 static int follow_process(struct armpmu_x_session *session, struct task_struct *target, u32 flags,
 			  struct armpmu_x_refusal *err)
 {
-	u32 needed = flags & ARMPMU_X_FOLLOW_ONE_THREAD ? 1 : get_nr_threads(target);
-	struct armpmu_x_task *task, *next;
-	LIST_HEAD(spares);
-	int ret = 0;
+	bool alone = flags & ARMPMU_X_FOLLOW_ONE_THREAD;
+	u32 needed = alone ? 1 : get_nr_threads(target);
+	int ret;
 
 	if (READ_ONCE(session->followed.count) + needed > ARMPMU_X_MAX_THREADS)
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_THREAD_LIMIT, 0);
-	while (needed-- && !ret) {
-		task = alloc_task(session, GFP_KERNEL);
-		if (task)
-			list_add(&task->link, &spares);
-		else
-			ret = -ENOMEM;
-	}
-	if (!ret && !follow_threads(session, target, flags, &spares))
-		ret = -ESRCH;
-	list_for_each_entry_safe(task, next, &spares, link)
-		kfree(task);
-	return ret;
+	ret = stock(session, needed + NR_SPARES);
+	if (ret)
+		return ret;
+	if (alone)
+		return follow_thread(session, target, flags) ? 0 : -ESRCH;
+	return follow_threads(session, target, flags) ? 0 : -ESRCH;
 }
 
 int armpmu_x_tasks_follow(struct armpmu_x_session *session, const struct armpmu_x_follow *follow,
@@ -237,14 +363,17 @@ void armpmu_x_tasks_release(struct armpmu_x_session *session)
 
 	/* Hold the lock for one task at a time. A child forked meanwhile joins the list. */
 	do {
-		spin_lock_irq(&tasks_lock);
+		raw_spin_lock_irq(&tasks_lock);
 		task = list_first_entry_or_null(all, typeof(*task), link);
 		if (task && task->key)
 			hash_del_rcu(&task->hash);
 		if (task)
 			discard(task);
-		spin_unlock_irq(&tasks_lock);
+		raw_spin_unlock_irq(&tasks_lock);
+		cond_resched();
 	} while (task);
+	cancel_work_sync(&session->followed.restock);
+	free_tasks(&session->followed.spares);
 }
 
 struct armpmu_x_task *armpmu_x_task_copy_next(struct armpmu_x_session *session,
@@ -255,7 +384,7 @@ struct armpmu_x_task *armpmu_x_task_copy_next(struct armpmu_x_session *session,
 	struct list_head *all = &session->followed.all, *next;
 	struct armpmu_x_task *task = NULL;
 
-	spin_lock_irq(&tasks_lock);
+	raw_spin_lock_irq(&tasks_lock);
 	next = previous ? previous->link.next : all->next;
 	if (next != all) {
 		task = list_entry(next, typeof(*task), link);
@@ -264,6 +393,6 @@ struct armpmu_x_task *armpmu_x_task_copy_next(struct armpmu_x_session *session,
 		*thread = task->thread;
 		memcpy(counts, task->counts, session->config.nr_events * sizeof(*counts));
 	}
-	spin_unlock_irq(&tasks_lock);
+	raw_spin_unlock_irq(&tasks_lock);
 	return task;
 }

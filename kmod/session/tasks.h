@@ -15,7 +15,9 @@ struct armpmu_x_task {
 	struct task_struct *key;	/* NULL once the thread has exited or been dropped */
 	struct armpmu_x_session *session;
 	bool awaits_exec;		/* it is not measured until its next exec */
-	struct list_head link;		/* in the session's list */
+	bool inherits;			/* its children are followed too */
+	u32 nr_counts;
+	struct list_head link;		/* in the session's list, or among its spares */
 	struct armpmu_x_thread thread;
 	struct rcu_head rcu;
 	struct armpmu_x_count counts[];	/* with ARMPMU_X_CONFIG_PER_THREAD */
@@ -39,9 +41,11 @@ static inline struct armpmu_x_task *armpmu_x_task_find(const struct armpmu_x_ses
 	return NULL;
 }
 
+void armpmu_x_tasks_init(struct armpmu_x_session *session);
+
 /* Called by the tracepoint probes, in the task itself or, for a fork, in its parent. */
 void armpmu_x_tasks_fork(struct task_struct *child);
-void armpmu_x_tasks_exec(bool gained_privileges);
+void armpmu_x_tasks_exec(bool drop);
 void armpmu_x_tasks_exit(void);
 
 int armpmu_x_tasks_follow(struct armpmu_x_session *session, const struct armpmu_x_follow *follow,

@@ -30,10 +30,11 @@ static void on_fork(void *unused, ARMPMU_X_FORK_ARGUMENTS)
 	armpmu_x_tasks_fork(task);
 }
 
+/* As perf does, let go of a task that its owner can no longer inspect, such as a setuid one. */
 static void on_exec(void *unused, struct task_struct *task, pid_t old_pid,
 		    struct linux_binprm *program)
 {
-	armpmu_x_tasks_exec(program->secureexec);
+	armpmu_x_tasks_exec(!armpmu_x_current_is_dumpable());
 }
 
 static void on_exit(void *unused, ARMPMU_X_EXIT_ARGUMENTS)
