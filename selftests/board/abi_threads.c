@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Following a process that has many threads, or is making them. */
+#include <linux/perf_event.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "lib/abi.h"
+
+#include <kselftest_harness.h>
+
+/* More than a session on PREEMPT_RT has spare entries for. */
+#define THREADS		1500
+#define PERIOD		50000
+#define RING_BYTES	(256 * 1024)
+
+static pthread_attr_t small_stack;
+static unsigned int nr_started;
+
+static void *rest(void *unused)
+{
+	for (;;)
+		pause();
+	return NULL;
+}
+
+static void *start_threads(void *unused)
+{
+	pthread_t thread;
+
+	for (int i = 0; i < THREADS && !pthread_create(&thread, &small_stack, rest, NULL); i++)
+		__atomic_add_fetch(&nr_started, 1, __ATOMIC_RELAXED);
+	return NULL;
+}
+
+FIXTURE(threads) {
+	struct abi_session session;
+};
+
+FIXTURE_SETUP(threads)
+{
+	abi_open(&self->session, ABI_COUNTS, BOARD_REQUIRE(ARMPMU_X_UNIT_PMU));
+	self->session.config.flags = ARMPMU_X_CONFIG_TASKS | ARMPMU_X_CONFIG_INHERIT |
+				     ARMPMU_X_CONFIG_PER_THREAD;
+	ASSERT_EQ(0, abi_configure(&self->session));
+	pthread_attr_init(&small_stack);
+	pthread_attr_setstacksize(&small_stack, PTHREAD_STACK_MIN);
+	pthread_attr_setguardsize(&small_stack, 0);
+}
+
+FIXTURE_TEARDOWN(threads)
+{
+}
+
+TEST_F(threads, those_made_during_the_call_are_followed)
+{
+	struct armpmu_x_read read = { .size = sizeof(read) };
+	pthread_t starter;
+
+	ASSERT_EQ(0, pthread_create(&starter, NULL, start_threads, NULL));
+	while (__atomic_load_n(&nr_started, __ATOMIC_RELAXED) < THREADS / 10)
+		usleep(100);
+	ASSERT_EQ(0, abi_follow_self(&self->session));
+	pthread_join(starter, NULL);
+	ASSERT_EQ(THREADS, nr_started);
+
+	ASSERT_EQ(0, abi_call(&self->session, ARMPMU_X_READ_THREADS, &read));
+	EXPECT_EQ(0, read.missed_threads);
+	EXPECT_EQ(THREADS + 2, read.nr_rows);
+}
+
+/*
+ * An overflow waits while interrupts are off. So the instructions between two samples show the
+ * longest such stretch, whatever the machine's speed.
+ */
+TEST_F(threads, interrupts_stay_on_during_the_walk)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = PERF_TYPE_RAW,
+		.config = ABI_RETIRED,
+		.sample_period = PERIOD,
+		.sample_type = PERF_SAMPLE_READ,
+		.disabled = 1,
+	};
+	struct perf_event_mmap_page *page;
+	u64 previous = 0, longest = 0;
+	int fd;
+
+	if (board_machine()->pmu_mode != ARMPMU_X_PMU_LEASED)
+		SKIP(return, "[leased] the kernel has no PMU driver");
+	start_threads(NULL);
+	ASSERT_EQ(THREADS, nr_started);
+	fd = syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
+	ASSERT_LE(0, fd);
+	page = mmap(NULL, getpagesize() + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	ASSERT_NE(MAP_FAILED, page);
+
+	ASSERT_EQ(0, ioctl(fd, PERF_EVENT_IOC_ENABLE, 0));
+	ASSERT_EQ(0, abi_follow_self(&self->session));
+	ASSERT_EQ(0, ioctl(fd, PERF_EVENT_IOC_DISABLE, 0));
+
+	for (u64 at = 0; at < page->data_head;) {
+		const struct {
+			struct perf_event_header header;
+			u64 count;
+		} *record = (const void *)((u8 *)page + page->data_offset + at);
+
+		if (record->header.type == PERF_RECORD_SAMPLE) {
+			longest = MAX(longest, record->count - previous);
+			previous = record->count;
+		}
+		at += record->header.size;
+	}
+	/* A walk takes some 300 instructions a thread. */
+	EXPECT_BETWEEN(PERIOD, longest, 3 * PERIOD);
+}
+
+TEST_HARNESS_MAIN
