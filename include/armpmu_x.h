@@ -207,8 +207,8 @@ struct armpmu_x_config {
 #define ARMPMU_X_CONFIG_CALL_CHAINS	(1U << 3)
 
 /*
- * ARMPMU_X_FOLLOW: follow all threads of a process, until each exits or gains
- * privileges through an exec. Ids, here and in records, are those of the PID
+ * ARMPMU_X_FOLLOW: follow all threads of a process, until each exits or an exec
+ * leaves it not dumpable. Ids, here and in records, are those of the PID
  * namespace that configured the session.
  */
 struct armpmu_x_follow {

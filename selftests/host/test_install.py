@@ -84,8 +84,8 @@ class Install(unittest.TestCase):
         source = self.scratch / f"usr/src/armpmu_x-{VERSION}"
         self.assertIn(f"\nPACKAGE_VERSION={VERSION}\n", (source / "dkms.conf").read_text())
         self.assertEqual({Path(name).suffix for name in files_under(source)},
-                         {"", ".c", ".h", ".conf"})
-        for path in CHECKOUT.glob("kmod/*/*.[ch]"):
+                         {"", ".c", ".h", ".sh", ".conf"})
+        for path in set(CHECKOUT.glob("kmod/*/*.[ch]")) - {CHECKOUT / "kmod/probe/answers.h"}:
             self.assertEqual((source / path.relative_to(CHECKOUT)).read_text(), path.read_text())
 
     @soak

@@ -28,11 +28,19 @@ BOARDS = {
         ("abi_calls", "branches", "raw", "record.sh", "silicon", "stat_exact"),
     "--kernel 6.12 --smp 4 --deep-idle": ("record.sh", "stat_exact"),
     "--kernel 6.1 --cpu n1 --direct": ("record.sh", "silicon"),
+    # Outside a soak, vm/tests/kernels.sh stands for the board tests on these.
+    "--kernel backport": (),
+    "--kernel 5.10 --el2": (),
+    "--kernel 5.10 --cpu n1 --direct --acpi": (),
+    "--kernel rt --el2": (),
+    "--kernel rt --smp 4 --deep-idle --direct": (),
+    "--kernel 16k --el2": (),
 }
 DEBUG_BOARDS = (
     "--kernel debug --smp 4 --deep-idle",
     "--kernel debug --smp 4 --deep-idle --direct",
     "--kernel debug --el2 --acpi",
+    "--kernel debug --el2 --nmi",
 )
 # More would leave one core working long after the others.
 TESTS_IN_A_BOOT = 6

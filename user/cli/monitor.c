@@ -176,6 +176,9 @@ static int explain_failure(const char *what, const char *capability, int ret)
 		return pmux_fail(-ret, "cannot %s: you are not permitted to, without %s\n"
 				 "  Run pmux with sudo, outside any user namespace.", what,
 				 capability);
+	if (ret == -EOPNOTSUPP)
+		return pmux_fail(-ret, "cannot %s: this kernel cannot keep them from other users\n"
+				 "  List the sessions with --once, or update the kernel.", what);
 	return pmux_explanation_fail(pmux_explain_device(-ret), -ret, "cannot %s", what);
 }
 

@@ -93,7 +93,7 @@ int pmux_netlink_listen(struct pmux_netlink *netlink)
 	nl_socket_enable_auto_ack(socket);
 	group = genl_ctrl_resolve_grp(socket, ARMPMU_X_GENL_NAME, ARMPMU_X_GENL_NOTICES);
 	if (group < 0)
-		return errno_of(group);
+		return group == -NLE_OBJ_NOTFOUND ? -EOPNOTSUPP : errno_of(group);
 	nl_socket_disable_seq_check(socket);
 	return errno_of(nl_socket_add_membership(socket, group) ?:
 			nl_socket_set_nonblocking(socket));

@@ -186,7 +186,7 @@ static void warn_of_threads(const struct pmux_stat_counts *counts)
 		pmux_warn("the counts leave out %" PRIu64 " threads: past %d, or out of memory",
 			  (u64)counts->missed_threads, ARMPMU_X_MAX_THREADS);
 	if (counts->dropped_threads)
-		pmux_warn("the counts leave out %" PRIu64 " programs that gained rights (setuid)",
+		pmux_warn("the counts leave out %" PRIu64 " setuid or unreadable programs",
 			  (u64)counts->dropped_threads);
 }
 
