@@ -4,6 +4,8 @@
 #   make install             honours PREFIX and DESTDIR
 #   make module-install      the module, for this kernel or the one in KDIR
 #   make deb                 packages of the tool and, for DKMS, of the module
+#   make rpm                 the same as RPMs; RPMFLAGS goes to rpmbuild
+#   make static              build/static/pmux, which needs no libraries
 #   make kselftest-install   the board tests, in KSELFTEST_DIR
 #   make demo                record and report, on an emulated machine
 #   make quick               the tests that need only a build for the host

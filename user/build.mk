@@ -19,7 +19,8 @@ PMUX_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPMUX_VERSION='"$(VERSION)
 	-Iinclude -Iuser $(PACKAGE_CFLAGS)
 PMUX_CFLAGS := -std=gnu11 -pthread -Wall -Wextra -Wno-unused-parameter -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wundef $(if $(WERROR),-Werror)
-PMUX_LIBS = $(call pkg_config,--libs) -liberty -lm -pthread
+OTHER_LIBS := -liberty -lm -pthread
+PMUX_LIBS = $(call pkg_config,--libs) $(OTHER_LIBS)
 
 PMUX_SOURCES := $(sort $(wildcard user/*/*.c))
 PMUX_OBJECTS := $(PMUX_SOURCES:%.c=$(O)/%.o)
@@ -37,6 +38,14 @@ $(O)/libpmux.a: $(filter-out $(PMUX_MAIN),$(PMUX_OBJECTS))
 $(O)/pmux: $(PMUX_OBJECTS)
 	@echo '  LD      $@'
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PMUX_LIBS)
+
+.PHONY: static
+static: $(O)/static/pmux
+
+$(O)/static/pmux: $(PMUX_OBJECTS)
+	@mkdir -p $(@D)
+	@echo '  LD      $@'
+	@$(CC) $(CFLAGS) $(LDFLAGS) -static -o $@ $^ $(call pkg_config,--static --libs) $(OTHER_LIBS)
 
 # A directory that embeds data files names them as prerequisites in its own deps.mk.
 -include $(wildcard user/*/deps.mk) $(PMUX_OBJECTS:.o=.d)

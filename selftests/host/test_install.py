@@ -1,19 +1,25 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""make install, make deb and the cross build, with their results used outside the checkout."""
+"""make install, the packages and the cross builds, with their results used outside the checkout."""
 
 import json
 import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-LAB = CHECKOUT / "selftests/vm"
+sys.path.append(str(CHECKOUT / "selftests"))
+
+from vm.lab import payload  # noqa: E402
+from vm.lab.parts import LAB, part  # noqa: E402
+
 VERSION = re.search(r"^VERSION := (.*)", (CHECKOUT / "Makefile").read_text(), re.M)[1]
 CROSS = "CROSS_COMPILE=aarch64-linux-gnu-"
+REPORT = ("report", "--json", "--sort=comm,dso,cpu", "-i", "selftests/host/released/0.1.0.data")
 soak = unittest.skipUnless(os.environ.get("PMUX_SOAK"), "[soak] 'make soak' runs it")
 
 
@@ -28,10 +34,6 @@ def files_under(root):
     return {str(path.relative_to(root)) for path in root.rglob("*") if path.is_file()}
 
 
-def part(name):
-    return Path(run(LAB / "setup", name).strip())
-
-
 class Install(unittest.TestCase):
     def setUp(self):
         self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory(dir="/tmp")))
@@ -44,6 +46,11 @@ class Install(unittest.TestCase):
         run(*git, "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", "All")
         run("git", "clone", f"file://{self.scratch}/origin.git", self.scratch / "pmux")
         return self.scratch / "pmux"
+
+    def assert_reports_as_usual(self, output):
+        """Another build's REPORT is the same as the host's."""
+        self.assertEqual(json.loads(output)["events"],
+                         json.loads(run(CHECKOUT / "build/pmux", *REPORT))["events"])
 
     def test_prefix_and_destdir(self):
         stage = self.scratch / "with space"
@@ -88,14 +95,41 @@ class Install(unittest.TestCase):
         for path in set(CHECKOUT.glob("kmod/*/*.[ch]")) - {CHECKOUT / "kmod/probe/answers.h"}:
             self.assertEqual((source / path.relative_to(CHECKOUT)).read_text(), path.read_text())
 
+    def test_rpms_build_with_the_libraries_of_debian_11(self):
+        clone = self.clone()
+
+        def in_debian_11(*command):
+            return run("bwrap", "--unshare-user", "--uid", "0", "--gid", "0", "--clearenv",
+                       "--ro-bind", part("debian11") / "root", "/", "--dev", "/dev",
+                       "--tmpfs", "/var/tmp", "--bind", self.scratch, "/tmp", "--chdir", "/tmp/pmux",
+                       "--setenv", "PATH", "/usr/bin:/bin", "--setenv", "HOME", "/tmp", *command)
+
+        # rpm's database knows none of Debian's packages.
+        in_debian_11("make", "rpm", "RPMFLAGS=--nodeps --define 'optflags -O0 -Werror'")
+        tool, = clone.glob(f"build/rpm/RPMS/*/pmux-{VERSION}-1.*.rpm")
+        module, = clone.glob(f"build/rpm/RPMS/noarch/armpmu_x-dkms-{VERSION}-1.*.rpm")
+        for package in tool, module:
+            in_debian_11("sh", "-c", f"rpm2archive - <{package.relative_to(clone)} | tar -xzC /tmp")
+        self.assertLessEqual({"dkms.conf", "kmod/Kbuild", "kmod/probe/probe.sh"},
+                             files_under(self.scratch / f"usr/src/armpmu_x-{VERSION}"))
+
+        self.assert_reports_as_usual(in_debian_11("/tmp/usr/bin/pmux", *REPORT))
+
+    def test_the_static_build_needs_no_library(self):
+        with payload.build_lock():
+            payload.cross_make("static")
+        tool = CHECKOUT / payload.BUILD / "static/pmux"
+        self.assertIn("no dynamic section", run("readelf", "--dynamic", tool))
+        self.assert_reports_as_usual(run(LAB / "enter", "qemu-aarch64", tool, *REPORT))
+
     @soak
     def test_cross_build_for_a_board(self):
         clone = self.clone()
         run(clone / "selftests/vm/enter", "make", "-j2", CROSS,
-            f"KDIR={part('kernel-6.12')}/build", cwd=clone)
+            f"KDIR={part('kernel-6.12')}/build", "static", "module", cwd=clone)
         output = run(LAB / "run", "--dir", clone, "--", """set -e
             insmod kmod/armpmu_x.ko
-            build/cross/pmux record -e arm_spe// -- "$WORKLOADS/split" 50""")
+            build/cross/static/pmux record -e arm_spe// -- "$WORKLOADS/split" 50""")
         self.assertIn("hot_90", output)
 
     @soak

@@ -14,7 +14,7 @@ DKMSDIR ?= /usr/src/armpmu_x-$(VERSION)
 # install_data FOLDER,FILES
 install_data = install -D -m 644 -t '$(DESTDIR)$(1)' $(2)
 
-.PHONY: install tool-install config-install module-install dkms-install deb
+.PHONY: install tool-install config-install module-install dkms-install deb rpm
 install: tool-install config-install
 
 tool-install: $(O)/pmux
@@ -40,3 +40,10 @@ dkms-install:
 
 deb: $(O)/pmux
 	@CC='$(CC)' STRIP=$(CROSS_COMPILE)strip user/package/make-deb $(O) $(VERSION)
+
+rpm:
+	@mkdir -p $(O)/rpm/SOURCES
+	tar -czf $(O)/rpm/SOURCES/pmux-$(VERSION).tar.gz --transform='s|^|pmux-$(VERSION)/|' \
+		Makefile COPYING Documentation include user selftests $(filter kmod/%,$(MODULE_SOURCES))
+	sed '/^Version:/s/0/$(VERSION)/' user/package/pmux.spec >$(O)/rpm/pmux.spec
+	rpmbuild -ba --define '_topdir $(abspath $(O))/rpm' $(RPMFLAGS) $(O)/rpm/pmux.spec

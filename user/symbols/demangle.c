@@ -2,7 +2,11 @@
 /* Tell libiberty.h that the C library declares basename(). */
 #define HAVE_DECL_BASENAME 1
 
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else /* Red Hat's place for it */
+#include <demangle.h>
+#endif
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdlib.h>
