@@ -111,6 +111,7 @@ class Model(unittest.TestCase):
 
     def test_how_the_buffer_stops(self):
         program = f"{PREPARE} set pmbptr_el1, {BUFFER + 16}; {START} spin 1000000; show pmbsr_el1"
+        program += f"; {DRAIN} set pmblimitr_el1, 0"
         for switches, status in (("", 1), ("collisions", COLLISION | 1),
                                  ("partial-records", DATA_LOST | 1),
                                  ("spe-fault", 0x24 << 26 | 7)):
@@ -124,6 +125,20 @@ class Model(unittest.TestCase):
                       show pmevcntr0_el0; show pmevcntr1_el0; show pmovsset_el0"""
         self.assertEqual(self.shown(program, cpu="n1"), [3, 1, 1])
         self.assertEqual(self.shown(program, cpu="v3"), [1 << 32 | 3, 1, 1])
+
+    def test_writes_can_land_on_the_next_counter(self):
+        program = f"""{COUNT} set pmevtyper1_el0, 8; set pmevtyper0_el0, 0x11
+                      set pmevcntr5_el0, 55; show pmevtyper1_el0; show pmevcntr0_el0"""
+        self.assertEqual(self.shown(program), [8, 0])
+        self.assertEqual(self.shown(program, switches="shifted-writes"), [0x11, 55])
+
+    def test_writes_of_types_are_counted(self):
+        program = """set pmevtyper3_el0, 8; set pmccfiltr_el0, 0; set pmselr_el0, 1
+                     set pmxevtyper_el0, 8; set pmevcntr3_el0, 0; show s3_3_c15_c0_0"""
+        self.assertEqual(self.shown(program), [3])
+
+    def test_a_shutdown_with_the_buffer_enabled_is_refused(self):
+        self.refuses(f"{PREPARE} {START}", "shutdown while the buffer is enabled")
 
     def test_an_unknown_switch_is_named(self):
         done = self.boot("", switches="no-pse")

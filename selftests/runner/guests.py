@@ -62,9 +62,9 @@ def _machines_named_in(source: Path, soak: bool) -> list[Machine]:
         raise LabError(f"{source} has no line '# machine: OPTIONS'")
     machines = [Machine.parse(text) for kind, text in headers if soak or kind == "machine"]
     if soak:
-        # The debug kernel is a 6.12. It would spoil counts of instructions.
+        # The debug kernel is a 6.12. It would spoil counts of instructions, and has 16 CPUs.
         machines += [replace(machine, kernel="debug") for machine in machines
-                     if machine.kernel == "6.12" and not machine.icount]
+                     if machine.kernel == "6.12" and not machine.icount and machine.smp <= 16]
     return machines
 
 

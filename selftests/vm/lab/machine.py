@@ -48,7 +48,7 @@ class Machine:
         group = parser.add_argument_group("the machine", argument_default=argparse.SUPPRESS)
         add = group.add_argument
         add("--kernel", choices=KERNELS, type=str.lower, help="default: 6.12")
-        add("--smp", metavar="N", type=int, choices=range(1, 17), help="CPUs (default: 2)")
+        add("--smp", metavar="N", type=int, choices=range(1, 65), help="CPUs (default: 2)")
         add("--cpu", metavar="TYPE", type=str.lower,
             help="v3 (the default: every feature), n1 (what an Altra has), or a name of QEMU's")
         add("--el2", action="store_true", help="the kernel runs at EL2 (VHE)")
@@ -98,8 +98,9 @@ class Machine:
         board = ["virt", "gic-version=3", "acpi=" + ("on" if self.acpi else "off")]
         if self.el2:
             board.append("virtualization=on")
+        threads = ",threads=2" * ("smt" in self.switches)
         options = ["-M", ",".join(board), "-cpu", CPUS.get(self.cpu_type, self.cpu_type),
-                   "-smp", str(self.smp), "-m", str(self.memory)]
+                   "-smp", f"{self.smp}{threads}", "-m", str(self.memory)]
         if self.icount:
             options += ["-icount", "shift=0,sleep=off"]
         elif self.kernel == "debug":

@@ -129,6 +129,7 @@ void model_define_registers(ARMCPU *cpu)
 	QLIST_INIT(&cpu->el_change_hooks);
 	arm_register_el_change_hook(cpu, level_changed, core);
 
+	identity_define_registers(core);
 	pmu_define_registers(core);
 	if (core->has_spe)
 		spe_define_registers(core);

@@ -146,12 +146,19 @@ static int compare_number(const void *number, const void *event)
 	return *(const int *)number - ((const struct event *)event)->number;
 }
 
+static bool is_stall_slot(unsigned int number)
+{
+	return number >= 0x3d && number <= 0x3f;
+}
+
 const struct event *event_find(const struct core *core, unsigned int number)
 {
 	const struct event *event = bsearch(&number, events, ARRAY_SIZE(events), sizeof(*events),
 					    compare_number);
 	unsigned int lacking = (core->is_v3 ? 0 : V3) | (core->has_spe ? 0 : SPE);
 
+	if (model_switches.no_slot_events && is_stall_slot(number))
+		return NULL;
 	return event && !(event->flags & lacking) ? event : NULL;
 }
 
@@ -173,13 +180,16 @@ uint64_t event_pmceid(const struct core *core, unsigned int first)
 {
 	uint64_t bits = 0;
 
-	for (int i = 0; i < 64; i++)
-		if (event_find(core, first + i % 32 + (i < 32 ? 0 : 0x4000)))
+	for (int i = 0; i < 64; i++) {
+		unsigned int number = first + i % 32 + (i < 32 ? 0 : 0x4000);
+
+		if (event_find(core, number) && !(model_switches.hypervisor && is_stall_slot(number)))
 			bits |= BIT_ULL(i);
+	}
 	return bits;
 }
 
 uint64_t event_pmmir(void)
 {
-	return SLOTS;
+	return model_switches.hypervisor ? 0 : SLOTS;
 }

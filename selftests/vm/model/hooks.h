@@ -15,6 +15,7 @@ void model_set_identity(struct ArchCPU *cpu);
 void model_define_registers(struct ArchCPU *cpu);
 void model_reset(struct ArchCPU *cpu);
 bool model_power_down(struct ArchCPU *cpu);
+void model_check_shutdown(struct ArchCPU *cpu);
 
 void model_translate_start(uint32_t tb_flags);
 void model_translate_insn(struct DisasContext *dc, struct TCGv_i64_d *cpu_pc);

@@ -48,6 +48,7 @@ HOOKS = {
         INCLUDE,
         Hook(["void arm_handle_psci_call(", "switch ("],
              "if (model_power_down(cpu)) return;", before=True),
+        Hook(["void arm_handle_psci_call(", "switch ("], "model_check_shutdown(cpu);", before=True),
     ],
     "target/arm/tcg/translate-a64.c": [
         INCLUDE,

@@ -8,6 +8,9 @@
 
 #define CTR_NO_CACHE_UPKEEP	BITS(29, 28)
 
+#define MPIDR_EL1		SYSREG(3, 0, 0, 0, 5)
+#define MPIDR_MT		BIT_ULL(24)
+
 #define SET_ID(cpu, member, reg, field, value) \
 	((cpu)->isar.member = FIELD_DP64((cpu)->isar.member, reg, field, value))
 
@@ -65,4 +68,21 @@ void model_set_identity(ARMCPU *cpu)
 	SET_ID(cpu, id_aa64dfr0, ID_AA64DFR0, PMUVER, core->is_v3 ? 7 : 4);
 	SET_ID(cpu, id_aa64dfr0, ID_AA64DFR0, PMSVER, !core->has_spe ? 0 : core->is_v3 ? 5 : 1);
 	SET_ID(cpu, id_aa64dfr0, ID_AA64DFR0, BRBE, core->has_brbe);
+}
+
+static CPReadFn *read_qemu_mpidr;
+
+/* Neoverse cores set MT even with one thread, so only the firmware's topology shows SMT. */
+static uint64_t read_mpidr(CPUARMState *env, const ARMCPRegInfo *info)
+{
+	return read_qemu_mpidr(env, info) | MPIDR_MT;
+}
+
+void identity_define_registers(struct core *core)
+{
+	GHashTable *registers = env_archcpu(core->env)->cp_regs;
+	ARMCPRegInfo *mpidr = (ARMCPRegInfo *)get_arm_cp_reginfo(registers, MPIDR_EL1);
+
+	read_qemu_mpidr = mpidr->readfn;
+	mpidr->readfn = read_mpidr;
 }

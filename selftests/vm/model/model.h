@@ -25,7 +25,7 @@ struct switches {
 	bool no_spe, hypervisor, spe_owned, no_spe_irq, spe_fault, partial_records, collisions;
 	bool trap_brbe, trap_pmsnevfr, trap_pmsdsfr, deep_idle;
 	bool stuck_bit, ignore_filter, lost_pmu_irq, lost_spe_irq;
-	bool lenient;
+	bool no_slot_events, smt, shifted_writes, lenient;
 };
 
 extern struct switches model_switches;
@@ -112,6 +112,7 @@ struct pmu {
 	uint32_t enabled, interrupts, overflows;
 	uint32_t counting;	/* enabled, and not filtered out at this level */
 	uint64_t deadline;	/* no counter overflows before this cycle */
+	uint64_t asleep_since;	/* the time of a WFI that the cycle counter has yet to count, or 0 */
 	bool irq;
 };
 
@@ -187,6 +188,9 @@ uint64_t core_timestamp(struct core *core, bool physical);
 void core_set_irq(struct core *core, qemu_irq line, bool *state, bool level);
 void core_violation(struct core *core, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* identity.c */
+void identity_define_registers(struct core *core);
+
 /* registers.c */
 void register_define(struct core *core, const struct unit *unit, const char *name, uint32_t reg,
 		     CPAccessRights access);
@@ -216,6 +220,7 @@ void pmu_define_registers(struct core *core);
 void pmu_power_up(struct core *core);
 void pmu_catch_up(struct core *core);
 bool pmu_update(struct core *core);
+void pmu_wfi(CPUARMState *env);
 
 /* spe.c */
 void spe_define_registers(struct core *core);

@@ -19,6 +19,9 @@
 #define PMEVCNTR(n)	(SYSREG(3, 3, 14, 8, 0) + (n))
 #define PMEVTYPER(n)	(SYSREG(3, 3, 14, 12, 0) + (n))	/* number 31 is PMCCFILTR */
 
+/* The model's own register, which a test reads. */
+#define TYPE_WRITES	SYSREG(3, 3, 15, 0, 0)
+
 #define PMCR_E		BIT_ULL(0)
 #define PMCR_P		BIT_ULL(1)
 #define PMCR_C		BIT_ULL(2)
@@ -46,6 +49,9 @@
 
 #define for_each_counter(n, mask) \
 	for (uint32_t left = (mask), n; n = ctz32(left), left; left &= left - 1)
+
+/* Writes of PMEVTYPER and PMCCFILTR, by all cores. */
+static uint64_t type_writes;
 
 static uint64_t width_mask(const struct core *core, int n)
 {
@@ -77,9 +83,29 @@ static void add(struct core *core, int n, uint64_t amount)
 		add(core, n + 1, 1);
 }
 
+/* A thread's sibling keeps the core's clock running, at a cycle a nanosecond. */
+static void count_sleep(struct core *core)
+{
+	uint64_t ticks = core_timestamp(core, true) - core->pmu.asleep_since;
+
+	core->pmu.asleep_since = 0;
+	add(core, PMU_CYCLE_COUNTER, ticks * gt_cntfrq_period_ns(env_archcpu(core->env)));
+}
+
+/* Only with SMT. The wait is taken to end at the next exception or access to the PMU. */
+void pmu_wfi(CPUARMState *env)
+{
+	struct core *core = env->model_core;
+
+	if ((core->pmu.counting & BIT(PMU_CYCLE_COUNTER)) && !core->pmu.asleep_since)
+		core->pmu.asleep_since = core_timestamp(core, true);
+}
+
 /* Bring the counters up to date with the tallies. */
 void pmu_catch_up(struct core *core)
 {
+	if (unlikely(core->pmu.asleep_since))
+		count_sleep(core);
 	for_each_counter(n, core->pmu.counting) {
 		struct counter *counter = &core->pmu.counters[n];
 		uint64_t total;
@@ -204,6 +230,8 @@ static uint64_t pmu_read(struct core *core, uint32_t reg)
 		return event_pmceid(core, 32);
 	case PMMIR:
 		return event_pmmir();
+	case TYPE_WRITES:
+		return qatomic_read(&type_writes);
 	case PMEVCNTR(0) ... PMEVCNTR(31):
 		if (model_switches.stuck_bit && reg == PMEVCNTR(STUCK_COUNTER))
 			return pmu->counters[STUCK_COUNTER].value & ~STUCK_BIT;
@@ -213,6 +241,17 @@ static uint64_t pmu_read(struct core *core, uint32_t reg)
 	default:
 		return 0;
 	}
+}
+
+/* The counter that a write to counter @n reaches. */
+static int written_counter(int n)
+{
+	return model_switches.shifted_writes && n < PMU_COUNTERS ? (n + 1) % PMU_COUNTERS : n;
+}
+
+static void set_value(struct core *core, int n, uint64_t value)
+{
+	core->pmu.counters[n].value = value & width_mask(core, n);
 }
 
 static void pmu_write(struct core *core, uint32_t reg, uint64_t value)
@@ -249,10 +288,11 @@ static void pmu_write(struct core *core, uint32_t reg, uint64_t value)
 				add(core, n, 1);
 		break;
 	case PMEVCNTR(0) ... PMEVCNTR(31):
-		pmu->counters[reg - PMEVCNTR(0)].value = value & width_mask(core, reg - PMEVCNTR(0));
+		set_value(core, written_counter(reg - PMEVCNTR(0)), value);
 		break;
 	case PMEVTYPER(0) ... PMEVTYPER(31):
-		set_type(core, reg - PMEVTYPER(0), value);
+		qatomic_inc(&type_writes);
+		set_type(core, written_counter(reg - PMEVTYPER(0)), value);
 		break;
 	}
 }
@@ -266,8 +306,9 @@ void pmu_power_up(struct core *core)
 	pmu->interrupts = core_random(core) & ALL_COUNTERS;
 	pmu->overflows = core_random(core) & ALL_COUNTERS;
 	pmu->counting = 0;
+	pmu->asleep_since = 0;
 	for_each_counter(n, ALL_COUNTERS) {
-		pmu->counters[n].value = core_random(core) & width_mask(core, n);
+		set_value(core, n, core_random(core));
 		set_type(core, n, core_random(core));
 	}
 }
@@ -286,4 +327,5 @@ void pmu_define_registers(struct core *core)
 		register_take_over(core, &unit, PMEVCNTR(n));
 		register_take_over(core, &unit, PMEVTYPER(n));
 	}
+	register_define(core, &unit, "TYPE_WRITES", TYPE_WRITES, PL0_R);
 }

@@ -30,7 +30,7 @@ static CPAccessResult check_access(CPUARMState *env, const ARMCPRegInfo *info, b
 
 	if (info->opc1 == OP1_EL12 && !in_host(env))
 		return CP_ACCESS_UNDEFINED;
-	trapper = unit->trapped_by(env->model_core, resolve(env, info));
+	trapper = unit->trapped_by ? unit->trapped_by(env->model_core, resolve(env, info)) : NULL;
 	if (!trapper)
 		return CP_ACCESS_OK;
 	core_violation(env->model_core, "%s of %s, which %s traps", is_read ? "read" : "write",

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* SPE's registers and its buffer, and the checks of how they are programmed. */
 #include "model.h"
+#include "kvm-consts.h"
 #include "qemu/units.h"
 
 #define PMSCR_EL1	SYSREG(3, 0, 9, 9, 0)
@@ -232,6 +233,17 @@ static void check_buffer_start(struct core *core)
 	if (fault)
 		core_violation(core, "buffer enabled with %s: PMBPTR %#" PRIx64 ", PMBLIMITR %#" PRIx64,
 			       fault, spe->pmbptr, spe->pmblimitr);
+}
+
+/* For each PSCI call. A kexec takes the same way out of Linux, but resets nothing. */
+void model_check_shutdown(ARMCPU *cpu)
+{
+	struct core *core = cpu->env.model_core;
+	uint64_t call = cpu->env.xregs[0];
+
+	if ((call == QEMU_PSCI_0_2_FN_SYSTEM_RESET || call == QEMU_PSCI_0_2_FN_SYSTEM_OFF) &&
+	    (core->spe.pmblimitr & PMBLIMITR_E))
+		core_violation(core, "shutdown while the buffer is enabled");
 }
 
 static uint64_t spe_read(struct core *core, uint32_t reg)

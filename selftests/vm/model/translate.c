@@ -7,7 +7,8 @@
 #include "model.h"
 #include "tcg/translate.h"
 
-#define INSN_PSB_CSYNC 0xd503223f
+#define INSN_PSB_CSYNC	0xd503223f
+#define INSN_WFI	0xd503207f
 
 /* The block that this thread is translating. */
 static __thread struct {
@@ -24,6 +25,11 @@ static TCGHelperInfo retire_call = {
 
 static TCGHelperInfo psb_csync_call = {
 	.func = spe_psb_csync, .name = "spe_psb_csync", .flags = TCG_CALL_NO_RWG,
+	.typemask = dh_typemask(env, 1),
+};
+
+static TCGHelperInfo wfi_call = {
+	.func = pmu_wfi, .name = "pmu_wfi", .flags = TCG_CALL_NO_RWG,
 	.typemask = dh_typemask(env, 1),
 };
 
@@ -92,6 +98,8 @@ void model_translate_insn(DisasContext *dc, TCGv_i64 cpu_pc)
 		start_run(dc, cpu_pc, run);
 	}
 	note_barrier(dc->insn, run.kind);
+	if (dc->insn == INSN_WFI && model_switches.smt)
+		tcg_gen_call1(wfi_call.func, &wfi_call, NULL, tcgv_ptr_temp(tcg_env));
 }
 
 void model_translate_address(TCGv_i64 address)
