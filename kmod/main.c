@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Load, unload, CPU hotplug and the order of suspend: the events that concern every
- * unit. Until a file asks for it, the module owns no hardware, and has no tracepoint
+ * Load, unload, CPU hotplug, shutdown and the order of suspend: the events that concern
+ * every unit. Until a file asks for it, the module owns no hardware, and has no tracepoint
  * probe, idle notifier or timer.
  */
 #include <linux/cpuhotplug.h>
 #include <linux/module.h>
 #include <linux/mutex.h>
 #include <linux/rcupdate.h>
+#include <linux/reboot.h>
 
 #include "api/chardev.h"
 #include "api/netlink.h"
@@ -49,9 +50,10 @@ static int cpu_online_step(unsigned int id)
 	struct armpmu_x_cpu *cpu = armpmu_x_cpu(id);
 
 	mutex_lock(&armpmu_x_hw_mutex);
-	armpmu_x_caps_probe(&cpu->caps);
+	if (!cpu->caps.midr)
+		armpmu_x_caps_probe(&cpu->caps);
 	armpmu_x_spe_clear_stale_irq(cpu);
-	cpu->online = true;
+	smp_store_release(&cpu->online, true); /* netlink reads the caps without a lock */
 	armpmu_x_sessions_cpu_online(cpu);
 	armpmu_x_raw_cpu_online(cpu);
 	mutex_unlock(&armpmu_x_hw_mutex);
@@ -59,18 +61,44 @@ static int cpu_online_step(unsigned int id)
 	return 0;
 }
 
-static int cpu_offline_step(unsigned int id)
+/* Stop and give up all of @cpu's hardware. Nothing can claim it until the next online step. */
+static void withdraw_from(struct armpmu_x_cpu *cpu)
 {
-	struct armpmu_x_cpu *cpu = armpmu_x_cpu(id);
-
-	mutex_lock(&armpmu_x_hw_mutex);
+	armpmu_x_assert_hw_locked();
+	if (!cpu->online)
+		return;
 	armpmu_x_raw_cpu_offline(cpu);
 	armpmu_x_sessions_cpu_offline(cpu);
-	cpu->online = false;
+	WRITE_ONCE(cpu->online, false);
+}
+
+static int cpu_offline_step(unsigned int id)
+{
+	mutex_lock(&armpmu_x_hw_mutex);
+	withdraw_from(armpmu_x_cpu(id));
 	mutex_unlock(&armpmu_x_hw_mutex);
 	armpmu_x_notify_cpu(ARMPMU_X_NOTICE_CPU_OFFLINE, id);
 	return 0;
 }
+
+/*
+ * A kexec resets nothing, and never takes the boot CPU offline. SPE would go on writing to
+ * its buffer's addresses, through the next kernel's page tables.
+ */
+static int stop_for_reboot(struct notifier_block *block, unsigned long action, void *command)
+{
+	unsigned int id;
+
+	armpmu_x_hw_lock();
+	for_each_online_cpu(id)
+		withdraw_from(armpmu_x_cpu(id));
+	armpmu_x_hw_unlock();
+	return NOTIFY_OK;
+}
+
+static struct notifier_block reboot_notifier = {
+	.notifier_call = stop_for_reboot,
+};
 
 static int hotplug_init(void)
 {
@@ -80,12 +108,14 @@ static int hotplug_init(void)
 	if (state < 0)
 		return state;
 	hotplug_state = state;
+	register_reboot_notifier(&reboot_notifier);
 	return 0;
 }
 
 /* At unload the module owns no hardware, so the offline step has nothing to do. */
 static void hotplug_exit(void)
 {
+	unregister_reboot_notifier(&reboot_notifier);
 	cpuhp_remove_state_nocalls(hotplug_state);
 }
 

@@ -59,6 +59,7 @@ static int put_registers(struct sk_buff *message, const struct armpmu_x_caps *ca
 	return 0;
 }
 
+/* Anyone may ask, so this must not take hw_lock, which would hold up sessions and hotplug. */
 static int describe_cpu(struct sk_buff *message, const struct armpmu_x_cpu *cpu)
 {
 	char driver[ARMPMU_X_DRIVER_NAME_BYTES] = "";
@@ -97,12 +98,12 @@ static int dump_cpus(struct sk_buff *message, struct netlink_callback *dump)
 {
 	int ret = 0;
 
-	armpmu_x_hw_lock();
 	for (; dump->args[0] < nr_cpu_ids; dump->args[0]++) {
 		unsigned int id = dump->args[0];
 		void *header;
 
-		if (!cpu_possible(id) || !armpmu_x_cpu(id)->online)
+		/* This pairs with the online step, which has filled in the CPU's caps. */
+		if (!cpu_possible(id) || !smp_load_acquire(&armpmu_x_cpu(id)->online))
 			continue;
 		header = begin_entry(message, dump, ARMPMU_X_CMD_GET_CPUS);
 		ret = header ? end_entry(message, header, describe_cpu(message, armpmu_x_cpu(id))) :
@@ -110,7 +111,6 @@ static int dump_cpus(struct sk_buff *message, struct netlink_callback *dump)
 		if (ret)
 			break;
 	}
-	armpmu_x_hw_unlock();
 	return message->len ?: ret;
 }
 

@@ -50,7 +50,7 @@
 struct armpmu_x_cpu {
 	unsigned int id;
 	bool online;
-	struct armpmu_x_caps caps;
+	struct armpmu_x_caps caps;	/* set before the CPU is first online, and never again */
 
 	/*
 	 * Who owns each unit, as masks of ARMPMU_X_UNIT_*. A unit is in both only if raw

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Requesting an interrupt, and keeping it for as long as any of its CPUs needs it. */
+#include <linux/rculist.h>
 #include <linux/slab.h>
 
 #include "core/compat.h"
@@ -7,25 +8,54 @@
 
 struct armpmu_x_irq {
 	struct list_head link;
+	struct rcu_head rcu;
 	int number;
 	const struct cpumask *affinity;
 	unsigned int users;
 	int __percpu *cookie;		/* dev_id of a per-CPU interrupt, else NULL */
 };
 
-/* Under hw_lock. */
+/*
+ * These change under hw_lock, and queries read them without it. An interrupt is on the list
+ * from before its request until after it is freed.
+ */
 static LIST_HEAD(requested_irqs);
+static unsigned int removals;
+
+static bool is_ours(int number)
+{
+	struct armpmu_x_irq *irq;
+	bool found = false;
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(irq, &requested_irqs, link)
+		found |= irq->number == number;
+	rcu_read_unlock();
+	return found;
+}
+
+static void forget(struct armpmu_x_irq *irq)
+{
+	smp_store_release(&removals, removals + 1); /* after its handler has gone */
+	smp_wmb(); /* and before it leaves the list */
+	list_del_rcu(&irq->link);
+	kfree_rcu(irq, rcu);
+}
 
 bool armpmu_x_irq_is_taken(const struct armpmu_x_irq_info *info)
 {
-	struct armpmu_x_irq *irq;
+	unsigned int before;
+	bool taken;
 
-	armpmu_x_assert_hw_locked();
-	list_for_each_entry(irq, &requested_irqs, link) {
-		if (irq->number == info->irq)
-			return false;
-	}
-	return irq_has_action(info->irq);
+	/* A handler that is missing from the list may be one of ours that has just been freed. */
+	do {
+		before = smp_load_acquire(&removals); /* pairs with forget() */
+		taken = irq_has_action(info->irq);
+		smp_rmb(); /* an interrupt of ours was listed before it had a handler */
+		taken &= !is_ours(info->irq);
+		smp_rmb(); /* pairs with forget() */
+	} while (taken && before != READ_ONCE(removals));
+	return taken;
 }
 
 static int request_from_kernel(struct armpmu_x_irq *irq, const struct armpmu_x_irq_info *info,
@@ -73,12 +103,13 @@ int armpmu_x_irq_get(struct armpmu_x_irq **result, const struct armpmu_x_irq_inf
 		return -ENOMEM;
 	irq->number = info->irq;
 	irq->affinity = info->affinity;
+	list_add_rcu(&irq->link, &requested_irqs);
+	smp_wmb(); /* pairs with armpmu_x_irq_is_taken() */
 	ret = request_from_kernel(irq, info, handler);
 	if (ret) {
-		kfree(irq);
+		forget(irq);
 		return ret;
 	}
-	list_add(&irq->link, &requested_irqs);
 found:
 	irq->users++;
 	WRITE_ONCE(*result, irq);
@@ -143,7 +174,6 @@ void armpmu_x_irq_put(struct armpmu_x_irq **held, const struct armpmu_x_cpu *cpu
 		free_percpu_irq(irq->number, irq->cookie);
 	else
 		free_irq(irq->number, irq);
-	list_del(&irq->link);
 	free_percpu(irq->cookie);
-	kfree(irq);
+	forget(irq);
 }

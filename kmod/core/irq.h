@@ -11,7 +11,7 @@
 /* A requested interrupt. All CPUs that it reaches share one, which counts its users. */
 struct armpmu_x_irq;
 
-/* Under hw_lock. Whether a driver other than this module has a handler on the interrupt. */
+/* Whether a driver other than this module has a handler on the interrupt. It needs no lock. */
 bool armpmu_x_irq_is_taken(const struct armpmu_x_irq_info *info);
 
 /*

@@ -73,10 +73,9 @@ static enum armpmu_x_reason direct_unavailable_reason(const struct armpmu_x_cpu 
 {
 	struct armpmu_x_irq_info info;
 
-	armpmu_x_assert_hw_locked();
 	if (!cpu->caps.pmu_version)
 		return ARMPMU_X_REASON_ABSENT;
-	if (armpmu_x_pmu_cpu(cpu)->direct.irq)
+	if (READ_ONCE(armpmu_x_pmu_cpu(cpu)->direct.irq))
 		return ARMPMU_X_REASON_NONE;
 	/* If the lookup ran out of memory, leave the error to armpmu_x_direct_get(). */
 	if (armpmu_x_irq_info_find(&info, ARMPMU_X_UNIT_PMU, cpu->id))

@@ -144,7 +144,6 @@ armpmu_x_spe_device_unavailable_reason(const struct armpmu_x_cpu *cpu,
 {
 	struct armpmu_x_irq_info info;
 
-	armpmu_x_assert_hw_locked();
 	driver[0] = '\0';
 	/* If the lookup ran out of memory, leave the error to armpmu_x_spe_device_get(). */
 	if (armpmu_x_irq_info_find(&info, ARMPMU_X_UNIT_SPE, cpu->id))

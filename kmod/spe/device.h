@@ -30,7 +30,7 @@ void armpmu_x_spe_device_put(struct armpmu_x_cpu *cpu);
 /* For the device's owner: @cpu's interrupt, or NULL if firmware names none. */
 struct armpmu_x_irq *armpmu_x_spe_device_irq(const struct armpmu_x_cpu *cpu);
 
-/* Under hw_lock. NONE, NO_INTERRUPT, or HELD_BY_DRIVER with its name in @driver if known. */
+/* Needs no lock. NONE, NO_INTERRUPT, or HELD_BY_DRIVER with its name in @driver if known. */
 enum armpmu_x_reason
 armpmu_x_spe_device_unavailable_reason(const struct armpmu_x_cpu *cpu,
 				       char driver[ARMPMU_X_DRIVER_NAME_BYTES]);

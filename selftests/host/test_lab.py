@@ -47,6 +47,17 @@ class Guest(unittest.TestCase):
         self.assertIn("no end after 1 s", done.stderr)
 
 
+class Shutdown(unittest.TestCase):
+    def test_a_reboot_stops_spe_first(self):
+        """The model objects if it does not. A kexec takes the same way out."""
+        done = guest("""insmod /armpmu_x.ko; pmux record -a -e cycles,arm_spe// &
+                        until pmux monitor --once | grep -q started; do sleep 0.1; done
+                        /busybox reboot -f""")
+        self.assertIn("reboot: Restarting system", done.stderr)
+        self.assertIn("the guest gave no verdict", done.stderr)
+        self.assertNotIn("model:", done.stderr)
+
+
 class Verdict(unittest.TestCase):
     def test_a_sound_machine_gives_the_status(self):
         self.assertEqual(boot.judge("", "[    1.0] reboot: Power down\n", "status 3\n"), 3)
