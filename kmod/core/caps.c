@@ -17,6 +17,10 @@
 #define MAX_10_BIT_EVENT	0x3ff
 #define EXTENDED_EVENTS		0x4000
 
+#define OP_SPEC			0x3b
+#define STALL_SLOT_BACKEND	0x3d
+#define STALL_SLOT		0x3f
+
 /* Limits, as log2 of bytes, within which a ring of one page still works. */
 #define SPE_MIN_RECORD		4
 #define SPE_MAX_RECORD		11
@@ -60,6 +64,17 @@ void armpmu_x_caps_probe(struct armpmu_x_caps *caps)
 	probe_spe(caps);
 }
 
+/*
+ * KVM shows a guest no slots in PMMIR_EL1, and for that reason takes the STALL_SLOT events out
+ * of PMCEID. They still count. It leaves OP_SPEC, which cores have with them.
+ */
+static bool may_be_hidden(const struct armpmu_x_caps *caps, u16 number)
+{
+	return number >= STALL_SLOT_BACKEND && number <= STALL_SLOT &&
+	       !ARMPMU_X_GET(PMMIR_EL1, SLOTS, caps->pmmir) &&
+	       (caps->pmceid[1] & BIT_ULL(OP_SPEC - 32));
+}
+
 /* PMCEID covers only events 0 to 63 and 0x4000 to 0x403f. Assume that any other exists. */
 bool armpmu_x_caps_has_event(const struct armpmu_x_caps *caps, u16 number)
 {
@@ -69,7 +84,7 @@ bool armpmu_x_caps_has_event(const struct armpmu_x_caps *caps, u16 number)
 		return false;
 	if (number > MAX_10_BIT_EVENT && caps->pmu_version < PMUVER_16_BIT_EVENTS)
 		return false;
-	if (within >= 64)
+	if (within >= 64 || may_be_hidden(caps, number))
 		return true;
 	return caps->pmceid[within / 32] & BIT_ULL(within % 32 + (number == within ? 0 : 32));
 }

@@ -2,6 +2,7 @@
 /* Event strings: names, numbers, modifiers and groups, and which core has which event. */
 #include <linux/perf_event.h>
 
+#include "events/errata.h"
 #include "events/names.h"
 #include "unit/lib/said.h"
 #include "util/alloc.h"
@@ -171,6 +172,27 @@ TEST(pmceid_decides_within_its_ranges)
 	EXPECT_EQ(PMUX_UNSUPPORTED, support("v3", "instructions", pmceid));
 	EXPECT_EQ(PMUX_UNSUPPORTED, support("v3", "r4011", pmceid));
 	EXPECT_EQ(PMUX_UNSUPPORTED, support("v3", "r1", pmceid));
+}
+
+TEST(a_guests_slot_events_are_tried_where_the_table_has_them)
+{
+	const u64 pmceid[2] = { UINT64_MAX, UINT64_MAX & ~GENMASK_ULL(31, 29) }, none[2] = {};
+
+	EXPECT_EQ(PMUX_HIDDEN, support("v2", "stall_slot", pmceid));
+	EXPECT_EQ(PMUX_HIDDEN, support("n2", "r3d", pmceid));
+	EXPECT_EQ(PMUX_UNSUPPORTED, support("n1", "r3e", pmceid));
+	EXPECT_EQ(PMUX_UNSUPPORTED, support("common", "stall_slot", pmceid));
+	EXPECT_EQ(PMUX_UNSUPPORTED, support("v2", "stall_slot", none));
+}
+
+TEST(cobalt_100_is_an_early_n2)
+{
+	const u64 cobalt = 0x6d0fd490;
+
+	EXPECT_STREQ("neoverse-n2-r0p2", pmux_core_for_midr(cobalt)->name);
+	EXPECT_STREQ("common", pmux_core_for_midr(0x6d0fd480)->name);
+	ASSERT_NE(NULL, pmux_erratum_at(cobalt, 0));
+	EXPECT_EQ(pmux_erratum_at(0x410fd490, 0), pmux_erratum_at(cobalt, 0));
 }
 
 TEST(tables_decide_outside_them)

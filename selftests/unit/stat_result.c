@@ -41,6 +41,41 @@ TEST(a_third_of_the_time_is_scaled_and_marked)
 	EXPECT_CONTAINS(counting_output(counting), "(scaled from 33.33%)");
 }
 
+static struct counting *planned_in_a_guest(const char *line)
+{
+	struct counting *counting = counting_new(MIDR_V2, MIDR_V2);
+
+	for (size_t i = 0; i < COUNTING_CPUS; i++)
+		counting->cpus[i].pmceid[1] &= ~GENMASK_ULL(31, 29);	/* STALL_SLOT* */
+	if (counting_plan(counting, line))
+		abort();
+	return counting;
+}
+
+TEST(a_hidden_event_that_stays_at_0_is_no_count)
+{
+	struct counting *counting = planned_in_a_guest("-A -e stall_slot");
+
+	counting_set(counting, "stall_slot=0");
+	EXPECT_EQ(PMUX_NOT_SUPPORTED, total(counting).status);
+	EXPECT_CONTAINS(caveats(counting), "stall_slot: PMCEID hides the event, and it stayed at 0");
+
+	/* Once it counts anywhere, a 0 is a count. */
+	counting_set_part(counting, "stall_slot", 1, 7, 1000, 1000);
+	EXPECT_EQ(7, total(counting).count);
+	EXPECT_EQ(PMUX_COUNTED, counting_result(counting).scopes[0].values[0].status);
+}
+
+TEST(top_down_gives_no_verdict_from_blocked_events)
+{
+	struct counting *counting = planned_in_a_guest("--topdown");
+
+	counting_set(counting, "cpu_cycles=1000 op_spec=900 op_retired=800 br_mis_pred=1");
+	counting_set(counting, "stall_slot=0 stall_slot_frontend=0 stall_slot_backend=0");
+	EXPECT_CONTAINS(counting_output(counting), "No verdict");
+	EXPECT_CONTAINS(caveats(counting), "top-down needs stall_slot");
+}
+
 TEST(all_64_bits_survive)
 {
 	struct counting *counting = planned(MIDR_V3, MIDR_V3, "-e ld_spec");

@@ -68,6 +68,7 @@ static json_t *event_entry(const struct pmux_core_type *core_type, const struct 
 		[PMUX_UNSUPPORTED] = "no",
 		[PMUX_SUPPORTED] = "yes",
 		[PMUX_MAYBE_SUPPORTED] = "unknown",
+		[PMUX_HIDDEN] = "unknown",
 	};
 	const struct pmux_core *core = core_type->core;
 	json_t *entry = entry_new(core, "event", info->name, info->summary);

@@ -29,7 +29,7 @@ static const struct {
 static bool designed_without(u64 midr, u32 unit)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(designs); i++)
-		if (designs[i].model == (midr & PMUX_MIDR_MODEL))
+		if (designs[i].model == (pmux_midr_design(midr) & PMUX_MIDR_MODEL))
 			return designs[i].lacks & unit;
 	return false;
 }

@@ -12,6 +12,9 @@
 #define MIDR_REVISION	GENMASK_ULL(3, 0)
 #define FAMILY		"neoverse-"
 
+#define MIDR_COBALT_100	0x6d00d490
+#define MIDR_N2_R0P0	0x410fd490
+
 /* A model's rows go from the newest revision to the oldest. The last row fits any core. */
 static const struct model {
 	const char *name;
@@ -21,7 +24,7 @@ static const struct model {
 } models[] = {
 	{ FAMILY "n1", 0x410fd0c0, N1, BY_CYCLES },
 	{ FAMILY "n2", 0x410fd493, N2_LATE, BY_SLOTS },
-	{ FAMILY "n2-r0p2", 0x410fd490, N2_EARLY, BY_SLOTS },
+	{ FAMILY "n2-r0p2", MIDR_N2_R0P0, N2_EARLY, BY_SLOTS },
 	{ FAMILY "n3", 0x410fd8e0, N3, BY_SLOTS },
 	{ FAMILY "v1", 0x410fd400, V1, BY_SLOTS },
 	{ FAMILY "v2", 0x410fd4f0, V2, BY_SLOTS },
@@ -57,6 +60,11 @@ static struct pmux_core *core_new(const struct model *model)
 	return core;
 }
 
+u64 pmux_midr_design(u64 midr)
+{
+	return (midr & PMUX_MIDR_MODEL) == MIDR_COBALT_100 ? MIDR_N2_R0P0 : midr;
+}
+
 static bool model_describes(const struct model *model, u64 midr)
 {
 	const u64 revision = MIDR_VARIANT | MIDR_REVISION;
@@ -69,7 +77,7 @@ struct pmux_core *pmux_core_for_midr(u64 midr)
 {
 	const struct model *model = models;
 
-	while (model->midr && !model_describes(model, midr))
+	while (model->midr && !model_describes(model, pmux_midr_design(midr)))
 		model++;
 	return core_new(model);
 }

@@ -44,6 +44,9 @@ struct pmux_core {
 /* The implementer and part number in a MIDR. */
 #define PMUX_MIDR_MODEL 0xff00fff0U
 
+/* The MIDR of the design that a core is built from. Some vendors give Arm's cores their own. */
+u64 pmux_midr_design(u64 midr);
+
 /* A new core. An unknown MIDR, such as 0, gets the architecture's common events. */
 struct pmux_core *pmux_core_for_midr(u64 midr);
 /* A new core from its name, such as "neoverse-n2", "n2" or "n2-r0p2", or a MIDR. Silent. */

@@ -92,7 +92,9 @@ void pmux_core_types_add_core(struct pmux_core_types *types, struct pmux_core *c
 
 static bool describes(const struct pmux_telemetry *file, const struct pmux_core_type *type)
 {
-	return !file->midr || !((file->midr ^ type->midr) & PMUX_MIDR_MODEL);
+	u64 difference = pmux_midr_design(file->midr) ^ pmux_midr_design(type->midr);
+
+	return !file->midr || !(difference & PMUX_MIDR_MODEL);
 }
 
 /* Put first a type that @file describes, so that its names are found. False if there is none. */

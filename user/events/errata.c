@@ -64,10 +64,11 @@ static const struct {
 
 const struct pmux_erratum *pmux_erratum_at(u64 midr, size_t index)
 {
-	u32 revision = REVISION(pmux_field_get(GENMASK_ULL(23, 20), midr), midr & 0xf);
+	u64 design = pmux_midr_design(midr);
+	u32 revision = REVISION(pmux_field_get(GENMASK_ULL(23, 20), design), design & 0xf);
 
 	for (size_t i = 0; i < ARRAY_SIZE(errata); i++) {
-		if (errata[i].model != (midr & PMUX_MIDR_MODEL) || revision >= errata[i].fixed_in)
+		if (errata[i].model != (design & PMUX_MIDR_MODEL) || revision >= errata[i].fixed_in)
 			continue;
 		if (!index--)
 			return &errata[i].erratum;

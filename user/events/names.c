@@ -10,6 +10,9 @@
 
 #define PC_WRITE_RETIRED	0x0c
 #define BR_MIS_PRED		0x10
+#define OP_SPEC			0x3b
+#define STALL_SLOT_BACKEND	0x3d
+#define STALL_SLOT		0x3f
 #define SAMPLE_POP		0x4000
 #define SAMPLE_COLLISION	0x4003
 #define SAMPLE_FEED_BR		0x812a
@@ -157,12 +160,26 @@ static enum pmux_support pmceid_support(u32 code, const u64 pmceid[2])
 	return pmceid[code / 32 % 2] & BIT_ULL(bit) ? PMUX_SUPPORTED : PMUX_UNSUPPORTED;
 }
 
+/*
+ * KVM takes the STALL_SLOT events out of a guest's PMCEID, because it does not pass on the
+ * number of slots, but they still count. It leaves OP_SPEC, which cores have with them.
+ */
+static bool may_be_hidden(u32 code, const u64 pmceid[2])
+{
+	return code >= STALL_SLOT_BACKEND && code <= STALL_SLOT &&
+	       pmceid_support(OP_SPEC, pmceid) == PMUX_SUPPORTED;
+}
+
 enum pmux_support pmux_event_support(const struct pmux_event *event, const struct pmux_core *core,
 				     const u64 pmceid[2])
 {
 	enum pmux_support support = pmceid_support(event->code, pmceid);
 	const struct pmux_event_info *info;
 
+	if (support == PMUX_UNSUPPORTED && may_be_hidden(event->code, pmceid)) {
+		info = pmux_core_event_by_code(core, event->code);
+		return info && !info->presumed ? PMUX_HIDDEN : PMUX_UNSUPPORTED;
+	}
 	if (support != PMUX_MAYBE_SUPPORTED)
 		return support;
 	if (event->table_name)

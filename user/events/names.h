@@ -30,7 +30,11 @@ enum pmux_support {
 	PMUX_UNSUPPORTED,
 	PMUX_SUPPORTED,
 	PMUX_MAYBE_SUPPORTED,	/* neither PMCEID nor a table says: worth a try */
+	PMUX_HIDDEN,		/* the core's table has it, and a hypervisor may only hide it */
 };
+
+/* What to tell of a PMUX_HIDDEN event that was tried in vain. */
+#define PMUX_HIDDEN_IN_VAIN "PMCEID hides the event, and it stayed at 0 when tried; a hypervisor may block it"
 
 /* Whether a CPU of type @core, with this PMCEID0 and 1 (or NULL), counts a PMU event. */
 enum pmux_support pmux_event_support(const struct pmux_event *event, const struct pmux_core *core,

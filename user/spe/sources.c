@@ -66,6 +66,7 @@ static const struct pmux_spe_core built_in[] = {
 	ARM_CORE(0xd4e),			/* Cortex-X3 */
 	ARM_CORE(0xd82),			/* Cortex-X4 */
 	ARM_CORE(0xd85),			/* Cortex-X925 */
+	{ MIDR(0x6d, 0xd49), TABLE(arm) },	/* Cobalt 100 */
 	{ MIDR(0x4e, 0x010), TABLE(arm) },	/* NVIDIA Olympus */
 	{ MIDR(0xc0, 0xac4), TABLE(ampereone) },
 	{ MIDR(0x48, 0xd06), TABLE(hip12) },

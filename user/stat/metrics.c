@@ -214,6 +214,8 @@ static bool is_scheduler_event(const struct pmux_event *event)
 static const char *fixed_caveat(const struct pmux_stat_plan *plan,
 				const struct pmux_counter *counter, const struct pmux_value *total)
 {
+	if (total->blocked)
+		return PMUX_HIDDEN_IN_VAIN;
 	if (total->status == PMUX_DISTURBED && counter->event.kind == PMUX_EVENT_SOFTWARE)
 		return "a CPU went offline, which ends the kernel's software counts there";
 	if (total->status == PMUX_DISTURBED)

@@ -43,6 +43,20 @@ static void print_caveat(const struct pmux_stat_plan *plan, char **caveats, size
 	free(names.data);
 }
 
+/* The events of the top-down tree have no rows of their own. */
+static void print_blocked_topdown(const struct pmux_stat_plan *plan,
+				  const struct pmux_value *totals)
+{
+	for (size_t i = 0; i < plan->nr_counters; i++) {
+		if (!totals[i].blocked || plan->counters[i].shown)
+			continue;
+		pmux_note("top-down needs %s: " PMUX_HIDDEN_IN_VAIN "\n"
+			  "Stalled cycles can stand in: -e cycles,stall_frontend,stall_backend",
+			  plan->counters[i].event.table_name);
+		return;
+	}
+}
+
 void pmux_stat_print_caveats(const struct pmux_stat_plan *plan, const struct pmux_result *result)
 {
 	const struct pmux_value *totals = pmux_result_total(result)->values;
@@ -57,6 +71,7 @@ void pmux_stat_print_caveats(const struct pmux_stat_plan *plan, const struct pmu
 		free(caveats[i]);
 	}
 	free(caveats);
+	print_blocked_topdown(plan, totals);
 }
 
 const char *pmux_count_unit(const struct pmux_event *event)

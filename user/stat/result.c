@@ -110,6 +110,18 @@ static void add_all(struct sum *sum, const struct span *span, size_t row, size_t
 			&span->after->anywhere[counter]);
 }
 
+/* One CPU or interval may well have no stall, so this goes by the whole run so far. */
+static bool is_blocked(const struct span *span, size_t counter)
+{
+	struct span whole = { span->plan, &(struct pmux_stat_counts){}, span->after };
+	struct sum sum = {};
+
+	if (span->plan->counters[counter].support != PMUX_HIDDEN)
+		return false;
+	add_all(&sum, &whole, 0, counter);
+	return sum.value.running && !sum.value.raw;
+}
+
 static struct pmux_scope *add_scope(struct pmux_result *result, const struct span *span, size_t row,
 				    void (*add)(struct sum *, const struct span *, size_t, size_t))
 {
@@ -123,13 +135,15 @@ static struct pmux_scope *add_scope(struct pmux_result *result, const struct spa
 	scope->cpu = -1;
 	scope->values = pmux_calloc(span->plan->nr_counters, sizeof(*scope->values));
 	for (size_t i = 0; i < span->plan->nr_counters; i++) {
+		bool blocked = is_blocked(span, i);
 		struct sum sum = {};
 
 		if (pmux_event_is_duration(&span->plan->counters[i].event))
 			sum_add(&sum, NULL, &duration);
-		else if (span->plan->counters[i].support != PMUX_UNSUPPORTED)
+		else if (span->plan->counters[i].support != PMUX_UNSUPPORTED && !blocked)
 			add(&sum, span, row, i);
 		scope->values[i] = sum_value(&sum);
+		scope->values[i].blocked = blocked;
 	}
 	return scope;
 }
@@ -220,8 +234,10 @@ static struct pmux_value mean_value(const struct pmux_result *runs, size_t count
 		else if (value->enabled)
 			mean.status = MAX(mean.status, PMUX_SCALED);
 	}
-	if (!running.sum)
+	if (!running.sum) {
 		mean.status = runs->scopes[scope].values[counter].status;
+		mean.blocked = runs->scopes[scope].values[counter].blocked;
+	}
 	mean.count = moments_mean(&counts);
 	mean.spread = moments_spread(&counts);
 	mean.raw = moments_mean(&raw);

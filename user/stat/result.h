@@ -42,6 +42,7 @@ struct pmux_value {
 	u64 count;		/* scaled to the whole time */
 	u64 raw;
 	u64 enabled, running;	/* ns */
+	bool blocked;		/* a hidden event that ran but never counted: not supported */
 	double spread;		/* of a mean: its standard error, as a percentage of it */
 };
 
