@@ -81,6 +81,9 @@ int armpmu_x_buffer_alloc(struct armpmu_x_buffer *buffer, u32 bytes, unsigned in
 		return -ENOMEM;
 	buffer->bytes = bytes;
 	for (unsigned int i = 0; i < nr_pages; i++) {
+		/* As in vmalloc(). The caller is dying, and will never see the error. */
+		if (fatal_signal_pending(current))
+			return -ENOMEM;
 		buffer->pages[i] = alloc_pages_node(cpu_to_node(cpu), RING_GFP, 0);
 		if (!buffer->pages[i])
 			return -ENOMEM;
@@ -93,8 +96,10 @@ int armpmu_x_buffer_alloc(struct armpmu_x_buffer *buffer, u32 bytes, unsigned in
 void armpmu_x_buffer_free(struct armpmu_x_buffer *buffer)
 {
 	vunmap(buffer->base);
-	for (unsigned int i = 0; i < buffer->bytes / PAGE_SIZE && buffer->pages[i]; i++)
+	for (unsigned int i = 0; i < buffer->bytes / PAGE_SIZE && buffer->pages[i]; i++) {
 		__free_page(buffer->pages[i]);
+		cond_resched();
+	}
 	kvfree(buffer->pages);
 	*buffer = (struct armpmu_x_buffer){};
 }

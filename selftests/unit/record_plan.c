@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* From record's options to what the module is asked for, on machines that the lab cannot boot. */
+#include <pthread.h>
+
 #include "cli/record_options.h"
 #include "record/plan_attrs.h"
 #include "unit/lib/counting.h"
@@ -80,13 +82,32 @@ static const char *spe_sizes(u32 cpus, const char *line)
 }
 
 /* Documentation/large-machines.md reckons with these. */
-TEST(spe_defaults_follow_the_machines_size)
+TEST(spe_defaults_follow_the_targets_size)
 {
-	EXPECT_STREQ("period 16384, ring 4096K", spe_sizes(1, "-e arm_spe//"));
-	EXPECT_STREQ("period 32768, ring 4096K", spe_sizes(8, "-e arm_spe//"));
-	EXPECT_STREQ("period 262144, ring 1024K", spe_sizes(64, "-e arm_spe//"));
-	EXPECT_STREQ("period 786432, ring 512K", spe_sizes(192, "-e arm_spe//"));
+	EXPECT_STREQ("period 16384, ring 4096K", spe_sizes(1, "-a -e arm_spe//"));
+	EXPECT_STREQ("period 32768, ring 4096K", spe_sizes(8, "-a -e arm_spe//"));
+	EXPECT_STREQ("period 262144, ring 1024K", spe_sizes(64, "-a -e arm_spe//"));
+	EXPECT_STREQ("period 786432, ring 512K", spe_sizes(192, "-a -e arm_spe//"));
+	EXPECT_STREQ("period 16384, ring 4096K", spe_sizes(192, "-e arm_spe// true"));
 	EXPECT_STREQ("period 4096, ring 4096K", spe_sizes(192, "-e arm_spe/period=4096/"));
+}
+
+static void *wait_for_ever(void *unused)
+{
+	for (;;)
+		pause();
+}
+
+TEST(spe_period_follows_a_running_process)
+{
+	char *line = pmux_format("-e arm_spe// -p %d", getpid());
+	pthread_t thread;
+
+	EXPECT_STREQ("period 16384, ring 4096K", spe_sizes(192, line));
+	for (int threads = 1; threads < 16; threads++)
+		ASSERT_EQ(0, pthread_create(&thread, NULL, wait_for_ever, NULL));
+	EXPECT_STREQ("period 65536, ring 4096K", spe_sizes(192, line));
+	EXPECT_STREQ("period 32768, ring 4096K", spe_sizes(8, line));
 }
 
 TEST(ring_sizes_are_read_as_typed)

@@ -12,6 +12,7 @@
 #include "events/spe_terms.h"
 #include "util/alloc.h"
 #include "util/message.h"
+#include "workload/processes.h"
 
 struct stat_command {
 	struct pmux_stat_options options;
@@ -81,7 +82,7 @@ static int configure_spe(struct stat_command *command)
 	if (!event)
 		return 0;
 	ret = pmux_spe_config_of(event, &command->machine, &command->options.target.cpus,
-				 &command->spe);
+				 pmux_target_busy_cpus(&command->options.target), &command->spe);
 	if (ret)
 		return ret;
 	if (!(command->spe.flags & ARMPMU_X_SPE_DISCARD))

@@ -11,6 +11,9 @@
 #include "device/session.h"
 #include "util/alloc.h"
 
+/* No ring shrinks below this, which holds the largest sample twice. */
+#define LEAST_RING_BYTES	(128U << 10)
+
 int pmux_session_open(struct pmux_session *session)
 {
 	int error;
@@ -83,15 +86,31 @@ static int explain_configure(const struct pmux_session *session,
 	return explain(session, ret, "set up", "the session");
 }
 
+/* After a refusal for want of memory, halve the larger ring that may shrink. False if none may. */
+static bool shrink_rings(const struct pmux_session *session, const struct pmux_session_plan *plan,
+			 u32 *ring_bytes, u32 *spe_ring_bytes)
+{
+	u32 samples = plan->ring_may_shrink ? *ring_bytes : 0;
+	u32 spe = plan->spe_ring_may_shrink ? *spe_ring_bytes : 0;
+
+	if ((session->refusal.reason != ARMPMU_X_REASON_MEMLOCK &&
+	     session->refusal.reason != ARMPMU_X_REASON_MEMORY_CAP) ||
+	    MAX(samples, spe) <= LEAST_RING_BYTES)
+		return false;
+	*(samples > spe ? ring_bytes : spe_ring_bytes) /= 2;
+	return true;
+}
+
 int pmux_session_configure(struct pmux_session *session, const struct pmux_session_plan *plan)
 {
+	struct armpmu_x_spe_config spe = plan->spe ? *plan->spe : (struct armpmu_x_spe_config){};
 	u32 *cpus = pmux_calloc(pmux_cpus_count(plan->cpus), sizeof(*cpus));
 	struct armpmu_x_config config = {
 		.size = sizeof(config),
 		.flags = plan->flags,
 		.cpus = (uintptr_t)cpus,
 		.events = (uintptr_t)plan->events,
-		.spe = (uintptr_t)plan->spe,
+		.spe = plan->spe ? (uintptr_t)&spe : 0,
 		.nr_events = plan->nr_events,
 		.event_size = sizeof(*plan->events),
 		.ring_bytes = plan->ring_bytes,
@@ -102,7 +121,9 @@ int pmux_session_configure(struct pmux_session *session, const struct pmux_sessi
 
 	pmux_for_each_cpu(cpu, plan->cpus)
 		cpus[config.nr_cpus++] = cpu;
-	ret = call_silently(session, ARMPMU_X_CONFIGURE, &config);
+	do
+		ret = call_silently(session, ARMPMU_X_CONFIGURE, &config);
+	while (ret && shrink_rings(session, plan, &config.ring_bytes, &spe.ring_bytes));
 	if (ret) {
 		free(cpus);
 		return explain_configure(session, plan, ret);
@@ -111,8 +132,8 @@ int pmux_session_configure(struct pmux_session *session, const struct pmux_sessi
 	session->cpus = cpus;
 	session->nr_cpus = config.nr_cpus;
 	session->nr_events = plan->nr_events;
-	session->ring_bytes = plan->ring_bytes;
-	session->spe_ring_bytes = plan->spe ? plan->spe->ring_bytes : 0;
+	session->ring_bytes = config.ring_bytes;
+	session->spe_ring_bytes = spe.ring_bytes;
 	return 0;
 }
 

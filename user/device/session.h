@@ -24,6 +24,7 @@ struct pmux_session_plan {
 	size_t nr_events;
 	const struct armpmu_x_spe_config *spe;
 	u32 ring_bytes;
+	bool ring_may_shrink, spe_ring_may_shrink;	/* to fit the limits on locked memory */
 	u32 branch_types, branch_levels;
 };
 
@@ -36,7 +37,7 @@ struct pmux_session {
 	u32 id;
 	u32 *cpus;			/* rising */
 	size_t nr_cpus, nr_events;
-	u32 ring_bytes, spe_ring_bytes;
+	u32 ring_bytes, spe_ring_bytes;	/* as granted */
 };
 
 /* Start from a zeroed struct, which each read reuses. */

@@ -10,8 +10,8 @@
 #define FIRST_PID_NAMESPACE	0xeffffffcU	/* its inode, in every kernel */
 
 /*
- * The default period grows with the CPUs recorded, so that a fully busy machine
- * of any size writes about as much a second as four cores do.
+ * The default period grows with the CPUs that the target keeps busy, so that a
+ * target of any size writes about as much a second as four cores do.
  */
 #define DEFAULT_PERIOD_PER_CPU	4096
 #define DEFAULT_PERIOD_LEAST	16384
@@ -87,7 +87,8 @@ static const struct pmux_cpu_info *first_with_spe(const struct pmux_machine *mac
 }
 
 int pmux_spe_config_of(const struct pmux_event *event, const struct pmux_machine *machine,
-		       const struct pmux_cpus *cpus, struct armpmu_x_spe_config *config)
+		       const struct pmux_cpus *cpus, u32 busy_cpus,
+		       struct armpmu_x_spe_config *config)
 {
 	const struct pmux_cpu_info *cpu = first_with_spe(machine, cpus);
 	struct pmux_spe_terms terms;
@@ -107,7 +108,7 @@ int pmux_spe_config_of(const struct pmux_event *event, const struct pmux_machine
 	config->flags |= default_flags(machine, !period) & ~terms.given_flags;
 	config->levels = pmux_event_levels(event);
 	config->period = period ? fit_period(period, cpu) :
-			 MAX(DEFAULT_PERIOD_LEAST, DEFAULT_PERIOD_PER_CPU * pmux_cpus_count(cpus));
+			 MAX(DEFAULT_PERIOD_LEAST, DEFAULT_PERIOD_PER_CPU * busy_cpus);
 	if (!(config->flags & ARMPMU_X_SPE_DISCARD))
 		config->ring_bytes = default_ring_bytes(config->period);
 	return 0;

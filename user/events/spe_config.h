@@ -8,10 +8,12 @@
 
 /*
  * All of an SPE event's configuration, for @cpus of @machine, with defaults for
- * what is not said. Announces a period that it had to round.
+ * what is not said. The target keeps @busy_cpus of them busy. Announces a period
+ * that it had to round.
  */
 int pmux_spe_config_of(const struct pmux_event *event, const struct pmux_machine *machine,
-		       const struct pmux_cpus *cpus, struct armpmu_x_spe_config *config);
+		       const struct pmux_cpus *cpus, u32 busy_cpus,
+		       struct armpmu_x_spe_config *config);
 /* The shortest period that this CPU advises. */
 u32 pmux_spe_advised_period(const struct pmux_cpu_info *cpu);
 

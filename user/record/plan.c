@@ -12,6 +12,7 @@
 #include "record/plan_attrs.h"
 #include "util/alloc.h"
 #include "util/message.h"
+#include "workload/processes.h"
 
 #define DEFAULT_FREQUENCY	4000
 #define BRANCH_FREQUENCY	100
@@ -147,13 +148,15 @@ static int plan_spe(const struct planner *planner, struct pmux_event *event)
 		return pmux_fail(EINVAL, "'%s': a CPU has one SPE, so it can be given only once; join the terms",
 				 event->name);
 	event->period = event->period ?: opts->period;
-	ret = pmux_spe_config_of(event, planner->machine, planner->cpus, &plan->spe);
+	ret = pmux_spe_config_of(event, planner->machine, planner->cpus,
+				 pmux_target_busy_cpus(&opts->target), &plan->spe);
 	if (ret)
 		return ret;
 	if (opts->physical_addresses)
 		plan->spe.flags |= ARMPMU_X_SPE_PHYSICAL_ADDRESS;
 	if (opts->spe_ring_bytes && plan->spe.ring_bytes)
 		plan->spe.ring_bytes = opts->spe_ring_bytes;
+	plan->session.spe_ring_may_shrink = !opts->spe_ring_bytes;
 	plan->spe_name = event->name;
 	plan->session.spe = &plan->spe;
 	return 0;
@@ -333,6 +336,7 @@ static int plan_events(const struct planner *planner)
 	if (!plan->nr_user_events)
 		return check_spe_alone(plan, opts);
 	plan->session.ring_bytes = opts->ring_bytes ?: deep ? RING_BYTES_DEEP : RING_BYTES;
+	plan->session.ring_may_shrink = !opts->ring_bytes;
 	plan->session.flags |= opts->call_chains ? ARMPMU_X_CONFIG_CALL_CHAINS : 0;
 	return 0;
 }

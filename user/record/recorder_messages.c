@@ -3,6 +3,7 @@
 
 #include "device/explain.h"
 #include "device/explain_unit.h"
+#include "events/names.h"
 #include "record/plan_attrs.h"
 #include "record/recorder_messages.h"
 #include "util/alloc.h"
@@ -59,6 +60,13 @@ static void warn_spe_for_brbe(const struct pmux_recorder *recorder)
 		  pmux_explain_unit(ARMPMU_X_UNIT_BRBE, cpu->brbe_unavailable, (int)cpu->cpu).message);
 }
 
+static void note_shrunk_ring(const char *of, u32 planned, u32 granted)
+{
+	if (granted < planned)
+		pmux_note("each CPU's ring of %s holds %uK, not %uK, to fit the limit on locked memory",
+			  of, granted >> 10, planned >> 10);
+}
+
 void pmux_recorder_print_start(const struct pmux_recorder *recorder)
 {
 	const struct pmux_record_opts *opts = recorder->opts;
@@ -74,8 +82,12 @@ void pmux_recorder_print_start(const struct pmux_recorder *recorder)
 		warn_cpus_left_out(recorder, ARMPMU_X_UNIT_PMU, "samples");
 	if (plan->session.branch_types)
 		warn_cpus_left_out(recorder, ARMPMU_X_UNIT_BRBE, "branch stacks");
-	if (!opts->quiet)
+	if (!opts->quiet) {
+		note_shrunk_ring("samples", plan->session.ring_bytes, recorder->session.ring_bytes);
+		note_shrunk_ring("SPE records", plan->spe.ring_bytes,
+				 recorder->session.spe_ring_bytes);
 		pmux_target_announce(&opts->target, doing, plan->levels, NULL);
+	}
 	free(doing);
 	free(what);
 }
@@ -118,11 +130,31 @@ static void print_totals(const struct pmux_recorder *recorder)
 	free(samples);
 }
 
+static void warn_blocked_events(const struct pmux_recorder *recorder)
+{
+	const struct pmux_record_plan *plan = recorder->plan;
+	const struct pmux_cpu_info *cpu = pmux_machine_first(recorder->machine, plan->session.cpus);
+
+	for (size_t i = 0; i < plan->nr_user_events; i++) {
+		struct pmux_event event = { .code = plan->events[i].number };
+		u64 count = 0, running = 0;
+
+		for (size_t row = 0; row < recorder->counts.nr_rows; row++) {
+			count += pmux_counts_at(&recorder->counts, row, i)->count;
+			running += pmux_counts_at(&recorder->counts, row, i)->time_running;
+		}
+		if (running && !count &&
+		    pmux_event_support(&event, plan->core, cpu->pmceid) == PMUX_HIDDEN)
+			pmux_warn("%s: " PMUX_HIDDEN_IN_VAIN, plan->names[i]);
+	}
+}
+
 void pmux_recorder_print_outcome(struct pmux_recorder *recorder)
 {
 	const struct pmux_losses *losses = &recorder->losses;
 
 	recorder->has_samples = losses->samples || recorder->drain.spe_bytes;
+	warn_blocked_events(recorder);
 	if (losses->polled)
 		pmux_warn("the firmware gives SPE no interrupt, so a timer drained it; the dead time was at most %.3f s",
 			  (double)losses->count[PMUX_LOSS_SPE_DEAD_TIME] / NSEC_PER_SEC);

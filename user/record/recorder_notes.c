@@ -70,7 +70,8 @@ static void add_spe(const struct pmux_recorder *recorder, struct pmux_buffer *ou
 		.types = spe->types, .type_masks = spe->type_masks, .min_latency = spe->min_latency,
 		.event_filter = spe->event_filter, .inv_event_filter = spe->inv_event_filter,
 		.inv_source_filter = spe->inv_source_filter,
-		.branch_types = recorder->plan->spe_branch_types, .ring_bytes = spe->ring_bytes,
+		.branch_types = recorder->plan->spe_branch_types,
+		.ring_bytes = recorder->session.spe_ring_bytes,
 	};
 
 	ADD_NOTE(recorder, out, PMUX_NOTE_SPE, note);

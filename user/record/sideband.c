@@ -30,8 +30,25 @@ static int open_ring(const struct pmux_sideband *sideband, struct pmux_sideband_
 	int ret;
 
 	attr.context_switch &= pmux_cpus_has(&sideband->target->cpus, ring->cpu);
-	ret = pmux_sideband_ring_open(ring, attr, sideband->cpu_wide ? -1 : sideband->child);
+	ret = pmux_sideband_ring_open(ring, attr, sideband->cpu_wide ? -1 : sideband->child,
+				      sideband->halvings);
 	return ret || !ring->page ? ret : watch(sideband, ring->fd);
+}
+
+/* Open @count rings from @first on, as large as the limits on locked memory allow them all. */
+static int open_rings(struct pmux_sideband *sideband, struct pmux_sideband_ring *first,
+		      size_t count)
+{
+	for (;; sideband->halvings++) {
+		int ret = 0;
+
+		for (size_t i = 0; i < count && !ret; i++)
+			ret = open_ring(sideband, &first[i]);
+		if (ret != -EAGAIN)
+			return ret;
+		for (size_t i = 0; i < count; i++)
+			pmux_sideband_ring_close(&first[i]);
+	}
 }
 
 static bool wants(const struct pmux_sideband *sideband, u64 pid)
@@ -84,13 +101,9 @@ int pmux_sideband_open(struct pmux_sideband *sideband)
 	if (sideband->cpu_wide && !pmux_notices_open(&sideband->notices))
 		ret = watch(sideband, pmux_notices_fd(sideband->notices));
 
-	pmux_for_each_cpu(cpu, &sideband->plan->present) {
-		struct pmux_sideband_ring *ring = &sideband->rings[sideband->nr_rings++];
-
-		ring->cpu = cpu;
-		ret = ret ?: open_ring(sideband, ring);
-	}
-	return ret;
+	pmux_for_each_cpu(cpu, &sideband->plan->present)
+		sideband->rings[sideband->nr_rings++].cpu = cpu;
+	return ret ?: open_rings(sideband, sideband->rings, sideband->nr_rings);
 }
 
 /* Empty every ring into sideband->waiting. */
@@ -191,7 +204,7 @@ static int follow_hotplug(struct pmux_sideband *sideband)
 		if (!pmux_cpus_has(&arrived, ring->cpu))
 			continue;
 		pmux_sideband_ring_finish(ring, &sideband->waiting);
-		ret = open_ring(sideband, ring);
+		ret = open_rings(sideband, ring, 1);
 		if (ret)
 			return ret;
 	}

@@ -32,6 +32,7 @@ struct pmux_sideband {
 	pthread_mutex_t lock;		/* guards @lost and what follows; never held in a write */
 	struct pmux_sideband_ring *rings;	/* one for each present CPU */
 	size_t nr_rings;
+	unsigned int halvings;		/* of their size, to fit the limits on locked memory */
 	bool cpu_wide;			/* or else the events follow @child */
 	struct pmux_hashmap processes;	/* the pids whose records are wanted, unless all are */
 	struct pmux_notices *notices;

@@ -14,6 +14,7 @@
 
 #define RING_BYTES		(256U << 10)
 #define RING_BYTES_SWITCHES	(512U << 10)	/* all that kernel.perf_event_mlock_kb allows */
+#define RING_BYTES_LEAST	(64U << 10)	/* the largest page */
 #define LONGEST_RECORD		(PATH_MAX + 256)	/* an MMAP2, and a LOST before it */
 #define TIMER_PERIOD_NS		NSEC_PER_MSEC
 #define TIMER_WAITS		2000			/* of a period each */
@@ -31,6 +32,8 @@ static int map_ring(struct pmux_sideband_ring *ring)
 
 	if (page == MAP_FAILED) {
 		close(ring->fd);
+		if (error == EPERM && ring->bytes > RING_BYTES_LEAST)
+			return -EAGAIN;
 		return pmux_fail(error, "cannot map the kernel's records of CPU %u: %s\n"
 				 "Raise 'ulimit -l', or kernel.perf_event_mlock_kb.", ring->cpu,
 				 strerror(error));
@@ -40,9 +43,11 @@ static int map_ring(struct pmux_sideband_ring *ring)
 	return 0;
 }
 
-int pmux_sideband_ring_open(struct pmux_sideband_ring *ring, struct perf_event_attr attr, pid_t pid)
+int pmux_sideband_ring_open(struct pmux_sideband_ring *ring, struct perf_event_attr attr, pid_t pid,
+			    unsigned int halvings)
 {
-	ring->bytes = attr.context_switch ? RING_BYTES_SWITCHES : RING_BYTES;
+	ring->bytes = MAX((attr.context_switch ? RING_BYTES_SWITCHES : RING_BYTES) >> halvings,
+			  RING_BYTES_LEAST);
 	attr.inherit = pid > 0;
 	attr.disabled = pid > 0;
 	attr.enable_on_exec = pid > 0;

@@ -16,9 +16,12 @@ struct pmux_sideband_ring {
 	u64 full_at;				/* the head when it was last found full, or 0 */
 };
 
-/* @pid is -1 for every task. An offline CPU is no failure, and leaves the ring closed. */
+/*
+ * @pid is -1 for every task. An offline CPU is no failure, and leaves the ring closed.
+ * The usual size is halved @halvings times. A silent -EAGAIN asks for a smaller ring.
+ */
 int pmux_sideband_ring_open(struct pmux_sideband_ring *ring, struct perf_event_attr attr,
-			    pid_t pid);
+			    pid_t pid, unsigned int halvings);
 /* Move its records to the end of @out. */
 void pmux_sideband_ring_fetch(struct pmux_sideband_ring *ring, struct pmux_buffer *out);
 /*

@@ -128,6 +128,24 @@ int pmux_processes_of_target(const struct pmux_target *target, struct pmux_pids 
 	return 0;
 }
 
+u32 pmux_target_busy_cpus(const struct pmux_target *target)
+{
+	size_t cpus = pmux_cpus_count(&target->cpus), threads = 0;
+	struct pmux_pids family = {};
+
+	if (target->everything)
+		return cpus;
+	pmux_processes_of_target(target, &family, NULL, NULL);
+	for (size_t i = 0; i < family.nr_ids && threads < cpus; i++) {
+		struct pmux_pids own = pmux_process_threads(family.ids[i]);
+
+		threads += own.nr_ids;
+		free(own.ids);
+	}
+	free(family.ids);
+	return MIN(threads ?: 1, cpus);
+}
+
 /* The file that @pid runs, as a new string, even if an upgrade has replaced it. Or NULL. */
 static char *executable_of(pid_t pid)
 {

@@ -25,6 +25,12 @@ struct pmux_pids pmux_process_threads(pid_t pid);
 int pmux_processes_of_target(const struct pmux_target *target, struct pmux_pids *family,
 			     int (*attach)(void *context, pid_t pid, bool named), void *context);
 
+/*
+ * How many of its CPUs the target can keep busy: all, or one for each thread that it has now.
+ * A command that is yet to start counts as one.
+ */
+u32 pmux_target_busy_cpus(const struct pmux_target *target);
+
 /* Add those that run @program, a path or a name, to an array. If there is none, explain that. */
 int pmux_processes_of_program(const char *program, pid_t **pids, size_t *count);
 
