@@ -78,13 +78,14 @@ enum armpmu_x_reason {
 	ARMPMU_X_REASON_SPE_INV_EVENT_FILTER = 27, /* detail: the bits that it lacks */
 	ARMPMU_X_REASON_SPE_LATENCY_FILTER = 28, /* detail: the most that it takes, or 0 */
 	ARMPMU_X_REASON_SPE_SOURCE_FILTER = 29,
+	ARMPMU_X_REASON_MAY_TRAP = 30,		/* needs firmware_allows; SPE's detail: the register */
 
 	/* Raw registers. Unless told otherwise, detail is the register's encoding. */
 	ARMPMU_X_REASON_RAW_UNLISTED = 32,	/* not a register that the module knows */
 	ARMPMU_X_REASON_RAW_IMPDEF = 33,	/* needs the load parameter allow_impdef */
 	ARMPMU_X_REASON_RAW_NOT_PROMISED = 34,	/* this CPU's ID registers do not show it */
 	ARMPMU_X_REASON_RAW_NEEDS_EL2 = 35,
-	ARMPMU_X_REASON_RAW_MAY_TRAP = 36,	/* needs ARMPMU_X_RAW_ACCEPT_TRAPS */
+	ARMPMU_X_REASON_RAW_MAY_TRAP = 36,	/* needs firmware_allows or _RAW_ACCEPT_TRAPS */
 	ARMPMU_X_REASON_RAW_READ_ONLY = 37,
 	ARMPMU_X_REASON_RAW_WRITE_ONLY = 38,
 	ARMPMU_X_REASON_RAW_LIMIT = 39,		/* detail: the ARMPMU_X_RAW_MAX_* that was passed */
@@ -457,7 +458,7 @@ struct armpmu_x_raw_batch {
 };
 
 #define ARMPMU_X_RAW_FORCE		(1U << 0)
-#define ARMPMU_X_RAW_ACCEPT_TRAPS	(1U << 1) /* allow registers that firmware may trap */
+#define ARMPMU_X_RAW_ACCEPT_TRAPS	(1U << 1) /* even those that firmware_allows leaves out */
 #define ARMPMU_X_RAW_HOLD		(1U << 2) /* writes last until the file is closed */
 #define ARMPMU_X_RAW_KEEP		(1U << 3) /* writes last until the module is unloaded */
 #define ARMPMU_X_RAW_VET_ONLY		(1U << 4) /* validate the batch, and run nothing */

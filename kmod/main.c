@@ -14,6 +14,7 @@
 #include "api/netlink.h"
 #include "core/cpu.h"
 #include "core/pm.h"
+#include "core/traps.h"
 #include "core/version.h"
 #include "pmu/brbe.h"
 #include "pmu/cpu.h"
@@ -139,6 +140,7 @@ static int __init armpmu_x_init(void)
 	ret = hotplug_init();
 	if (ret)
 		goto err_netlink;
+	armpmu_x_traps_init();
 	ret = armpmu_x_chardev_init();
 	if (ret)
 		goto err_hotplug;

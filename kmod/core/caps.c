@@ -12,6 +12,7 @@
 #include "core/caps.h"
 #include "core/compat.h"
 #include "core/sysreg.h"
+#include "core/traps.h"
 
 #define PMUVER_16_BIT_EVENTS	4
 #define MAX_10_BIT_EVENT	0x3ff
@@ -110,8 +111,10 @@ enum armpmu_x_reason armpmu_x_brbe_unavailable_reason(const struct armpmu_x_caps
 {
 	if (!ARMPMU_X_GET(ID_AA64DFR0_EL1, BRBE, caps->dfr0))
 		return ARMPMU_X_REASON_ABSENT;
-	if (!ARMPMU_X_EL1_REACHES_BRBE && !is_kernel_in_hyp_mode())
+	if (!ARMPMU_X_EL1_REACHES_BRBE && !is_kernel_in_hyp_mode() && !armpmu_x_kernel_uses_brbe())
 		return ARMPMU_X_REASON_EL2_TRAPS;
+	if (!armpmu_x_firmware_allows(ARMPMU_X_TRAP_BRBE))
+		return ARMPMU_X_REASON_MAY_TRAP;
 	return ARMPMU_X_REASON_NONE;
 }
 

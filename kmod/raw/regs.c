@@ -4,6 +4,7 @@
 #include <linux/moduleparam.h>
 
 #include "core/sysreg.h"
+#include "core/traps.h"
 #include "raw/regs.h"
 
 static bool allow_impdef;
@@ -23,7 +24,6 @@ const struct armpmu_x_register armpmu_x_registers[ARMPMU_X_NR_ROWS] = {
 
 static const struct armpmu_x_register impdef = {
 	.unit = ARMPMU_X_UNIT_IMPDEF,
-	.flags = ARMPMU_X_REG_MAY_TRAP,
 	.writable = ~0ULL,
 };
 
@@ -43,6 +43,8 @@ const struct armpmu_x_register *armpmu_x_register_find(u16 encoding, enum armpmu
 static enum armpmu_x_reason unit_unavailable_reason(const struct armpmu_x_register *reg,
 						    const struct armpmu_x_caps *caps)
 {
+	enum armpmu_x_reason reason;
+
 	switch (reg->unit) {
 	case ARMPMU_X_UNIT_PMU:
 		return caps->pmu_version ? ARMPMU_X_REASON_NONE : ARMPMU_X_REASON_ABSENT;
@@ -54,7 +56,9 @@ static enum armpmu_x_reason unit_unavailable_reason(const struct armpmu_x_regist
 			return ARMPMU_X_REASON_FIRMWARE_OWNED;
 		return ARMPMU_X_REASON_NONE;
 	case ARMPMU_X_UNIT_BRBE:
-		return armpmu_x_brbe_unavailable_reason(caps);
+		/* A batch may accept the risk of a trap, so that is checked apart. */
+		reason = armpmu_x_brbe_unavailable_reason(caps);
+		return reason == ARMPMU_X_REASON_MAY_TRAP ? ARMPMU_X_REASON_NONE : reason;
 	default:
 		return ARMPMU_X_REASON_NONE;
 	}
@@ -83,6 +87,24 @@ enum armpmu_x_reason armpmu_x_register_unavailable_reason(const struct armpmu_x_
 		return ARMPMU_X_REASON_RAW_NEEDS_EL2;
 	return reg->encoding == ARMPMU_X_PMSDSFR_EL1 ? ARMPMU_X_REASON_EL2_TRAPS :
 						       ARMPMU_X_REASON_NONE;
+}
+
+bool armpmu_x_register_may_trap(const struct armpmu_x_register *reg)
+{
+	if (!(reg->flags & ARMPMU_X_REG_MAY_TRAP))
+		return false;
+	switch (reg->encoding) {
+	case ARMPMU_X_PMSNEVFR_EL1:
+		return !armpmu_x_firmware_allows(ARMPMU_X_TRAP_PMSNEVFR);
+	case ARMPMU_X_PMSDSFR_EL1:
+		return !armpmu_x_firmware_allows(ARMPMU_X_TRAP_PMSDSFR);
+	case ARMPMU_X_PMICNTR_EL0:
+	case ARMPMU_X_PMICFILTR_EL0:
+		return !armpmu_x_firmware_allows(ARMPMU_X_TRAP_PMICNTR);
+	default:
+		return reg->unit != ARMPMU_X_UNIT_BRBE ||
+		       !armpmu_x_firmware_allows(ARMPMU_X_TRAP_BRBE);
+	}
 }
 
 #define MRS_X0		0xd5380000

@@ -39,7 +39,10 @@ const struct armpmu_x_register *armpmu_x_register_find(u16 encoding, enum armpmu
 enum armpmu_x_reason armpmu_x_register_unavailable_reason(const struct armpmu_x_register *reg,
 							  const struct armpmu_x_caps *caps);
 
-/* On the CPU, and only for a register that has passed both calls above. */
+/* Whether firmware can trap @reg, and is not known to allow it. */
+bool armpmu_x_register_may_trap(const struct armpmu_x_register *reg);
+
+/* On the CPU, and only for a register that has passed the calls above. */
 u64 armpmu_x_register_read(u16 encoding);
 void armpmu_x_register_write(u16 encoding, u64 value);
 

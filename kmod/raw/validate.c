@@ -47,15 +47,13 @@ static bool name_register(struct armpmu_x_raw_step *step)
 	return true;
 }
 
-static enum armpmu_x_reason find_register(struct armpmu_x_raw_step *step, u32 flags)
+static enum armpmu_x_reason find_register(struct armpmu_x_raw_step *step)
 {
 	enum armpmu_x_reason reason;
 
 	step->reg = armpmu_x_register_find(step->encoding, &reason);
 	if (!step->reg)
 		return reason;
-	if ((step->reg->flags & ARMPMU_X_REG_MAY_TRAP) && !(flags & ARMPMU_X_RAW_ACCEPT_TRAPS))
-		return ARMPMU_X_REASON_RAW_MAY_TRAP;
 	if (step->writes && (step->reg->flags & ARMPMU_X_REG_READ_ONLY))
 		return ARMPMU_X_REASON_RAW_READ_ONLY;
 	if (!step->writes && (step->reg->flags & ARMPMU_X_REG_WRITE_ONLY))
@@ -81,7 +79,7 @@ int armpmu_x_raw_validate_form(struct armpmu_x_raw_job *job)
 								ARMPMU_X_RAW_MAX_SPIN);
 			spin_left -= step->op.value;
 		}
-		reason = name_register(step) ? find_register(step, job->claim.flags) : 0;
+		reason = name_register(step) ? find_register(step) : 0;
 		if (reason)
 			return armpmu_x_raw_refuse_step(job, step, reason, step->encoding);
 	}
@@ -129,6 +127,9 @@ int armpmu_x_raw_validate_registers(struct armpmu_x_raw_job *job)
 		if (!step->reg)
 			continue;
 		reason = armpmu_x_register_unavailable_reason(step->reg, &job->cpu->caps);
+		if (!reason && !(job->claim.flags & ARMPMU_X_RAW_ACCEPT_TRAPS) &&
+		    armpmu_x_register_may_trap(step->reg))
+			reason = ARMPMU_X_REASON_RAW_MAY_TRAP;
 		if (reason && !(step->op.flags & ARMPMU_X_RAW_OP_OPTIONAL))
 			return armpmu_x_raw_refuse_step(job, step, reason, step->encoding);
 		step->op.reason = reason;

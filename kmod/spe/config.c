@@ -5,6 +5,7 @@
 #include "core/compat.h"
 #include "core/error.h"
 #include "core/sysreg.h"
+#include "core/traps.h"
 #include "spe/config.h"
 
 #define BASIC_TYPES \
@@ -64,6 +65,11 @@ static int check_features(const struct armpmu_x_spe_config *config,
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_SPE_SOURCE_FILTER, 0);
 	if (config->inv_source_filter && !ARMPMU_X_EL1_REACHES_PMSDSFR && !is_kernel_in_hyp_mode())
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_EL2_TRAPS, 0);
+	if (config->inv_source_filter && !armpmu_x_firmware_allows(ARMPMU_X_TRAP_PMSDSFR))
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_MAY_TRAP, ARMPMU_X_PMSDSFR_EL1);
+	if (config->inv_event_filter && ARMPMU_X_GET(PMSIDR_EL1, FnE, id) &&
+	    !armpmu_x_firmware_allows(ARMPMU_X_TRAP_PMSNEVFR))
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_MAY_TRAP, ARMPMU_X_PMSNEVFR_EL1);
 	return 0;
 }
 

@@ -86,9 +86,6 @@ TEST_F(raw, malformed_steps_are_refused)
 		  ARMPMU_X_REASON_RAW_READ_ONLY },
 		{ { .type = ARMPMU_X_RAW_READ, .target = ARMPMU_X_PMSWINC_EL0 },
 		  ARMPMU_X_REASON_RAW_WRITE_ONLY },
-		{ { .type = ARMPMU_X_RAW_READ, .target = ARMPMU_X_BRBIDR0_EL1 },
-		  ARMPMU_X_REASON_RAW_MAY_TRAP },
-		{ { .type = ARMPMU_X_RAW_BRB_IALL }, ARMPMU_X_REASON_RAW_MAY_TRAP },
 		/* SCTLR_EL1, and one of the implementation's own. */
 		{ { .type = ARMPMU_X_RAW_READ, .target = ARMPMU_X_ENCODING(3, 0, 1, 0, 0) },
 		  ARMPMU_X_REASON_RAW_UNLISTED },

@@ -19,9 +19,6 @@ static bool is_wanted(const struct pmux_register *reg, u32 unwanted)
 {
 	const char *number = reg->name + strcspn(reg->name, "0123456789_");
 
-	/* Only the lab's firmware is known not to trap. */
-	if (!getenv("PMUX_LAB"))
-		unwanted |= ARMPMU_X_REG_MAY_TRAP;
 	return !(reg->flags & unwanted) && strtol(number, NULL, 10) < 3;
 }
 
@@ -95,7 +92,7 @@ TEST(random_scripts_upset_nothing)
 
 		ASSERT_EQ(0, pmux_reg_script_parse(&script, text, size))
 			TH_LOG("line %u: %s", script.line, script.error);
-		script.batch.flags = ARMPMU_X_RAW_ACCEPT_TRAPS | lasting[abi_pick(ARRAY_SIZE(lasting))];
+		script.batch.flags = lasting[abi_pick(ARRAY_SIZE(lasting))];
 		ret = pmux_batch_run(&script.batch, &session, cpu);
 		ASSERT_TRUE(!ret || session.refusal.reason);
 		ran += !ret;

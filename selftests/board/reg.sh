@@ -29,14 +29,12 @@ read_agrees_with_the_kernel()
 		"[$CPU,\"MIDR_EL1\",$(($(<"$midr") >> 4 & 0xfff))]"
 }
 
-# Each is read, or refused with a cause. Only the lab's firmware is known not to trap.
+# Each is read, or refused with a cause.
 every_register_is_read_or_refused()
 {
 	local names
 
-	mapfile -t names < <(pmux reg list --json |
-		jq -r --arg lab "${PMUX_LAB-}" '.[] | select($lab != "" or (.may_trap | not)) |
-			.name | select(. != "PMSWINC_EL0")')
+	mapfile -t names < <(pmux reg list --json | jq -r '.[].name | select(. != "PMSWINC_EL0")')
 	pmux reg read -c "$CPU" "${names[@]}" >values 2>refusals || true
 	expect_between "$(grep -c '^[A-Z].* = 0x' values)" 20 1000 "registers read"
 	expect_eq $(($(grep -c '^[A-Z].* = 0x' values) + $(count_lines 'error: cannot read' refusals))) \

@@ -54,7 +54,7 @@ first_filters_work()
 newer_filters_work()
 {
 	can -e arm_spe/inv_event_filter=not_taken,float_filter/ ||
-		skip spe-filters "CPU $CPU lacks the filters of SPE v1.2 and later"
+		skip spe-filters "CPU $CPU lacks the filters of SPE v1.2 and later, or firmware_allows does"
 	expect_filters <<-'END'
 		b,inv_event_filter=0x40 .op == "branch" and (has("not.taken") | not)
 		load_filter_mask,load_filter=0 .op != "load"
@@ -70,7 +70,7 @@ source_filters_work()
 	if ! can -e arm_spe/inv_data_src_filter=1/; then
 		! grep -q EL2 "$TAP_DIR/registers" ||
 			skip spe-source-filter "the data source filter needs EL2"
-		skip spe-source-filter "CPU $CPU lacks the data source filter of SPE v1.4"
+		skip spe-source-filter "CPU $CPU lacks the data source filter, or firmware_allows does"
 	fi
 	expect_filters <<-'END'
 		ld,data_src_filter=l1d .op == "load" and .source_code == 0
@@ -136,7 +136,8 @@ what_the_core_lacks_is_refused_by_name()
 	expect_failure 'does not have bits 0x1 of event_filter' \
 		pmux record -e arm_spe/event_filter=1/ true
 	for term in discard inv_event_filter=2 simd_filter inv_data_src_filter=1 min_latency=5000; do
-		can -e "arm_spe/$term/" || expect_match "$(<"$TAP_DIR/registers")" "error.*${term%=*}|Leave ${term%=*}"
+		can -e "arm_spe/$term/" || expect_match "$(<"$TAP_DIR/registers")" \
+			"error.*${term%=*}|Leave ${term%=*}|trap PMSDSFR"
 	done
 }
 

@@ -41,14 +41,15 @@ def _guest_lacks(machine: Machine) -> dict[str, bool]:
     spe = (not hidden and machine.cpu_type in ("v3", "n1") and not machine.kpti
            and "spe-owned" not in switches
            and bool(int(switches.get("spe-cpus", "-1"), 0) & last_cpu))
-    brbe = not hidden and v3 and machine.el2
+    brbe = (not hidden and v3 and (machine.el2 or machine.kernel == "latest")
+            and "trap-brbe" not in switches)
     return {
         "soak": not os.environ.get("PMUX_SOAK"),
         "spe": not spe,
         "spe-irq": not spe or "no-spe-irq" in switches,
         "spe-discard": not (spe and v3),
-        "spe-filters": not (spe and v3),
-        "spe-source-filter": not (spe and v3 and machine.el2),
+        "spe-filters": not (spe and v3) or "trap-pmsnevfr" in switches,
+        "spe-source-filter": not (spe and v3 and machine.el2) or "trap-pmsdsfr" in switches,
         "brbe": not brbe,
         "no-brbe": brbe,
         "leased": machine.direct,

@@ -29,7 +29,7 @@ static const struct option long_options[] = {
 static const char * const help[] = {
 	"-c, --cpu LIST        on these CPUs, such as 0-3,8",
 	"-f, --force           write even to a unit that a session or perf is using",
-	"--all                 also touch the registers that firmware may trap",
+	"--all                 also touch what firmware may trap, at the risk of a crash",
 	"--once                list the sessions, and end",
 	"--timeout TIME        end after this many seconds",
 	"-v, --verbose         show more: all fields, records or measurements",

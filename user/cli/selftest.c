@@ -17,14 +17,11 @@
 static const char usage[] =
 	"pmux selftest [OPTIONS] [TEST|pmu|spe|brbe ...]\n\n"
 	"Check each CPU's PMU, SPE and BRBE against known answers. Prints TAP.\n"
-	"A test whose registers firmware may trap runs only when named, or with --all.\n";
+	"A test whose registers firmware may trap runs only with --all, or if the\n"
+	"module's parameter firmware_allows lists them.\n";
 
-/* A bit for each test, by its place in the suite. */
-struct selection {
-	u64 chosen, named;
-};
-
-static int choose(struct selection *selection, const char *word)
+/* @chosen has a bit for each test, by its place in the suite. */
+static int choose(u64 *chosen, const char *word)
 {
 	struct pmux_suggest suggest = { .typed = word };
 	const struct pmux_selftest *test;
@@ -37,27 +34,22 @@ static int choose(struct selection *selection, const char *word)
 		if (!fnmatch(word, test->name, FNM_CASEFOLD) ||
 		    (strlen(word) == unit && !strncasecmp(word, test->name, unit)))
 			matching |= BIT_ULL(i);
-		if (!strcasecmp(word, test->name) ||
-		    (!strcasecmp(word, "brbe") && (test->units & ARMPMU_X_UNIT_BRBE)))
-			selection->named |= BIT_ULL(i);
 	}
-	selection->chosen |= matching;
+	*chosen |= matching;
 	return matching ? 0 : pmux_fail(EINVAL,
 					"'%s' is not a test.%s 'pmux selftest --help' lists them.",
 					word, pmux_suggest_text(&suggest));
 }
 
-static int select_tests(struct selection *selection, const struct pmux_bringup_options *options)
+static int select_tests(u64 *chosen, const struct pmux_bringup_options *options)
 {
-	int ret = *options->words ? 0 : choose(selection, "*");
+	int ret = *options->words ? 0 : choose(chosen, "*");
 
 	for (char **words = options->words; *words; words++)
 		for (char *rest = *words, *word; !ret && (word = pmux_text_next_word(&rest));)
-			ret = choose(selection, word);
-	if (!ret && !selection->chosen)
-		ret = choose(selection, "");
-	if (options->given & PMUX_OPTION_ALL)
-		selection->named = selection->chosen;
+			ret = choose(chosen, word);
+	if (!ret && !*chosen)
+		ret = choose(chosen, "");
 	return ret;
 }
 
@@ -76,13 +68,13 @@ static int check_privileges(unsigned int cpu)
 	return ret;
 }
 
-static void run_on_cpu(const struct pmux_bringup_options *options, struct selection selection,
+static void run_on_cpu(const struct pmux_bringup_options *options, u64 chosen,
 		       const struct pmux_machine *machine, const struct pmux_cpu_info *cpu,
 		       json_t *results)
 {
-	for (u64 left = selection.chosen; left; left &= left - 1) {
+	for (u64 left = chosen; left; left &= left - 1) {
 		json_t *result = pmux_selftest_run(pmux_selftest_at(__builtin_ctzll(left)), machine,
-						   cpu, selection.named & left & -left);
+						   cpu, options->given & PMUX_OPTION_ALL);
 
 		json_array_append_new(results, result);
 		if (options->given & PMUX_OPTION_JSON)
@@ -103,7 +95,7 @@ static int count_status(const json_t *results, const char *status)
 	return count;
 }
 
-static int run_tests(const struct pmux_bringup_options *options, struct selection selection,
+static int run_tests(const struct pmux_bringup_options *options, u64 chosen,
 		     const struct pmux_machine *machine)
 {
 	bool json = options->given & PMUX_OPTION_JSON;
@@ -112,10 +104,10 @@ static int run_tests(const struct pmux_bringup_options *options, struct selectio
 
 	if (!json)
 		pmux_selftest_print_plan((size_t)pmux_cpus_count(&options->cpus) *
-					 __builtin_popcountll(selection.chosen), stdout);
+					 __builtin_popcountll(chosen), stdout);
 	for (size_t i = 0; i < machine->nr_cpus; i++)
 		if (pmux_cpus_has(&options->cpus, machine->cpus[i].cpu))
-			run_on_cpu(options, selection, machine, &machine->cpus[i], results);
+			run_on_cpu(options, chosen, machine, &machine->cpus[i], results);
 	passed = count_status(results, "pass");
 	failed = count_status(results, "fail");
 	skipped = count_status(results, "skip");
@@ -140,21 +132,21 @@ static void print_tests(void)
 int pmux_selftest_main(int argc, char **argv)
 {
 	struct pmux_bringup_options options = {};
-	struct selection selection = {};
 	struct pmux_machine machine;
+	u64 chosen = 0;
 	int ret;
 
 	if (pmux_bringup_options_parse(&options, PMUX_OPTION_CPU | PMUX_OPTION_ALL |
 				       PMUX_OPTION_VERBOSE | PMUX_OPTION_WORDS, usage, argc,
 				       argv) ||
-	    select_tests(&selection, &options))
+	    select_tests(&chosen, &options))
 		return PMUX_EXIT_USAGE;
 	if (options.given & PMUX_OPTION_HELP) {
 		print_tests();
 		return EXIT_SUCCESS;
 	}
 	ret = pmux_machine_read(&machine) ?: check_privileges(machine.cpus->cpu) ?:
-	      pmux_bringup_redirect(&options) ?: run_tests(&options, selection, &machine);
+	      pmux_bringup_redirect(&options) ?: run_tests(&options, chosen, &machine);
 	pmux_machine_free(&machine);
 	return ret ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -94,6 +94,21 @@ static struct pmux_explanation with_detail(u32 reason, u64 detail)
 	}
 }
 
+static struct pmux_explanation may_trap(u16 encoding)
+{
+	switch (encoding) {
+	case ARMPMU_X_PMSNEVFR_EL1:
+		return pmux_explain_trap("PMSNEVFR_EL1 (inv_event_filter)", "pmsnevfr");
+	case ARMPMU_X_PMSDSFR_EL1:
+		return pmux_explain_trap("PMSDSFR_EL1 (the data source filter)", "pmsdsfr");
+	case ARMPMU_X_PMICNTR_EL0:
+	case ARMPMU_X_PMICFILTR_EL0:
+		return pmux_explain_trap("the instruction counter", "pmicntr");
+	default:
+		return pmux_explain_trap("BRBE", "brbe");
+	}
+}
+
 static struct pmux_explanation about_register(u32 reason, u16 encoding)
 {
 	struct pmux_register reg = pmux_register_of(encoding);
@@ -114,9 +129,9 @@ static struct pmux_explanation about_register(u32 reason, u16 encoding)
 	case ARMPMU_X_REASON_RAW_NEEDS_EL2:
 		return pmux_explanation_of("needs-el2",
 			"%s needs a kernel that runs at EL2, and this one runs at EL1", reg.name);
+	case ARMPMU_X_REASON_MAY_TRAP:
 	case ARMPMU_X_REASON_RAW_MAY_TRAP:
-		return pmux_explanation_of("may-trap",
-			"firmware may trap %s\nName it, to accept that.", reg.name);
+		return may_trap(encoding);
 	case ARMPMU_X_REASON_RAW_READ_ONLY:
 		return pmux_explanation_of("read-only", "%s is read-only", reg.name);
 	case ARMPMU_X_REASON_RAW_WRITE_ONLY:

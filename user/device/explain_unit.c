@@ -110,6 +110,14 @@ static struct pmux_explanation held_by_driver(const struct pmux_host *host, u32 
 		"Boot with initcall_blacklist=arm_spe_pmu_init, or build with CONFIG_ARM_SPE_PMU=m.");
 }
 
+struct pmux_explanation pmux_explain_trap(const char *what, const char *word)
+{
+	return pmux_explanation_of("may-trap",
+		"firmware may trap %s, which would crash the machine, and nothing shows whether it does\n"
+		"If you know that it does not, load the module with firmware_allows=%s, or add %s to the list in /sys/module/armpmu_x/parameters/firmware_allows.",
+		what, word, word);
+}
+
 struct pmux_explanation pmux_host_explain_unit(const struct pmux_host *host,
 					       const struct pmux_machine *machine, u32 unit,
 					       u32 reason,
@@ -142,6 +150,8 @@ struct pmux_explanation pmux_host_explain_unit(const struct pmux_host *host,
 			"Boot at EL2 with VHE (not in a guest, and without kvm-arm.mode=nvhe or protected).",
 			unit == ARMPMU_X_UNIT_SPE ?
 			"data_src_filter and inv_data_src_filter" : name);
+	case ARMPMU_X_REASON_MAY_TRAP:
+		return pmux_explain_trap(name, "brbe");
 	case ARMPMU_X_REASON_FORMAT:
 		return pmux_explanation_of("format",
 			"this core's %s has a record format or size that the module does not know\n"

@@ -17,6 +17,8 @@ struct pmux_explanation pmux_host_explain_unit(const struct pmux_host *host,
 					       const struct pmux_machine *machine, u32 unit,
 					       u32 reason,
 					       int cpu);
+/* Firmware may trap @what, which the module's parameter firmware_allows calls @word. */
+struct pmux_explanation pmux_explain_trap(const char *what, const char *word);
 /* @unit is in use by session @id. */
 struct pmux_explanation pmux_explain_conflict(u32 unit, u64 id);
 

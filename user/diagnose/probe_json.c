@@ -94,7 +94,7 @@ static json_t *brbe_json(const struct pmux_cpu_info *cpu)
 	if (!DFR0(cpu, BRBE))
 		return NULL;
 	return json_pack("{s:o s:s}", "version", json_sprintf("1.%d", (int)DFR0(cpu, BRBE) - 1),
-			 "depth", "not read, as firmware may trap it: 'pmux reg read BRBIDR0'");
+			 "depth", "not read; see 'pmux reg read BRBIDR0'");
 }
 
 static json_t *errata_json(u64 midr)

@@ -53,11 +53,22 @@ static void warn_spe_for_brbe(const struct pmux_recorder *recorder)
 {
 	const struct pmux_record_plan *plan = recorder->plan;
 	const struct pmux_cpu_info *cpu = pmux_machine_first(recorder->machine, plan->session.cpus);
+	struct pmux_explanation why;
 
+	/* On mixed cores, name the reason that the user can act on. */
+	for_each_status(status, recorder) {
+		const struct pmux_cpu_info *other = pmux_machine_cpu(recorder->machine, status->cpu);
+
+		if (other && other->brbe_unavailable == ARMPMU_X_REASON_MAY_TRAP)
+			cpu = other;
+	}
+	why = pmux_explain_unit(ARMPMU_X_UNIT_BRBE, cpu->brbe_unavailable, (int)cpu->cpu);
+	if (cpu->brbe_unavailable != ARMPMU_X_REASON_MAY_TRAP)
+		*why.hint = '\0';
 	pmux_warn("taking SPE's branch records, with a period of %u operations, in place of branch stacks%s\n"
-		  "BRBE is not usable: %s", plan->spe.period,
+		  "BRBE is not usable: %s%s%s", plan->spe.period,
 		  recorder->opts->nr_event_strings ? " and the events of -e" : "",
-		  pmux_explain_unit(ARMPMU_X_UNIT_BRBE, cpu->brbe_unavailable, (int)cpu->cpu).message);
+		  why.message, *why.hint ? "\n" : "", why.hint);
 }
 
 static void note_shrunk_ring(const char *of, u32 planned, u32 granted)

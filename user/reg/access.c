@@ -81,7 +81,7 @@ static void print_values(const struct pmux_operand *operand, const struct pmux_r
 /* On mixed cores, the CPUs that have the register still answer. */
 static int read_one(struct pmux_reg_access *access, const struct pmux_operand *operand)
 {
-	struct pmux_batch batch = { .flags = ARMPMU_X_RAW_ACCEPT_TRAPS };
+	struct pmux_batch batch = {};
 	size_t op = pmux_batch_read(&batch, operand->reg.encoding);
 	char *what = pmux_format("cannot read %s", operand->reg.name);
 	struct pmux_reg_dump dump = {};
@@ -115,8 +115,15 @@ int pmux_reg_access_read(struct pmux_reg_access *access, const struct pmux_opera
 {
 	int ret = 0;
 
-	for (size_t i = 0; i < count && ret != -EACCES; i++)
-		ret = read_one(access, &operands[i]) ?: ret;
+	for (size_t i = 0; i < count; i++) {
+		int error = read_one(access, &operands[i]);
+
+		/* A lack of privileges would be the same for each of the rest. */
+		if (error == -EACCES &&
+		    access->session.refusal.reason != ARMPMU_X_REASON_RAW_MAY_TRAP)
+			return error;
+		ret = error ?: ret;
+	}
 	return ret;
 }
 
@@ -189,7 +196,7 @@ static void report_write(struct pmux_reg_access *access, const struct pmux_opera
 static int read_before(struct pmux_reg_access *access, const struct pmux_operand *operands,
 		       size_t count, u64 *before)
 {
-	struct pmux_batch batch = { .flags = ARMPMU_X_RAW_ACCEPT_TRAPS };
+	struct pmux_batch batch = {};
 	int ret = 0;
 
 	for (size_t i = 0; i < count; i++)
@@ -225,8 +232,7 @@ int pmux_reg_access_write(struct pmux_reg_access *access, const struct pmux_oper
 {
 	u64 *before = pmux_calloc(pmux_cpus_count(access->cpus) * count, sizeof(*before));
 	struct pmux_batch batch = {
-		.flags = access->flags | ARMPMU_X_RAW_ACCEPT_TRAPS | ARMPMU_X_RAW_KEEP |
-			 ARMPMU_X_RAW_VET_ONLY,
+		.flags = access->flags | ARMPMU_X_RAW_KEEP | ARMPMU_X_RAW_VET_ONLY,
 	};
 	int ret;
 

@@ -100,7 +100,7 @@ static void report(struct pmux_reg_access *access, const struct pmux_operand *op
 
 static int probe_one(struct pmux_reg_access *access, const struct pmux_operand *operand)
 {
-	struct pmux_batch batch = { .flags = access->flags | ARMPMU_X_RAW_ACCEPT_TRAPS };
+	struct pmux_batch batch = { .flags = access->flags };
 	char *what = pmux_format("cannot probe %s", operand->name);
 	struct pmux_reg_probe probe;
 	int ret = 0;

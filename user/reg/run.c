@@ -271,7 +271,7 @@ int pmux_reg_access_run(struct pmux_reg_access *access, struct pmux_reg_script *
 {
 	bool held = true;
 
-	script->batch.flags = access->flags | ARMPMU_X_RAW_ACCEPT_TRAPS;
+	script->batch.flags = access->flags;
 	pmux_for_each_cpu(cpu, access->cpus) {
 		int ret = pmux_batch_run(&script->batch, &access->session, cpu);
 

@@ -26,6 +26,7 @@ bool pmux_check_call(struct pmux_check *check, const struct pmux_session *sessio
 bool pmux_check_run(struct pmux_check *check, u32 flags)
 {
 	struct pmux_batch *batch = pmux_check_batch(check);
+	int ret;
 
 	if (check->refusal.code || check->skipped)
 		return false;
@@ -34,11 +35,14 @@ bool pmux_check_run(struct pmux_check *check, u32 flags)
 		pmux_batch_read(batch, ARMPMU_X_BRBCR_EL1);
 		pmux_batch_read(batch, ARMPMU_X_BRBFCR_EL1);
 	}
-	/* A test that names such a register runs only when the user has asked for it. */
-	batch->flags = flags | ARMPMU_X_RAW_ACCEPT_TRAPS;
+	batch->flags = flags | (check->accept_traps ? ARMPMU_X_RAW_ACCEPT_TRAPS : 0);
 	check->has_run = true;
-	return pmux_check_call(check, &check->session,
-			       pmux_batch_run(batch, &check->session, check->cpu->cpu));
+	ret = pmux_batch_run(batch, &check->session, check->cpu->cpu);
+	if (ret && check->session.refusal.reason == ARMPMU_X_REASON_RAW_MAY_TRAP) {
+		pmux_check_skip(check, "firmware may trap its registers: set firmware_allows, or give --all");
+		return false;
+	}
+	return pmux_check_call(check, &check->session, ret);
 }
 
 void pmux_check_skip(struct pmux_check *check, const char *format, ...)

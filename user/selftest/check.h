@@ -16,6 +16,7 @@ struct pmux_check {
 	const struct pmux_machine *machine;
 	const struct pmux_cpu_info *cpu;
 	u32 units;			/* whose registers are shown after a failure */
+	bool accept_traps;		/* even where the module would refuse */
 	struct pmux_session session;	/* closing it undoes what was held */
 	struct pmux_batch batch;
 	bool has_run;			/* the next step starts a new batch */

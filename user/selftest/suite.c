@@ -47,7 +47,8 @@ const struct pmux_selftest *pmux_selftest_at(size_t index)
 
 /*
  * A unit that is in use makes its tests fail, for they were not run. SPE's tests sample only
- * the kernel, so KPTI is not in their way.
+ * the kernel, so KPTI is not in their way. Whether a trap may be risked is
+ * decided for each batch.
  */
 static void skip_if_missing(struct pmux_check *check, u32 unit)
 {
@@ -55,6 +56,7 @@ static void skip_if_missing(struct pmux_check *check, u32 unit)
 
 	if (!reason || reason == ARMPMU_X_REASON_HELD_BY_DRIVER ||
 	    reason == ARMPMU_X_REASON_HELD_BY_RAW || reason == ARMPMU_X_REASON_KPTI ||
+	    reason == ARMPMU_X_REASON_MAY_TRAP ||
 	    (reason == ARMPMU_X_REASON_NO_INTERRUPT && unit == SPE))
 		return;
 	pmux_check_skip(check, "%s", pmux_explain_unit(unit, reason, (int)check->cpu->cpu).message);
@@ -70,12 +72,10 @@ static void pin(struct pmux_check *check)
 		pmux_check_skip(check, "pmux may not run on this CPU: %s", strerror(errno));
 }
 
-static void run_check(struct pmux_check *check, const struct pmux_selftest *test, bool accept_traps)
+static void run_check(struct pmux_check *check, const struct pmux_selftest *test)
 {
 	int ret;
 
-	if (test->may_trap && !accept_traps)
-		pmux_check_skip(check, "firmware may trap its registers: name it, or give --all");
 	for (u32 unit = PMU; unit <= BRBE; unit <<= 1)
 		if (test->units & unit)
 			skip_if_missing(check, unit);
@@ -97,11 +97,11 @@ json_t *pmux_selftest_run(const struct pmux_selftest *test, const struct pmux_ma
 {
 	struct pmux_check check = {
 		.machine = machine, .cpu = cpu, .units = test->units, .session.quiet = true,
-		.measurements = json_array(),
+		.accept_traps = accept_traps, .measurements = json_array(),
 	};
 	json_t *result;
 
-	run_check(&check, test, accept_traps);
+	run_check(&check, test);
 	result = json_pack("{s:i s:s s:s s:o* s:o* s:o s:o*}", "cpu", cpu->cpu, "name", test->name,
 			   "status", check.failed ? "fail" : check.skipped ? "skip" : "pass",
 			   "reason", pmux_json_text(check.refusal.code ? check.refusal.message :

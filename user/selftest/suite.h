@@ -18,7 +18,7 @@ const struct pmux_selftest *pmux_selftest_at(size_t index);
 /*
  * Run a test on one CPU, where this thread then stays. The result is {"cpu", "name",
  * "status": "pass", "fail" or "skip", "reason", "cure", "measurements", "registers"}.
- * One that may trap is skipped unless @accept_traps.
+ * One that may trap is skipped, unless the module allows its registers or @accept_traps.
  */
 json_t *pmux_selftest_run(const struct pmux_selftest *test, const struct pmux_machine *machine,
 			  const struct pmux_cpu_info *cpu, bool accept_traps);

@@ -9,12 +9,11 @@
 # machine: --el2 --model spe-owned
 # soak: --el2 --model no-spe-irq
 # soak: --el2 --kpti
-# soak: --el2 --model trap-brbe,trap-pmsnevfr,trap-pmsdsfr
 
 # shellcheck source=selftests/vm/tests/lib/diagnosis.sh
 . "${0%/*}/lib/diagnosis.sh"
 
-insmod /armpmu_x.ko
+insmod /armpmu_x.ko firmware_allows=all
 
 names_the_cause()
 {
@@ -47,8 +46,7 @@ names_the_cause()
 		expect_same_words "${spe[@]}"
 		;;
 	*)
-		# Nothing tells of a trap but the crash.
-		expect_problems ""
+		fail "no diagnosis is expected of this machine"
 		;;
 	esac
 }
@@ -67,7 +65,4 @@ every_register()
 	"$BOARD/reg.sh" every_register_is_read_or_refused
 }
 
-if [[ $PMUX_MODEL == trap* ]]; then
-	run_tests names_the_cause what_is_there_is_sound
-fi
 run_tests names_the_cause what_is_there_is_sound every_register

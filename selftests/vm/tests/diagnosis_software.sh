@@ -15,7 +15,7 @@ not_loaded()
 	expect_problems module:not-loaded
 	expect_same_words pmux stat -e cycles true
 	expect_eq "$(jq -r '.cores[0].name' survey)" neoverse-v3
-	insmod /armpmu_x.ko
+	insmod /armpmu_x.ko firmware_allows=all
 	expect_problems ""
 }
 
@@ -64,7 +64,7 @@ unloading_restores()
 {
 	pmux reg write -c 1 PMSELR=3 PMBPTR=buffer PMBLIMITR=buffer+0x10001 PMSIRR=256 PMSCR=3
 	rmmod armpmu_x
-	insmod /armpmu_x.ko
+	insmod /armpmu_x.ko firmware_allows=all
 	pmux reg run -c 1 - <<<"expect PMSELR=0 PMSCR=0 PMBLIMITR.E=0"
 }
 

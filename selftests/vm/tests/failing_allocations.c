@@ -26,7 +26,7 @@
 static int load(void)
 {
 	int fd = open("/armpmu_x.ko", O_RDONLY);
-	int error = fd < 0 || syscall(SYS_finit_module, fd, "", 0) ? errno : 0;
+	int error = fd < 0 || syscall(SYS_finit_module, fd, "firmware_allows=all", 0) ? errno : 0;
 
 	close(fd);
 	return error;

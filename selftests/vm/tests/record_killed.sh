@@ -39,5 +39,5 @@ killed_at_any_moment()
 	expect_match "$(pmux report --no-branch-stack)" hot_90
 }
 
-insmod /armpmu_x.ko
+insmod /armpmu_x.ko firmware_allows=all
 run_tests killed_at_any_moment

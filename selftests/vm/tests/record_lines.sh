@@ -94,6 +94,6 @@ mistakes_are_explained()
 	expect_eq "$(ls)" '' "files left"
 }
 
-insmod /armpmu_x.ko
+insmod /armpmu_x.ko firmware_allows=all
 run_tests version_names_both_halves lines_with_a_command memory_lines branch_lines \
 	discard_mode_feeds_the_counters lines_for_what_already_runs mistakes_are_explained

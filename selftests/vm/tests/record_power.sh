@@ -54,5 +54,5 @@ cpus_that_come_online_are_recorded()
 	done
 }
 
-insmod /armpmu_x.ko
+insmod /armpmu_x.ko firmware_allows=all
 run_tests deep_idle_loses_nothing cpus_that_come_online_are_recorded

@@ -23,7 +23,8 @@
 		"'for i in 1 2 3 4 5 6; do env true & done; wait'"
 #define PERF	"perf stat -a -e '{cycles,r8,r10,r12,r70,r71}:D' -- sleep 0.1; " \
 		"perf record -e cycles -c 500000 -o - -- split 2"
-#define RELOAD	"rmmod armpmu_x; insmod /armpmu_x.ko"
+#define LOAD	"insmod /armpmu_x.ko firmware_allows=all"
+#define RELOAD	"rmmod armpmu_x; " LOAD
 #define DRIVER	"modprobe arm_spe_pmu; sleep 0.1; rmmod arm_spe_pmu; sleep 0.3"
 
 /* Others may hold the hardware, and the module or the CPUs may be away. */
@@ -60,7 +61,7 @@ static void weather(struct __test_metadata *_metadata, const char *const *storms
 	size_t count = 0;
 	int status;
 
-	ASSERT_NE(NULL, board_output("[ -e /dev/armpmu_x ] || insmod /armpmu_x.ko; touch go"));
+	ASSERT_NE(NULL, board_output("[ -e /dev/armpmu_x ] || " LOAD "; touch go"));
 	abilities = abi_abilities(0);
 	for (; storms[count]; count++)
 		shells[count] = board_spawn("while [ -e go ]; do %s; done >/dev/null 2>&1; true",
