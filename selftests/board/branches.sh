@@ -103,6 +103,49 @@ one_tasks_branches_stay_out_of_anothers()
 		"$(awk '$1 == "call" { print $2 }' addresses)"
 }
 
+# Most overflows fall in the kernel, where they do not freeze a recording of user code.
+processes_that_yield_keep_their_own_branches()
+{
+	local pid address other
+
+	need_brbe
+	record -q -e "cycles:$((100003 * SCALE))" -j any,u -- relay $((4000 * SCALE)) 20 pair
+	samples 'select(.branches) | "\(.pid) \([.branches[].from[:-2]] | unique | join(" ")) "' >blocks
+	while read -r pid address; do
+		other=$(awk -v pid="$pid" '$1 != pid { print $1 }' output)
+		expect_between "$(count_lines "^$pid.* ${address%??} " blocks)" 10 100000 \
+			"stacks of $pid with its own loop"
+		expect_eq "$(count_lines "^$other.* ${address%??} " blocks)" 0 \
+			"stacks of $other with the loop of $pid"
+	done <output
+}
+
+# A sample in one of the relay's loops has that loop's branch as its newest. The rest allows for
+# skid out of the loop, and for a stack that a restart has just emptied.
+expect_fresh_stacks()
+{
+	samples 'select(.sym == "left" or .sym == "right") |
+		 if (.branches[0].from // "")[:-2] == .pc[:-2] then "fresh" else "stale" end' >ages
+	expect_between "$(wc -l <ages)" 100 100000 "samples in the loops"
+	expect_between "$(percent fresh ages)" 97 100 "percent of fresh stacks"
+}
+
+perfs_overflows_leave_no_stale_stack()
+{
+	local perf=(perf record -q -N -B --no-bpf-event -o theirs)
+
+	need_brbe
+	need_perf
+	[[ $(pmux test --json) == *'"leased"'* ]] || skip leased "the PMU is not leased"
+	record -q -j any,u -e "$EVENT" -- \
+		"${perf[@]}" -e instructions:u -c $((170003 * SCALE)) relay 800 $((3000 * SCALE))
+	expect_fresh_stacks
+	# When perf switches a task's counter out, an overflow that is pending raises no interrupt.
+	record -q -j any,u,k -e "$EVENT" -- \
+		"${perf[@]}" -e instructions:k -c 20011 relay 1000 $((3000 * SCALE)) pair
+	expect_fresh_stacks
+}
+
 levels_are_kept_apart()
 {
 	local work=(-e "inst_retired:$((200003 * SCALE))" -- pingpong $((500 * SCALE)))
@@ -134,4 +177,5 @@ spe_stands_in()
 }
 
 run_tests each_filter_gives_its_exact_sequence perf_reads_the_stacks mispredictions_are_marked \
-	one_tasks_branches_stay_out_of_anothers levels_are_kept_apart spe_stands_in
+	one_tasks_branches_stay_out_of_anothers processes_that_yield_keep_their_own_branches \
+	perfs_overflows_leave_no_stale_stack levels_are_kept_apart spe_stands_in

@@ -91,7 +91,7 @@ a_word_allows_only_its_own()
 		echo "$word" >$ALLOWS
 		expect_match "$(pmux reg read "${REGISTER[$word]}")" "^${REGISTER[$word]} = 0x"
 		record ${OPTIONS[$word]} -- split 1
-		expect_eq "$(grep -c firmware_allows said || true)" 0 "mentions of the parameter"
+		expect_eq "$(count_lines firmware_allows said)" 0 "mentions of the parameter"
 		for other in "${UNPROVED[@]}"; do
 			[[ $other == "$word" ]] ||
 				expect_failure "firmware_allows=$other" pmux reg read "${REGISTER[$other]}"
