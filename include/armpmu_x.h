@@ -269,7 +269,7 @@ struct armpmu_x_status {
 	__u64 samples;		/* put in the ring */
 	__u64 lost_samples;	/* the ring was full; samples + lost_samples = overflows */
 	__u64 throttles;
-	__u64 lost_branch_stacks; /* samples with an empty stack, because perf took BRBE */
+	__u64 lost_branch_stacks; /* samples with an empty stack, because perf took or froze BRBE */
 
 	__u64 spe_bytes;
 	__u64 spe_gaps;		/* times that SPE stopped because its ring was full */

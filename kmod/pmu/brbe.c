@@ -2,9 +2,12 @@
 /*
  * Programming BRBE and reading its records. While perf records branches on a CPU, the
  * module leaves that CPU's BRBE alone.
+ *
+ * Any general counter's overflow freezes BRBE, and the module hears nothing of perf's. So
+ * samples read the records where they lie, and recording restarts when a handler returns.
  */
 #include <linux/perf_event.h>
-#include <linux/slab.h>
+#include <asm/arch_timer.h>
 #include <asm/virt.h>
 
 #include "core/compat.h"
@@ -18,6 +21,8 @@
 #define PAUSED		ARMPMU_X_BITS(BRBFCR_EL1, PAUSED)
 #define VIRTUAL_TIMER	1
 #define CYCLES_20_BIT	5
+/* Records are stale if they are so many times older than the freshest that were seen. */
+#define STALE_FACTOR	16
 
 #define BANK_RECORDS	32
 #define HAS_TARGET	1
@@ -115,7 +120,7 @@ static struct perf_branch_entry entry_of(const struct record *record, bool user_
 	return entry;
 }
 
-/* Read the paused hardware's records, newest first. Returns how many were valid. */
+/* Pause the hardware and read its records, newest first. Returns how many were valid. */
 static u32 read_records(struct perf_branch_entry *entries, u32 depth, u64 brbfcr, bool user_only)
 {
 	u32 count;
@@ -179,6 +184,22 @@ void armpmu_x_brbe_stop(struct armpmu_x_brbe *brbe)
 	armpmu_x_invalidate_branches();
 }
 
+static bool records_kernel(const struct armpmu_x_brbe *brbe)
+{
+	return ARMPMU_X_GET(BRBCR, E1BRE, brbe->context->status.brbcr);
+}
+
+static bool is_paused(void)
+{
+	return armpmu_x_read(BRBFCR_EL1) & PAUSED;
+}
+
+/* Whether the PMU's interrupt is waiting to be taken. */
+static bool overflow_is_pending(void)
+{
+	return armpmu_x_read(PMOVSSET_EL0) & armpmu_x_read(PMINTENSET_EL1);
+}
+
 void armpmu_x_brbe_restart(struct armpmu_x_brbe *brbe)
 {
 	lockdep_assert_irqs_disabled();
@@ -188,42 +209,77 @@ void armpmu_x_brbe_restart(struct armpmu_x_brbe *brbe)
 		write_brbcr(brbe->context->status.brbcr);
 		armpmu_x_invalidate_branches(); /* its barriers also order the two writes */
 		armpmu_x_write(BRBFCR_EL1, brbe->context->status.brbfcr);
+		/* That overflow freezes it again, and a context switch may withdraw the interrupt. */
+		if (records_kernel(brbe) && overflow_is_pending())
+			irq_work_queue(&brbe->recheck);
 	}
 }
 
-void armpmu_x_brbe_capture(struct armpmu_x_brbe *brbe, struct pt_regs *regs)
+/*
+ * When perf stops a counter that has just overflowed, it withdraws the interrupt, and BRBE
+ * stays frozen until the next one. The freeze's timestamp then shows that the records are
+ * much older than an interrupt's delay can explain.
+ */
+static bool is_stale(struct armpmu_x_brbe *brbe)
+{
+	u64 age;
+
+	/* Only the kernel's code holds off an interrupt until perf can withdraw it. */
+	if (!records_kernel(brbe) || !is_paused())
+		return false;
+	age = __arch_counter_get_cntvct() - armpmu_x_read(BRBTS_EL1);
+	if (age && age < brbe->least_age)
+		brbe->least_age = age;
+	return brbe->frozen_by_perf && age / STALE_FACTOR > brbe->least_age;
+}
+
+void armpmu_x_brbe_overflow(struct armpmu_x_brbe *brbe)
 {
 	const struct armpmu_x_context *context = brbe->context;
-	const struct armpmu_x_status *status = &context->status;
-	u64 brbfcr;
 
 	lockdep_assert_irqs_disabled();
+	/* Counters that overflow in one interrupt share its records. */
+	if (brbe->in_overflow)
+		return;
+	brbe->in_overflow = true;
 	/* If BRBCR_EL1 is not as we wrote it, the records are someone else's. */
 	brbe->lost = context->active &&
-		     (perf_owns_brbe(brbe) || armpmu_x_read(BRBCR_EL1) != status->brbcr);
-	if (brbe->lost || !context->active) {
-		brbe->nr_entries = 0;
-		return;
-	}
-	/* Not frozen, and at the same PC: a second counter overflowed in the same interrupt. */
-	brbfcr = armpmu_x_read(BRBFCR_EL1);
-	if (!(brbfcr & PAUSED) && brbe->captured_at == regs->pc)
-		return;
-	brbe->captured_at = regs->pc;
-	brbe->nr_entries = read_records(brbe->entries, status->branch_records,
-					status->brbfcr | PAUSED,
-					!ARMPMU_X_GET(BRBCR, E1BRE, status->brbcr));
+		     (perf_owns_brbe(brbe) || armpmu_x_read(BRBCR_EL1) != context->status.brbcr ||
+		      is_stale(brbe));
 }
 
 u64 *armpmu_x_brbe_write(u64 *at, const struct armpmu_x_brbe *brbe)
 {
-	u32 count = brbe->held ? brbe->nr_entries : 0;
+	struct armpmu_x_status *status = &brbe->context->status;
+	struct perf_branch_entry *entries = (void *)(at + 1);
 
+	*at = 0;
 	if (!brbe->held || brbe->lost)
-		brbe->context->status.lost_branch_stacks++;
-	*at++ = count;
-	memcpy(at, brbe->entries, count * sizeof(*brbe->entries));
-	return (void *)at + count * sizeof(*brbe->entries);
+		status->lost_branch_stacks++;
+	else if (brbe->context->active)
+		*at = read_records(entries, status->branch_records, status->brbfcr | PAUSED,
+				   !records_kernel(brbe));
+	return (u64 *)(entries + *at);
+}
+
+void armpmu_x_brbe_irq_exit(void)
+{
+	struct armpmu_x_brbe *brbe = READ_ONCE(armpmu_x_this_pmu_cpu()->brbe);
+
+	if (!brbe)
+		return;
+	if (brbe->in_overflow) {
+		brbe->in_overflow = false;
+		armpmu_x_brbe_restart(brbe);
+	} else if (brbe->context->active && is_paused() && !overflow_is_pending()) {
+		brbe->frozen_by_perf = true;
+		armpmu_x_brbe_restart(brbe);
+	}
+}
+
+static void recheck(struct irq_work *work)
+{
+	armpmu_x_brbe_irq_exit();
 }
 
 void armpmu_x_brbe_suspend(struct armpmu_x_cpu *cpu)
@@ -303,17 +359,14 @@ void armpmu_x_brbe_detach(struct armpmu_x_brbe *brbe)
 	brbe->context->cpu->session_units &= ~ARMPMU_X_UNIT_BRBE;
 }
 
-int armpmu_x_brbe_init(struct armpmu_x_brbe *brbe, struct armpmu_x_context *context)
+void armpmu_x_brbe_init(struct armpmu_x_brbe *brbe, struct armpmu_x_context *context)
 {
 	brbe->context = context;
-	if (!context->config->branch_types)
-		return 0;
-	brbe->entries = kcalloc_node(ARMPMU_X_MAX_BRANCHES, sizeof(*brbe->entries),
-				     GFP_KERNEL_ACCOUNT, cpu_to_node(context->cpu->id));
-	return brbe->entries ? 0 : -ENOMEM;
+	brbe->least_age = U64_MAX;
+	brbe->recheck = IRQ_WORK_INIT_HARD(recheck);
 }
 
 void armpmu_x_brbe_destroy(struct armpmu_x_brbe *brbe)
 {
-	kfree(brbe->entries);
+	irq_work_sync(&brbe->recheck);
 }

@@ -50,9 +50,9 @@ int armpmu_x_pmu_context_init(struct armpmu_x_pmu_context *pmu, struct armpmu_x_
 {
 	pmu->context = context;
 	pmu->pmu_cpu = armpmu_x_pmu_cpu(context->cpu);
+	armpmu_x_brbe_init(&pmu->brbe, context);
 	return armpmu_x_ring_init(&pmu->ring, context->config->ring_bytes, context->cpu->id,
-				  armpmu_x_control(context), &context->wakeup) ?:
-	       armpmu_x_brbe_init(&pmu->brbe, context) ?: create_groups(pmu);
+				  armpmu_x_control(context), &context->wakeup) ?: create_groups(pmu);
 }
 
 void armpmu_x_pmu_context_destroy(struct armpmu_x_pmu_context *pmu)

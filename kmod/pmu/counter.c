@@ -131,11 +131,9 @@ void armpmu_x_counter_overflow(struct armpmu_x_counter *counter, struct pt_regs 
 	lockdep_assert_irqs_disabled();
 	/* Any counter's overflow freezes BRBE, even that of another session's counter. */
 	if (brbe)
-		armpmu_x_brbe_capture(brbe, regs);
+		armpmu_x_brbe_overflow(brbe);
 	if (sampler)
 		armpmu_x_sampler_overflow(sampler, regs, throttled);
 	else
 		armpmu_x_pmu->arm(counter, ARMPMU_X_MAX_LEFT, ARMPMU_X_MAX_LEFT);
-	if (brbe)
-		armpmu_x_brbe_restart(brbe);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Probes on the scheduler's tracepoints. Each is registered only while a session needs it. */
+/* Probes on the kernel's tracepoints. Each is registered only while a session needs it. */
 #include <linux/binfmts.h>
 #include <linux/mutex.h>
 #include <linux/tracepoint.h>
@@ -7,6 +7,7 @@
 #include <trace/events/task.h>
 
 #include "core/compat.h"
+#include "pmu/brbe.h"
 #include "session/switch.h"
 #include "session/tasks.h"
 #include "session/tracepoints.h"
@@ -14,7 +15,8 @@
 struct probe {
 	const char *name;
 	void *function;
-	bool for_branches;		/* BRBE needs it too, even with no task to follow */
+	bool for_tasks;			/* a session that follows tasks needs it */
+	bool for_branches;		/* one that records branch stacks does */
 	struct tracepoint *tracepoint;
 	unsigned int users;
 };
@@ -42,17 +44,23 @@ static void on_exit(void *unused, ARMPMU_X_EXIT_ARGUMENTS)
 	armpmu_x_tasks_exit();
 }
 
+static void on_irq_exit(void *unused, int irq, struct irqaction *action, int result)
+{
+	armpmu_x_brbe_irq_exit();
+}
+
 static DEFINE_MUTEX(probes_lock);
 static struct probe probes[] = {
-	{ "sched_switch", on_switch, true },
-	{ "task_newtask", on_fork },
-	{ "sched_process_exec", on_exec },
-	{ "sched_process_exit", on_exit },
+	{ "sched_switch", on_switch, .for_tasks = true, .for_branches = true },
+	{ "task_newtask", on_fork, .for_tasks = true },
+	{ "sched_process_exec", on_exec, .for_tasks = true },
+	{ "sched_process_exit", on_exit, .for_tasks = true },
+	{ "irq_handler_exit", on_irq_exit, .for_branches = true },
 };
 
 static bool is_needed(const struct probe *probe, const struct armpmu_x_session_config *config)
 {
-	return (config->flags & ARMPMU_X_CONFIG_TASKS) ||
+	return (probe->for_tasks && (config->flags & ARMPMU_X_CONFIG_TASKS)) ||
 	       (probe->for_branches && config->branch_types);
 }
 

@@ -120,7 +120,7 @@ const struct pmux_loss_cause pmux_loss_causes[PMUX_NR_LOSSES] = {
 	},
 	[PMUX_LOSS_BRANCH_STACKS] = {
 		"lost_branch_stacks", "Lost branch stacks",
-		.meaning = "samples that have none, because perf took BRBE",
+		.meaning = "samples that have none, because perf took BRBE or left it frozen",
 	},
 	[PMUX_LOSS_SIDEBAND_RECORDS] = {
 		"lost_side_records", "Lost side records",
