@@ -80,6 +80,8 @@ enum armpmu_x_reason {
 	ARMPMU_X_REASON_SPE_SOURCE_FILTER = 29,
 	ARMPMU_X_REASON_MAY_TRAP = 30,		/* needs firmware_allows; SPE's detail: the register */
 
+	ARMPMU_X_REASON_UNKNOWN_DRIVER = 31,	/* a leased counter does not read back as expected */
+
 	/* Raw registers. Unless told otherwise, detail is the register's encoding. */
 	ARMPMU_X_REASON_RAW_UNLISTED = 32,	/* not a register that the module knows */
 	ARMPMU_X_REASON_RAW_IMPDEF = 33,	/* needs the load parameter allow_impdef */
@@ -129,6 +131,9 @@ struct armpmu_x_clock {
  * A group whose first event has a period is sampled. It keeps its counters
  * until the session ends, and its members are read with each sample. Other
  * groups, of all sessions, are multiplexed on the remaining counters.
+ *
+ * In leased mode, without ARMPMU_X_CONFIG_EXCLUSIVE, perf and KVM may also take
+ * any event's counter for a while. That shows in the event's own time_running.
  */
 struct armpmu_x_event {
 	__u16 number;		/* as in PMEVTYPER */
@@ -206,6 +211,7 @@ struct armpmu_x_config {
 #define ARMPMU_X_CONFIG_INHERIT		(1U << 1) /* and the threads and children that they make */
 #define ARMPMU_X_CONFIG_PER_THREAD	(1U << 2) /* keep counts for ARMPMU_X_READ_THREADS */
 #define ARMPMU_X_CONFIG_CALL_CHAINS	(1U << 3)
+#define ARMPMU_X_CONFIG_EXCLUSIVE	(1U << 4) /* never give counters up to perf or KVM */
 
 /*
  * ARMPMU_X_FOLLOW: follow all threads of a process, until each exits or an exec
@@ -232,7 +238,7 @@ struct armpmu_x_count {
 };
 
 #define ARMPMU_X_COUNT_UNSUPPORTED	(1U << 0) /* this CPU has no PMU, or PMCEID denies it */
-#define ARMPMU_X_COUNT_DISTURBED	(1U << 1) /* reprogrammed, stopped or evicted by another */
+#define ARMPMU_X_COUNT_DISTURBED	(1U << 1) /* reprogrammed or stopped by another */
 #define ARMPMU_X_COUNT_THROTTLED	(1U << 2) /* a sampled event that was paused at times */
 
 /*
@@ -551,6 +557,7 @@ enum armpmu_x_pmu_mode {
 #define ARMPMU_X_FEATURE_KERNEL_AT_EL2	(1U << 0)
 #define ARMPMU_X_FEATURE_CONTEXT_ID	(1U << 1) /* SPE context is the root namespace's thread id */
 #define ARMPMU_X_FEATURE_KPTI		(1U << 2)
+#define ARMPMU_X_FEATURE_SMT		(1U << 3) /* cycles take a general counter, like any event */
 
 /* Notices about trouble come at most ten times a second for a session's CPU. */
 enum armpmu_x_notice {

@@ -10,7 +10,6 @@
 #include "api/read.h"
 #include "core/error.h"
 #include "core/uaccess.h"
-#include "pmu/alloc.h"
 #include "session/context.h"
 #include "session/switch.h"
 #include "session/tasks.h"
@@ -22,11 +21,16 @@ struct snapshot {
 	struct armpmu_x_status *status;
 };
 
+static size_t row_of(const struct snapshot *snapshot, unsigned int cpu)
+{
+	return bitmap_weight(cpumask_bits(snapshot->session->config.cpus), cpu);
+}
+
 /* Runs on the context's CPU with interrupts off, or on any CPU if the context is detached. */
 static void take_row(const struct snapshot *snapshot, struct armpmu_x_session_context *sctx)
 {
 	const struct armpmu_x_session_config *config = &snapshot->session->config;
-	size_t row = bitmap_weight(cpumask_bits(config->cpus), sctx->base.cpu->id);
+	size_t row = row_of(snapshot, sctx->base.cpu->id);
 	struct armpmu_x_group *group;
 	u64 now = sched_clock();
 
@@ -51,10 +55,26 @@ static void take_row(const struct snapshot *snapshot, struct armpmu_x_session_co
 static void take_row_local(void *argument)
 {
 	const struct snapshot *snapshot = argument;
-	struct armpmu_x_session_context *sctx = snapshot->session->contexts[smp_processor_id()];
 
-	if (sctx->attached)
-		take_row(snapshot, sctx);
+	take_row(snapshot, snapshot->session->contexts[smp_processor_id()]);
+}
+
+/* A CPU where the target has never run may be an isolated one. Its row needs no call. */
+static bool needs_call(int cpu, void *argument)
+{
+	const struct snapshot *snapshot = argument;
+	const struct armpmu_x_session_context *sctx = snapshot->session->contexts[cpu];
+	u32 nr_events = snapshot->session->config.nr_events;
+	size_t row = row_of(snapshot, cpu);
+
+	if (!sctx->attached || READ_ONCE(sctx->base.active_since))
+		return sctx->attached;
+	for (u32 i = 0; snapshot->counts && i < nr_events; i++)
+		snapshot->counts[row * nr_events + i].flags =
+			READ_ONCE(sctx->pmu.events[i].flags) & ARMPMU_X_COUNT_UNSUPPORTED;
+	if (snapshot->status)
+		snapshot->status[row] = sctx->base.status;
+	return false;
 }
 
 static void take(struct snapshot *snapshot, struct armpmu_x_read *read)
@@ -63,15 +83,11 @@ static void take(struct snapshot *snapshot, struct armpmu_x_read *read)
 	unsigned int id;
 
 	armpmu_x_hw_lock();
-	on_each_cpu_mask(session->config.cpus, take_row_local, snapshot, true);
+	on_each_cpu_cond_mask(needs_call, take_row_local, snapshot, true, session->config.cpus);
 	read->time = sched_clock();
 	armpmu_x_for_each_session_cpu(id, session) {
-		struct armpmu_x_session_context *sctx = session->contexts[id];
-
-		if (sctx->attached)
-			armpmu_x_alloc_recover(sctx->pmu.pmu_cpu);
-		else
-			take_row(snapshot, sctx);
+		if (!session->contexts[id]->attached)
+			take_row(snapshot, session->contexts[id]);
 	}
 	armpmu_x_hw_unlock();
 	read->missed_threads = READ_ONCE(session->followed.missed);

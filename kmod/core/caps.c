@@ -4,6 +4,8 @@
  * undefined instruction, so each one is read only after an earlier one has shown that
  * it exists.
  */
+#include <linux/arch_topology.h>
+#include <linux/cpumask.h>
 #include <linux/bits.h>
 #include <linux/mm_types.h>
 #include <asm/mmu.h>
@@ -118,9 +120,26 @@ enum armpmu_x_reason armpmu_x_brbe_unavailable_reason(const struct armpmu_x_caps
 	return ARMPMU_X_REASON_NONE;
 }
 
+bool armpmu_x_is_thread(unsigned int cpu)
+{
+	return cpu_topology[cpu].thread_id != -1;
+}
+
+static bool has_threads(void)
+{
+	unsigned int id;
+
+	for_each_online_cpu(id) {
+		if (armpmu_x_is_thread(id))
+			return true;
+	}
+	return false;
+}
+
 u32 armpmu_x_features(void)
 {
 	return (is_kernel_in_hyp_mode() ? ARMPMU_X_FEATURE_KERNEL_AT_EL2 : 0) |
+	       (has_threads() ? ARMPMU_X_FEATURE_SMT : 0) |
 	       (IS_ENABLED(CONFIG_PID_IN_CONTEXTIDR) ? ARMPMU_X_FEATURE_CONTEXT_ID : 0) |
 	       (arm64_kernel_unmapped_at_el0() ? ARMPMU_X_FEATURE_KPTI : 0);
 }

@@ -32,6 +32,8 @@ bool armpmu_x_caps_has_event(const struct armpmu_x_caps *caps, u16 number);
 enum armpmu_x_reason armpmu_x_spe_unavailable_reason(const struct armpmu_x_caps *caps);
 enum armpmu_x_reason armpmu_x_brbe_unavailable_reason(const struct armpmu_x_caps *caps);
 
+/* Whether the firmware says that @cpu is one of several threads of a core. */
+bool armpmu_x_is_thread(unsigned int cpu);
 /* ARMPMU_X_FEATURE_* of the running kernel. */
 u32 armpmu_x_features(void);
 

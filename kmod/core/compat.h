@@ -55,15 +55,30 @@
 #define eventfd_signal(eventfd)		eventfd_signal(eventfd, 1)
 #endif
 
-/*
- * The hardware's index of the counter that the kernel's driver calls @idx. The driver took
- * the hardware's numbering in the change that gave it a mask of counters.
- */
-#if ARMPMU_X_HAS_CNTR_MASK
-#define armpmu_x_hardware_index(idx)	(idx)
+/* The clock by which perf times the events of an active context. */
+#if ARMPMU_X_HAS_PERF_TIME_CTX
+#define armpmu_x_perf_context_time(ctx, now)	((ctx)->time.time + (now) - (ctx)->time.stamp)
 #else
-#define armpmu_x_hardware_index(idx)	((idx) ? (idx) - 1 : 31)
+#define armpmu_x_perf_context_time(ctx, now)	((ctx)->time + (now) - (ctx)->timestamp)
 #endif
+
+/*
+ * What perf knows of a CPU's PMU, found through a CPU-wide event: whether its rotation timer
+ * runs, and whether events of that CPU or of its current task lack a counter.
+ */
+#if ARMPMU_X_HAS_PERF_PMU_CONTEXT
+#define armpmu_x_perf_cpu(event)	container_of((event)->pmu_ctx, struct perf_cpu_pmu_context, epc)
+#define armpmu_x_perf_cpu_events(event)		((event)->pmu_ctx)
+#define armpmu_x_perf_task_events(event)	(armpmu_x_perf_cpu(event)->task_epc)
+#else
+#define armpmu_x_perf_cpu(event)	container_of((event)->ctx, struct perf_cpu_context, ctx)
+#define armpmu_x_perf_cpu_events(event)		((event)->ctx)
+#define armpmu_x_perf_task_events(event)	(armpmu_x_perf_cpu(event)->task_ctx)
+#endif
+#define armpmu_x_perf_rotating(event)	(&armpmu_x_perf_cpu(event)->hrtimer_active)
+#define armpmu_x_perf_cpu_waits(event)	(armpmu_x_perf_cpu_events(event)->rotate_necessary)
+#define armpmu_x_perf_task_waits(event) \
+	(armpmu_x_perf_task_events(event) && armpmu_x_perf_task_events(event)->rotate_necessary)
 
 #if !ARMPMU_X_HAS_HRTIMER_SETUP
 #define hrtimer_setup(timer, callback, clock, mode) \
@@ -93,12 +108,12 @@
 #define ARMPMU_X_EL1_REACHES_BRBE	ARMPMU_X_HAS_EL2_SETUP_BRBE
 #define ARMPMU_X_EL1_REACHES_PMSDSFR	ARMPMU_X_HAS_EL2_SETUP_PMSDSFR
 
-/* How many perf events record branches on this CPU, found through one of the PMU's events. */
+/* How many perf events record branches on this CPU. */
 #if ARMPMU_X_HAS_BRANCH_USERS
-#define armpmu_x_perf_branch_users(event) \
-	(this_cpu_ptr(to_arm_pmu((event)->pmu)->hw_events)->branch_users)
+#define armpmu_x_perf_branch_users(driver) \
+	(this_cpu_ptr(to_arm_pmu(driver)->hw_events)->branch_users)
 #else /* no BRBE driver */
-#define armpmu_x_perf_branch_users(event)	((void)(event), 0)
+#define armpmu_x_perf_branch_users(driver)	((void)(driver), 0)
 #endif
 
 /*

@@ -36,8 +36,12 @@ struct armpmu_x_session_config {
 	cpumask_var_t cpus;
 };
 
-/* The task that was last switched out, for an overflow that skids past the switch. */
-struct armpmu_x_prev_task {
+/*
+ * The followed task that was last switched in or out. An overflow that arrives in a context
+ * switch, or skids past one, belongs to it though another task is current.
+ */
+struct armpmu_x_last_task {
+	const struct task_struct *running; /* that task, or NULL once it is switched out */
 	u32 pid;
 	u32 tid;
 	u64 user_pc;
@@ -47,9 +51,10 @@ struct armpmu_x_context {
 	struct armpmu_x_cpu *cpu;
 	const struct armpmu_x_session_config *config;
 	struct pid_namespace *pid_ns;	/* of the ids in samples */
+	struct cpumask *target_cpus;	/* the session's: where its target is likely to run */
 	u32 session_id;
 
-	/* While it is attached. These change under hw_lock. */
+	/* While it is attached. These change under hw_lock, and @link only on the CPU. */
 	u32 units;			/* ARMPMU_X_UNIT_* that it uses on this CPU */
 	struct list_head link;		/* in cpu->contexts */
 
@@ -57,7 +62,7 @@ struct armpmu_x_context {
 	bool active;
 	bool follows_tasks;		/* its target is a set of tasks, not the whole CPU */
 	u64 active_since;
-	struct armpmu_x_prev_task prev_task;
+	struct armpmu_x_last_task last_task;
 
 	struct armpmu_x_buffer control;	/* the page with the rings' heads and tails */
 	struct irq_work wakeup;

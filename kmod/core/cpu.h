@@ -9,9 +9,10 @@
  *	   reservations_lock (spe/device.c)
  *	3. cpus_read_lock()
  *	4. armpmu_x_hw_mutex: who owns which hardware, and the list of sessions
- *	5. pm_lock (core/pm.c), and the mutexes of perf and of the irq core
- *	6. tasks_lock (session/tasks.c): a raw spinlock, taken with interrupts off
- *	7. the hrtimer base lock
+ *	5. share->lock (pmu/share.c): one update of a CPU's leases at a time
+ *	6. pm_lock (core/pm.c), and the mutexes of perf and of the irq core
+ *	7. tasks_lock (session/tasks.c): a raw spinlock, taken with interrupts off
+ *	8. the hrtimer base lock
  *
  * "hw_lock" means 3 and 4 together, as armpmu_x_hw_lock() takes them. Never touch user
  * memory under it. A fault on user memory may take mmap_lock under file->lock, so the
@@ -30,11 +31,11 @@
  * In leased mode on a kernel with pseudo-NMIs, a counter's overflow is an NMI, and can
  * arrive even while interrupts are off. The code that then runs in the NMI is
  * armpmu_x_counter_overflow() and all that it calls: the overflow path of
- * pmu/overflow.c, pmu/sample.c, core/ring.c, BRBE's reading and restart, and the read
- * and arm operations of pmu/leased.c. That code must not lock, allocate, print or start
- * a timer; it defers such work with an irq_work. Code that it can interrupt publishes a
- * pointer with WRITE_ONCE() only when the object is ready. SPE's interrupt, and the
- * PMU's in direct mode, are never NMIs.
+ * pmu/overflow.c, pmu/sample.c, core/ring.c, BRBE's reading and restart, and the
+ * handler, read and arm operations of pmu/leased.c. That code must not lock, allocate,
+ * print or start a timer; it defers such work with an irq_work. Code that it can interrupt
+ * publishes a pointer with WRITE_ONCE() only when the object is ready. SPE's interrupt,
+ * and the PMU's in direct mode, are never NMIs.
  */
 #ifndef ARMPMU_X_CORE_CPU_H
 #define ARMPMU_X_CORE_CPU_H

@@ -116,56 +116,31 @@ found:
 	return 0;
 }
 
-static void enable_local(void *argument)
-{
-	const struct armpmu_x_irq *irq = argument;
-
-	enable_percpu_irq(irq->number, IRQ_TYPE_NONE);
-}
-
-static void disable_local(void *argument)
-{
-	const struct armpmu_x_irq *irq = argument;
-
-	disable_percpu_irq(irq->number);
-}
-
-void armpmu_x_irq_enable(struct armpmu_x_irq *irq, const struct armpmu_x_cpu *cpu)
-{
-	armpmu_x_assert_hw_locked();
-	if (irq && irq->cookie)
-		armpmu_x_on_cpu(cpu, enable_local, irq);
-	else if (irq)
-		enable_irq(irq->number);
-}
-
 void armpmu_x_irq_mask(struct armpmu_x_irq *irq)
 {
 	lockdep_assert_irqs_disabled();
-	if (irq->cookie)
-		disable_local(irq);
-	else
+	if (irq && irq->cookie)
+		disable_percpu_irq(irq->number);
+	else if (irq)
 		disable_irq_nosync(irq->number);
 }
 
 void armpmu_x_irq_unmask(struct armpmu_x_irq *irq)
 {
 	lockdep_assert_irqs_disabled();
-	if (irq->cookie)
-		enable_local(irq);
-	else
+	if (irq && irq->cookie)
+		enable_percpu_irq(irq->number, IRQ_TYPE_NONE);
+	else if (irq)
 		enable_irq(irq->number);
 }
 
-void armpmu_x_irq_put(struct armpmu_x_irq **held, const struct armpmu_x_cpu *cpu)
+void armpmu_x_irq_put(struct armpmu_x_irq **held)
 {
 	struct armpmu_x_irq *irq = *held;
 
 	armpmu_x_assert_hw_locked();
 	if (!irq)
 		return;
-	if (irq->cookie)
-		armpmu_x_on_cpu(cpu, disable_local, irq);
 	WRITE_ONCE(*held, NULL);
 	if (--irq->users)
 		return;

@@ -15,15 +15,14 @@ struct armpmu_x_irq;
 bool armpmu_x_irq_is_taken(const struct armpmu_x_irq_info *info);
 
 /*
- * Under hw_lock. A new reference is disabled on its CPU. If firmware names no interrupt,
- * getting it succeeds and leaves *@irq NULL, and the other two do nothing.
+ * Under hw_lock. A reference is masked on its CPU when it is got, and must be so when it is
+ * put. If firmware names no interrupt, *@irq stays NULL, and the other calls do nothing.
  */
 int armpmu_x_irq_get(struct armpmu_x_irq **irq, const struct armpmu_x_irq_info *info,
 		     irq_handler_t handler);
-void armpmu_x_irq_enable(struct armpmu_x_irq *irq, const struct armpmu_x_cpu *cpu);
-void armpmu_x_irq_put(struct armpmu_x_irq **irq, const struct armpmu_x_cpu *cpu);
+void armpmu_x_irq_put(struct armpmu_x_irq **irq);
 
-/* On a CPU that has enabled @irq, with interrupts off. */
+/* On a CPU that has a reference, with interrupts off. */
 void armpmu_x_irq_mask(struct armpmu_x_irq *irq);
 void armpmu_x_irq_unmask(struct armpmu_x_irq *irq);
 

@@ -18,19 +18,20 @@ struct demand {
 	unsigned int want[ARMPMU_X_NR_KINDS];
 };
 
-/* Walk the rotation list on its own CPU: the multiplexing timer reorders it without a lock. */
-static void add_up_demand_local(void *argument)
+static struct demand add_up_demand(const struct armpmu_x_pmu_cpu *pmu_cpu)
 {
-	struct demand *demand = argument;
-	struct armpmu_x_group *group;
+	const struct armpmu_x_group *group;
+	struct demand demand = {};
 
-	list_for_each_entry(group, &armpmu_x_this_pmu_cpu()->mux.groups, link) {
+	lockdep_assert_irqs_disabled();
+	list_for_each_entry(group, &pmu_cpu->mux.groups, link) {
 		for (int kind = 0; kind < ARMPMU_X_NR_KINDS; kind++) {
-			demand->want[kind] += group->needs[kind];
-			if (!group->yields && group->needs[kind] > demand->need[kind])
-				demand->need[kind] = group->needs[kind];
+			demand.want[kind] += group->needs[kind];
+			if (!group->yields && group->needs[kind] > demand.need[kind])
+				demand.need[kind] = group->needs[kind];
 		}
 	}
+	return demand;
 }
 
 static bool is_shared(const struct armpmu_x_pmu_cpu *pmu_cpu, unsigned int slot,
@@ -48,10 +49,9 @@ static unsigned int count_shared(const struct armpmu_x_pmu_cpu *pmu_cpu, enum ar
 	return count;
 }
 
-/* Add a counter to the shared set or take it out, on its CPU, and reschedule the groups. */
-static void toggle_shared_local(void *argument)
+/* Add a counter to the shared set or take it out, and reschedule the groups. */
+static void toggle_shared(struct armpmu_x_counter *counter)
 {
-	struct armpmu_x_counter *counter = argument;
 	struct armpmu_x_pmu_cpu *pmu_cpu = counter->pmu_cpu;
 
 	pmu_cpu->mux.shared ^= BIT_ULL(counter - pmu_cpu->counters);
@@ -67,7 +67,7 @@ static bool shrink(struct armpmu_x_pmu_cpu *pmu_cpu, enum armpmu_x_kind kind, un
 		return false;
 	while (!is_shared(pmu_cpu, slot, kind))
 		slot--;
-	armpmu_x_on_cpu(pmu_cpu->cpu, toggle_shared_local, &pmu_cpu->counters[slot]);
+	toggle_shared(&pmu_cpu->counters[slot]);
 	armpmu_x_counter_put(&pmu_cpu->counters[slot]);
 	return true;
 }
@@ -99,18 +99,15 @@ static int grow(struct armpmu_x_pmu_cpu *pmu_cpu, const struct demand *demand,
 
 		if (IS_ERR(counter))
 			return PTR_ERR(counter);
-		armpmu_x_on_cpu(pmu_cpu->cpu, toggle_shared_local, counter);
+		toggle_shared(counter);
 	}
 	return 0;
 }
 
 int armpmu_x_alloc_balance(struct armpmu_x_pmu_cpu *pmu_cpu)
 {
-	struct demand demand = {};
+	struct demand demand = add_up_demand(pmu_cpu);
 	int kind, ret;
-
-	armpmu_x_assert_hw_locked();
-	armpmu_x_on_cpu(pmu_cpu->cpu, add_up_demand_local, &demand);
 
 	for (kind = 0; kind < ARMPMU_X_NR_KINDS; kind++) {
 		while (shrink(pmu_cpu, kind, demand.want[kind]))
@@ -130,18 +127,7 @@ int armpmu_x_alloc_balance(struct armpmu_x_pmu_cpu *pmu_cpu)
 struct armpmu_x_counter *armpmu_x_alloc_pinned(struct armpmu_x_pmu_cpu *pmu_cpu,
 					       enum armpmu_x_kind kind)
 {
-	struct demand demand = {};
+	struct demand demand = add_up_demand(pmu_cpu);
 
-	armpmu_x_assert_hw_locked();
-	armpmu_x_on_cpu(pmu_cpu->cpu, add_up_demand_local, &demand);
 	return alloc_or_evict(pmu_cpu, &demand, kind);
-}
-
-void armpmu_x_alloc_recover(struct armpmu_x_pmu_cpu *pmu_cpu)
-{
-	armpmu_x_assert_hw_locked();
-	for (unsigned int slot = 0; slot < ARMPMU_X_MAX_COUNTERS; slot++) {
-		if (pmu_cpu->counters[slot].held)
-			armpmu_x_pmu->recover(&pmu_cpu->counters[slot]);
-	}
 }

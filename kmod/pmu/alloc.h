@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Counter allocation: how many counters a CPU holds for its groups. All of it needs hw_lock. */
+/* Counter allocation: how many counters a CPU holds. It runs on that CPU, with interrupts off. */
 #ifndef ARMPMU_X_PMU_ALLOC_H
 #define ARMPMU_X_PMU_ALLOC_H
 
@@ -10,7 +10,5 @@ int armpmu_x_alloc_balance(struct armpmu_x_pmu_cpu *pmu_cpu);
 /* Get a counter that is not shared, evicting a shared one if need be. Balance afterwards. */
 struct armpmu_x_counter *armpmu_x_alloc_pinned(struct armpmu_x_pmu_cpu *pmu_cpu,
 					       enum armpmu_x_kind kind);
-/* Get back the counters that perf has evicted. */
-void armpmu_x_alloc_recover(struct armpmu_x_pmu_cpu *pmu_cpu);
 
 #endif

@@ -298,64 +298,34 @@ void armpmu_x_brbe_resume(struct armpmu_x_cpu *cpu)
 		armpmu_x_brbe_restart(brbe);
 }
 
-struct claim {
-	struct armpmu_x_brbe *brbe;
-	enum armpmu_x_reason reason;
-};
-
-static void claim_local(void *argument)
+int armpmu_x_brbe_attach(struct armpmu_x_brbe *brbe, struct armpmu_x_refusal *err)
 {
-	struct claim *claim = argument;
-	struct armpmu_x_brbe *brbe = claim->brbe;
+	struct armpmu_x_context *context = brbe->context;
 	u64 id = armpmu_x_read(BRBIDR0_EL1);
 	u32 depth = ARMPMU_X_GET(BRBIDR0_EL1, NUMREC, id);
 
 	if (ARMPMU_X_GET(BRBIDR0_EL1, FORMAT, id) ||
-	    ARMPMU_X_GET(BRBIDR0_EL1, CC, id) != CYCLES_20_BIT || depth > ARMPMU_X_MAX_BRANCHES) {
-		claim->reason = ARMPMU_X_REASON_FORMAT;
-	} else if (perf_owns_brbe(brbe)) {
-		claim->reason = ARMPMU_X_REASON_HELD_BY_DRIVER;
-	} else {
-		brbe->context->status.branch_records = depth;
-		armpmu_x_brbe_stop(brbe);
-		brbe->held = true;
-		WRITE_ONCE(armpmu_x_this_pmu_cpu()->brbe, brbe);
-	}
-}
-
-int armpmu_x_brbe_attach(struct armpmu_x_brbe *brbe, struct armpmu_x_refusal *err)
-{
-	struct armpmu_x_context *context = brbe->context;
-	struct claim claim = { .brbe = brbe };
-	int ret = armpmu_x_unit_check_free(context->cpu, ARMPMU_X_UNIT_BRBE, err);
-
-	armpmu_x_assert_hw_locked();
-	if (ret)
-		return ret;
+	    ARMPMU_X_GET(BRBIDR0_EL1, CC, id) != CYCLES_20_BIT || depth > ARMPMU_X_MAX_BRANCHES)
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_FORMAT, 0);
+	if (perf_owns_brbe(brbe))
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_DRIVER, 0);
 	context->status.brbcr = brbcr_of(context->config);
 	context->status.brbfcr = brbfcr_of(context->config);
-	armpmu_x_on_cpu(context->cpu, claim_local, &claim);
-	if (claim.reason)
-		return armpmu_x_refuse(err, claim.reason, 0);
+	context->status.branch_records = depth;
+	armpmu_x_brbe_stop(brbe);
+	brbe->held = true;
+	WRITE_ONCE(armpmu_x_this_pmu_cpu()->brbe, brbe);
 	context->cpu->session_units |= ARMPMU_X_UNIT_BRBE;
 	return 0;
 }
 
-static void release_local(void *argument)
+void armpmu_x_brbe_detach(struct armpmu_x_brbe *brbe)
 {
-	struct armpmu_x_brbe *brbe = argument;
-
+	if (!brbe->held)
+		return;
 	WRITE_ONCE(armpmu_x_this_pmu_cpu()->brbe, NULL);
 	brbe->held = false;
 	armpmu_x_brbe_stop(brbe);
-}
-
-void armpmu_x_brbe_detach(struct armpmu_x_brbe *brbe)
-{
-	armpmu_x_assert_hw_locked();
-	if (!brbe->held)
-		return;
-	armpmu_x_on_cpu(brbe->context->cpu, release_local, brbe);
 	brbe->context->cpu->session_units &= ~ARMPMU_X_UNIT_BRBE;
 }
 

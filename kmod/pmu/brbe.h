@@ -16,7 +16,6 @@ struct armpmu_x_brbe {
 	bool held;			/* the context owns this CPU's BRBE */
 	bool lost;			/* at the latest overflow, perf had taken or frozen BRBE */
 	struct armpmu_x_counter *counter; /* any pinned one: its lease shows what perf is doing */
-	struct armpmu_x_counter *decoy;	/* takes the cycle counter, so that no sampled lease does */
 	bool in_overflow;		/* from an overflow of ours until its handler returns */
 	bool frozen_by_perf;		/* at some time in this session */
 	u64 least_age;			/* timer ticks from a freeze to its overflow's handling */
@@ -26,11 +25,11 @@ struct armpmu_x_brbe {
 void armpmu_x_brbe_init(struct armpmu_x_brbe *brbe, struct armpmu_x_context *context);
 void armpmu_x_brbe_destroy(struct armpmu_x_brbe *brbe);
 
-/* Under hw_lock, while the context has its counters. */
+/* The rest run on the CPU, with interrupts off. */
+
+/* While the context has its counters, and nobody else has BRBE. */
 int armpmu_x_brbe_attach(struct armpmu_x_brbe *brbe, struct armpmu_x_refusal *err);
 void armpmu_x_brbe_detach(struct armpmu_x_brbe *brbe);
-
-/* The rest run on the CPU, with interrupts off. */
 
 /* Both discard the recorded branches. A restart then records again, if the context is active. */
 void armpmu_x_brbe_restart(struct armpmu_x_brbe *brbe);

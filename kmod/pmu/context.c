@@ -42,6 +42,7 @@ static int create_groups(struct armpmu_x_pmu_context *pmu)
 		group->nr_events++;
 		pmu->events[i].enabled_type = armpmu_x_type_of(attr->number, attr->levels);
 		pmu->events[i].disabled_type = armpmu_x_type_of(attr->number, 0);
+		pmu->events[i].user_only = attr->levels == ARMPMU_X_LEVEL_USER;
 	}
 	return 0;
 }
@@ -67,16 +68,24 @@ void armpmu_x_pmu_context_destroy(struct armpmu_x_pmu_context *pmu)
 	armpmu_x_ring_destroy(&pmu->ring);
 }
 
-/* The cycle counter does not freeze BRBE, so it must not be the one that is sampled. */
-static bool avoids_cycle_counter(const struct armpmu_x_group *group)
+/*
+ * The cycle counter does not freeze BRBE, so it must not be the one that is sampled. And on
+ * a core with threads it also counts while this thread waits in WFI, unlike a general counter.
+ */
+static bool avoids_cycle_counter(const struct armpmu_x_group *group,
+				 const struct armpmu_x_event *attr)
 {
-	return group->sampler && group->sampler->attr->number == ARMPMU_X_EVENT_CYCLES &&
-	       group->context->config->branch_types &&
-	       !armpmu_x_brbe_unavailable_reason(&group->context->cpu->caps);
+	const struct armpmu_x_context *context = group->context;
+
+	if (attr->number != ARMPMU_X_EVENT_CYCLES)
+		return false;
+	return armpmu_x_is_thread(context->cpu->id) ||
+	       (attr->period && context->config->branch_types &&
+		!armpmu_x_brbe_unavailable_reason(&context->cpu->caps));
 }
 
 /* Work out which of a group's events this core supports, and the counters that they need. */
-static void fit_to_core(struct armpmu_x_group *group)
+static void fit_to_core(struct armpmu_x_pmu_context *pmu, struct armpmu_x_group *group)
 {
 	const struct armpmu_x_event *attr = &group->context->config->events[group->index];
 	const struct armpmu_x_cpu *cpu = group->context->cpu;
@@ -86,9 +95,11 @@ static void fit_to_core(struct armpmu_x_group *group)
 	memset(group->needs, 0, sizeof(group->needs));
 	armpmu_x_for_each_group_event(event, group) {
 		event->kind = armpmu_x_kind_of(cpu, attr->number);
-		if (event == group->events && avoids_cycle_counter(group) &&
-		    armpmu_x_pmu_is_direct())
+		/* The kernel's driver gives the cycle counter to the first lease of cycles. */
+		if (avoids_cycle_counter(group, attr) && armpmu_x_pmu_is_direct())
 			event->kind = ARMPMU_X_KIND_GENERAL;
+		else if (avoids_cycle_counter(group, attr))
+			pmu->needs_decoy = true;
 		event->flags &= ~ARMPMU_X_COUNT_UNSUPPORTED;
 		if (possible && armpmu_x_caps_has_event(&cpu->caps, attr->number))
 			group->needs[event->kind]++;
@@ -98,29 +109,23 @@ static void fit_to_core(struct armpmu_x_group *group)
 	}
 }
 
-/*
- * Whether @group fits on the PMU beside the @pinned counters. A sampled group is then
- * added to those. The first event of each fixed kind uses its fixed counter, not a
- * general one.
- */
+/* Whether @group fits on the PMU beside the @pinned counters. A sampled group then joins those. */
 static bool fits(const struct armpmu_x_group *group, u32 pinned[ARMPMU_X_NR_KINDS])
 {
-	u32 general = 0;
+	u32 needed[ARMPMU_X_NR_KINDS];
 
 	for (int kind = 0; kind < ARMPMU_X_NR_KINDS; kind++) {
-		u32 needed = pinned[kind] + group->needs[kind];
-
-		general += kind == ARMPMU_X_KIND_GENERAL || !needed ? needed : needed - 1;
+		needed[kind] = pinned[kind] + group->needs[kind];
 		if (group->sampler)
-			pinned[kind] = needed;
+			pinned[kind] = needed[kind];
 	}
-	return general <= group->context->cpu->caps.nr_counters;
+	return armpmu_x_kinds_fit(group->context->cpu, needed);
 }
 
 /* Sampled groups must all fit at once. Each counted group must fit in what they leave. */
 static int check_sizes(struct armpmu_x_pmu_context *pmu, struct armpmu_x_refusal *err)
 {
-	u32 pinned[ARMPMU_X_NR_KINDS] = {};
+	u32 pinned[ARMPMU_X_NR_KINDS] = { [ARMPMU_X_KIND_CYCLES] = pmu->needs_decoy };
 	struct armpmu_x_group *group;
 
 	for (int sampled = 1; sampled >= 0; sampled--) {
@@ -135,32 +140,39 @@ static int check_sizes(struct armpmu_x_pmu_context *pmu, struct armpmu_x_refusal
 	return 0;
 }
 
-static int pin(struct armpmu_x_pmu_context *pmu, enum armpmu_x_kind kind,
+int armpmu_x_pmu_prepare(struct armpmu_x_pmu_context *pmu, struct armpmu_x_refusal *err)
+{
+	struct armpmu_x_cpu *cpu = pmu->context->cpu;
+	enum armpmu_x_reason reason = armpmu_x_pmu->unavailable_reason(cpu);
+	struct armpmu_x_group *group;
+	int ret;
+
+	armpmu_x_assert_hw_locked();
+	pmu->needs_decoy = false;
+	armpmu_x_for_each_group(group, pmu)
+		fit_to_core(pmu, group);
+	/* A CPU with no PMU is no error: its events are reported as unsupported. */
+	if (reason == ARMPMU_X_REASON_ABSENT)
+		return 0;
+	if (reason)
+		return armpmu_x_refuse(err, reason, 0);
+	if (cpu->raw_units & ARMPMU_X_UNIT_PMU)
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_RAW, 0);
+	ret = check_sizes(pmu, err) ?: armpmu_x_pmu->get(cpu, err);
+	if (!ret)
+		pmu->context->units |= ARMPMU_X_UNIT_PMU;
+	return ret;
+}
+
+static int pin(struct armpmu_x_pmu_cpu *pmu_cpu, enum armpmu_x_kind kind,
 	       struct armpmu_x_counter **result)
 {
-	struct armpmu_x_counter *counter = armpmu_x_alloc_pinned(pmu->pmu_cpu, kind);
+	struct armpmu_x_counter *counter = armpmu_x_alloc_pinned(pmu_cpu, kind);
 
 	if (IS_ERR(counter))
 		return PTR_ERR(counter);
 	*result = counter;
-	pmu->brbe.counter = counter;
 	return 0;
-}
-
-/* Get the counters that a sampled group keeps until it is detached. */
-static int pin_group(struct armpmu_x_pmu_context *pmu, struct armpmu_x_group *group)
-{
-	struct armpmu_x_pmu_event *event;
-	int ret = 0;
-
-	/* The kernel's driver gives the cycle counter to the first lease of cycles. */
-	if (avoids_cycle_counter(group) && !armpmu_x_pmu_is_direct() && !pmu->brbe.decoy)
-		ret = pin(pmu, ARMPMU_X_KIND_CYCLES, &pmu->brbe.decoy);
-	armpmu_x_for_each_group_event(event, group) {
-		if (!ret && armpmu_x_pmu_event_is_supported(event))
-			ret = pin(pmu, event->kind, &event->pinned);
-	}
-	return ret;
 }
 
 static void unpin(struct armpmu_x_counter **counter)
@@ -170,82 +182,58 @@ static void unpin(struct armpmu_x_counter **counter)
 	*counter = NULL;
 }
 
-/* Counted groups join the rotation list. Sampled ones go straight onto their counters. */
-static void attach_local(void *argument)
+/* A sampled group goes straight onto counters that it keeps until it is detached. */
+static int attach_sampled(struct armpmu_x_pmu_context *pmu, struct armpmu_x_group *group)
 {
-	struct armpmu_x_pmu_context *pmu = argument;
 	struct armpmu_x_pmu_event *event;
-	struct armpmu_x_group *group;
+	int ret = 0;
 
-	armpmu_x_for_each_group(group, pmu) {
-		if (!group->sampler) {
-			list_add_tail(&group->link, &pmu->pmu_cpu->mux.groups);
-		} else if (group->events->pinned) {
-			armpmu_x_for_each_group_event(event, group)
-				event->counter = event->pinned;
-			armpmu_x_group_sched_in(group, sched_clock());
-			armpmu_x_sampler_begin(group->sampler);
-		}
+	armpmu_x_for_each_group_event(event, group) {
+		if (!ret && armpmu_x_pmu_event_is_supported(event))
+			ret = pin(pmu->pmu_cpu, event->kind, &event->pinned);
 	}
-}
-
-static void detach_local(void *argument)
-{
-	struct armpmu_x_pmu_context *pmu = argument;
-	struct armpmu_x_group *group;
-
-	armpmu_x_for_each_group(group, pmu) {
-		if (group->scheduled && group->sampler)
-			armpmu_x_sampler_end(group->sampler);
-		if (group->scheduled)
-			armpmu_x_group_sched_out(group, sched_clock());
-		list_del_init(&group->link);
-	}
+	if (ret || !group->events->pinned)
+		return ret;
+	pmu->brbe.counter = group->events->pinned;
+	armpmu_x_for_each_group_event(event, group)
+		event->counter = event->pinned;
+	armpmu_x_group_sched_in(group, sched_clock());
+	armpmu_x_sampler_begin(group->sampler);
+	return 0;
 }
 
 /* No counter was free: name the likeliest owner. A session that samples never gives one up. */
-static int refuse_busy(const struct armpmu_x_cpu *cpu, struct armpmu_x_refusal *err)
+static int refuse_busy(const struct armpmu_x_context *context, struct armpmu_x_refusal *err)
 {
 	const struct armpmu_x_context *other, *owner = NULL;
 
-	armpmu_x_assert_hw_locked();
-	list_for_each_entry(other, &cpu->contexts, link) {
+	list_for_each_entry(other, &context->cpu->contexts, link) {
 		if (other->config->nr_events && (!owner || other->config->samples))
 			owner = other;
 	}
 	if (owner)
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_SESSION, owner->session_id);
-	return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_DRIVER, 0);
+	return armpmu_x_refuse(err, ARMPMU_X_REASON_GROUP_TOO_BIG, context->cpu->caps.nr_counters);
 }
 
 int armpmu_x_pmu_attach(struct armpmu_x_pmu_context *pmu, struct armpmu_x_refusal *err)
 {
-	struct armpmu_x_cpu *cpu = pmu->context->cpu;
-	enum armpmu_x_reason reason = armpmu_x_pmu->unavailable_reason(cpu);
+	struct armpmu_x_pmu_cpu *pmu_cpu = pmu->pmu_cpu;
 	struct armpmu_x_group *group;
-	int ret;
+	int ret = 0;
 
-	armpmu_x_assert_hw_locked();
-	armpmu_x_for_each_group(group, pmu)
-		fit_to_core(group);
-	/* A CPU with no PMU is no error: its events are reported as unsupported. */
-	if (reason == ARMPMU_X_REASON_ABSENT)
-		return 0;
-	if (reason)
-		return armpmu_x_refuse(err, reason, 0);
-	if (cpu->raw_units & ARMPMU_X_UNIT_PMU)
-		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_RAW, 0);
-
-	ret = check_sizes(pmu, err);
+	lockdep_assert_irqs_disabled();
+	if (pmu->needs_decoy && !pmu_cpu->decoy_users++)
+		ret = pin(pmu_cpu, ARMPMU_X_KIND_CYCLES, &pmu_cpu->decoy);
 	armpmu_x_for_each_group(group, pmu) {
 		if (!ret && group->sampler)
-			ret = pin_group(pmu, group);
+			ret = attach_sampled(pmu, group);
 	}
-	if (!ret) {
-		armpmu_x_on_cpu(cpu, attach_local, pmu);
-		ret = armpmu_x_alloc_balance(pmu->pmu_cpu);
+	armpmu_x_for_each_group(group, pmu) {
+		if (!ret && !group->sampler)
+			list_add_tail(&group->link, &pmu_cpu->mux.groups);
 	}
-	return ret == -EBUSY ? refuse_busy(cpu, err) : ret;
+	return ret || armpmu_x_alloc_balance(pmu_cpu) ? refuse_busy(pmu->context, err) : 0;
 }
 
 void armpmu_x_pmu_detach(struct armpmu_x_pmu_context *pmu)
@@ -253,16 +241,30 @@ void armpmu_x_pmu_detach(struct armpmu_x_pmu_context *pmu)
 	struct armpmu_x_pmu_event *event;
 	struct armpmu_x_group *group;
 
-	armpmu_x_assert_hw_locked();
-	armpmu_x_on_cpu(pmu->context->cpu, detach_local, pmu);
+	lockdep_assert_irqs_disabled();
 	armpmu_x_for_each_group(group, pmu) {
-		if (group->sampler)
-			armpmu_x_sampler_quiesce(group->sampler);
+		if (group->scheduled && group->sampler)
+			armpmu_x_sampler_end(group->sampler);
+		if (group->scheduled)
+			armpmu_x_group_sched_out(group, sched_clock());
+		list_del_init(&group->link);
 		armpmu_x_for_each_group_event(event, group)
 			unpin(&event->pinned);
 	}
-	unpin(&pmu->brbe.decoy);
+	if (pmu->needs_decoy && !--pmu->pmu_cpu->decoy_users)
+		unpin(&pmu->pmu_cpu->decoy);
 	pmu->brbe.counter = NULL;
 	/* This cannot fail: the remaining groups already have the counters that they need. */
 	armpmu_x_alloc_balance(pmu->pmu_cpu);
+}
+
+void armpmu_x_pmu_finish(struct armpmu_x_pmu_context *pmu)
+{
+	struct armpmu_x_group *group;
+
+	armpmu_x_for_each_group(group, pmu) {
+		if (group->sampler)
+			armpmu_x_sampler_quiesce(group->sampler);
+	}
+	armpmu_x_pmu->put(pmu->context->cpu);
 }

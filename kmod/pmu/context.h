@@ -12,6 +12,7 @@
 struct armpmu_x_pmu_context {
 	struct armpmu_x_context *context;
 	struct armpmu_x_pmu_cpu *pmu_cpu;
+	bool needs_decoy;		/* its cycles must stay off the cycle counter */
 	u32 nr_groups;
 	struct armpmu_x_group *groups;
 	struct armpmu_x_pmu_event *events; /* in the order of the configuration */
@@ -26,7 +27,11 @@ struct armpmu_x_pmu_context {
 int armpmu_x_pmu_context_init(struct armpmu_x_pmu_context *pmu, struct armpmu_x_context *context);
 void armpmu_x_pmu_context_destroy(struct armpmu_x_pmu_context *pmu);
 
-/* Under hw_lock, while the context is not started. Detach even if attaching fails. */
+/* Under hw_lock. If the CPU has a PMU, preparing adds it to the context's units. */
+int armpmu_x_pmu_prepare(struct armpmu_x_pmu_context *pmu, struct armpmu_x_refusal *err);
+void armpmu_x_pmu_finish(struct armpmu_x_pmu_context *pmu);
+
+/* Between those two, on the CPU with interrupts off. Detach even if attaching fails. */
 int armpmu_x_pmu_attach(struct armpmu_x_pmu_context *pmu, struct armpmu_x_refusal *err);
 void armpmu_x_pmu_detach(struct armpmu_x_pmu_context *pmu);
 

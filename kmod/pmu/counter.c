@@ -8,6 +8,7 @@
 #include "pmu/counter.h"
 #include "pmu/cpu.h"
 #include "pmu/direct.h"
+#include "pmu/lease.h"
 #include "pmu/leased.h"
 #include "pmu/overflow.h"
 
@@ -24,7 +25,7 @@ int armpmu_x_pmu_choose_mode(void)
 
 	cpus_read_lock();
 	for_each_online_cpu(id) {
-		ret = armpmu_x_leased_try(id);
+		ret = armpmu_x_lease_try(id);
 		if (!ret || ret == -ENOMEM || ret == -EACCES)
 			break;
 	}
@@ -59,6 +60,16 @@ u16 armpmu_x_kind_event(enum armpmu_x_kind kind)
 	return events[kind];
 }
 
+/* The first of each fixed kind uses its fixed counter, not a general one. */
+bool armpmu_x_kinds_fit(const struct armpmu_x_cpu *cpu, const u32 counts[ARMPMU_X_NR_KINDS])
+{
+	u32 general = 0;
+
+	for (int kind = 0; kind < ARMPMU_X_NR_KINDS; kind++)
+		general += counts[kind] - (kind != ARMPMU_X_KIND_GENERAL && counts[kind]);
+	return general <= cpu->caps.nr_counters;
+}
+
 u32 armpmu_x_type_of(u16 number, u16 levels)
 {
 	u32 type = number | ARMPMU_X_FILTER_EXCLUDE_ALL;
@@ -73,11 +84,6 @@ u32 armpmu_x_type_of(u16 number, u16 levels)
 	return type;
 }
 
-static void arm_first_wrap_local(void *counter)
-{
-	armpmu_x_pmu->arm(counter, FIRST_WRAP, ARMPMU_X_MAX_LEFT);
-}
-
 struct armpmu_x_counter *armpmu_x_counter_get(struct armpmu_x_pmu_cpu *pmu_cpu,
 					      enum armpmu_x_kind kind)
 {
@@ -85,7 +91,7 @@ struct armpmu_x_counter *armpmu_x_counter_get(struct armpmu_x_pmu_cpu *pmu_cpu,
 	struct armpmu_x_cpu *cpu = pmu_cpu->cpu;
 	int ret;
 
-	armpmu_x_assert_hw_locked();
+	lockdep_assert_irqs_disabled();
 	while (counter->held) {
 		if (++counter == pmu_cpu->counters + ARMPMU_X_MAX_COUNTERS)
 			return ERR_PTR(-EBUSY);
@@ -102,13 +108,13 @@ struct armpmu_x_counter *armpmu_x_counter_get(struct armpmu_x_pmu_cpu *pmu_cpu,
 	counter->held = true;
 	pmu_cpu->nr_held++;
 	cpu->session_units |= ARMPMU_X_UNIT_PMU;
-	armpmu_x_on_cpu(cpu, arm_first_wrap_local, counter);
+	armpmu_x_pmu->arm(counter, FIRST_WRAP, ARMPMU_X_MAX_LEFT);
 	return counter;
 }
 
 void armpmu_x_counter_put(struct armpmu_x_counter *counter)
 {
-	armpmu_x_assert_hw_locked();
+	lockdep_assert_irqs_disabled();
 	armpmu_x_pmu->release(counter);
 	counter->held = false;
 	if (!--counter->pmu_cpu->nr_held)
@@ -117,9 +123,11 @@ void armpmu_x_counter_put(struct armpmu_x_counter *counter)
 
 void armpmu_x_counters_disturb(struct armpmu_x_cpu *cpu)
 {
+	struct armpmu_x_counter *counter;
+
 	lockdep_assert_irqs_disabled();
-	for (unsigned int slot = 0; slot < ARMPMU_X_MAX_COUNTERS; slot++)
-		armpmu_x_pmu_cpu(cpu)->counters[slot].disturbances++;
+	armpmu_x_for_each_counter(counter, armpmu_x_pmu_cpu(cpu))
+		counter->disturbances++;
 }
 
 void armpmu_x_counter_overflow(struct armpmu_x_counter *counter, struct pt_regs *regs,

@@ -9,6 +9,7 @@
 
 /* Hardware indexes 0 to 30 are general counters, 31 counts cycles and 32 instructions. */
 #define ARMPMU_X_CYCLE_COUNTER		31
+#define ARMPMU_X_INSTRUCTION_COUNTER	32
 #define ARMPMU_X_MAX_COUNTERS		33
 
 #define ARMPMU_X_EVENT_INSTRUCTIONS	0x08
@@ -25,7 +26,9 @@
 
 struct armpmu_x_cpu;
 struct armpmu_x_pmu_cpu;
+struct armpmu_x_refusal;
 struct armpmu_x_sampler;
+struct irq_work;
 struct perf_event;
 struct pt_regs;
 
@@ -40,6 +43,14 @@ enum armpmu_x_kind {
 	ARMPMU_X_NR_KINDS,
 };
 
+/* A leased counter's overflows in the kernel's current tick. */
+struct armpmu_x_tick {
+	unsigned long jiffies;
+	u32 overflows;
+	u32 throttles;			/* those of them that the kernel throttled */
+	u32 cap;			/* the overflow in a tick that it last began to throttle at */
+};
+
 struct armpmu_x_counter {
 	struct armpmu_x_cpu *cpu;
 	struct armpmu_x_pmu_cpu *pmu_cpu;
@@ -49,27 +60,38 @@ struct armpmu_x_counter {
 	u32 type;			/* PMEVTYPER, as last written */
 	u32 disturbances;		/* how often someone else was seen to change it */
 
-	struct perf_event *lease;	/* leased mode */
-	u64 count;			/* direct mode: the total when the register read @last */
-	u32 last;
-	u8 index;			/* direct mode: its hardware index */
+	u64 count;			/* the total while it has no lease, or at @last */
+
+	/* Leased mode */
+	struct perf_event *lease;	/* or NULL */
+	u32 left;			/* while it has none: what arm() was asked for */
+	u32 period;
+	u64 absence;			/* what absence() adds to the lease's own times */
+	struct armpmu_x_tick tick;
+
+	/* Direct mode */
+	u32 last;			/* what the register held when the total was @count */
+	u8 index;			/* in the hardware */
 };
 
 struct armpmu_x_pmu_ops {
 	enum armpmu_x_pmu_mode mode;
 
-	/* These may sleep, and need hw_lock. A new counter's filter excludes every level. */
+	/* These may sleep, and need hw_lock. Get a CPU's PMU before acquiring counters there. */
 	enum armpmu_x_reason (*unavailable_reason)(const struct armpmu_x_cpu *cpu);
-	int (*acquire)(struct armpmu_x_counter *counter);
-	void (*release)(struct armpmu_x_counter *counter);
-	void (*recover)(struct armpmu_x_counter *counter);
+	int (*get)(struct armpmu_x_cpu *cpu, struct armpmu_x_refusal *err);
+	void (*put)(struct armpmu_x_cpu *cpu);
 
 	/*
-	 * These run on the counter's CPU, with interrupts off. read() gives a 64-bit total that
-	 * never wraps. set_type() and check() add to @disturbances if the registers are not as
-	 * the module left them.
+	 * The rest run on the counter's CPU, with interrupts off. A new counter's filter excludes
+	 * every level. read() gives a 64-bit total that never wraps. absence() is a clock that
+	 * runs while the counter is off the hardware. set_type() and check() add to
+	 * @disturbances if the registers are not as the module left them.
 	 */
+	int (*acquire)(struct armpmu_x_counter *counter);
+	void (*release)(struct armpmu_x_counter *counter);
 	u64 (*read)(struct armpmu_x_counter *counter);
+	u64 (*absence)(const struct armpmu_x_counter *counter, u64 now);
 	void (*set_type)(struct armpmu_x_counter *counter, u32 type);
 	void (*check)(struct armpmu_x_counter *counter);
 	/* Overflow after @left events. If that overflow is missed, after @period more. */
@@ -88,17 +110,19 @@ int armpmu_x_pmu_choose_mode(void);
 
 enum armpmu_x_kind armpmu_x_kind_of(const struct armpmu_x_cpu *cpu, u16 number);
 u16 armpmu_x_kind_event(enum armpmu_x_kind kind);
+/* Whether so many counters of each kind can be on @cpu's PMU at once. */
+bool armpmu_x_kinds_fit(const struct armpmu_x_cpu *cpu, const u32 counts[ARMPMU_X_NR_KINDS]);
 /* The value of PMEVTYPER that counts event @number at @levels, which may be none. */
 u32 armpmu_x_type_of(u16 number, u16 levels);
 
-/* Under hw_lock. If no counter is free, the error is -EBUSY. */
+/* On the CPU, with interrupts off. If no counter is free, the error is -EBUSY. */
 struct armpmu_x_counter *armpmu_x_counter_get(struct armpmu_x_pmu_cpu *pmu_cpu,
 					      enum armpmu_x_kind kind);
 void armpmu_x_counter_put(struct armpmu_x_counter *counter);
 
 /*
  * Handle an overflow, with the PMU stopped and its flags cleared. This may run in an NMI.
- * @throttled means that the kernel's driver will leave the counter stopped until its next tick.
+ * @throttled means that it has reached the kernel's cap on overflows: see @counter->tick.
  */
 void armpmu_x_counter_overflow(struct armpmu_x_counter *counter, struct pt_regs *regs,
 			       bool throttled);

@@ -3,6 +3,7 @@
 #include <linux/bitops.h>
 #include <asm/irq_regs.h>
 
+#include "core/error.h"
 #include "core/irq.h"
 #include "pmu/cpu.h"
 #include "pmu/direct.h"
@@ -36,13 +37,13 @@ static void load(struct armpmu_x_counter *counter)
 	armpmu_x_write(PMCNTENSET_EL0, BIT(counter->index));
 }
 
-static void reset(void *cpu)
+static void reset(const struct armpmu_x_cpu *cpu)
 {
 	disable(ALL_COUNTERS);
 	armpmu_x_write(PMCR_EL0, control(cpu, true));
 }
 
-static void switch_off(void *cpu)
+static void switch_off(const struct armpmu_x_cpu *cpu)
 {
 	disable(ALL_COUNTERS);
 	armpmu_x_write(PMCR_EL0, control(cpu, false));
@@ -77,7 +78,7 @@ static enum armpmu_x_reason direct_unavailable_reason(const struct armpmu_x_cpu 
 		return ARMPMU_X_REASON_ABSENT;
 	if (READ_ONCE(armpmu_x_pmu_cpu(cpu)->direct.irq))
 		return ARMPMU_X_REASON_NONE;
-	/* If the lookup ran out of memory, leave the error to armpmu_x_direct_get(). */
+	/* If the lookup ran out of memory, leave the error to direct_get(). */
 	if (armpmu_x_irq_info_find(&info, ARMPMU_X_UNIT_PMU, cpu->id))
 		return ARMPMU_X_REASON_NONE;
 	if (!info.irq)
@@ -86,66 +87,58 @@ static enum armpmu_x_reason direct_unavailable_reason(const struct armpmu_x_cpu 
 					      ARMPMU_X_REASON_NONE;
 }
 
-int armpmu_x_direct_get(struct armpmu_x_cpu *cpu)
+static int direct_get(struct armpmu_x_cpu *cpu, struct armpmu_x_refusal *err)
 {
 	struct armpmu_x_direct *direct = &armpmu_x_pmu_cpu(cpu)->direct;
 	struct armpmu_x_irq_info info;
-	int ret;
+	int ret = 0;
 
 	armpmu_x_assert_hw_locked();
-	if (!direct->users) {
-		ret = armpmu_x_irq_info_find(&info, ARMPMU_X_UNIT_PMU, cpu->id);
-		if (!ret)
-			ret = armpmu_x_irq_get(&direct->irq, &info, overflow_interrupt);
-		if (ret)
-			return ret;
-		armpmu_x_on_cpu(cpu, reset, cpu);
-		armpmu_x_irq_enable(direct->irq, cpu);
-	}
-	direct->users++;
-	return 0;
+	if (!direct->users)
+		ret = armpmu_x_irq_info_find(&info, ARMPMU_X_UNIT_PMU, cpu->id) ?:
+		      armpmu_x_irq_get(&direct->irq, &info, overflow_interrupt);
+	if (ret == -EBUSY)
+		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_DRIVER, 0);
+	if (!ret)
+		direct->users++;
+	return ret;
 }
 
-void armpmu_x_direct_put(struct armpmu_x_cpu *cpu)
+static void direct_put(struct armpmu_x_cpu *cpu)
 {
 	struct armpmu_x_direct *direct = &armpmu_x_pmu_cpu(cpu)->direct;
 
 	armpmu_x_assert_hw_locked();
-	if (--direct->users)
+	if (!--direct->users)
+		armpmu_x_irq_put(&direct->irq);
+}
+
+void armpmu_x_direct_claim(struct armpmu_x_cpu *cpu)
+{
+	struct armpmu_x_direct *direct = &armpmu_x_pmu_cpu(cpu)->direct;
+
+	if (direct->claims++)
 		return;
-	armpmu_x_on_cpu(cpu, switch_off, cpu);
-	armpmu_x_irq_put(&direct->irq, cpu);
+	reset(cpu);
+	armpmu_x_irq_unmask(direct->irq);
 }
 
-static void occupy_local(void *argument)
+void armpmu_x_direct_unclaim(struct armpmu_x_cpu *cpu)
 {
-	struct armpmu_x_counter *counter = argument;
-	struct armpmu_x_direct *direct = &counter->pmu_cpu->direct;
+	struct armpmu_x_direct *direct = &armpmu_x_pmu_cpu(cpu)->direct;
 
-	/* While no counter was in use, deep idle may have cleared PMCR_EL0. */
-	if (!direct->used)
-		reset(counter->cpu);
-	direct->counters[counter->index] = counter;
-	direct->used |= BIT(counter->index);
-	load(counter);
-}
-
-static void vacate_local(void *argument)
-{
-	struct armpmu_x_counter *counter = argument;
-
-	disable(BIT(counter->index));
-	counter->pmu_cpu->direct.used &= ~BIT(counter->index);
+	if (--direct->claims)
+		return;
+	switch_off(cpu);
+	armpmu_x_irq_mask(direct->irq);
 }
 
 static int direct_acquire(struct armpmu_x_counter *counter)
 {
-	const struct armpmu_x_direct *direct = &counter->pmu_cpu->direct;
+	struct armpmu_x_direct *direct = &counter->pmu_cpu->direct;
 	struct armpmu_x_cpu *cpu = counter->cpu;
 	u32 spare = (BIT(cpu->caps.nr_counters) - 1) & ~direct->used;
-	int ret;
 
-	armpmu_x_assert_hw_locked();
 	if (counter->kind == ARMPMU_X_KIND_CYCLES && !(direct->used & BIT(ARMPMU_X_CYCLE_COUNTER)))
 		counter->index = ARMPMU_X_CYCLE_COUNTER;
 	else if (spare)
@@ -153,22 +146,24 @@ static int direct_acquire(struct armpmu_x_counter *counter)
 	else
 		return -EBUSY;
 
-	ret = armpmu_x_direct_get(cpu);
-	if (!ret)
-		armpmu_x_on_cpu(cpu, occupy_local, counter);
-	return ret;
+	armpmu_x_direct_claim(cpu);
+	direct->counters[counter->index] = counter;
+	direct->used |= BIT(counter->index);
+	load(counter);
+	return 0;
 }
 
 static void direct_release(struct armpmu_x_counter *counter)
 {
-	armpmu_x_assert_hw_locked();
-	armpmu_x_on_cpu(counter->cpu, vacate_local, counter);
-	armpmu_x_direct_put(counter->cpu);
+	disable(BIT(counter->index));
+	counter->pmu_cpu->direct.used &= ~BIT(counter->index);
+	armpmu_x_direct_unclaim(counter->cpu);
 }
 
-/* In direct mode nobody can evict a counter. */
-static void direct_recover(struct armpmu_x_counter *counter)
+/* Nobody else can take a counter. */
+static u64 direct_absence(const struct armpmu_x_counter *counter, u64 now)
 {
+	return 0;
 }
 
 static u64 direct_read(struct armpmu_x_counter *counter)
@@ -180,9 +175,7 @@ static u64 direct_read(struct armpmu_x_counter *counter)
 static void direct_set_type(struct armpmu_x_counter *counter, u32 type)
 {
 	lockdep_assert_irqs_disabled();
-	if (unlikely(!armpmu_x_has_type(counter->index, counter->type)))
-		counter->disturbances++;
-	armpmu_x_write_type(counter->index, type);
+	counter->disturbances += !armpmu_x_change_type(counter->index, counter->type, type);
 	counter->type = type;
 }
 
@@ -225,7 +218,7 @@ void armpmu_x_direct_resume(struct armpmu_x_cpu *cpu)
 
 	lockdep_assert_irqs_disabled();
 	/* Registers power up unknown, so reset even an unused PMU if its interrupt is enabled. */
-	if (!direct->used && !READ_ONCE(direct->irq))
+	if (!direct->claims)
 		return;
 	switch_off(cpu);
 	for (u32 left = direct->used; left; left &= left - 1)
@@ -238,10 +231,12 @@ void armpmu_x_direct_resume(struct armpmu_x_cpu *cpu)
 const struct armpmu_x_pmu_ops armpmu_x_direct_ops = {
 	.mode = ARMPMU_X_PMU_DIRECT,
 	.unavailable_reason = direct_unavailable_reason,
+	.get = direct_get,
+	.put = direct_put,
 	.acquire = direct_acquire,
 	.release = direct_release,
-	.recover = direct_recover,
 	.read = direct_read,
+	.absence = direct_absence,
 	.set_type = direct_set_type,
 	.check = direct_check,
 	.arm = direct_arm,

@@ -10,7 +10,8 @@ struct armpmu_x_irq;
 /* One CPU's state. Masks and arrays go by a counter's hardware index. */
 struct armpmu_x_direct {
 	struct armpmu_x_irq *irq;
-	unsigned int users;		/* each counter in use, and raw access */
+	unsigned int users;		/* of @irq, under hw_lock */
+	unsigned int claims;		/* each counter in use, and raw access */
 	u32 used;
 	u32 saved_overflows;		/* flags that were pending when the CPU powered down */
 	struct armpmu_x_counter *counters[ARMPMU_X_CYCLE_COUNTER + 1];
@@ -18,9 +19,12 @@ struct armpmu_x_direct {
 
 extern const struct armpmu_x_pmu_ops armpmu_x_direct_ops;
 
-/* Under hw_lock. The first user resets the CPU's PMU and requests its interrupt. */
-int armpmu_x_direct_get(struct armpmu_x_cpu *cpu);
-void armpmu_x_direct_put(struct armpmu_x_cpu *cpu);
+/*
+ * On the CPU with interrupts off, between get() and put(). The first claim resets the PMU and
+ * enables its interrupt.
+ */
+void armpmu_x_direct_claim(struct armpmu_x_cpu *cpu);
+void armpmu_x_direct_unclaim(struct armpmu_x_cpu *cpu);
 
 /* For core/pm.h. In leased mode they do nothing. */
 void armpmu_x_direct_suspend(struct armpmu_x_cpu *cpu);

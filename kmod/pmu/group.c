@@ -9,27 +9,40 @@ static void note_disturbance(struct armpmu_x_pmu_event *event)
 		event->flags |= ARMPMU_X_COUNT_DISTURBED;
 }
 
-static __always_inline void set_filters(struct armpmu_x_group *group, bool enable)
+void armpmu_x_group_filter_enable(struct armpmu_x_group *group, u64 now)
 {
 	struct armpmu_x_pmu_event *event;
 
 	lockdep_assert_irqs_disabled();
 	armpmu_x_for_each_group_event(event, group) {
-		if (event->counter)
-			armpmu_x_pmu->set_type(event->counter,
-					       enable ? event->enabled_type : event->disabled_type);
+		if (!event->counter)
+			continue;
+		event->absence_at_enable = armpmu_x_pmu->absence(event->counter, now);
+		armpmu_x_pmu->set_type(event->counter, event->enabled_type);
 	}
+	group->enabled = true;
 }
 
-void armpmu_x_group_filter_enable(struct armpmu_x_group *group)
+/* For how long the event's counter has been off the hardware since its filter was enabled. */
+static u64 recent_absence(const struct armpmu_x_pmu_event *event, u64 now)
 {
-	set_filters(group, true);
+	return max_t(s64, armpmu_x_pmu->absence(event->counter, now) - event->absence_at_enable, 0);
 }
 
 /* The counters stay enabled but count at no level, so a context switch need not read them. */
-void armpmu_x_group_filter_disable(struct armpmu_x_group *group)
+void armpmu_x_group_filter_disable(struct armpmu_x_group *group, u64 now, bool stayed_in_kernel)
 {
-	set_filters(group, false);
+	struct armpmu_x_pmu_event *event;
+
+	lockdep_assert_irqs_disabled();
+	armpmu_x_for_each_group_event(event, group) {
+		if (!event->counter)
+			continue;
+		armpmu_x_pmu->set_type(event->counter, event->disabled_type);
+		if (!stayed_in_kernel || !event->user_only)
+			event->time_absent += recent_absence(event, now);
+	}
+	group->enabled = false;
 }
 
 void armpmu_x_group_sched_in(struct armpmu_x_group *group, u64 now)
@@ -48,7 +61,7 @@ void armpmu_x_group_sched_in(struct armpmu_x_group *group, u64 now)
 	group->time_running -= armpmu_x_context_time(group->context, now);
 	group->scheduled = true;
 	if (group->context->active)
-		armpmu_x_group_filter_enable(group);
+		armpmu_x_group_filter_enable(group, now);
 }
 
 void armpmu_x_group_sched_out(struct armpmu_x_group *group, u64 now)
@@ -56,7 +69,8 @@ void armpmu_x_group_sched_out(struct armpmu_x_group *group, u64 now)
 	struct armpmu_x_pmu_event *event;
 
 	lockdep_assert_irqs_disabled();
-	armpmu_x_group_filter_disable(group);
+	if (group->enabled)
+		armpmu_x_group_filter_disable(group, now, false);
 	isb(); /* the filters are disabled before the last read */
 	armpmu_x_for_each_group_event(event, group) {
 		if (!event->counter)
@@ -79,13 +93,19 @@ static struct armpmu_x_count total(const struct armpmu_x_group *group,
 				   struct armpmu_x_pmu_event *event, u64 now)
 {
 	u64 enabled = armpmu_x_context_time(group->context, now);
+	u64 scheduled = group->time_running + (group->scheduled ? enabled : 0);
 	struct armpmu_x_count count = { .time_enabled = enabled };
+	u64 absent = event->time_absent;
 
 	if (event->counter)
 		note_disturbance(event);
+	if (event->counter && group->enabled)
+		absent += recent_absence(event, now);
 	count.count = armpmu_x_pmu_event_read(event);
-	if (armpmu_x_pmu_event_is_supported(event))
-		count.time_running = group->time_running + (group->scheduled ? enabled : 0);
+	/* perf reads the clock at other moments than the module, and a total must not fall. */
+	if (armpmu_x_pmu_event_is_supported(event) && scheduled > absent)
+		event->time_running = max(event->time_running, scheduled - absent);
+	count.time_running = event->time_running;
 	count.flags = event->flags;
 	return count;
 }

@@ -18,9 +18,13 @@ struct armpmu_x_pmu_event {
 	u32 enabled_type;		/* PMEVTYPER, with the event's exception levels */
 	u32 disabled_type;		/* PMEVTYPER, with every level excluded */
 	enum armpmu_x_kind kind;
+	bool user_only;
 	u32 flags;			/* ARMPMU_X_COUNT_* */
 	u32 disturbances;		/* the counter's, when the group was scheduled in */
 	u64 count;			/* while scheduled in, add the counter's total to this */
+	u64 time_absent;		/* enabled, while perf had taken its counter away */
+	u64 time_running;		/* as last read */
+	u64 absence_at_enable;		/* the counter's, when the filter was last enabled */
 	struct armpmu_x_count accounted; /* the part that has been added to threads */
 };
 
@@ -33,6 +37,7 @@ struct armpmu_x_group {
 	struct armpmu_x_sampler *sampler; /* NULL if the group is only counted */
 	bool yields;			/* it takes spare counters only */
 	bool scheduled;
+	bool enabled;			/* scheduled, and its filters are enabled */
 	u8 needs[ARMPMU_X_NR_KINDS];	/* how many counters of each kind */
 	u64 time_running;		/* while scheduled in, add the context's time to this */
 };
@@ -48,8 +53,9 @@ static inline bool armpmu_x_pmu_event_is_supported(const struct armpmu_x_pmu_eve
 /* On the CPU, with interrupts off. Give each supported event a counter before scheduling in. */
 void armpmu_x_group_sched_in(struct armpmu_x_group *group, u64 now);
 void armpmu_x_group_sched_out(struct armpmu_x_group *group, u64 now);
-void armpmu_x_group_filter_enable(struct armpmu_x_group *group);
-void armpmu_x_group_filter_disable(struct armpmu_x_group *group);
+void armpmu_x_group_filter_enable(struct armpmu_x_group *group, u64 now);
+/* If the target has @stayed_in_kernel since then, an absent user-only event has missed nothing. */
+void armpmu_x_group_filter_disable(struct armpmu_x_group *group, u64 now, bool stayed_in_kernel);
 /* Add to a thread's @counts what the group has counted since the last call. */
 void armpmu_x_group_account(struct armpmu_x_group *group, u64 now, struct armpmu_x_count *counts);
 

@@ -1,51 +1,79 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Leased mode: the kernel's driver owns the PMU. Each of the module's counters is a
- * pinned perf event, the lease, whose registers the module then reads and writes
- * itself.
+ * Leased mode: the kernel's driver owns the PMU. Each of the module's counters runs on a
+ * perf event, its lease, whose registers the module reads and writes itself. A counter has
+ * a lease only while pmu/share.c gives it one.
  *
- * The driver may reload a counter from its hw_perf_event at any time, and may move it
- * to another index. So each register write is mirrored in that struct, and the index is
- * looked up afresh for each access.
+ * The driver may reload a counter from its hw_perf_event at any time, move it to another
+ * index, or take it off the hardware. So each register write is mirrored in that struct,
+ * and the index is looked up afresh for each access.
  */
-#include <linux/perf_event.h>
+#include <linux/jiffies.h>
+#include <linux/sched/clock.h>
 
 #include "core/compat.h"
+#include "pmu/cpu.h"
+#include "pmu/lease.h"
 #include "pmu/leased.h"
 #include "pmu/regs.h"
 
 /* What the kernel leaves in hw_perf_event.interrupts when it throttles an event. */
 #define THROTTLED_BY_KERNEL	(~0ULL)
 
-static void overflow(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
+/*
+ * The kernel caps an event's overflows in each tick, and does not export the cap. So count
+ * them, and learn the cap from the first one that is throttled. The count goes by jiffies,
+ * and replaces the kernel's, which a CPU that runs without a tick never resets.
+ */
+static void overflow(struct perf_event *lease, struct perf_sample_data *data, struct pt_regs *regs)
 {
-	struct armpmu_x_counter *counter = event->overflow_handler_context;
+	struct armpmu_x_counter *counter = READ_ONCE(lease->overflow_handler_context);
+	bool throttled = lease->hw.interrupts == THROTTLED_BY_KERNEL;
+	struct armpmu_x_tick *tick;
 
-	armpmu_x_counter_overflow(counter, regs, event->hw.interrupts == THROTTLED_BY_KERNEL);
+	if (!counter)
+		return;
+	tick = &counter->tick;
+	/* The kernel has judged this overflow together with those counted so far. */
+	if (unlikely(throttled) && !tick->throttles++)
+		tick->cap = tick->overflows + 1;
+	if (tick->jiffies != jiffies) {
+		tick->jiffies = jiffies;
+		tick->overflows = 0;
+		tick->throttles = throttled;
+	}
+	tick->overflows++;
+	if (unlikely(throttled))
+		irq_work_queue(&counter->pmu_cpu->unthrottle);
+	else
+		lease->hw.interrupts = tick->overflows;
+	armpmu_x_counter_overflow(counter, regs, throttled);
 }
 
-static struct perf_event *lease(unsigned int cpu, u16 number, struct armpmu_x_counter *counter)
+/*
+ * The kernel stops a throttled counter until its next tick, which would leave those events
+ * out of the profile. The sampler has lengthened its period to suit the cap, so count on.
+ */
+void armpmu_x_leased_unthrottle(struct irq_work *work)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_RAW,
-		.size = sizeof(attr),
-		.config = number,
-		.sample_period = ARMPMU_X_MAX_LEFT,
-		.disabled = !counter,
-		.pinned = 1,
-		.exclude_user = 1,
-		.exclude_kernel = 1,
-		.exclude_hv = 1,
-	};
+	struct armpmu_x_pmu_cpu *pmu_cpu = container_of(work, typeof(*pmu_cpu), unthrottle);
+	struct armpmu_x_counter *counter;
 
-	return perf_event_create_kernel_counter(&attr, cpu, NULL, overflow, counter);
+	armpmu_x_for_each_counter(counter, pmu_cpu) {
+		struct perf_event *lease = counter->lease;
+
+		if (!lease || lease->state != PERF_EVENT_STATE_ACTIVE ||
+		    lease->hw.interrupts != THROTTLED_BY_KERNEL)
+			continue;
+		lease->pmu->stop(lease, PERF_EF_UPDATE);
+		lease->hw.interrupts = counter->tick.overflows;
+		lease->pmu->start(lease, PERF_EF_RELOAD);
+	}
 }
 
-int armpmu_x_leased_try(unsigned int cpu)
+struct perf_event *armpmu_x_leased_create(unsigned int cpu, enum armpmu_x_kind kind, bool pinned)
 {
-	struct perf_event *event = lease(cpu, ARMPMU_X_EVENT_CYCLES, NULL);
-
-	return IS_ERR(event) ? PTR_ERR(event) : perf_event_release_kernel(event);
+	return armpmu_x_lease_create(cpu, armpmu_x_kind_event(kind), pinned, overflow);
 }
 
 static enum armpmu_x_reason leased_unavailable_reason(const struct armpmu_x_cpu *cpu)
@@ -53,126 +81,170 @@ static enum armpmu_x_reason leased_unavailable_reason(const struct armpmu_x_cpu 
 	return cpu->caps.pmu_version ? ARMPMU_X_REASON_NONE : ARMPMU_X_REASON_ABSENT;
 }
 
-static int leased_acquire(struct armpmu_x_counter *counter)
+/* The proof is kept. */
+static void leased_put(struct armpmu_x_cpu *cpu)
 {
-	struct perf_event *event;
-
-	armpmu_x_assert_hw_locked();
-	event = lease(counter->cpu->id, armpmu_x_kind_event(counter->kind), counter);
-	if (IS_ERR(event))
-		return PTR_ERR(event);
-	/* With no counter free, the event is still made, in the error state. */
-	if (READ_ONCE(event->state) <= PERF_EVENT_STATE_ERROR) {
-		perf_event_release_kernel(event);
-		return -EBUSY;
-	}
-	counter->lease = event;
-	return 0;
 }
 
-static void leased_release(struct armpmu_x_counter *counter)
+/* Hold no more counters than the PMU has, or perf would rotate them among themselves. */
+static int leased_acquire(struct armpmu_x_counter *counter)
 {
-	armpmu_x_assert_hw_locked();
-	perf_event_release_kernel(counter->lease);
+	u32 held[ARMPMU_X_NR_KINDS] = {};
+	const struct armpmu_x_counter *other;
+
+	armpmu_x_for_each_counter(other, counter->pmu_cpu)
+		held[other->kind] += other->held || other == counter;
+	if (!armpmu_x_kinds_fit(counter->cpu, held))
+		return -EBUSY;
+	armpmu_x_share_add(counter);
+	return 0;
 }
 
 /*
  * While a lease is off the hardware, event->count is exact, and the driver will load
  * the mirrored values when it next starts the counter.
  */
-static bool on_hardware(const struct perf_event *event)
-{
-	return event->hw.idx >= 0 && !(event->hw.state & PERF_HES_STOPPED);
-}
-
-static unsigned int index_of(const struct perf_event *event)
-{
-	return armpmu_x_hardware_index(event->hw.idx);
-}
-
 static u64 leased_read(struct armpmu_x_counter *counter)
 {
-	struct perf_event *event = counter->lease;
+	struct perf_event *lease = counter->lease;
 	u64 previous, count;
 
 	lockdep_assert_irqs_disabled();
+	if (!lease)
+		return counter->count;
 	/* An overflow NMI may update count and prev_count at any point here: retry if so. */
 	do {
-		previous = local64_read(&event->hw.prev_count);
-		count = local64_read(&event->count);
-		if (on_hardware(event))
-			count += (u32)(armpmu_x_read_count(index_of(event)) - previous);
+		unsigned int index = armpmu_x_lease_index(counter->cpu, lease);
+
+		previous = local64_read(&lease->hw.prev_count);
+		count = local64_read(&lease->count);
+		if (index != ARMPMU_X_NO_INDEX)
+			count += (u32)(armpmu_x_read_count(index) - previous);
 		barrier();
-	} while (previous != local64_read(&event->hw.prev_count) ||
-		 count < local64_read(&event->count));
+	} while (previous != local64_read(&lease->hw.prev_count) ||
+		 count < local64_read(&lease->count));
 	return count;
+}
+
+static u64 leased_absence(const struct armpmu_x_counter *counter, u64 now)
+{
+	const struct perf_event *lease = counter->lease;
+
+	if (!lease)
+		return counter->absence + now;
+	/* perf brings a running time up to date only now and then, and notes when it did. */
+	if (lease->state == PERF_EVENT_STATE_ACTIVE)
+		return counter->absence + lease->tstamp - lease->total_time_running;
+	return counter->absence + armpmu_x_perf_context_time(lease->ctx, now) -
+	       lease->total_time_running;
 }
 
 static void leased_set_type(struct armpmu_x_counter *counter, u32 type)
 {
-	struct perf_event *event = counter->lease;
+	struct perf_event *lease = counter->lease;
+	unsigned int index;
 
 	lockdep_assert_irqs_disabled();
-	event->hw.config_base = type;
-	if (on_hardware(event)) {
-		if (unlikely(!armpmu_x_has_type(index_of(event), counter->type)))
-			counter->disturbances++;
-		armpmu_x_write_type(index_of(event), type);
-	} else if (event->state != PERF_EVENT_STATE_ACTIVE) {
-		counter->disturbances++;
+	if (lease) {
+		lease->hw.config_base = type;
+		index = armpmu_x_lease_index(counter->cpu, lease);
+		if (index != ARMPMU_X_NO_INDEX)
+			counter->disturbances += !armpmu_x_change_type(index, counter->type, type);
 	}
 	counter->type = type;
 }
 
 static void leased_check(struct armpmu_x_counter *counter)
 {
-	struct perf_event *event = counter->lease;
+	struct perf_event *lease = counter->lease;
+	unsigned int index;
 
-	leased_set_type(counter, counter->type);
-	if (on_hardware(event) && event->hw.interrupts != THROTTLED_BY_KERNEL &&
-	    !armpmu_x_is_counting(index_of(event)))
-		counter->disturbances++;
-}
-
-static void check_local(void *counter)
-{
-	leased_check(counter);
-}
-
-/* perf leaves a pinned event that it has evicted in the error state, until it is enabled. */
-static void leased_recover(struct armpmu_x_counter *counter)
-{
-	armpmu_x_assert_hw_locked();
-	if (READ_ONCE(counter->lease->state) != PERF_EVENT_STATE_ERROR)
+	if (!lease || lease->state != PERF_EVENT_STATE_ACTIVE)
 		return;
-	armpmu_x_on_cpu(counter->cpu, check_local, counter);
-	perf_event_enable(counter->lease);
+	leased_set_type(counter, counter->type);
+	index = armpmu_x_lease_index(counter->cpu, lease);
+	if ((index == ARMPMU_X_NO_INDEX || !armpmu_x_is_counting(index)) &&
+	    READ_ONCE(lease->hw.interrupts) != THROTTLED_BY_KERNEL)
+		counter->disturbances++;
 }
 
 static void leased_arm(struct armpmu_x_counter *counter, u32 left, u32 period)
 {
-	struct perf_event *event = counter->lease;
+	struct perf_event *lease = counter->lease;
+	unsigned int index;
 
-	local64_set(&event->count, leased_read(counter));
-	event->hw.sample_period = period;
-	local64_set(&event->hw.period_left, left);
-	local64_set(&event->hw.prev_count, -(s64)left);
-	if (on_hardware(event))
-		armpmu_x_write_count(counter->cpu, index_of(event), -left);
+	if (!lease) {
+		counter->left = left;
+		counter->period = period;
+		return;
+	}
+	local64_set(&lease->count, leased_read(counter));
+	lease->hw.sample_period = period;
+	local64_set(&lease->hw.period_left, left);
+	local64_set(&lease->hw.prev_count, -(s64)left);
+	index = armpmu_x_lease_index(counter->cpu, lease);
+	if (index != ARMPMU_X_NO_INDEX)
+		armpmu_x_write_count(counter->cpu, index, -left);
+}
+
+/* Change the lease, and keep the counter's total time of absence as it is. */
+static void set_lease(struct armpmu_x_counter *counter, struct perf_event *lease)
+{
+	u64 now = sched_clock(), absence = leased_absence(counter, now);
+
+	WRITE_ONCE(counter->lease, lease);
+	counter->absence += absence - leased_absence(counter, now);
+}
+
+void armpmu_x_leased_install(struct armpmu_x_counter *counter, struct perf_event *lease)
+{
+	u32 type = counter->type;
+
+	lockdep_assert_irqs_disabled();
+	counter->pmu_cpu->driver = lease->pmu;
+	local64_set(&lease->count, counter->count);
+	counter->type = lease->hw.config_base;
+	set_lease(counter, lease);
+	leased_arm(counter, counter->left, counter->period);
+	WRITE_ONCE(lease->overflow_handler_context, counter);
+	leased_set_type(counter, type);
+}
+
+struct perf_event *armpmu_x_leased_uninstall(struct armpmu_x_counter *counter)
+{
+	struct perf_event *lease = counter->lease;
+	u32 type = counter->type;
+	s64 left;
+
+	lockdep_assert_irqs_disabled();
+	leased_check(counter);
+	leased_set_type(counter, armpmu_x_type_of((u16)type, 0));
+	isb(); /* it has stopped counting before the last read */
+	WRITE_ONCE(lease->overflow_handler_context, NULL);
+	barrier(); /* after this, no NMI can reach the counter */
+	counter->count = leased_read(counter);
+	left = local64_read(&lease->hw.period_left) - (counter->count - local64_read(&lease->count));
+	counter->left = clamp_t(s64, left, 1, ARMPMU_X_MAX_LEFT);
+	counter->period = lease->hw.sample_period;
+	counter->type = type;
+	set_lease(counter, NULL);
+	return lease;
 }
 
 bool armpmu_x_leased_brbe_busy(const struct armpmu_x_counter *counter)
 {
-	return counter->lease && armpmu_x_perf_branch_users(counter->lease);
+	return counter->pmu_cpu->driver && armpmu_x_perf_branch_users(counter->pmu_cpu->driver);
 }
 
 const struct armpmu_x_pmu_ops armpmu_x_leased_ops = {
 	.mode = ARMPMU_X_PMU_LEASED,
 	.unavailable_reason = leased_unavailable_reason,
+	.get = armpmu_x_lease_prove,
+	.put = leased_put,
 	.acquire = leased_acquire,
-	.release = leased_release,
-	.recover = leased_recover,
+	.release = armpmu_x_share_remove,
 	.read = leased_read,
+	.absence = leased_absence,
 	.set_type = leased_set_type,
 	.check = leased_check,
 	.arm = leased_arm,

@@ -36,6 +36,14 @@ static void restart_period(struct armpmu_x_sampler *sampler)
 	arm(sampler, sampler->period);
 }
 
+static void note_throttle(struct armpmu_x_sampler *sampler, u64 now)
+{
+	sampler->throttled = true;
+	sampler->group->events->flags |= ARMPMU_X_COUNT_THROTTLED;
+	sampler->context->status.throttles++;
+	armpmu_x_throttle_write(sampler, PERF_RECORD_THROTTLE, now);
+}
+
 /* Choose the period that would give the wanted frequency at the event's recent rate. */
 static void adapt_period(struct armpmu_x_sampler *sampler, u64 events, u64 now)
 {
@@ -49,6 +57,26 @@ static void adapt_period(struct armpmu_x_sampler *sampler, u64 events, u64 now)
 	sampler->recent_events = min(sampler->recent_events, MAX_RECENT_EVENTS);
 	sampler->period = div64_u64(sampler->recent_events * (sampler->interval >> TIME_SHIFT),
 				    (sampler->recent_time >> TIME_SHIFT) ?: 1) ?: 1;
+	/* A fixed period is stretched only to a multiple of itself. */
+	if (unlikely(!(sampler->attr->flags & ARMPMU_X_EVENT_FREQUENCY)))
+		sampler->period = DIV64_U64_ROUND_UP(sampler->period, sampler->attr->period) *
+				  sampler->attr->period;
+}
+
+/* Aim a fifth below the kernel's cap on overflows, which has just been reached. */
+static void follow_cap(struct armpmu_x_sampler *sampler, u64 now)
+{
+	u64 interval = TICK_NSEC * 5 / 4 / (sampler->counter->tick.cap - 1 ?: 1);
+
+	if (interval <= sampler->interval)
+		return;
+	/* With a fixed period, the user has asked for each of the samples that are left out. */
+	if (!(sampler->attr->flags & ARMPMU_X_EVENT_FREQUENCY))
+		note_throttle(sampler, now);
+	if (!sampler->interval)
+		sampler->last_time = armpmu_x_context_time(sampler->context, now) -
+				     TICK_NSEC / sampler->counter->tick.cap;
+	sampler->interval = interval;
 }
 
 /*
@@ -76,14 +104,6 @@ static bool is_too_fast(struct armpmu_x_sampler *sampler, u64 skid, u64 now)
 	spacing = (now - window->start) / (WINDOW_SAMPLES - 1);
 	return spacing < NSEC_PER_SEC / ARMPMU_X_MAX_FREQUENCY * 7 / 8 ||
 	       (window->dense && spacing < 16 * window->quickest);
-}
-
-static void note_throttle(struct armpmu_x_sampler *sampler, u64 now)
-{
-	sampler->throttled = true;
-	sampler->group->events->flags |= ARMPMU_X_COUNT_THROTTLED;
-	sampler->context->status.throttles++;
-	armpmu_x_throttle_write(sampler, PERF_RECORD_THROTTLE, now);
 }
 
 /* Throttle by moving the next overflow far away. The counter keeps counting. */
@@ -141,10 +161,13 @@ void armpmu_x_sampler_overflow(struct armpmu_x_sampler *sampler, struct pt_regs 
 		pause(sampler, now);
 		return;
 	}
-	if (throttled_by_kernel)
-		note_throttle(sampler, now);
+	if (unlikely(throttled_by_kernel))
+		follow_cap(sampler, now);
 	if (sampler->interval)
 		adapt_period(sampler, events, now);
+	/* The cap was passed: the event has sped up, and its recent rate is no guide yet. */
+	if (unlikely(throttled_by_kernel) && sampler->counter->tick.throttles > 1)
+		sampler->period = max(sampler->period, 2 * events);
 
 	/* Count the next period from when this sample was due, so that skid does not add up. */
 	sampler->next_overflow += sampler->period;

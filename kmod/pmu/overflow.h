@@ -25,8 +25,11 @@ struct armpmu_x_sampler {
 	u64 period;
 	u64 next_overflow;		/* the counter's total at the next sample */
 
-	/* These are for sampling at a frequency. The two sums decay, and give the event's rate. */
-	u64 interval;			/* wanted between samples, in ns; 0 for a fixed period */
+	/*
+	 * These are for sampling at a frequency, which the kernel's cap can also impose on a
+	 * fixed period. The two sums decay, and give the event's rate.
+	 */
+	u64 interval;			/* wanted between samples, in ns, or 0 */
 	u64 last_time;
 	u64 recent_events;
 	u64 recent_time;

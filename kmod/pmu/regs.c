@@ -68,3 +68,13 @@ void armpmu_x_write_type(unsigned int index, u32 type)
 		armpmu_x_write(PMICFILTR_EL0, type & LEVEL_BITS);
 	}
 }
+
+/* Under KVM, each write makes the host build a new perf event. */
+bool armpmu_x_change_type(unsigned int index, u32 from, u32 to)
+{
+	bool intact = armpmu_x_has_type(index, from);
+
+	if (from != to || !intact)
+		armpmu_x_write_type(index, to);
+	return intact;
+}

@@ -14,6 +14,8 @@ void armpmu_x_write_count(const struct armpmu_x_cpu *cpu, unsigned int index, u3
 void armpmu_x_write_type(unsigned int index, u32 type);
 /* Whether the counter's event and exception levels are still those of @type. */
 bool armpmu_x_has_type(unsigned int index, u32 type);
+/* Write @to, unless the register has it already. Returns whether the register had @from. */
+bool armpmu_x_change_type(unsigned int index, u32 from, u32 to);
 
 /* Whether both the PMU and this counter are enabled. */
 static inline bool armpmu_x_is_counting(unsigned int index)

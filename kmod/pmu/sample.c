@@ -33,10 +33,10 @@ static u64 id_of(const struct armpmu_x_context *context, const struct armpmu_x_e
 	return attr->id + context->cpu->id;
 }
 
-/* An overflow can arrive just after the switch away from the task that caused it. */
-static bool skidded_past_switch(const struct armpmu_x_context *context)
+/* An overflow can arrive just after the switch away from its task, or, as an NMI, just before. */
+static bool is_in_other_task(const struct armpmu_x_context *context)
 {
-	return context->follows_tasks && !context->active;
+	return context->follows_tasks && context->last_task.running != current;
 }
 
 /* The pid and tid, packed as PERF_SAMPLE_TID has them. */
@@ -44,8 +44,8 @@ static __always_inline u64 current_ids(const struct armpmu_x_context *context)
 {
 	struct pid_namespace *ns = context->pid_ns;
 
-	if (skidded_past_switch(context))
-		return context->prev_task.pid | (u64)context->prev_task.tid << 32;
+	if (is_in_other_task(context))
+		return context->last_task.pid | (u64)context->last_task.tid << 32;
 	return armpmu_x_pid_of(current, ns) | (u64)armpmu_x_tid_of(current, ns) << 32;
 }
 
@@ -64,8 +64,8 @@ static struct sample_regs get_sample_regs(const struct armpmu_x_sampler *sampler
 	};
 
 	/* The stacks are another task's by now, so the sample gets a PC and no call chain. */
-	if (skidded_past_switch(context)) {
-		sample.pc = in_kernel ? regs->pc : context->prev_task.user_pc;
+	if (is_in_other_task(context)) {
+		sample.pc = in_kernel ? regs->pc : context->last_task.user_pc;
 		return sample;
 	}
 

@@ -62,7 +62,9 @@ probe()
 echo '/* SPDX-License-Identifier: GPL-2.0-only */'
 echo '/* Written by probe.sh. */'
 
-probe CNTR_MASK 'member arm_pmu cntr_mask' 'member arm_pmu num_events'
+probe PERF_TIME_CTX 'member perf_time_ctx stamp' 'member perf_event_context timestamp'
+probe PERF_PMU_CONTEXT 'member perf_cpu_pmu_context task_epc' \
+	'member perf_cpu_context hrtimer_active'
 probe BRANCH_USERS 'member pmu_hw_events branch_users' 'member pmu_hw_events used_mask'
 probe EL2_SETUP_BRBE 'boot_code HDFGRTR_EL2_nBRBDATA' "test -r '$asm/virt.h'"
 probe EL2_SETUP_PMSDSFR 'boot_code HDFGRTR2_EL2_nPMSDSFR' "test -r '$asm/virt.h'"

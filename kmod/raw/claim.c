@@ -54,6 +54,22 @@ static bool handle_buffer_event(void)
 	return true;
 }
 
+static void claim_device_local(void *unit)
+{
+	if (*(u32 *)unit == SPE)
+		armpmu_x_spe_device_set_handler(handle_buffer_event);
+	else
+		armpmu_x_direct_claim(armpmu_x_this_cpu());
+}
+
+static void unclaim_devices_local(void *units)
+{
+	if (*(u32 *)units & SPE)
+		armpmu_x_spe_device_set_handler(NULL);
+	if (*(u32 *)units & PMU)
+		armpmu_x_direct_unclaim(armpmu_x_this_cpu());
+}
+
 /* Take a unit's device and interrupt. Only SPE has one to take, and the PMU in direct mode. */
 static int get_device(struct armpmu_x_cpu *cpu, u32 unit, struct armpmu_x_refusal *err)
 {
@@ -63,14 +79,16 @@ static int get_device(struct armpmu_x_cpu *cpu, u32 unit, struct armpmu_x_refusa
 	if (raw->devices & unit)
 		return 0;
 	if (unit == SPE)
-		ret = armpmu_x_spe_device_get(cpu, handle_buffer_event, err);
+		ret = armpmu_x_spe_device_get(cpu, err);
 	else if (unit == PMU && armpmu_x_pmu_is_direct() && !armpmu_x_pmu->unavailable_reason(cpu))
-		ret = armpmu_x_direct_get(cpu);
+		ret = armpmu_x_pmu->get(cpu, err);
 	else
 		return 0;
-	if (!ret)
-		raw->devices |= unit;
-	return ret;
+	if (ret)
+		return ret;
+	armpmu_x_on_cpu(cpu, claim_device_local, &unit);
+	raw->devices |= unit;
+	return 0;
 }
 
 static void put_devices(struct armpmu_x_cpu *cpu, u32 units)
@@ -78,10 +96,12 @@ static void put_devices(struct armpmu_x_cpu *cpu, u32 units)
 	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 
 	units &= raw->devices;
+	if (units)
+		armpmu_x_on_cpu(cpu, unclaim_devices_local, &units);
 	if (units & SPE)
 		armpmu_x_spe_device_put(cpu);
 	if (units & PMU)
-		armpmu_x_direct_put(cpu);
+		armpmu_x_pmu->put(cpu);
 	raw->devices &= ~units;
 }
 

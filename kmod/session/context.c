@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Creating a context, and claiming and releasing its units. */
+/*
+ * Creating a context, and claiming and releasing its units. What may sleep is done for one CPU
+ * after another, without interrupting them. The rest is done on all of them at once.
+ */
 #include <linux/slab.h>
 
+#include "core/error.h"
 #include "session/context.h"
 #include "session/session.h"
 #include "session/switch.h"
+#include "spe/device.h"
 
 struct armpmu_x_session_context *armpmu_x_session_context_create(struct armpmu_x_session *session,
 								 unsigned int cpu)
@@ -17,6 +22,7 @@ struct armpmu_x_session_context *armpmu_x_session_context_create(struct armpmu_x
 	if (!sctx)
 		return NULL;
 	sctx->session = session;
+	sctx->base.target_cpus = session->target_cpus;
 	sctx->per_thread = session->config.flags & ARMPMU_X_CONFIG_PER_THREAD;
 
 	if (armpmu_x_context_init(&sctx->base, cpu, &session->config, session->pid_ns,
@@ -37,75 +43,139 @@ void armpmu_x_session_context_destroy(struct armpmu_x_session_context *sctx)
 	kfree(sctx);
 }
 
-static void release_units(struct armpmu_x_session_context *sctx)
+static int prepare_unit(struct armpmu_x_session_context *sctx, u32 unit,
+			struct armpmu_x_refusal *err)
 {
-	armpmu_x_spe_detach(&sctx->spe);
-	armpmu_x_brbe_detach(&sctx->pmu.brbe);
-	if (sctx->pmu.nr_groups)
-		armpmu_x_pmu_detach(&sctx->pmu);
+	struct armpmu_x_context *context = &sctx->base;
+	const struct armpmu_x_caps *caps = &context->cpu->caps;
+	int ret;
+
+	if (unit == ARMPMU_X_UNIT_PMU)
+		return armpmu_x_pmu_prepare(&sctx->pmu, err);
+	if (unit == ARMPMU_X_UNIT_SPE && !armpmu_x_spe_unavailable_reason(caps))
+		ret = armpmu_x_spe_prepare(&sctx->spe, err);
+	else if (unit == ARMPMU_X_UNIT_BRBE && !armpmu_x_brbe_unavailable_reason(caps))
+		ret = armpmu_x_unit_check_free(context->cpu, unit, err);
+	else
+		return 0;
+	if (!ret)
+		context->units |= unit;
+	return ret;
 }
 
 static int attach_unit(struct armpmu_x_session_context *sctx, u32 unit,
 		       struct armpmu_x_refusal *err)
 {
-	const struct armpmu_x_caps *caps = &sctx->base.cpu->caps;
-
-	switch (sctx->base.config->units & unit) {
-	case ARMPMU_X_UNIT_PMU:
+	if (unit == ARMPMU_X_UNIT_PMU)
 		return armpmu_x_pmu_attach(&sctx->pmu, err);
-	case ARMPMU_X_UNIT_SPE:
-		if (armpmu_x_spe_unavailable_reason(caps))
-			return 0;
-		return armpmu_x_spe_attach(&sctx->spe, err);
-	case ARMPMU_X_UNIT_BRBE:
-		/* With no sampled counter on this CPU, nothing would read the branches. */
-		if (armpmu_x_brbe_unavailable_reason(caps) || !sctx->pmu.brbe.counter)
-			return 0;
+	if (unit == ARMPMU_X_UNIT_SPE)
+		armpmu_x_spe_attach(&sctx->spe);
+	else if (sctx->pmu.brbe.counter)
 		return armpmu_x_brbe_attach(&sctx->pmu.brbe, err);
-	default:
-		return 0;
-	}
-}
-
-int armpmu_x_session_context_attach(struct armpmu_x_session_context *sctx,
-				    struct armpmu_x_refusal *err)
-{
-	struct armpmu_x_context *context = &sctx->base;
-	struct armpmu_x_cpu *cpu = context->cpu;
-
-	armpmu_x_assert_hw_locked();
-	for (u32 unit = ARMPMU_X_UNIT_PMU; unit <= ARMPMU_X_UNIT_BRBE; unit <<= 1) {
-		int ret = attach_unit(sctx, unit, err);
-
-		if (ret) {
-			err->unit = unit;
-			err->cpu = cpu->id;
-			release_units(sctx);
-			return ret;
-		}
-	}
-	sctx->attached = true;
-	context->units = (sctx->pmu.nr_groups && cpu->caps.pmu_version ? ARMPMU_X_UNIT_PMU : 0) |
-			 (sctx->spe.held ? ARMPMU_X_UNIT_SPE : 0) |
-			 (sctx->pmu.brbe.held ? ARMPMU_X_UNIT_BRBE : 0);
-	context->status.units |= context->units;
-	list_add_tail(&context->link, &cpu->contexts);
+	else	/* with no sampled counter on this CPU, nothing would read the branches */
+		sctx->base.units &= ~unit;
 	return 0;
 }
 
-static void stop_local(void *sctx)
+static int for_units(struct armpmu_x_session_context *sctx, u32 units, struct armpmu_x_refusal *err,
+		     int (*step)(struct armpmu_x_session_context *sctx, u32 unit,
+				 struct armpmu_x_refusal *err))
 {
-	armpmu_x_switch_sync(sctx, false);
+	for (u32 unit = ARMPMU_X_UNIT_PMU; unit <= ARMPMU_X_UNIT_BRBE; unit <<= 1) {
+		int ret = units & unit ? step(sctx, unit, err) : 0;
+
+		if (ret) {
+			err->unit = unit;
+			err->cpu = sctx->base.cpu->id;
+			return ret;
+		}
+	}
+	return 0;
 }
 
-void armpmu_x_session_context_detach(struct armpmu_x_session_context *sctx)
+/* A context that fails is left attached in part, for detach_local() to undo. */
+static void attach_local(void *argument)
 {
-	armpmu_x_assert_hw_locked();
+	struct armpmu_x_session *session = argument;
+	struct armpmu_x_session_context *sctx = session->contexts[smp_processor_id()];
+	struct armpmu_x_context *context = &sctx->base;
+
+	if (!context->cpu->online)
+		return;
+	armpmu_x_refusal_clear(&sctx->refusal);
+	sctx->error = for_units(sctx, context->units, &sctx->refusal, attach_unit);
+	sctx->attached = true;
+	list_add_tail(&context->link, &context->cpu->contexts);
+	if (!sctx->error)
+		context->status.units |= context->units;
+}
+
+static void detach_local(void *argument)
+{
+	struct armpmu_x_session *session = argument;
+	struct armpmu_x_session_context *sctx = session->contexts[smp_processor_id()];
+
 	if (!sctx->attached)
 		return;
-	if (sctx->base.started)
-		armpmu_x_on_cpu(sctx->base.cpu, stop_local, sctx);
-	release_units(sctx);
+	armpmu_x_switch_sync(sctx, false);
+	armpmu_x_spe_detach(&sctx->spe);
+	armpmu_x_brbe_detach(&sctx->pmu.brbe);
+	if (sctx->base.units & ARMPMU_X_UNIT_PMU)
+		armpmu_x_pmu_detach(&sctx->pmu);
 	list_del(&sctx->base.link);
 	sctx->attached = false;
+}
+
+void armpmu_x_session_detach(struct armpmu_x_session *session, const struct cpumask *cpus)
+{
+	unsigned int id;
+
+	armpmu_x_assert_hw_locked();
+	on_each_cpu_mask(cpus, detach_local, session, true);
+	armpmu_x_share_settle(cpus, cpu_none_mask, NULL);
+	for_each_cpu(id, cpus) {
+		struct armpmu_x_session_context *sctx = session->contexts[id];
+
+		if (sctx->base.units & ARMPMU_X_UNIT_SPE)
+			armpmu_x_spe_device_put(sctx->base.cpu);
+		if (sctx->base.units & ARMPMU_X_UNIT_PMU)
+			armpmu_x_pmu_finish(&sctx->pmu);
+		sctx->base.units = 0;
+	}
+}
+
+static int try_attach(struct armpmu_x_session *session, const struct cpumask *cpus,
+		      struct armpmu_x_refusal *err)
+{
+	unsigned int id;
+
+	for_each_cpu(id, cpus) {
+		u32 units = armpmu_x_cpu(id)->online ? session->config.units : 0;
+		int ret = for_units(session->contexts[id], units, err, prepare_unit);
+
+		if (ret)
+			return ret;
+	}
+	on_each_cpu_mask(cpus, attach_local, session, true);
+	for_each_cpu(id, cpus) {
+		const struct armpmu_x_session_context *sctx = session->contexts[id];
+
+		if (sctx->attached && sctx->error) {
+			*err = sctx->refusal;
+			return sctx->error;
+		}
+	}
+	return session->config.nr_events ? armpmu_x_share_settle(cpus, session->target_cpus, err) : 0;
+}
+
+int armpmu_x_session_attach(struct armpmu_x_session *session, const struct cpumask *cpus,
+			    struct armpmu_x_refusal *err)
+{
+	int ret;
+
+	armpmu_x_assert_hw_locked();
+	ret = try_attach(session, cpus, err);
+	if (ret)
+		armpmu_x_session_detach(session, cpus);
+	return ret;
 }

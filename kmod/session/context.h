@@ -14,7 +14,10 @@ struct armpmu_x_session_context {
 	struct list_head link;		/* in its CPU's list of started contexts */
 	struct armpmu_x_session *session;
 	struct armpmu_x_task *task;	/* the followed task that is running here, or NULL */
+	u64 recalled_at;		/* its user PC, if it has yet to be preempted for leases */
 	bool attached;
+	int error;			/* why it could not attach */
+	struct armpmu_x_refusal refusal;
 	bool per_thread;		/* counts are also kept for each thread */
 
 	struct armpmu_x_context base;
@@ -30,11 +33,11 @@ struct armpmu_x_session_context *armpmu_x_session_context_create(struct armpmu_x
 void armpmu_x_session_context_destroy(struct armpmu_x_session_context *sctx);
 
 /*
- * Under hw_lock, while the CPU is online. Attaching claims every unit of the session or none,
- * but leaves out a unit that this CPU can never use.
+ * Under hw_lock. Attach the session's contexts on those of @cpus that are online, all or none,
+ * or detach them. A context leaves out a unit that its CPU can never use.
  */
-int armpmu_x_session_context_attach(struct armpmu_x_session_context *sctx,
-				    struct armpmu_x_refusal *err);
-void armpmu_x_session_context_detach(struct armpmu_x_session_context *sctx);
+int armpmu_x_session_attach(struct armpmu_x_session *session, const struct cpumask *cpus,
+			    struct armpmu_x_refusal *err);
+void armpmu_x_session_detach(struct armpmu_x_session *session, const struct cpumask *cpus);
 
 #endif

@@ -35,6 +35,7 @@ static void free_session(struct armpmu_x_session *session)
 			armpmu_x_session_context_destroy(session->contexts[id]);
 	}
 	kvfree(session->contexts);
+	free_cpumask_var(session->target_cpus);
 	armpmu_x_uncharge(&session->charge);
 	armpmu_x_config_free(&session->config);
 	put_pid(session->owner);
@@ -69,8 +70,10 @@ static int create_contexts(struct armpmu_x_session *session, struct armpmu_x_ref
 	if (ret)
 		return ret;
 	session->contexts = kvcalloc(nr_cpu_ids, sizeof(*session->contexts), GFP_KERNEL_ACCOUNT);
-	if (!session->contexts)
+	if (!session->contexts || !zalloc_cpumask_var(&session->target_cpus, GFP_KERNEL))
 		return -ENOMEM;
+	if (!(config->flags & ARMPMU_X_CONFIG_TASKS) || (config->flags & ARMPMU_X_CONFIG_EXCLUSIVE))
+		cpumask_copy(session->target_cpus, config->cpus);
 	armpmu_x_for_each_session_cpu(id, session) {
 		session->contexts[id] = armpmu_x_session_context_create(session, id);
 		if (!session->contexts[id])
@@ -111,14 +114,6 @@ static void put_callbacks(const struct armpmu_x_session_config *config)
 		armpmu_x_pm_put();
 }
 
-static void detach_all(struct armpmu_x_session *session)
-{
-	unsigned int id;
-
-	armpmu_x_for_each_session_cpu(id, session)
-		armpmu_x_session_context_detach(session->contexts[id]);
-}
-
 /* Attach the contexts of the online CPUs, all or none, and list the session. */
 static int claim_hardware(struct armpmu_x_session *session, struct armpmu_x_refusal *err)
 {
@@ -128,17 +123,10 @@ static int claim_hardware(struct armpmu_x_session *session, struct armpmu_x_refu
 	armpmu_x_assert_hw_locked();
 	if (nr_sessions == ARMPMU_X_MAX_SESSIONS)
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_SESSION_LIMIT, 0);
-	ret = armpmu_x_config_check_caps(&session->config, err);
+	ret = armpmu_x_config_check_caps(&session->config, err) ?:
+	      armpmu_x_session_attach(session, session->config.cpus, err);
 	if (ret)
 		return ret;
-	armpmu_x_for_each_session_cpu(id, session) {
-		if (armpmu_x_cpu(id)->online)
-			ret = armpmu_x_session_context_attach(session->contexts[id], err);
-		if (ret) {
-			detach_all(session);
-			return ret;
-		}
-	}
 	nr_sessions++;
 	session->id = ++last_id;
 	armpmu_x_for_each_session_cpu(id, session)
@@ -224,7 +212,7 @@ void armpmu_x_session_destroy(struct armpmu_x_session *session)
 {
 	armpmu_x_session_stop(session);
 	armpmu_x_hw_lock();
-	detach_all(session);
+	armpmu_x_session_detach(session, session->config.cpus);
 	list_del(&session->link);
 	nr_sessions--;
 	armpmu_x_hw_unlock();
@@ -250,7 +238,7 @@ void armpmu_x_sessions_cpu_online(struct armpmu_x_cpu *cpu)
 	list_for_each_entry(session, &armpmu_x_sessions, link) {
 		struct armpmu_x_session_context *sctx = session->contexts[cpu->id];
 
-		if (sctx && armpmu_x_session_context_attach(sctx, &unused))
+		if (sctx && armpmu_x_session_attach(session, cpumask_of(cpu->id), &unused))
 			mark_incomplete(sctx);
 		else if (sctx)
 			armpmu_x_on_cpu(cpu, sync_local, session);
@@ -264,6 +252,6 @@ void armpmu_x_sessions_cpu_offline(struct armpmu_x_cpu *cpu)
 	armpmu_x_assert_hw_locked();
 	list_for_each_entry(session, &armpmu_x_sessions, link) {
 		if (session->contexts[cpu->id])
-			armpmu_x_session_context_detach(session->contexts[cpu->id]);
+			armpmu_x_session_detach(session, cpumask_of(cpu->id));
 	}
 }

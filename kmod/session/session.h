@@ -25,6 +25,7 @@ struct armpmu_x_followed {
 struct armpmu_x_session {
 	struct armpmu_x_session_config config;
 	struct armpmu_x_session_context **contexts; /* by CPU number; NULL if not asked for */
+	cpumask_var_t target_cpus;	/* where its target may run, as far as is known */
 	struct pid_namespace *pid_ns;
 	wait_queue_head_t *readers;
 

@@ -13,24 +13,48 @@
 /* The started contexts of each CPU. Only that CPU uses its list, with interrupts off. */
 static DEFINE_PER_CPU(struct list_head, started_contexts);
 
-static void filter_enable(struct armpmu_x_session_context *sctx)
+static void filter_enable(struct armpmu_x_session_context *sctx, u64 now)
 {
 	struct armpmu_x_group *group;
 
 	armpmu_x_for_each_group(group, &sctx->pmu) {
 		if (group->scheduled)
-			armpmu_x_group_filter_enable(group);
+			armpmu_x_group_filter_enable(group, now);
 	}
 }
 
-static void filter_disable(struct armpmu_x_session_context *sctx)
+static void filter_disable(struct armpmu_x_session_context *sctx, u64 now, bool stayed_in_kernel)
 {
 	struct armpmu_x_group *group;
 
 	armpmu_x_for_each_group(group, &sctx->pmu) {
-		if (group->scheduled)
-			armpmu_x_group_filter_disable(group);
+		if (group->enabled)
+			armpmu_x_group_filter_disable(group, now, stayed_in_kernel);
 	}
+}
+
+static u64 user_pc(struct task_struct *task)
+{
+	const struct pt_regs *regs = armpmu_x_user_regs(task);
+
+	return regs ? regs->pc : 0;
+}
+
+static void note_running(struct armpmu_x_context *context, const struct armpmu_x_task *task,
+			 struct task_struct *next)
+{
+	context->last_task.pid = task->thread.pid;
+	context->last_task.tid = task->thread.tid;
+	context->last_task.user_pc = user_pc(next);
+	WRITE_ONCE(context->last_task.running, next);
+}
+
+/* The target has come to a CPU where its counters have no leases. */
+static void recall_leases(struct armpmu_x_session_context *sctx, struct task_struct *next)
+{
+	cpumask_set_cpu(sctx->base.cpu->id, sctx->base.target_cpus);
+	if (armpmu_x_share_recall(&sctx->pmu.pmu_cpu->share, next))
+		sctx->recalled_at = user_pc(next);
 }
 
 static void account_to_thread(struct armpmu_x_session_context *sctx, u64 now)
@@ -51,7 +75,9 @@ static void activate(struct armpmu_x_session_context *sctx, struct task_struct *
 	sctx->base.active = true;
 	if (sctx->pmu.brbe.held)
 		armpmu_x_brbe_restart(&sctx->pmu.brbe);
-	filter_enable(sctx);
+	filter_enable(sctx, now);
+	if (unlikely(sctx->pmu.pmu_cpu->share.state == ARMPMU_X_SHARE_PARKED) && sctx->pmu.nr_groups)
+		recall_leases(sctx, next);
 	if (sctx->pmu.pmu_cpu->mux.multiplexing)
 		armpmu_x_multiplex_resched(sctx->pmu.pmu_cpu, now);
 	if (sctx->spe.held) {
@@ -62,20 +88,18 @@ static void activate(struct armpmu_x_session_context *sctx, struct task_struct *
 
 static void deactivate(struct armpmu_x_session_context *sctx)
 {
-	const struct armpmu_x_task *task = sctx->task;
+	bool stayed_in_kernel = sctx->recalled_at && sctx->recalled_at == user_pc(current);
 	u64 now;
 
 	if (sctx->spe.held)
 		armpmu_x_spe_filter_disable();
-	filter_disable(sctx);
-	if (task && sctx->pmu.ring.record) {
-		const struct pt_regs *regs = armpmu_x_user_regs(current);
-
-		sctx->base.prev_task.pid = task->thread.pid;
-		sctx->base.prev_task.tid = task->thread.tid;
-		sctx->base.prev_task.user_pc = regs ? regs->pc : 0;
-	}
 	now = sched_clock();
+	filter_disable(sctx, now, stayed_in_kernel);
+	sctx->recalled_at = 0;
+	if (sctx->pmu.ring.record) {
+		sctx->base.last_task.user_pc = user_pc(current);
+		WRITE_ONCE(sctx->base.last_task.running, NULL);
+	}
 	sctx->base.status.time_enabled += now - sctx->base.active_since;
 	sctx->base.active = false;
 	if (sctx->pmu.brbe.held)
@@ -96,6 +120,8 @@ void armpmu_x_switch_account(struct armpmu_x_session_context *sctx)
 static void retarget(struct armpmu_x_session_context *sctx, struct armpmu_x_task *task,
 		     struct task_struct *next)
 {
+	if (task && sctx->pmu.ring.record)
+		note_running(&sctx->base, task, next);
 	if (task && sctx->task) {
 		/* Between two followed tasks, the counters and SPE just keep running. */
 		armpmu_x_switch_account(sctx);

@@ -13,6 +13,7 @@
 #include <linux/spinlock.h>
 
 #include "core/error.h"
+#include "pmu/share.h"
 #include "session/switch.h"
 #include "session/tasks.h"
 
@@ -226,6 +227,19 @@ void armpmu_x_tasks_fork(struct task_struct *child)
 	free_tasks(&fresh);
 }
 
+/*
+ * A launcher such as taskset chooses CPUs and then calls exec. If that is the session's only
+ * thread, the other CPUs can give their counters back.
+ */
+static void narrow_target_cpus(struct armpmu_x_session *session)
+{
+	if (session->followed.count > 1 || (session->config.flags & ARMPMU_X_CONFIG_EXCLUSIVE) ||
+	    cpumask_subset(session->target_cpus, &current->cpus_mask))
+		return;
+	cpumask_copy(session->target_cpus, &current->cpus_mask);
+	armpmu_x_share_review(session->config.cpus);
+}
+
 /* The current task has called exec or is exiting. With @leaves, every session releases it. */
 static void current_changes(bool leaves, bool dropped)
 {
@@ -242,10 +256,12 @@ static void current_changes(bool leaves, bool dropped)
 		task->session->followed.dropped += dropped;
 		if (!dropped)
 			identify(task);
-		if (leaves)
+		if (leaves) {
 			release(task);
-		else
-			WRITE_ONCE(task->awaits_exec, false);
+			continue;
+		}
+		WRITE_ONCE(task->awaits_exec, false);
+		narrow_target_cpus(task->session);
 	}
 	if (followed)
 		armpmu_x_switch_to(current);
@@ -269,8 +285,10 @@ static bool follow_thread(struct armpmu_x_session *session, struct task_struct *
 
 	raw_spin_lock_irq(&tasks_lock);
 	alive = !(thread->flags & PF_EXITING);
-	if (alive)
+	if (alive) {
 		add_task(session, thread, flags & ARMPMU_X_FOLLOW_FROM_EXEC);
+		cpumask_or(session->target_cpus, session->target_cpus, &thread->cpus_mask);
+	}
 	raw_spin_unlock_irq(&tasks_lock);
 	return alive;
 }
@@ -347,10 +365,14 @@ int armpmu_x_tasks_follow(struct armpmu_x_session *session, const struct armpmu_
 		return -ESRCH;
 	ret = follow_process(session, target, follow->flags, err);
 	put_task_struct(target);
+	if (ret)
+		return ret;
 
-	/* One of the threads may be running already. */
 	armpmu_x_hw_lock();
-	if (!ret && session->started)
+	if (session->config.nr_events)
+		ret = armpmu_x_share_settle(session->config.cpus, session->target_cpus, err);
+	/* One of the threads may be running already. */
+	if (session->started)
 		armpmu_x_session_sync(session);
 	armpmu_x_hw_unlock();
 	return ret;

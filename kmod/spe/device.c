@@ -94,12 +94,16 @@ void armpmu_x_spe_reset(void)
 	isb(); /* the interrupt is withdrawn */
 }
 
-static void change_owner_local(void *argument)
+void armpmu_x_spe_device_set_handler(armpmu_x_spe_handler_t handler)
 {
-	const armpmu_x_spe_handler_t *handler = argument;
+	struct spe_cpu *spe_cpu = this_cpu_ptr(&spe_cpus);
 
 	armpmu_x_spe_reset();
-	this_cpu_ptr(&spe_cpus)->handler = *handler;
+	spe_cpu->handler = handler;
+	if (handler)
+		armpmu_x_irq_unmask(spe_cpu->irq);
+	else
+		armpmu_x_irq_mask(spe_cpu->irq);
 }
 
 static irqreturn_t buffer_interrupt(int irq, void *cookie)
@@ -154,8 +158,7 @@ armpmu_x_spe_device_unavailable_reason(const struct armpmu_x_cpu *cpu,
 	return ARMPMU_X_REASON_HELD_BY_DRIVER;
 }
 
-int armpmu_x_spe_device_get(struct armpmu_x_cpu *cpu, armpmu_x_spe_handler_t handler,
-			    struct armpmu_x_refusal *err)
+int armpmu_x_spe_device_get(struct armpmu_x_cpu *cpu, struct armpmu_x_refusal *err)
 {
 	struct spe_cpu *spe_cpu = per_cpu_ptr(&spe_cpus, cpu->id);
 	struct armpmu_x_irq_info info;
@@ -169,20 +172,12 @@ int armpmu_x_spe_device_get(struct armpmu_x_cpu *cpu, armpmu_x_spe_handler_t han
 	      armpmu_x_irq_get(&spe_cpu->irq, &info, buffer_interrupt);
 	if (ret == -EBUSY)
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_HELD_BY_DRIVER, 0);
-	if (ret)
-		return ret;
-	armpmu_x_on_cpu(cpu, change_owner_local, &handler);
-	armpmu_x_irq_enable(spe_cpu->irq, cpu);
-	return 0;
+	return ret;
 }
 
 void armpmu_x_spe_device_put(struct armpmu_x_cpu *cpu)
 {
-	armpmu_x_spe_handler_t none = NULL;
-
-	armpmu_x_assert_hw_locked();
-	armpmu_x_on_cpu(cpu, change_owner_local, &none);
-	armpmu_x_irq_put(&per_cpu_ptr(&spe_cpus, cpu->id)->irq, cpu);
+	armpmu_x_irq_put(&per_cpu_ptr(&spe_cpus, cpu->id)->irq);
 }
 
 struct armpmu_x_irq *armpmu_x_spe_device_irq(const struct armpmu_x_cpu *cpu)

@@ -21,11 +21,15 @@ void armpmu_x_spe_unreserve(void);
 
 /*
  * Under hw_lock, for a CPU whose ID registers allow SPE. A session also needs a reservation.
- * Both calls reset SPE on @cpu. The caller sees to it that a CPU has one owner at a time.
+ * The caller sees to it that a CPU has one owner at a time.
  */
-int armpmu_x_spe_device_get(struct armpmu_x_cpu *cpu, armpmu_x_spe_handler_t handler,
-			    struct armpmu_x_refusal *err);
+int armpmu_x_spe_device_get(struct armpmu_x_cpu *cpu, struct armpmu_x_refusal *err);
 void armpmu_x_spe_device_put(struct armpmu_x_cpu *cpu);
+/*
+ * On the CPU with interrupts off, between those two. Reset SPE, and send its interrupt to
+ * @handler. Set NULL before putting the device.
+ */
+void armpmu_x_spe_device_set_handler(armpmu_x_spe_handler_t handler);
 
 /* For the device's owner: @cpu's interrupt, or NULL if firmware names none. */
 struct armpmu_x_irq *armpmu_x_spe_device_irq(const struct armpmu_x_cpu *cpu);

@@ -258,30 +258,14 @@ static bool handle_buffer_event(void)
 	return true;
 }
 
-static void claim_local(void *argument)
-{
-	struct armpmu_x_spe *spe = argument;
-
-	spe->held = true;
-	__this_cpu_write(spe_owner, spe);
-}
-
-static void release_local(void *argument)
-{
-	struct armpmu_x_spe *spe = argument;
-
-	spe->held = false;
-	__this_cpu_write(spe_owner, NULL);
-}
-
-int armpmu_x_spe_attach(struct armpmu_x_spe *spe, struct armpmu_x_refusal *err)
+int armpmu_x_spe_prepare(struct armpmu_x_spe *spe, struct armpmu_x_refusal *err)
 {
 	struct armpmu_x_cpu *cpu = spe->context->cpu;
 	int ret;
 
 	armpmu_x_assert_hw_locked();
 	ret = armpmu_x_unit_check_free(cpu, ARMPMU_X_UNIT_SPE, err) ?:
-	      armpmu_x_spe_device_get(cpu, handle_buffer_event, err);
+	      armpmu_x_spe_device_get(cpu, err);
 	if (ret)
 		return ret;
 	ret = armpmu_x_spe_config_prepare(spe->context, err);
@@ -292,21 +276,25 @@ int armpmu_x_spe_attach(struct armpmu_x_spe *spe, struct armpmu_x_refusal *err)
 	spe->buffer.polled = !armpmu_x_spe_device_irq(cpu) && !discards(spe);
 	if (spe->buffer.polled)
 		spe->context->status.flags |= ARMPMU_X_STATUS_SPE_POLLED;
-	armpmu_x_on_cpu(cpu, claim_local, spe);
-	cpu->session_units |= ARMPMU_X_UNIT_SPE;
 	return 0;
+}
+
+void armpmu_x_spe_attach(struct armpmu_x_spe *spe)
+{
+	armpmu_x_spe_device_set_handler(handle_buffer_event);
+	spe->held = true;
+	__this_cpu_write(spe_owner, spe);
+	spe->context->cpu->session_units |= ARMPMU_X_UNIT_SPE;
 }
 
 void armpmu_x_spe_detach(struct armpmu_x_spe *spe)
 {
-	struct armpmu_x_cpu *cpu = spe->context->cpu;
-
-	armpmu_x_assert_hw_locked();
 	if (!spe->held)
 		return;
-	armpmu_x_on_cpu(cpu, release_local, spe);
-	armpmu_x_spe_device_put(cpu);
-	cpu->session_units &= ~ARMPMU_X_UNIT_SPE;
+	spe->held = false;
+	__this_cpu_write(spe_owner, NULL);
+	armpmu_x_spe_device_set_handler(NULL);
+	spe->context->cpu->session_units &= ~ARMPMU_X_UNIT_SPE;
 }
 
 int armpmu_x_spe_init(struct armpmu_x_spe *spe, struct armpmu_x_context *context)

@@ -26,8 +26,10 @@ struct armpmu_x_spe {
 int armpmu_x_spe_init(struct armpmu_x_spe *spe, struct armpmu_x_context *context);
 void armpmu_x_spe_destroy(struct armpmu_x_spe *spe);
 
-/* Under hw_lock. */
-int armpmu_x_spe_attach(struct armpmu_x_spe *spe, struct armpmu_x_refusal *err);
+/* Under hw_lock. On success, the caller has got the CPU's SPE device. */
+int armpmu_x_spe_prepare(struct armpmu_x_spe *spe, struct armpmu_x_refusal *err);
+/* After that, on the CPU with interrupts off. */
+void armpmu_x_spe_attach(struct armpmu_x_spe *spe);
 void armpmu_x_spe_detach(struct armpmu_x_spe *spe);
 
 /* These run on the CPU with interrupts off, while the context owns SPE. */

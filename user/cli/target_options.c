@@ -19,6 +19,7 @@ const char pmux_target_help[] =
 	"  -a, --all-cpus        everything on all CPUs (the default with no command)\n"
 	"  -p, --pid PID,...     running processes, with their threads and children\n"
 	"      --no-inherit      leave out children and new threads (default: --inherit)\n"
+	"      --exclusive       keep the counters, even if perf or a guest then has none\n"
 	"      --timeout T       stop after T: seconds, or with ms, s, m, h or d\n";
 
 static int add_cpus(struct pmux_target *target, int option, const char *list)
@@ -92,6 +93,9 @@ int pmux_target_option(struct pmux_target *target, int option, const char *argum
 	case PMUX_OPT_INHERIT:
 	case PMUX_OPT_NO_INHERIT:
 		target->no_inherit = option == PMUX_OPT_NO_INHERIT;
+		return 0;
+	case PMUX_OPT_EXCLUSIVE:
+		target->exclusive = true;
 		return 0;
 	default:
 		return 1;

@@ -12,6 +12,7 @@ enum {
 	PMUX_OPT_TIMEOUT = 0x1000,
 	PMUX_OPT_INHERIT,
 	PMUX_OPT_NO_INHERIT,
+	PMUX_OPT_EXCLUSIVE,
 };
 
 #define PMUX_TARGET_SHORT_OPTIONS "ac:C:kp:"
@@ -20,6 +21,7 @@ enum {
 	{ "cpu", required_argument, NULL, 'c' },			\
 	{ "pid", required_argument, NULL, 'p' },			\
 	{ "timeout", required_argument, NULL, PMUX_OPT_TIMEOUT },	\
+	{ "exclusive", no_argument, NULL, PMUX_OPT_EXCLUSIVE },		\
 	{ "inherit", no_argument, NULL, PMUX_OPT_INHERIT },		\
 	{ "no-inherit", no_argument, NULL, PMUX_OPT_NO_INHERIT }
 

@@ -35,6 +35,8 @@ static const struct {
 	  "the CPU does not exist, or is not online\nChoose from /sys/devices/system/cpu/online." },
 	{ ARMPMU_X_REASON_NO_EVENT, "no-event",
 	  "the event is not supported by any of the chosen CPUs\n'pmux list' shows those that are." },
+	{ ARMPMU_X_REASON_UNKNOWN_DRIVER, "unknown-driver",
+	  "the kernel's PMU driver does not program its counters as leased mode needs, so pmux left them alone\nBoot with initcall_blacklist=armv8_pmu_driver_init for direct mode." },
 	{ ARMPMU_X_REASON_SPE_DISCARD, "no-discard",
 	  "this core's SPE has no discard mode, which came with SPE v1.2\nLeave 'discard' out, and record to /dev/null with '-o - >/dev/null'." },
 	{ ARMPMU_X_REASON_SPE_TYPE_FILTER, "no-filter",

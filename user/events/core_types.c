@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "armpmu_x.h"
 #include "events/core_types.h"
 #include "events/names.h"
 #include "events/telemetry.h"
@@ -47,6 +48,7 @@ static void add_cpu(struct pmux_core_types *types, unsigned int cpu, struct pmux
 void pmux_core_types_add_machine(struct pmux_core_types *types, const struct pmux_machine *machine,
 				 const struct pmux_cpus *cpus)
 {
+	types->smt = machine->features & ARMPMU_X_FEATURE_SMT;
 	for (size_t i = 0; i < machine->nr_cpus; i++) {
 		const struct pmux_cpu_info *cpu = &machine->cpus[i];
 		struct pmux_core_type found = {

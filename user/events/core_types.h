@@ -20,6 +20,7 @@ struct pmux_core_type {
 struct pmux_core_types {
 	struct pmux_core_type *types;
 	size_t nr_types;
+	bool smt;		/* cycles cannot use the cycle counter */
 };
 
 #define pmux_for_each_core_type(type, set) \

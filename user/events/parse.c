@@ -52,6 +52,9 @@ static int parse_rate(const char *term, struct pmux_event *event)
 
 static int parse_letters(const char *letters, struct pmux_event *event)
 {
+	if (strpbrk(letters, "De") && !letters[strspn(letters, "ukpsUKPSDe")])
+		return pmux_fail(EINVAL, "'%s': perf's :D and :e are the option --exclusive here",
+				 event->name);
 	if (!*letters || letters[strspn(letters, "ukpsUKPS")])
 		return pmux_fail(EINVAL, "'%s': '%s' is not a modifier; use %s", event->name,
 				 letters, ":u, :k, :p, :S, :N, :period=N or :freq=N");

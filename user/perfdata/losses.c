@@ -10,6 +10,8 @@
 #define LARGER_RING		"use a larger ring (-m), a longer period or a faster disk"
 /* Of the operations that SPE chose. Fewer collisions move no row by more than this. */
 #define HARMLESS_COLLISION_PERCENT 1
+/* Likewise, of the time that the target ran. */
+#define HARMLESS_UNSAMPLED_PERCENT 1
 
 static double collision_percent(const struct pmux_losses *losses)
 {
@@ -50,11 +52,24 @@ static char *describe_samples(const struct pmux_losses *losses, u64 count)
 			   count, count + losses->samples);
 }
 
+static double unsampled_percent(const struct pmux_losses *losses)
+{
+	double unsampled = (double)losses->count[PMUX_LOSS_UNSAMPLED_TIME];
+
+	return 100 * unsampled / fmax((double)losses->time_enabled, unsampled);
+}
+
+static char *describe_unsampled(const struct pmux_losses *losses, u64 ns)
+{
+	return pmux_format("%.3f ms (for %.2f%% of the time, perf or a guest had the counters; --exclusive keeps them)",
+			   (double)ns / NSEC_PER_MSEC, unsampled_percent(losses));
+}
+
 static char *describe_disturbed(const struct pmux_losses *losses, u64 count)
 {
 	const struct pmux_note_cpu_totals *first = &losses->first_disturbed;
 
-	return pmux_format("%" PRIu64 " (something else took or reprogrammed the counter of '%.*s' on CPU %u%s, so samples may be missing or wrong)",
+	return pmux_format("%" PRIu64 " (something else stopped or reprogrammed the counter of '%.*s' on CPU %u%s, so samples may be missing or wrong)",
 			   count, (int)sizeof(first->disturbed_event), first->disturbed_event,
 			   first->cpu,
 			   count > 1 ? " and others" : "");
@@ -111,6 +126,9 @@ const struct pmux_loss_cause pmux_loss_causes[PMUX_NR_LOSSES] = {
 	[PMUX_LOSS_THROTTLES] = {
 		"throttles", "Throttled",
 		.meaning = "times that sampling was too fast, and was throttled; use a longer period",
+	},
+	[PMUX_LOSS_UNSAMPLED_TIME] = {
+		"unsampled_time", "Unsampled time", .describe = describe_unsampled, .optional = true,
 	},
 	[PMUX_LOSS_DISTURBED_COUNTERS] = {
 		"disturbed_counters", "Disturbed counters", .describe = describe_disturbed,
@@ -189,6 +207,8 @@ void pmux_losses_add_cpu_totals(struct pmux_losses *losses,
 
 	add_spe(losses, totals);
 	losses->samples += totals->samples;
+	losses->time_enabled += totals->time_enabled;
+	count[PMUX_LOSS_UNSAMPLED_TIME] += totals->time_unsampled;
 	count[PMUX_LOSS_SAMPLES] += totals->lost_samples;
 	count[PMUX_LOSS_THROTTLES] += totals->throttles;
 	count[PMUX_LOSS_BRANCH_STACKS] += totals->lost_branch_stacks;
@@ -216,6 +236,8 @@ bool pmux_loss_matters(const struct pmux_losses *losses, enum pmux_loss loss)
 		return false;
 	if (loss == PMUX_LOSS_SPE_COLLISIONS)
 		return collision_percent(losses) > HARMLESS_COLLISION_PERCENT;
+	if (loss == PMUX_LOSS_UNSAMPLED_TIME)
+		return unsampled_percent(losses) > HARMLESS_UNSAMPLED_PERCENT;
 	/* A chunk's flag says only that there were some. A count of them says more. */
 	return loss != PMUX_LOSS_SPE_COLLIDED_CHUNKS || !losses->count[PMUX_LOSS_SPE_COLLISIONS];
 }

@@ -26,6 +26,7 @@ enum pmux_loss {
 
 	PMUX_LOSS_SAMPLES,		/* the first that is not SPE's */
 	PMUX_LOSS_THROTTLES,
+	PMUX_LOSS_UNSAMPLED_TIME,	/* ns */
 	PMUX_LOSS_DISTURBED_COUNTERS,
 	PMUX_LOSS_INCOMPLETE_CPUS,
 	PMUX_LOSS_BRANCH_STACKS,
@@ -52,6 +53,7 @@ struct pmux_losses {
 
 	/* What the descriptions add to the counts. Only pmux's own files have these. */
 	u64 samples;			/* that were kept */
+	u64 time_enabled;
 	u64 dropped_threads;		/* of PMUX_LOSS_THREADS */
 	bool polled;			/* a timer drained SPE on some CPU */
 	struct pmux_spe_count spe_counts[PMUX_SPE_COUNTERS];

@@ -94,6 +94,7 @@ struct pmux_note_cpu_totals {
 	u32 missing_units;		/* ARMPMU_X_UNIT_* lacking while the target ran here */
 	u32 disturbed_counters;		/* of the user's events */
 	char disturbed_event[64];	/* the name of the first, cut to fit */
+	u64 time_unsampled;		/* of @time_enabled, the most that any event had no counter */
 };
 
 /* A piece of a file that is embedded in the recording (symbols/embed.h). Pieces come in order. */

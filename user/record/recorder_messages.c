@@ -7,6 +7,7 @@
 #include "record/plan_attrs.h"
 #include "record/recorder_messages.h"
 #include "util/alloc.h"
+#include "util/file.h"
 #include "util/message.h"
 
 #define BYTES_PER_MB	1e6
@@ -78,6 +79,22 @@ static void note_shrunk_ring(const char *of, u32 planned, u32 granted)
 			  of, granted >> 10, planned >> 10);
 }
 
+/* The kernel caps the overflows of the counters that it lends. */
+static void note_kernel_cap(const struct pmux_recorder *recorder)
+{
+	const struct pmux_record_plan *plan = recorder->plan;
+	char *text = pmux_file_read("/proc/sys/kernel/perf_event_max_sample_rate", NULL);
+	u64 cap = text ? strtoull(text, NULL, 10) : UINT64_MAX, wanted = 0;
+
+	free(text);
+	for (size_t i = 0; i < plan->nr_user_events; i++)
+		if (plan->events[i].flags & ARMPMU_X_EVENT_FREQUENCY)
+			wanted = MAX(wanted, plan->events[i].period);
+	if (wanted > cap && recorder->machine->pmu_mode == ARMPMU_X_PMU_LEASED)
+		pmux_note("kernel.perf_event_max_sample_rate allows %" PRIu64 " samples a second, so there will be fewer, with longer periods",
+			  cap);
+}
+
 void pmux_recorder_print_start(const struct pmux_recorder *recorder)
 {
 	const struct pmux_record_opts *opts = recorder->opts;
@@ -98,6 +115,7 @@ void pmux_recorder_print_start(const struct pmux_recorder *recorder)
 		note_shrunk_ring("SPE records", plan->spe.ring_bytes,
 				 recorder->session.spe_ring_bytes);
 		pmux_target_announce(&opts->target, doing, plan->levels, NULL);
+		note_kernel_cap(recorder);
 	}
 	free(doing);
 	free(what);

@@ -148,11 +148,14 @@ static void note_shortfalls(const struct pmux_recorder *recorder, size_t row,
 	if (note->flags & ARMPMU_X_STATUS_INCOMPLETE)
 		return;
 	for (size_t i = 0; i < plan->nr_user_events; i++) {
-		u32 flags = pmux_counts_at(&recorder->counts, row, i)->flags;
+		const struct armpmu_x_count *count = pmux_counts_at(&recorder->counts, row, i);
 
-		if (flags & ARMPMU_X_COUNT_UNSUPPORTED)
+		if (count->flags & ARMPMU_X_COUNT_UNSUPPORTED)
 			units &= ~ARMPMU_X_UNIT_PMU;
-		if ((flags & ARMPMU_X_COUNT_DISTURBED) && !note->disturbed_counters++)
+		else
+			note->time_unsampled = MAX(note->time_unsampled,
+						   count->time_enabled - count->time_running);
+		if ((count->flags & ARMPMU_X_COUNT_DISTURBED) && !note->disturbed_counters++)
 			snprintf(note->disturbed_event, sizeof(note->disturbed_event), "%s",
 				 plan->names[i]);
 	}

@@ -85,10 +85,15 @@ static void demand_add(struct needs *demand, const struct pmux_counter *counter)
 	}
 }
 
-/* One count of cycles goes on the cycle counter. */
+/* One count of cycles goes on the cycle counter, unless a core's threads share that. */
+static unsigned int general_demand(const struct pmux_stat_plan *plan, const struct needs *demand)
+{
+	return demand->events - (demand->cycles && !plan->core_types->smt);
+}
+
 static bool demand_fits(const struct pmux_stat_plan *plan, const struct needs *demand)
 {
-	return demand->events - demand->cycles <= general_counters(plan);
+	return general_demand(plan, demand) <= general_counters(plan);
 }
 
 int pmux_stat_plan_group(struct pmux_stat_plan *plan, const struct pmux_event *events, size_t count,
@@ -106,9 +111,11 @@ int pmux_stat_plan_group(struct pmux_stat_plan *plan, const struct pmux_event *e
 	}
 	if (demand_fits(plan, &demand))
 		return 0;
-	return pmux_fail(E2BIG, "the group {%s,...} needs %u counters, and this core has %u %s",
-			 events->name, demand.events - demand.cycles, general_counters(plan),
-			 "besides the cycle counter\nSplit it, or drop the braces to multiplex.");
+	return pmux_fail(E2BIG, "the group {%s,...} needs %u counters, and this core has %u%s\n"
+			 "Split it, or drop the braces to multiplex.",
+			 events->name, general_demand(plan, &demand), general_counters(plan),
+			 plan->core_types->smt ? ", which with SMT must count cycles too" :
+						 " besides the cycle counter");
 }
 
 /* How many counters @group must gain to hold all of @wanted; NONE if they would not fit. */

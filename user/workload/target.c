@@ -15,9 +15,11 @@ void pmux_target_free(struct pmux_target *target)
 
 u32 pmux_target_config_flags(const struct pmux_target *target)
 {
+	u32 flags = target->exclusive ? ARMPMU_X_CONFIG_EXCLUSIVE : 0;
+
 	if (target->everything)
-		return 0;
-	return ARMPMU_X_CONFIG_TASKS | (target->no_inherit ? 0 : ARMPMU_X_CONFIG_INHERIT);
+		return flags;
+	return flags | ARMPMU_X_CONFIG_TASKS | (target->no_inherit ? 0 : ARMPMU_X_CONFIG_INHERIT);
 }
 
 static void describe_tasks(const struct pmux_target *target, FILE *out)

@@ -13,6 +13,7 @@ struct pmux_target {
 	bool named_cpus;		/* -c or -C */
 	bool everything;		/* every task on those CPUs; else @pids, else @command */
 	bool no_inherit;
+	bool exclusive;			/* do not share the counters with perf and KVM */
 	pid_t *pids;
 	size_t nr_pids;
 	char **command;			/* or NULL */
@@ -21,7 +22,7 @@ struct pmux_target {
 
 void pmux_target_free(struct pmux_target *target);
 
-/* ARMPMU_X_CONFIG_TASKS and _INHERIT, as the target needs them. */
+/* ARMPMU_X_CONFIG_TASKS, _INHERIT and _EXCLUSIVE, as the target needs them. */
 u32 pmux_target_config_flags(const struct pmux_target *target);
 /*
  * The one line that says what a run does. @doing is such as "counting cycles";

@@ -21,8 +21,6 @@ KERNEL_ARGUMENTS = (
     "oops=panic", "panic_on_warn=1", "panic=-1",
     # A busy host can hold a guest's CPU still for a long time.
     "rcupdate.rcu_cpu_stall_timeout=120", "watchdog_thresh=60",
-    # Emulated interrupts are slow, for which perf would cut its sampling rate until the next boot.
-    "sysctl.kernel.perf_cpu_time_max_percent=0",
 )
 
 
