@@ -15,7 +15,8 @@
 
 static void filter(const char *typed, const char *name)
 {
-	struct pmux_sym function = { .name = name, .symbol = &(struct pmux_symbol){} };
+	struct pmux_symbol symbol = { .raw_name = name };
+	struct pmux_sym function = { .name = name, .symbol = &symbol };
 	struct pmux_suggest suggest = { .typed = typed };
 	struct pmux_name_list list = {};
 

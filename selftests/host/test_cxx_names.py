@@ -145,6 +145,17 @@ class Names(Case):
         self.assertEqual(list(self.by("sym", recording, "-S", "f(int) [clone .cold]")),
                          ["f(int).cold"])
 
+    def test_thunks_that_differ_only_in_their_offsets(self):
+        self.assertEqual(set(self.by("sym", self.named("_ZThn8_N1A1fEv", "_ZThn16_N1A1fEv"))),
+                         {f"non-virtual thunk to A::f() [#{n}]" for n in (1, 2)})
+
+    def test_a_shortened_name_keeps_the_function_and_the_difference(self):
+        filler = "".join(f"20argument_number_{n:04}" for n in range(5))
+        text = self.run_pmux("report --sort sym", self.named(*(
+            f"_ZN5QueueI{filler}{kind}{filler}E5drainEv" for kind in ("4Left", "5Right"))))
+        for kind in "Left", "Right":
+            self.assertRegex(text, rf"  Queue<.{{,28}}{kind}.{{,28}}>::drain\(\)\n")
+
     def test_static_functions_of_different_files(self):
         for name in "net", "disk":
             (self.folder / f"{name}.c").write_text(

@@ -11,8 +11,6 @@
 
 #define FLUSH_BYTES	65536
 #define COLUMN_GAP	2
-/* A longer value pushes the rest of its own row aside, and leaves the other rows narrow. */
-#define WIDEST_COLUMN	72
 
 void pmux_table_column(struct pmux_table *table, const char *key, const char *title)
 {
@@ -288,7 +286,7 @@ static struct layout measure(struct table_out *printer, size_t column, size_t ro
 		const struct pmux_cell *cell = pmux_table_cell(table, row, column);
 		size_t width = format_cell(printer, cell);
 
-		layout.width = MAX(layout.width, MIN(width, WIDEST_COLUMN));
+		layout.width = MAX(layout.width, MIN(width, PMUX_WIDEST_COLUMN));
 		layout.right |= width && cell->type != PMUX_CELL_TEXT &&
 				cell->type != PMUX_CELL_BOOL;
 	}
@@ -344,7 +342,7 @@ static char **fit_functions(const struct pmux_table *table, size_t cells)
 	for (size_t i = 0; i < cells; i++)
 		if (table->cells[i].is_function)
 			names[i] = pmux_cell_text(table, &table->cells[i]);
-	fitted = pmux_fit_names(names, cells, WIDEST_COLUMN);
+	fitted = pmux_fit_names(names, cells, PMUX_WIDEST_COLUMN);
 	free(names);
 	return fitted;
 }

@@ -21,6 +21,9 @@
 #include "output/terminal.h"
 #include "util/buffer.h"
 
+/* Names are shortened to this. Other text that is wider does not widen its column. */
+#define PMUX_WIDEST_COLUMN 72
+
 enum pmux_format {
 	PMUX_FORMAT_TEXT,
 	PMUX_FORMAT_CSV,

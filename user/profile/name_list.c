@@ -26,6 +26,23 @@ static size_t name_length(const char *text)
 	return MIN(length, line);
 }
 
+/* Takes @typed. */
+static void add_name(struct pmux_name_list *list, char *typed)
+{
+	struct pmux_typed_name *name = pmux_array_push(list->names, list->count);
+	char *bare = pmux_name_without_parameters(typed);
+	const char *word = "";
+	size_t length = 0;
+
+	for (const char *at = bare; *at; at += pmux_name_token(at))
+		word = isalpha((u8)*at) ? at : word;
+	while (isalnum((u8)word[length]))
+		length++;
+	name->typed = typed;
+	name->word = pmux_strndup(word, length);
+	free(bare);
+}
+
 int pmux_name_list_parse(struct pmux_name_list *list, const char *option, const char *typed)
 {
 	for (const char *text = typed; text && *text;) {
@@ -36,8 +53,7 @@ int pmux_name_list_parse(struct pmux_name_list *list, const char *option, const 
 		while (length && isspace((u8)text[length - 1]))
 			length--;
 		if (length)
-			pmux_array_push(list->names, list->count)->typed =
-				pmux_strndup(text, length);
+			add_name(list, pmux_strndup(text, length));
 		text += length;
 	}
 	if (typed && !list->count)
@@ -47,8 +63,10 @@ int pmux_name_list_parse(struct pmux_name_list *list, const char *option, const 
 
 void pmux_name_list_free(struct pmux_name_list *list)
 {
-	for (size_t i = 0; i < list->count; i++)
-		free(list->names[i].typed);
+	pmux_array_for_each(name, list->names, list->count) {
+		free(name->typed);
+		free(name->word);
+	}
 	free(list->names);
 }
 
@@ -171,7 +189,7 @@ static enum pmux_match match_forms(const char *typed, const struct pmux_sym *fun
 	if (is_name_or_twin(name, typed) || is_name_or_twin(bare, typed) ||
 	    is_shortened(name, typed))
 		return PMUX_MATCH_SHORT;
-	if (!function->symbol && name[0] == '[')
+	if (!function->symbol || function->symbol->nameless)
 		return PMUX_MATCH_NONE;
 	return MAX(inner_match(name, typed), inner_match(bare, typed));
 }
@@ -186,11 +204,18 @@ static bool is_alias(const char *typed, const char *name)
 	return same;
 }
 
-static enum pmux_match match_of(const char *typed, const struct pmux_sym *function)
+static enum pmux_match match_of(const struct pmux_typed_name *name,
+				const struct pmux_sym *function)
 {
-	char *bare = pmux_name_without_parameters(function->name);
-	enum pmux_match match = match_forms(typed, function, bare);
+	const char *typed = name->typed;
+	enum pmux_match match;
+	char *bare;
 
+	if (!strcasestr(function->name, name->word) &&
+	    !(function->symbol && strcasestr(function->symbol->raw_name, name->word)))
+		return PMUX_MATCH_NONE;
+	bare = pmux_name_without_parameters(function->name);
+	match = match_forms(typed, function, bare);
 	/* Other tools put a return type before a template's name. */
 	for (const char *at = typed; !match && strchr(at, '<'); at += pmux_name_token(at))
 		if (*at == ' ')
@@ -204,7 +229,7 @@ static enum pmux_match match_of(const char *typed, const struct pmux_sym *functi
 void pmux_name_list_offer(struct pmux_name_list *list, const struct pmux_sym *function)
 {
 	pmux_array_for_each(name, list->names, list->count) {
-		enum pmux_match match = match_of(name->typed, function);
+		enum pmux_match match = match_of(name, function);
 
 		name->closest = MAX(name->closest, match);
 	}
@@ -214,7 +239,7 @@ bool pmux_name_list_has_function(const struct pmux_name_list *list,
 				 const struct pmux_sym *function)
 {
 	pmux_array_for_each(name, list->names, list->count) {
-		enum pmux_match match = match_of(name->typed, function);
+		enum pmux_match match = match_of(name, function);
 
 		if (match != PMUX_MATCH_NONE && match >= name->closest)
 			return true;

@@ -25,6 +25,7 @@ enum pmux_match {
 struct pmux_name_list {
 	struct pmux_typed_name {
 		char *typed;
+		char *word;		/* one that each matching function has, or "" */
 		enum pmux_match closest;	/* of the functions that were offered */
 	} *names;
 	size_t count;

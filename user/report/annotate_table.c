@@ -9,6 +9,7 @@
 #include "symbols/srcline.h"
 #include "util/alloc.h"
 #include "util/compare.h"
+#include "util/function_name.h"
 
 #define INLINE_DEPTH_MAX	32
 #define SHORT_FUNCTION		64	/* instructions; it is never abridged */
@@ -64,15 +65,19 @@ void pmux_insn_stat_cells(struct pmux_table *table, const struct pmux_insn_stat 
 	}
 }
 
-static struct origin origin_of(struct pmux_dso *dso, u64 offset)
+static struct origin origin_of(struct pmux_dso *dso, u64 offset, bool readable)
 {
 	struct pmux_source_frame frames[INLINE_DEPTH_MAX] = {};
 	size_t count = pmux_dso_source(dso, offset, frames, ARRAY_SIZE(frames));
 	struct pmux_buffer text = {};
 
 	for (size_t i = 1; i < count; i++) {
+		char *name = pmux_name_shorten(frames[i - 1].function ?: "?",
+					       readable ? PMUX_WIDEST_COLUMN : SIZE_MAX, NULL);
+
 		pmux_buffer_puts(&text, i > 1 ? " in " : "");
-		pmux_buffer_puts(&text, frames[i - 1].function ?: "?");
+		pmux_buffer_puts(&text, name);
+		free(name);
 		pmux_buffer_puts(&text, ", inlined at ");
 		pmux_buffer_puts(&text, basename(frames[i].file ?: "?"));
 		pmux_buffer_putc(&text, ':');
@@ -142,12 +147,12 @@ static void source_cell(struct pmux_table *table, struct pmux_dso *dso,
 }
 
 /* Returns how many lines there are. */
-static size_t gather_lines(const struct pmux_insn_hist *hist, struct line *lines)
+static size_t gather_lines(const struct pmux_insn_hist *hist, bool readable, struct line *lines)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < hist->nr_entries; i++) {
-		lines[i].origin = origin_of(hist->function->dso, hist->entries[i].offset);
+		lines[i].origin = origin_of(hist->function->dso, hist->entries[i].offset, readable);
 		lines[i].stat = hist->entries[i].stat;
 	}
 	qsort(lines, hist->nr_entries, sizeof(*lines), compare_lines);
@@ -167,7 +172,7 @@ void pmux_annotate_lines(struct pmux_annotation *annotation, const struct pmux_i
 {
 	struct line *lines = pmux_calloc(hist->nr_entries, sizeof(*lines));
 	struct pmux_table *table = &annotation->lines;
-	size_t count = gather_lines(hist, lines);
+	size_t count = gather_lines(hist, annotation->readable, lines);
 
 	pmux_insn_stat_columns(table);
 	origin_columns(table);
@@ -258,7 +263,7 @@ static void add_instruction(struct pmux_annotation *annotation, const struct pmu
 {
 	bool blank = annotation->readable && !row->stat.of[PMUX_INSN_SAMPLES];
 	struct pmux_dso *dso = hist->function->dso;
-	struct origin origin = origin_of(dso, row->offset);
+	struct origin origin = origin_of(dso, row->offset, annotation->readable);
 	struct pmux_table *table = &annotation->instructions;
 	u64 address = pmux_dso_address(dso, row->offset);
 

@@ -112,6 +112,7 @@ char *pmux_demangle(const char *name)
 
 bool pmux_is_deleting_destructor(const char *name)
 {
-	return strnlen(name, ORDINARY_LENGTH + 1) <= ORDINARY_LENGTH ?
-	       is_gnu_v3_mangled_dtor(name) == gnu_v3_deleting_dtor : strstr(name, "D0Ev") != NULL;
+	size_t length = strcspn(name, ".@");
+
+	return !strncmp(name, "_Z", 2) && length > 4 && !strncmp(name + length - 4, "D0Ev", 4);
 }

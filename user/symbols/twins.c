@@ -19,7 +19,8 @@ struct twin {
 
 /*
  * The same for names that demangle alike. It passes over a version, Rust's hash, the 'L' of a
- * static C++ function, and the digit that tells which constructor or destructor a function is.
+ * static C++ function, the digit that tells which constructor or destructor a function is, and
+ * a thunk's offsets.
  */
 static u64 hash_of(const char *name)
 {
@@ -31,6 +32,8 @@ static u64 hash_of(const char *name)
 	    !strncmp(name + length - RUST_HASH_LENGTH, "17h", 3))
 		length -= RUST_HASH_LENGTH;
 	for (size_t i = 0; i < length; i++) {
+		if (i == 3 && !strncmp(name, "_ZT", 3))
+			i += strspn(name + i, "chnv_0123456789");
 		hash = mangled && name[i] == 'L' ? hash : 33 * hash + (u8)name[i];
 		i += mangled && (name[i] == 'C' || name[i] == 'D') && (u8)(name[i + 1] - '0') < 6;
 	}

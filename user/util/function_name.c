@@ -10,6 +10,8 @@
 #define ELLIPSIS_LENGTH	(sizeof(PMUX_ELLIPSIS) - 1)
 /* Brackets any deeper than this are the first to be emptied, all at once. */
 #define DEPTH_MAX	4
+/* The least that is shown around the place where two names differ. */
+#define CONTEXT_MIN	16
 
 /* The length of the sign after the word "operator", if it could be taken for something else. */
 static size_t sign_length(const char *text)
@@ -143,11 +145,37 @@ static char *cut(const char *text, size_t width, size_t wanted)
 			   to < length ? PMUX_ELLIPSIS : "");
 }
 
+/*
+ * If *@wanted is between brackets, make room there, so that the function's own name is the last
+ * thing to go. Returns a new string, and moves *@wanted to suit it.
+ */
+static char *narrow_brackets(const char *text, size_t width, size_t *wanted)
+{
+	size_t total = strlen(text), start = 0, length, room, from, to;
+	const char *before, *after;
+
+	while ((length = pmux_name_token(text + start)) && start + length <= *wanted)
+		start += length;
+	room = MAX(width - MIN(width, total - length + 2 + 2 * ELLIPSIS_LENGTH), CONTEXT_MIN);
+	if (length <= room + 2 + 2 * ELLIPSIS_LENGTH || !strchr("(<", text[start]) ||
+	    *wanted == start)
+		return pmux_strdup(text);
+	to = MIN(MAX(*wanted + room / 2, start + 1 + room), start + length - 1);
+	from = whole_character(text, to - room, -1);
+	from = MAX(from, start + 1);
+	to = MAX((size_t)whole_character(text, to, 1), from);
+	before = from > start + 1 ? PMUX_ELLIPSIS : "";
+	after = to < start + length - 1 ? PMUX_ELLIPSIS : "";
+	*wanted = start + 1 + strlen(before) + *wanted - from;
+	return pmux_format("%.*s%s%.*s%s%s", (int)start + 1, text, before, (int)(to - from),
+			   text + from, after, text + start + length - 1);
+}
+
 char *pmux_name_shorten(const char *name, size_t width, const char *keep)
 {
 	struct shortener job = { .keep = keep, .kept_at = SIZE_MAX };
 	size_t length = strlen(name);
-	char *text;
+	char *narrow, *text;
 
 	if (length <= width)
 		return pmux_strdup(name);
@@ -158,7 +186,9 @@ char *pmux_name_shorten(const char *name, size_t width, const char *keep)
 		if (job.out.length - 1 <= width)
 			return job.out.data;
 	}
-	text = cut(job.out.data, width, job.kept_at);
+	narrow = narrow_brackets(job.out.data, width, &job.kept_at);
+	text = strlen(narrow) <= width ? pmux_strdup(narrow) : cut(narrow, width, job.kept_at);
+	free(narrow);
 	free(job.out.data);
 	return text;
 }
