@@ -3,6 +3,7 @@
 
 import lzma
 import shutil
+import struct
 
 from synthetic.case import Case
 from synthetic.program import Program, binutils
@@ -26,9 +27,9 @@ class Stripped(Case):
             for address in self.program.instructions(name, "(?!nop)")))
         return self.program.path
 
-    def expect(self, *nameless, **options):
+    def expect(self, *nameless):
         program = self.program
-        self.assertEqual(self.by("sym", self.recording, **options), {
+        self.assertEqual(self.by("sym", self.recording), {
             f"prog+{program.symbols[name]:#x}" if name in nameless else name:
             len(program.instructions(name, "(?!nop)")) for name in FUNCTIONS})
 
@@ -64,6 +65,21 @@ class Stripped(Case):
             self.add_section(".gnu_debugdata", damage(packed))
             self.expect("first", "second")
             self.assertIn(".gnu_debugdata", self.said)
+
+    def test_go_s_table_of_functions(self):
+        """Up to Go 1.25 its header has the start of the code, and later only .go.module has."""
+        for in_header in True, False:
+            binutils("strip", self.build())
+            text = self.program.symbols["first"]
+            second = self.program.symbols["second"] - text
+            end = second + 4 * len(self.program.instructions("second"))
+            names = b"first\0second\0\0\0\0"
+            self.add_section(".gopclntab", struct.pack(
+                "<I2xBB4Q24xQ", 0xFFFFFFF1, 4, 8, 2, 0, text * in_header, 72, 72 + len(names)) +
+                names + struct.pack("<9I", 0, 20, second, 28, end, 0, 0, second, 6))
+            if not in_header:
+                self.add_section(".go.module", struct.pack("<176xQ", text))
+            self.expect()
 
     def test_functions_come_from_the_unwind_tables(self):
         """The label has no size, and comes just before first()."""

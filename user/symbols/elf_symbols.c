@@ -5,6 +5,7 @@
 #include "symbols/debugdata.h"
 #include "symbols/elf_file.h"
 #include "symbols/elf_symbols.h"
+#include "symbols/go_symbols.h"
 #include "util/alloc.h"
 
 #define VERSION_HIDDEN	0x8000
@@ -175,6 +176,9 @@ bool pmux_elf_read_symbols(Elf *elf, Elf *debug, bool variables, struct pmux_sym
 		add_symbols(&section, variables, table);
 	if (open_symbols(elf, ".symtab", &section))
 		add_symbols(&section, variables, table);
+	/* Go's own table spells some names differently, so it only stands in for those two. */
+	if (!table->count && !variables)
+		pmux_go_add_functions(elf, table);
 	if (open_symbols(elf, ".dynsym", &section)) {
 		section.versions = elf_getdata(pmux_elf_section(elf, ".gnu.version"), NULL);
 		add_symbols(&section, variables, table);
