@@ -38,6 +38,7 @@
 #define ARMPMU_X_MAX_RING_BYTES		(1U << 30)
 #define ARMPMU_X_MAX_FREQUENCY		100000	/* samples a second */
 #define ARMPMU_X_MAX_CHAIN		127	/* addresses in a call chain */
+#define ARMPMU_X_MAX_STACK_BYTES	65528	/* in a copy of the user stack */
 
 /* Exception levels. The kernel is "kernel" whether it runs at EL1 or EL2. */
 #define ARMPMU_X_LEVEL_USER		(1U << 0)
@@ -205,6 +206,13 @@ struct armpmu_x_config {
 	__u32 branch_levels;	/* ARMPMU_X_LEVEL_* */
 	__u32 session_id;	/* out: as netlink shows it */
 	__u32 reserved;
+	/*
+	 * With ARMPMU_X_CONFIG_CALL_CHAINS: copy the user registers and up to so much
+	 * of the user stack, and follow no frame pointers there. A multiple of 8, and
+	 * at most half of @ring_bytes.
+	 */
+	__u32 stack_bytes;
+	__u32 reserved2;
 };
 
 #define ARMPMU_X_CONFIG_TASKS		(1U << 0) /* measure only followed tasks, on these CPUs */
@@ -212,6 +220,9 @@ struct armpmu_x_config {
 #define ARMPMU_X_CONFIG_PER_THREAD	(1U << 2) /* keep counts for ARMPMU_X_READ_THREADS */
 #define ARMPMU_X_CONFIG_CALL_CHAINS	(1U << 3)
 #define ARMPMU_X_CONFIG_EXCLUSIVE	(1U << 4) /* never give counters up to perf or KVM */
+
+/* The user registers that come with a stack, in perf's numbers: x0 to x30, sp, pc and SVE's vg. */
+#define ARMPMU_X_STACK_REGS		(0x1ffffffffULL | 1ULL << 46)
 
 /*
  * ARMPMU_X_FOLLOW: follow all threads of a process, until each exits or an exec
@@ -338,6 +349,9 @@ struct armpmu_x_chunk {
  *	| CALLCHAIN | REGS_USER | REGS_INTR, with ARMPMU_X_CONFIG_CALL_CHAINS;
  *	  both register masks hold the link register alone, which names the
  *	  caller of a function that has no frame of its own
+ *	| STACK_USER, with stack_bytes; then CALLCHAIN has the kernel's part alone,
+ *	  and REGS_USER has ARMPMU_X_STACK_REGS. A copy ends early at the top of
+ *	  the stack, at a page that is not in memory, or when the record is full
  *	| BRANCH_STACK, with branch_types; there is no hardware index
  *
  * A loss is written before the next sample that fits, so the last one may show

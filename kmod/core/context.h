@@ -26,6 +26,7 @@ struct armpmu_x_session_config {
 	u32 flags;			/* ARMPMU_X_CONFIG_* */
 	u32 units;			/* ARMPMU_X_UNIT_* that it asks for */
 	u32 ring_bytes;
+	u32 stack_bytes;
 	u32 branch_types;
 	u32 branch_levels;
 	u32 nr_events;

@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 #include <linux/string.h>
 #include <linux/topology.h>
+#include <linux/uaccess.h>
 
 #include "core/ring.h"
 
@@ -32,30 +33,78 @@ static bool is_filling(const struct armpmu_x_ring *ring, u64 used)
 	return used >= ring->buffer.bytes / 4;
 }
 
-bool armpmu_x_ring_write(struct armpmu_x_ring *ring, const void *record, u32 bytes)
+static void wake_reader(struct armpmu_x_ring *ring)
 {
-	struct armpmu_x_control *control = ring->control;
-	u32 size = ring->buffer.bytes, at = ring->head & (size - 1);
-	u32 first = min(bytes, size - at);
-	/* The reader has finished with the bytes before its tail. Pairs with its release. */
-	u64 tail = smp_load_acquire(&control->sample_tail);
-	/* The tail is untrusted. One that makes no sense makes the ring look full. */
-	bool fits = ring->head - tail <= size - bytes;
+	if (ring->woken_at_tail == ring->tail)
+		return;
+	ring->woken_at_tail = ring->tail;
+	irq_work_queue(ring->wakeup);
+}
+
+bool armpmu_x_ring_reserve(struct armpmu_x_ring *ring, u32 bytes)
+{
+	u32 size = ring->buffer.bytes;
 
 	lockdep_assert_irqs_disabled();
-	if (fits) {
-		memcpy(ring->buffer.base + at, record, first);
-		if (first < bytes)
-			memcpy(ring->buffer.base, record + first, bytes - first);
-		WRITE_ONCE(ring->head, ring->head + bytes);
-		/* The record first, then the head. Pairs with the reader's acquire. */
-		smp_store_release(&control->sample_head, ring->head);
-	}
-	if ((!fits || is_filling(ring, ring->head - tail)) && ring->woken_at_tail != tail) {
-		ring->woken_at_tail = tail;
-		irq_work_queue(ring->wakeup);
-	}
-	return fits;
+	/* The reader has finished with the bytes before its tail. Pairs with its release. */
+	ring->tail = smp_load_acquire(&ring->control->sample_tail);
+	/* The tail is untrusted. One that makes no sense makes the ring look full. */
+	if (bytes <= size && ring->head - ring->tail <= size - bytes)
+		return true;
+	wake_reader(ring);
+	return false;
+}
+
+/* Where byte @offset of the reserved record is in the buffer. */
+static u32 index_of(const struct armpmu_x_ring *ring, u32 offset)
+{
+	return (ring->head + offset) & (ring->buffer.bytes - 1);
+}
+
+void armpmu_x_ring_put(struct armpmu_x_ring *ring, u32 offset, const void *from, u32 bytes)
+{
+	u32 at = index_of(ring, offset), first = min(bytes, ring->buffer.bytes - at);
+
+	memcpy(ring->buffer.base + at, from, first);
+	if (first < bytes)
+		memcpy(ring->buffer.base, from + first, bytes - first);
+}
+
+/*
+ * The copy is the raw one because the others check a vmap()ed destination for hardened
+ * usercopy, and on older kernels that takes a lock which this CPU may hold.
+ */
+u32 armpmu_x_ring_put_user(struct armpmu_x_ring *ring, u32 offset, const void __user *from,
+			   u32 bytes)
+{
+	u32 at = index_of(ring, offset), first = min(bytes, ring->buffer.bytes - at), copied;
+
+	if (!__access_ok(from, bytes))
+		return 0;
+	pagefault_disable();
+	copied = first - raw_copy_from_user(ring->buffer.base + at, from, first);
+	if (copied == first && first < bytes)
+		copied = bytes - raw_copy_from_user(ring->buffer.base, from + first, bytes - first);
+	pagefault_enable();
+	return copied;
+}
+
+void armpmu_x_ring_commit(struct armpmu_x_ring *ring, u32 bytes)
+{
+	WRITE_ONCE(ring->head, ring->head + bytes);
+	/* The record first, then the head. Pairs with the reader's acquire. */
+	smp_store_release(&ring->control->sample_head, ring->head);
+	if (is_filling(ring, ring->head - ring->tail))
+		wake_reader(ring);
+}
+
+bool armpmu_x_ring_write(struct armpmu_x_ring *ring, const void *record, u32 bytes)
+{
+	if (!armpmu_x_ring_reserve(ring, bytes))
+		return false;
+	armpmu_x_ring_put(ring, 0, record, bytes);
+	armpmu_x_ring_commit(ring, bytes);
+	return true;
 }
 
 bool armpmu_x_ring_is_readable(const struct armpmu_x_ring *ring)

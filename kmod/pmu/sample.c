@@ -20,14 +20,6 @@ struct sample_regs {
 	struct pt_regs *user;
 };
 
-/* What sample_id_all appends to a record that is not a sample. */
-struct trailer {
-	u64 ids;
-	u64 time;
-	u64 cpu;
-	u64 id;
-};
-
 static u64 id_of(const struct armpmu_x_context *context, const struct armpmu_x_event *attr)
 {
 	return attr->id + context->cpu->id;
@@ -154,10 +146,15 @@ static u64 *put_callchain(u64 *at, struct pt_regs *kernel, struct pt_regs *user)
 	return at;
 }
 
+static bool is_64_bit(const struct pt_regs *regs)
+{
+	return regs && !compat_user_mode(regs);
+}
+
 /* PERF_SAMPLE_REGS_USER or _INTR. The link register names the caller of a frameless function. */
 static u64 *put_link_register(u64 *at, const struct pt_regs *regs)
 {
-	if (!regs || compat_user_mode(regs)) {
+	if (!is_64_bit(regs)) {
 		*at++ = PERF_SAMPLE_REGS_ABI_NONE;
 		return at;
 	}
@@ -166,25 +163,101 @@ static u64 *put_link_register(u64 *at, const struct pt_regs *regs)
 	return at;
 }
 
-/* Write PERF_RECORD_LOST for the samples that did not fit. Returns whether that fitted. */
-static bool report_losses(const struct armpmu_x_sampler *sampler, u64 ids, u64 now)
+/* PERF_SAMPLE_REGS_USER, with ARMPMU_X_STACK_REGS. */
+static u64 *put_stack_regs(u64 *at, const struct pt_regs *regs)
 {
+	if (!is_64_bit(regs)) {
+		*at++ = PERF_SAMPLE_REGS_ABI_NONE;
+		return at;
+	}
+	*at++ = PERF_SAMPLE_REGS_ABI_64;
+	memcpy(at, regs->regs, 30 * sizeof(*at));
+	at += 30;
+	*at++ = armpmu_x_strip_pac(regs->regs[30]);
+	*at++ = regs->sp;
+	*at++ = regs->pc;
+	*at++ = thread_get_sve_vl(&current->thread) / sizeof(u64);
+	return at;
+}
+
+/*
+ * How much of the stack above @sp to copy. What lies beyond its top is of no use, and could be
+ * a device's registers. The first thread's frames end at the program's arguments. The C
+ * library keeps another thread's own data, to which TPIDR_EL0 points, just above its frames.
+ */
+static u32 stack_bytes_above(u64 sp, u32 most)
+{
+	u64 first_top = READ_ONCE(current->mm->start_stack);
+	u64 thread_top = untagged_addr(read_sysreg(tpidr_el0));
+
+	/* A top that is below @sp is another stack's, and gives a huge difference. */
+	return min_t(u64, most, min(first_top - sp, thread_top - sp));
+}
+
+/*
+ * Write the sample that is in ring->record, with PERF_SAMPLE_STACK_USER put in @split bytes from
+ * its start. That field is a size and, unless it is 0, so many bytes and the size again.
+ */
+static bool write_with_stack(struct armpmu_x_ring *ring, u32 split, const struct pt_regs *regs,
+			     u32 most)
+{
+	struct perf_event_header *header = (void *)ring->record;
+	u32 rest = header->size - split, fixed = header->size + 2 * sizeof(u64);
+	u64 sp = 0, bytes = 0;
+	u32 at = split;
+
+	if (is_64_bit(regs)) {
+		sp = untagged_addr(regs->sp);
+		bytes = stack_bytes_above(sp, min_t(u32, most, U16_MAX - fixed));
+	}
+	if (!armpmu_x_ring_reserve(ring, fixed + bytes))
+		return false;
+	bytes = armpmu_x_ring_put_user(ring, at + sizeof(bytes), u64_to_user_ptr(sp), bytes);
+	bytes = round_down(bytes, sizeof(u64));
+	armpmu_x_ring_put(ring, at, &bytes, sizeof(bytes));
+	at += sizeof(bytes) + bytes;
+	if (bytes) {
+		armpmu_x_ring_put(ring, at, &bytes, sizeof(bytes));
+		at += sizeof(bytes);
+	}
+	armpmu_x_ring_put(ring, at, (void *)header + split, rest);
+	header->size = at + rest;
+	armpmu_x_ring_put(ring, 0, header, split);
+	armpmu_x_ring_commit(ring, header->size);
+	return true;
+}
+
+/* Write a record that is no sample: @nr_words of @body, and what sample_id_all appends. */
+static bool write_other(const struct armpmu_x_sampler *sampler, u32 type, const u64 *body,
+			u32 nr_words, u64 now)
+{
+	const struct armpmu_x_context *context = sampler->context;
 	struct armpmu_x_ring *ring = &sampler->pmu->ring;
-	struct armpmu_x_context *context = sampler->context;
-	u64 id = id_of(context, sampler->attr);
-	struct {
-		struct perf_event_header header;
-		u64 id;
-		u64 lost;
-		struct trailer trailer;
-	} record = {
-		.header = { .type = PERF_RECORD_LOST, .size = sizeof(record) },
-		.id = id,
-		.lost = ring->unreported_losses,
-		.trailer = { ids, now, context->cpu->id, id },
+	u64 trailer[] = {
+		current_ids(context), now, context->cpu->id, id_of(context, sampler->attr),
+	};
+	u32 bytes = nr_words * sizeof(*body);
+	struct perf_event_header header = {
+		.type = type,
+		.size = sizeof(header) + bytes + sizeof(trailer),
 	};
 
-	if (!armpmu_x_ring_write(ring, &record, sizeof(record)))
+	if (!armpmu_x_ring_reserve(ring, header.size))
+		return false;
+	armpmu_x_ring_put(ring, 0, &header, sizeof(header));
+	armpmu_x_ring_put(ring, sizeof(header), body, bytes);
+	armpmu_x_ring_put(ring, sizeof(header) + bytes, trailer, sizeof(trailer));
+	armpmu_x_ring_commit(ring, header.size);
+	return true;
+}
+
+/* Write PERF_RECORD_LOST for the samples that did not fit. Returns whether that fitted. */
+static bool report_losses(const struct armpmu_x_sampler *sampler, u64 now)
+{
+	struct armpmu_x_ring *ring = &sampler->pmu->ring;
+	u64 body[] = { id_of(sampler->context, sampler->attr), ring->unreported_losses };
+
+	if (!write_other(sampler, PERF_RECORD_LOST, body, ARRAY_SIZE(body), now))
 		return false;
 	ring->unreported_losses = 0;
 	return true;
@@ -198,34 +271,38 @@ void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_reg
 	struct armpmu_x_ring *ring = &sampler->pmu->ring;
 	struct perf_event_header *header = (void *)ring->record;
 	bool chains = config->flags & ARMPMU_X_CONFIG_CALL_CHAINS;
-	u64 ids = current_ids(context);
 	struct sample_regs sample = get_sample_regs(sampler, regs);
+	u32 stack_bytes = config->stack_bytes, before_stack;
 	u64 *at = ring->record + 1;
 
 	*at++ = id_of(context, sampler->attr);
 	*at++ = sample.pc;
-	*at++ = ids;
+	*at++ = current_ids(context);
 	*at++ = now;
 	*at++ = context->cpu->id;
 	*at++ = period;
 	if (sampler->group->nr_events > 1)
 		at = put_group(at, sampler);
 	if (chains)
-		at = put_callchain(at, sample.kernel, sample.user);
+		at = put_callchain(at, sample.kernel, stack_bytes ? NULL : sample.user);
 	if (config->branch_types)
 		at = armpmu_x_brbe_write(at, &sampler->pmu->brbe);
-	if (chains) {
+	if (stack_bytes)
+		at = put_stack_regs(at, sample.user);
+	else if (chains)
 		at = put_link_register(at, sample.user);
+	before_stack = (void *)at - (void *)header;
+	if (chains)
 		at = put_link_register(at, sample.kernel ?: sample.user);
-	}
 	*header = (struct perf_event_header){
 		.type = PERF_RECORD_SAMPLE,
 		.misc = sample.mode,
 		.size = (void *)at - (void *)header,
 	};
 
-	if ((!ring->unreported_losses || report_losses(sampler, ids, now)) &&
-	    armpmu_x_ring_write(ring, header, header->size)) {
+	if ((!ring->unreported_losses || report_losses(sampler, now)) &&
+	    (stack_bytes ? write_with_stack(ring, before_stack, sample.user, stack_bytes) :
+			   armpmu_x_ring_write(ring, header, header->size))) {
 		context->status.samples++;
 	} else {
 		context->status.lost_samples++;
@@ -236,21 +313,8 @@ void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_reg
 /* If the ring has no room for the record, the status still counts the throttle. */
 void armpmu_x_throttle_write(const struct armpmu_x_sampler *sampler, u32 type, u64 now)
 {
-	struct armpmu_x_context *context = sampler->context;
-	u64 id = id_of(context, sampler->attr);
-	struct {
-		struct perf_event_header header;
-		u64 time;
-		u64 id;
-		u64 stream_id;
-		struct trailer trailer;
-	} record = {
-		.header = { .type = type, .size = sizeof(record) },
-		.time = now,
-		.id = id,
-		.stream_id = id,
-		.trailer = { current_ids(context), now, context->cpu->id, id },
-	};
+	u64 id = id_of(sampler->context, sampler->attr);
+	u64 body[] = { now, id, id };	/* the time, the id and the stream's id */
 
-	armpmu_x_ring_write(&sampler->pmu->ring, &record, sizeof(record));
+	write_other(sampler, type, body, ARRAY_SIZE(body), now);
 }

@@ -142,6 +142,9 @@ static int check_sample_contents(struct armpmu_x_session_config *config,
 
 	if ((chains || config->branch_types) && !config->samples)
 		return armpmu_x_malformed(err);
+	if ((config->stack_bytes && !chains) || !IS_ALIGNED(config->stack_bytes, sizeof(u64)) ||
+	    config->stack_bytes > min_t(u32, ARMPMU_X_MAX_STACK_BYTES, config->ring_bytes / 2))
+		return armpmu_x_malformed(err);
 	/* Call chains come with the link register, which could hold any kernel secret. */
 	for (u32 i = 0; chains && i < config->nr_events; i++) {
 		if ((config->events[i].levels & ARMPMU_X_LEVEL_KERNEL) &&
@@ -167,12 +170,13 @@ int armpmu_x_config_read(struct armpmu_x_session_config *config,
 {
 	if (!zalloc_cpumask_var(&config->cpus, GFP_KERNEL))
 		return -ENOMEM;
-	if ((uconfig->flags & ~CONFIG_FLAGS) || uconfig->reserved ||
+	if ((uconfig->flags & ~CONFIG_FLAGS) || uconfig->reserved || uconfig->reserved2 ||
 	    ((uconfig->flags & TASK_FLAGS) && !(uconfig->flags & ARMPMU_X_CONFIG_TASKS)) ||
 	    (!uconfig->nr_events && !uconfig->spe))
 		return armpmu_x_malformed(err);
 	config->flags = uconfig->flags;
 	config->ring_bytes = uconfig->ring_bytes;
+	config->stack_bytes = uconfig->stack_bytes;
 	config->branch_types = uconfig->branch_types;
 	config->branch_levels = uconfig->branch_levels;
 

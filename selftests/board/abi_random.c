@@ -66,8 +66,10 @@ static void draw_configuration(struct abi_session *session)
 	u32 more = abi_pick(3) ? abi_pick(4) : abi_pick(40);
 
 	config->flags = abi_pick(2) ? ARMPMU_X_CONFIG_TASKS | abi_pick(8) : 0;
-	if (config->ring_bytes && abi_pick(2))
+	if (config->ring_bytes && abi_pick(2)) {
 		config->flags |= ARMPMU_X_CONFIG_CALL_CHAINS;
+		config->stack_bytes = abi_pick(2) * 8 * abi_pick(ARMPMU_X_MAX_STACK_BYTES / 8 + 1);
+	}
 	while (more--)
 		session->events[config->nr_events++] = (struct armpmu_x_event){
 			.number = abi_pick(0x40),

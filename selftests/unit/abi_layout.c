@@ -75,6 +75,8 @@ TEST(struct_config)
 	AT(config, branch_levels, 52, 4);
 	AT(config, session_id, 56, 4);
 	AT(config, reserved, 60, 4);
+	AT(config, stack_bytes, 64, 4);
+	AT(config, reserved2, 68, 4);
 }
 
 TEST(struct_follow)
@@ -382,6 +384,8 @@ TEST(flags)
 	IS(CONFIG_PER_THREAD, 0x4);
 	IS(CONFIG_CALL_CHAINS, 0x8);
 	IS(CONFIG_EXCLUSIVE, 0x10);
+	IS(STACK_REGS, 0x4001ffffffff);
+	IS(MAX_STACK_BYTES, 65528);
 	IS(FOLLOW_FROM_EXEC, 0x1);
 	IS(FOLLOW_ONE_THREAD, 0x2);
 	IS(COUNT_UNSUPPORTED, 0x1);

@@ -123,6 +123,26 @@ TEST(ring_sizes_are_read_as_typed)
 	EXPECT_REFUSED(plan_line("-m 99999999999999999999"), "too large");
 }
 
+static const char *stack_sizes(const char *line)
+{
+	if (plan_line(line))
+		return "refused";
+	return pmux_format("stack %u, ring %uK", plan.session.stack_bytes,
+			   plan.session.ring_bytes / KIB);
+}
+
+TEST(the_ring_grows_with_the_stack_copies)
+{
+	EXPECT_STREQ("stack 0, ring 2048K", stack_sizes("--call-graph dwarf --call-graph FP"));
+	EXPECT_STREQ("stack 8192, ring 4096K", stack_sizes("--call-graph dwarf -g"));
+	EXPECT_STREQ("stack 1008, ring 2048K", stack_sizes("--call-graph DWARF,1001\r\n"));
+	EXPECT_STREQ("stack 65528, ring 16384K", stack_sizes("--call-graph dwarf,64K"));
+	EXPECT_REFUSED(plan_line("--call-graph dwarf,0"), "from 8 to 65528");
+	EXPECT_REFUSED(plan_line("--call-graph dwarf,65537"), "from 8 to 65528");
+	EXPECT_REFUSED(plan_line("--call-graph dwarf,8,8"), "takes fp, dwarf or");
+	EXPECT_REFUSED(plan_line("--call-graph lbr"), "takes fp, dwarf or");
+}
+
 TEST(spe_stands_in_only_for_what_it_can_tell)
 {
 	ASSERT_EQ(0, plan_on(2, ARMPMU_X_REASON_ABSENT, "-j cond,u -e branches:4096"));
@@ -138,7 +158,7 @@ TEST(what_cannot_go_together_is_refused)
 	EXPECT_REFUSED(plan_line("-F 9 --period 9"), "one of --period and -F");
 	EXPECT_REFUSED(plan_line("-e arm_spe/ld/,arm_spe/st/"), "only once");
 	EXPECT_REFUSED(plan_line("-e page-faults"), "only 'pmux stat' counts");
-	EXPECT_REFUSED(plan_line("--call-graph dwarf"), "frame pointers only");
+	EXPECT_REFUSED(plan_line("--call-graph dwarf,64k -m 64k"), "too small for stacks");
 	EXPECT_REFUSED(plan_line("--annotate -o -"), "no room for a report");
 	EXPECT_REFUSED(plan_line("-j hv,any"), "runs at EL1");
 }

@@ -86,6 +86,8 @@ static const char events_help[] =
 	"  -F, --freq N          about N samples a second (default: 4000)\n"
 	"      --period N        one sample every N events\n"
 	"  -g                    call chains, from frame pointers\n"
+	"      --call-graph HOW  fp, which is -g; or dwarf[,BYTES], for code with no frame\n"
+	"                        pointers: copy the stack (8192 bytes) for reports to unwind\n"
 	"  -b                    branch stacks; with no BRBE, SPE's branch records\n"
 	"  -j LIST               only these branches: any, call, return, indirect,\n"
 	"                        indirect_jump, conditional; at these levels: u, k, hv\n";
@@ -160,12 +162,10 @@ static int take_what(struct pmux_record_opts *opts, int option)
 			return 0;
 		return pmux_option_number("-F", 1, ARMPMU_X_MAX_FREQUENCY, &opts->frequency);
 	case OPTION_CALL_GRAPH:
+		return pmux_record_opts_call_graph(opts, optarg);
 	case 'g':
 		opts->call_chains = true;
-		if (option == 'g' || !strcasecmp(optarg, "fp"))
-			return 0;
-		return pmux_fail(EINVAL, "--call-graph '%s': call chains come from frame pointers only; use -g, and build with -fno-omit-frame-pointer",
-				 optarg);
+		return 0;
 	case 'b':
 	case 'j':
 		return pmux_branch_filter_parse(option == 'b' ? "any" : optarg, &opts->branches);

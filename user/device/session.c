@@ -114,6 +114,7 @@ int pmux_session_configure(struct pmux_session *session, const struct pmux_sessi
 		.nr_events = plan->nr_events,
 		.event_size = sizeof(*plan->events),
 		.ring_bytes = plan->ring_bytes,
+		.stack_bytes = plan->stack_bytes,
 		.branch_types = plan->branch_types,
 		.branch_levels = plan->branch_levels,
 	};

@@ -10,6 +10,8 @@
 #include "util/message.h"
 #include "util/text.h"
 
+#define DEFAULT_STACK_BYTES	8192
+
 /* Bytes for each unit of a size that ends in @suffix, or 0. */
 static u64 unit_of(const char *suffix, size_t page_size)
 {
@@ -61,6 +63,39 @@ int pmux_record_opts_ring_sizes(struct pmux_record_opts *opts, const char *text,
 	if (!ret)
 		ret = parse_size(second ? pmux_text_trim(second) : first, page_size,
 				 &opts->spe_ring_bytes);
+	free(copy);
+	return ret;
+}
+
+static int parse_stack_size(const char *text, u32 *bytes)
+{
+	char *suffix;
+	u64 count = strtoull(text, &suffix, 10), unit = unit_of(suffix, 1);
+
+	/* 64K is a natural thing to ask for, and only a word more than a record could hold. */
+	if (!isdigit((u8)*text) || !unit || !count || count > (UINT16_MAX + 1) / unit)
+		return pmux_fail(EINVAL, "--call-graph dwarf takes a size from 8 to %d bytes, such as 16384 or 16K, not '%s'",
+				 ARMPMU_X_MAX_STACK_BYTES, text);
+	*bytes = MIN(roundup(count * unit, sizeof(u64)), ARMPMU_X_MAX_STACK_BYTES);
+	return 0;
+}
+
+int pmux_record_opts_call_graph(struct pmux_record_opts *opts, const char *text)
+{
+	static const char separators[] = ", \t\r\n";
+	char *copy = pmux_strdup(text), *rest;
+	const char *mode = strtok_r(copy, separators, &rest) ?: "";
+	const char *size = strtok_r(NULL, separators, &rest);
+	bool dwarf = !strcasecmp(mode, "dwarf");
+	int ret = 0;
+
+	opts->call_chains = true;
+	opts->stack_bytes = dwarf ? DEFAULT_STACK_BYTES : 0;
+	if (dwarf ? !!strtok_r(NULL, separators, &rest) : size || strcasecmp(mode, "fp") != 0)
+		ret = pmux_fail(EINVAL, "--call-graph takes fp, dwarf or dwarf,BYTES, not '%s'",
+				text);
+	else if (size)
+		ret = parse_stack_size(size, &opts->stack_bytes);
 	free(copy);
 	return ret;
 }

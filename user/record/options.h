@@ -13,6 +13,7 @@ struct pmux_record_opts {
 	u64 period, frequency;		/* for events that have neither; at most one is not 0 */
 	u32 only_levels;		/* ARMPMU_X_LEVEL_* for every event, or 0 */
 	bool call_chains;
+	u32 stack_bytes;		/* of each copy of the user stack; 0 for frame pointers */
 	bool physical_addresses;
 	struct pmux_branch_filter branches;
 	u32 ring_bytes, spe_ring_bytes;	/* 0 for the default */
@@ -24,6 +25,8 @@ struct pmux_record_opts {
 
 /* The argument of -m: "PAGES" or "SIZE{K,M,G}" for all rings, or "SAMPLES,SPE". */
 int pmux_record_opts_ring_sizes(struct pmux_record_opts *opts, const char *text, size_t page_size);
+/* The argument of --call-graph: "fp", "dwarf" or "dwarf,BYTES". */
+int pmux_record_opts_call_graph(struct pmux_record_opts *opts, const char *text);
 void pmux_record_opts_free(struct pmux_record_opts *opts);
 
 #endif

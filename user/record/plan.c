@@ -18,6 +18,8 @@
 #define BRANCH_FREQUENCY	100
 #define RING_BYTES		(512U << 10)
 #define RING_BYTES_DEEP		(2U << 20)	/* for samples with call chains or branch stacks */
+#define STACKS_PER_RING		512		/* an eighth of a second at the default rate */
+#define MAX_DEFAULT_RING_BYTES	(16U << 20)
 #define SAMPLE_POP		0x4000
 #define BOTH_LEVELS		(ARMPMU_X_LEVEL_USER | ARMPMU_X_LEVEL_KERNEL)
 #define BRANCHES_BY_SPE		"arm_spe_0/branch_filter=1,jitter=1/"
@@ -308,11 +310,26 @@ static int check_spe_alone(const struct pmux_record_plan *plan, const struct pmu
 	return 0;
 }
 
+static int plan_samples(struct pmux_session_plan *session, const struct pmux_record_opts *opts)
+{
+	u32 usual = opts->call_chains || session->branch_types ? RING_BYTES_DEEP : RING_BYTES;
+
+	while (usual < STACKS_PER_RING * opts->stack_bytes && usual < MAX_DEFAULT_RING_BYTES)
+		usual *= 2;
+	session->ring_bytes = opts->ring_bytes ?: usual;
+	session->ring_may_shrink = !opts->ring_bytes;
+	session->stack_bytes = opts->stack_bytes;
+	session->flags |= opts->call_chains ? ARMPMU_X_CONFIG_CALL_CHAINS : 0;
+	if (session->stack_bytes > session->ring_bytes / 2)
+		return pmux_fail(EINVAL, "a ring of %uK is too small for stacks of %u bytes; raise -m, or leave it out",
+				 session->ring_bytes >> 10, session->stack_bytes);
+	return 0;
+}
+
 static int plan_events(const struct planner *planner)
 {
 	const struct pmux_record_opts *opts = planner->opts;
 	struct pmux_record_plan *plan = planner->plan;
-	bool deep = opts->call_chains || plan->session.branch_types;
 	int ret;
 
 	plan->events = pmux_calloc(plan->typed.count + PMUX_SPE_COUNTERS, sizeof(*plan->events));
@@ -335,10 +352,7 @@ static int plan_events(const struct planner *planner)
 				 "only SPE records physical addresses; use 'pmux mem record -p'");
 	if (!plan->nr_user_events)
 		return check_spe_alone(plan, opts);
-	plan->session.ring_bytes = opts->ring_bytes ?: deep ? RING_BYTES_DEEP : RING_BYTES;
-	plan->session.ring_may_shrink = !opts->ring_bytes;
-	plan->session.flags |= opts->call_chains ? ARMPMU_X_CONFIG_CALL_CHAINS : 0;
-	return 0;
+	return plan_samples(&plan->session, opts);
 }
 
 int pmux_record_plan_make(struct pmux_record_plan *plan, const struct pmux_record_opts *opts,

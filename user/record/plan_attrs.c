@@ -52,6 +52,12 @@ static struct perf_event_attr pmu_attr(const struct pmux_record_plan *plan, size
 		attr.sample_regs_user = LINK_REGISTER;
 		attr.sample_regs_intr = LINK_REGISTER;
 	}
+	if (plan->session.stack_bytes) {
+		attr.sample_type |= PERF_SAMPLE_STACK_USER;
+		attr.sample_regs_user = ARMPMU_X_STACK_REGS;
+		attr.sample_stack_user = plan->session.stack_bytes;
+		attr.exclude_callchain_user = 1;
+	}
 	if (plan->session.branch_types) {
 		attr.sample_type |= PERF_SAMPLE_BRANCH_STACK;
 		attr.branch_sample_type = pmux_branch_filter_attr(branches,
@@ -151,7 +157,8 @@ char *pmux_record_plan_describe(const struct pmux_record_plan *plan)
 		describe_event(&out, plan->names[i], plan->events[i].period, plan->events[i].flags);
 	}
 	if (plan->session.flags & ARMPMU_X_CONFIG_CALL_CHAINS)
-		pmux_buffer_puts(&out, " with call chains");
+		pmux_buffer_puts(&out, plan->session.stack_bytes ? " with stack copies" :
+								   " with call chains");
 	if (plan->session.branch_types)
 		pmux_buffer_puts(&out, " with branch stacks");
 	pmux_buffer_putc(&out, '\0');
