@@ -31,12 +31,12 @@ static void rank(struct pmux_recording *recording, enum pmux_format format)
 	       (struct pmux_report_options){ .format = format, .ops = UINT8_MAX });
 	if (format != PMUX_FORMAT_CSV)
 		report(recording, NULL, (struct pmux_report_options){
-			.format = format, .callers = true, .callees = true });
+			.format = format, .callers = true, .callees = true, .tree = true });
 }
 
 static void list(struct pmux_recording *recording, enum pmux_format format)
 {
-	struct pmux_calltree stacks = pmux_calltree_build(recording);
+	struct pmux_calltree stacks = pmux_calltree_build(recording, PMUX_CALLTREE_TOP_DOWN);
 
 	pmux_calltree_print_folded(&stacks, stdout);
 	free(stacks.nodes);
@@ -66,6 +66,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		PMUX_FORMAT_TEXT, PMUX_FORMAT_JSON, PMUX_FORMAT_CSV
 	};
 	struct pmux_input input = {
+		.inlined = true,
 		.threads = "1",
 		.symbols = { .symfs = "/nonexistent", .objdump = "/nonexistent" },
 	};

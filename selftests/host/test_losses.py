@@ -4,10 +4,10 @@
 import struct
 
 from synthetic.case import Case
-from synthetic.perfdata import PID, Recording, words
+from synthetic.perfdata import PID, STACK_USER, Recording, words
 from synthetic.spe import LOAD, record
 
-RAW, STACK_USER = 1 << 10, 1 << 13
+RAW = 1 << 10
 INCOMPLETE, SPE_UNIT = 4, 2
 REPORTS = ("report", "report --csv", "report --json", "report --folded", "report --html page.html",
            "mem report", "mem report --csv", "c2c", "c2c --json", "c2c --csv", "annotate",
@@ -91,13 +91,13 @@ class Losses(Case):
     def test_collisions_that_the_counter_missed(self):
         self.expect_told(closed(collided_chunks=4), "chunks_with_collisions", 4, "in 4 chunks")
 
-    def test_stacks_for_dwarf(self):
+    def test_stacks_that_cannot_be_unwound(self):
         copy, of_a_kernel_thread = words(16, 1, 2, 16), words(0)
         recording = with_field(STACK_USER, copy, of_a_kernel_thread, copy)
         quality = self.quality(recording)
         self.assertEqual((quality["unused_user_stacks"], quality["partial"]), (2, True))
         self.run_pmux("report --folded", recording)
-        self.assertIn("Unused stacks: 2 (copies for DWARF", self.said)
+        self.assertIn("Unused stacks: 2 (pmux unwinds only", self.said)
 
     def test_other_unused_fields_are_named(self):
         recording = with_field(RAW, *[struct.pack("<II", 4, 7)] * 3)

@@ -36,7 +36,7 @@ class PerfOptions(Case):
     def test_percent_limit(self):
         for more, count in (("5 --children", 3), ("9 --children", 3), ("9.1 --children", 2),
                             ("95 --children", 1), ("5 --no-children", 2)):
-            words = ["-g", "none", "--percent-limit", *more.split()]
+            words = ["-g", "none", "--no-inline", "--percent-limit", *more.split()]
             ours, theirs = (re.findall(r"^ *([\d.]+)%", text, re.M) for text in (
                 self.run_pmux("report", self.path, *words),
                 self.perf("report", self.path, "--stdio", *words)))
@@ -90,7 +90,7 @@ class PerfOptions(Case):
         }.items():
             text = self.run_pmux("script -G", self.path, "-F", fields)
             self.assertEqual(words_of(text)[1], expected)
-        self.assertRegex(self.run_pmux("script -F comm,ip,sym,srcline,trace", self.path),
+        self.assertRegex(self.run_pmux("script --no-inline -F comm,ip,sym,srcline,trace", self.path),
                          r"^worker *\n\t\w+ hot_90 split.c:\d+\n\t\w+ main split.c:\d+\n\n")
 
     def test_fields_of_spe(self):

@@ -59,16 +59,16 @@ class Weights(Case):
         return recording
 
     def test_self_and_total_are_perf_s(self):
-        rows = self.rows("report --sort sym --children", self.chains())
+        rows = self.rows("report --sort sym --children --no-inline", self.chains())
         self.assertEqual([(row["sym"], row["total_percent"], row["percent"], row["total"],
                            row["samples"], row["total_period"], row["period"]) for row in rows],
                          [("hot_90", 90, 90, 4, 4, 900, 900), ("main", 85, 0, 11, 0, 850, 0),
                           ("[unknown]", 15, 0, 3, 0, 150, 0),
                           ("cold_10", 10, 10, 10, 10, 100, 100)])
         shares = r"^ *([\d.]+)% +([\d.]+)%"
-        self.assertEqual(
-            re.findall(shares, self.run_pmux("report --children", self.chains()), re.M),
-            re.findall(shares, self.perf("report", self.chains(), "--stdio", "-g", "none"), re.M))
+        ours = self.run_pmux("report --children --no-inline", self.chains())
+        theirs = self.perf("report", self.chains(), "--stdio", "-g", "none", "--no-inline")
+        self.assertEqual(re.findall(shares, ours, re.M), re.findall(shares, theirs, re.M))
 
     def test_the_row_that_is_kept_has_most_events(self):
         for totals in [], ["--no-children"]:
@@ -102,8 +102,9 @@ class Weights(Case):
 
     def test_folded_stacks_and_script_s_text(self):
         expected = ["split;[unknown];hot_90 150", "split;main;cold_10 100", "split;main;hot_90 750"]
-        self.assertEqual(self.run_pmux("report --folded", self.chains()).splitlines(), expected)
-        self.assertEqual(collapse(self.run_pmux("script", self.chains())), expected)
+        self.assertEqual(self.run_pmux("report --folded --no-inline", self.chains()).splitlines(),
+                         expected)
+        self.assertEqual(collapse(self.run_pmux("script --no-inline", self.chains())), expected)
 
     def test_nothing_else_in_script_s_text_passes_for_a_stack(self):
         recording, event = self.start(CALLCHAIN | BRANCH_STACK | READ)
@@ -112,7 +113,7 @@ class Weights(Case):
             recording.sample(event, hot, time=time, period=70 + time, chain=chain,
                              branches=[(hot, hot + 4, 0)], counts=[(event, 0), (member, 5)])
         recording.exit(PID, 5)
-        text = self.run_pmux("script", recording)
+        text = self.run_pmux("script --no-inline", recording)
         self.assertEqual(collapse(text), ["split;[unknown];hot_90 70", "split;hot_90 71"])
         for kept in "instructions=5", "hot_90+0x0 (split) -> ", "*** exit":
             self.assertIn(kept, text)

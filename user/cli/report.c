@@ -16,11 +16,15 @@
 #include "util/message.h"
 #include "util/text.h"
 
+#define DEFAULT_TREE_LIMIT	0.5	/* percent, as in perf */
+
 struct report_args {
 	struct pmux_report_args args;
 	struct pmux_report_options report;
 	const char *html;
 	bool folded, header_only;
+	bool call_graph, no_inline, has_call_limit;
+	bool hides_callers, hides_callees;	/* by a word of -g */
 	bool bare_call_graph;		/* -g came with no argument attached */
 };
 
@@ -31,6 +35,8 @@ enum {
 	OPT_CALLEES,
 	OPT_CHILDREN,
 	OPT_NO_CHILDREN,
+	OPT_INLINE,
+	OPT_NO_INLINE,
 	OPT_NO_BRANCHES,
 	OPT_ANNOTATE,
 	OPT_DISASSEMBLE,
@@ -53,6 +59,8 @@ static const struct option long_options[] = {
 	{ "callees", no_argument, NULL, OPT_CALLEES },
 	{ "children", no_argument, NULL, OPT_CHILDREN },
 	{ "no-children", no_argument, NULL, OPT_NO_CHILDREN },
+	{ "inline", no_argument, NULL, OPT_INLINE },
+	{ "no-inline", no_argument, NULL, OPT_NO_INLINE },
 	{ "branch-stack", no_argument, NULL, 'b' },
 	{ "no-branch-stack", no_argument, NULL, OPT_NO_BRANCHES },
 	{ "annotate", no_argument, NULL, OPT_ANNOTATE },
@@ -72,13 +80,14 @@ static const char help[] =
 	"      --annotate       go on to the hottest functions' source lines\n"
 	"      --disassemble    and to their instructions\n"
 	"      --html FILE      write one web page that works offline\n"
-	"\nCall chains (recorded with -g):\n"
+	"\nCall chains (recorded with -g or --call-graph):\n"
+	"  -g [inverted][,N]    add a call tree, top-down or inverted, down to N% (0.5)\n"
 	"      --callers        who called each row\n"
 	"      --callees        whom it called\n"
-	"  -g [none]            both; or neither\n"
 	"      --children       order by total, and not by self\n"
 	"      --no-children    leave out the totals\n"
 	"      --folded         a line for each stack, for flame-graph tools\n"
+	"      --no-inline      give inlined functions no frames; --inline is the default\n"
 	"\nBranches (the default for a recording made with -b or -j):\n"
 	"  -b, --branch-stack   rank branches by source and target\n"
 	"      --no-branch-stack  rank the samples\n"
@@ -106,6 +115,8 @@ static const struct call_graph_word {
 	{ .name = "none", .no_callers = true, .no_callees = true },
 	{ .name = "caller", .no_callers = true },
 	{ .name = "callee", .no_callees = true },
+	{ .name = "top-down", .no_callers = true },
+	{ .name = "inverted", .no_callees = true },
 	{ .name = "folded", .no_callers = true, .no_callees = true, .folded = true },
 	{ .name = "graph" }, { .name = "fractal" }, { .name = "flat" },
 	{ .name = "function" }, { .name = "percent" },
@@ -113,19 +124,21 @@ static const struct call_graph_word {
 
 static int take_call_graph_word(struct report_args *options, const char *word)
 {
-	if (isdigit((u8)*word) || *word == '.')
+	if (isdigit((u8)*word) || *word == '.') {
+		options->has_call_limit = true;
 		return parse_percent("-g", word, &options->report.call_limit);
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(call_graph_words); i++) {
 		const struct call_graph_word *each = &call_graph_words[i];
 
 		if (strcasecmp(word, each->name) != 0)
 			continue;
-		options->report.callers &= !each->no_callers;
-		options->report.callees &= !each->no_callees;
+		options->hides_callers |= each->no_callers;
+		options->hides_callees |= each->no_callees;
 		options->folded |= each->folded;
 		return 0;
 	}
-	return pmux_fail(EINVAL, "-g takes none, graph, caller, callee, folded or a percentage, not '%s'; name a recording with -i FILE",
+	return pmux_fail(EINVAL, "-g takes top-down (or caller), inverted (or callee), none, folded or a percentage, not '%s'; name a recording with -i FILE",
 			 word);
 }
 
@@ -147,8 +160,11 @@ static int take(struct pmux_report_args *args, int option)
 
 	options->html = option == OPT_HTML ? optarg : options->html;
 	options->folded |= option == OPT_FOLDED;
-	report->callers |= option == OPT_CALLERS || option == 'g';
-	report->callees |= option == OPT_CALLEES || option == 'g';
+	report->callers |= option == OPT_CALLERS;
+	report->callees |= option == OPT_CALLEES;
+	options->call_graph |= option == 'g';
+	if (option == OPT_INLINE || option == OPT_NO_INLINE)
+		options->no_inline = option == OPT_NO_INLINE;
 	report->by_total |= option == OPT_CHILDREN;
 	report->no_totals |= option == OPT_NO_CHILDREN;
 	report->branches |= option == 'b';
@@ -170,7 +186,7 @@ static const char *conflict(const struct report_args *options)
 {
 	const struct pmux_report_options *report = &options->report;
 	bool branches = report->branches || (report->sort.flags & PMUX_KEY_OF_BRANCH);
-	bool calls = report->callers || report->callees;
+	bool calls = report->callers || report->callees || report->tree;
 	enum pmux_format format = options->args.format;
 
 	if (!!options->html + options->folded + (format != PMUX_FORMAT_TEXT) > 1)
@@ -186,7 +202,7 @@ static const char *conflict(const struct report_args *options)
 	if (format == PMUX_FORMAT_CSV && (calls || report->annotate))
 		return "CSV holds one table; for callers or callees use --json, and for lines 'pmux annotate --csv'";
 	if (branches && (calls || report->by_total || report->no_branches))
-		return "a report of branches excludes --callers, --callees, --children and --no-branch-stack";
+		return "a report of branches excludes -g, --callers, --callees, --children and --no-branch-stack";
 	if (report->by_total && report->no_totals)
 		return "choose one of --children and --no-children";
 	return NULL;
@@ -203,6 +219,33 @@ static bool shows_only_names(const struct report_args *options)
 	return !options->html && !options->report.annotate && !options->args.input.raw;
 }
 
+/* In text, -g is a tree. The other formats get each row's callers and callees. */
+static void apply_call_graph(struct report_args *options)
+{
+	struct pmux_report_options *report = &options->report;
+
+	if (!options->call_graph || (options->hides_callers && options->hides_callees))
+		return;
+	if (options->args.format == PMUX_FORMAT_TEXT) {
+		report->tree = true;
+		report->tree_order = options->hides_callees ? PMUX_CALLTREE_INVERTED :
+							      PMUX_CALLTREE_TOP_DOWN;
+	} else {
+		report->callers |= !options->hides_callers;
+		report->callees |= !options->hides_callees;
+	}
+}
+
+/* Finding inlined functions takes time, and a plain ranking by self would list them last. */
+static bool has_use_for_inlined(const struct report_args *options)
+{
+	const struct pmux_report_options *report = &options->report;
+
+	return report->tree || report->callers || report->callees || report->by_total ||
+	       options->folded || options->html ||
+	       (options->args.input.symbol && !report->no_totals && !report->annotate);
+}
+
 static int check(struct pmux_report_args *args)
 {
 	struct report_args *options = (struct report_args *)args;
@@ -213,12 +256,16 @@ static int check(struct pmux_report_args *args)
 		return pmux_report_args_reject_word("report", args->word);
 	if (args->word && take_call_graph(options, args->word))
 		return -EINVAL;
+	apply_call_graph(options);
 	clash = conflict(options);
 	if (clash)
 		return pmux_fail(EINVAL, "%s", clash);
 	args->output = options->html ?: args->output;
 	args->only_names = shows_only_names(options);
-	options->report.call_limit = options->report.call_limit ?: options->report.row_limit;
+	args->input.inlined = !options->no_inline && has_use_for_inlined(options);
+	if (!options->has_call_limit)
+		options->report.call_limit = options->report.row_limit ?:
+					     options->report.tree ? DEFAULT_TREE_LIMIT : 0;
 	options->report.format = args->format;
 	options->report.rows = pmux_report_args_rows(args, PMUX_DEFAULT_ROWS);
 	return 0;
@@ -247,7 +294,7 @@ static int run(struct pmux_report_args *args, struct pmux_recording *recording, 
 	if (options->html) {
 		pmux_html_report(recording, out);
 	} else if (options->folded) {
-		tree = pmux_calltree_build(recording);
+		tree = pmux_calltree_build(recording, PMUX_CALLTREE_TOP_DOWN);
 		pmux_calltree_print_folded(&tree, out);
 		free(tree.nodes);
 	} else {

@@ -18,13 +18,15 @@ struct script_args {
 	bool dump, has_fields, header;
 };
 
-enum { OPT_INCIDENTS = PMUX_OPT_OWN, OPT_HEADER };
+enum { OPT_INCIDENTS = PMUX_OPT_OWN, OPT_HEADER, OPT_INLINE, OPT_NO_INLINE };
 
 static const struct option long_options[] = {
 	PMUX_REPORT_LONG_OPTIONS,
 	{ "dump-raw-trace", no_argument, NULL, 'D' },
 	{ "fields", required_argument, NULL, 'F' },
 	{ "hide-call-graph", no_argument, NULL, 'G' },
+	{ "inline", no_argument, NULL, OPT_INLINE },
+	{ "no-inline", no_argument, NULL, OPT_NO_INLINE },
 	{ "header", no_argument, NULL, OPT_HEADER },
 	{ "incidents", no_argument, NULL, OPT_INCIDENTS },
 	{}
@@ -36,6 +38,7 @@ static const char help[] =
 	"Text also shows losses, throttling and exits where they happened.\n\n"
 	"  -F, --fields FIELDS  the text's only fields; or +FIELD and -FIELD to change the usual\n"
 	"  -G, --hide-call-graph  leave call chains out of the text\n"
+	"      --no-inline      give inlined functions no frames; --inline is the default\n"
 	"      --header         begin with where and how it was recorded\n"
 	"  -D, --dump-raw-trace every SPE packet: offset, bytes and meaning\n"
 	"      --incidents      with --json, a line for each loss, throttling and exit\n"
@@ -116,6 +119,8 @@ static int take(struct pmux_report_args *args, int option)
 	options->header |= option == OPT_HEADER;
 	options->script.no_chains |= option == 'G';
 	options->has_fields |= option == 'F' || option == 'G';
+	if (option == OPT_INLINE || option == OPT_NO_INLINE)
+		args->input.inlined = option == OPT_INLINE;
 	return option == 'F' ? take_fields(&options->script.fields) : 0;
 }
 
@@ -165,7 +170,10 @@ int pmux_script_main(int argc, char **argv)
 		.check = check,
 		.run = run,
 	};
-	struct script_args options = { .script.fields = PMUX_DEFAULT_FIELDS };
+	struct script_args options = {
+		.args.input.inlined = true,
+		.script.fields = PMUX_DEFAULT_FIELDS,
+	};
 
 	return pmux_report_command_main(&command, &options.args, argc, argv);
 }

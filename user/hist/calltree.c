@@ -12,12 +12,18 @@ enum { KEY_PARENT, KEY_WHAT, KEY_WORDS, ENTRY_SELF = KEY_WORDS };
 
 #define PARENT_IS_EVENT BIT_ULL(63)
 
-static void *start_thread(void *context)
-{
-	struct pmux_hashmap *tree = pmux_calloc(1, sizeof(*tree));
+struct builder {
+	struct pmux_hashmap tree;
+	enum pmux_calltree_order order;
+};
 
-	pmux_hashmap_init(tree, KEY_WORDS, 1);
-	return tree;
+static void *start_thread(void *whole)
+{
+	struct builder *part = pmux_calloc(1, sizeof(*part));
+
+	pmux_hashmap_init(&part->tree, KEY_WORDS, 1);
+	part->order = ((struct builder *)whole)->order;
+	return part;
 }
 
 static size_t child(struct pmux_hashmap *tree, u64 parent, u64 what)
@@ -25,9 +31,12 @@ static size_t child(struct pmux_hashmap *tree, u64 parent, u64 what)
 	return pmux_hashmap_number(tree, (u64[]){ parent, what }, KEY_WORDS);
 }
 
-static void take_sample(void *tree, struct pmux_resolver *resolver,
+static void take_sample(void *state, struct pmux_resolver *resolver,
 			const struct pmux_sample *sample)
 {
+	struct builder *builder = state;
+	struct pmux_hashmap *tree = &builder->tree;
+	bool inverted = builder->order == PMUX_CALLTREE_INVERTED;
 	size_t count, node;
 	const struct pmux_frame *frames = pmux_resolve_callchain(resolver, sample, &count);
 
@@ -35,16 +44,15 @@ static void take_sample(void *tree, struct pmux_resolver *resolver,
 		return;
 	node = child(tree, PARENT_IS_EVENT | sample->event->index,
 		     pmux_word_of(sample->task->comm));
-	while (count--)
-		node = child(tree, node,
-			     pmux_word_of(pmux_resolve_function(resolver, frames[count].map,
-								pmux_frame_code(&frames[count]))));
+	for (size_t i = 0; i < count; i++)
+		node = child(tree, node, pmux_word_of(frames[inverted ? i : count - 1 - i].function));
 	*pmux_hashmap_values(tree, node) += pmux_sample_period(sample);
 }
 
-static void finish_thread(void *whole, void *state)
+static void finish_thread(void *context, void *state)
 {
-	struct pmux_hashmap *part = state;
+	struct pmux_hashmap *whole = &((struct builder *)context)->tree;
+	struct pmux_hashmap *part = &((struct builder *)state)->tree;
 	size_t *numbers = pmux_calloc(part->count, sizeof(*numbers));
 
 	for (size_t i = 0; i < part->count; i++) {
@@ -57,7 +65,7 @@ static void finish_thread(void *whole, void *state)
 	}
 	free(numbers);
 	pmux_hashmap_free(part);
-	free(part);
+	free(state);
 }
 
 static struct pmux_calltree_node node_of(const struct pmux_recording *recording,
@@ -78,23 +86,24 @@ static struct pmux_calltree_node node_of(const struct pmux_recording *recording,
 	return node;
 }
 
-struct pmux_calltree pmux_calltree_build(struct pmux_recording *recording)
+struct pmux_calltree pmux_calltree_build(struct pmux_recording *recording,
+					 enum pmux_calltree_order order)
 {
 	static const struct pmux_sample_ops ops = {
 		.start = start_thread, .sample = take_sample, .finish = finish_thread,
 		.filters_code = true,
 	};
 	struct pmux_calltree_node *nodes;
-	struct pmux_hashmap tree;
+	struct builder whole = { .order = order };
 	size_t count;
 
-	pmux_hashmap_init(&tree, KEY_WORDS, 1);
-	pmux_for_each_sample(recording, &ops, &tree);
-	count = tree.count;
+	pmux_hashmap_init(&whole.tree, KEY_WORDS, 1);
+	pmux_for_each_sample(recording, &ops, &whole);
+	count = whole.tree.count;
 	nodes = pmux_calloc(count, sizeof(*nodes));
 	for (size_t i = 0; i < count; i++)
-		nodes[i] = node_of(recording, nodes, pmux_hashmap_key(&tree, i));
-	pmux_hashmap_free(&tree);
+		nodes[i] = node_of(recording, nodes, pmux_hashmap_key(&whole.tree, i));
+	pmux_hashmap_free(&whole.tree);
 	for (size_t i = count; i--;)
 		if (nodes[i].parent != PMUX_CALLTREE_ROOT)
 			nodes[nodes[i].parent].total += nodes[i].total;

@@ -7,6 +7,11 @@
 
 #define PMUX_CALLTREE_ROOT SIZE_MAX
 
+enum pmux_calltree_order {
+	PMUX_CALLTREE_TOP_DOWN,		/* a node's children are what it called */
+	PMUX_CALLTREE_INVERTED,		/* under a command are the sampled functions, then callers */
+};
+
 struct pmux_calltree_node {
 	size_t parent;			/* an earlier node, or PMUX_CALLTREE_ROOT for a command */
 	const struct pmux_perf_event *event;
@@ -21,6 +26,7 @@ struct pmux_calltree {
 };
 
 /* A sample with no chain is a stack of one function. */
-struct pmux_calltree pmux_calltree_build(struct pmux_recording *recording);
+struct pmux_calltree pmux_calltree_build(struct pmux_recording *recording,
+					 enum pmux_calltree_order order);
 
 #endif

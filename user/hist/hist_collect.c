@@ -146,43 +146,60 @@ static void account_call(struct collector *collector, u64 caller, u64 callee, u6
 	call[PMUX_CALL_PERIOD] += period;
 }
 
+/* Make @copy, of a sample, stand for @frame. Add its period to the total of that entry. */
+static size_t account_frame(struct collector *collector, struct pmux_resolver *resolver,
+			    struct pmux_sample *copy, const struct pmux_frame *frame)
+{
+	bool hidden = collector->by_code && !pmux_resolve_selects_frame(resolver, frame);
+	struct pmux_hist_stat *stat;
+	size_t entry;
+
+	copy->frame = frame;
+	copy->map = frame->map;
+	copy->hw.pc = pmux_frame_code(frame);
+	entry = entry_of(collector, resolver, copy, hidden ? PMUX_HEAD_HIDDEN : 0);
+	stat = pmux_hist_stat_at(&collector->collected.stats, entry);
+	if (stat->last_sample != collector->serial) {
+		stat->last_sample = collector->serial;
+		stat->total++;
+		stat->total_period += pmux_sample_period(copy);
+	}
+	return entry;
+}
+
+/* As in a report without chains, a sample is its symbol's and its innermost line's. */
+static struct pmux_frame own_frame(const struct pmux_frame *frames)
+{
+	struct pmux_frame own = *frames;
+
+	while (own.function->inlined)
+		own.function = (++frames)->function;
+	return own;
+}
+
 static void take_chain(void *state, struct pmux_resolver *resolver,
 		       const struct pmux_sample *sample)
 {
 	struct collector *collector = state;
 	u64 *seen = collector->collected.seen[sample->event->index];
 	u64 period = pmux_sample_period(sample);
-	struct pmux_sample at_frame = *sample;
+	struct pmux_sample copy = *sample;
 	size_t count, callee = 0;
 	const struct pmux_frame *frames = pmux_resolve_callchain(resolver, sample, &count);
+	struct pmux_frame own = own_frame(frames);
 
 	if (collector->by_code && !pmux_resolve_selects_callchain(resolver, frames, count))
 		return;
 	collector->serial++;
 	seen[PMUX_SEEN_REACHED]++;
 	seen[PMUX_SEEN_PERIOD] += period;
+	seen[PMUX_SEEN_SAMPLES] += pmux_resolve_selects_frame(resolver, &own);
+	account(collector, account_frame(collector, resolver, &copy, &own), sample);
 	for (size_t i = 0; i < count; i++) {
-		struct pmux_hist_stat *stat;
-		size_t entry;
-		bool hidden;
+		size_t entry = account_frame(collector, resolver, &copy, &frames[i]);
 
-		at_frame.map = frames[i].map;
-		at_frame.hw.pc = pmux_frame_code(&frames[i]);
-		hidden = collector->by_code &&
-			!pmux_resolve_selects(resolver, at_frame.map, at_frame.hw.pc);
-		entry = entry_of(collector, resolver, &at_frame, hidden ? PMUX_HEAD_HIDDEN : 0);
-		if (!i) {
-			account(collector, entry, sample);
-			seen[PMUX_SEEN_SAMPLES] += !hidden;
-		} else if (collector->options.calls) {
+		if (i && collector->options.calls)
 			account_call(collector, entry, callee, period);
-		}
-		stat = pmux_hist_stat_at(&collector->collected.stats, entry);
-		if (stat->last_sample != collector->serial) {
-			stat->last_sample = collector->serial;
-			stat->total++;
-			stat->total_period += period;
-		}
 		callee = entry;
 	}
 }

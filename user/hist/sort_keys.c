@@ -50,11 +50,15 @@ WORD_OF(dso)
 
 WORD_OF(function)
 {
+	if (sample->frame)
+		return pmux_word_of(sample->frame->function);
 	return pmux_word_of(pmux_resolve_function(resolver, sample->map, sample->hw.pc));
 }
 
 WORD_OF(line)
 {
+	if (sample->frame)
+		return pmux_word_of(pmux_frame_line(resolver, sample->frame));
 	return pmux_word_of(pmux_resolve_line(resolver, sample->map, sample->hw.pc));
 }
 

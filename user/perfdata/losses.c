@@ -160,7 +160,7 @@ const struct pmux_loss_cause pmux_loss_causes[PMUX_NR_LOSSES] = {
 	},
 	[PMUX_LOSS_USER_STACKS] = {
 		"unused_user_stacks", "Unused stacks",
-		.meaning = "copies for DWARF unwinding, which pmux lacks, so callers are missing; record with -g",
+		.meaning = "pmux unwinds only 64-bit Arm and x86 programs, so callers are missing",
 	},
 	[PMUX_LOSS_OTHER_TRACE_BYTES] = {
 		"other_trace_bytes", "Not reported", .meaning = "bytes of a trace that is not SPE",

@@ -86,16 +86,31 @@ static void take_branches(struct pmux_bytes *body, u64 type, struct pmux_perf_sa
 		pmux_take(body, count, sizeof(u64));
 }
 
-/* Returns the link register, or 0. */
-static u64 take_registers(struct pmux_bytes *body, u64 mask)
+/* NULL unless they are those of 64-bit code. */
+static const u8 *take_registers(struct pmux_bytes *body, u64 mask)
 {
 	u64 abi = pmux_take_u64(body);
 	struct pmux_bytes registers = pmux_take(body, abi ? __builtin_popcountll(mask) : 0, 8);
 
-	if (!registers.size || !(mask & BIT_ULL(ARM64_LINK_REGISTER)))
+	return registers.size && abi == PERF_SAMPLE_REGS_ABI_64 ? registers.data : NULL;
+}
+
+static u64 link_register_of(const u8 *registers, u64 mask)
+{
+	if (!registers || !(mask & BIT_ULL(ARM64_LINK_REGISTER)))
 		return 0;
-	return pmux_word_at(registers.data,
+	return pmux_word_at(registers,
 			    __builtin_popcountll(mask & (BIT_ULL(ARM64_LINK_REGISTER) - 1)));
+}
+
+/* Unless the field is empty, its last word says how much of it was filled. */
+static void take_stack(struct pmux_bytes *body, struct pmux_user_state *user)
+{
+	struct pmux_bytes stack = pmux_take(body, pmux_take_u64(body), 1);
+	u64 filled = take_if(body, stack.size);
+
+	user->stack = stack.data;
+	user->stack_size = MIN(filled, stack.size);
 }
 
 static void take_fixed_fields(struct pmux_bytes *body, u64 type, struct pmux_perf_sample *sample)
@@ -130,18 +145,21 @@ static void take_other_fields(struct pmux_bytes *body, const struct perf_event_a
 		pmux_take(body, pmux_take_u32(body), 1);
 	if (type & PERF_SAMPLE_BRANCH_STACK)
 		take_branches(body, attr->branch_sample_type, sample);
-	if (type & PERF_SAMPLE_REGS_USER)
-		sample->user_link_register = take_registers(body, attr->sample_regs_user);
+	if (type & PERF_SAMPLE_REGS_USER) {
+		sample->user.registers = take_registers(body, attr->sample_regs_user);
+		sample->user_link_register = link_register_of(sample->user.registers,
+							      attr->sample_regs_user);
+	}
 	if (type & PERF_SAMPLE_STACK_USER)
-		sample->has_user_stack = take_if(body,
-						 pmux_take(body, pmux_take_u64(body), 1).size);
+		take_stack(body, &sample->user);
 	sample->weight = take_if(body, type & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT));
 	if (type & PERF_SAMPLE_WEIGHT_STRUCT)
 		sample->weight = (u32)sample->weight;
 	sample->data_source = take_if(body, type & PERF_SAMPLE_DATA_SRC);
 	take_if(body, type & PERF_SAMPLE_TRANSACTION);
 	if (type & PERF_SAMPLE_REGS_INTR)
-		sample->link_register = take_registers(body, attr->sample_regs_intr);
+		sample->link_register = link_register_of(take_registers(body, attr->sample_regs_intr),
+							 attr->sample_regs_intr);
 	sample->physical_address = take_if(body, type & PERF_SAMPLE_PHYS_ADDR);
 }
 
@@ -164,7 +182,7 @@ bool pmux_perf_sample_parse(const struct pmux_perf_events *events, struct pmux_b
 const char *pmux_perf_unused_field(const struct perf_event_attr *attr, unsigned int bit)
 {
 	static const char *const names[] = {
-		[4] = "READ", [10] = "RAW", [12] = "REGS_USER", "STACK_USER", [17] = "TRANSACTION",
+		[4] = "READ", [10] = "RAW", [12] = "REGS_USER", [17] = "TRANSACTION",
 		"REGS_INTR", [20] = "AUX", "CGROUP", "DATA_PAGE_SIZE", "CODE_PAGE_SIZE",
 	};
 	const u64 group_with_ids = PERF_FORMAT_GROUP | PERF_FORMAT_ID;
@@ -173,7 +191,8 @@ const char *pmux_perf_unused_field(const struct perf_event_attr *attr, unsigned 
 	if (!field ||
 	    (field == PERF_SAMPLE_READ && (attr->read_format & group_with_ids) == group_with_ids) ||
 	    (field == PERF_SAMPLE_REGS_USER &&
-	     attr->sample_regs_user == BIT_ULL(ARM64_LINK_REGISTER)) ||
+	     (attr->sample_regs_user == BIT_ULL(ARM64_LINK_REGISTER) ||
+	      (attr->sample_type & PERF_SAMPLE_STACK_USER))) ||
 	    (field == PERF_SAMPLE_REGS_INTR &&
 	     attr->sample_regs_intr == BIT_ULL(ARM64_LINK_REGISTER)))
 		return NULL;

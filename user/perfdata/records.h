@@ -35,13 +35,20 @@ static inline struct pmux_bytes pmux_perf_record_split(const struct pmux_perf_re
 /* As perf names it, without "PERF_RECORD_"; NULL if the type is newer than this reader. */
 const char *pmux_perf_record_name(u32 type);
 
+/* What unwinding starts from. The bytes are as in the file, and may be unaligned. */
+struct pmux_user_state {
+	const u8 *registers;		/* of a 64-bit task, as attr.sample_regs_user says; or NULL */
+	const u8 *stack;		/* from the stack pointer up; NULL if not asked for */
+	size_t stack_size;
+};
+
 /* What attr.sample_type does not ask for is 0. */
 struct pmux_perf_sample {
 	struct pmux_perf_origin origin;
 	u64 ip, address, physical_address, period, weight, data_source;
 	u64 user_link_register, link_register;
 	struct pmux_bytes chain;	/* u64s */
-	bool has_user_stack;		/* a copy, for unwinding */
+	struct pmux_user_state user;
 	struct pmux_bytes branches;	/* of struct pmux_perf_branch */
 	struct pmux_bytes group;	/* for each event: a value, an id, perhaps more */
 	size_t group_stride;

@@ -120,6 +120,7 @@ static void convert(struct pmux_cursor *cursor, const struct pmux_perf_record *r
 		.kernel_link_register = parsed->link_register,
 		.chain = parsed->chain.data,
 		.chain_length = parsed->chain.size / sizeof(u64),
+		.user = parsed->user,
 		.branches = parsed->branches.data,
 		.nr_branches = parsed->branches.size / sizeof(struct pmux_perf_branch),
 	};

@@ -8,10 +8,19 @@
 #include "symbols/symbols.h"
 #include "util/cpus.h"
 
+/* Of the call chains that have a part in user code. */
+struct pmux_chain_counts {
+	u64 all;
+	u64 unwound;			/* from a copy of the stack */
+	u64 incomplete;			/* they end early, or skip a caller */
+	u64 short_copies;		/* of those: the stack was deeper than its copy */
+};
+
 /* What the last pass over the samples found in the SPE data. */
 struct pmux_decoded {
 	u64 records, damaged, cut;
 	u64 untimed, unattributed;	/* records with no time, and with no known thread */
+	struct pmux_chain_counts chains;	/* of the last pass that followed any */
 };
 
 struct pmux_env {

@@ -39,15 +39,13 @@ static void finish_thread(void *search, void *state)
 	free(thread);
 }
 
-static void offer(struct name_worker *thread, struct pmux_resolver *resolver,
-		  const struct pmux_map *map, u64 address)
+static void offer(struct name_worker *thread, const struct pmux_map *map,
+		  const struct pmux_sym *function)
 {
 	struct name_pass *search = thread->search;
-	const struct pmux_sym *function;
 
 	if (search->filter->dsos.count && !(map && map->selected))
 		return;
-	function = pmux_resolve_function(resolver, map, address);
 	/* Until the search ends, a function that matches in any way is selected. */
 	if (!function->selected ||
 	    (*pmux_hashmap_at(&thread->offered, (u64[]){ pmux_word_of(function) }))++)
@@ -57,6 +55,14 @@ static void offer(struct name_worker *thread, struct pmux_resolver *resolver,
 	pthread_mutex_unlock(&search->lock);
 }
 
+static void offer_address(struct name_worker *thread, struct pmux_resolver *resolver,
+			  const struct pmux_sample *sample, u64 address)
+{
+	const struct pmux_map *map = pmux_resolve_map(resolver, sample, address);
+
+	offer(thread, map, pmux_resolve_function(resolver, map, address));
+}
+
 static void take_sample(void *thread, struct pmux_resolver *resolver,
 			const struct pmux_sample *sample)
 {
@@ -64,13 +70,12 @@ static void take_sample(void *thread, struct pmux_resolver *resolver,
 	const struct pmux_frame *frames = pmux_resolve_callchain(resolver, sample, &count);
 
 	for (size_t i = 0; i < count; i++)
-		offer(thread, resolver, frames[i].map, pmux_frame_code(&frames[i]));
+		offer(thread, frames[i].map, frames[i].function);
 	for (size_t i = 0; i < pmux_sample_nr_branches(sample); i++) {
 		struct pmux_perf_branch branch = pmux_sample_branch(sample, i);
 
-		offer(thread, resolver, pmux_resolve_map(resolver, sample, branch.from),
-		      branch.from);
-		offer(thread, resolver, pmux_resolve_map(resolver, sample, branch.to), branch.to);
+		offer_address(thread, resolver, sample, branch.from);
+		offer_address(thread, resolver, sample, branch.to);
 	}
 }
 
@@ -101,6 +106,8 @@ static void find_closest_functions(struct pmux_recording *recording)
 	pmux_array_for_each(name, symbols->names, symbols->count)
 		*pmux_array_push(search.symbols.names, search.symbols.count) = *name;
 	pmux_for_each_sample(recording, &ops, &search);
+	/* The pass may have ended early. */
+	recording->env.decoded.chains = (struct pmux_chain_counts){};
 	free(symbols->names);
 	*symbols = search.symbols;
 	pmux_intern_select_again(&recording->intern);

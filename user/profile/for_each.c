@@ -123,6 +123,7 @@ void pmux_for_each_sample(struct pmux_recording *recording, const struct pmux_sa
 	struct pass pass = { recording, ops, context, .lock = PTHREAD_MUTEX_INITIALIZER };
 	size_t count = pmux_for_each_nr_threads(recording);
 	struct worker *workers = pmux_calloc(count, sizeof(*workers));
+	struct pmux_chain_counts chains = recording->env.decoded.chains;
 
 	recording->env.decoded = (struct pmux_decoded){};
 	pmux_progress_start(&pass.progress, "decoding", bytes_of_samples(recording));
@@ -141,6 +142,8 @@ void pmux_for_each_sample(struct pmux_recording *recording, const struct pmux_sa
 		pmux_resolver_free(workers[i].resolver);
 		ops->finish(context, workers[i].state);
 	}
+	if (!recording->env.decoded.chains.all)
+		recording->env.decoded.chains = chains;
 	free(workers);
 }
 

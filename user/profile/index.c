@@ -4,6 +4,7 @@
 #include "perfdata/decompress.h"
 #include "profile/index.h"
 #include "profile/recording.h"
+#include "profile/unwind.h"
 #include "util/alloc.h"
 #include "util/message.h"
 #include "util/progress.h"
@@ -65,7 +66,8 @@ static void scan_sample(struct scan *scan, const struct pmux_perf_record *record
 		return;
 	}
 	sample.origin.event->samples++;
-	scan->env->seen[PMUX_LOSS_USER_STACKS] += sample.has_user_stack;
+	scan->env->seen[PMUX_LOSS_USER_STACKS] += sample.user.stack_size &&
+		!pmux_can_unwind(pmux_arch_find(scan->file->arch), sample.origin.event, &sample.user);
 	time = time_of(scan, &sample.origin, record);
 	if (!scan->in_run || time < scan->run_time)
 		*pmux_array_push(recording->extents, recording->nr_extents) =

@@ -129,6 +129,39 @@ const struct pmux_sym *pmux_intern_sym(struct pmux_intern *intern, struct pmux_d
 	return exchange(intern, key, sym);
 }
 
+const struct pmux_sym *pmux_intern_inlined(struct pmux_intern *intern, struct pmux_dso *dso,
+					   const char *name)
+{
+	const char *kept = pmux_intern_string(intern, pmux_strdup(name));
+	u64 key[] = { pmux_word_of(dso), pmux_word_of(kept) };
+	const struct pmux_sym *known = exchange(intern, key, NULL);
+	struct {
+		struct pmux_sym sym;
+		struct pmux_symbol symbol;
+	} *fresh;
+
+	if (known)
+		return known;
+	fresh = pmux_calloc(1, sizeof(*fresh));
+	fresh->symbol.raw_name = kept;
+	fresh->sym = (struct pmux_sym){
+		.dso = dso,
+		.symbol = &fresh->symbol,
+		.name = kept,
+		.dso_name = pmux_intern_string(intern, pmux_strdup(pmux_dso_name(dso))),
+		.inlined = true,
+	};
+	fresh->sym.selected = pmux_name_list_has_function(&intern->filter->symbols, &fresh->sym);
+	return exchange(intern, key, &fresh->sym);
+}
+
+const char *pmux_intern_line(struct pmux_intern *intern, const struct pmux_source_frame *frame)
+{
+	if (!frame->file)
+		return NULL;
+	return pmux_intern_string(intern, pmux_format("%s:%u", basename(frame->file), frame->line));
+}
+
 void pmux_intern_select_again(struct pmux_intern *intern)
 {
 	for (size_t i = 0; i < intern->syms.count; i++) {

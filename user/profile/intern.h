@@ -15,7 +15,7 @@ struct pmux_intern {
 	void *strings;			/* a tsearch() tree */
 	struct pmux_hashmap maps;	/* (dso, bias) -> struct pmux_map * */
 	struct pmux_hashmap first_maps;	/* dso -> the first of those */
-	struct pmux_hashmap syms;	/* (dso, symbol) -> struct pmux_sym * */
+	struct pmux_hashmap syms;	/* (dso, symbol or inlined name) -> struct pmux_sym * */
 };
 
 void pmux_intern_init(struct pmux_intern *intern);
@@ -32,6 +32,11 @@ const struct pmux_map *pmux_intern_map(struct pmux_intern *intern,
 const char *pmux_intern_string(struct pmux_intern *intern, char *text);
 const struct pmux_sym *pmux_intern_sym(struct pmux_intern *intern, struct pmux_dso *dso,
 				       const struct pmux_symbol *symbol);
+/* A function that is inlined somewhere in @dso. */
+const struct pmux_sym *pmux_intern_inlined(struct pmux_intern *intern, struct pmux_dso *dso,
+					   const char *name);
+/* "file.c:12", or NULL. */
+const char *pmux_intern_line(struct pmux_intern *intern, const struct pmux_source_frame *frame);
 /* Between passes: apply --symbol afresh, once its closest matches are known. */
 void pmux_intern_select_again(struct pmux_intern *intern);
 

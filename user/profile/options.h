@@ -9,6 +9,7 @@
 struct pmux_input {
 	const char *path;		/* "-" is standard input */
 	bool raw;			/* a bare SPE buffer */
+	bool inlined;			/* inlined functions are frames in call chains */
 	const char *midr;
 	const char *sources;
 	const char *threads;

@@ -92,6 +92,7 @@ static int open_recording(const struct pmux_input *input, const struct pmux_inpu
 	int ret;
 
 	recording->file.name = input->path ?: PMUX_DEFAULT_FILE;
+	recording->shows_inlined = input->inlined;
 	pmux_perf_events_init(&recording->file.events);
 	pmux_env_init(&recording->env);
 	pmux_intern_init(&recording->intern);

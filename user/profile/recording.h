@@ -37,6 +37,7 @@ struct pmux_recording {
 	struct pmux_spe_source_file source_file;
 	struct pmux_perf_event *spe_event;	/* or NULL */
 	unsigned int nr_workers;		/* threads that decode: --threads */
+	bool shows_inlined;			/* as in struct pmux_input */
 
 	struct pmux_extent *extents;
 	size_t nr_extents;

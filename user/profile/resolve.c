@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "profile/resolver.h"
+#include "profile/site.h"
+#include "profile/unwind.h"
 #include "symbols/srcline.h"
 #include "util/alloc.h"
 
@@ -12,6 +14,8 @@ struct pmux_resolver *pmux_resolver_new(struct pmux_recording *recording)
 
 	resolver->recording = recording;
 	resolver->task = &recording->threads.nobody;
+	resolver->arch = pmux_arch_find(recording->file.arch);
+	pmux_sites_init(&resolver->sites);
 	pmux_hashmap_init(&resolver->functions, 2, 1);
 	pmux_hashmap_init(&resolver->syms, 2, 1);
 	pmux_hashmap_init(&resolver->descriptions, 2, 2);
@@ -22,9 +26,16 @@ struct pmux_resolver *pmux_resolver_new(struct pmux_recording *recording)
 
 void pmux_resolver_free(struct pmux_resolver *resolver)
 {
+	struct pmux_chain_counts *chains = &resolver->recording->env.decoded.chains;
+
+	chains->all += resolver->chains.all;
+	chains->unwound += resolver->chains.unwound;
+	chains->incomplete += resolver->chains.incomplete;
+	chains->short_copies += resolver->chains.short_copies;
 	resolver->recording->env.decoded.unattributed += resolver->unattributed;
 	resolver->recording->filter.passed_sample |= resolver->passed_sample;
 	resolver->recording->filter.passed_code |= resolver->passed_code;
+	pmux_sites_free(&resolver->sites);
 	pmux_hashmap_free(&resolver->functions);
 	pmux_hashmap_free(&resolver->syms);
 	pmux_hashmap_free(&resolver->descriptions);
@@ -222,12 +233,13 @@ const char *pmux_resolve_line(struct pmux_resolver *resolver, const struct pmux_
 		return NULL;
 	known = pmux_hashmap_at(&resolver->lines,
 				(u64[]){ pmux_word_of(map->dso), address - map->bias });
-	if (!known[0] && pmux_dso_source(map->dso, address - map->bias, &frame, 1) &&
-	    frame.file) {
-		char *text = pmux_format("%s:%u", basename(frame.file), frame.line);
-
-		known[1] = pmux_word_of(pmux_intern_string(&resolver->recording->intern, text));
-	}
+	if (!known[0] && pmux_dso_source(map->dso, address - map->bias, &frame, 1))
+		known[1] = pmux_word_of(pmux_intern_line(&resolver->recording->intern, &frame));
 	known[0] = true;
 	return pmux_pointer_of(known[1]);
+}
+
+const char *pmux_frame_line(struct pmux_resolver *resolver, const struct pmux_frame *frame)
+{
+	return frame->call_line ?: pmux_resolve_line(resolver, frame->map, pmux_frame_code(frame));
 }

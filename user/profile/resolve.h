@@ -10,6 +10,7 @@
 #include "profile/sample.h"
 
 #define PMUX_UNKNOWN	"[unknown]"
+#define PMUX_INLINED	" (inlined)"
 #define PMUX_MAX_FRAMES	1024
 
 struct pmux_recording;
@@ -22,12 +23,17 @@ struct pmux_sym {
 	const char *name;		/* with no symbol, "[libc.so.6]" or PMUX_UNKNOWN */
 	const char *dso_name;	/* as in struct pmux_map, or NULL */
 	bool selected;			/* passes --symbol */
+	bool inlined;			/* then @symbol has only a name */
 };
 
 struct pmux_frame {
 	u64 address;
 	const struct pmux_map *map;	/* or NULL */
 	bool is_return;			/* so the call is just before @address */
+
+	/* Only in a call chain. Inlined functions have frames, at the address of their host. */
+	const struct pmux_sym *function;
+	const char *call_line;		/* where the frame before was inlined; or NULL */
 };
 
 struct pmux_resolver *pmux_resolver_new(struct pmux_recording *recording);
@@ -64,6 +70,8 @@ u64 pmux_offset_in_function(const struct pmux_sym *function, const struct pmux_m
 /* "file.c:12", or NULL. */
 const char *pmux_resolve_line(struct pmux_resolver *resolver, const struct pmux_map *map,
 			      u64 address);
+/* The same for a frame, which may be a function that others were inlined in. */
+const char *pmux_frame_line(struct pmux_resolver *resolver, const struct pmux_frame *frame);
 
 /* pmux_intern_sym(), through the resolver's own cache, which takes no lock. */
 const struct pmux_sym *pmux_resolver_sym(struct pmux_resolver *resolver,

@@ -24,7 +24,9 @@ struct pmux_resolver {
 	struct pmux_recording *recording;
 	const struct pmux_task *task;
 	const struct pmux_timeslice *timeslice;
+	const struct pmux_arch *arch;	/* or NULL */
 	u64 unattributed;
+	struct pmux_chain_counts chains;
 	bool passed_sample, passed_code;	/* as in struct pmux_filter */
 	struct pmux_hashmap functions;	/* (dso, offset) -> struct pmux_sym * */
 	struct pmux_hashmap syms;	/* (dso, symbol) -> the same, without the shared lock */
@@ -32,6 +34,7 @@ struct pmux_resolver {
 	struct pmux_buffer description_text;
 	struct pmux_hashmap lines;	/* (dso, offset) -> looked up?, text */
 	struct pmux_hashmap leaves;	/* (dso, offset) -> looked up?, returns by LR? */
+	struct pmux_hashmap sites;	/* (dso, offset) -> struct pmux_site */
 	struct pmux_cached_mapping mappings[1 << PMUX_RESOLVER_CACHE_BITS];
 	struct pmux_cached_neighbours neighbours[1 << PMUX_RESOLVER_CACHE_BITS];
 	struct pmux_frame frames[PMUX_MAX_FRAMES];

@@ -3,7 +3,7 @@
 #ifndef PMUX_PROFILE_SAMPLE_H
 #define PMUX_PROFILE_SAMPLE_H
 
-#include "perfdata/events.h"
+#include "perfdata/records.h"
 #include "spe/decode.h"
 #include "spe/sources.h"
 #include "symbols/symbols.h"
@@ -52,12 +52,16 @@ struct pmux_sample {
 	u64 data_source;		/* union perf_mem_data_src, or 0 */
 	u64 link_register, kernel_link_register;	/* or 0 */
 	const u8 *chain, *branches;
+	struct pmux_user_state user;
 	const struct pmux_count *counts;
 	u32 chain_length, nr_branches, nr_counts;
 
 	/* Where the sample stands for one branch, from hw.pc to hw.target. */
 	u64 branch_flags;
 	const struct pmux_map *target_map;
+
+	/* Where it stands for one frame of its call chain, at hw.pc; or else NULL. */
+	const struct pmux_frame *frame;
 };
 
 /* What the sample adds to a share: the events that it stands for, or 1 for an SPE record. */

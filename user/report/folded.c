@@ -6,7 +6,7 @@
 #include "util/buffer.h"
 
 /* A semicolon would split the name in two. */
-static void add_frame(struct pmux_buffer *line, const char *name)
+static void add_frame(struct pmux_buffer *line, const char *name, bool inlined)
 {
 	size_t start = line->length;
 
@@ -14,7 +14,8 @@ static void add_frame(struct pmux_buffer *line, const char *name)
 	for (; start < line->length; start++)
 		if (line->data[start] == ';')
 			line->data[start] = ':';
-	pmux_buffer_putc(line, ';');
+	/* This is the mark that flame-graph tools colour. */
+	pmux_buffer_puts(line, inlined ? "_[i];" : ";");
 }
 
 static char *fold(const struct pmux_calltree *calltree, size_t leaf, bool with_event)
@@ -25,9 +26,12 @@ static char *fold(const struct pmux_calltree *calltree, size_t leaf, bool with_e
 	for (size_t node = leaf; node != PMUX_CALLTREE_ROOT; node = calltree->nodes[node].parent)
 		path[depth++] = node;
 	if (with_event)
-		add_frame(&line, calltree->nodes[leaf].event->name);
-	while (depth--)
-		add_frame(&line, calltree->nodes[path[depth]].name);
+		add_frame(&line, calltree->nodes[leaf].event->name, false);
+	while (depth--) {
+		const struct pmux_calltree_node *node = &calltree->nodes[path[depth]];
+
+		add_frame(&line, node->name, node->function && node->function->inlined);
+	}
 	line.data[line.length - 1] = '\0';
 	return line.data;
 }

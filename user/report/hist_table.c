@@ -23,6 +23,14 @@ static void location_cell(struct pmux_table *table, struct pmux_resolver *resolv
 	free(text);
 }
 
+static void function_cell(struct pmux_table *table, const struct pmux_sym *function)
+{
+	char *text = pmux_format("%s%s", function->name, function->inlined ? PMUX_INLINED : "");
+
+	pmux_table_function(table, text);
+	free(text);
+}
+
 static void number_cell(struct pmux_table *table, enum pmux_key_kind kind, u64 word)
 {
 	if (word == PMUX_NO_VALUE)
@@ -49,7 +57,7 @@ void pmux_sort_cells(const struct pmux_sort *sort, const u64 *words,
 		else if (kind == PMUX_KEY_NAME)
 			pmux_table_text(table, pointer ?: PMUX_UNKNOWN);
 		else if (kind == PMUX_KEY_FUNCTION)
-			pmux_table_function(table, ((const struct pmux_sym *)pointer)->name);
+			function_cell(table, pointer);
 		else if (kind == PMUX_KEY_LOCATION)
 			location_cell(table, resolver, pointer, words[i - 1]);
 		else

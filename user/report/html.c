@@ -39,9 +39,10 @@ static json_t *frame_json(const struct pmux_calltree_node *node, json_int_t pare
 	const struct pmux_sym *function = node->function;
 	const char *kind = !function ? "command" : !function->symbol ? "unknown" :
 			   pmux_dso_is_kernel(function->dso) ? "kernel" : "user";
+	json_t *name = pmux_json_text(node->name ?: PMUX_UNKNOWN);
 
-	return json_pack("{sI,so,so*,ss,so,so}", "parent", parent,
-			 "name", pmux_json_text(node->name ?: PMUX_UNKNOWN),
+	return json_pack("{sI,so,so*,so*,ss,so,so}", "parent", parent, "name", name,
+			 "inlined", function && function->inlined ? json_true() : NULL,
 			 "dso", pmux_json_text(function ? function->dso_name : NULL),
 			 "kind", kind,
 			 "self", pmux_json_count(node->self),
@@ -124,7 +125,7 @@ static json_t *events_json(struct pmux_recording *recording)
 	struct views views;
 
 	views.insn_hists = pmux_insn_hists_build(recording);
-	views.calltree = pmux_calltree_build(recording);
+	views.calltree = pmux_calltree_build(recording, PMUX_CALLTREE_TOP_DOWN);
 	views.charts = pmux_charts_gather(recording);
 	for (size_t first = 0, end = 0; first < views.insn_hists.count; first = end) {
 		const struct pmux_insn_hist *all = views.insn_hists.functions;

@@ -14,6 +14,7 @@
 #define RECORD_DEFERRED_CHAIN	22
 #define MAX_TYPES_NAMED	32
 #define MAX_STRIPPED_NAMED	3
+#define MANY_INCOMPLETE_PERCENT	10
 
 struct quality {
 	const struct pmux_recording *recording;
@@ -174,6 +175,32 @@ static void add_spe(struct quality *quality)
 	if (decoded->untimed)
 		add_line(quality, INFO, "Untimed records", "%" PRIu64 " (%s)", decoded->untimed,
 			 "placed by their chunk; ts_enable=1 gives times");
+}
+
+static const char *chains_advice(const struct pmux_chain_counts *chains)
+{
+	if (!chains->unwound)
+		return "for code without frame pointers, record with --call-graph dwarf";
+	if (chains->short_copies >= chains->incomplete - chains->short_copies)
+		return "copy more of the stack, as with --call-graph dwarf,32768";
+	return "some code has no file or no unwind tables, or its stack could not be read";
+}
+
+static void add_chains(struct quality *quality)
+{
+	const struct pmux_chain_counts *chains = &quality->env->decoded.chains;
+	double percent;
+	bool many;
+
+	if (!chains->all)
+		return;
+	percent = 100.0 * (double)chains->incomplete / (double)chains->all;
+	many = percent >= MANY_INCOMPLETE_PERCENT;
+	set(quality, "call_chains", pmux_json_count(chains->all));
+	set(quality, "incomplete_chains", pmux_json_count(chains->incomplete));
+	add_line(quality, many ? WARNING : INFO, "Call chains",
+		 "%.1f%% of %" PRIu64 " end early or skip a caller%s%s", percent, chains->all,
+		 many ? "; " : "", many ? chains_advice(chains) : "");
 }
 
 static void add_file(struct quality *quality)
@@ -349,6 +376,7 @@ static struct quality assess(const struct pmux_recording *recording)
 		add_spe(&quality);
 	if (!recording->env.bare) {
 		add_losses(&quality, PMUX_LOSS_SAMPLES, PMUX_NR_LOSSES);
+		add_chains(&quality);
 		add_file(&quality);
 		add_unreported(&quality);
 	}

@@ -20,7 +20,8 @@ static bool any_event_has(const struct pmux_recording *recording, u64 sample_typ
 static enum pmux_hist_mode choose_mode(const struct pmux_recording *recording,
 				       const struct pmux_report_options *options)
 {
-	bool wants_chains = options->callers || options->callees || options->by_total;
+	bool wants_chains = options->callers || options->callees || options->by_total ||
+			    options->tree;
 	bool for_branches = any_event_has(recording, PERF_SAMPLE_BRANCH_STACK) ||
 			    recording->env.spe.branch_types;
 	const struct pmux_sort *sort = &options->sort;

@@ -3,6 +3,7 @@
 #ifndef PMUX_REPORT_REPORT_H
 #define PMUX_REPORT_REPORT_H
 
+#include "hist/calltree.h"
 #include "hist/hist.h"
 #include "output/table.h"
 #include "profile/recording.h"
@@ -19,6 +20,8 @@ struct pmux_report_options {
 	bool branches, no_branches;
 	bool no_totals, by_total;
 	bool callers, callees;
+	bool tree;			/* text only */
+	enum pmux_calltree_order tree_order;
 	bool annotate, disassemble;	/* go on to the hottest functions' lines */
 	bool header;			/* begin with where and how it was recorded */
 	bool brief;			/* print only the warnings about quality */

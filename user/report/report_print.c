@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "report/annotate.h"
+#include "report/calltree_print.h"
 #include "report/header.h"
 #include "report/hist_table.h"
 #include "report/quality.h"
@@ -15,6 +16,7 @@ struct printer {
 	const struct pmux_hists *hists;
 	struct pmux_resolver *resolver;
 	FILE *out;
+	struct pmux_calltree tree;	/* if the options ask for one */
 };
 
 /* An event that could have had samples is listed even if it has none. */
@@ -176,6 +178,8 @@ static void print_event(const struct printer *printer, const struct pmux_hist *e
 				event->rows_below_limit, printer->options->row_limit);
 	for (size_t i = 0; i < event->nr_rows && event->rows[i].calls; i++)
 		print_calls(printer, event, &event->rows[i]);
+	if (printer->options->tree)
+		pmux_calltree_print(&printer->tree, event->event, printer->options, printer->out);
 }
 
 static void print_text(const struct printer *printer)
@@ -203,14 +207,20 @@ static void print_text(const struct printer *printer)
 void pmux_report_print(struct pmux_recording *recording, const struct pmux_report_options *options,
 		       const struct pmux_hists *hists, FILE *out)
 {
-	struct printer printer = { recording, options, hists, pmux_resolver_new(recording), out };
+	struct printer printer = {
+		.recording = recording, .options = options, .hists = hists, .out = out,
+		.resolver = pmux_resolver_new(recording),
+	};
 
+	if (options->tree)
+		printer.tree = pmux_calltree_build(recording, options->tree_order);
 	if (options->format == PMUX_FORMAT_JSON)
 		print_json(&printer);
 	else if (options->format == PMUX_FORMAT_CSV)
 		print_csv(&printer);
 	else
 		print_text(&printer);
+	free(printer.tree.nodes);
 	pmux_resolver_free(printer.resolver);
 	if (options->format != PMUX_FORMAT_TEXT || options->brief) {
 		fflush(out);

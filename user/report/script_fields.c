@@ -162,8 +162,10 @@ static void add_chain(struct fields to, struct pmux_resolver *resolver,
 	for (; count--; frame++) {
 		pmux_buffer_putc(to.out, '{');
 		address(to, "pc", true, frame->address);
-		text(to, "sym", symbol_at(resolver, frame->map, pmux_frame_code(frame)));
+		text(to, "sym", frame->function->symbol ? frame->function->name : NULL);
 		text(to, "dso", frame->map ? frame->map->name : NULL);
+		if (begin(to, "inlined", frame->function->inlined))
+			pmux_buffer_puts(to.out, "true");
 		close_list(to.out, "},");
 	}
 	close_list(to.out, "],");
@@ -213,7 +215,7 @@ void pmux_script_json(struct pmux_buffer *out, struct pmux_resolver *resolver,
 	add_operation(to, sample);
 	if (sample->nr_counts)
 		add_counts(out, sample);
-	if (sample->chain_length)
+	if (sample->chain_length || sample->user.stack)
 		add_chain(to, resolver, sample);
 	if (begin(to, "branches", branches)) {
 		pmux_buffer_putc(out, '[');

@@ -95,15 +95,20 @@ static void add_function(struct pmux_buffer *out, struct pmux_resolver *resolver
 	u64 code = pmux_frame_code(frame);
 	const struct pmux_sym *function = pmux_resolve_function(resolver, frame->map, code);
 
-	pmux_buffer_text(out, function->name);
-	if (with_offset && frame->map) {
+	pmux_buffer_text(out, (frame->function ?: function)->name);
+	if (with_offset && frame->map && (!frame->function || frame->function == function)) {
 		pmux_buffer_puts(out, "+0x");
 		pmux_buffer_hex(out, pmux_offset_in_function(function, frame->map, code) +
 				     frame->is_return);
 	}
 }
 
-/* " main+0x10 (prog)" */
+static bool is_inlined(const struct pmux_frame *frame)
+{
+	return frame->function && frame->function->inlined;
+}
+
+/* " main+0x10 (prog)"; or, as perf has it, " parse (inlined)" */
 static void describe_frame(struct pmux_buffer *out, u32 fields, struct pmux_resolver *resolver,
 			   const struct pmux_frame *frame)
 {
@@ -111,15 +116,16 @@ static void describe_frame(struct pmux_buffer *out, u32 fields, struct pmux_reso
 		pmux_buffer_putc(out, ' ');
 		add_function(out, resolver, frame, fields & PMUX_FIELD_SYMOFF);
 	}
-	if (fields & PMUX_FIELD_DSO) {
+	if ((fields & (PMUX_FIELD_SYM | PMUX_FIELD_DSO)) && is_inlined(frame)) {
+		pmux_buffer_puts(out, PMUX_INLINED);
+	} else if (fields & PMUX_FIELD_DSO) {
 		pmux_buffer_puts(out, " (");
 		pmux_buffer_text(out, frame->map ? frame->map->name : PMUX_UNKNOWN);
 		pmux_buffer_putc(out, ')');
 	}
 	if (fields & PMUX_FIELD_SRCLINE) {
 		pmux_buffer_putc(out, ' ');
-		pmux_buffer_text(out, pmux_resolve_line(resolver, frame->map,
-							pmux_frame_code(frame)) ?: PMUX_UNKNOWN);
+		pmux_buffer_text(out, pmux_frame_line(resolver, frame) ?: PMUX_UNKNOWN);
 	}
 }
 
@@ -150,7 +156,7 @@ void pmux_script_text_prefetch(u32 fields, struct pmux_resolver *resolver,
 			       const struct pmux_sample *samples, size_t count)
 {
 	for (size_t i = 0; i < count && describes_frames(fields); i++) {
-		struct pmux_frame frame = { samples[i].hw.pc, samples[i].map, false };
+		struct pmux_frame frame = { .address = samples[i].hw.pc, .map = samples[i].map };
 		const u64 *text;
 
 		if (!frame.map)
@@ -166,7 +172,9 @@ static void add_description(const struct text *to, const struct pmux_frame *fram
 {
 	const u64 *text;
 
-	if (!frame->map || !describes_frames(to->fields))
+	/* Descriptions are kept by address, which inlined frames share with their host. */
+	if (!frame->map || !describes_frames(to->fields) || is_inlined(frame) ||
+	    (frame->call_line && (to->fields & PMUX_FIELD_SRCLINE)))
 		return describe_frame(to->out, to->fields, to->resolver, frame);
 	text = description_of(to->fields, to->resolver, frame);
 	pmux_buffer_add(to->out, to->resolver->description_text.data + text[0], text[1]);
@@ -182,7 +190,7 @@ static struct pmux_frame frame_at(const struct text *to, u64 address)
 {
 	const struct pmux_map *map = pmux_resolve_map(to->resolver, to->sample, address);
 
-	return (struct pmux_frame){ address, map, false };
+	return (struct pmux_frame){ .address = address, .map = map };
 }
 
 static void add_code(const struct text *to, u64 address)
@@ -364,7 +372,7 @@ void pmux_script_text(struct pmux_buffer *out, const struct pmux_script_options 
 		add_chain(&to);
 	} else {
 		if (sample->hw.has & PMUX_HAS_PC) {
-			struct pmux_frame frame = { sample->hw.pc, sample->map, false };
+			struct pmux_frame frame = { .address = sample->hw.pc, .map = sample->map };
 
 			add_address(out, to.fields & PMUX_FIELD_IP, " ", sample->hw.pc);
 			add_description(&to, &frame);

@@ -5,6 +5,8 @@
 
 #include "symbols/symbols.h"
 
+/* 0, which is no instruction, if there is no arm64 code at @offset. */
+u32 pmux_dso_instruction(struct pmux_dso *dso, u64 offset);
 /* How many bytes the arm64 load or store at @offset moves; 0 if unknown. */
 unsigned int pmux_dso_access_size(struct pmux_dso *dso, u64 offset);
 

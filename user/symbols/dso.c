@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Loading the parts of one DSO as they are needed, and reading its file's bytes. */
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -132,6 +133,14 @@ static void load_cfi(struct pmux_dso *dso)
 	dso->cfi = dwarf_getcfi_elf(dso->file->elf);
 }
 
+static void load_debug_frame(struct pmux_dso *dso)
+{
+	struct pmux_elf *file = pmux_dso_file_with(dso, ".debug_frame");
+
+	if (file)
+		dso->frame_dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+}
+
 void pmux_dso_load(struct pmux_dso *dso, enum pmux_dso_part part)
 {
 	static void (* const loaders[])(struct pmux_dso *) = {
@@ -144,6 +153,7 @@ void pmux_dso_load(struct pmux_dso *dso, enum pmux_dso_part part)
 		[PMUX_PART_DWARF] = pmux_dwarf_load,
 		[PMUX_PART_UNITS] = pmux_source_load_units,
 		[PMUX_PART_CFI] = load_cfi,
+		[PMUX_PART_DEBUG_FRAME] = load_debug_frame,
 	};
 
 	/* Pairs with the release below: a part is whole before its bit shows. */
@@ -163,6 +173,8 @@ void pmux_dso_free(void *pointer)
 
 	pmux_hashmap_free(&dso->definitions);
 	pmux_source_free(dso);
+	tdestroy(dso->cfi_rows, free);
+	dwarf_end(dso->frame_dwarf);
 	pmux_dwarf_free(dso);
 	dwarf_cfi_end(dso->cfi);
 	dwfl_end(dso->relocator);

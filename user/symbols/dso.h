@@ -32,6 +32,7 @@ enum pmux_dso_part {
 	PMUX_PART_DWARF,
 	PMUX_PART_UNITS,
 	PMUX_PART_CFI,
+	PMUX_PART_DEBUG_FRAME,
 };
 
 struct pmux_embedded_file {
@@ -84,7 +85,9 @@ struct pmux_dso {
 	Dwarf *dwarf;
 	Dwarf *shared_dwarf;
 	char *dwarf_fault;		/* why some of it cannot be read, or NULL */
-	Dwarf_CFI *cfi;
+	Dwarf_CFI *cfi;			/* .eh_frame */
+	Dwarf *frame_dwarf;		/* for .debug_frame */
+	void *cfi_rows;			/* a tsearch() tree of struct pmux_cfi_row */
 	struct pmux_source_index *source;
 	struct pmux_hashmap definitions;	/* a variable's address -> its Dwarf_Die */
 };

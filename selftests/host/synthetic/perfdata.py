@@ -13,7 +13,7 @@ from .spe import N1
 PID = 100
 IP, TID, TIME, ADDR, READ, CALLCHAIN = (1 << bit for bit in range(6))
 CPU, PERIOD, BRANCH_STACK, REGS_USER = 1 << 7, 1 << 8, 1 << 11, 1 << 12
-WEIGHT, DATA_SRC, IDENTIFIER = 1 << 14, 1 << 15, 1 << 16
+STACK_USER, WEIGHT, DATA_SRC, IDENTIFIER = 1 << 13, 1 << 14, 1 << 15, 1 << 16
 KERNEL_FRAMES, USER_FRAMES = 2**64 - 128, 2**64 - 512
 SPE_TYPE = 9
 NOTE = 0x706D757800000000
@@ -44,15 +44,16 @@ class Event:
     period: int
     fields: int
     freq: bool = False
+    stack_bytes: int = 0  # with these come all of arm64's registers
 
     def attr(self) -> bytes:
         side_records = 1 << 8 | 1 << 9 | 1 << 13 | 1 << 23 if self.id == 1 else 0
         read_format = 4 | 8 * bool(self.fields & READ)
         any_branch = 8 * bool(self.fields & BRANCH_STACK)
-        link_register = bool(self.fields & REGS_USER) << 30
-        return struct.pack("<IIQQQQQ24xQQ", self.type, 128, self.config, self.period, self.fields,
+        registers = 2**33 - 1 if self.stack_bytes else bool(self.fields & REGS_USER) << 30
+        return struct.pack("<IIQQQQQ24xQQI", self.type, 128, self.config, self.period, self.fields,
                            read_format, 1 << 18 | self.freq << 10 | side_records, any_branch,
-                           link_register).ljust(128, b"\0")
+                           registers, self.stack_bytes).ljust(128, b"\0")
 
 
 class Recording:
@@ -118,13 +119,16 @@ class Recording:
     def sample(self, event: Event, pc: int, *, time: int = 10, pid: int = PID, tid: int = 0,
                cpu: int = 0, period: int = 0, va: int = 0, chain: Sequence[int] = (),
                branches: Sequence[tuple[int, int, int]] = (), link: int = 0, weight: int = 0,
-               data_src: int = 0, counts: Sequence[tuple[Event, int]] = ()) -> None:
+               data_src: int = 0, counts: Sequence[tuple[Event, int]] = (),
+               registers: Sequence[int] = (), stack: bytes = b"") -> None:
+        copy = [len(stack), *struct.unpack(f"<{len(stack) // 8}Q", stack), len(stack)]
         optional = (
             (ADDR, [va]), (CPU, [cpu]), (PERIOD, [period]),
             (READ, [len(counts), *(word for each, count in counts for word in (count, each.id))]),
             (CALLCHAIN, [len(chain), *chain]),
             (BRANCH_STACK, [len(branches), *(word for branch in branches for word in branch)]),
-            (REGS_USER, [2, link]), (WEIGHT, [weight]), (DATA_SRC, [data_src]),
+            (REGS_USER, [2, *(registers or [link])]), (STACK_USER, copy if stack else [0]),
+            (WEIGHT, [weight]), (DATA_SRC, [data_src]),
         )
         rest = [word for field, values in optional if event.fields & field for word in values]
         self.add(9, words(event.id, pc, pid | (tid or pid) << 32, time, *rest), 2 - (pc >> 63))

@@ -36,8 +36,13 @@ function frameColour(frame) {
 	return `hsl(${hue + range * hash / 997} ${saturation}% ${frame.kind === 'user' ? 70 : 78}%)`;
 }
 
+function frameLabel(frame) {
+	return frame.inlined ? `${frame.name} (inlined)` : frame.name;
+}
+
 function describeFrame(frame, root, unit) {
-	return `${frame.name}${frame.dso ? ` in ${frame.dso}` : ''}: ${counted(frame.total, unit)}, ` +
+	return `${frameLabel(frame)}${frame.dso ? ` in ${frame.dso}` : ''}: ` +
+	       `${counted(frame.total, unit)}, ` +
 	       `${percent(frame.total, root.total)}; ${grouped(frame.self)} of its own`;
 }
 
@@ -68,7 +73,7 @@ function flameGraph(event) {
 		const title = describeFrame(frame, root, event.unit);
 		const button = element('button', {
 			title, onclick: () => draw(frame), onmouseenter: () => { status.value = title; },
-		}, frame.name);
+		}, frameLabel(frame));
 
 		button.classList.toggle('outer', outer);
 		button.classList.toggle('found', matches(frame));

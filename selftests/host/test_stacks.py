@@ -1,0 +1,225 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Unwinding, inlined frames and call trees."""
+
+import re
+import subprocess
+
+from synthetic.case import Case
+from synthetic.perfdata import CALLCHAIN, REGS_USER, STACK_USER, USER_FRAMES, Recording
+from synthetic.program import Program, binutils
+from synthetic.stepper import moments
+
+# Frames of each kind: none, small, with saved registers, large, and left by a tail call.
+SOURCE = """
+#define KEEP __attribute__((noinline))
+#define INLINE static inline __attribute__((always_inline))
+volatile long sink;
+KEEP void leaf(void) { sink++; }
+KEEP void saver(void) { long a = sink, b = sink; leaf(); sink = a; sink = b; }
+KEEP void large(void) { volatile char room[1000]; room[0] = 1; saver(); sink = room[9]; }
+KEEP void tail(void) { leaf(); large(); }
+INLINE void inner(void) {
+    sink = 7;
+    leaf(); /* in inner */
+}
+INLINE void outer(void) {
+    inner(); /* in outer */
+}
+KEEP void host(void) {
+    outer(); /* in host */
+    sink++;
+}
+int main(void) { tail(); host(); return sink; }
+"""
+NO_POINTERS = "-fomit-frame-pointer", "-fno-ipa-ra"
+NO_EH_FRAME = "-fno-asynchronous-unwind-tables", "-fno-unwind-tables"
+SIGNED = "-mbranch-protection=pac-ret"
+
+
+class StackCase(Case):
+    def build(self, *flags):
+        return Program(self.folder / "prog", SOURCE, *flags)
+
+    def recorded(self, program, chosen, copies=True, most=8192):
+        recording = Recording()
+        recording.comm("prog")
+        program.map_into(recording)
+        event = recording.event(CALLCHAIN | REGS_USER | STACK_USER * copies)
+        event.stack_bytes = most * copies
+        for moment in chosen:
+            recording.sample(event, moment.chain[0], link=moment.registers[30],
+                             chain=[] if copies else [USER_FRAMES, *moment.chain],
+                             registers=moment.registers * copies, stack=moment.stack[:most])
+        return recording
+
+
+class Unwinding(StackCase):
+    def expect_every_stack(self, program, copies=True):
+        chosen = list(moments(program))
+        self.assertGreater(len(chosen), 50)
+        recording = self.recorded(program, chosen, copies)
+        for moment, sample in zip(chosen, self.samples(recording, "--no-inline"), strict=True):
+            self.assertEqual([frame.get("sym") for frame in reversed(sample["callchain"])],
+                             moment.functions, moment.instruction)
+        quality = self.quality(recording)
+        self.assertEqual((quality["call_chains"], quality["incomplete_chains"]), (len(chosen), 0))
+
+    def with_no_rows_for_epilogues(self, *flags):
+        """As clang 14 and older write their tables."""
+        text = binutils("gcc", "-O2", "-fno-omit-frame-pointer", *flags, "-S", "-o-",
+                        self.build().source)
+        text, count = re.subn(r"(\t(ld[rp]|add\tsp).*\n)(\t\.cfi_(restore|def_cfa).*\n)+", r"\1",
+                              text)
+        self.assertGreater(count, 4)
+        (self.folder / "stale.s").write_text(text)
+        return Program(self.folder / "prog", self.folder / "stale.s")
+
+    def test_eh_frame(self):
+        self.expect_every_stack(self.build(*NO_POINTERS))
+
+    def test_signed_return_addresses(self):
+        self.expect_every_stack(self.build(*NO_POINTERS, SIGNED))
+
+    def test_debug_frame(self):
+        program = self.build(*NO_POINTERS, *NO_EH_FRAME)
+        self.assertIn(".debug_frame", binutils("readelf", "-SW", program.path))
+        self.expect_every_stack(program)
+
+    def test_code_with_no_table(self):
+        self.expect_every_stack(self.build(*NO_POINTERS, *NO_EH_FRAME, "-g0"))
+
+    def test_epilogues_with_no_rows(self):
+        self.expect_every_stack(self.with_no_rows_for_epilogues(*NO_POINTERS))
+
+    def test_frame_pointers_in_prologues_and_epilogues(self):
+        self.expect_every_stack(self.build(SIGNED), copies=False)
+        self.expect_every_stack(self.build(*NO_EH_FRAME, "-g0"), copies=False)
+        self.expect_every_stack(self.with_no_rows_for_epilogues(), copies=False)
+
+    def test_a_short_copy_gives_the_frames_that_it_holds(self):
+        program = self.build(*NO_POINTERS)
+        deepest = max(moments(program), key=lambda moment: len(moment.functions))
+        recording = self.recorded(program, [deepest], most=32)
+        self.assertRegex(self.run_pmux("report --folded", recording), r"^prog;large;saver;leaf ")
+        self.assertRegex(self.said, "100.0% of 1 end early.*copy more of the stack")
+
+    def test_missing_frame_pointers_are_told(self):
+        program = self.build(*NO_POINTERS)
+        chosen = [moment for moment in moments(program) if "saver" in moment.functions]
+        recording = self.recorded(program, chosen, copies=False)
+        self.assertEqual(self.quality(recording)["incomplete_chains"], len(chosen))
+        self.assertIn("record with --call-graph dwarf", self.run_pmux("report", recording))
+
+    def test_a_missing_program_is_told(self):
+        program = self.build(*NO_POINTERS)
+        recording = self.recorded(program, list(moments(program))[:5])
+        program.path.unlink()
+        self.assertEqual(self.quality(recording)["incomplete_chains"], 5)
+        self.assertIn("some code has no file", self.run_pmux("report", recording))
+
+
+class Views(StackCase):
+    def setUp(self):
+        """Three samples in leaf() by way of inlined functions, and one in each of two others."""
+        self.program = self.build(*NO_POINTERS)
+        at = {";".join(moment.functions): moment for moment in moments(self.program)}
+        self.recording = self.recorded(self.program, [at["main;host;leaf"]] * 3 +
+                                       [at["main;large;saver;leaf"], at["main;large"]])
+
+    def tree(self, option):
+        text = self.run_pmux(f"report {option}", self.recording)
+        return [line.rstrip() for line in text.split("Call tree")[1].split("\n\n")[0].split("\n")]
+
+    def test_folded_stacks_mark_inlined_functions(self):
+        self.assertIn("prog;main;host;outer_[i];inner_[i];leaf 3000\n",
+                      self.run_pmux("report --folded", self.recording))
+        self.assertIn("prog;main;host;leaf 3000\n",
+                      self.run_pmux("report --folded --no-inline", self.recording))
+        self.assertEqual(self.run_pmux("report --folded -S inner", self.recording),
+                         "prog;main;host;outer_[i];inner_[i];leaf 3000\n")
+
+    def test_script_gives_each_inlined_frame_its_line(self):
+        self.assertEqual([(frame["sym"], frame.get("inlined"))
+                          for frame in self.samples(self.recording)[0]["callchain"]],
+                         [("leaf", None), ("inner", True), ("outer", True), ("host", None),
+                          ("main", None)])
+        inner, outer, host = (self.program.line(f"in {name}") for name in
+                              ("inner", "outer", "host"))
+        self.assertRegex(self.run_pmux("script -F +srcline", self.recording),
+                         rf"inner \(inlined\) prog.c:{inner}\n.* outer \(inlined\) prog.c:{outer}\n"
+                         rf".* host\+0x\w+ \(prog\) prog.c:{host}\n")
+
+    def test_callers_may_be_inlined(self):
+        (row,) = self.rows("report --callers -S leaf --sort sym", self.recording)
+        self.assertEqual([(call["sym"], call["samples"]) for call in row["callers"]],
+                         [("inner (inlined)", 3), ("saver", 1)])
+
+    def test_a_sample_in_inlined_code_is_still_its_symbol_s(self):
+        store = next(moment for moment in moments(self.program)
+                     if moment.functions[-1] == "host" and re.match(r"str x\d, ", moment.instruction))
+        recording = self.recorded(self.program, [store])
+        self.assertEqual(self.by("sym", recording, "--children"),
+                         {"main": 0, "host": 1, "outer (inlined)": 0, "inner (inlined)": 0})
+
+    def test_the_tree_from_the_top(self):
+        self.assertEqual(self.tree("-g")[1:], """\
+100.00%          prog
+100.00%          main
+ 60.00%          |- host
+ 60.00%          |  outer (inlined)
+ 60.00%          |  inner (inlined)
+ 60.00%  60.00%  |  leaf
+ 40.00%  20.00%  `- large
+ 20.00%             saver
+ 20.00%  20.00%     leaf""".split("\n"))
+
+    def test_the_inverted_tree(self):
+        self.assertEqual(self.tree("-g inverted --no-inline")[1:], """\
+100.00%  prog
+ 80.00%  |- leaf
+ 60.00%  |  |- host
+ 60.00%  |  |  main
+ 20.00%  |  `- saver
+ 20.00%  |     large
+ 20.00%  |     main
+ 20.00%  `- large
+ 20.00%     main""".split("\n"))
+        self.assertEqual(self.tree("-g callee"), self.tree("-g inverted"))
+
+    def test_the_tree_s_limit(self):
+        lines = self.tree("-g 50 --no-inline")
+        self.assertEqual([line.split()[-1] for line in lines[1:-1]], ["prog", "main", "host", "leaf"])
+        self.assertIn("calls below 50%", lines[-1])
+
+
+# Its stack has a frame of variable size, frames of libc, and a signal's frame.
+FOR_THE_HOST = """
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+#define KEEP __attribute__((noipa))
+KEEP void spin(void) {
+    for (clock_t end = clock() + CLOCKS_PER_SEC / 10; clock() < end;)
+        for (volatile int left = 100000; left; left--);
+}
+KEEP void handler(int signal) { spin(); }
+KEEP int compare(const void *a, const void *b) { raise(SIGUSR1); return 0; }
+KEEP void order(int count) { int items[count]; qsort(items, 2, sizeof(*items), compare); }
+int main(int argc, char **argv) { signal(SIGUSR1, handler); order(argc + 1); return 0; }
+"""
+
+
+class TheHost(Case):
+    def test_perf_s_own_recording(self):
+        """On most hosts, this is x86-64."""
+        program, path = self.folder / "prog", self.folder / "perf.data"
+        subprocess.run(["gcc", "-O2", "-fomit-frame-pointer", "-fno-optimize-sibling-calls", "-xc",
+                        "-", "-o", program], input=FOR_THE_HOST, text=True, check=True)
+        if subprocess.call(["perf", "record", "-qNB", "-e", "cpu-clock:u", "-c", "1000000",
+                            "--call-graph", "dwarf,32768", "-o", path, program]):
+            self.skipTest("[perf-events] perf may not sample on this host")
+        stacks = [line for line in self.run_pmux("report --folded", path).splitlines()
+                  if ";spin" in line]
+        self.assertTrue(stacks)
+        for stack in stacks:
+            self.assertRegex(stack, r"^prog;_start;.+;main;order;.+;compare;.+;handler;spin[ ;]")
