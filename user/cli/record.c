@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pmux record, sample and "mem record": plan, record, and print the closing report. */
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 
+#include "archive/needs.h"
 #include "cli/commands.h"
 #include "cli/record_options.h"
 #include "device/machine.h"
@@ -61,6 +63,27 @@ static int report(const struct pmux_record_args *args)
 	return ret;
 }
 
+/* Copy those of the waiting files that have samples. A pipe cannot be read back to tell. */
+static void keep_needed_files(const struct pmux_record_opts *opts,
+			      const struct pmux_recorder *recorder)
+{
+	struct pmux_input input = { .path = opts->path, .symbols.quiet = true };
+	struct pmux_recording *recording;
+	struct pmux_needs needs;
+
+	/* Past the limit of a file's size, let the copy fail and be explained. */
+	signal(SIGXFSZ, SIG_IGN);
+	if (recorder->writer.pipe && !opts->target.everything)
+		pmux_keep_waiting(recorder->keep, NULL);
+	if (recorder->writer.pipe || pmux_recording_open(&input, &recording))
+		return;
+	needs = pmux_needs_find(recording);
+	for (size_t i = 0; i < needs.dsos.count; i++)
+		pmux_keep_waiting(recorder->keep, pmux_dso_mapped_file(pmux_needs_dso(&needs, i)));
+	pmux_needs_free(&needs);
+	pmux_recording_close(recording);
+}
+
 /* A report names the recording's losses, so the recorder does that only where there is none. */
 static int conclude(const struct pmux_record_args *args, const struct pmux_recorder *recorder)
 {
@@ -85,8 +108,11 @@ static int run_plan(const struct pmux_record_args *args, const struct pmux_machi
 	ret = pmux_recorder_run(&recorder);
 	if (!ret) {
 		pmux_run_restore_signals(&recorder.run);
-		ret = conclude(args, &recorder);
+		if (pmux_keep_stop(recorder.keep))
+			keep_needed_files(&args->opts, &recorder);
 	}
+	pmux_keep_free(recorder.keep);
+	ret = ret ?: conclude(args, &recorder);
 	return recorder.exit_status ?: ret ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

@@ -57,8 +57,8 @@ static const struct option long_options[] = {
 	{ "quiet", no_argument, NULL, 'q' },
 	{ "help", no_argument, NULL, 'h' },
 	{ "data", no_argument, NULL, OPTION_IGNORED },
-	{ "no-buildid", no_argument, NULL, OPTION_IGNORED },
-	{ "no-buildid-cache", no_argument, NULL, OPTION_IGNORED },
+	{ "no-buildid", no_argument, NULL, 'B' },
+	{ "no-buildid-cache", no_argument, NULL, 'N' },
 	{ "no-bpf-event", no_argument, NULL, OPTION_IGNORED },
 	{ "stdio", no_argument, NULL, OPTION_IGNORED },
 	{ "pe_file", required_argument, NULL, OPTION_PROGRAM },
@@ -104,6 +104,7 @@ static const char output_help[] =
 	"                        - is standard output\n"
 	"  -m PAGES[,PAGES]      each CPU's ring, or its sample ring and its SPE ring:\n"
 	"                        a power of two, or a size such as 16M\n"
+	"  -N                    keep no copies of the programs in ~/.debug\n"
 	"      --annotate        end with the hot source lines\n"
 	"      --disassemble     and the hot instructions\n"
 	"  -s, --symbol LIST     narrow the closing report to these functions\n"
@@ -254,6 +255,7 @@ static int take_option(struct pmux_record_args *args, int option)
 
 	if (option == 'i')
 		return pmux_fail(EINVAL, "-i means opposite things to other tools; say --inherit (the default) or --no-inherit");
+	args->opts.no_cache |= option == 'N' || option == 'B';
 	if (option == OPTION_IGNORED || option == 'd' || option == 'N' || option == 'B')
 		return 0;
 	if (option == OPTION_PROGRAM) {

@@ -162,6 +162,9 @@ static void absorb_update(struct pmux_perf_file *file, const struct pmux_perf_re
 	if (event && update.type == PMUX_PERF_UPDATE_NAME) {
 		free(event->name);
 		event->name = pmux_bytes_string(rest);
+	} else if (update.type == PMUX_NOTE_FILE_ID && rest.size >= sizeof(*file->file_ids)) {
+		memcpy(pmux_array_push(file->file_ids, file->nr_file_ids), rest.data,
+		       sizeof(*file->file_ids));
 	}
 }
 
@@ -194,6 +197,7 @@ void pmux_perf_file_close(struct pmux_perf_file *file)
 	for (size_t i = 0; i < file->nr_build_ids; i++)
 		free(file->build_ids[i].path);
 	free(file->build_ids);
+	free(file->file_ids);
 	free(file->arch);
 	free(file->hostname);
 	free(file->cpuid);

@@ -4,6 +4,7 @@
 #define PMUX_PERFDATA_FILE_H
 
 #include "perfdata/input_map.h"
+#include "perfdata/notes.h"
 #include "perfdata/records.h"
 
 struct pmux_file_build_id {
@@ -26,6 +27,8 @@ struct pmux_perf_file {
 	bool has_data_files;		/* samples are in other files, which were not given */
 	struct pmux_file_build_id *build_ids;
 	size_t nr_build_ids;
+	struct pmux_note_file_id *file_ids;
+	size_t nr_file_ids;
 };
 
 /* Read the header, attrs and features out of @file->input. @file->name must be set. */

@@ -4,8 +4,8 @@
  * record whose type is one of those below, which perf passes over. A note only
  * grows at its end: read what a shorter one lacks as 0, and skip unknown types.
  *
- * MACHINE, CPU, SPE and PROGRAMMED precede all samples. CPU_TOTALS, FILE and END
- * follow them, so a recording that was cut short lacks those.
+ * MACHINE, CPU, SPE and PROGRAMMED precede all samples. CPU_TOTALS, FILE, FILE_ID
+ * and END follow them, so a recording that was cut short lacks those.
  */
 #ifndef PMUX_PERFDATA_NOTES_H
 #define PMUX_PERFDATA_NOTES_H
@@ -20,6 +20,7 @@
 #define PMUX_NOTE_CPU_TOTALS	(PMUX_NOTE_BASE + 5)
 #define PMUX_NOTE_FILE		(PMUX_NOTE_BASE + 6)
 #define PMUX_NOTE_END		(PMUX_NOTE_BASE + 7)
+#define PMUX_NOTE_FILE_ID	(PMUX_NOTE_BASE + 8)
 
 struct pmux_note_machine {
 	u32 pmu_mode;			/* enum armpmu_x_pmu_mode */
@@ -103,6 +104,16 @@ struct pmux_note_file {
 	u32 reserved;
 	char name[64];			/* NUL-terminated */
 	u8 data[];
+};
+
+/* From @time on, the MMAP2 records that name this inode, and no build id, mean the file @id. */
+struct pmux_note_file_id {
+	u64 time;
+	u32 major, minor;
+	u64 inode;
+	u8 id_size;
+	u8 reserved[3];
+	u8 id[20];			/* its build id, or a stamp (symbols/elf_file.h) */
 };
 
 /* The last record of a recording that was closed in good order. */

@@ -42,8 +42,9 @@ static void take_mapping(struct pmux_bytes *body, struct pmux_task_change *chang
 		change->build_id_size = MIN(size, sizeof(change->build_id));
 		pmux_take_copy(&identity, change->build_id, change->build_id_size);
 	} else {
-		pmux_take_u64(&identity);
+		change->device = pmux_take_u64(&identity);
 		change->inode = pmux_take_u64(&identity);
+		change->generation = pmux_take_u64(&identity);
 	}
 }
 

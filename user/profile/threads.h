@@ -18,7 +18,8 @@ struct pmux_task_change {
 	u16 misc;
 	s32 pid, tid, parent_pid, parent_tid;
 	const char *name;
-	u64 start, length, file_offset, inode;
+	u64 start, length, file_offset;
+	u64 device, inode, generation;	/* the major number is the low half of @device */
 	u8 build_id_size;
 	u8 build_id[PMUX_PERF_BUILD_ID_MAX];
 };

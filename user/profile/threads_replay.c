@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
+#include "profile/file_ids.h"
 #include "profile/threads_replay.h"
 #include "util/alloc.h"
 
 struct replay {
 	struct pmux_threads *threads;
 	struct pmux_intern *intern;
-	const char *kernel_path;
 	struct pmux_hashmap processes;	/* pid -> its present struct pmux_maps * */
-	struct pmux_hashmap build_ids;	/* path -> const struct pmux_file_build_id * */
+	struct pmux_file_ids *ids;
 };
 
 static struct pmux_maps *new_maps(struct replay *replay, s32 pid)
@@ -92,9 +92,6 @@ static void replay_comm(struct replay *replay, const struct pmux_task_change *ch
 static const struct pmux_map *map_of(struct replay *replay,
 				     const struct pmux_task_change *change, bool kernel)
 {
-	bool vmlinux = !strncmp(change->name, PMUX_KERNEL_MAP_NAME, strlen(PMUX_KERNEL_MAP_NAME));
-	u64 path = pmux_word_of(vmlinux ? replay->kernel_path : change->name);
-	const u64 *listed = pmux_hashmap_find(&replay->build_ids, &path);
 	struct pmux_mapped_file file = {
 		.path = change->name,
 		.kernel = kernel,
@@ -102,16 +99,9 @@ static const struct pmux_map *map_of(struct replay *replay,
 		.inode = change->inode,
 		.start = change->start,
 		.pgoff = change->file_offset,
-		.build_id_size = change->build_id_size,
 	};
 
-	memcpy(file.build_id, change->build_id, change->build_id_size);
-	if (listed && !file.build_id_size) {
-		const struct pmux_file_build_id *entry = pmux_pointer_of(*listed);
-
-		file.build_id_size = entry->size;
-		memcpy(file.build_id, entry->id, entry->size);
-	}
+	file.build_id_size = pmux_file_ids_find(replay->ids, change, file.build_id);
 	return pmux_intern_map(replay->intern, &file);
 }
 
@@ -191,17 +181,10 @@ void pmux_threads_build(struct pmux_threads *threads, struct pmux_intern *intern
 
 	threads->nobody = stand_in(intern, -1, NULL);
 	threads->idle = stand_in(intern, 0, pmux_intern_string(intern, pmux_strdup("swapper")));
-	replay.kernel_path = pmux_intern_string(intern, pmux_strdup(PMUX_KERNEL_MAP_NAME));
 	pmux_hashmap_init(&replay.processes, 1, 1);
-	pmux_hashmap_init(&replay.build_ids, 1, 1);
-	for (size_t i = 0; i < file->nr_build_ids; i++) {
-		u64 path = pmux_word_of(pmux_intern_string(intern,
-							   pmux_strdup(file->build_ids[i].path)));
-
-		*pmux_hashmap_at(&replay.build_ids, &path) = pmux_word_of(&file->build_ids[i]);
-	}
+	replay.ids = pmux_file_ids_new(file, threads, intern);
 	replay_changes(&replay);
-	pmux_hashmap_free(&replay.build_ids);
+	pmux_file_ids_free(replay.ids);
 	pmux_hashmap_free(&replay.processes);
 
 	if (!threads->kernel_map)

@@ -21,6 +21,7 @@ struct pmux_record_opts {
 	const char *path;
 	char **arguments;		/* pmux's own, from the command's name on */
 	bool quiet, json, dry_run;
+	bool no_cache;			/* -N: keep no file in the build-id cache */
 };
 
 /* The argument of -m: "PAGES" or "SIZE{K,M,G}" for all rings, or "SAMPLES,SPE". */

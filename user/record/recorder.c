@@ -10,6 +10,7 @@
 #include "record/recorder_notes.h"
 #include "util/alloc.h"
 #include "util/duration.h"
+#include "util/file.h"
 
 /* Collect often enough to find most processes alive: their files may have to be embedded. */
 #define SIDEBAND_INTERVAL	(100 * NSEC_PER_MSEC)
@@ -31,16 +32,6 @@ static int configure(struct pmux_recorder *recorder)
 	       pmux_session_clock(session, &recorder->clock);
 }
 
-/* An event for each CPU outgrows the usual soft limit. The forked command keeps its own. */
-static void allow_more_files(void)
-{
-	struct rlimit limit;
-
-	getrlimit(RLIMIT_NOFILE, &limit);
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 static int open_sideband(struct pmux_recorder *recorder)
 {
 	int ret = 0;
@@ -51,12 +42,15 @@ static int open_sideband(struct pmux_recorder *recorder)
 		ret = pmux_kernel_synthesize_maps(&recorder->writer, &recorder->kernel_text);
 	if (ret)
 		return ret;
-	allow_more_files();
+	/* An event for each CPU outgrows the usual soft limit. The forked command keeps its own. */
+	pmux_allow_more_files();
+	recorder->keep = pmux_keep_new(&recorder->session, !recorder->opts->no_cache);
 	recorder->sideband = (struct pmux_sideband){
 		.plan = recorder->plan,
 		.target = &recorder->opts->target,
 		.writer = &recorder->writer,
 		.embed = pmux_embed_new(),
+		.keep = recorder->keep,
 		.child = recorder->run.child,
 	};
 	return pmux_sideband_open(&recorder->sideband);
@@ -151,6 +145,8 @@ static int attach_symbols(struct pmux_recorder *recorder, int failure)
 	if (recorder->sideband.embed)
 		ret = pmux_embed_finish(recorder->sideband.embed,
 					failure ? attach_nothing : pmux_writer_attach, writer);
+	if (!failure && !ret)
+		ret = pmux_keep_write_ids(recorder->keep, writer);
 	if (!failure && !ret && recorder->kernel_text)
 		ret = pmux_kernel_attach_symbols(&recorder->session, writer, recorder->kernel_text);
 	return failure ?: ret;

@@ -28,6 +28,7 @@ struct pmux_recorder {
 
 	int exit_status;		/* the command's */
 	bool has_samples;
+	struct pmux_keep *keep;		/* or NULL; the caller finishes with it, and frees it */
 	struct pmux_losses losses;	/* the caller warns of them, or a report of the file does */
 };
 

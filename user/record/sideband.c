@@ -60,7 +60,7 @@ static bool wants(const struct pmux_sideband *sideband, u64 pid)
 int pmux_sideband_synthesize(struct pmux_sideband *sideband, const struct pmux_pids *followed)
 {
 	struct pmux_synthesizer synthesizer = {
-		.writer = sideband->writer, .embed = sideband->embed,
+		.writer = sideband->writer, .embed = sideband->embed, .keep = sideband->keep,
 	};
 	struct pmux_pids all = {};
 	int ret;
@@ -72,7 +72,9 @@ int pmux_sideband_synthesize(struct pmux_sideband *sideband, const struct pmux_p
 		pmux_hashmap_at(&sideband->processes, (u64[]){ *pid });
 	if (sideband->target->everything)
 		all = pmux_processes_all();
+	pmux_keep_defer(sideband->keep, sideband->target->everything);
 	ret = pmux_synthesize_tasks(&synthesizer, sideband->target->everything ? &all : followed);
+	pmux_keep_defer(sideband->keep, false);
 	sideband->unreadable = synthesizer.unreadable;
 	free(all.ids);
 	return ret;
@@ -242,13 +244,14 @@ size_t pmux_sideband_backlog(struct pmux_sideband *sideband)
 	return bytes;
 }
 
-static void embed_mappings(struct pmux_embed *embed, const struct pmux_buffer *mappings)
+static void embed_mappings(struct pmux_sideband *sideband, const struct pmux_buffer *mappings)
 {
 	struct pmux_bytes records = first_bytes(mappings, mappings->length);
 	struct pmux_perf_record record;
 
 	while (pmux_perf_record_next(&records, &record))
-		pmux_embed_record(embed, (const struct pmux_perf_mmap2 *)record.whole.data);
+		pmux_embed_record(sideband->embed, sideband->keep,
+				  (const struct pmux_perf_mmap2 *)record.whole.data);
 }
 
 int pmux_sideband_collect(struct pmux_sideband *sideband)
@@ -269,7 +272,7 @@ int pmux_sideband_collect(struct pmux_sideband *sideband)
 	pthread_mutex_unlock(&sideband->lock);
 
 	/* This opens files, which no reader should wait for. */
-	embed_mappings(sideband->embed, &mappings);
+	embed_mappings(sideband, &mappings);
 	free(mappings.data);
 	return ret;
 }

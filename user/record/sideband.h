@@ -8,6 +8,7 @@
 
 #include "device/machine.h"
 #include "perfdata/writer.h"
+#include "record/keep.h"
 #include "record/plan.h"
 #include "symbols/embed.h"
 #include "util/hashmap.h"
@@ -20,6 +21,7 @@ struct pmux_sideband {
 	const struct pmux_target *target;
 	struct pmux_writer *writer;
 	struct pmux_embed *embed;
+	struct pmux_keep *keep;
 	pid_t child;
 
 	int fd;				/* readable when a ring fills, or a CPU comes online */
@@ -40,7 +42,7 @@ struct pmux_sideband {
 	struct pmux_buffer mappings;	/* kept, but not yet shown to @embed */
 };
 
-/* Set the first five members. Start to listen. */
+/* Set the first six members. Start to listen. */
 int pmux_sideband_open(struct pmux_sideband *sideband);
 /* Then, before any flush: synthesize records for @followed, or for every process. */
 int pmux_sideband_synthesize(struct pmux_sideband *sideband, const struct pmux_pids *followed);

@@ -19,7 +19,8 @@ struct task_scan {
 	struct pmux_hashmap build_ids;	/* (major, minor, inode) -> struct build_id */
 };
 
-void pmux_embed_record(struct pmux_embed *embed, const struct pmux_perf_mmap2 *record)
+void pmux_embed_record(struct pmux_embed *embed, struct pmux_keep *keep,
+		       const struct pmux_perf_mmap2 *record)
 {
 	struct pmux_mapped_file file = {
 		.path = record->name,
@@ -33,6 +34,7 @@ void pmux_embed_record(struct pmux_embed *embed, const struct pmux_perf_mmap2 *r
 	} else {
 		file.inode = record->inode;
 	}
+	pmux_keep_mapping(keep, record, &file);
 	pmux_embed_mapping(embed, &file);
 }
 
@@ -115,7 +117,8 @@ static void synthesize_mapping(struct task_scan *scan, pid_t pid, char *line)
 		add_build_id(scan, &record, path);
 	pmux_writer_encode_early(synthesizer->writer, &scan->records, &record, sizeof(record),
 				 path);
-	pmux_embed_record(synthesizer->embed, (const void *)(scan->records.data + start));
+	pmux_embed_record(synthesizer->embed, synthesizer->keep,
+			  (const void *)(scan->records.data + start));
 }
 
 static void synthesize_mappings(struct task_scan *scan, pid_t pid)

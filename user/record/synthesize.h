@@ -4,12 +4,14 @@
 #define PMUX_RECORD_SYNTHESIZE_H
 
 #include "perfdata/writer.h"
+#include "record/keep.h"
 #include "symbols/embed.h"
 #include "workload/processes.h"
 
 struct pmux_synthesizer {
 	struct pmux_writer *writer;
 	struct pmux_embed *embed;
+	struct pmux_keep *keep;
 	bool with_data;			/* mappings that are not executable too */
 	u64 unreadable;			/* out: processes whose mappings we may not read */
 };
@@ -17,7 +19,8 @@ struct pmux_synthesizer {
 /* Write COMM and MMAP2 records, as of time 0. Processes that are gone are passed over. */
 int pmux_synthesize_tasks(struct pmux_synthesizer *synthesizer, const struct pmux_pids *pids);
 
-/* Tell @embed of a mapping's record, the kernel's or ours. */
-void pmux_embed_record(struct pmux_embed *embed, const struct pmux_perf_mmap2 *record);
+/* Tell @embed and @keep of a mapping's record, the kernel's or ours. */
+void pmux_embed_record(struct pmux_embed *embed, struct pmux_keep *keep,
+		       const struct pmux_perf_mmap2 *record);
 
 #endif

@@ -5,11 +5,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "symbols/elf_file.h"
 #include "util/alloc.h"
 #include "util/file.h"
+
+/* Below the usual limit of 1,024 open files, by more than the rest of a report needs. */
+#define FEW_FILES	256
+#define STAMP_MARK	"pmux"
 
 /* A path from a recording may name a FIFO or a device. */
 static bool is_regular(const char *path, struct stat *status)
@@ -40,7 +45,9 @@ static struct pmux_elf *describe(Elf *elf, const char *path)
 		return NULL;
 	}
 	file = pmux_calloc(1, sizeof(*file));
-	*file = (struct pmux_elf){ .elf = elf, .header = header, .path = pmux_strdup(path) };
+	*file = (struct pmux_elf){
+		.elf = elf, .header = header, .path = pmux_strdup(path), .fd = -1,
+	};
 	size = dwelf_elf_gnu_build_id(elf, &id);
 	if (size > 0) {
 		file->build_id = id;
@@ -53,19 +60,24 @@ struct pmux_elf *pmux_elf_open(const char *path)
 {
 	struct pmux_elf *file;
 	struct stat status;
-	int fd = is_regular(path, &status) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	Elf *elf;
+	int fd = is_regular(path, &status) ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
 
 	if (fd < 0)
 		return NULL;
 	elf_version(EV_CURRENT);
-	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	/* Keep no descriptor: a system-wide recording names thousands of files. */
-	elf_cntl(elf, ELF_C_FDREAD);
-	close(fd);
-	file = describe(elf, path);
-	if (file)
-		file->status = status;
+	fstat(fd, &status);
+	file = describe(elf_begin(fd, ELF_C_READ, NULL), path);
+	if (!file) {
+		close(fd);
+		return NULL;
+	}
+	file->status = status;
+	/* A system-wide recording names thousands of files. Leave half of the descriptors free. */
+	if (fd >= FEW_FILES && (u64)fd >= pmux_allow_more_files() / 2 &&
+	    !elf_cntl(file->elf, ELF_C_FDREAD))
+		close(fd);
+	else
+		file->fd = fd;
 	return file;
 }
 
@@ -80,9 +92,71 @@ void pmux_elf_close(struct pmux_elf *file)
 	if (!file)
 		return;
 	elf_end(file->elf);
+	if (file->fd >= 0)
+		close(file->fd);
 	free(file->image);
 	free(file->path);
 	free(file);
+}
+
+void pmux_stamp_make(const struct stat *status, u8 stamp[PMUX_BUILD_ID_MAX])
+{
+	u64 words[] = {
+		status->st_mtim.tv_sec * NSEC_PER_SEC + status->st_mtim.tv_nsec,
+		status->st_ino ^ (u64)status->st_size << 32,
+	};
+
+	memcpy(stamp, words, sizeof(words));
+	memcpy(stamp + sizeof(words), STAMP_MARK, PMUX_BUILD_ID_MAX - sizeof(words));
+}
+
+void pmux_stamp_of_lost_file(u8 stamp[PMUX_BUILD_ID_MAX])
+{
+	pmux_stamp_make(&(struct stat){}, stamp);
+}
+
+bool pmux_build_id_is_stamp(const u8 *id, size_t size)
+{
+	return size == PMUX_BUILD_ID_MAX &&
+	       !memcmp(id + size - strlen(STAMP_MARK), STAMP_MARK, strlen(STAMP_MARK));
+}
+
+static bool has_stamp(const struct stat *status, const u8 *stamp)
+{
+	u8 ours[PMUX_BUILD_ID_MAX];
+
+	pmux_stamp_make(status, ours);
+	return !memcmp(ours, stamp, sizeof(ours));
+}
+
+bool pmux_stamp_is_of_lost_file(const u8 *id, size_t size)
+{
+	return size == PMUX_BUILD_ID_MAX && has_stamp(&(struct stat){}, id);
+}
+
+bool pmux_elf_has_changed(const struct pmux_elf *file)
+{
+	u8 stamp[PMUX_BUILD_ID_MAX];
+	struct stat now;
+
+	pmux_stamp_make(&file->status, stamp);
+	return file->fd >= 0 && (fstat(file->fd, &now) || !has_stamp(&now, stamp));
+}
+
+int pmux_elf_write(const struct pmux_elf *file, int fd)
+{
+	struct iovec whole;
+	ssize_t sent = 1;
+
+	if (file->fd < 0) {
+		whole.iov_base = elf_rawfile(file->elf, &whole.iov_len);
+		return pmux_file_write(fd, &whole, 1);
+	}
+	for (off_t at = 0; at < file->status.st_size && sent > 0;)
+		sent = sendfile(fd, file->fd, &at, file->status.st_size - at);
+	if (sent < 0)
+		return -errno;
+	return !sent || pmux_elf_has_changed(file) ? -ESTALE : 0;
 }
 
 /* A recording holds 20 bytes at most, and an old one pads a shorter id with zeros. */
@@ -90,6 +164,8 @@ bool pmux_elf_has_build_id(const struct pmux_elf *file, const u8 *id, size_t siz
 {
 	u8 ours[PMUX_BUILD_ID_MAX] = {}, theirs[PMUX_BUILD_ID_MAX] = {};
 
+	if (pmux_build_id_is_stamp(id, size))
+		return has_stamp(&file->status, id);
 	if (!file->build_id_size || !size)
 		return false;
 	memcpy(ours, file->build_id, MIN(file->build_id_size, sizeof(ours)));

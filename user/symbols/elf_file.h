@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One ELF file, mapped into memory. */
+/*
+ * One ELF file. Each section is read when it is first used, and is not mapped: a build may
+ * truncate or rewrite the file at any time, which must not change what has been checked.
+ */
 #ifndef PMUX_SYMBOLS_ELF_FILE_H
 #define PMUX_SYMBOLS_ELF_FILE_H
 
@@ -14,6 +17,7 @@ struct pmux_elf {
 	GElf_Ehdr header;
 	struct stat status;
 	char *path;
+	int fd;			/* or -1, if all of it is in memory */
 	void *image;		/* freed with the file */
 	const u8 *build_id;
 	size_t build_id_size;
@@ -27,6 +31,19 @@ struct pmux_elf *pmux_elf_open(const char *path);
 struct pmux_elf *pmux_elf_of_image(void *image, size_t size);
 void pmux_elf_close(struct pmux_elf *file);
 
+/* Has the file been written since it was opened? */
+bool pmux_elf_has_changed(const struct pmux_elf *file);
+/* Write all of the file to @fd. Silent; -ESTALE if it has changed. */
+int pmux_elf_write(const struct pmux_elf *file, int fd);
+
+/* A stamp stands in for the build id of a file that has none: its inode, size and time. */
+void pmux_stamp_make(const struct stat *status, u8 stamp[PMUX_BUILD_ID_MAX]);
+/* One that no file has, for a file that was gone before anyone looked. */
+void pmux_stamp_of_lost_file(u8 stamp[PMUX_BUILD_ID_MAX]);
+bool pmux_stamp_is_of_lost_file(const u8 *id, size_t size);
+bool pmux_build_id_is_stamp(const u8 *id, size_t size);
+
+/* @id may be a stamp. */
 bool pmux_elf_has_build_id(const struct pmux_elf *file, const u8 *id, size_t size);
 /* A new string. */
 char *pmux_build_id_format(const u8 *id, size_t size);

@@ -12,7 +12,7 @@
 #include "util/alloc.h"
 #include "util/message.h"
 
-/* Until the recording ends, a JIT holds a descriptor and a file a mapping. */
+/* Until the recording ends, each of these holds a descriptor. */
 #define JITS_MAX	256
 #define FILES_MAX	4096
 
@@ -249,7 +249,9 @@ int pmux_embed_finish(struct pmux_embed *embed, pmux_embed_emit_fn *emit, void *
 	for (size_t i = 0; i < embed->nr_files; i++) {
 		const struct hidden_file *hidden = &embed->files[i];
 
-		send_file(&sender, hidden->name, list_file(hidden->file, &sender.size));
+		/* A file that has been written over has another program's names. */
+		send_file(&sender, hidden->name, pmux_elf_has_changed(hidden->file) ? NULL :
+			  list_file(hidden->file, &sender.size));
 		pmux_elf_close(hidden->file);
 	}
 	if (embed->overflowed)

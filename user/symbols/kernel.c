@@ -3,7 +3,10 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include "symbols/build_id_cache.h"
 #include "symbols/dso.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/embed.h"
@@ -142,7 +145,7 @@ void pmux_kernel_load_symbols(struct pmux_dso *kernel)
 	}
 	running = is_running(kernel);
 	if ((running && load_later_kallsyms(kernel, pmux_strdup("/proc/kallsyms"))) ||
-	    load_later_kallsyms(kernel, pmux_locate_in_perf_cache(kernel, "kallsyms")) ||
+	    load_later_kallsyms(kernel, pmux_build_id_cache_find(&kernel->mapped, "kallsyms")) ||
 	    load_vmlinux_symbols(kernel))
 		return;
 	pmux_dso_warn(kernel, "no names for the kernel: %s\n"
@@ -184,13 +187,19 @@ void pmux_module_load_file(struct pmux_dso *module)
 		.find_debuginfo = find_no_debug_file,
 		.section_address = dwfl_offline_section_address,
 	};
+	int copy;
 
 	module->file = pmux_locate_file(module);
 	if (!module->file)
 		return;
 	module->relocator = dwfl_begin(&callbacks);
-	module->module = dwfl_report_offline(module->relocator, module->name, module->file->path,
-					     -1);
+	/* libdwfl maps what it is given, so it gets a copy that cannot change. */
+	copy = memfd_create("module", MFD_CLOEXEC);
+	if (copy >= 0 && !pmux_elf_write(module->file, copy))
+		module->module = dwfl_report_offline(module->relocator, module->name,
+						     module->file->path, copy);
+	if (copy >= 0 && !module->module)
+		close(copy);
 	dwfl_report_end(module->relocator, NULL, NULL);
 }
 

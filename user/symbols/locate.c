@@ -2,9 +2,12 @@
 /* Finding the very file that was recorded, and its debug file. Never over the network. */
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "symbols/build_id_cache.h"
 #include "symbols/dso.h"
 #include "symbols/embed.h"
 #include "symbols/locate.h"
@@ -20,6 +23,7 @@ struct search {
 	const GElf_Word *crc;
 	u64 inode;
 	s64 not_after;
+	u64 larger_than;
 
 	struct pmux_elf *found;
 	char *changed;		/* the first path that held another file */
@@ -56,7 +60,10 @@ static void try_path(struct search *search, char *path)
 	struct pmux_elf *file = path && !search->found ? pmux_elf_open(path) : NULL;
 
 	if (file && is_sought(search, file)) {
-		search->found = file;
+		if ((u64)file->status.st_size > search->larger_than)
+			search->found = file;
+		else
+			pmux_elf_close(file);
 	} else if (file) {
 		search->changed = search->changed ?: pmux_strdup(path);
 		pmux_elf_close(file);
@@ -66,56 +73,98 @@ static void try_path(struct search *search, char *path)
 	free(path);
 }
 
+/* Add @name, which is @length long, to the path in @resolved, whose first @root bytes stay. */
+static void step_into(struct pmux_buffer *resolved, size_t root, const char *name, size_t length)
+{
+	if (length == 2 && !strncmp(name, "..", 2)) {
+		while (resolved->length > root && resolved->data[--resolved->length] != '/')
+			;
+	} else if (length > 1 || (length && *name != '.')) {
+		pmux_buffer_putc(resolved, '/');
+		pmux_buffer_add(resolved, name, length);
+	}
+	resolved->data[resolved->length] = '\0';
+}
+
 /*
- * Try @path under --symfs. Where the file can be told from another, also try it
- * as it is, and in the container that the process may still be running in.
+ * A new path to where @path leads if @root is the root directory. A copied tree has absolute
+ * links, which the kernel would follow to this machine's files.
  */
+static char *resolve_under(const char *root, const char *path)
+{
+	char *pending = pmux_strdup(path), *rest = pending, target[PATH_MAX];
+	struct pmux_buffer resolved = {};
+	unsigned int links = 0;
+
+	pmux_buffer_puts(&resolved, root);
+	do {
+		size_t length = strcspn(rest, "/"), parent = resolved.length;
+		ssize_t size;
+
+		step_into(&resolved, strlen(root), rest, length);
+		rest += length + (rest[length] == '/');
+		size = resolved.length > parent ? readlink(resolved.data, target, PATH_MAX) : 0;
+		if (size <= 0)
+			continue;
+		resolved.length = *target == '/' ? strlen(root) : parent;
+		rest = ++links > MAXSYMLINKS ? pmux_strdup("/") :
+		       pmux_format("%.*s/%s", (int)size, target, rest);
+		free(pending);
+		pending = rest;
+	} while (*rest);
+	free(pending);
+	return resolved.data;
+}
+
+/* Try @path under --symfs; or else as it is, and in the container that may still be running. */
 static void try_roots(struct search *search, const struct pmux_dso *dso, char *path)
 {
 	const char *symfs = dso->symbols->options.symfs;
 	bool checked = search->build_id_size || search->crc || search->inode;
+	int error;
 
-	if (symfs)
-		try_path(search, pmux_format("%s/%s", symfs, path + (*path == '/')));
-	if (checked || !symfs)
+	if (symfs) {
+		try_path(search, resolve_under(symfs, path));
+		/* The user may have linked to a file elsewhere. */
+		if (checked)
+			try_path(search, pmux_format("%s/%s", symfs, path + (*path == '/')));
+	} else {
 		try_path(search, pmux_strdup(path));
-	if (checked && dso->mapped.pid) {
-		int error = search->error;
-
-		try_path(search, pmux_format("/proc/%u/root%s", dso->mapped.pid, path));
+		error = search->error;
+		if (checked && dso->mapped.pid)
+			try_path(search, pmux_format("/proc/%u/root%s", dso->mapped.pid, path));
 		search->error = error;
 	}
 	free(path);
 }
 
-static char *build_id_path(const char *directory, const u8 *id, size_t size, const char *ending)
-{
-	char *rest = pmux_build_id_format(id + 1, size - 1);
-	char *path = pmux_format("%s/.build-id/%02x/%s%s", directory, id[0], rest, ending);
-
-	free(rest);
-	return path;
-}
-
 static void try_debug_directory(struct search *search, const struct pmux_dso *dso)
 {
 	if (search->build_id_size)
-		try_roots(search, dso, build_id_path(PMUX_DEBUG_DIR, search->build_id,
-						     search->build_id_size, ".debug"));
+		try_roots(search, dso, pmux_build_id_path(PMUX_DEBUG_DIR, search->build_id,
+							  search->build_id_size, ".debug"));
 }
 
-char *pmux_locate_in_perf_cache(const struct pmux_dso *dso, const char *leaf)
+/* A wrong file in the cache is no news: perf's entries change with their originals. */
+static void try_cache(struct search *search, const struct pmux_dso *dso, const char *leaf)
 {
-	const struct pmux_mapped_file *mapped = &dso->mapped;
-	const char *home = getenv("HOME");
-	char *entry, *path;
+	struct search cache = *search;
 
-	if (!home || !mapped->build_id_size)
-		return NULL;
-	entry = build_id_path("/.debug", mapped->build_id, mapped->build_id_size, "/");
-	path = pmux_format("%s%s%s", home, entry, leaf);
-	free(entry);
-	return path;
+	if (search->found)
+		return;
+	/* A copy does not have the stamp of its original, but is filed under it. */
+	if (pmux_build_id_is_stamp(cache.build_id, cache.build_id_size))
+		cache = (struct search){};
+	cache.changed = NULL;
+	try_path(&cache, pmux_build_id_cache_find(&dso->mapped, leaf));
+	search->found = cache.found;
+	free(cache.changed);
+}
+
+static bool has_real_build_id(const struct pmux_mapped_file *mapped)
+{
+	return mapped->build_id_size &&
+	       !pmux_build_id_is_stamp(mapped->build_id, mapped->build_id_size);
 }
 
 static void warn_not_found(struct pmux_dso *dso, const struct search *search)
@@ -125,13 +174,17 @@ static void warn_not_found(struct pmux_dso *dso, const struct search *search)
 
 	if (search->changed) {
 		pmux_dso_warn(dso, "%s has changed since the recording (%s), so its %s\n  %s",
-			      search->changed, search->build_id_size ? "another build id" :
+			      search->changed,
+			      has_real_build_id(&dso->mapped) ? "another build id" :
 			      "no build id; another inode, or modified later",
 			      "samples get no names", hint);
 		return;
 	}
 	missing = __atomic_fetch_add(&dso->symbols->missing, 1, __ATOMIC_RELAXED);
-	if (missing < MAX_MISSING_WARNINGS)
+	if (missing < MAX_MISSING_WARNINGS && dso->symbols->options.symfs)
+		pmux_dso_warn(dso, "no names for %s under %s: %s", dso->mapped.path,
+			      dso->symbols->options.symfs, strerror(search->error ?: ENOENT));
+	else if (missing < MAX_MISSING_WARNINGS)
 		pmux_dso_warn(dso, "no names for %s: %s%s%s", dso->mapped.path,
 			      strerror(search->error ?: ENOENT), missing ? "" : "\n  ",
 			      missing ? "" : hint);
@@ -169,7 +222,7 @@ static struct pmux_elf *locate_vdso(struct pmux_dso *dso, struct search *search)
 	if (file && (!search->build_id_size || is_sought(search, file)))
 		return file;
 	pmux_elf_close(file);
-	try_path(search, pmux_locate_in_perf_cache(dso, "vdso"));
+	try_cache(search, dso, "vdso");
 	return search->found;
 }
 
@@ -183,6 +236,8 @@ static void search_for_file(struct pmux_dso *dso, struct search *search)
 	if (!symfs) {
 		search->inode = dso->mapped.inode;
 		search->not_after = search->inode ? dso->symbols->options.recorded_at : 0;
+	} else if (!has_real_build_id(&dso->mapped)) {
+		search->build_id_size = 0;
 	}
 	if (*path == '/')
 		try_roots(search, dso, pmux_strndup(path, deleted - path));
@@ -190,7 +245,7 @@ static void search_for_file(struct pmux_dso *dso, struct search *search)
 		try_path(search, pmux_format("%s/%s", symfs,
 					     dso->kind == PMUX_DSO_KERNEL ? "vmlinux" :
 					     basename(path)));
-	try_path(search, pmux_locate_in_perf_cache(dso, "elf"));
+	try_cache(search, dso, PMUX_CACHED_FILE);
 }
 
 struct pmux_elf *pmux_locate_file(struct pmux_dso *dso)
@@ -202,6 +257,9 @@ struct pmux_elf *pmux_locate_file(struct pmux_dso *dso)
 
 	if (dso->kind == PMUX_DSO_VDSO) {
 		search.found = locate_vdso(dso, &search);
+	} else if (pmux_stamp_is_of_lost_file(search.build_id, search.build_id_size)) {
+		pmux_dso_warn(dso, "%s was replaced during the recording, so the samples of its earlier version get no names",
+			      dso->mapped.path);
 	} else if (dso->kind == PMUX_DSO_FILE) {
 		search_for_file(dso, &search);
 		if (!search.found && !is_embedded(dso))
@@ -239,14 +297,33 @@ struct pmux_elf *pmux_locate_debug_file(struct pmux_dso *dso)
 		if (strcmp(link, basename(file->path)) != 0)
 			try_path(&search, beside("", file->path, "", link));
 		try_path(&search, beside("", file->path, ".debug/", link));
+		/* The file may have come from the cache, or from a container. */
+		if (strcmp(link, basename(dso->mapped.path)) != 0)
+			try_roots(&search, dso, beside("", dso->mapped.path, "", link));
+		try_roots(&search, dso, beside("", dso->mapped.path, ".debug/", link));
 		try_roots(&search, dso, beside(PMUX_DEBUG_DIR, dso->mapped.path, "", link));
 	}
-	try_path(&search, pmux_locate_in_perf_cache(dso, "debug"));
+	try_cache(&search, dso, PMUX_CACHED_DEBUG_FILE);
+	/* The program may have been stripped since it was kept. */
+	search.larger_than = file->status.st_size;
+	if (search.build_id_size && dso->kind == PMUX_DSO_FILE)
+		try_cache(&search, dso, PMUX_CACHED_FILE);
 	if (!search.found && search.changed)
 		pmux_dso_warn(dso, "%s belongs to another build of %s, and is not used",
 			      search.changed, dso->name);
 	free(search.changed);
 	return search.found;
+}
+
+struct pmux_elf *pmux_locate_debug_file_of(const struct pmux_mapped_file *mapped,
+					   struct pmux_elf *file)
+{
+	struct pmux_symbols symbols = { .options.quiet = true };
+	struct pmux_dso dso = {
+		.symbols = &symbols, .kind = PMUX_DSO_FILE, .mapped = *mapped, .file = file,
+	};
+
+	return pmux_elf_section(file->elf, ".debug_info") ? NULL : pmux_locate_debug_file(&dso);
 }
 
 struct pmux_elf *pmux_locate_shared_debug_file(struct pmux_dso *dso,

@@ -9,7 +9,8 @@ struct pmux_elf *pmux_locate_file(struct pmux_dso *dso);
 struct pmux_elf *pmux_locate_debug_file(struct pmux_dso *dso);
 struct pmux_elf *pmux_locate_shared_debug_file(struct pmux_dso *dso,
 					       const struct pmux_elf *user);
-/* A new path to @leaf in the entry that perf's build-id cache has for @dso, or NULL. */
-char *pmux_locate_in_perf_cache(const struct pmux_dso *dso, const char *leaf);
+/* For the recorder: the debug file that @file, which is @mapped's, needs. Silent. */
+struct pmux_elf *pmux_locate_debug_file_of(const struct pmux_mapped_file *mapped,
+					   struct pmux_elf *file);
 
 #endif

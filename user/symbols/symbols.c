@@ -184,6 +184,11 @@ void pmux_symbols_attach(struct pmux_symbols *symbols, const char *name, const v
 	pmux_buffer_add(contents, data, size);
 }
 
+const struct pmux_mapped_file *pmux_dso_mapped_file(const struct pmux_dso *dso)
+{
+	return &dso->mapped;
+}
+
 const char *pmux_dso_name(const struct pmux_dso *dso)
 {
 	return dso->name;

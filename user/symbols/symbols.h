@@ -37,7 +37,7 @@ struct pmux_symbols_options {
 /* What a recording says of a mapping. Leave 0 what it does not say. */
 struct pmux_mapped_file {
 	const char *path;	/* "/bin/ls", "[vdso]", "//anon", "[kernel.kallsyms]_text" */
-	u8 build_id[PMUX_BUILD_ID_MAX];	/* from MMAP2 or the BUILD_ID feature */
+	u8 build_id[PMUX_BUILD_ID_MAX];	/* from MMAP2 or the BUILD_ID feature, or a stamp */
 	u8 build_id_size;
 	bool kernel;		/* the kernel or a module */
 	bool data;		/* not executable, so anonymous memory is not JIT code */
@@ -87,6 +87,8 @@ void pmux_symbols_attach(struct pmux_symbols *symbols, const char *name, const v
 struct pmux_dso *pmux_symbols_dso(struct pmux_symbols *symbols,
 				  const struct pmux_mapped_file *file);
 
+/* What the recording says of the DSO's file. */
+const struct pmux_mapped_file *pmux_dso_mapped_file(const struct pmux_dso *dso);
 /* These four open nothing. The name is short: "libc.so.6", "[kernel.kallsyms]", "[xfs]". */
 const char *pmux_dso_name(const struct pmux_dso *dso);
 const char *pmux_dso_path(const struct pmux_dso *dso);

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -60,6 +61,18 @@ int pmux_file_write(int fd, struct iovec *spans, int count)
 	return 0;
 }
 
+u64 pmux_allow_more_files(void)
+{
+	struct rlimit limit;
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	if (limit.rlim_cur < limit.rlim_max) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+	return limit.rlim_max;
+}
+
 static bool id_from_sudo(const char *variable, u64 *id)
 {
 	const char *text = getenv(variable);
@@ -67,13 +80,24 @@ static bool id_from_sudo(const char *variable, u64 *id)
 	return !geteuid() && text && !pmux_parse_u64(text, id);
 }
 
+bool pmux_sudo_caller(uid_t *user, gid_t *group)
+{
+	u64 uid, gid;
+
+	if (!id_from_sudo("SUDO_UID", &uid) || !id_from_sudo("SUDO_GID", &gid))
+		return false;
+	*user = uid;
+	*group = gid;
+	return true;
+}
+
 static void give_to_caller(int fd, const char *path)
 {
-	u64 user, group;
+	uid_t user;
+	gid_t group;
 
-	if (id_from_sudo("SUDO_UID", &user) && id_from_sudo("SUDO_GID", &group) &&
-	    fchown(fd, user, group))
-		pmux_warn("cannot give '%s' to user %" PRIu64 ": %s; reading it will need sudo",
+	if (pmux_sudo_caller(&user, &group) && fchown(fd, user, group))
+		pmux_warn("cannot give '%s' to user %u: %s; reading it will need sudo",
 			  path, user, strerror(errno));
 }
 

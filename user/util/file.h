@@ -18,6 +18,11 @@ int pmux_file_write(int fd, struct iovec *spans, int count);
  */
 const char *pmux_file_write_mode(const char *path);
 
+/* Raise the limit of open files as far as it goes, and return it. */
+u64 pmux_allow_more_files(void);
+/* Whether we run under sudo, and then for whom. */
+bool pmux_sudo_caller(uid_t *user, gid_t *group);
+
 /*
  * Create a file that is to be renamed to *@path, for the calling user alone, also under sudo.
  * *@path, from malloc(), is replaced by where its links lead. Returns the descriptor and gives

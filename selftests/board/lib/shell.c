@@ -48,6 +48,10 @@ static void enter_scratch_directory(void)
 	directory = pmux_format("%s/pmux-test-XXXXXX", getenv("TMPDIR") ?: "/tmp");
 	if (!mkdtemp(directory) || chdir(directory))
 		err(EXIT_FAILURE, "%s", directory);
+	/* pmux and perf keep copies of programs in ~/.debug, under sudo in the caller's. */
+	setenv("HOME", directory, 1);
+	unsetenv("SUDO_UID");
+	unsetenv("DEBUGINFOD_URLS");
 	remove_at_exit(directory);
 	free(directory);
 	free(path);

@@ -95,6 +95,9 @@ tap_run_one()
 	mkdir "$TAP_DIR/work"
 	(
 		cd "$TAP_DIR/work" || exit
+		# pmux and perf keep copies of programs in ~/.debug, under sudo in the caller's.
+		export HOME=$TAP_DIR
+		unset SUDO_UID DEBUGINFOD_URLS
 		set -eE -o pipefail
 		trap 'tap_error $? $LINENO "$BASH_COMMAND"' ERR
 		"$name"

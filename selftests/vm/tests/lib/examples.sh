@@ -54,7 +54,7 @@ run_examples()
 	local line command='' shown='' inside='' count=0
 
 	PINS=()
-	cd || exit
+	cd ~root || exit
 	while IFS= read -r line; do
 		if [[ ! $inside ]]; then
 			[[ $line != '```console' ]] || inside=1
