@@ -19,7 +19,7 @@ PMUX_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPMUX_VERSION='"$(VERSION)
 	-Iinclude -Iuser $(PACKAGE_CFLAGS)
 PMUX_CFLAGS := -std=gnu11 -pthread -Wall -Wextra -Wno-unused-parameter -Wshadow -Wformat=2 \
 	-Wstrict-prototypes -Wmissing-prototypes -Wundef $(if $(WERROR),-Werror)
-OTHER_LIBS := -liberty -lm -pthread
+OTHER_LIBS := -liberty -ldl -lm -pthread
 PMUX_LIBS = $(call pkg_config,--libs) $(OTHER_LIBS)
 
 PMUX_SOURCES := $(sort $(wildcard user/*/*.c))

@@ -68,7 +68,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct pmux_input input = {
 		.inlined = true,
 		.threads = "1",
-		.symbols = { .symfs = "/nonexistent", .objdump = "/nonexistent" },
+		.symbols = { .symfs = "/nonexistent", .objdump = "/nonexistent", .offline = true },
 	};
 	struct pmux_recording *recording;
 	unsigned int choice = 0;

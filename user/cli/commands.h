@@ -16,6 +16,7 @@ int pmux_script_main(int argc, char **argv);
 int pmux_annotate_main(int argc, char **argv);
 int pmux_mem_main(int argc, char **argv);
 int pmux_c2c_main(int argc, char **argv);
+int pmux_archive_main(int argc, char **argv);
 int pmux_test_main(int argc, char **argv);
 int pmux_reg_main(int argc, char **argv);
 int pmux_selftest_main(int argc, char **argv);

@@ -17,7 +17,7 @@ const struct pmux_foreign_flags pmux_perf_flags[] = {
 	NEAREST(IN_PMUX, "data", "pmux script --json"),
 	NEAREST(IN_PMUX, "-v", "pmux --version"),
 	LACKING(IN_PMUX,
-		"archive bench buildid-cache config daemon diff ftrace inject iostat kallsyms"),
+		"bench buildid-cache config daemon diff ftrace inject iostat kallsyms"),
 	LACKING(IN_PMUX, "kmem kvm kwork lock probe sched timechart trace"),
 
 	NEAREST(IN_STAT, "--tid", "-p PID --per-thread"),

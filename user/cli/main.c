@@ -28,6 +28,7 @@ static const struct command {
 	{ "annotate", pmux_annotate_main, "show a function's samples by line and instruction" },
 	{ "mem", pmux_mem_main, "record and report loads and stores" },
 	{ "c2c", pmux_c2c_main, "find contended cache lines and false sharing" },
+	{ "archive", pmux_archive_main, "pack a recording with its names and lines" },
 	{ "test", pmux_test_main, "show the configuration, and what blocks a feature" },
 	{ "reg", pmux_reg_main, "read, write and experiment with raw registers" },
 	{ "selftest", pmux_selftest_main, "check the silicon against known answers" },

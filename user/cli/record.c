@@ -67,7 +67,9 @@ static int report(const struct pmux_record_args *args)
 static void keep_needed_files(const struct pmux_record_opts *opts,
 			      const struct pmux_recorder *recorder)
 {
-	struct pmux_input input = { .path = opts->path, .symbols.quiet = true };
+	struct pmux_input input = {
+		.path = opts->path, .symbols = { .quiet = true, .offline = true },
+	};
 	struct pmux_recording *recording;
 	struct pmux_needs needs;
 

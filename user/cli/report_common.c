@@ -89,7 +89,7 @@ static int parse(const struct pmux_report_command *command, struct pmux_report_a
 	return command->check ? command->check(args) : 0;
 }
 
-static bool is_recording(const char *path)
+bool pmux_is_recording(const char *path)
 {
 	struct stat status;
 	u64 magic = 0;
@@ -106,11 +106,19 @@ static bool is_recording(const char *path)
 	return magic == PMUX_PERF_MAGIC;
 }
 
-static bool is_same_file(const char *left, const char *right)
+bool pmux_is_same_file(const char *left, const char *right)
 {
 	struct stat a, b;
 
 	return !stat(left, &a) && !stat(right, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static int run(const struct pmux_report_command *command, struct pmux_report_args *args,
+	       struct pmux_recording *recording, FILE *out)
+{
+	int ret = command->run(args, recording, out);
+
+	return pmux_perf_file_check_unchanged(&recording->file) ?: ret;
 }
 
 static int run_to_file(const struct pmux_report_command *command, struct pmux_report_args *args,
@@ -120,13 +128,13 @@ static int run_to_file(const struct pmux_report_command *command, struct pmux_re
 	struct pmux_output_file file;
 	int ret;
 
-	if (is_recording(path) || is_same_file(path, recording->file.name))
+	if (pmux_is_recording(path) || pmux_is_same_file(path, recording->file.name))
 		return pmux_fail(EEXIST, "'%s' is a recording, and the output would replace it; -i names the input",
 				 path);
 	ret = pmux_output_file_open(&file, path, !args->only_names);
 	if (ret)
 		return ret;
-	ret = command->run(args, recording, file.stream);
+	ret = run(command, args, recording, file.stream);
 	return pmux_output_file_close(&file, !ret) ?: ret;
 }
 
@@ -149,7 +157,7 @@ int pmux_report_command_main(const struct pmux_report_command *command,
 	if (args->output && strcmp(args->output, "-") != 0)
 		ret = run_to_file(command, args, recording);
 	else
-		ret = command->run(args, recording, stdout);
+		ret = run(command, args, recording, stdout);
 	if (!ret)
 		pmux_filter_warn_if_empty(recording);
 	pmux_recording_close(recording);

@@ -54,6 +54,10 @@ struct pmux_report_command {
 int pmux_report_command_main(const struct pmux_report_command *command,
 			     struct pmux_report_args *args, int argc, char **argv);
 
+/* For what must not be written over. */
+bool pmux_is_recording(const char *path);
+bool pmux_is_same_file(const char *left, const char *right);
+
 /* What --rows says; or else @usual for text, and all (0) for the other formats. */
 size_t pmux_report_args_rows(const struct pmux_report_args *args, size_t usual);
 /* Fail, because of an argument that is no option. */

@@ -138,7 +138,9 @@ int pmux_perf_file_decompress(struct pmux_perf_file *file)
 		fclose(spool);
 		return ret;
 	}
-	pmux_input_map_close(&file->input);
+	file->compressed = file->input;
+	file->compressed_records = file->records;
+	file->input = (struct pmux_input_map){ .modified = file->input.modified };
 	ret = pmux_input_map_from_spool(&file->input, spool);
 	file->records = file->input.bytes;
 	return ret;

@@ -26,5 +26,8 @@ void pmux_encode(struct pmux_buffer *out, const void *fixed, size_t fixed_size, 
 		 size_t size, const struct pmux_sample_id *id);
 /* An EVENT_UPDATE record: an event's name, or a note. @id is any event's. */
 void pmux_encode_update(struct pmux_buffer *out, u64 type, u64 id, const void *data, size_t size);
+/* The notes that embed a file in the recording. */
+void pmux_encode_file(struct pmux_buffer *out, u64 id, const char *name, const void *data,
+		      size_t size);
 
 #endif

@@ -192,6 +192,15 @@ int pmux_perf_file_absorb(struct pmux_perf_file *file, const struct pmux_perf_re
 	return 0;
 }
 
+int pmux_perf_file_check_unchanged(const struct pmux_perf_file *file)
+{
+	if (pmux_input_map_has_changed(&file->input) ||
+	    pmux_input_map_has_changed(&file->compressed))
+		return pmux_fail(ESTALE, "'%s' changed while it was being read, so the results cannot be trusted; run the command again",
+				 file->name);
+	return 0;
+}
+
 void pmux_perf_file_close(struct pmux_perf_file *file)
 {
 	for (size_t i = 0; i < file->nr_build_ids; i++)
@@ -206,4 +215,5 @@ void pmux_perf_file_close(struct pmux_perf_file *file)
 	free(file->version);
 	pmux_perf_events_free(&file->events);
 	pmux_input_map_close(&file->input);
+	pmux_input_map_close(&file->compressed);
 }

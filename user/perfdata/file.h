@@ -17,6 +17,9 @@ struct pmux_perf_file {
 	const char *name;
 	struct pmux_input_map input;
 	struct pmux_bytes records;
+	/* If those two have been unpacked, what they were before. */
+	struct pmux_input_map compressed;
+	struct pmux_bytes compressed_records;
 	struct pmux_perf_events events;
 	bool truncated;			/* shorter than its own header says */
 	bool unfinished;		/* its writer never closed it */
@@ -34,6 +37,8 @@ struct pmux_perf_file {
 /* Read the header, attrs and features out of @file->input. @file->name must be set. */
 int pmux_perf_file_parse(struct pmux_perf_file *file);
 void pmux_perf_file_close(struct pmux_perf_file *file);
+/* After reading: fail if another program has written over the file. Growing is no change. */
+int pmux_perf_file_check_unchanged(const struct pmux_perf_file *file);
 /* The records of each of a directory's files in turn, from 0; false after the last. */
 bool pmux_perf_file_part(const struct pmux_perf_file *file, size_t number,
 			 struct pmux_bytes *records);

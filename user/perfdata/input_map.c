@@ -7,9 +7,14 @@
 #include <unistd.h>
 
 #include "perfdata/folder.h"
+#include "perfdata/format.h"
 #include "perfdata/input_map.h"
 #include "util/alloc.h"
+#include "util/bus_error.h"
+#include "util/hashmap.h"
 #include "util/message.h"
+
+#define ENDING_BYTES 8192
 
 static int map_file(struct pmux_input_map *input, int fd, size_t size, const char *name)
 {
@@ -101,19 +106,42 @@ static int load(struct pmux_input_map *input, int fd, const char *path)
 	return pmux_fail(EINVAL, "'%s' is a terminal or a device, not a recording", path);
 }
 
+/* The header is left out, since it has the size. */
+static u64 hash_ending(const struct pmux_input_map *input)
+{
+	u64 hash = 1;
+
+	for (size_t i = 0; i < MAX(input->nr_parts, 1); i++) {
+		struct pmux_bytes part = input->nr_parts ? input->parts[i] : input->bytes;
+
+		pmux_take(&part, 1, sizeof(struct pmux_perf_header));
+		for (size_t at = part.size - MIN(part.size, ENDING_BYTES); at < part.size; at++)
+			hash = pmux_hash_word(hash, part.data[at]);
+	}
+	return hash;
+}
+
+bool pmux_input_map_has_changed(const struct pmux_input_map *input)
+{
+	return input->ending && input->ending != hash_ending(input);
+}
+
 int pmux_input_map_open(struct pmux_input_map *input, const char *path)
 {
-	int fd, ret;
+	bool piped = !strcmp(path, "-");
+	int fd = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+	int ret;
 
-	if (!strcmp(path, "-"))
-		return load(input, STDIN_FILENO, path);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return pmux_fail(errno, "cannot open '%s': %s%s", path, strerror(errno),
 				 errno == ENOENT ? "; name a recording with -i FILE" :
 				 errno == EACCES ? "; a recording is private to its owner" : "");
+	pmux_explain_bus_errors();
 	ret = load(input, fd, path);
-	close(fd);
+	if (!ret)
+		input->ending = hash_ending(input);
+	if (!piped)
+		close(fd);
 	return ret;
 }
 

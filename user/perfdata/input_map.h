@@ -13,6 +13,7 @@ struct pmux_input_map {
 	bool mapped;			/* or else the memory is the caller's */
 	struct pmux_bytes *parts;	/* if it is a directory: where its files are in @bytes */
 	size_t nr_parts;
+	u64 ending;			/* a hash of its last bytes when it was opened */
 };
 
 /* The file that has the header. */
@@ -24,6 +25,8 @@ static inline struct pmux_bytes pmux_input_map_head(const struct pmux_input_map 
 /* "-" is standard input. What cannot be mapped, such as a pipe, is copied to $TMPDIR first. */
 int pmux_input_map_open(struct pmux_input_map *input, const char *path);
 void pmux_input_map_close(struct pmux_input_map *input);
+/* Does it end otherwise than it did? Its time would not tell: a recorder may be adding to it. */
+bool pmux_input_map_has_changed(const struct pmux_input_map *input);
 
 /* A nameless file in $TMPDIR, or NULL. pmux_input_map_from_spool() closes it. */
 FILE *pmux_spool_new(void);

@@ -6,13 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "perfdata/notes.h"
 #include "perfdata/writer.h"
 #include "util/alloc.h"
 #include "util/file.h"
 #include "util/message.h"
-
-#define EMBED_PIECE 65280
 
 bool pmux_path_is_stdout(const char *path)
 {
@@ -193,27 +190,12 @@ void pmux_writer_encode_early(const struct pmux_writer *writer, struct pmux_buff
 int pmux_writer_attach(void *context, const char *name, const void *data, size_t size)
 {
 	struct pmux_writer *writer = context;
-	struct pmux_perf_event_update update = {
-		.header.type = PMUX_RECORD_EVENT_UPDATE,
-		.type = PMUX_NOTE_FILE,
-		.id = pmux_writer_note_id(writer),
-	};
-	struct pmux_note_file note = {};
-	u64 padding = 0;
-	int ret = 0;
+	struct pmux_buffer notes = {};
+	int ret;
 
-	snprintf(note.name, sizeof(note.name), "%s", name);
-	for (size_t at = 0; at < size && !ret; at += note.size) {
-		size_t piece = MIN(size - at, EMBED_PIECE);
-		struct iovec spans[] = {
-			{ &update, sizeof(update) }, { &note, sizeof(note) },
-			{ (char *)data + at, piece }, { &padding, -piece % 8 },
-		};
-
-		note.size = piece;
-		update.header.size = sizeof(update) + sizeof(note) + roundup(piece, 8);
-		ret = pmux_writer_write(writer, spans, ARRAY_SIZE(spans));
-	}
+	pmux_encode_file(&notes, pmux_writer_note_id(writer), name, data, size);
+	ret = pmux_writer_flush(writer, &notes);
+	free(notes.data);
 	return ret;
 }
 

@@ -17,8 +17,6 @@
 #include "symbols/dso.h"
 #include "util/alloc.h"
 
-#define FUNCTION_BYTES_MAX (4 << 20)
-
 static const struct machine {
 	unsigned int number;
 	const char *name;		/* objdump's */
@@ -178,7 +176,7 @@ struct pmux_listing pmux_dso_disassemble(struct pmux_dso *dso,
 					 const struct pmux_symbol *function)
 {
 	struct job job = { .dso = dso, .function = function };
-	u64 size = MIN(function->size, FUNCTION_BYTES_MAX);
+	u64 size = MIN(function->size, PMUX_FUNCTION_BYTES_MAX);
 	const u8 *bytes = pmux_dso_bytes(dso, pmux_dso_offset(dso, function->start),
 					 &size);
 

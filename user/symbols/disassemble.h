@@ -5,6 +5,9 @@
 
 #include "symbols/symbols.h"
 
+/* A listing ends after this much of a function. */
+#define PMUX_FUNCTION_BYTES_MAX (4 << 20)
+
 struct pmux_instruction {
 	u64 offset;
 	char *text;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "symbols/carried.h"
 #include "symbols/dso.h"
 #include "symbols/dwarf_file.h"
 #include "symbols/eh_frame.h"
@@ -75,7 +76,7 @@ static void load_jit_map(struct pmux_dso *dso)
 	if (load_embedded_map(dso, pmux_format(PMUX_EMBEDDED_JIT "%u", pid), &dso->functions))
 		return;
 	path = pmux_format("%s/tmp/perf-%u.map", dso->symbols->options.symfs ?: "", pid);
-	text = pmux_read_regular(path, NULL);
+	text = pmux_carried_or_read(dso->symbols, basename(path), path, NULL);
 	if (text)
 		pmux_symtab_parse_map(&dso->functions, text);
 	else
@@ -167,6 +168,15 @@ void pmux_dso_load(struct pmux_dso *dso, enum pmux_dso_part part)
 	pthread_mutex_unlock(&dso->lock);
 }
 
+/* Its sections were read one by one, perhaps some of them after the change. */
+static void close_file(struct pmux_dso *dso, struct pmux_elf *file)
+{
+	if (file && pmux_elf_has_changed(file))
+		pmux_dso_warn(dso, "%s changed while it was being read, so its names and lines may be wrong; run the command again",
+			      file->path);
+	pmux_elf_close(file);
+}
+
 void pmux_dso_free(void *pointer)
 {
 	struct pmux_dso *dso = pointer;
@@ -182,9 +192,9 @@ void pmux_dso_free(void *pointer)
 	pmux_symtab_free(&dso->plt);
 	pmux_symtab_free(&dso->nameless);
 	pmux_symtab_free(&dso->variables);
-	pmux_elf_close(dso->file);
-	pmux_elf_close(dso->debug_file);
-	pmux_elf_close(dso->shared_debug_file);
+	close_file(dso, dso->file);
+	close_file(dso, dso->debug_file);
+	close_file(dso, dso->shared_debug_file);
 	free(dso->segments);
 	free(dso->reference);
 	free(dso->name);

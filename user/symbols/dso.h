@@ -45,8 +45,10 @@ struct pmux_symbols {
 	void *dsos;			/* a tsearch() tree */
 	struct pmux_dso *kernel;
 	void *source_files;		/* a tsearch() tree */
+	struct pmux_source_file *last_source_file;
 	struct pmux_embedded_file *embedded;
 	size_t nr_embedded;
+	struct pmux_carrier *carrier;	/* while an archive is made */
 	unsigned int missing;		/* files not found so far */
 };
 

@@ -143,6 +143,25 @@ bool pmux_elf_has_changed(const struct pmux_elf *file)
 	return file->fd >= 0 && (fstat(file->fd, &now) || !has_stamp(&now, stamp));
 }
 
+char *pmux_elf_copy(const struct pmux_elf *file, size_t *size)
+{
+	const char *image = file->fd < 0 ? elf_rawfile(file->elf, size) : NULL;
+	ssize_t got = 1;
+	char *copy;
+
+	if (image)
+		return memcpy(pmux_realloc(NULL, *size, 1), image, *size);
+	*size = file->status.st_size;
+	copy = pmux_realloc(NULL, *size, 1);
+	for (size_t at = 0; at < *size && got > 0; at += got)
+		got = pread(file->fd, copy + at, *size - at, (off_t)at);
+	if (got > 0 && !pmux_elf_has_changed(file))
+		return copy;
+	free(copy);
+	errno = got < 0 ? errno : ESTALE;
+	return NULL;
+}
+
 int pmux_elf_write(const struct pmux_elf *file, int fd)
 {
 	struct iovec whole;

@@ -33,6 +33,8 @@ void pmux_elf_close(struct pmux_elf *file);
 
 /* Has the file been written since it was opened? */
 bool pmux_elf_has_changed(const struct pmux_elf *file);
+/* All of the file, in new memory. Silent; NULL with errno set, to ESTALE if it has changed. */
+char *pmux_elf_copy(const struct pmux_elf *file, size_t *size);
 /* Write all of the file to @fd. Silent; -ESTALE if it has changed. */
 int pmux_elf_write(const struct pmux_elf *file, int fd);
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "symbols/build_id_cache.h"
+#include "symbols/carried.h"
 #include "symbols/dso.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/embed.h"
@@ -84,13 +85,11 @@ static void move_symbols(struct pmux_symtab *table, u64 shift)
 	table->count = kept;
 }
 
-/* A kallsyms that is of the same kernel, though maybe of another boot. Takes @path. */
-static bool load_later_kallsyms(struct pmux_dso *kernel, char *path)
+/* A kallsyms that is of the same kernel, though maybe of another boot. Takes @text. */
+static bool parse_later_kallsyms(struct pmux_dso *kernel, char *text)
 {
-	char *text = path ? pmux_read_regular(path, NULL) : NULL;
 	u64 then = kernel->mapped.pgoff, now;
 
-	free(path);
 	if (!text)
 		return false;
 	now = kernel->reference ? pmux_kallsyms_address(text, kernel->reference) : 0;
@@ -101,6 +100,20 @@ static bool load_later_kallsyms(struct pmux_dso *kernel, char *path)
 	if (!kernel->functions.count)
 		pmux_symtab_free(&kernel->functions);
 	return kernel->functions.count;
+}
+
+/* Takes @path. An archive carries the first of these that has addresses. */
+static bool load_later_kallsyms(struct pmux_dso *kernel, char *path)
+{
+	char *text = path ? pmux_read_regular(path, NULL) : NULL;
+	bool loaded = text && parse_later_kallsyms(kernel, pmux_strdup(text));
+
+	if (loaded)
+		pmux_carry_data(kernel->symbols, PMUX_CARRIED_TEXT, PMUX_EMBEDDED_KALLSYMS, text,
+				strlen(text), 0);
+	free(text);
+	free(path);
+	return loaded;
 }
 
 static bool is_running(const struct pmux_dso *kernel)
@@ -137,6 +150,9 @@ void pmux_kernel_load_symbols(struct pmux_dso *kernel)
 				      "it has no addresses; copy /proc/kallsyms as root");
 		return;
 	}
+	if (parse_later_kallsyms(kernel, pmux_carried_data(kernel->symbols, PMUX_CARRIED_TEXT,
+							   PMUX_EMBEDDED_KALLSYMS, NULL, NULL)))
+		return;
 	attached = pmux_symbols_embedded(kernel->symbols, PMUX_EMBEDDED_KALLSYMS);
 	if (attached) {
 		pmux_symtab_parse_kallsyms(&kernel->functions,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finding the very file that was recorded, and its debug file. Never over the network. */
+/* Finding the very file that was recorded, and its debug file. */
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <limits.h>
@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "symbols/build_id_cache.h"
+#include "symbols/carried.h"
+#include "symbols/debuginfod.h"
 #include "symbols/dso.h"
 #include "symbols/embed.h"
 #include "symbols/locate.h"
@@ -161,6 +163,14 @@ static void try_cache(struct search *search, const struct pmux_dso *dso, const c
 	free(cache.changed);
 }
 
+/* The last resort. */
+static void try_servers(struct search *search, const struct pmux_dso *dso,
+			char *(*fetch)(const u8 *build_id, size_t size))
+{
+	if (!search->found && !dso->symbols->options.offline)
+		try_path(search, fetch(search->build_id, search->build_id_size));
+}
+
 static bool has_real_build_id(const struct pmux_mapped_file *mapped)
 {
 	return mapped->build_id_size &&
@@ -239,6 +249,9 @@ static void search_for_file(struct pmux_dso *dso, struct search *search)
 	} else if (!has_real_build_id(&dso->mapped)) {
 		search->build_id_size = 0;
 	}
+	/* Only a build id can tell if a file that an archive lacks is the one that is here. */
+	if (!symfs && !search->build_id_size && pmux_symbols_is_archive(dso->symbols))
+		return;
 	if (*path == '/')
 		try_roots(search, dso, pmux_strndup(path, deleted - path));
 	if (symfs)
@@ -253,8 +266,11 @@ struct pmux_elf *pmux_locate_file(struct pmux_dso *dso)
 	struct search search = {
 		.build_id = dso->mapped.build_id,
 		.build_id_size = dso->mapped.build_id_size,
+		.found = pmux_carried_elf(dso, PMUX_CARRIED_FILE),
 	};
 
+	if (search.found)
+		return search.found;
 	if (dso->kind == PMUX_DSO_VDSO) {
 		search.found = locate_vdso(dso, &search);
 	} else if (pmux_stamp_is_of_lost_file(search.build_id, search.build_id_size)) {
@@ -262,12 +278,14 @@ struct pmux_elf *pmux_locate_file(struct pmux_dso *dso)
 			      dso->mapped.path);
 	} else if (dso->kind == PMUX_DSO_FILE) {
 		search_for_file(dso, &search);
+		try_servers(&search, dso, pmux_debuginfod_file);
 		if (!search.found && !is_embedded(dso))
 			warn_not_found(dso, &search);
 	} else if (search.build_id_size) {
 		/* The debug files of a kernel and its modules are whole, with their code. */
 		try_debug_directory(&search, dso);
 		search_for_file(dso, &search);
+		try_servers(&search, dso, pmux_debuginfod_debug_file);
 	}
 	free(search.changed);
 	return search.found;
@@ -289,6 +307,7 @@ struct pmux_elf *pmux_locate_debug_file(struct pmux_dso *dso)
 		.build_id = file->build_id,
 		.build_id_size = file->build_id_size,
 		.crc = link ? &crc : NULL,
+		.found = pmux_carried_elf(dso, PMUX_CARRIED_DEBUG_FILE),
 	};
 
 	try_debug_directory(&search, dso);
@@ -308,6 +327,9 @@ struct pmux_elf *pmux_locate_debug_file(struct pmux_dso *dso)
 	search.larger_than = file->status.st_size;
 	if (search.build_id_size && dso->kind == PMUX_DSO_FILE)
 		try_cache(&search, dso, PMUX_CACHED_FILE);
+	search.larger_than = 0;
+	if (!pmux_elf_section(file->elf, ".debug_info"))
+		try_servers(&search, dso, pmux_debuginfod_debug_file);
 	if (!search.found && search.changed)
 		pmux_dso_warn(dso, "%s belongs to another build of %s, and is not used",
 			      search.changed, dso->name);
@@ -318,7 +340,7 @@ struct pmux_elf *pmux_locate_debug_file(struct pmux_dso *dso)
 struct pmux_elf *pmux_locate_debug_file_of(const struct pmux_mapped_file *mapped,
 					   struct pmux_elf *file)
 {
-	struct pmux_symbols symbols = { .options.quiet = true };
+	struct pmux_symbols symbols = { .options = { .quiet = true, .offline = true } };
 	struct pmux_dso dso = {
 		.symbols = &symbols, .kind = PMUX_DSO_FILE, .mapped = *mapped, .file = file,
 	};
@@ -338,11 +360,13 @@ struct pmux_elf *pmux_locate_shared_debug_file(struct pmux_dso *dso,
 		return NULL;
 	search.build_id = id;
 	search.build_id_size = size;
+	search.found = pmux_carried_elf(dso, PMUX_CARRIED_SHARED_DEBUG_FILE);
 	if (*link == '/')
 		try_roots(&search, dso, pmux_strdup(link));
 	else
 		try_path(&search, beside("", user->path, "", link));
 	try_debug_directory(&search, dso);
+	try_servers(&search, dso, pmux_debuginfod_debug_file);
 	free(search.changed);
 	return search.found;
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "symbols/carried.h"
+#include "symbols/debuginfod.h"
 #include "symbols/dso.h"
 #include "symbols/source_text.h"
 #include "util/alloc.h"
@@ -11,55 +13,67 @@
 #define SOURCE_BYTES_MAX	(256 << 20)
 #define LINE_BYTES_MAX		240
 
-struct source_file {
+struct line {
+	const char *text;
+	bool asked;
+};
+
+struct pmux_source_file {
 	const char *path;	/* as the debug information has it */
 	char *text;
-	char **lines;
+	s64 modified;		/* or 0 */
+	struct line *lines;
 	size_t nr_lines;
+	struct pmux_source_file *previous;
 };
 
 static int compare_paths(const void *left, const void *right)
 {
-	const struct source_file *a = left, *b = right;
+	const struct pmux_source_file *a = left, *b = right;
 
 	return strcmp(a->path, b->path);
 }
 
 void pmux_source_file_free(void *node)
 {
-	struct source_file *file = node;
+	struct pmux_source_file *file = node;
 
 	free(file->lines);
 	free(file->text);
 	free(file);
 }
 
-/* Takes @path. */
-static char *read_source(const struct pmux_dso *dso, char *path)
+/* Takes @path. The time of a copy says nothing. */
+static void try_source(struct pmux_source_file *file, char *path, bool is_copy)
 {
 	struct stat status;
-	char *text = NULL;
 
-	if (!stat(path, &status) && status.st_size && status.st_size <= SOURCE_BYTES_MAX)
-		text = pmux_read_regular(path, NULL);
-	/* Modification times say nothing about copies, such as those under --symfs. */
-	if (text && !dso->symbols->options.symfs && dso->file &&
-	    status.st_mtime > dso->file->status.st_mtime)
-		pmux_dso_warn(dso, "%s is newer than %s, so its lines may have moved", path,
-			      dso->name);
+	if (!file->text && path && !stat(path, &status) && status.st_size &&
+	    status.st_size <= SOURCE_BYTES_MAX) {
+		file->text = pmux_read_regular(path, NULL);
+		file->modified = file->text && !is_copy ? status.st_mtime : 0;
+	}
 	free(path);
-	return text;
 }
 
-/* Under --symfs the sources may have lost any number of leading directories. */
-static char *find_source(const struct pmux_dso *dso, const char *path)
+static void find_source(const struct pmux_dso *dso, struct pmux_source_file *file)
 {
-	const char *symfs = dso->symbols->options.symfs;
-	char *text = NULL;
+	const struct pmux_symbols_options *options = &dso->symbols->options;
+	const struct pmux_elf *program = dso->file;
 
-	for (const char *tail = path; symfs && tail && *tail && !text; tail = strchr(tail + 1, '/'))
-		text = read_source(dso, pmux_format("%s/%s", symfs, tail + (*tail == '/')));
-	return text ?: read_source(dso, pmux_strdup(path));
+	file->text = pmux_carried_data(dso->symbols, PMUX_CARRIED_SOURCE, file->path, NULL,
+				       &file->modified);
+	/* Under --symfs the sources may have lost any number of leading directories. */
+	for (const char *tail = file->path; options->symfs && tail && *tail;
+	     tail = strchr(tail + 1, '/'))
+		try_source(file, pmux_format("%s/%s", options->symfs, tail + (*tail == '/')), true);
+	try_source(file, pmux_strdup(file->path), options->symfs);
+	if (!file->text && program && !options->offline)
+		try_source(file, pmux_debuginfod_source(program->build_id, program->build_id_size,
+							file->path), true);
+	if (program && file->modified && file->modified > program->status.st_mtime)
+		pmux_dso_warn(dso, "%s is newer than %s, so its lines may have moved", file->path,
+			      dso->name);
 }
 
 static char *tidy_line(char *line)
@@ -77,7 +91,7 @@ static char *tidy_line(char *line)
 }
 
 /* Lines end as they do for a compiler: in LF, CR LF or CR. */
-static void split_lines(struct source_file *file)
+static void split_lines(struct pmux_source_file *file)
 {
 	char *rest = pmux_skip_byte_order_mark(file->text);
 
@@ -86,24 +100,48 @@ static void split_lines(struct source_file *file)
 
 		rest = end + (strncmp(end, "\r\n", 2) ? *end != '\0' : 2);
 		*end = '\0';
-		*pmux_array_push(file->lines, file->nr_lines) = tidy_line(line);
+		pmux_array_push(file->lines, file->nr_lines)->text = tidy_line(line);
 	}
 }
 
 const char *pmux_dso_source_text(struct pmux_dso *dso,
 				 const struct pmux_source_frame *frame)
 {
-	struct source_file key = { .path = frame->file }, **node, *file;
+	struct pmux_source_file key = { .path = frame->file }, **node, *file;
 
 	if (!frame->file || !frame->line)
 		return NULL;
 	node = tsearch(&key, &dso->symbols->source_files, compare_paths);
 	if (*node == &key) {
 		*node = pmux_calloc(1, sizeof(key));
-		**node = (struct source_file){ key.path, find_source(dso, key.path), NULL, 0 };
+		(*node)->path = key.path;
+		(*node)->previous = dso->symbols->last_source_file;
+		dso->symbols->last_source_file = *node;
+		find_source(dso, *node);
 		if ((*node)->text)
 			split_lines(*node);
 	}
 	file = *node;
-	return frame->line <= file->nr_lines ? file->lines[frame->line - 1] : NULL;
+	if (frame->line > file->nr_lines)
+		return NULL;
+	file->lines[frame->line - 1].asked = true;
+	return file->lines[frame->line - 1].text;
+}
+
+void pmux_source_carry(struct pmux_symbols *symbols)
+{
+	struct pmux_buffer text = {};
+
+	for (struct pmux_source_file *file = symbols->last_source_file; file;
+	     file = file->previous) {
+		text.length = 0;
+		pmux_array_for_each(line, file->lines, file->nr_lines) {
+			pmux_buffer_puts(&text, line->asked ? line->text : "");
+			pmux_buffer_putc(&text, '\n');
+		}
+		if (text.length)
+			pmux_carry_data(symbols, PMUX_CARRIED_SOURCE, file->path, text.data,
+					text.length, file->modified);
+	}
+	free(text.data);
 }

@@ -8,6 +8,8 @@
 /* The text of a frame's line, without its indentation; or NULL. */
 const char *pmux_dso_source_text(struct pmux_dso *dso,
 				 const struct pmux_source_frame *frame);
+/* Give an archive the lines that have been asked for, and no others. */
+void pmux_source_carry(struct pmux_symbols *symbols);
 
 void pmux_source_file_free(void *node);
 

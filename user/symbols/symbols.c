@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "symbols/carried.h"
 #include "symbols/demangle.h"
 #include "symbols/dso.h"
 #include "symbols/kernel.h"
@@ -139,6 +140,7 @@ struct pmux_symbols *pmux_symbols_new(const struct pmux_symbols_options *options
 	};
 
 	symbols->options = *options;
+	symbols->carrier = options->archiving ? pmux_carrier_new() : NULL;
 	symbols->kernel = new_dso(&kernel);
 	return symbols;
 }
@@ -155,6 +157,7 @@ void pmux_symbols_free(struct pmux_symbols *symbols)
 		free(symbols->embedded[i].contents.data);
 	}
 	free(symbols->embedded);
+	pmux_carrier_free(symbols->carrier);
 	free(symbols);
 }
 

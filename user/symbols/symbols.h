@@ -32,6 +32,8 @@ struct pmux_symbols_options {
 	s64 recorded_at;	/* the recording's st_mtime, if known: a newer file has changed */
 	bool no_demangle;
 	bool quiet;		/* no warnings */
+	bool offline;		/* ask no debuginfod server */
+	bool archiving;		/* collect the files that are used; see carried.h */
 };
 
 /* What a recording says of a mapping. Leave 0 what it does not say. */

@@ -57,6 +57,19 @@ a_separate_debug_file_is_kept()
 	expect_split_named
 }
 
+an_archive_needs_neither_the_program_nor_the_cache()
+{
+	cp "$WORKLOADS/split" app
+	record -q -g -e $EVENT -- ./app 5
+	rm app
+	pmux report --sort dso,sym,srcline --csv >expected
+	pmux archive -o portable.data
+	rm -r ~/.debug
+	pmux report --sort dso,sym,srcline --csv -i portable.data | cmp - expected
+	expect_split_named -i portable.data
+	expect_eq "$(perf script -i portable.data -GF ip | wc -l)" "$(pmux script -G | wc -l)" samples
+}
+
 no_cache_leaves_the_home_alone()
 {
 	copy_of split app bare
@@ -173,4 +186,4 @@ run_tests names_and_lines_outlast_the_program a_separate_debug_file_is_kept \
 	no_cache_leaves_the_home_alone two_programs_at_one_path_keep_their_own_names \
 	a_containers_program_may_be_truncated of_a_whole_system_only_what_ran_is_kept \
 	perf_and_pmux_share_the_cache an_unusable_home_costs_only_a_warning \
-	sudos_caller_gets_the_copies
+	sudos_caller_gets_the_copies an_archive_needs_neither_the_program_nor_the_cache
