@@ -26,7 +26,7 @@ static void read_lines(Elf *elf)
 {
 	struct pmux_line_table table;
 
-	table = pmux_line_table_read(pmux_elf_section_bytes(elf, ".debug_line"));
+	table = pmux_line_table_read(pmux_elf_section_bytes(elf, ".debug_line"), false);
 	pmux_array_for_each(row, table.rows, table.count)
 		assert(pmux_line_table_find(&table, row->start)->start == row->start);
 	free(table.rows);

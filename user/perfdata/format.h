@@ -124,6 +124,14 @@ struct pmux_perf_comm {
 	char name[];
 };
 
+struct pmux_perf_ksymbol {
+	struct perf_event_header header;
+	u64 start;
+	u32 length;
+	u16 type, flags;		/* PERF_RECORD_KSYMBOL_* */
+	char name[];
+};
+
 struct pmux_perf_task {			/* FORK and EXIT */
 	struct perf_event_header header;
 	u32 pid, parent_pid;

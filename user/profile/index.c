@@ -180,6 +180,7 @@ static void scan_sideband(struct scan *scan, const struct pmux_perf_record *reco
 	case PERF_RECORD_MMAP2:
 	case PERF_RECORD_COMM:
 	case PERF_RECORD_FORK:
+	case PERF_RECORD_KSYMBOL:
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 	case PERF_RECORD_ITRACE_START:
@@ -222,6 +223,7 @@ static int scan_record(struct scan *scan, const struct pmux_perf_record *record)
 	case PMUX_RECORD_HEADER_FEATURE:
 	case PMUX_RECORD_HEADER_BUILD_ID:
 		return pmux_perf_file_absorb(scan->file, record);
+	case PERF_RECORD_BPF_EVENT:	/* each comes with a KSYMBOL, which has the name */
 	case PMUX_RECORD_ID_INDEX:
 	case PMUX_RECORD_THREAD_MAP:
 	case PMUX_RECORD_CPU_MAP:

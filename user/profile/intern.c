@@ -61,7 +61,13 @@ const struct pmux_map *pmux_intern_map(struct pmux_intern *intern,
 				       const struct pmux_mapped_file *file)
 {
 	struct pmux_dso *dso = pmux_symbols_dso(intern->symbols, file);
-	u64 bias = pmux_dso_is_absolute(dso) ? 0 : file->start - file->pgoff;
+
+	return pmux_intern_map_at(intern, dso, pmux_dso_bias(dso, file));
+}
+
+const struct pmux_map *pmux_intern_map_at(struct pmux_intern *intern, struct pmux_dso *dso,
+					  u64 bias)
+{
 	u64 *known = pmux_hashmap_at(&intern->maps, (u64[]){ pmux_word_of(dso), bias });
 	struct pmux_map *map;
 	u64 *first;

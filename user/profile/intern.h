@@ -27,6 +27,8 @@ void pmux_intern_free(struct pmux_intern *intern);
 /* Only while the index is built. */
 const struct pmux_map *pmux_intern_map(struct pmux_intern *intern,
 				       const struct pmux_mapped_file *file);
+const struct pmux_map *pmux_intern_map_at(struct pmux_intern *intern, struct pmux_dso *dso,
+					  u64 bias);
 
 /* From any thread. The first takes over @text, which is from malloc(). */
 const char *pmux_intern_string(struct pmux_intern *intern, char *text);

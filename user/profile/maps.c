@@ -3,6 +3,7 @@
 
 #include "profile/maps.h"
 #include "util/alloc.h"
+#include "util/compare.h"
 
 /* Forks of forks that each mapped something, with no exec between them. */
 #define MAX_ANCESTORS 256
@@ -16,8 +17,10 @@ void pmux_maps_add(struct pmux_maps *maps, enum pmux_map_kind kind,
 
 void pmux_maps_inherit(struct pmux_maps *maps, const struct pmux_maps *parent, u64 time)
 {
-	bool has_own = parent->trees[PMUX_MAP_CODE].count || parent->trees[PMUX_MAP_DATA].count;
+	bool has_own = parent->trees[PMUX_MAP_CODE].count || parent->trees[PMUX_MAP_DATA].count ||
+		       parent->jit;
 
+	maps->jit = parent->jit;
 	maps->parent = has_own ? parent : parent->parent;
 	maps->fork_time = has_own ? time : parent->fork_time;
 }
@@ -27,6 +30,15 @@ static int compare_addresses(const void *a, const void *b)
 	u64 left = *(const u64 *)a, right = *(const u64 *)b;
 
 	return (left > right) - (left < right);
+}
+
+/* Of two functions with one time, the later in the jitdump has the later DSO. */
+static int compare_times(const void *left, const void *right)
+{
+	const struct pmux_mapping *a = left, *b = right;
+
+	return pmux_compare(a->time, b->time) ?:
+	       pmux_compare(a->map->dso_number, b->map->dso_number);
 }
 
 static void find_edges(struct pmux_mapping_tree *tree)
@@ -89,6 +101,8 @@ void pmux_maps_seal(struct pmux_maps *maps)
 
 		if (!tree->count)
 			continue;
+		if (kind == PMUX_MAP_JIT)
+			qsort(tree->mappings, tree->count, sizeof(*tree->mappings), compare_times);
 		find_edges(tree);
 		tree->list_start = pmux_calloc(2 * tree->leaves + 1, sizeof(*tree->list_start));
 		tile_all(tree);
@@ -153,8 +167,8 @@ static void search(const struct pmux_mapping_tree *tree, u64 address, u64 time,
 			search_node(tree, node, time, found);
 }
 
-struct pmux_maps_hit pmux_maps_find(const struct pmux_maps *maps, enum pmux_map_kind kind,
-				    u64 address, u64 time)
+static struct pmux_maps_hit find(const struct pmux_maps *maps, enum pmux_map_kind kind,
+				 u64 address, u64 time)
 {
 	struct pmux_maps_hit found = { .high = UINT64_MAX, .until = UINT64_MAX };
 	u64 from, until;
@@ -173,4 +187,21 @@ struct pmux_maps_hit pmux_maps_find(const struct pmux_maps *maps, enum pmux_map_
 	found.from = from;
 	found.until = until;
 	return found;
+}
+
+struct pmux_maps_hit pmux_maps_find(const struct pmux_maps *maps, enum pmux_map_kind kind,
+				    u64 address, u64 time)
+{
+	struct pmux_maps_hit found = find(maps, kind, address, time), above;
+
+	if (kind != PMUX_MAP_CODE || (found.mapping && !found.mapping->anonymous))
+		return found;
+	above = find(maps, PMUX_MAP_JIT, address, time);
+	return (struct pmux_maps_hit){
+		.mapping = above.mapping ?: found.mapping,
+		.low = MAX(found.low, above.low),
+		.high = MIN(found.high, above.high),
+		.from = MAX(found.from, above.from),
+		.until = MIN(found.until, above.until),
+	};
 }

@@ -8,12 +8,17 @@
 
 #include "profile/sample.h"
 
-enum pmux_map_kind { PMUX_MAP_CODE, PMUX_MAP_DATA, PMUX_MAP_KINDS };
+/*
+ * A JIT's functions are a layer above anonymous code, because the kernel reports that memory
+ * anew whenever its protection changes. A search for code looks at both.
+ */
+enum pmux_map_kind { PMUX_MAP_CODE, PMUX_MAP_DATA, PMUX_MAP_JIT, PMUX_MAP_KINDS };
 
 struct pmux_mapping {
 	u64 start, end, time;
 	const struct pmux_map *map;	/* code only */
 	const char *name;
+	bool anonymous;			/* code only */
 };
 
 /*
@@ -34,6 +39,7 @@ struct pmux_maps {
 	struct pmux_mapping_tree trees[PMUX_MAP_KINDS];
 	const struct pmux_maps *parent;	/* whose mappings at @fork_time are ours too */
 	u64 fork_time;
+	const struct pmux_map *jit;	/* of all its anonymous code, if it has any */
 };
 
 /* An answer, and the addresses and times (inclusive) for which it holds. */
@@ -42,7 +48,10 @@ struct pmux_maps_hit {
 	u64 low, high, from, until;
 };
 
-/* Add mappings in time order, then call pmux_maps_seal(), and only then look them up. */
+/*
+ * Add mappings in time order (a JIT's in any), then call pmux_maps_seal(), and only then look
+ * them up.
+ */
 void pmux_maps_add(struct pmux_maps *maps, enum pmux_map_kind kind,
 		   const struct pmux_mapping *mapping);
 void pmux_maps_inherit(struct pmux_maps *maps, const struct pmux_maps *parent, u64 time);

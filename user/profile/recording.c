@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "profile/index.h"
+#include "profile/jit.h"
 #include "profile/recording.h"
 #include "profile/threads_replay.h"
 #include "spe/source_file.h"
@@ -78,7 +79,10 @@ static int build_index(struct pmux_recording *recording, const struct pmux_input
 	symbols.recorded_at = recording->file.input.modified;
 	pmux_intern_start(&recording->intern, &symbols, &recording->filter);
 	pmux_env_finish(&recording->env, &recording->file, recording->intern.symbols);
+	recording->threads.times_are_late = recording->spe_event;
 	pmux_threads_build(&recording->threads, &recording->intern, &recording->file);
+	pmux_jit_add_functions(recording);
+	pmux_threads_seal(&recording->threads);
 	pmux_input_map_drop(&recording->file.input, recording->file.input.bytes.data,
 			    recording->file.input.bytes.data + recording->file.input.bytes.size);
 	return 0;

@@ -22,6 +22,7 @@ void pmux_threads_free(struct pmux_threads *threads)
 	pmux_hashmap_free(&threads->thread_numbers);
 	free(threads->list);
 	free(threads->address_spaces);
+	free(threads->jit_markers);
 	free(threads->changes);
 }
 
@@ -48,6 +49,19 @@ static void take_mapping(struct pmux_bytes *body, struct pmux_task_change *chang
 	}
 }
 
+static struct pmux_bytes take_ksymbol(const struct pmux_perf_record *record,
+				      struct pmux_task_change *change)
+{
+	struct pmux_perf_ksymbol ksymbol;
+	struct pmux_bytes name = pmux_perf_record_unpack(record, &ksymbol);
+
+	change->start = ksymbol.start;
+	change->length = ksymbol.length;
+	change->bpf = ksymbol.type == PERF_RECORD_KSYMBOL_TYPE_BPF;
+	change->unregistered = ksymbol.flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER;
+	return name;
+}
+
 bool pmux_threads_absorb(struct pmux_threads *threads, struct pmux_intern *intern,
 			 const struct pmux_perf_record *record,
 			 const struct pmux_perf_origin *origin)
@@ -70,6 +84,9 @@ bool pmux_threads_absorb(struct pmux_threads *threads, struct pmux_intern *inter
 		change.tid = (s32)pmux_take_u32(&body);
 		if (record->type != PERF_RECORD_COMM)
 			take_mapping(&body, &change);
+		change.name = pmux_intern_string(intern, pmux_bytes_string(body));
+	} else if (record->type == PERF_RECORD_KSYMBOL) {
+		body = take_ksymbol(record, &change);
 		change.name = pmux_intern_string(intern, pmux_bytes_string(body));
 	} else {
 		pmux_switches_absorb(&threads->switches, record, origin);

@@ -14,14 +14,24 @@
 struct pmux_task_change {
 	u64 time;
 	size_t order;
-	u32 type;			/* PERF_RECORD_COMM, _FORK, _MMAP or _MMAP2 */
+	u32 type;			/* PERF_RECORD_COMM, _FORK, _MMAP, _MMAP2 or _KSYMBOL */
 	u16 misc;
+	bool bpf, unregistered;		/* a KSYMBOL */
 	s32 pid, tid, parent_pid, parent_tid;
 	const char *name;
 	u64 start, length, file_offset;
 	u64 device, inode, generation;	/* the major number is the low half of @device */
 	u8 build_id_size;
 	u8 build_id[PMUX_PERF_BUILD_ID_MAX];
+};
+
+/* A process mapped the jitdump @path; or, with no path, was forked from one with a JIT. */
+struct pmux_jit_marker {
+	struct pmux_maps *maps;
+	s32 pid;
+	u64 time;
+	const char *path;
+	u64 inode;
 };
 
 /* All that one thread id has been. */
@@ -39,6 +49,10 @@ struct pmux_threads {
 	size_t nr_threads;
 	struct pmux_maps **address_spaces;
 	size_t nr_address_spaces;
+	struct pmux_jit_marker *jit_markers;
+	size_t nr_jit_markers;
+	/* Some samples are placed by a later time, so what the kernel unloads keeps its name. */
+	bool times_are_late;
 	struct pmux_maps kernel;
 	const struct pmux_map *kernel_map;	/* for kernel addresses in no mapping */
 	struct pmux_task nobody, idle;
@@ -47,7 +61,7 @@ struct pmux_threads {
 
 void pmux_threads_init(struct pmux_threads *threads);
 void pmux_threads_free(struct pmux_threads *threads);
-/* Take in a record of a mapping, name, fork or switch. False if it is too short. */
+/* Take in a record of a mapping, name, fork, switch or kernel symbol. False if it is too short. */
 bool pmux_threads_absorb(struct pmux_threads *threads, struct pmux_intern *intern,
 			 const struct pmux_perf_record *record,
 			 const struct pmux_perf_origin *origin);

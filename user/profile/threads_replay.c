@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
+#include "perfdata/jitdump.h"
 #include "profile/file_ids.h"
 #include "profile/threads_replay.h"
+#include "symbols/generated.h"
 #include "util/alloc.h"
 
 struct replay {
@@ -10,6 +12,7 @@ struct replay {
 	struct pmux_intern *intern;
 	struct pmux_hashmap processes;	/* pid -> its present struct pmux_maps * */
 	struct pmux_file_ids *ids;
+	struct pmux_hashmap ksymbols;	/* (name, length) -> struct pmux_dso * */
 };
 
 static struct pmux_maps *new_maps(struct replay *replay, s32 pid)
@@ -61,6 +64,14 @@ static void begin_task(struct replay *replay, const struct pmux_task_change *cha
 	*pmux_array_push(thread->tasks, thread->count) = task;
 }
 
+static void add_jit_marker(struct replay *replay, struct pmux_maps *maps,
+			   const struct pmux_task_change *change)
+{
+	*pmux_array_push(replay->threads->jit_markers, replay->threads->nr_jit_markers) =
+		(struct pmux_jit_marker){ maps, change->pid, change->time, change->name,
+					  change->inode };
+}
+
 static void replay_fork(struct replay *replay, const struct pmux_task_change *change)
 {
 	const struct pmux_task *parent = pmux_threads_find(replay->threads, change->parent_tid,
@@ -78,6 +89,8 @@ static void replay_fork(struct replay *replay, const struct pmux_task_change *ch
 
 		if (!made_up)
 			pmux_maps_inherit(maps, from, change->time);
+		if (maps->jit)
+			add_jit_marker(replay, maps, change);
 	}
 	begin_task(replay, change, parent ? parent->comm : NULL);
 }
@@ -124,6 +137,14 @@ static void replay_mapping(struct replay *replay, const struct pmux_task_change 
 		begin_task(replay, change, NULL);
 	if (!(change->misc & PERF_RECORD_MISC_MMAP_DATA)) {
 		mapping.map = map_of(replay, change, kernel);
+		mapping.anonymous = !kernel && pmux_path_is_anonymous(change->name);
+		/* A forked process has its parent's code, and often writes to its parent's map. */
+		if (mapping.anonymous) {
+			maps->jit = maps->jit ?: mapping.map;
+			mapping.map = maps->jit;
+		} else if (!kernel && pmux_path_is_jitdump(change->name)) {
+			add_jit_marker(replay, maps, change);
+		}
 		mapping.name = mapping.map->name;
 	} else if (change->name[0] == '/' && change->name[1] != '/') {
 		mapping.name =
@@ -132,6 +153,41 @@ static void replay_mapping(struct replay *replay, const struct pmux_task_change 
 	if (kernel && mapping.map && !strcmp(mapping.name, PMUX_KERNEL_PATH))
 		replay->threads->kernel_map = mapping.map;
 	pmux_maps_add(maps, mapping.map ? PMUX_MAP_CODE : PMUX_MAP_DATA, &mapping);
+}
+
+/* A program that is loaded again is the same function, wherever it then lies. */
+static const struct pmux_map *ksymbol_map(struct replay *replay,
+					  const struct pmux_task_change *change)
+{
+	u64 *dso = pmux_hashmap_at(&replay->ksymbols,
+				   (u64[]){ pmux_word_of(change->name), change->length });
+	struct pmux_generated function = {
+		.owner = change->bpf ? "[bpf]" : PMUX_KERNEL_PATH,
+		.name = change->name,
+		.size = change->length,
+		.kernel = true,
+	};
+
+	*dso = *dso ?: pmux_word_of(pmux_symbols_generated(replay->intern->symbols, &function));
+	return pmux_intern_map_at(replay->intern, pmux_pointer_of(*dso), change->start);
+}
+
+static void replay_ksymbol(struct replay *replay, const struct pmux_task_change *change)
+{
+	struct pmux_mapped_file kernel = { .path = PMUX_KERNEL_PATH, .kernel = true };
+	const struct pmux_map *map;
+
+	if (change->unregistered && replay->threads->times_are_late)
+		return;
+	map = change->unregistered ? pmux_intern_map(replay->intern, &kernel) :
+				     ksymbol_map(replay, change);
+	pmux_maps_add(&replay->threads->kernel, PMUX_MAP_CODE, &(struct pmux_mapping){
+		.start = change->start,
+		.end = change->start + change->length,
+		.time = change->time,
+		.map = map,
+		.name = map->name,
+	});
 }
 
 static int compare_changes(const void *a, const void *b)
@@ -143,13 +199,42 @@ static int compare_changes(const void *a, const void *b)
 	return left->order < right->order ? -1 : 1;
 }
 
+static void sort_changes(struct pmux_threads *threads)
+{
+	if (threads->nr_changes)
+		qsort(threads->changes, threads->nr_changes, sizeof(*threads->changes),
+		      compare_changes);
+}
+
+/* A kernel symbol that goes, and never came, was there from the start. Returns whether any was. */
+static bool add_earlier_ksymbols(struct pmux_threads *threads)
+{
+	size_t count = threads->nr_changes;
+	struct pmux_hashmap seen;
+
+	pmux_hashmap_init(&seen, 1, 1);
+	for (size_t i = 0; i < count; i++) {
+		struct pmux_task_change change = threads->changes[i];
+
+		if (change.type != PERF_RECORD_KSYMBOL ||
+		    (*pmux_hashmap_at(&seen, &change.start))++ || !change.unregistered)
+			continue;
+		change.unregistered = false;
+		change.time = 0;
+		change.order = threads->nr_changes;
+		*pmux_array_push(threads->changes, threads->nr_changes) = change;
+	}
+	pmux_hashmap_free(&seen);
+	return threads->nr_changes > count;
+}
+
 static void replay_changes(struct replay *replay)
 {
 	struct pmux_threads *threads = replay->threads;
 
-	if (threads->nr_changes)
-		qsort(threads->changes, threads->nr_changes, sizeof(*threads->changes),
-		      compare_changes);
+	sort_changes(threads);
+	if (add_earlier_ksymbols(threads))
+		sort_changes(threads);
 	for (size_t i = 0; i < threads->nr_changes; i++) {
 		const struct pmux_task_change *change = &threads->changes[i];
 
@@ -157,6 +242,8 @@ static void replay_changes(struct replay *replay)
 			replay_fork(replay, change);
 		else if (change->type == PERF_RECORD_COMM)
 			replay_comm(replay, change);
+		else if (change->type == PERF_RECORD_KSYMBOL)
+			replay_ksymbol(replay, change);
 		else
 			replay_mapping(replay, change);
 	}
@@ -181,14 +268,20 @@ void pmux_threads_build(struct pmux_threads *threads, struct pmux_intern *intern
 
 	threads->nobody = stand_in(intern, -1, NULL);
 	threads->idle = stand_in(intern, 0, pmux_intern_string(intern, pmux_strdup("swapper")));
+	pmux_hashmap_init(&replay.ksymbols, 2, 1);
 	pmux_hashmap_init(&replay.processes, 1, 1);
 	replay.ids = pmux_file_ids_new(file, threads, intern);
 	replay_changes(&replay);
 	pmux_file_ids_free(replay.ids);
 	pmux_hashmap_free(&replay.processes);
+	pmux_hashmap_free(&replay.ksymbols);
 
 	if (!threads->kernel_map)
 		threads->kernel_map = pmux_intern_map(intern, &kernel);
+}
+
+void pmux_threads_seal(struct pmux_threads *threads)
+{
 	pmux_maps_seal(&threads->kernel);
 	for (size_t i = 0; i < threads->nr_address_spaces; i++)
 		pmux_maps_seal(threads->address_spaces[i]);

@@ -8,5 +8,7 @@
 /* Call once, after the last pmux_threads_absorb(). */
 void pmux_threads_build(struct pmux_threads *threads, struct pmux_intern *intern,
 			const struct pmux_perf_file *file);
+/* Then, before any search of the address spaces. */
+void pmux_threads_seal(struct pmux_threads *threads);
 
 #endif

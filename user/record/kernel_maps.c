@@ -12,17 +12,11 @@
 /* _text and _stext are among the first lines of kallsyms, and each line costs the kernel work. */
 #define LINES_TO_SEARCH	16
 
-struct region {
-	u64 start, size;
-	char name[80];
-	bool module;
-};
-
 /* Some kernels do not list _text. */
-static struct region find_kernel(void)
+static struct pmux_kernel_region find_kernel(void)
 {
 	FILE *kallsyms = fopen("/proc/kallsyms", "re");
-	struct region kernel = { .size = UINT64_MAX };
+	struct pmux_kernel_region kernel = { .size = UINT64_MAX };
 	char line[1024], *rest;
 
 	if (!kallsyms)
@@ -41,71 +35,93 @@ static struct region find_kernel(void)
 	return kernel;
 }
 
+struct pmux_kernel_region pmux_kernel_image(void)
+{
+	struct pmux_kernel_region kernel = find_kernel();
+
+	kernel.build_id_size = pmux_build_id_of_kernel(kernel.build_id);
+	if (!kernel.start)
+		pmux_warn("/proc/kallsyms hides the kernel's addresses, so its samples will have no names\n"
+			  "That needs sudo or CAP_SYSLOG, and kernel.kptr_restrict below 2.");
+	return kernel;
+}
+
 /* "NAME SIZE USERS DEPENDENTS STATE ADDRESS [TAINTS]" */
-static struct region parse_module(const char *line)
+static struct pmux_kernel_region parse_module(const char *line)
 {
 	const char *address = strstr(line, " 0x");
-	struct region module = { .module = true };
+	struct pmux_kernel_region module = { .module = true };
 	int length = (int)strcspn(line, " ");
 
-	snprintf(module.name, sizeof(module.name), "[%.*s]", length, line);
+	snprintf(module.name, sizeof(module.name), "%.*s", length, line);
 	module.size = strtoull(line + length, NULL, 10);
 	module.start = address ? strtoull(address, NULL, 16) : 0;
+	module.live = strstr(line, " Live 0x");
+	module.loading = strstr(line, " Loading 0x");
 	return module;
 }
 
-static int compare_regions(const void *a, const void *b)
+struct pmux_kernel_regions pmux_kernel_modules(void)
 {
-	return pmux_compare(((const struct region *)a)->start, ((const struct region *)b)->start);
+	char *text = pmux_file_read("/proc/modules", NULL), *rest = text, *line;
+	struct pmux_kernel_regions modules = {};
+
+	while (text && (line = strtok_r(rest, "\n", &rest)))
+		*pmux_array_push(modules.list, modules.count) = parse_module(line);
+	free(text);
+	return modules;
 }
 
-static void encode_region(const struct pmux_writer *writer, struct pmux_buffer *out,
-			  const struct region *region, u64 limit)
+void pmux_kernel_encode_region(const struct pmux_writer *writer, struct pmux_buffer *out,
+			       const struct pmux_kernel_region *region)
 {
+	char *name = pmux_format(region->module ? "[%s]" : "%s", region->name);
 	struct pmux_perf_mmap2 record = {
 		.header = { .type = PERF_RECORD_MMAP2, .misc = PERF_RECORD_MISC_KERNEL },
 		.pid = -1,
 		.start = region->start,
-		.length = MIN(region->size, limit - region->start),
+		.length = region->size,
 		.file_offset = region->module ? 0 : region->start,
 		.prot = PROT_READ | PROT_EXEC,
 	};
 
-	if (!region->module)
-		record.build_id_size = pmux_build_id_of_kernel(record.build_id);
+	record.build_id_size = region->build_id_size;
+	memcpy(record.build_id, region->build_id, sizeof(record.build_id));
 	if (record.build_id_size)
 		record.header.misc |= PERF_RECORD_MISC_MMAP_BUILD_ID;
-	pmux_writer_encode_early(writer, out, &record, sizeof(record), region->name);
+	pmux_writer_encode_early(writer, out, &record, sizeof(record), name);
+	free(name);
 }
 
-int pmux_kernel_synthesize_maps(struct pmux_writer *writer, u64 *text)
+static int compare_regions(const void *left, const void *right)
 {
-	struct region kernel = find_kernel(), *regions = NULL;
+	const struct pmux_kernel_region *a = left, *b = right;
+
+	return pmux_compare(a->start, b->start);
+}
+
+int pmux_kernel_synthesize_maps(struct pmux_writer *writer, const struct pmux_kernel_region *kernel,
+				const struct pmux_kernel_regions *modules)
+{
+	struct pmux_kernel_region *regions = NULL;
 	struct pmux_buffer records = {};
-	char *modules, *rest;
 	size_t count = 0;
 	int ret;
 
-	*text = kernel.start;
-	if (!kernel.start) {
-		pmux_warn("/proc/kallsyms hides the kernel's addresses, so its samples will have no names\n"
-			  "That needs sudo or CAP_SYSLOG, and kernel.kptr_restrict below 2.");
-		return 0;
-	}
-	*pmux_array_push(regions, count) = kernel;
-	modules = pmux_file_read("/proc/modules", NULL);
-	for (char *line = modules ? strtok_r(modules, "\n", &rest) : NULL; line;
-	     line = strtok_r(NULL, "\n", &rest))
-		*pmux_array_push(regions, count) = parse_module(line);
+	*pmux_array_push(regions, count) = *kernel;
+	pmux_array_for_each(module, modules->list, modules->count)
+		*pmux_array_push(regions, count) = *module;
 
 	/* A module's size includes data that lies elsewhere, and the kernel's is not known. */
 	qsort(regions, count, sizeof(*regions), compare_regions);
-	for (size_t i = 0; i < count; i++)
-		encode_region(writer, &records, &regions[i],
-			      i + 1 < count ? regions[i + 1].start : UINT64_MAX);
+	for (size_t i = 0; i < count; i++) {
+		u64 limit = i + 1 < count ? regions[i + 1].start : UINT64_MAX;
+
+		regions[i].size = MIN(regions[i].size, limit - regions[i].start);
+		pmux_kernel_encode_region(writer, &records, &regions[i]);
+	}
 	ret = pmux_writer_flush(writer, &records);
 	free(records.data);
 	free(regions);
-	free(modules);
 	return ret;
 }

@@ -97,6 +97,7 @@ static struct perf_event_attr sideband_attr(const struct pmux_record_plan *plan)
 	attr.comm = 1;
 	attr.comm_exec = 1;
 	attr.task = 1;
+	attr.ksymbol = !!(plan->levels & ARMPMU_X_LEVEL_KERNEL);
 	if (spe->ring_bytes) {
 		attr.mmap_data = spe->types != ARMPMU_X_SPE_TYPE_BRANCH || spe->type_masks;
 		attr.context_switch = !(spe->flags & ARMPMU_X_SPE_CONTEXT);

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "record/bpf.h"
 #include "record/dry_run.h"
 #include "record/kernel_maps.h"
 #include "record/kernel_symbols.h"
@@ -32,16 +33,26 @@ static int configure(struct pmux_recorder *recorder)
 	       pmux_session_clock(session, &recorder->clock);
 }
 
+/* Comes after the side band has begun to listen, so that nothing slips in between. */
+static int describe_kernel(struct pmux_recorder *recorder)
+{
+	struct pmux_kernel_region kernel;
+
+	if (!(recorder->plan->levels & ARMPMU_X_LEVEL_KERNEL))
+		return 0;
+	kernel = pmux_kernel_image();
+	recorder->kernel_text = kernel.start;
+	if (!kernel.start)
+		return 0;
+	return pmux_module_watch_open(&recorder->modules, &recorder->session, &recorder->sideband) ?:
+	       pmux_kernel_synthesize_maps(&recorder->writer, &kernel, &recorder->modules.known) ?:
+	       pmux_bpf_synthesize(&recorder->session, &recorder->writer);
+}
+
 static int open_sideband(struct pmux_recorder *recorder)
 {
-	int ret = 0;
-
 	if (!recorder->session.ring_bytes && !recorder->session.spe_ring_bytes)
 		return 0;
-	if (recorder->plan->levels & ARMPMU_X_LEVEL_KERNEL)
-		ret = pmux_kernel_synthesize_maps(&recorder->writer, &recorder->kernel_text);
-	if (ret)
-		return ret;
 	/* An event for each CPU outgrows the usual soft limit. The forked command keeps its own. */
 	pmux_allow_more_files();
 	recorder->keep = pmux_keep_new(&recorder->session, !recorder->opts->no_cache);
@@ -51,9 +62,11 @@ static int open_sideband(struct pmux_recorder *recorder)
 		.writer = &recorder->writer,
 		.embed = pmux_embed_new(),
 		.keep = recorder->keep,
+		.jits = pmux_jit_files_new(),
 		.child = recorder->run.child,
 	};
-	return pmux_sideband_open(&recorder->sideband);
+	return pmux_sideband_open(&recorder->sideband) ?: describe_kernel(recorder) ?:
+	       pmux_jit_clock_read(&recorder->jit_clock, &recorder->session);
 }
 
 static int follow(struct pmux_recorder *recorder)
@@ -99,7 +112,9 @@ static int begin(struct pmux_recorder *recorder)
  */
 static int collect_sideband(struct pmux_recorder *recorder)
 {
-	int ret = pmux_sideband_collect(&recorder->sideband);
+	int ret = pmux_sideband_collect(&recorder->sideband) ?:
+		  pmux_module_watch_collect(&recorder->modules) ?:
+		  pmux_jit_clock_read(&recorder->jit_clock, &recorder->session);
 	size_t backlog = pmux_sideband_backlog(&recorder->sideband);
 
 	if (backlog >= SIDEBAND_BACKLOG_BYTES)
@@ -123,7 +138,8 @@ static int wait_for_end(struct pmux_recorder *recorder)
 static int stop(struct pmux_recorder *recorder)
 {
 	struct pmux_session *session = &recorder->session;
-	int ret = pmux_session_stop(session) ?: pmux_sideband_stop(&recorder->sideband);
+	int ret = pmux_session_stop(session) ?: pmux_module_watch_collect(&recorder->modules) ?:
+		  pmux_sideband_stop(&recorder->sideband);
 
 	pmux_drain_stop(&recorder->drain);
 	return ret ?: pmux_session_read_status(session, recorder->status) ?:
@@ -147,6 +163,8 @@ static int attach_symbols(struct pmux_recorder *recorder, int failure)
 					failure ? attach_nothing : pmux_writer_attach, writer);
 	if (!failure && !ret)
 		ret = pmux_keep_write_ids(recorder->keep, writer);
+	ret = pmux_jit_files_finish(recorder->sideband.jits, &recorder->jit_clock,
+				    failure || ret ? NULL : writer) ?: ret;
 	if (!failure && !ret && recorder->kernel_text)
 		ret = pmux_kernel_attach_symbols(&recorder->session, writer, recorder->kernel_text);
 	return failure ?: ret;
@@ -156,6 +174,8 @@ static void release(struct pmux_recorder *recorder)
 {
 	pmux_session_close(&recorder->session);
 	pmux_counts_free(&recorder->counts);
+	pmux_module_watch_close(&recorder->modules);
+	free(recorder->jit_clock.readings);
 	free(recorder->status);
 }
 

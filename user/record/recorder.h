@@ -5,6 +5,8 @@
 
 #include "perfdata/losses.h"
 #include "record/drain.h"
+#include "record/jit_clock.h"
+#include "record/modules.h"
 #include "record/sideband.h"
 #include "workload/run.h"
 
@@ -19,6 +21,8 @@ struct pmux_recorder {
 	struct pmux_writer writer;
 	struct pmux_drain drain;
 	struct pmux_sideband sideband;
+	struct pmux_module_watch modules;
+	struct pmux_jit_clock jit_clock;
 	u64 kernel_text;
 
 	struct armpmu_x_clock clock;

@@ -13,7 +13,7 @@
 #include "util/message.h"
 
 /* Edge-triggered, because an event whose task has exited stays ready for ever. */
-static int watch(const struct pmux_sideband *sideband, int fd)
+int pmux_sideband_watch(const struct pmux_sideband *sideband, int fd)
 {
 	struct epoll_event event = { .events = EPOLLIN | EPOLLET };
 
@@ -32,7 +32,7 @@ static int open_ring(const struct pmux_sideband *sideband, struct pmux_sideband_
 	attr.context_switch &= pmux_cpus_has(&sideband->target->cpus, ring->cpu);
 	ret = pmux_sideband_ring_open(ring, attr, sideband->cpu_wide ? -1 : sideband->child,
 				      sideband->halvings);
-	return ret || !ring->page ? ret : watch(sideband, ring->fd);
+	return ret || !ring->page ? ret : pmux_sideband_watch(sideband, ring->fd);
 }
 
 /* Open @count rings from @first on, as large as the limits on locked memory allow them all. */
@@ -61,6 +61,7 @@ int pmux_sideband_synthesize(struct pmux_sideband *sideband, const struct pmux_p
 {
 	struct pmux_synthesizer synthesizer = {
 		.writer = sideband->writer, .embed = sideband->embed, .keep = sideband->keep,
+		.jits = sideband->jits,
 	};
 	struct pmux_pids all = {};
 	int ret;
@@ -75,6 +76,7 @@ int pmux_sideband_synthesize(struct pmux_sideband *sideband, const struct pmux_p
 	pmux_keep_defer(sideband->keep, sideband->target->everything);
 	ret = pmux_synthesize_tasks(&synthesizer, sideband->target->everything ? &all : followed);
 	pmux_keep_defer(sideband->keep, false);
+	pmux_jit_files_start(sideband->jits);
 	sideband->unreadable = synthesizer.unreadable;
 	free(all.ids);
 	return ret;
@@ -101,7 +103,7 @@ int pmux_sideband_open(struct pmux_sideband *sideband)
 	if (!target->nr_pids)
 		pmux_hashmap_at(&sideband->processes, (u64[]){ sideband->child });
 	if (sideband->cpu_wide && !pmux_notices_open(&sideband->notices))
-		ret = watch(sideband, pmux_notices_fd(sideband->notices));
+		ret = pmux_sideband_watch(sideband, pmux_notices_fd(sideband->notices));
 
 	pmux_for_each_cpu(cpu, &sideband->plan->present)
 		sideband->rings[sideband->nr_rings++].cpu = cpu;
@@ -153,7 +155,7 @@ static void keep(struct pmux_sideband *sideband, const struct pmux_perf_record *
 	if (record->type == PERF_RECORD_LOST) {
 		lost->id = id->id;
 		sideband->lost += lost->lost;
-	} else if (record->type == PERF_RECORD_MMAP2) {
+	} else if (record->type == PERF_RECORD_MMAP2 || record->type == PERF_RECORD_FORK) {
 		pmux_buffer_add(&sideband->mappings, copy, record->whole.size);
 	}
 }
@@ -166,7 +168,7 @@ static bool is_wanted(const struct pmux_sideband *sideband, const struct pmux_pe
 		return false;
 	/* The other kinds all begin with a pid. */
 	return record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_SWITCH_CPU_WIDE ||
-	       wants(sideband, pmux_take_u32(&body));
+	       record->type == PERF_RECORD_KSYMBOL || wants(sideband, pmux_take_u32(&body));
 }
 
 /* Move the wanted records from the rings to @records. The newest stay in @waiting. */
@@ -232,6 +234,13 @@ int pmux_sideband_flush(struct pmux_sideband *sideband)
 	return ret;
 }
 
+void pmux_sideband_add(struct pmux_sideband *sideband, const struct pmux_buffer *records)
+{
+	pthread_mutex_lock(&sideband->lock);
+	pmux_buffer_add(&sideband->records, records->data, records->length);
+	pthread_mutex_unlock(&sideband->lock);
+}
+
 size_t pmux_sideband_backlog(struct pmux_sideband *sideband)
 {
 	size_t bytes;
@@ -250,8 +259,9 @@ static void embed_mappings(struct pmux_sideband *sideband, const struct pmux_buf
 	struct pmux_perf_record record;
 
 	while (pmux_perf_record_next(&records, &record))
-		pmux_embed_record(sideband->embed, sideband->keep,
-				  (const struct pmux_perf_mmap2 *)record.whole.data);
+		if (record.type == PERF_RECORD_MMAP2)
+			pmux_embed_record(sideband->embed, sideband->keep,
+					  (const struct pmux_perf_mmap2 *)record.whole.data);
 }
 
 int pmux_sideband_collect(struct pmux_sideband *sideband)
@@ -273,6 +283,7 @@ int pmux_sideband_collect(struct pmux_sideband *sideband)
 
 	/* This opens files, which no reader should wait for. */
 	embed_mappings(sideband, &mappings);
+	pmux_jit_files_add(sideband->jits, &mappings);
 	free(mappings.data);
 	return ret;
 }

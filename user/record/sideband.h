@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Side-band records: COMM, MMAP2, FORK, EXIT and SWITCH. The kernel reports them
+ * Side-band records: COMM, MMAP2, FORK, EXIT, SWITCH and KSYMBOL. The kernel reports them
  * through a dummy software event on each CPU, and they go to the file as they are.
  */
 #ifndef PMUX_RECORD_SIDEBAND_H
@@ -8,6 +8,7 @@
 
 #include "device/machine.h"
 #include "perfdata/writer.h"
+#include "record/jit_files.h"
 #include "record/keep.h"
 #include "record/plan.h"
 #include "symbols/embed.h"
@@ -22,6 +23,7 @@ struct pmux_sideband {
 	struct pmux_writer *writer;
 	struct pmux_embed *embed;
 	struct pmux_keep *keep;
+	struct pmux_jit_files *jits;
 	pid_t child;
 
 	int fd;				/* readable when a ring fills, or a CPU comes online */
@@ -39,13 +41,17 @@ struct pmux_sideband {
 	struct pmux_hashmap processes;	/* the pids whose records are wanted, unless all are */
 	struct pmux_notices *notices;
 	struct pmux_buffer waiting, records;
-	struct pmux_buffer mappings;	/* kept, but not yet shown to @embed */
+	struct pmux_buffer mappings;	/* and forks: kept, but not yet shown to @embed */
 };
 
 /* Set the first six members. Start to listen. */
 int pmux_sideband_open(struct pmux_sideband *sideband);
 /* Then, before any flush: synthesize records for @followed, or for every process. */
 int pmux_sideband_synthesize(struct pmux_sideband *sideband, const struct pmux_pids *followed);
+/* Make @sideband->fd readable when @fd becomes so. */
+int pmux_sideband_watch(const struct pmux_sideband *sideband, int fd);
+/* Records of our own, which go to the file with the next flush. */
+void pmux_sideband_add(struct pmux_sideband *sideband, const struct pmux_buffer *records);
 
 /* The rest are safe on a zeroed struct. */
 

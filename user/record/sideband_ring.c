@@ -43,9 +43,32 @@ static int map_ring(struct pmux_sideband_ring *ring)
 	return 0;
 }
 
+/*
+ * A task runs the BPF programs that others load, but its own events hear only of its own. Where
+ * this event is refused, kallsyms still names the programs that last to the end.
+ */
+static void add_ksymbols(struct pmux_sideband_ring *ring)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_DUMMY,
+		.sample_type = PMUX_COMMON_SAMPLE_TYPE,
+		.sample_id_all = 1,
+		.ksymbol = 1,
+	};
+
+	ring->ksymbol_fd = open_event(&attr, -1, ring->cpu);
+	if (ring->ksymbol_fd >= 0)
+		ioctl(ring->ksymbol_fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd);
+}
+
 int pmux_sideband_ring_open(struct pmux_sideband_ring *ring, struct perf_event_attr attr, pid_t pid,
 			    unsigned int halvings)
 {
+	bool ksymbols_apart = attr.ksymbol && pid > 0;
+	int ret;
+
 	ring->bytes = MAX((attr.context_switch ? RING_BYTES_SWITCHES : RING_BYTES) >> halvings,
 			  RING_BYTES_LEAST);
 	attr.inherit = pid > 0;
@@ -53,18 +76,26 @@ int pmux_sideband_ring_open(struct pmux_sideband_ring *ring, struct perf_event_a
 	attr.enable_on_exec = pid > 0;
 	attr.watermark = 1;
 	attr.wakeup_watermark = ring->bytes / 4;
+	attr.ksymbol &= !ksymbols_apart;
+	ring->ksymbol_fd = -1;
 	ring->fd = open_event(&attr, pid, ring->cpu);
-	if (ring->fd >= 0)
-		return map_ring(ring);
-	if (errno == ENODEV)		/* offline */
+	if (ring->fd < 0 && errno == ENODEV)		/* offline */
 		return 0;
-	return pmux_explanation_fail(pmux_explain_perf_event(errno), errno, "cannot record");
+	if (ring->fd < 0)
+		return pmux_explanation_fail(pmux_explain_perf_event(errno), errno,
+					     "cannot record");
+	ret = map_ring(ring);
+	if (!ret && ksymbols_apart)
+		add_ksymbols(ring);
+	return ret;
 }
 
 void pmux_sideband_ring_close(struct pmux_sideband_ring *ring)
 {
 	if (!ring->page)
 		return;
+	if (ring->ksymbol_fd >= 0)
+		close(ring->ksymbol_fd);
 	munmap(ring->page, getpagesize() + ring->bytes);
 	close(ring->fd);
 	ring->page = NULL;

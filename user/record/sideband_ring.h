@@ -13,6 +13,7 @@ struct pmux_sideband_ring {
 	int fd;
 	struct perf_event_mmap_page *page;	/* NULL while the CPU has no event */
 	size_t bytes;
+	int ksymbol_fd;				/* a second event that writes here, or -1 */
 	u64 full_at;				/* the head when it was last found full, or 0 */
 };
 

@@ -145,6 +145,7 @@ int pmux_synthesize_tasks(struct pmux_synthesizer *synthesizer, const struct pmu
 	for (size_t i = 0; i < pids->nr_ids && !ret; i++) {
 		synthesize_threads(&scan, pids->ids[i]);
 		synthesize_mappings(&scan, pids->ids[i]);
+		pmux_jit_files_add(synthesizer->jits, &scan.records);
 		ret = pmux_writer_flush(synthesizer->writer, &scan.records);
 	}
 	pmux_hashmap_free(&scan.build_ids);

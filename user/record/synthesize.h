@@ -4,6 +4,7 @@
 #define PMUX_RECORD_SYNTHESIZE_H
 
 #include "perfdata/writer.h"
+#include "record/jit_files.h"
 #include "record/keep.h"
 #include "symbols/embed.h"
 #include "workload/processes.h"
@@ -12,6 +13,7 @@ struct pmux_synthesizer {
 	struct pmux_writer *writer;
 	struct pmux_embed *embed;
 	struct pmux_keep *keep;
+	struct pmux_jit_files *jits;
 	bool with_data;			/* mappings that are not executable too */
 	u64 unreadable;			/* out: processes whose mappings we may not read */
 };

@@ -162,10 +162,10 @@ static u64 add_columns(const struct pmux_hists *hists, const struct pmux_hist *e
 		free(key);
 		counted |= BIT_ULL(i);
 	}
-	pmux_sort_columns(&hists->options.sort, table);
 	pmux_table_column(table, "period", NULL);
 	if (mode == PMUX_HIST_CHAINS)
 		pmux_table_column(table, "total_period", NULL);
+	pmux_sort_columns(&hists->options.sort, table);
 	return counted;
 }
 
@@ -200,10 +200,10 @@ void pmux_hist_table(const struct pmux_hists *hists, const struct pmux_hist *eve
 		for (unsigned int i = 0; i < hists->counted; i++)
 			if (counted & BIT_ULL(i))
 				count_if(table, event->stat->counts[i], row->stat->counts[i]);
-		pmux_sort_cells(&hists->options.sort, row->key, resolver, table);
 		pmux_table_count(table, row->stat->period);
 		if (hists->options.mode == PMUX_HIST_CHAINS)
 			pmux_table_count(table, row->stat->total_period);
+		pmux_sort_cells(&hists->options.sort, row->key, resolver, table);
 	}
 }
 

@@ -15,6 +15,7 @@
 
 #include "symbols/disassemble.h"
 #include "symbols/dso.h"
+#include "symbols/generated.h"
 #include "util/alloc.h"
 
 static const struct machine {
@@ -166,7 +167,9 @@ static const char *no_code_message(const struct pmux_dso *dso)
 	case PMUX_DSO_MODULE:
 		return "the module's file is not at hand; give --symfs DIR, with it uncompressed";
 	case PMUX_DSO_JIT:
-		return "generated code is not recorded";
+		return "perf-PID.map holds no code; have the runtime write a jitdump";
+	case PMUX_DSO_GENERATED:
+		return "the code that the kernel generates is not recorded";
 	default:
 		return "the file is not at hand; give --symfs DIR";
 	}
@@ -183,7 +186,8 @@ struct pmux_listing pmux_dso_disassemble(struct pmux_dso *dso,
 	if (!bytes)
 		return (struct pmux_listing){ .failure = pmux_strdup(no_code_message(dso)) };
 	for (size_t i = 0; i < ARRAY_SIZE(machines); i++)
-		if (machines[i].number == dso->file->header.e_machine)
+		if (machines[i].number == (dso->generated ? dso->generated->machine :
+							    dso->file->header.e_machine))
 			job.machine = &machines[i];
 	if (!job.machine)
 		return (struct pmux_listing){ .failure = pmux_strdup("it is not arm64 or x86 code") };

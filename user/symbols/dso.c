@@ -10,6 +10,8 @@
 #include "symbols/eh_frame.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/embed.h"
+#include "symbols/generated.h"
+#include "symbols/jit_map.h"
 #include "symbols/kernel.h"
 #include "symbols/locate.h"
 #include "symbols/srcline.h"
@@ -57,8 +59,7 @@ struct pmux_elf *pmux_dso_file_with(struct pmux_dso *dso, const char *section)
 	return NULL;
 }
 
-/* Takes @name. */
-static bool load_embedded_map(struct pmux_dso *dso, char *name, struct pmux_symtab *table)
+bool pmux_dso_load_embedded_map(struct pmux_dso *dso, char *name, struct pmux_symtab *table)
 {
 	const struct pmux_buffer *map = pmux_symbols_embedded(dso->symbols, name);
 
@@ -66,24 +67,6 @@ static bool load_embedded_map(struct pmux_dso *dso, char *name, struct pmux_symt
 		pmux_symtab_parse_map(table, pmux_strndup(map->data, map->length));
 	free(name);
 	return map;
-}
-
-static void load_jit_map(struct pmux_dso *dso)
-{
-	u32 pid = dso->mapped.pid;
-	char *path, *text;
-
-	if (load_embedded_map(dso, pmux_format(PMUX_EMBEDDED_JIT "%u", pid), &dso->functions))
-		return;
-	path = pmux_format("%s/tmp/perf-%u.map", dso->symbols->options.symfs ?: "", pid);
-	text = pmux_carried_or_read(dso->symbols, basename(path), path, NULL);
-	if (text)
-		pmux_symtab_parse_map(&dso->functions, text);
-	else
-		pmux_dso_warn(dso, "process %u ran generated code, and no %s names it\n"
-			      "  Have its runtime write one, as with node --perf-basic-prof.",
-			      pid, path);
-	free(path);
 }
 
 static void load_symbols(struct pmux_dso *dso, bool variables, struct pmux_symtab *table)
@@ -95,7 +78,7 @@ static void load_symbols(struct pmux_dso *dso, bool variables, struct pmux_symta
 	pmux_dso_file_with(dso, ".debug_info");
 	debug = dso->debug_file ? dso->debug_file->elf : NULL;
 	if (!dso->file && dso->kind == PMUX_DSO_FILE)
-		load_embedded_map(dso, pmux_embed_name(&dso->mapped), table);
+		pmux_dso_load_embedded_map(dso, pmux_embed_name(&dso->mapped), table);
 	if (dso->file && !pmux_elf_read_symbols(dso->file->elf, debug, variables, table) && !variables)
 		pmux_dso_warn(dso, "the symbols in the .gnu_debugdata section of %s are damaged",
 			      dso->file->path);
@@ -107,7 +90,9 @@ static void load_functions(struct pmux_dso *dso)
 	if (dso->kind == PMUX_DSO_KERNEL)
 		pmux_kernel_load_symbols(dso);
 	else if (dso->kind == PMUX_DSO_JIT)
-		load_jit_map(dso);
+		pmux_jit_map_load(dso);
+	else if (dso->own_symbols)
+		pmux_dso_load_embedded_map(dso, pmux_embed_name(&dso->mapped), &dso->functions);
 	else
 		load_symbols(dso, false, &dso->functions);
 }
@@ -195,6 +180,9 @@ void pmux_dso_free(void *pointer)
 	close_file(dso, dso->file);
 	close_file(dso, dso->debug_file);
 	close_file(dso, dso->shared_debug_file);
+	if (dso->generated)
+		free(dso->generated->lines);
+	free(dso->generated);
 	free(dso->segments);
 	free(dso->reference);
 	free(dso->name);
@@ -217,6 +205,8 @@ const u8 *pmux_dso_bytes(struct pmux_dso *dso, u64 offset, u64 *size)
 	Dwarf_Addr bias;
 	u64 address;
 
+	if (dso->generated)
+		return pmux_generated_bytes(dso->generated, offset, size);
 	pthread_mutex_lock(&dso->lock);
 	if (pmux_dso_file_address(dso, offset, &address))
 		bytes = pmux_elf_bytes(dso->module ? dwfl_module_getelf(dso->module, &bias) :

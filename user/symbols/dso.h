@@ -16,6 +16,7 @@ enum pmux_dso_kind {
 	PMUX_DSO_FILE,
 	PMUX_DSO_VDSO,
 	PMUX_DSO_JIT,
+	PMUX_DSO_GENERATED,	/* one function; see generated.h */
 	PMUX_DSO_KERNEL,
 	PMUX_DSO_MODULE,
 	PMUX_DSO_MEMORY,	/* a stack, a heap: nothing in it has a name */
@@ -44,6 +45,9 @@ struct pmux_symbols {
 	struct pmux_symbols_options options;
 	void *dsos;			/* a tsearch() tree */
 	struct pmux_dso *kernel;
+	struct pmux_dso **generated;
+	size_t nr_generated;
+	void *late_modules;		/* a tsearch() tree of the names of those with own_symbols */
 	void *source_files;		/* a tsearch() tree */
 	struct pmux_source_file *last_source_file;
 	struct pmux_embedded_file *embedded;
@@ -76,6 +80,9 @@ struct pmux_dso {
 	size_t nr_segments;
 	u64 kernel_shift;		/* from vmlinux's addresses to the recording's */
 	bool module_names_doubtful;	/* kallsyms was read after the recording */
+	bool own_symbols;		/* not named by kallsyms, though it may be the kernel's */
+	bool warned_of_map;
+	struct pmux_generated *generated;
 
 	struct pmux_symtab functions;
 	struct pmux_symtab plt;
@@ -94,11 +101,14 @@ struct pmux_dso {
 	struct pmux_hashmap definitions;	/* a variable's address -> its Dwarf_Die */
 };
 
-#define pmux_dso_warn(dso, ...) \
-	((dso)->symbols->options.quiet ? (void)0 : pmux_warn(__VA_ARGS__))
+#define pmux_dso_warn(dso, ...) pmux_symbols_warn((dso)->symbols, __VA_ARGS__)
 
+/* A copy of @key, with its name. */
+struct pmux_dso *pmux_dso_new(const struct pmux_dso *key);
 void pmux_dso_load(struct pmux_dso *dso, enum pmux_dso_part part);
 void pmux_dso_free(void *pointer);
+/* Fill @table from the embedded file @name, which is freed. False if there is none. */
+bool pmux_dso_load_embedded_map(struct pmux_dso *dso, char *name, struct pmux_symtab *table);
 /* The DSO's own file or its debug file, whichever has @section; or NULL. */
 struct pmux_elf *pmux_dso_file_with(struct pmux_dso *dso, const char *section);
 /* Where @offset is in the file's sections and debug information. Hold the lock. */

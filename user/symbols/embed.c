@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fcntl.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <unistd.h>
 
 #include "symbols/dso.h"
 #include "symbols/elf_symbols.h"
@@ -12,16 +10,8 @@
 #include "util/alloc.h"
 #include "util/message.h"
 
-/* Until the recording ends, each of these holds a descriptor. */
-#define JITS_MAX	256
+/* Until the recording ends, each file holds a mapping. */
 #define FILES_MAX	4096
-
-struct jit {
-	u32 pid;
-	u32 own_pid;		/* in its own namespace, which names the map */
-	uid_t user;
-	int tmp;		/* its /tmp, kept open in case the process exits */
-};
 
 struct hidden_file {
 	char *name;
@@ -31,8 +21,8 @@ struct hidden_file {
 struct pmux_embed {
 	bool vdso;
 	bool overflowed;
-	struct jit *jits;
-	size_t nr_jits;
+	struct pmux_embedded_file *added;
+	size_t nr_added;
 	struct hidden_file *files;
 	size_t nr_files;
 	void *seen;		/* a tsearch() tree of the names of files dealt with */
@@ -55,39 +45,9 @@ char *pmux_embed_name(const struct pmux_mapped_file *file)
 	return name;
 }
 
-/* The last number on a line of /proc/PID/status. */
-static u32 last_number(const char *status, const char *key, u32 otherwise)
+char *pmux_embed_jitdump_name(const struct pmux_mapped_file *file)
 {
-	const char *line = status ? strstr(status, key) : NULL;
-	const char *tab = line ? memrchr(line, '\t', strchrnul(line + 1, '\n') - line) : NULL;
-
-	return tab ? strtoul(tab, NULL, 10) : otherwise;
-}
-
-static void note_jit(struct pmux_embed *embed, u32 pid)
-{
-	char path[64], *status;
-	struct jit *jit;
-
-	for (size_t i = 0; i < embed->nr_jits; i++)
-		if (embed->jits[i].pid == pid)
-			return;
-	if (embed->nr_jits == JITS_MAX) {
-		embed->overflowed = true;
-		return;
-	}
-	snprintf(path, sizeof(path), "/proc/%u/status", pid);
-	status = pmux_read_regular(path, NULL);
-	snprintf(path, sizeof(path), "/proc/%u/root/tmp", pid);
-
-	jit = pmux_array_push(embed->jits, embed->nr_jits);
-	jit->pid = pid;
-	jit->own_pid = last_number(status, "\nNSpid:", pid);
-	jit->user = last_number(status, "\nUid:", geteuid());
-	jit->tmp = open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	if (jit->tmp < 0 && jit->own_pid == pid)
-		jit->tmp = open("/tmp", O_PATH | O_DIRECTORY | O_CLOEXEC);
-	free(status);
+	return pmux_format(PMUX_EMBEDDED_JITDUMP "%u-%" PRIu64, file->pid, file->inode);
 }
 
 static int compare_names(const void *a, const void *b)
@@ -144,10 +104,22 @@ void pmux_embed_mapping(struct pmux_embed *embed, const struct pmux_mapped_file 
 		return;
 	if (!strcmp(file->path, "[vdso]"))
 		embed->vdso = true;
-	else if (pmux_path_is_anonymous(file->path))
-		note_jit(embed, file->pid);
-	else if (file->path[0] == '/')
+	else if (file->path[0] == '/' && !pmux_path_is_anonymous(file->path))
 		note_file(embed, file);
+}
+
+void pmux_embed_add(struct pmux_embed *embed, char *name, const struct pmux_buffer *contents)
+{
+	struct pmux_embedded_file *added;
+
+	if (tfind(name, &embed->seen, compare_names)) {
+		free(name);
+		return;
+	}
+	tsearch(pmux_strdup(name), &embed->seen, compare_names);
+	added = pmux_array_push(embed->added, embed->nr_added);
+	added->name = name;
+	pmux_buffer_add(&added->contents, contents->data, contents->length);
 }
 
 void *pmux_vdso_copy(size_t *size)
@@ -159,25 +131,6 @@ void *pmux_vdso_copy(size_t *size)
 	/* The section headers come last. */
 	*size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
 	return memcpy(pmux_calloc(*size, 1), header, *size);
-}
-
-/* Anyone can write in /tmp, and root must not copy what a link there points to. */
-static char *read_jit_map(const struct jit *jit, size_t *size)
-{
-	struct stat status;
-	char *text = NULL;
-	char path[64];
-	int fd;
-
-	snprintf(path, sizeof(path), "perf-%u.map", jit->own_pid);
-	fd = openat(jit->tmp, path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-	if (fd < 0)
-		return NULL;
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	if (!fstat(fd, &status) && S_ISREG(status.st_mode) && status.st_uid == jit->user)
-		text = pmux_read_regular(path, size);
-	close(fd);
-	return text;
 }
 
 static void list_symbols(struct pmux_buffer *list, const struct pmux_symtab *table, u64 shift)
@@ -237,14 +190,9 @@ int pmux_embed_finish(struct pmux_embed *embed, pmux_embed_emit_fn *emit, void *
 
 	if (embed->vdso)
 		send_file(&sender, pmux_strdup(PMUX_EMBEDDED_VDSO), pmux_vdso_copy(&sender.size));
-	for (size_t i = 0; i < embed->nr_jits; i++) {
-		const struct jit *jit = &embed->jits[i];
-
-		if (jit->tmp < 0)
-			continue;
-		send_file(&sender, pmux_format(PMUX_EMBEDDED_JIT "%u", jit->pid),
-			  read_jit_map(jit, &sender.size));
-		close(jit->tmp);
+	pmux_array_for_each(added, embed->added, embed->nr_added) {
+		sender.size = added->contents.length;
+		send_file(&sender, added->name, added->contents.data);
 	}
 	for (size_t i = 0; i < embed->nr_files; i++) {
 		const struct hidden_file *hidden = &embed->files[i];
@@ -255,11 +203,11 @@ int pmux_embed_finish(struct pmux_embed *embed, pmux_embed_emit_fn *emit, void *
 		pmux_elf_close(hidden->file);
 	}
 	if (embed->overflowed)
-		pmux_warn("the recording keeps the names of only %d JITs and %d files of containers",
-			  JITS_MAX, FILES_MAX);
+		pmux_warn("the recording keeps the names of only %d files of containers",
+			  FILES_MAX);
 	tdestroy(embed->seen, free);
 	free(embed->files);
-	free(embed->jits);
+	free(embed->added);
 	free(embed);
 	return sender.error;
 }
@@ -275,10 +223,10 @@ size_t pmux_build_id_of_file(const char *path, u8 id[PMUX_BUILD_ID_MAX])
 	return size;
 }
 
-size_t pmux_build_id_of_kernel(u8 id[PMUX_BUILD_ID_MAX])
+static size_t build_id_in_notes(const char *path, u8 id[PMUX_BUILD_ID_MAX])
 {
 	size_t size = 0, found = 0;
-	char *notes = pmux_read_regular("/sys/kernel/notes", &size);
+	char *notes = pmux_read_regular(path, &size);
 	Elf64_Nhdr note;
 
 	for (size_t at = 0; !found && at + sizeof(note) <= size;) {
@@ -295,4 +243,18 @@ size_t pmux_build_id_of_kernel(u8 id[PMUX_BUILD_ID_MAX])
 	}
 	free(notes);
 	return found;
+}
+
+size_t pmux_build_id_of_kernel(u8 id[PMUX_BUILD_ID_MAX])
+{
+	return build_id_in_notes("/sys/kernel/notes", id);
+}
+
+size_t pmux_build_id_of_module(const char *name, u8 id[PMUX_BUILD_ID_MAX])
+{
+	char *path = pmux_format("/sys/module/%s/notes/.note.gnu.build-id", name);
+	size_t size = build_id_in_notes(path, id);
+
+	free(path);
+	return size;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The kernel and its modules: names come from kallsyms, lines and code from their files. */
 #include <errno.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -170,12 +171,32 @@ void pmux_kernel_load_symbols(struct pmux_dso *kernel)
 		      "the recording has none, and is not known to be of this machine's");
 }
 
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+void pmux_module_find_own_symbols(struct pmux_dso *module)
+{
+	void **late = &module->symbols->late_modules;
+	char *name = pmux_embed_name(&module->mapped);
+
+	module->own_symbols = pmux_symbols_embedded(module->symbols, name);
+	if (module->own_symbols && !tfind(module->name, late, compare_names))
+		tsearch(pmux_strdup(module->name), late, compare_names);
+	free(name);
+}
+
 const struct pmux_symbol *pmux_kernel_symbol(struct pmux_dso *dso, u64 address,
 					     bool variable)
 {
 	struct pmux_dso *kernel = dso->symbols->kernel;
 	const struct pmux_symbol *symbol;
 
+	if (dso->own_symbols) {
+		pmux_dso_load(dso, PMUX_PART_FUNCTIONS);
+		return variable ? NULL : pmux_symtab_find(&dso->functions, address);
+	}
 	pmux_dso_load(kernel, PMUX_PART_FUNCTIONS);
 	if (variable && kernel->variables.count)
 		return pmux_symtab_find(&kernel->variables, address);
@@ -185,6 +206,10 @@ const struct pmux_symbol *pmux_kernel_symbol(struct pmux_dso *dso, u64 address,
 	/* Another module may have taken the place of the recorded one. */
 	if (kernel->module_names_doubtful && dso != kernel && dso->name[0] == '[' &&
 	    strcmp(symbol->module ?: "", dso->name) != 0)
+		return NULL;
+	/* The code of a module that came in mid-run is in its own mapping, once it is there. */
+	if (symbol->module && !variable &&
+	    tfind(symbol->module, &dso->symbols->late_modules, compare_names))
 		return NULL;
 	return symbol;
 }

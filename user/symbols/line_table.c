@@ -14,6 +14,7 @@ struct line_machine {
 	struct pmux_bytes operand_counts;	/* of the standard opcodes, from 1 */
 	u8 instruction_size, line_range, opcode_base;
 	s8 line_base;
+	bool open_ended;
 
 	struct pmux_line_row now;	/* the registers; the address is @start */
 	struct pmux_line_row last;	/* the row that is waiting for its end */
@@ -68,6 +69,8 @@ static void run_extended(struct line_machine *machine)
 	u8 opcode = pmux_take_number(&operands, 1);
 
 	if (opcode == DW_LNE_end_sequence) {
+		if (machine->open_ended)
+			machine->now.start = UINT64_MAX;
 		add_row(machine);
 		start_sequence(machine);
 	} else if (opcode == DW_LNE_set_address) {
@@ -126,9 +129,9 @@ static int compare_rows(const void *left, const void *right)
 	return pmux_compare(a->start, b->start);
 }
 
-struct pmux_line_table pmux_line_table_read(struct pmux_bytes bytes)
+struct pmux_line_table pmux_line_table_read(struct pmux_bytes bytes, bool open_ended)
 {
-	struct line_machine machine = {};
+	struct line_machine machine = { .open_ended = open_ended };
 
 	if (!read_header(&machine, bytes))
 		return machine.table;

@@ -23,8 +23,11 @@ struct pmux_line_table {
 	size_t count;
 };
 
-/* @bytes begin at the program's header. A damaged one gives the sequences that are whole. */
-struct pmux_line_table pmux_line_table_read(struct pmux_bytes bytes);
+/*
+ * @bytes begin at the program's header. A damaged one gives the sequences that are whole.
+ * With @open_ended, the last row of a sequence has no end.
+ */
+struct pmux_line_table pmux_line_table_read(struct pmux_bytes bytes, bool open_ended);
 const struct pmux_line_row *pmux_line_table_find(const struct pmux_line_table *table, u64 address);
 
 #endif

@@ -44,7 +44,7 @@ static void pop(struct heap *heap)
 	items[at] = last;
 }
 
-static bool has_overlaps(const struct pmux_symtab *table)
+bool pmux_spans_are_needed(const struct pmux_symtab *table)
 {
 	for (size_t i = 1; i < table->count; i++)
 		if (end_of(&table->symbols[i - 1]) > table->symbols[i].start)
@@ -75,7 +75,7 @@ void pmux_spans_build(struct pmux_symtab *table)
 	struct heap heap = {};
 	size_t next = 0;
 
-	if (!has_overlaps(table))
+	if (!pmux_spans_are_needed(table))
 		return;
 	heap.items = pmux_calloc(table->count, sizeof(const struct pmux_symbol *));
 	for (u64 at = 0, stop; at < UINT64_MAX; at = stop) {

@@ -13,6 +13,8 @@
 
 #include "symbols/symtab.h"
 
+/* Do any symbols of @table, which is sorted, overlap? */
+bool pmux_spans_are_needed(const struct pmux_symtab *table);
 /* @table is sorted, and its names point into its text. It gets no spans if it needs none. */
 void pmux_spans_build(struct pmux_symtab *table);
 const struct pmux_symbol *pmux_spans_symbol(const struct pmux_symtab *table, u64 address);

@@ -8,6 +8,7 @@
 #include "symbols/demangle.h"
 #include "symbols/dso.h"
 #include "symbols/dwarf_file.h"
+#include "symbols/generated.h"
 #include "symbols/line_table.h"
 #include "symbols/srcline.h"
 #include "symbols/stripped.h"
@@ -35,6 +36,7 @@ struct unit {
 	struct pmux_line_table table;
 	struct ranges functions;
 	bool has_table;
+	bool open_ended;
 	bool indexed;
 	struct unit *next;
 };
@@ -92,6 +94,19 @@ static struct range *find_range(const struct ranges *ranges, u64 address)
 		       compare_address);
 }
 
+/*
+ * "perf inject --jit" writes a file for each function. Its one unit has nothing but a line table,
+ * which stops where the last line begins.
+ */
+static bool is_only_lines(Dwarf_Die *unit)
+{
+	Dwarf_Die child;
+
+	return !dwarf_hasattr(unit, DW_AT_name) && !dwarf_hasattr(unit, DW_AT_low_pc) &&
+	       !dwarf_hasattr(unit, DW_AT_ranges) && dwarf_tag(unit) == DW_TAG_compile_unit &&
+	       !dwarf_hasattr(unit, DW_AT_GNU_dwo_name) && dwarf_child(unit, &child);
+}
+
 void pmux_source_load_units(struct pmux_dso *dso)
 {
 	struct pmux_source_index *index = pmux_calloc(1, sizeof(*index));
@@ -117,6 +132,10 @@ void pmux_source_load_units(struct pmux_dso *dso)
 		unit->next = index->units;
 		index->units = unit;
 		add_ranges(&index->code, &die, unit);
+		unit->open_ended = is_only_lines(&die);
+		if (unit->open_ended)
+			*pmux_array_push(index->code.items, index->code.count) =
+				(struct range){ 0, UINT64_MAX, die, unit };
 	}
 	if (ret < 0)
 		pmux_dwarf_note_unreadable(dso, dwarf_errmsg(-1));
@@ -351,7 +370,8 @@ static const struct pmux_line_row *find_row(struct pmux_dso *dso, struct unit *u
 		if (dwarf_getsrcfiles(&unit->lines, &files, NULL))
 			pmux_dwarf_note_unreadable(dso, dwarf_errmsg(-1));
 		else
-			unit->table = pmux_line_table_read(pmux_dwarf_lines(dso, &unit->lines));
+			unit->table = pmux_line_table_read(pmux_dwarf_lines(dso, &unit->lines),
+							   unit->open_ended);
 	}
 	unit->has_table = true;
 	return pmux_line_table_find(&unit->table, address);
@@ -396,6 +416,8 @@ size_t pmux_dso_source(struct pmux_dso *dso, u64 offset,
 	size_t count = 0;
 	u64 address;
 
+	if (dso->generated)
+		return most && pmux_generated_source(dso->generated, offset, frames);
 	pmux_dso_load(dso, PMUX_PART_UNITS);
 	if (!most || !dso->dwarf)
 		return 0;

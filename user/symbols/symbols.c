@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The set of a recording's DSOs and embedded files, and the lookup of their symbols. */
+#include <errno.h>
 #include <search.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "symbols/carried.h"
 #include "symbols/demangle.h"
 #include "symbols/dso.h"
+#include "symbols/embed.h"
+#include "symbols/jit_map.h"
 #include "symbols/kernel.h"
 #include "symbols/source_text.h"
 #include "symbols/twins.h"
@@ -66,12 +70,14 @@ static char *name_of(const struct pmux_dso *dso)
 		return module_name(path);
 	case PMUX_DSO_JIT:
 		return pmux_format("[JIT] pid %u", dso->mapped.pid);
+	case PMUX_DSO_GENERATED:
+		return pmux_strdup(path);
 	default:
 		return pmux_strdup(!*path || !strcmp(path, "//anon") ? "[anon]" : basename(path));
 	}
 }
 
-static struct pmux_dso *new_dso(const struct pmux_dso *key)
+struct pmux_dso *pmux_dso_new(const struct pmux_dso *key)
 {
 	struct pmux_dso *dso = pmux_calloc(1, sizeof(*dso));
 
@@ -125,7 +131,9 @@ struct pmux_dso *pmux_symbols_dso(struct pmux_symbols *symbols,
 	found = tfind(&key, &symbols->dsos, compare_dsos);
 	if (found)
 		return *found;
-	dso = new_dso(&key);
+	dso = pmux_dso_new(&key);
+	if (dso->kind == PMUX_DSO_MODULE)
+		pmux_module_find_own_symbols(dso);
 	tsearch(dso, &symbols->dsos, compare_dsos);
 	return dso;
 }
@@ -141,8 +149,13 @@ struct pmux_symbols *pmux_symbols_new(const struct pmux_symbols_options *options
 
 	symbols->options = *options;
 	symbols->carrier = options->archiving ? pmux_carrier_new() : NULL;
-	symbols->kernel = new_dso(&kernel);
+	symbols->kernel = pmux_dso_new(&kernel);
 	return symbols;
+}
+
+bool pmux_symbols_are_quiet(const struct pmux_symbols *symbols)
+{
+	return symbols->options.quiet;
 }
 
 void pmux_symbols_free(struct pmux_symbols *symbols)
@@ -151,7 +164,11 @@ void pmux_symbols_free(struct pmux_symbols *symbols)
 		return;
 	tdestroy(symbols->dsos, pmux_dso_free);
 	tdestroy(symbols->source_files, pmux_source_file_free);
+	tdestroy(symbols->late_modules, free);
 	pmux_dso_free(symbols->kernel);
+	for (size_t i = 0; i < symbols->nr_generated; i++)
+		pmux_dso_free(symbols->generated[i]);
+	free(symbols->generated);
 	for (size_t i = 0; i < symbols->nr_embedded; i++) {
 		free(symbols->embedded[i].name);
 		free(symbols->embedded[i].contents.data);
@@ -192,6 +209,51 @@ const struct pmux_mapped_file *pmux_dso_mapped_file(const struct pmux_dso *dso)
 	return &dso->mapped;
 }
 
+/* Under --symfs the file is a copy, which the user vouches for. */
+static const char *why_not_read(const char *path, u64 inode, u64 most)
+{
+	struct stat status;
+
+	if (stat(path, &status))
+		return strerror(errno);
+	if (inode && inode != status.st_ino)
+		return "it has been replaced since the recording";
+	return (u64)status.st_size > most ? strerror(EFBIG) : NULL;
+}
+
+struct pmux_buffer *pmux_symbols_read_file(struct pmux_symbols *symbols,
+					   const struct pmux_mapped_file *file, u64 most)
+{
+	const char *symfs = symbols->options.symfs;
+	char *path = pmux_format("%s%s", symfs ?: "", file->path);
+	struct pmux_embedded_file read = {
+		.name = pmux_format("%s inode-%" PRIu64, file->path, file->inode),
+	};
+	struct pmux_buffer *known = pmux_symbols_embedded(symbols, read.name);
+	struct pmux_buffer *contents = &read.contents;
+	const char *failure = NULL;
+
+	if (!known)
+		contents->data = pmux_carried_data(symbols, PMUX_CARRIED_TEXT, read.name,
+						   &contents->length, NULL);
+	if (!known && !contents->data) {
+		failure = why_not_read(path, symfs ? 0 : file->inode, most);
+		if (!failure)
+			contents->data = pmux_carried_or_read(symbols, read.name, path,
+							      &contents->length);
+		if (!contents->data)
+			pmux_symbols_warn(symbols, "no names from %s: %s", path,
+					  failure ?: strerror(errno));
+	}
+	free(path);
+	if (!contents->data) {
+		free(read.name);
+		return known;
+	}
+	*pmux_array_push(symbols->embedded, symbols->nr_embedded) = read;
+	return &symbols->embedded[symbols->nr_embedded - 1].contents;
+}
+
 const char *pmux_dso_name(const struct pmux_dso *dso)
 {
 	return dso->name;
@@ -210,6 +272,11 @@ bool pmux_dso_is_absolute(const struct pmux_dso *dso)
 bool pmux_dso_is_kernel(const struct pmux_dso *dso)
 {
 	return dso->mapped.kernel;
+}
+
+u64 pmux_dso_bias(const struct pmux_dso *dso, const struct pmux_mapped_file *file)
+{
+	return pmux_dso_is_absolute(dso) && !dso->own_symbols ? 0 : file->start - file->pgoff;
 }
 
 /* An address outside all code is data, which lies at a fixed distance from the first code. */
@@ -251,6 +318,8 @@ const struct pmux_symbol *pmux_dso_function(struct pmux_dso *dso, u64 offset)
 
 	if (dso->mapped.kernel)
 		return pmux_kernel_symbol(dso, offset, false);
+	if (dso->kind == PMUX_DSO_JIT)
+		return pmux_jit_map_function(dso, offset);
 	address = pmux_dso_address(dso, offset);
 	pmux_dso_load(dso, PMUX_PART_FUNCTIONS);
 	symbol = pmux_symtab_find(&dso->functions, address);

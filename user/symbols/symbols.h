@@ -4,7 +4,7 @@
  *
  * A DSO is what a mapping shows: a file, the vDSO, JIT code, the kernel or
  * a module. It is indexed by offset: address - start + pgoff of an executable
- * mapping, or the address itself if pmux_dso_is_absolute().
+ * mapping, or for most that are pmux_dso_is_absolute(), the address itself.
  *
  * No file is opened until a lookup needs it. A file that is missing or has
  * changed gets one warning, and its lookups find nothing. Everything returned
@@ -14,7 +14,7 @@
 #ifndef PMUX_SYMBOLS_SYMBOLS_H
 #define PMUX_SYMBOLS_SYMBOLS_H
 
-#include "util/base.h"
+#include "util/message.h"
 
 #define PMUX_BUILD_ID_MAX	20
 #define PMUX_KERNEL_PATH	"[kernel.kallsyms]"
@@ -74,6 +74,9 @@ struct pmux_source_frame {
 /* The options are copied, but not their strings. */
 struct pmux_symbols *pmux_symbols_new(const struct pmux_symbols_options *options);
 void pmux_symbols_free(struct pmux_symbols *symbols);
+bool pmux_symbols_are_quiet(const struct pmux_symbols *symbols);
+#define pmux_symbols_warn(symbols, ...) \
+	(pmux_symbols_are_quiet(symbols) ? (void)0 : pmux_warn(__VA_ARGS__))
 
 /*
  * Hand over, before any lookup, a file that is embedded in the recording; see
@@ -97,6 +100,8 @@ const char *pmux_dso_path(const struct pmux_dso *dso);
 bool pmux_dso_is_absolute(const struct pmux_dso *dso);
 bool pmux_dso_is_kernel(const struct pmux_dso *dso);
 
+/* What to take from an address in the mapping @file of @dso, to get an offset. */
+u64 pmux_dso_bias(const struct pmux_dso *dso, const struct pmux_mapped_file *file);
 /* The address that nm and objdump give to @offset; @offset itself if there is no file. */
 u64 pmux_dso_address(struct pmux_dso *dso, u64 offset);
 /* The opposite of pmux_dso_address(), for code. */
@@ -117,6 +122,9 @@ const struct pmux_symbol *pmux_dso_variable(struct pmux_dso *dso, u64 offset);
 const char *pmux_symbol_name(const struct pmux_dso *dso, const struct pmux_symbol *symbol);
 
 struct pmux_buffer *pmux_symbols_embedded(struct pmux_symbols *symbols, const char *name);
+/* A mapped file that is not ELF, of at most @most bytes. NULL after a warning. */
+struct pmux_buffer *pmux_symbols_read_file(struct pmux_symbols *symbols,
+					   const struct pmux_mapped_file *file, u64 most);
 bool pmux_path_is_anonymous(const char *path);
 
 #endif

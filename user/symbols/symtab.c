@@ -98,6 +98,12 @@ void pmux_symtab_sort(struct pmux_symtab *table)
 	sort_and_merge(table, is_better_known);
 }
 
+bool pmux_symtab_overlaps(struct pmux_symtab *table)
+{
+	sort_by_start(table);
+	return pmux_spans_are_needed(table);
+}
+
 const struct pmux_symbol *pmux_symtab_find(const struct pmux_symtab *table, u64 address)
 {
 	size_t low = 0, high = table->count;

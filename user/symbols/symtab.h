@@ -26,6 +26,8 @@ struct pmux_symbol *pmux_symtab_add(struct pmux_symtab *table, u64 start, u64 si
 				    const char *name);
 /* Sort, and of the names at one address keep the one that people know. */
 void pmux_symtab_sort(struct pmux_symtab *table);
+/* Sort, and tell whether any two symbols share an address. */
+bool pmux_symtab_overlaps(struct pmux_symtab *table);
 const struct pmux_symbol *pmux_symtab_find(const struct pmux_symtab *table, u64 address);
 void pmux_symtab_free(struct pmux_symtab *table);
 

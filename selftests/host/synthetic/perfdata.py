@@ -45,15 +45,18 @@ class Event:
     fields: int
     freq: bool = False
     stack_bytes: int = 0  # with these come all of arm64's registers
+    monotonic: bool = False
 
     def attr(self) -> bytes:
         side_records = 1 << 8 | 1 << 9 | 1 << 13 | 1 << 23 if self.id == 1 else 0
         read_format = 4 | 8 * bool(self.fields & READ)
         any_branch = 8 * bool(self.fields & BRANCH_STACK)
         registers = 2**33 - 1 if self.stack_bytes else bool(self.fields & REGS_USER) << 30
-        return struct.pack("<IIQQQQQ24xQQI", self.type, 128, self.config, self.period, self.fields,
-                           read_format, 1 << 18 | self.freq << 10 | side_records, any_branch,
-                           registers, self.stack_bytes).ljust(128, b"\0")
+        return struct.pack("<IIQQQQQ24xQQII", self.type, 128, self.config, self.period,
+                           self.fields, read_format,
+                           1 << 18 | self.freq << 10 | self.monotonic << 25 | side_records,
+                           any_branch, registers, self.stack_bytes,
+                           self.monotonic).ljust(128, b"\0")
 
 
 class Recording:
@@ -109,6 +112,10 @@ class Recording:
                            3 if data else 5, 2)
         self.side(10, head + padded(path), (1 if pid < 0 else 2) | data << 13 |
                   bool(build_id) << 14, pid=pid, time=time)
+
+    def ksymbol(self, name: str, start: int, size: int, time: int, gone: bool = False,
+                bpf: bool = True) -> None:
+        self.side(17, struct.pack("<QIHH", start, size, 2 - bpf, gone) + padded(name), time=time)
 
     def note(self, number: int, body: bytes) -> None:
         self.add(78, words(NOTE + number, self.tracking.id) + body + bytes(-len(body) % 8))

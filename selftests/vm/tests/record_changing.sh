@@ -1,0 +1,130 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Code that comes and goes during a recording: a JIT's, BPF programs and modules.
+#
+# machine: --kernel 6.12
+# soak: --kernel 6.1
+# soak: --kernel latest
+
+# shellcheck source=selftests/board/lib/record.sh
+. "$BOARD/lib/record.sh"
+
+# expect_shares REGEX PERCENT...: of the samples in functions that match, those of each name.
+expect_shares()
+{
+	rows sym --rows 0 | grep -E " ($1)\$" >named
+	shift
+	while (($#)); do
+		expect_between "$(share "$1\$" <named)" $(($2 - 2)) $(($2 + 2)) "percent in $1"
+		shift 2
+	done
+}
+
+a_jitdump_travels_with_the_recording()
+{
+	for event in inst_retired:u:10007 arm_spe/ts_enable,jitter,period=8192/u; do
+		record -q -e "$event" -- jit dump 1000
+		rm jit-*.dump
+		expect_shares 'first|second|third|\[JIT.*' first 17 second 33 third 50
+		expect_match "$(pmux annotate third)" 'subs +x0, x0, #0x1'
+	done
+}
+
+a_child_s_map_travels_too()
+{
+	record -q -e inst_retired:u:10007 -- jit map 1000
+	rm /tmp/perf-*.map
+	expect_shares 'first|second|\[JIT.*' first 33 second 67
+}
+
+# The shell becomes the JIT, which logs nothing in its map.
+the_map_of_an_earlier_process_is_not_used()
+{
+	mkdir elsewhere
+	# shellcheck disable=SC2016
+	record -q -e inst_retired:u:10007 -- sh -c 'echo 0 ffffffffffff stale >/tmp/perf-$$.map
+		touch -d -1hour /tmp/perf-$$.map; cd elsewhere; ln -s /dev/zero jit-$$.dump
+		exec jit dump 100'
+	rows sym >named 2>warnings
+	expect_between "$(share '^\[JIT' <named)" 50 100 "percent with no name"
+	expect_match "$(<warnings)" 'ran generated code'
+}
+
+# Record a shell that runs each line that is given to "tell".
+start_recording()
+{
+	mkfifo lines
+	background pmux record -q -C "$CPU" -e inst_retired:k:10007 -- sh lines
+	RECORDER=$!
+	exec 3>lines
+	tell true
+}
+
+tell()
+{
+	rm -f told
+	echo "$1; touch told" >&3
+	await test -e told
+}
+
+stop_recording()
+{
+	echo exit >&3
+	wait "$RECORDER"
+}
+
+# Load a program from outside the recording. $! holds it, and the file NAME has its id.
+load_filter()
+{
+	background filter load "$1" >"$1"
+	await test -s "$1"
+}
+
+unload_filter()
+{
+	kill "$2"
+	await sh -c "! grep -q 'bpf_prog_.*_$1' /proc/kallsyms"
+}
+
+bpf_programs_come_and_go()
+{
+	local early
+
+	load_filter lasting
+	load_filter early
+	early=$!
+	start_recording
+	tell "filter run $(<early) 1000; filter run $(<lasting) 500"
+	unload_filter early "$early"
+	load_filter brief
+	tell "filter run $(<brief) 3500"
+	unload_filter brief $!
+	stop_recording
+	expect_shares 'bpf_prog_.*|\[kernel.*' _early 20 _lasting 10 _brief 70
+	expect_eq "$(rows dso | grep -F '[bpf]' | cut -d' ' -f1)" \
+		"$(awk '/bpf_prog/ { sum += $1 } END { print sum }' named)" "samples in [bpf]"
+	expect_eq "$(perf script -i pmux.data -F ip,sym | count_lines '_brief$')" \
+		"$(awk '/_brief$/ { print $1 }' named)" "samples that perf names"
+}
+
+a_module_comes_and_goes()
+{
+	mkdir merged
+	start_recording
+	for _ in 1 2; do
+		modprobe overlay
+		tell "mount -t overlay -o lowerdir=/usr/bin:/usr/sbin none merged; ls -l merged >/dev/null"
+		umount merged
+		rmmod overlay
+	done
+	stop_recording
+	rows sym --rows 0 --dso '[overlay]' >named
+	expect_between "$(share '^\[overlay\]$' <named)" 0 2 "percent with no name"
+	expect_between "$(share '^ovl_' <named)" 90 100 "percent in ovl_*"
+	expect_eq "$(count_lines ' ovl_lookup$' named)" 1 "rows of ovl_lookup"
+}
+
+insmod /armpmu_x.ko
+run_tests a_jitdump_travels_with_the_recording a_child_s_map_travels_too \
+	the_map_of_an_earlier_process_is_not_used bpf_programs_come_and_go a_module_comes_and_goes
