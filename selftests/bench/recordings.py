@@ -14,6 +14,7 @@ from pathlib import Path
 
 from host.synthetic import spe
 from host.synthetic.perfdata import CALLCHAIN, USER_FRAMES, Recording, string
+from host.synthetic.program import WORKLOADS
 
 TEXT, HEAP, FIRST_PID = 0xAAAA00000000, 0xFFFF00000000, 4000
 SITES, RECORDS, CHAINS = 100_000, 4_000_000, 1_000_000
@@ -141,3 +142,14 @@ class Chains:
                 recording.add(68)
         with open(path, "wb") as out:
             recording.write(out)
+
+
+class Stacks:
+    """perf's own recording, on the host, of a C++ program that has no frame pointers."""
+
+    def write(self, path: Path) -> None:
+        program = path.with_name("stacks")
+        subprocess.run(["g++", "-O2", "-g", "-fomit-frame-pointer", "-fno-optimize-sibling-calls",
+                        "-o", program, WORKLOADS / "stacks.cc"], check=True)
+        subprocess.run(["perf", "record", "-qNB", "-e", "cpu-clock:u", "--call-graph", "dwarf",
+                        "-o", path, program, "20000", "shares", "deep"], check=True)

@@ -113,7 +113,7 @@ class Dumps(Jit):
         self.recording.spe()
         self.recording.trace(b"".join(spe.record(CODE, time=time, tid=100)
                                       for time in range(10, 310)))
-        self.assertEqual(self.by("sym", self.recording), {"first": 90, "second": 210})
+        self.assertEqual(self.names(), ["first"] * 90 + ["second"] * 210)
 
     def test_v8_s_lines_are_shifted_and_may_be_rubbish(self):
         self.dump = Jitdump(padding=0xDEADBEEF)
@@ -215,7 +215,7 @@ class Kernel(Timed):
         self.recording.ksymbol("brief", BPF, 0x20, 10)
         self.recording.ksymbol("brief", BPF, 0x20, 20, gone=True)
         self.recording.trace(spe.record(BPF, tid=100))
-        self.assertEqual(self.by("sym", self.recording), {"brief": 1})
+        self.assertEqual(self.names(), ["brief"])
 
     def test_modules_come_and_go(self):
         self.kallsyms(f"{MODULE:x} t last_read\t[last]\n")

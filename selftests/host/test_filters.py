@@ -10,8 +10,10 @@ SYMBOLS = {
     "svc::Client::read()": "_ZN3svc6Client4readEv",
     "read": "read", "parse.part.0": "parse.part.0", "main": "main",
 }
-SOURCE = "".join(f'int f{n}(void) __asm__("{raw}"); int f{n}(void) {{ return {n}; }}\n'
-                 for n, raw in enumerate(SYMBOLS.values()))
+SOURCE = "int getpid(void);\n"
+SOURCE += "".join(f'int f{n}(void) __asm__("{raw}");\n'
+                  f'int f{n}(void) {{ return {n} + getpid(); }}\n'
+                  for n, raw in enumerate(SYMBOLS.values()))
 
 
 class Filters(Case):
@@ -27,10 +29,10 @@ class Filters(Case):
         recording.comm("worker")
         self.program.map_into(recording)
         for cpu, raw in enumerate(list(SYMBOLS.values())[:-1]):
-            pc = self.program[raw]
+            pc = self.program.instruction(raw, "bl")
             for _ in range(repeats):
                 recording.sample(event, pc, cpu=cpu,
-                                 chain=[USER_FRAMES, pc, self.program["main"] + 4])
+                                 chain=[USER_FRAMES, pc, self.program.instruction("main", "bl") + 4])
         return recording
 
     def test_every_command_finds_the_same_functions(self):

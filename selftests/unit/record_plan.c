@@ -94,8 +94,9 @@ TEST(spe_defaults_follow_the_targets_size)
 
 static void *wait_for_ever(void *unused)
 {
-	for (;;)
-		pause();
+	while (pause())
+		;
+	return NULL;
 }
 
 TEST(spe_period_follows_a_running_process)
