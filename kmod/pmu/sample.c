@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The records of the sample ring, laid out as armpmu_x.h describes. */
 #include <linux/perf_event.h>
+#include <linux/pgtable.h>
 #include <linux/sched/task_stack.h>
 #include <linux/stacktrace.h>
 #include <linux/uaccess.h>
@@ -11,6 +12,7 @@
 
 /* Room for the handler's own frames, which come before those of the interrupted code. */
 #define MAX_HANDLER_FRAMES	32
+#define TTBR_ADDRESS		GENMASK_ULL(47, 1)
 
 /* Where a sample was taken. */
 struct sample_regs {
@@ -42,6 +44,16 @@ static __always_inline u64 current_ids(const struct armpmu_x_context *context)
 }
 
 /*
+ * An NMI can arrive in a context switch or an exec, while the mapped memory is not that of
+ * current->mm. With software PAN, each user access maps the right memory for itself.
+ */
+static bool sees_other_memory(void)
+{
+	return in_nmi() && !system_uses_ttbr0_pan() &&
+	       (read_sysreg(ttbr0_el1) & TTBR_ADDRESS) != phys_to_ttbr(virt_to_phys(current->mm->pgd));
+}
+
+/*
  * Choose the PC and the registers for a sample. An overflow interrupt arrives some time after
  * its event, so @regs may belong to code that the event does not measure.
  */
@@ -69,6 +81,8 @@ static struct sample_regs get_sample_regs(const struct armpmu_x_sampler *sampler
 		/* After a skid into the kernel, this is where the task entered it. */
 		sample.pc = sample.user->pc;
 	}
+	if (sample.user && !user_mode(regs) && sees_other_memory())
+		sample.user = NULL;
 	return sample;
 }
 

@@ -152,4 +152,4 @@ class Stacks:
         subprocess.run(["g++", "-O2", "-g", "-fomit-frame-pointer", "-fno-optimize-sibling-calls",
                         "-o", program, WORKLOADS / "stacks.cc"], check=True)
         subprocess.run(["perf", "record", "-qNB", "-e", "cpu-clock:u", "--call-graph", "dwarf",
-                        "-o", path, program, "20000", "shares", "deep"], check=True)
+                        "-o", path, program, "40000", "shares"], check=True)

@@ -12,7 +12,7 @@ SYMBOLS = {
 }
 SOURCE = "int getpid(void);\n"
 SOURCE += "".join(f'int f{n}(void) __asm__("{raw}");\n'
-                  f'int f{n}(void) {{ return {n} + getpid(); }}\n'
+                  f'int f{n}(void) {{ return {n + 1} + getpid(); }}\n'
                   for n, raw in enumerate(SYMBOLS.values()))
 
 
