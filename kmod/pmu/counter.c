@@ -121,6 +121,33 @@ void armpmu_x_counter_put(struct armpmu_x_counter *counter)
 		counter->cpu->session_units &= ~ARMPMU_X_UNIT_PMU;
 }
 
+/* Under a kernel at EL1, KVM stops the counters of leases, which exclude guests. */
+bool armpmu_x_counters_see_guests(void)
+{
+	return is_kernel_in_hyp_mode() || armpmu_x_pmu_is_direct();
+}
+
+/* A guest runs at EL0 and EL1, so those are filtered out. A kernel at EL2 is still counted. */
+void armpmu_x_counters_set_in_guest(bool in_guest)
+{
+	struct armpmu_x_pmu_cpu *pmu_cpu = armpmu_x_this_pmu_cpu();
+	struct armpmu_x_counter *counter;
+	unsigned long flags;
+
+	if (!READ_ONCE(pmu_cpu->nr_held))
+		return;
+	local_irq_save(flags);
+	armpmu_x_for_each_counter(counter, pmu_cpu) {
+		u32 type = counter->in_guest ? counter->host_type : counter->type;
+
+		if (!counter->held)
+			continue;
+		counter->in_guest = in_guest;
+		armpmu_x_counter_set_type(counter, type);
+	}
+	local_irq_restore(flags);
+}
+
 void armpmu_x_counters_disturb(struct armpmu_x_cpu *cpu)
 {
 	struct armpmu_x_counter *counter;

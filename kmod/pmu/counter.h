@@ -58,6 +58,8 @@ struct armpmu_x_counter {
 	enum armpmu_x_kind kind;
 	bool held;
 	u32 type;			/* PMEVTYPER, as last written */
+	u32 host_type;			/* what that is to be again, while @in_guest */
+	bool in_guest;
 	u32 disturbances;		/* how often someone else was seen to change it */
 
 	u64 count;			/* the total while it has no lease, or at @last */
@@ -119,6 +121,20 @@ u32 armpmu_x_type_of(u16 number, u16 levels);
 struct armpmu_x_counter *armpmu_x_counter_get(struct armpmu_x_pmu_cpu *pmu_cpu,
 					      enum armpmu_x_kind kind);
 void armpmu_x_counter_put(struct armpmu_x_counter *counter);
+
+static inline void armpmu_x_counter_set_type(struct armpmu_x_counter *counter, u32 type)
+{
+	if (unlikely(counter->in_guest)) {
+		counter->host_type = type;
+		type |= ARMPMU_X_FILTER_EXCLUDE_ALL;
+	}
+	armpmu_x_pmu->set_type(counter, type);
+}
+
+/* Whether the module must itself keep a KVM guest's execution out of its counters. */
+bool armpmu_x_counters_see_guests(void);
+/* This CPU is about to run a guest, or has left it. */
+void armpmu_x_counters_set_in_guest(bool in_guest);
 
 /*
  * Handle an overflow, with the PMU stopped and its flags cleared. This may run in an NMI.

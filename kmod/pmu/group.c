@@ -18,7 +18,7 @@ void armpmu_x_group_filter_enable(struct armpmu_x_group *group, u64 now)
 		if (!event->counter)
 			continue;
 		event->absence_at_enable = armpmu_x_pmu->absence(event->counter, now);
-		armpmu_x_pmu->set_type(event->counter, event->enabled_type);
+		armpmu_x_counter_set_type(event->counter, event->enabled_type);
 	}
 	group->enabled = true;
 }
@@ -38,7 +38,7 @@ void armpmu_x_group_filter_disable(struct armpmu_x_group *group, u64 now, bool s
 	armpmu_x_for_each_group_event(event, group) {
 		if (!event->counter)
 			continue;
-		armpmu_x_pmu->set_type(event->counter, event->disabled_type);
+		armpmu_x_counter_set_type(event->counter, event->disabled_type);
 		if (!stayed_in_kernel || !event->user_only)
 			event->time_absent += recent_absence(event, now);
 	}

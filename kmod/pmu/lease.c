@@ -37,6 +37,7 @@ static struct perf_event_attr attr_of(u16 number, u64 period)
 		.exclude_user = 1,
 		.exclude_kernel = 1,
 		.exclude_hv = 1,
+		.exclude_guest = 1,
 	};
 }
 

@@ -8,6 +8,7 @@
 
 #include "core/compat.h"
 #include "pmu/brbe.h"
+#include "pmu/counter.h"
 #include "session/switch.h"
 #include "session/tasks.h"
 #include "session/tracepoints.h"
@@ -17,6 +18,7 @@ struct probe {
 	void *function;
 	bool for_tasks;			/* a session that follows tasks needs it */
 	bool for_branches;		/* one that records branch stacks does */
+	bool for_guests;		/* one that counts does, if the kernel has KVM */
 	struct tracepoint *tracepoint;
 	unsigned int users;
 };
@@ -49,6 +51,17 @@ static void on_irq_exit(void *unused, int irq, struct irqaction *action, int res
 	armpmu_x_brbe_irq_exit();
 }
 
+/* KVM calls these two with preemption off. */
+static void on_guest_entry(void *unused, unsigned long pc)
+{
+	armpmu_x_counters_set_in_guest(true);
+}
+
+static void on_guest_exit(void *unused, int result, unsigned int class, unsigned long pc)
+{
+	armpmu_x_counters_set_in_guest(false);
+}
+
 static DEFINE_MUTEX(probes_lock);
 static struct probe probes[] = {
 	{ "sched_switch", on_switch, .for_tasks = true, .for_branches = true },
@@ -56,10 +69,14 @@ static struct probe probes[] = {
 	{ "sched_process_exec", on_exec, .for_tasks = true },
 	{ "sched_process_exit", on_exit, .for_tasks = true },
 	{ "irq_handler_exit", on_irq_exit, .for_branches = true },
+	{ "kvm_exit", on_guest_exit, .for_guests = true },
+	{ "kvm_entry", on_guest_entry, .for_guests = true },
 };
 
 static bool is_needed(const struct probe *probe, const struct armpmu_x_session_config *config)
 {
+	if (probe->for_guests)
+		return probe->tracepoint && config->nr_events && armpmu_x_counters_see_guests();
 	return (probe->for_tasks && (config->flags & ARMPMU_X_CONFIG_TASKS)) ||
 	       (probe->for_branches && config->branch_types);
 }
@@ -122,7 +139,7 @@ int armpmu_x_tracepoints_init(void)
 
 	for (struct probe *probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {
 		for_each_kernel_tracepoint(match_name, probe);
-		if (!probe->tracepoint) {
+		if (!probe->tracepoint && !probe->for_guests) {
 			pr_err("this kernel has no tracepoint %s\n", probe->name);
 			return -ENOENT;
 		}

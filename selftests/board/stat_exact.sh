@@ -93,7 +93,7 @@ beside_perf()
 {
 	need_perf
 	need_leased
-	start_steps pmux stat -x, -o counts -c "$CPU" -e ld_spec:u -- loads wlwlwl
+	start_steps pmux stat --exclusive -x, -o counts -c "$CPU" -e ld_spec:u -- loads wlwlwl
 	local pmux=$!
 	background perf stat -C "$CPU" -x, -o perf.txt -e r70:u,cycles,r8,r71,r73,r74,r75,r1b -- \
 		bash -c 'touch began; until [[ -e end ]]; do sleep 0.1; done'
