@@ -4,7 +4,8 @@
 # Copies of the stack: perf unwinds ours, and we unwind perf's. With pseudo-NMIs, the module
 # makes its copies in an NMI.
 #
-# machine: --kernel 6.12 --append irqchip.gicv3_pseudo_nmi=1
+# machine: --kernel 6.12
+# soak: --kernel debug --el2 --nmi
 # soak: --kernel latest --el2
 # soak: --kernel 6.1 --cpu n1
 
