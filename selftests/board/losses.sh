@@ -21,7 +21,8 @@ expect_told()
 {
 	expect_match "$(<said)" "^pmux: warning: $1"
 	pmux report --folded >/dev/null 2>repeated
-	expect_eq "$(<repeated)" "$(grep '^pmux: warning' said)" "the report's warnings"
+	expect_eq "$(grep '^pmux: warning' repeated)" "$(grep '^pmux: warning' said)" \
+		"the report's warnings"
 	pmux report >shown
 	expect_eq "$(count_lines 'Lost +nothing' shown)" 0 "claims that nothing was lost"
 }

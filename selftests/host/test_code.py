@@ -57,9 +57,9 @@ class Chains(ProgramCase):
 
     def test_folded_stacks_have_the_leaf_s_caller(self):
         self.assertEqual(self.run_pmux("report --folded", self.chains()).splitlines(), [
-            "prog;main;left 2000", "prog;main;left;leaf 5000", "prog;main;right;right;leaf 3000"])
+            "prog;main;left 2", "prog;main;left;leaf 5", "prog;main;right;right;leaf 3"])
         self.assertEqual(self.run_pmux("report --folded -S right", self.chains()),
-                         "prog;main;right;right;leaf 3000\n")
+                         "prog;main;right;right;leaf 3\n")
         self.assertEqual([frame["sym"] for frame in self.samples(self.chains())[0]["callchain"]],
                          ["leaf", "left", "main"])
 
@@ -92,7 +92,7 @@ class Chains(ProgramCase):
         recording.sample(recording.event(CALLCHAIN), text + 0x204, chain=[
             KERNEL_FRAMES, text + 0x204, text + 0x200, USER_FRAMES, self.program["main"]])
         self.assertEqual(self.run_pmux("report --folded", recording),
-                         "prog;main;el0_svc;sys_nap 1000\n")
+                         "prog;main;el0_svc;sys_nap 1\n")
 
 
 class Branches(ProgramCase):

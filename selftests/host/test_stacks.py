@@ -131,12 +131,12 @@ class Views(StackCase):
         return [line.rstrip() for line in text.split("Call tree")[1].split("\n\n")[0].split("\n")]
 
     def test_folded_stacks_mark_inlined_functions(self):
-        self.assertIn("prog;main;host;outer_[i];inner_[i];leaf 3000\n",
+        self.assertIn("prog;main;host;outer_[i];inner_[i];leaf 3\n",
                       self.run_pmux("report --folded", self.recording))
-        self.assertIn("prog;main;host;leaf 3000\n",
+        self.assertIn("prog;main;host;leaf 3\n",
                       self.run_pmux("report --folded --no-inline", self.recording))
         self.assertEqual(self.run_pmux("report --folded -S inner", self.recording),
-                         "prog;main;host;outer_[i];inner_[i];leaf 3000\n")
+                         "prog;main;host;outer_[i];inner_[i];leaf 3\n")
 
     def test_script_gives_each_inlined_frame_its_line(self):
         self.assertEqual([(frame["sym"], frame.get("inlined"))

@@ -106,6 +106,17 @@ class Weights(Case):
                          expected)
         self.assertEqual(collapse(self.run_pmux("script --no-inline", self.chains())), expected)
 
+    def test_stacks_at_a_fixed_period_are_in_samples_of_that_period(self):
+        for odd_one, expected in (3000, "1 3"), (2500, "1000 2500"):
+            recording = Recording()
+            event = recording.event(PERIOD, period=1000)
+            recording.comm("split")
+            self.program.map_into(recording)
+            recording.sample(event, self.program["cold_10"], period=1000)
+            recording.sample(event, self.program["hot_90"], period=odd_one)
+            self.assertEqual(self.run_pmux("report --folded", recording).split()[1::2],
+                             expected.split())
+
     def test_nothing_else_in_script_s_text_passes_for_a_stack(self):
         recording, event = self.start(CALLCHAIN | BRANCH_STACK | READ)
         member, hot = recording.event(READ, config=1, period=0), self.program["hot_90"]

@@ -38,7 +38,7 @@ static char *fold(const struct pmux_calltree *calltree, size_t leaf, bool with_e
 
 struct folded {
 	char *text;
-	u64 period;
+	u64 weight;
 };
 
 static int compare_folded(const void *left, const void *right)
@@ -46,25 +46,43 @@ static int compare_folded(const void *left, const void *right)
 	return strcmp(((const struct folded *)left)->text, ((const struct folded *)right)->text);
 }
 
+/*
+ * At a fixed period, a stack is counted in samples of that period. The unit is 1 event if the
+ * period varies, or if that would leave any stack with a remainder.
+ */
+static u64 unit_of(const struct pmux_calltree *calltree)
+{
+	const struct perf_event_attr *attr = &calltree->nodes[0].event->attr;
+
+	if (attr->freq || !attr->sample_period || calltree->nodes[0].event->spe)
+		return 1;
+	for (size_t i = 0; i < calltree->count; i++)
+		if (calltree->nodes[i].self % attr->sample_period)
+			return 1;
+	return attr->sample_period;
+}
+
 void pmux_calltree_print_folded(const struct pmux_calltree *calltree, FILE *out)
 {
 	struct folded *lines = pmux_calloc(calltree->count, sizeof(*lines));
 	bool several_events = false;
 	size_t count = 0;
+	u64 unit;
 
 	for (size_t i = 0; i < calltree->count; i++)
 		several_events |= calltree->nodes[i].event != calltree->nodes[0].event;
+	unit = calltree->count && !several_events ? unit_of(calltree) : 1;
 	for (size_t i = 0; i < calltree->count; i++)
 		if (calltree->nodes[i].self)
 			lines[count++] = (struct folded){ fold(calltree, i, several_events),
-							  calltree->nodes[i].self };
+							  calltree->nodes[i].self / unit };
 	qsort(lines, count, sizeof(*lines), compare_folded);
 	for (size_t i = 0; i < count; i++) {
 		/* Different functions can have one name. */
 		if (i + 1 < count && !compare_folded(&lines[i], &lines[i + 1]))
-			lines[i + 1].period += lines[i].period;
+			lines[i + 1].weight += lines[i].weight;
 		else
-			fprintf(out, "%s %" PRIu64 "\n", lines[i].text, lines[i].period);
+			fprintf(out, "%s %" PRIu64 "\n", lines[i].text, lines[i].weight);
 		free(lines[i].text);
 	}
 	free(lines);
