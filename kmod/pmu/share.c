@@ -145,8 +145,8 @@ static bool needs_lease(const struct armpmu_x_counter *counter)
 	u64 shared = pmu_cpu->mux.shared;
 
 	if (pmu_cpu->share.state != ARMPMU_X_SHARE_AWAY)
-		return counter->held && pmu_cpu->share.state == ARMPMU_X_SHARE_LEASED;
-	return counter->held && !(shared & BIT_ULL(counter - pmu_cpu->counters)) &&
+		return pmu_cpu->share.state == ARMPMU_X_SHARE_LEASED;
+	return !(shared & BIT_ULL(counter - pmu_cpu->counters)) &&
 	       pmu_cpu->nr_held - hweight64(shared) <= (counter->cpu->caps.nr_counters + 1) / 2;
 }
 
@@ -177,6 +177,8 @@ static void decide_local(void *argument)
 		unsigned int slot = counter - pmu_cpu->counters;
 		const struct perf_event *lease = counter->lease;
 
+		if (!counter->held)
+			continue;
 		if (lease && (!needs_lease(counter) || lease->state == PERF_EVENT_STATE_ERROR ||
 			      lease->attr.pinned != needs_pinning(counter, plan)))
 			give_back(counter);

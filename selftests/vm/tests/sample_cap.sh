@@ -71,5 +71,6 @@ a_cpu_with_no_tick_is_not_throttled()
 	expect_between "$(figure samples)" $((MILLIONS * 10 - 1)) $((MILLIONS * 10 + 5)) samples
 }
 
+insmod /armpmu_x.ko
 run_tests the_default_stays_under_a_low_cap a_fixed_period_grows_to_a_multiple_and_says_so \
 	a_cap_that_falls_in_mid_run_is_followed a_cpu_with_no_tick_is_not_throttled
