@@ -144,7 +144,7 @@ a_shared_recording_says_so()
 	need_neighbour
 	crowd pmux record -c "$CPU" -- split $((100 * SCALE)) 2>said
 	expect_match "$(<said)" 'Unsampled time: .*--exclusive keeps them'
-	expect_match "$(pmux report 2>&1)" 'Unsampled time: '
+	expect_match "$(pmux report)" 'Unsampled time +[0-9]'
 	expect_between "$(pmux report --json | jq .quality.unsampled_time)" 1e6 1e12 "unsampled time"
 	expect_match "$(rows sym | sed -n 1p)" hot_90
 }

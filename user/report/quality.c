@@ -329,7 +329,14 @@ static void add_stripped(struct quality *quality)
 	free(files);
 }
 
-/* Nearly every call chain has a nameless function of the C library, which needs no remark. */
+/* Nearly every recording has nameless functions of the C library, which need no remark. */
+static bool is_c_library(const struct pmux_dso *dso)
+{
+	const char *name = pmux_dso_name(dso);
+
+	return !strncmp(name, "libc.so", strlen("libc.so")) || !strncmp(name, "ld-", strlen("ld-"));
+}
+
 static void note_stripped(const struct pmux_recording *recording)
 {
 	size_t count, noted = 0;
@@ -338,7 +345,7 @@ static void note_stripped(const struct pmux_recording *recording)
 	for (size_t i = 0; i < count && noted < MAX_STRIPPED_NAMED; i++) {
 		char *advice;
 
-		if (files[i].nameless <= files[i].named)
+		if (files[i].nameless <= files[i].named || is_c_library(files[i].dso))
 			continue;
 		advice = pmux_stripped_advice(files[i].dso);
 		pmux_note("%s", advice);

@@ -86,9 +86,10 @@ start_steps()
 	await_step
 }
 
+# The test alone holds the FIFOs' other ends, so that a workload cannot outlive it.
 redirected()
 {
-	exec "$@" <to >from
+	exec "$@" <to >from {TO}>&- {FROM}>&-
 }
 
 await_step()
