@@ -45,7 +45,7 @@ enum armpmu_x_kind {
 
 /* A leased counter's overflows in the kernel's current tick. */
 struct armpmu_x_tick {
-	unsigned long jiffies;
+	unsigned long number;		/* the value of jiffies */
 	u32 overflows;
 	u32 throttles;			/* those of them that the kernel throttled */
 	u32 cap;			/* the overflow in a tick that it last began to throttle at */

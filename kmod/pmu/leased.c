@@ -29,6 +29,7 @@ static void overflow(struct perf_event *lease, struct perf_sample_data *data, st
 {
 	struct armpmu_x_counter *counter = READ_ONCE(lease->overflow_handler_context);
 	bool throttled = lease->hw.interrupts == THROTTLED_BY_KERNEL;
+	unsigned long now = jiffies;
 	struct armpmu_x_tick *tick;
 
 	if (!counter)
@@ -37,8 +38,8 @@ static void overflow(struct perf_event *lease, struct perf_sample_data *data, st
 	/* The kernel has judged this overflow together with those counted so far. */
 	if (unlikely(throttled) && !tick->throttles++)
 		tick->cap = tick->overflows + 1;
-	if (tick->jiffies != jiffies) {
-		tick->jiffies = jiffies;
+	if (tick->number != now) {
+		tick->number = now;
 		tick->overflows = 0;
 		tick->throttles = throttled;
 	}

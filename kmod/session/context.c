@@ -68,10 +68,10 @@ static int attach_unit(struct armpmu_x_session_context *sctx, u32 unit,
 {
 	if (unit == ARMPMU_X_UNIT_PMU)
 		return armpmu_x_pmu_attach(&sctx->pmu, err);
+	if (unit == ARMPMU_X_UNIT_BRBE && sctx->pmu.brbe.counter)
+		return armpmu_x_brbe_attach(&sctx->pmu.brbe, err);
 	if (unit == ARMPMU_X_UNIT_SPE)
 		armpmu_x_spe_attach(&sctx->spe);
-	else if (sctx->pmu.brbe.counter)
-		return armpmu_x_brbe_attach(&sctx->pmu.brbe, err);
 	else	/* with no sampled counter on this CPU, nothing would read the branches */
 		sctx->base.units &= ~unit;
 	return 0;

@@ -3,10 +3,10 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "symbols/eh_frame.h"
-#include "symbols/elf_symbols.h"
-#include "symbols/line_table.h"
-#include "symbols/twins.h"
+#include "elf/eh_frame.h"
+#include "elf/elf_symbols.h"
+#include "elf/line_table.h"
+#include "elf/twins.h"
 #include "util/alloc.h"
 
 static void use_and_free(struct pmux_symtab *table)

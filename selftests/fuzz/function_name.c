@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "elf/demangle.h"
 #include "output/fit.h"
 #include "profile/name_list.h"
 #include "profile/resolve.h"
-#include "symbols/demangle.h"
 #include "util/alloc.h"
 #include "util/suggest.h"
 
@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	char *text = pmux_strndup((const char *)data, size), *second = text;
 	const char *first = strsep(&second, "\n");
-	char *names[] = { pmux_demangle(first), pmux_demangle(second ?: "") };
+	char *names[2] = { pmux_demangle(first), pmux_demangle(second ?: "") };
 	char **fitted = pmux_fit_names((const char * const *)names, ARRAY_SIZE(names), WIDTH);
 
 	assert(!strcmp(names[0], names[1]) == !strcmp(fitted[0] ?: names[0], fitted[1] ?: names[1]));

@@ -2,9 +2,9 @@
 /* A small ELF file, whose tables and code give a row for each address. Each row is then applied. */
 #include <elf.h>
 
-#include "profile/unwind.h"
 #include "symbols/arm64.h"
 #include "symbols/embed.h"
+#include "unwind/unwind.h"
 
 #define STACK_START	0x7000
 #define MAX_BYTES	2048

@@ -18,9 +18,9 @@ volatile long counter;
 static inline void bump(void) { counter += 3; }
 __attribute__((noipa)) void hot(int n)
 {
-	while (n--)
-		bump();
-	counter = -17;
+    while (n--)
+        bump();
+    counter = -17;
 }
 int secret(void) { return 31337; }
 int main(void) { hot(9); return 0; }

@@ -221,7 +221,8 @@ class Kernel(Timed):
         self.kallsyms(f"{MODULE:x} t last_read\t[last]\n")
         self.recording.mmap("[first]", MODULE, 0x1000, pid=-1)
         for name, build, start, time in [("brief", 1, MODULE, 10), ("brief", 2, MODULE, 20),
-                                         ("brief", 1, MODULE + 0x4000, 30), ("last", 3, MODULE, 40)]:
+                                         ("brief", 1, MODULE + 0x4000, 30),
+                                         ("last", 3, MODULE, 40)]:
             self.recording.mmap(f"[{name}]", start, 0x100, pid=-1, time=time,
                                 build_id=bytes(20 * [build]))
         for build, name in enumerate(["old_read", "new_read", "last_read"], 1):

@@ -12,15 +12,15 @@ from synthetic.program import Program, binutils
 SOURCE = """
 static inline __attribute__((always_inline)) long mix(long x)
 {
-	return x * 2862933555777941757L / (x | 3);
+    return x * 2862933555777941757L / (x | 3);
 }
 int main(int argc, char **argv)
 {
-	long x = 1;
+    long x = 1;
 
-	for (long n = argc * 1000L; n; n--)
-		x += mix(x + n);
-	return x == 7;
+    for (long n = argc * 1000L; n; n--)
+        x += mix(x + n);
+    return x == 7;
 }
 volatile long v;
 """

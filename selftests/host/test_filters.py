@@ -28,11 +28,11 @@ class Filters(Case):
         event = recording.event(CALLCHAIN)
         recording.comm("worker")
         self.program.map_into(recording)
+        caller = self.program.instruction("main", "bl") + 4
         for cpu, raw in enumerate(list(SYMBOLS.values())[:-1]):
             pc = self.program.instruction(raw, "bl")
             for _ in range(repeats):
-                recording.sample(event, pc, cpu=cpu,
-                                 chain=[USER_FRAMES, pc, self.program.instruction("main", "bl") + 4])
+                recording.sample(event, pc, cpu=cpu, chain=[USER_FRAMES, pc, caller])
         return recording
 
     def test_every_command_finds_the_same_functions(self):

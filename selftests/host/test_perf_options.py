@@ -90,7 +90,8 @@ class PerfOptions(Case):
         }.items():
             text = self.run_pmux("script -G", self.path, "-F", fields)
             self.assertEqual(words_of(text)[1], expected)
-        self.assertRegex(self.run_pmux("script --no-inline -F comm,ip,sym,srcline,trace", self.path),
+        self.assertRegex(self.run_pmux("script --no-inline -F comm,ip,sym,srcline,trace",
+                                       self.path),
                          r"^worker *\n\t\w+ hot_90 split.c:\d+\n\t\w+ main split.c:\d+\n\n")
 
     def test_fields_of_spe(self):

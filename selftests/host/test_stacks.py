@@ -156,7 +156,8 @@ class Views(StackCase):
 
     def test_a_sample_in_inlined_code_is_still_its_symbol_s(self):
         store = next(moment for moment in moments(self.program)
-                     if moment.functions[-1] == "host" and re.match(r"str x\d, ", moment.instruction))
+                     if moment.functions[-1] == "host"
+                     and re.match(r"str x\d, ", moment.instruction))
         recording = self.recorded(self.program, [store])
         self.assertEqual(self.by("sym", recording, "--children"),
                          {"main": 0, "host": 1, "outer (inlined)": 0, "inner (inlined)": 0})
@@ -188,7 +189,8 @@ class Views(StackCase):
 
     def test_the_tree_s_limit(self):
         lines = self.tree("-g 50 --no-inline")
-        self.assertEqual([line.split()[-1] for line in lines[1:-1]], ["prog", "main", "host", "leaf"])
+        self.assertEqual([line.split()[-1] for line in lines[1:-1]],
+                         ["prog", "main", "host", "leaf"])
         self.assertIn("calls below 50%", lines[-1])
 
 

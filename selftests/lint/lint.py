@@ -38,7 +38,9 @@ WAIVERS = {
     # checkpatch takes a function with for_each in its name for a loop.
     "OPEN_BRACE": ("profile/for_each.c",),
     # Labels that the file's own assembly defines.
-    "AVOID_EXTERNS": ("report/page.c", "workloads/route.c"),
+    "AVOID_EXTERNS": ("report/page.c", "workloads/route.c", "workloads/kvm-guest.c"),
+    # The brackets of a header's name, in __has_include(); and a type of QEMU's.
+    "SPACING": ("elf/demangle.c", "model/identity.c"),
     # Text of many lines, which no one will grep for.
     "SPLIT_STRING": ("unit/stat_*.c", "report/script_fields.c"),
     # The harness skips a test by returning from it, and names a fixture's type with a macro.

@@ -77,7 +77,7 @@ TEST(line_ends_separate_events_and_stay_out_of_their_names)
 	static const unsigned int groups[] = { 0, 0, 1, 1, 2, 0, 0 };
 
 	ASSERT_EQ(0, parse("\r\nr1\r\n\r\nr2,\n{\n\tr3\n\tr4,\n} :u\n{r5}\r"
-			   "cpu/r6,\r\n\tperiod = 7/ \n,r7,\n"));
+			   "cpu/r6,\r\n\tperiod = 7/ \r\n,r7,\n"));
 	ASSERT_EQ(ARRAY_SIZE(groups), list.count);
 	for (size_t i = 0; i < list.count; i++) {
 		EXPECT_EQ(i + 1, list.events[i].code);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Symbol tables, the text files that fill them, and mangled names. */
-#include "symbols/demangle.h"
-#include "symbols/spans.h"
-#include "symbols/symtab.h"
+#include "elf/demangle.h"
+#include "elf/spans.h"
+#include "elf/symtab.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <assert.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -113,6 +114,7 @@ int pmux_folder_map(struct pmux_input_map *input, const char *path)
 	pmux_array_for_each(part, input->parts, input->nr_parts)
 		if (__builtin_add_overflow(size, room_for(part), &size))
 			return pmux_fail(EFBIG, "'%s' is too large to map", path);
+	assert(size); /* a folder has at least its header */
 	at = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (at == MAP_FAILED)
 		return pmux_fail(errno, "cannot map '%s': %s", path, strerror(errno));

@@ -16,8 +16,9 @@ bool pmux_path_is_jitdump(const char *path)
 	return !fnmatch("jit-[0-9]*.dump", basename(path), 0);
 }
 
-bool pmux_jitdump_open(struct pmux_jitdump *dump, struct pmux_bytes bytes)
+bool pmux_jitdump_open(struct pmux_jitdump *dump, const void *data, size_t size)
 {
+	struct pmux_bytes bytes = { .data = data, .size = size };
 	struct pmux_jitdump_header *header = &dump->header;
 
 	*dump = (struct pmux_jitdump){ .rest = bytes };
@@ -127,7 +128,7 @@ void pmux_jitdump_retime(void *data, size_t size, u64 (*convert)(const void *con
 	struct pmux_jitdump dump;
 	struct pmux_bytes body;
 
-	if (!pmux_jitdump_open(&dump, (struct pmux_bytes){ .data = data, .size = size }))
+	if (!pmux_jitdump_open(&dump, data, size))
 		return;
 	while (take_record(&dump, &prefix, &body)) {
 		prefix.time = convert(context, prefix.time);

@@ -54,7 +54,7 @@ struct pmux_jitdump {
 
 bool pmux_path_is_jitdump(const char *path);
 /* False if @bytes are no jitdump. What is read from it points into them. */
-bool pmux_jitdump_open(struct pmux_jitdump *dump, struct pmux_bytes bytes);
+bool pmux_jitdump_open(struct pmux_jitdump *dump, const void *data, size_t size);
 bool pmux_jitdump_next(struct pmux_jitdump *dump, struct pmux_jitdump_record *record);
 /* Do the lines of @record all lie in the function that @load brings? */
 bool pmux_jitdump_lines_fit(const struct pmux_jitdump *dump, struct pmux_jitdump_record record,

@@ -113,7 +113,7 @@ struct pmux_note_file_id {
 	u64 inode;
 	u8 id_size;
 	u8 reserved[3];
-	u8 id[20];			/* its build id, or a stamp (symbols/elf_file.h) */
+	u8 id[20];			/* its build id, or a stamp (elf/elf_file.h) */
 };
 
 /* The last record of a recording that was closed in good order. */

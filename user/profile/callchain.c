@@ -2,8 +2,8 @@
 #include "profile/callchain.h"
 #include "profile/resolver.h"
 #include "profile/site.h"
-#include "profile/unwind.h"
 #include "symbols/arm64.h"
+#include "unwind/unwind.h"
 
 /* A chain that is being put together in resolver->frames. */
 struct chain {
@@ -225,7 +225,7 @@ const struct pmux_frame *pmux_resolve_callchain(struct pmux_resolver *resolver,
 	struct chain chain = { .resolver = resolver, .sample = sample };
 	struct pmux_unwinder unwinder;
 
-	if (pmux_unwind_start(&unwinder, resolver->arch, sample)) {
+	if (pmux_unwind_start(&unwinder, resolver->arch, sample->event, &sample->user)) {
 		add_recorded_frames(&chain, true);
 		unwind(&chain, &unwinder);
 	} else if (add_recorded_frames(&chain, false)) {

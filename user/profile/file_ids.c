@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 
+#include "elf/elf_file.h"
 #include "profile/file_ids.h"
-#include "symbols/elf_file.h"
 #include "util/alloc.h"
 #include "util/compare.h"
 

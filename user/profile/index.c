@@ -4,7 +4,7 @@
 #include "perfdata/decompress.h"
 #include "profile/index.h"
 #include "profile/recording.h"
-#include "profile/unwind.h"
+#include "unwind/unwind.h"
 #include "util/alloc.h"
 #include "util/message.h"
 #include "util/progress.h"

@@ -224,9 +224,7 @@ static void read_dump(struct pmux_recording *recording, const struct pmux_jit_ma
 
 	if (!file)
 		return;
-	if (!pmux_jitdump_open(&loader.dump,
-			       (struct pmux_bytes){ .data = (u8 *)file->data,
-						    .size = file->length })) {
+	if (!pmux_jitdump_open(&loader.dump, file->data, file->length)) {
 		pmux_symbols_warn(symbols, "%s is not a jitdump, and is not used", marker->path);
 		return;
 	}

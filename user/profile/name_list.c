@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "elf/demangle.h"
 #include "profile/name_list.h"
 #include "profile/resolve.h"
-#include "symbols/demangle.h"
 #include "util/alloc.h"
 #include "util/function_name.h"
 #include "util/message.h"
@@ -263,7 +263,7 @@ void pmux_suggest_function(struct pmux_suggest *suggest, const struct pmux_sym *
 	pmux_suggest_offer(suggest, last);
 	suggest->typed = typed;
 	/* A mistyped "f" is far from "scope::f", but near to "f". */
-	for (const char *inner = last; inner; inner = next_scope(inner))
+	for (const char *inner = next_scope(last); inner; inner = next_scope(inner))
 		last = inner;
 	if (!strcasestr(last, suggest->typed))
 		pmux_suggest_offer(suggest, last);

@@ -4,8 +4,8 @@
 
 #include "profile/resolver.h"
 #include "profile/site.h"
-#include "profile/unwind.h"
 #include "symbols/srcline.h"
+#include "unwind/unwind.h"
 #include "util/alloc.h"
 
 struct pmux_resolver *pmux_resolver_new(struct pmux_recording *recording)

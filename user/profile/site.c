@@ -3,8 +3,8 @@
 
 #include "profile/resolver.h"
 #include "profile/site.h"
-#include "profile/unwind.h"
 #include "symbols/srcline.h"
+#include "unwind/unwind.h"
 #include "util/alloc.h"
 
 #define MAX_SOURCE_FRAMES	128
@@ -36,8 +36,9 @@ static struct pmux_site describe(struct pmux_resolver *resolver, const struct pm
 
 	if (recording->shows_inlined)
 		find_inlined_calls(&recording->intern, map->dso, address - map->bias, &site);
-	if (resolver->arch && !pmux_dso_is_kernel(map->dso))
-		site.row = pmux_dso_cfi_row(map->dso, address - map->bias);
+	if (!resolver->arch || pmux_dso_is_kernel(map->dso))
+		return site;
+	site.row = pmux_dso_cfi_row(map->dso, address - map->bias);
 	site.lacks_frame_record = site.row && !site.row->is_signal &&
 				  !pmux_cfi_row_has_frame_record(site.row, resolver->arch->fp);
 	return site;

@@ -4,8 +4,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "elf/elf_file.h"
 #include "record/bpf.h"
-#include "symbols/elf_file.h"
 #include "util/alloc.h"
 #include "util/hashmap.h"
 

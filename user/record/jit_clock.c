@@ -54,7 +54,7 @@ bool pmux_jit_clock_convert(const struct pmux_jit_clock *clock, void *data, size
 {
 	struct pmux_jitdump dump;
 
-	if (!pmux_jitdump_open(&dump, (struct pmux_bytes){ .data = data, .size = size }))
+	if (!pmux_jitdump_open(&dump, data, size))
 		return false;
 	if (!(dump.header.flags & PMUX_JITDUMP_ARCH_TIMESTAMP))
 		pmux_jitdump_retime(data, size, convert, clock);

@@ -6,10 +6,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "elf/elf_file.h"
 #include "perfdata/jitdump.h"
 #include "perfdata/records.h"
 #include "record/jit_files.h"
-#include "symbols/elf_file.h"
 #include "symbols/embed.h"
 #include "util/alloc.h"
 #include "util/hashmap.h"

@@ -6,11 +6,11 @@
  */
 #include <stdlib.h>
 
+#include "elf/symtab.h"
 #include "perfdata/file.h"
 #include "record/kernel_symbols.h"
 #include "spe/decode.h"
 #include "symbols/embed.h"
-#include "symbols/symtab.h"
 #include "util/alloc.h"
 #include "util/compare.h"
 #include "util/file.h"

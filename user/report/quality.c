@@ -2,11 +2,11 @@
 /* assess() builds the quality as a table and as JSON together, so that the two agree. */
 #include <stdlib.h>
 
-#include "profile/recording.h"
-#include "report/quality.h"
 #include "armpmu_x.h"
 #include "events/errata.h"
-#include "profile/nameless.h"
+#include "profile/recording.h"
+#include "report/nameless.h"
+#include "report/quality.h"
 #include "symbols/stripped.h"
 #include "util/alloc.h"
 #include "util/message.h"

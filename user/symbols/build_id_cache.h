@@ -10,7 +10,8 @@
 #ifndef PMUX_SYMBOLS_BUILD_ID_CACHE_H
 #define PMUX_SYMBOLS_BUILD_ID_CACHE_H
 
-#include "symbols/elf_file.h"
+#include "elf/elf_file.h"
+#include "symbols/symbols.h"
 
 #define PMUX_CACHED_FILE	"elf"
 #define PMUX_CACHED_DEBUG_FILE	"debug"

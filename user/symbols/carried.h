@@ -7,7 +7,7 @@
 #ifndef PMUX_SYMBOLS_CARRIED_H
 #define PMUX_SYMBOLS_CARRIED_H
 
-#include "symbols/elf_file.h"
+#include "elf/elf_file.h"
 #include "symbols/embed.h"
 
 /* The roles. */

@@ -11,8 +11,8 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "elf/elf_file.h"
 #include "symbols/debuginfod.h"
-#include "symbols/elf_file.h"
 #include "util/message.h"
 #include "util/progress.h"
 #include "util/text.h"

@@ -4,18 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "elf/eh_frame.h"
+#include "elf/elf_symbols.h"
+#include "elf/twins.h"
 #include "symbols/carried.h"
 #include "symbols/dso.h"
 #include "symbols/dwarf_file.h"
-#include "symbols/eh_frame.h"
-#include "symbols/elf_symbols.h"
 #include "symbols/embed.h"
 #include "symbols/generated.h"
 #include "symbols/jit_map.h"
 #include "symbols/kernel.h"
 #include "symbols/locate.h"
 #include "symbols/srcline.h"
-#include "symbols/twins.h"
 #include "util/alloc.h"
 #include "util/message.h"
 

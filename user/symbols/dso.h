@@ -6,7 +6,8 @@
 #include <elfutils/libdwfl.h>
 #include <pthread.h>
 
-#include "symbols/elf_file.h"
+#include "elf/elf_file.h"
+#include "symbols/symbols.h"
 #include "util/buffer.h"
 #include "util/hashmap.h"
 

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/auxv.h>
 
+#include "elf/elf_symbols.h"
 #include "symbols/dso.h"
-#include "symbols/elf_symbols.h"
 #include "symbols/embed.h"
 #include "util/alloc.h"
 #include "util/message.h"

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "elf/spans.h"
 #include "symbols/carried.h"
 #include "symbols/dso.h"
 #include "symbols/embed.h"
 #include "symbols/jit_map.h"
-#include "symbols/spans.h"
 #include "util/alloc.h"
 
 static char *path_of(const struct pmux_dso *dso)

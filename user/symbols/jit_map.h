@@ -3,7 +3,7 @@
 #ifndef PMUX_SYMBOLS_JIT_MAP_H
 #define PMUX_SYMBOLS_JIT_MAP_H
 
-#include "symbols/symtab.h"
+#include "elf/symtab.h"
 
 /* The lines of the map of @dso, which is such memory. It is empty if there is no map. */
 const struct pmux_symtab *pmux_jit_map(struct pmux_dso *dso);

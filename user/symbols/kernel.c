@@ -7,10 +7,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "elf/elf_symbols.h"
 #include "symbols/build_id_cache.h"
 #include "symbols/carried.h"
 #include "symbols/dso.h"
-#include "symbols/elf_symbols.h"
 #include "symbols/embed.h"
 #include "symbols/kernel.h"
 #include "symbols/locate.h"

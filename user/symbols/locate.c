@@ -79,8 +79,9 @@ static void try_path(struct search *search, char *path)
 static void step_into(struct pmux_buffer *resolved, size_t root, const char *name, size_t length)
 {
 	if (length == 2 && !strncmp(name, "..", 2)) {
-		while (resolved->length > root && resolved->data[--resolved->length] != '/')
-			;
+		const char *slash = memrchr(resolved->data + root, '/', resolved->length - root);
+
+		resolved->length = slash ? (size_t)(slash - resolved->data) : root;
 	} else if (length > 1 || (length && *name != '.')) {
 		pmux_buffer_putc(resolved, '/');
 		pmux_buffer_add(resolved, name, length);

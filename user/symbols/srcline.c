@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "symbols/demangle.h"
+#include "elf/demangle.h"
+#include "elf/line_table.h"
 #include "symbols/dso.h"
 #include "symbols/dwarf_file.h"
 #include "symbols/generated.h"
-#include "symbols/line_table.h"
 #include "symbols/srcline.h"
 #include "symbols/stripped.h"
 #include "util/alloc.h"

@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "elf/demangle.h"
+#include "elf/twins.h"
 #include "symbols/carried.h"
-#include "symbols/demangle.h"
 #include "symbols/dso.h"
 #include "symbols/embed.h"
 #include "symbols/jit_map.h"
 #include "symbols/kernel.h"
 #include "symbols/source_text.h"
-#include "symbols/twins.h"
 #include "util/alloc.h"
 #include "util/compare.h"
 

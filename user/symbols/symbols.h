@@ -14,9 +14,9 @@
 #ifndef PMUX_SYMBOLS_SYMBOLS_H
 #define PMUX_SYMBOLS_SYMBOLS_H
 
+#include "elf/symtab.h"
 #include "util/message.h"
 
-#define PMUX_BUILD_ID_MAX	20
 #define PMUX_KERNEL_PATH	"[kernel.kallsyms]"
 
 struct pmux_buffer;
@@ -47,21 +47,6 @@ struct pmux_mapped_file {
 	u64 inode;
 	u64 start;		/* these two matter for the kernel only */
 	u64 pgoff;
-};
-
-struct pmux_symbol {
-	u64 start;		/* as pmux_dso_address() counts */
-	u64 size;
-	const char *raw_name;
-	const char *module;	/* "[name]" if kallsyms puts it in a module, or else NULL */
-	bool nameless;		/* a stripped file's function, named as "sort+0x4a20" */
-	/* Private. */
-	bool size_guessed;
-	bool variable;		/* in kallsyms, which mixes code and data */
-	u8 weakness;		/* among aliases: 0 global, 1 weak, 2 local */
-	s32 twin;		/* how far it is to the next in its ring of twins; see twins.h */
-	char *name;
-	const char *label;	/* what tells it from a twin, such as its source file; or NULL */
 };
 
 /* One level of source. What is unknown is NULL or 0. */

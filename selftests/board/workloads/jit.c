@@ -21,7 +21,10 @@ static const uint32_t code[] = { 0xf1000400, 0x54ffffe1, 0xd65f03c0 };
 static char *page;
 static FILE *dump;
 
-#define PUT(type, ...) fwrite((type[]){ __VA_ARGS__ }, sizeof((type[]){ __VA_ARGS__ }), 1, dump)
+#define PUT(type, ...) do {				\
+	const type items[] = { __VA_ARGS__ };		\
+	fwrite(items, sizeof(items), 1, dump);		\
+} while (0)
 
 static uint64_t now(void)
 {

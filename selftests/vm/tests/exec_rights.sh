@@ -49,5 +49,6 @@ a_secure_exec_that_gains_nothing_is_followed()
 	expect_counted 10 "${capable[@]}" ./loads
 }
 
+insmod /armpmu_x.ko
 run_tests a_setuid_program_is_dropped a_program_that_its_user_cannot_read_is_dropped \
 	a_secure_exec_that_gains_nothing_is_followed

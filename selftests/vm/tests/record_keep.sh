@@ -182,6 +182,7 @@ sudos_caller_gets_the_copies()
 	expect_eq "$(ls -A roots)" "" "what was written through the caller's link"
 }
 
+insmod /armpmu_x.ko
 run_tests names_and_lines_outlast_the_program a_separate_debug_file_is_kept \
 	no_cache_leaves_the_home_alone two_programs_at_one_path_keep_their_own_names \
 	a_containers_program_may_be_truncated of_a_whole_system_only_what_ran_is_kept \

@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "symbols/debugdata.h"
-#include "symbols/elf_file.h"
-#include "symbols/elf_symbols.h"
-#include "symbols/go_symbols.h"
+#include "elf/debugdata.h"
+#include "elf/elf_file.h"
+#include "elf/elf_symbols.h"
+#include "elf/go_symbols.h"
 #include "util/alloc.h"
 
 #define VERSION_HIDDEN	0x8000

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Demangling of C++ and Rust names. */
-#ifndef PMUX_SYMBOLS_DEMANGLE_H
-#define PMUX_SYMBOLS_DEMANGLE_H
+#ifndef PMUX_ELF_DEMANGLE_H
+#define PMUX_ELF_DEMANGLE_H
 
 #include "util/base.h"
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Reading an ELF file's symbol tables and its PLT. */
-#ifndef PMUX_SYMBOLS_ELF_SYMBOLS_H
-#define PMUX_SYMBOLS_ELF_SYMBOLS_H
+#ifndef PMUX_ELF_ELF_SYMBOLS_H
+#define PMUX_ELF_ELF_SYMBOLS_H
 
-#include "symbols/elf_file.h"
+#include "elf/elf_file.h"
 
 /*
  * Fill @table with the functions or variables of .symtab, .dynsym and .gnu_debugdata, and of

@@ -2,7 +2,7 @@
 #include <dwarf.h>
 #include <stdlib.h>
 
-#include "symbols/line_table.h"
+#include "elf/line_table.h"
 #include "util/alloc.h"
 #include "util/compare.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "symbols/go_symbols.h"
+#include "elf/go_symbols.h"
 
 #define MAGIC_1_18	0xfffffff0
 #define MAGIC_1_20	0xfffffff1

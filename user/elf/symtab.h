@@ -1,9 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Symbols sorted by address. */
-#ifndef PMUX_SYMBOLS_SYMTAB_H
-#define PMUX_SYMBOLS_SYMTAB_H
+#ifndef PMUX_ELF_SYMTAB_H
+#define PMUX_ELF_SYMTAB_H
 
-#include "symbols/symbols.h"
+#include "util/base.h"
+
+#define PMUX_BUILD_ID_MAX	20
+
+struct pmux_symbol {
+	u64 start;		/* as pmux_dso_address() counts */
+	u64 size;
+	const char *raw_name;
+	const char *module;	/* "[name]" if kallsyms puts it in a module, or else NULL */
+	bool nameless;		/* a stripped file's function, named as "sort+0x4a20" */
+	/* Private. */
+	bool size_guessed;
+	bool variable;		/* in kallsyms, which mixes code and data */
+	u8 weakness;		/* among aliases: 0 global, 1 weak, 2 local */
+	s32 twin;		/* how far it is to the next in its ring of twins; see twins.h */
+	char *name;
+	const char *label;	/* what tells it from a twin, such as its source file; or NULL */
+};
 
 /* Where symbols overlap: addresses that belong to one of them. */
 struct pmux_span {

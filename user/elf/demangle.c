@@ -15,7 +15,7 @@
 /* libiberty has one of its own. */
 #undef ARRAY_SIZE
 
-#include "symbols/demangle.h"
+#include "elf/demangle.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 

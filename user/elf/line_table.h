@@ -6,8 +6,8 @@
  * and a long one overlaps live code. libdw sorts the rows of all sequences together, after which
  * they cannot be told apart. So the line program is run here, and only its files come from libdw.
  */
-#ifndef PMUX_SYMBOLS_LINE_TABLE_H
-#define PMUX_SYMBOLS_LINE_TABLE_H
+#ifndef PMUX_ELF_LINE_TABLE_H
+#define PMUX_ELF_LINE_TABLE_H
 
 #include "util/bytes.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "profile/unwind.h"
+#include "unwind/unwind.h"
 
 #define NO_NUMBER	UINT8_MAX
 #define RECORD_BYTES	16		/* a frame pointer and a return address */
@@ -39,26 +39,26 @@ bool pmux_can_unwind(const struct pmux_arch *arch, const struct pmux_perf_event 
 }
 
 bool pmux_unwind_start(struct pmux_unwinder *unwinder, const struct pmux_arch *arch,
-		       const struct pmux_sample *sample)
+		       const struct pmux_perf_event *event, const struct pmux_user_state *user)
 {
 	struct pmux_cfi_state *state = &unwinder->state;
-	u64 mask = sample->event->attr.sample_regs_user;
+	u64 mask = event->attr.sample_regs_user;
 
-	if (!pmux_can_unwind(arch, sample->event, &sample->user))
+	if (!pmux_can_unwind(arch, event, user))
 		return false;
 	*unwinder = (struct pmux_unwinder){
 		.arch = arch,
 		.state = {
 			.sp = arch->sp,
-			.stack = sample->user.stack,
-			.stack_size = sample->user.stack_size,
+			.stack = user->stack,
+			.stack_size = user->stack_size,
 		},
 	};
 	mask &= BIT_ULL(arch->nr_registers) - 1;
 	for (size_t index = 0; mask; mask &= mask - 1, index++) {
 		unsigned int bit = __builtin_ctzll(mask);
 		unsigned int number = arch->dwarf_numbers ? arch->dwarf_numbers[bit] : bit;
-		u64 value = pmux_word_at(sample->user.registers, index);
+		u64 value = pmux_word_at(user->registers, index);
 
 		if (bit == arch->perf_pc)
 			state->pc = value;

@@ -3,7 +3,7 @@
 #include <dwarf.h>
 #include <string.h>
 
-#include "symbols/cfi_step.h"
+#include "unwind/cfi_step.h"
 #include "util/alloc.h"
 
 #define MAX_OPERANDS	16

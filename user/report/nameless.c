@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "profile/nameless.h"
+#include "report/nameless.h"
 #include "util/alloc.h"
 #include "util/compare.h"
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "symbols/demangle.h"
-#include "symbols/twins.h"
+#include "elf/demangle.h"
+#include "elf/twins.h"
 #include "util/alloc.h"
 #include "util/compare.h"
 #include "util/hashmap.h"

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* MiniDebugInfo: a stripped file's symbols, as an ELF file packed with xz in a section. */
-#ifndef PMUX_SYMBOLS_DEBUGDATA_H
-#define PMUX_SYMBOLS_DEBUGDATA_H
+#ifndef PMUX_ELF_DEBUGDATA_H
+#define PMUX_ELF_DEBUGDATA_H
 
-#include "symbols/elf_file.h"
+#include "elf/elf_file.h"
 
 #define PMUX_DEBUGDATA ".gnu_debugdata"
 

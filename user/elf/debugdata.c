@@ -2,7 +2,7 @@
 #include <lzma.h>
 #include <stdlib.h>
 
-#include "symbols/debugdata.h"
+#include "elf/debugdata.h"
 #include "util/buffer.h"
 
 /* Of the unpacked file, and of the decoder's own memory. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Applying a row of call frame information to a frame's registers and a copy of its stack. */
-#ifndef PMUX_SYMBOLS_CFI_STEP_H
-#define PMUX_SYMBOLS_CFI_STEP_H
+#ifndef PMUX_UNWIND_CFI_STEP_H
+#define PMUX_UNWIND_CFI_STEP_H
 
 #include "symbols/cfi.h"
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "symbols/spans.h"
+#include "elf/spans.h"
 #include "util/alloc.h"
 
 /* The symbols that have begun, with the one of the last line on top. Some may have ended. */

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Stepping from frame to frame in a sample's copy of the user stack. */
-#ifndef PMUX_PROFILE_UNWIND_H
-#define PMUX_PROFILE_UNWIND_H
+#ifndef PMUX_UNWIND_UNWIND_H
+#define PMUX_UNWIND_UNWIND_H
 
 #include "perfdata/records.h"
-#include "profile/sample.h"
-#include "symbols/cfi_step.h"
+#include "unwind/cfi_step.h"
 
 struct pmux_arch {
 	const char *name;		/* as uname has it */
@@ -30,7 +29,7 @@ bool pmux_can_unwind(const struct pmux_arch *arch, const struct pmux_perf_event 
 
 /* Start at the innermost frame. False if the sample cannot be unwound. */
 bool pmux_unwind_start(struct pmux_unwinder *unwinder, const struct pmux_arch *arch,
-		       const struct pmux_sample *sample);
+		       const struct pmux_perf_event *event, const struct pmux_user_state *user);
 /* Go to the caller, by @row or, if that is NULL, by the frame pointer. False if that fails. */
 bool pmux_unwind_step(struct pmux_unwinder *unwinder, const struct pmux_cfi_row *row);
 

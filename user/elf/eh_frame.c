@@ -4,7 +4,7 @@
 #include <elfutils/libdw.h>
 #include <stdio.h>
 
-#include "symbols/eh_frame.h"
+#include "elf/eh_frame.h"
 #include "util/alloc.h"
 #include "util/hashmap.h"
 

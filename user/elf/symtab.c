@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "symbols/spans.h"
-#include "symbols/symtab.h"
+#include "elf/spans.h"
+#include "elf/symtab.h"
 #include "util/alloc.h"
 
 #define DIGIT_BITS	11

@@ -8,10 +8,10 @@
  *	line 3	        ccccccccccccc
  *	spans	   aaaaaccccccccccccc
  */
-#ifndef PMUX_SYMBOLS_SPANS_H
-#define PMUX_SYMBOLS_SPANS_H
+#ifndef PMUX_ELF_SPANS_H
+#define PMUX_ELF_SPANS_H
 
-#include "symbols/symtab.h"
+#include "elf/symtab.h"
 
 /* Do any symbols of @table, which is sorted, overlap? */
 bool pmux_spans_are_needed(const struct pmux_symtab *table);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The stripped files in which a report has met functions that have no name. */
-#ifndef PMUX_PROFILE_NAMELESS_H
-#define PMUX_PROFILE_NAMELESS_H
+#ifndef PMUX_REPORT_NAMELESS_H
+#define PMUX_REPORT_NAMELESS_H
 
 #include "profile/intern.h"
 

@@ -4,10 +4,10 @@
  * source files, a class's several destructors, or the instances of a generic Rust function.
  * Each gets a label: "init [net.c]", "Queue::~Queue() [deleting]", or else "init [#2]".
  */
-#ifndef PMUX_SYMBOLS_TWINS_H
-#define PMUX_SYMBOLS_TWINS_H
+#ifndef PMUX_ELF_TWINS_H
+#define PMUX_ELF_TWINS_H
 
-#include "symbols/symtab.h"
+#include "elf/symtab.h"
 
 /* Link the symbols of a finished table that may be twins. This demangles nothing. */
 void pmux_twins_link(struct pmux_symtab *table);

@@ -8,7 +8,7 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-#include "symbols/elf_file.h"
+#include "elf/elf_file.h"
 #include "util/alloc.h"
 #include "util/file.h"
 

@@ -3,13 +3,13 @@
  * One ELF file. Each section is read when it is first used, and is not mapped: a build may
  * truncate or rewrite the file at any time, which must not change what has been checked.
  */
-#ifndef PMUX_SYMBOLS_ELF_FILE_H
-#define PMUX_SYMBOLS_ELF_FILE_H
+#ifndef PMUX_ELF_ELF_FILE_H
+#define PMUX_ELF_ELF_FILE_H
 
 #include <gelf.h>
 #include <sys/stat.h>
 
-#include "symbols/symtab.h"
+#include "elf/symtab.h"
 #include "util/bytes.h"
 
 struct pmux_elf {
