@@ -51,6 +51,10 @@
 #define armpmu_x_strip_pac(address)	ptrauth_strip_insn_pac(address)
 #endif
 
+#if !ARMPMU_X_HAS_THREAD_GET_SVE_VL
+#define thread_get_sve_vl(thread)	((thread)->sve_vl)
+#endif
+
 #if !ARMPMU_X_HAS_EVENTFD_SIGNAL_ONE
 #define eventfd_signal(eventfd)		eventfd_signal(eventfd, 1)
 #endif

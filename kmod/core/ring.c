@@ -79,7 +79,7 @@ u32 armpmu_x_ring_put_user(struct armpmu_x_ring *ring, u32 offset, const void __
 {
 	u32 at = index_of(ring, offset), first = min(bytes, ring->buffer.bytes - at), copied;
 
-	if (!__access_ok(from, bytes))
+	if (!access_ok(from, bytes))
 		return 0;
 	pagefault_disable();
 	copied = first - raw_copy_from_user(ring->buffer.base + at, from, first);

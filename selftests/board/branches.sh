@@ -136,7 +136,7 @@ perfs_overflows_leave_no_stale_stack()
 
 	need_brbe
 	need_perf
-	[[ $(pmux test --json) == *'"leased"'* ]] || skip leased "the PMU is not leased"
+	need_leased
 	record -q -j any,u -e "$EVENT" -- \
 		"${perf[@]}" -e instructions:u -c $((170003 * SCALE)) relay 800 $((3000 * SCALE))
 	expect_fresh_stacks

@@ -72,6 +72,23 @@ a_small_ring_keeps_whole_copies()
 		"percent of whole stacks"
 }
 
+we_unwind_perf_s_copies()
+{
+	need_perf
+	need_leased
+	perf record -q -N -B --no-bpf-event --call-graph dwarf -e instructions:u -c $((20011 * SCALE)) \
+		-o theirs -- stacks $((10 * SCALE)) shares
+	expect_call_shares "$MAIN" -i theirs
+}
+
+the_shares_outlast_the_program()
+{
+	cp "$WORKLOADS/stacks" .
+	record -q --call-graph dwarf -e "$EVENT" -- ./stacks $((10 * SCALE)) shares
+	rm stacks
+	expect_call_shares "$MAIN"
+}
+
 chains_cross_into_the_kernel()
 {
 	record -q --call-graph dwarf -e "inst_retired:k:$((20011 * SCALE))" -- pingpong $((300 * SCALE))
@@ -81,4 +98,5 @@ chains_cross_into_the_kernel()
 run_tests the_shares_of_calls_are_right a_thread_s_copy_ends_with_its_stack \
 	frame_pointers_are_said_to_fall_short a_signal_s_frame_leads_to_what_it_interrupted \
 	every_instruction_of_a_call_has_its_callers a_stack_deeper_than_its_copy_is_named \
-	a_small_ring_keeps_whole_copies chains_cross_into_the_kernel
+	a_small_ring_keeps_whole_copies we_unwind_perf_s_copies the_shares_outlast_the_program \
+	chains_cross_into_the_kernel

@@ -102,12 +102,13 @@ static int take_branches_from_spe(const struct planner *planner, u32 types, u32 
 static int reject_branches(const struct pmux_cpu_info *cpu)
 {
 	struct pmux_explanation brbe, spe;
+	const char *hint;
 
 	brbe = pmux_explain_unit(ARMPMU_X_UNIT_BRBE, cpu->brbe_unavailable, (int)cpu->cpu);
 	spe = pmux_explain_unit(ARMPMU_X_UNIT_SPE, cpu->spe_unavailable, (int)cpu->cpu);
+	hint = cpu->brbe_unavailable == ARMPMU_X_REASON_MAY_TRAP ? brbe.hint : spe.hint;
 	return pmux_fail(EOPNOTSUPP, "cannot record branches: neither BRBE nor SPE is usable\n"
-			 "BRBE: %s\nSPE: %s%s%s", brbe.message, spe.message, *spe.hint ? "\n" : "",
-			 spe.hint);
+			 "BRBE: %s\nSPE: %s%s%s", brbe.message, spe.message, *hint ? "\n" : "", hint);
 }
 
 static int plan_branches(const struct planner *planner)

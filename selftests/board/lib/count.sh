@@ -72,11 +72,6 @@ need_discard()
 	can -e arm_spe/discard/ || skip spe-discard "CPU $CPU has no usable discard mode"
 }
 
-need_leased()
-{
-	[[ $(pmux test --json) == *'"leased"'* ]] || skip leased "the PMU is not leased"
-}
-
 # Start COMMAND, a "loads" or what runs one, and wait for its first "w" step. $! is its pid.
 start_steps()
 {

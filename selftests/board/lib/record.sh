@@ -42,6 +42,11 @@ need_perf()
 	type -P perf >/dev/null || skip perf "perf is not installed"
 }
 
+need_leased()
+{
+	[[ $(pmux test --json) == *'"leased"'* ]] || skip leased "the PMU is not leased"
+}
+
 # record OPTION... -- COMMAND...: pinned to $CPU. Standard output goes to the file "output".
 # Standard error goes to "said" too, and the closing report in it to "hottest".
 record()

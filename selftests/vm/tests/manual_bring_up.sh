@@ -30,7 +30,7 @@ scripts()
 {
 	local script
 
-	for script in ~/examples/*.reg; do
+	for script in ~root/examples/*.reg; do
 		expect_match "$(pmux reg run "$script")" '^CPU 0: ([1-9]) of \1 expectations held'
 	done
 }

@@ -55,7 +55,7 @@ the_map_of_an_earlier_process_is_not_used()
 start_recording()
 {
 	mkfifo lines
-	background pmux record -q -C "$CPU" -e inst_retired:k:10007 -- sh lines
+	background pmux record -q -C "$CPU" -e inst_retired:k:10007 -- taskset -c "$CPU" sh lines
 	RECORDER=$!
 	exec 3>lines
 	tell true

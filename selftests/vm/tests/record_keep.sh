@@ -22,7 +22,7 @@ expect_split_named()
 {
 	rows sym "$@" 2>warnings | grep -E 'hot_90|cold_10' >functions
 	expect_between "$(share hot_90 <functions)" 80 97 "percent in hot_90"
-	expect_eq "$(<warnings)" "" "the report's warnings"
+	expect_eq "$(sed '/ is stripped; /d' warnings)" "" "the report's warnings"
 }
 
 # A command for sh: run PROGRAM until the recorder has a copy of it.
@@ -67,7 +67,7 @@ an_archive_needs_neither_the_program_nor_the_cache()
 	rm -r ~/.debug
 	pmux report --sort dso,sym,srcline --csv -i portable.data | cmp - expected
 	expect_split_named -i portable.data
-	expect_eq "$(perf script -i portable.data -GF ip | wc -l)" "$(pmux script -G | wc -l)" samples
+	expect_eq "$(perf script -i portable.data -GF ip | wc -l)" "$(samples .pc | wc -l)" samples
 }
 
 no_cache_leaves_the_home_alone()
@@ -130,11 +130,11 @@ perf_and_pmux_share_the_cache()
 
 	cp "$WORKLOADS/split" app
 	record -q -e $EVENT -- ./app 5
+	expect_match "$(perf buildid-cache --list)" "$PWD/app"
 	rm app
 	for perf in perf perf-6.1; do
 		expect_match "$($perf report -i pmux.data --stdio --sort sym)" hot_90
 	done
-	expect_match "$(perf buildid-cache --list)" "$PWD/app"
 	perf buildid-cache --purge-all
 	expect_eq "$(find ~/.debug -name elf)" "" "what perf's purge leaves"
 

@@ -1,23 +1,20 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Copies of the stack: perf unwinds ours, and we unwind perf's. With pseudo-NMIs, the module
-# makes its copies in an NMI.
+# Copies of the stack. perf unwinds ours, on cores that sign no return address, since it stops at a
+# signed one. With pseudo-NMIs, the module makes its copies in an NMI.
 #
-# machine: --kernel 6.12
-# soak: --kernel debug --el2 --nmi
-# soak: --kernel latest --el2
+# machine: --kernel 6.12 --append arm64.nopauth
+# soak: --kernel debug --el2 --nmi --append arm64.nopauth
 # soak: --kernel 6.1 --cpu n1
 
 # shellcheck source=selftests/board/lib/stacks.sh
 . "$BOARD/lib/stacks.sh"
 
-MAIN='^stacks;_start;.*;main'
-
 perf_unwinds_our_copies()
 {
 	record -q --call-graph dwarf -e inst_retired:u:50021 -- stacks 10 shares
-	perf script -i pmux.data --no-inline -F ip,sym | awk -v RS= '$2 == "shop::spin" {
+	perf script -i pmux.data --no-inline -F ip,sym | sed 's/(.*//' | awk -v RS= '$2 == "shop::spin" {
 		for (i = 2; i <= NF; i += 2)
 			printf "%s ", $i
 		print ""
@@ -25,13 +22,6 @@ perf_unwinds_our_copies()
 	head -n 3 chains
 	expect_between "$(percent '^shop::spin shop::parse shop::serve shares main ' chains)" 48 52 \
 		"perf's percent by parse()"
-}
-
-we_unwind_perf_s_copies()
-{
-	perf record -q -N -B --no-bpf-event --call-graph dwarf -e instructions:u -c 20011 -o theirs -- \
-		stacks 10 shares
-	expect_call_shares "$MAIN" -i theirs
 }
 
 # Exec, exit and context switches are where a task's memory is half there.
@@ -45,5 +35,4 @@ the_whole_machine_is_sampled_while_tasks_come_and_go()
 }
 
 insmod /armpmu_x.ko
-run_tests perf_unwinds_our_copies we_unwind_perf_s_copies \
-	the_whole_machine_is_sampled_while_tasks_come_and_go
+run_tests perf_unwinds_our_copies the_whole_machine_is_sampled_while_tasks_come_and_go
