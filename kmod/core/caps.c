@@ -60,6 +60,7 @@ void armpmu_x_caps_probe(struct armpmu_x_caps *caps)
 	*caps = (struct armpmu_x_caps){
 		.midr = armpmu_x_read(MIDR_EL1),
 		.revidr = armpmu_x_read(REVIDR_EL1),
+		.mpidr = read_cpuid_mpidr(),
 		.dfr0 = armpmu_x_read(ID_AA64DFR0_EL1),
 		.dfr1 = armpmu_x_read(ID_AA64DFR1_EL1),
 	};

@@ -11,6 +11,7 @@
 struct armpmu_x_caps {
 	u64 midr;
 	u64 revidr;
+	u64 mpidr;
 	u64 dfr0;
 	u64 dfr1;
 	u64 pmceid[2];

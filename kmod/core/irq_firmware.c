@@ -6,6 +6,7 @@
 
 #include "armpmu_x.h"
 #include "core/compat.h"
+#include "core/cpu.h"
 #include "core/irq_firmware.h"
 
 /* Uncore devices are also called "...-pmu", so the families of cores are listed. */
@@ -88,14 +89,32 @@ static int try_device(struct device *generic, void *argument)
 }
 
 #ifdef CONFIG_ACPI
+/* The MADT's entry for @cpu, or NULL. Not every kernel exports its own copy. */
+static const struct acpi_madt_generic_interrupt *find_gicc(const struct acpi_table_header *madt,
+							   unsigned int cpu)
+{
+	u64 mpidr = armpmu_x_cpu(cpu)->caps.mpidr & MPIDR_HWID_BITMASK;
+	const struct acpi_madt_generic_interrupt *gicc;
+
+	for (u32 at = sizeof(struct acpi_table_madt);
+	     at + offsetofend(typeof(*gicc), arm_mpidr) <= madt->length; at += gicc->header.length) {
+		gicc = (const void *)madt + at;
+		if (!gicc->header.length)
+			break;
+		if (gicc->header.type == ACPI_MADT_TYPE_GENERIC_INTERRUPT &&
+		    (gicc->arm_mpidr & MPIDR_HWID_BITMASK) == mpidr)
+			return gicc;
+	}
+	return NULL;
+}
+
 /*
  * ACPI has no device for the PMU, and has one for SPE only if all cores are alike, so
  * read the MADT. The GSI is never unregistered, because the kernel may share its
  * mapping.
  */
-static int madt_irq(u32 unit, unsigned int cpu)
+static int gicc_irq(u32 unit, const struct acpi_madt_generic_interrupt *gicc)
 {
-	const struct acpi_madt_generic_interrupt *gicc = acpi_cpu_get_madt_gicc(cpu);
 	bool edge = unit == ARMPMU_X_UNIT_PMU && (gicc->flags & ACPI_MADT_PERFORMANCE_IRQ_MODE);
 	u32 gsi = gicc->performance_interrupt;
 
@@ -106,6 +125,20 @@ static int madt_irq(u32 unit, unsigned int cpu)
 		return 0;
 	return max(acpi_register_gsi(NULL, gsi, edge ? ACPI_EDGE_SENSITIVE : ACPI_LEVEL_SENSITIVE,
 				     ACPI_ACTIVE_HIGH), 0);
+}
+
+static int madt_irq(u32 unit, unsigned int cpu)
+{
+	const struct acpi_madt_generic_interrupt *gicc;
+	struct acpi_table_header *madt;
+	int irq;
+
+	if (ACPI_FAILURE(acpi_get_table(ACPI_SIG_MADT, 0, &madt)))
+		return 0;
+	gicc = find_gicc(madt, cpu);
+	irq = gicc ? gicc_irq(unit, gicc) : 0;
+	acpi_put_table(madt);
+	return irq;
 }
 #else
 static int madt_irq(u32 unit, unsigned int cpu)

@@ -14,14 +14,14 @@ sys.path.append(str(TESTS))
 from vm.lab import payload  # noqa: E402
 from vm.lab.parts import CHECKOUT, part  # noqa: E402
 
-# What each kernel has that the one before it lacks. Debian's 5.10 has a backport of the first.
+# What each kernel has that the one before it lacks. MCAST_* are backports in both old ones.
 GAINS = {
     "5.10": {"MCAST_FLAGS"},
-    "6.1": {"IRQ_FORCE_AFFINITY", "SWITCH_STATE", "THREAD_GET_SVE_VL"},
-    "6.12": {"EVENTFD_SIGNAL_ONE", "MCAST_CAPS", "PERF_PMU_CONTEXT", "VM_FLAGS_SET"},
+    "6.1": {"IRQ_FORCE_AFFINITY", "MCAST_CAPS", "SWITCH_STATE", "THREAD_GET_SVE_VL"},
+    "6.12": {"EVENTFD_SIGNAL_ONE", "PERF_PMU_CONTEXT", "VM_FLAGS_SET"},
 }
 # Debian's kernels are configured for gcc. These are the settings that clang would have given them.
-CLANG = ("CONFIG_CC_IS_CLANG=y CONFIG_CC_IS_GCC= "
+CLANG = ("CONFIG_CC_IS_CLANG=y CONFIG_CC_IS_GCC= CONFIG_CC_HAS_MIN_FUNCTION_ALIGNMENT= "
          "CONFIG_CC_IMPLICIT_FALLTHROUGH=-Wimplicit-fallthrough")
 
 
@@ -58,12 +58,12 @@ class Probes(unittest.TestCase):
     def test_an_unknown_interface_stops_the_build(self):
         headers = (build("6.12") / "probe/headers.i").read_text()
         with tempfile.NamedTemporaryFile("w") as changed:
-            changed.write(headers.replace("hrtimer_init", "hrtimer_begin"))
+            changed.write(headers.replace("used_mask", "in_use"))
             changed.flush()
             done = subprocess.run(["sh", CHECKOUT / "kmod/probe/probe.sh", changed.name, "/"],
                                   capture_output=True, text=True)
         self.assertEqual(done.returncode, 1)
-        self.assertIn("does not know this kernel's form of HRTIMER_SETUP", done.stderr)
+        self.assertIn("does not know this kernel's form of BRANCH_USERS", done.stderr)
 
 
 class Clang(unittest.TestCase):
