@@ -12,8 +12,9 @@
 #define KERNEL_UEVENTS	1	/* the group; udev's is 2 */
 #define REMOVED		"remove@/module/"
 #define INSTRUCTION	4
-/* Padding for ftrace may come before a module's first function. */
+/* Padding for ftrace may come before any function, and the PLT before a module's first. */
 #define MAX_PADDING	256
+#define MAX_PLT		(64 << 10)
 
 int pmux_module_watch_open(struct pmux_module_watch *watch, struct pmux_session *session,
 			   struct pmux_sideband *sideband)
@@ -50,7 +51,7 @@ static u64 list_symbols(struct pmux_session *session, const struct pmux_kernel_r
 {
 	u64 at = 0, end = 0;
 
-	while (at < module->size && at <= end + MAX_PADDING) {
+	while (at < module->size && at <= (end ? end + MAX_PADDING : MAX_PLT)) {
 		struct armpmu_x_symbol symbol = {
 			.size = sizeof(symbol), .address = module->start + at,
 		};

@@ -8,6 +8,7 @@
  * its cycles. If KVM offers no PMU, print nothing.
  */
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/kvm.h>
 #include <stddef.h>
@@ -17,6 +18,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define LOADS_A_STEP	100000
 
@@ -142,7 +144,7 @@ static int create_vcpu(int vm, int has_pmu)
 static void run_round(int vcpu, const struct kvm_run *run, uint64_t counts[NR_COUNTS])
 {
 	for (size_t i = 0; i < NR_COUNTS; i++) {
-		kvm_call(vcpu, KVM_RUN, 0);
+		checked(TEMP_FAILURE_RETRY(ioctl(vcpu, KVM_RUN, 0)), "KVM_RUN");
 		if (run->exit_reason != KVM_EXIT_MMIO ||
 		    run->mmio.phys_addr != REPORT + i * sizeof(*counts))
 			errx(EXIT_FAILURE, "the guest went astray: exit %u", run->exit_reason);

@@ -104,8 +104,8 @@ bpf_programs_come_and_go()
 	expect_shares 'bpf_prog_.*|\[kernel.*' _early 20 _lasting 10 _brief 70
 	expect_eq "$(rows dso | grep -F '[bpf]' | cut -d' ' -f1)" \
 		"$(awk '/bpf_prog/ { sum += $1 } END { print sum }' named)" "samples in [bpf]"
-	expect_eq "$(perf script -i pmux.data -F ip,sym | count_lines '_brief$')" \
-		"$(awk '/_brief$/ { print $1 }' named)" "samples that perf names"
+	expect_eq "$(perf report -D -i pmux.data | count_lines 'PERF_RECORD_KSYMBOL .*_brief$')" 2 \
+		"records of its coming and going that perf reads"
 }
 
 a_module_comes_and_goes()
