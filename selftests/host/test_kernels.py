@@ -22,7 +22,7 @@ GAINS = {
 }
 # Debian's kernels are configured for gcc. These are the settings that clang would have given them.
 CLANG = ("CONFIG_CC_IS_CLANG=y CONFIG_CC_IS_GCC= CONFIG_CC_HAS_MIN_FUNCTION_ALIGNMENT= "
-         "CONFIG_CC_IMPLICIT_FALLTHROUGH=-Wimplicit-fallthrough")
+         "CONFIG_GCC_VERSION=0 CONFIG_CC_IMPLICIT_FALLTHROUGH=-Wimplicit-fallthrough")
 
 
 def build(kernel, name=None, *settings):

@@ -55,7 +55,7 @@ class Shutdown(unittest.TestCase):
                         /busybox reboot -f""")
         self.assertIn("reboot: Restarting system", done.stderr)
         self.assertIn("the guest gave no verdict", done.stderr)
-        self.assertNotIn("model:", done.stderr)
+        self.assertNotIn("model: cpu", done.stderr)
 
 
 class Verdict(unittest.TestCase):

@@ -7,7 +7,7 @@ PACKAGES=(
 	# Cross-building the tool, the tests and the packages
 	make ccache gcc libc6-dev gcc-aarch64-linux-gnu g++-aarch64-linux-gnu dpkg-dev file git
 	{pkgconf,libc6-dev,libnl-genl-3-dev,libelf-dev,libdw-dev,libiberty-dev}:arm64
-	{libjansson-dev,libzstd-dev}:arm64
+	{libjansson-dev,libzstd-dev,libbz2-dev}:arm64
 	# Kernels and guest images
 	bc bison flex kmod cpio libssl-dev libelf-dev xz-utils zstd erofs-utils e2fsprogs pahole
 	# Building and running QEMU

@@ -103,7 +103,7 @@ bpf_programs_come_and_go()
 	stop_recording
 	expect_shares 'bpf_prog_.*|\[kernel.*' _early 20 _lasting 10 _brief 70
 	expect_eq "$(rows dso | grep -F '[bpf]' | cut -d' ' -f1)" \
-		"$(awk '/bpf_prog/ { sum += $1 } END { print sum }' named)" "samples in [bpf]"
+		"$(awk '/bpf_prog_.*_(early|lasting|brief)$/ { sum += $1 } END { print sum }' named)" "samples in [bpf]"
 	expect_eq "$(perf report -D -i pmux.data | count_lines 'PERF_RECORD_KSYMBOL .*_brief$')" 2 \
 		"records of its coming and going that perf reads"
 }
@@ -115,13 +115,19 @@ a_module_comes_and_goes()
 	for _ in 1 2; do
 		modprobe overlay
 		tell "mount -t overlay -o lowerdir=/usr/bin:/usr/sbin none merged; ls -l merged >/dev/null"
+		# The PLT has no symbol, and lies between the module's start and its first function.
+		echo "$(awk '$1 == "overlay" { print $6 }' /proc/modules)" \
+			"0x$(grep ' t ovl_' /proc/kallsyms | sort | sed -n '1s/ .*//p')" >>plt
 		umount merged
 		rmmod overlay
 	done
 	stop_recording
 	rows sym --rows 0 --dso '[overlay]' >named
-	expect_between "$(share '^\[overlay\]$' <named)" 0 2 "percent with no name"
-	expect_between "$(share '^ovl_' <named)" 90 100 "percent in ovl_*"
+	samples 'select(.dso == "[overlay]" and .sym == null) | .pc' >nameless
+	expect_eq "$(awk 'NR == FNR { from[NR] = $1 ""; to[NR] = $2 ""; next }
+			  { for (i in from) if ($1 "" >= from[i] && $1 "" < to[i]) next; print }' plt nameless)" \
+		"" "places outside the PLT that have no name"
+	expect_between "$(grep -vF '[overlay]' named | share '^ovl_')" 90 100 "percent in ovl_*"
 	expect_eq "$(count_lines ' ovl_lookup$' named)" 1 "rows of ovl_lookup"
 }
 
