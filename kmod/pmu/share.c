@@ -12,6 +12,8 @@
  * an unbound workqueue, which a busy CPU cannot hold up. When a target arrives on a parked
  * CPU, that CPU's real-time thread runs the update instead, and so preempts the target.
  */
+#include <linux/cpu.h>
+#include <linux/kthread.h>
 #include <linux/sched/clock.h>
 #include <linux/sched/prio.h>
 #include <linux/smpboot.h>
@@ -404,6 +406,18 @@ int armpmu_x_share_init(void)
 	return ret;
 }
 
+/* Many stable kernels warn if a CPU's thread is stopped while it is not parked. */
+static void stop_threads(void)
+{
+	unsigned int id;
+
+	cpu_hotplug_disable();
+	for_each_online_cpu(id)
+		kthread_park(per_cpu(recall_threads, id));
+	smpboot_unregister_percpu_thread(&threads);
+	cpu_hotplug_enable();
+}
+
 /* No session is left, so nothing here queues itself again. */
 void armpmu_x_share_exit(void)
 {
@@ -413,7 +427,7 @@ void armpmu_x_share_exit(void)
 		return;
 	for_each_possible_cpu(id)
 		irq_work_sync(&share_of(id)->recall);
-	smpboot_unregister_percpu_thread(&threads);
+	stop_threads();
 	flush_workqueue(workqueue);
 	cancel_delayed_work_sync(&poll_work);
 	destroy_workqueue(workqueue);

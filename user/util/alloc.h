@@ -33,11 +33,8 @@ __nonnull_result void *pmux_random_access_alloc(size_t count, size_t size);
 	&(*__items)[(*__count)++];						\
 })
 
-/*
- * Point a new variable at each element in turn. Even NULL + 0 would be undefined. Without the
- * "&*", gcc 10 makes the variable const if @items is a member of a const struct.
- */
+/* Point a new variable at each element in turn. Even NULL + 0 would be undefined. */
 #define pmux_array_for_each(item, items, count) \
-	for (__auto_type item = &*(items); (count) && item < (items) + (count); item++)
+	for (typeof(*(items)) *item = (items); (count) && item < (items) + (count); item++)
 
 #endif
