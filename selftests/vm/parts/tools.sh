@@ -27,4 +27,10 @@ build()
 		--aptopt="$(acquire_options)" --include="${PACKAGES[*]}" \
 		--dpkgopt='path-exclude=/usr/share/'{doc,man,locale}'/*' --dpkgopt=force-unsafe-io \
 		--format=tar trixie - "$uri" | tar -x --no-same-owner --exclude='./dev/*'
+
+	# Debian 13's static libelf and libdw lack some of their own functions, so take Debian 12's.
+	apt_state .apt arm64 bookworm
+	unpack .old libelf-dev libdw-dev
+	cp .old/usr/lib/aarch64-linux-gnu/lib{elf,dw}.a usr/lib/aarch64-linux-gnu
+	rm -r .apt .old
 }
