@@ -120,18 +120,18 @@ void armpmu_x_switch_account(struct armpmu_x_session_context *sctx)
 static void retarget(struct armpmu_x_session_context *sctx, struct armpmu_x_task *task,
 		     struct task_struct *next)
 {
+	/* Clear the branches first, or an NMI could give them to the task that comes in. */
+	if (task && sctx->task && sctx->pmu.brbe.held)
+		armpmu_x_brbe_restart(&sctx->pmu.brbe);
 	if (task && sctx->pmu.ring.record)
 		note_running(&sctx->base, task, next);
-	if (task && sctx->task) {
-		/* Between two followed tasks, the counters and SPE just keep running. */
+	/* Between two followed tasks, the counters and SPE just keep running. */
+	if (task && sctx->task)
 		armpmu_x_switch_account(sctx);
-		if (sctx->pmu.brbe.held)
-			armpmu_x_brbe_restart(&sctx->pmu.brbe);
-	} else if (task) {
+	else if (task)
 		activate(sctx, next);
-	} else if (sctx->task) {
+	else if (sctx->task)
 		deactivate(sctx);
-	}
 	sctx->task = task;
 }
 

@@ -13,6 +13,16 @@
 
 #include "util/base.h"
 
+/* These came with the headers of Linux 5.12. Before, build_id was the lowest reserved bit. */
+#ifdef PERF_RECORD_MISC_MMAP_BUILD_ID
+#define pmux_attr_build_id(attr)	((attr)->build_id)
+#else
+#define pmux_attr_build_id(attr)	((attr)->__reserved_1)
+#define PERF_RECORD_MISC_MMAP_BUILD_ID	(1 << 14)
+#define PERF_SAMPLE_WEIGHT_STRUCT	(1U << 24)
+#define PERF_SAMPLE_WEIGHT_TYPE		(PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT)
+#endif
+
 #define PMUX_PERF_MAGIC		UINT64_C(0x32454c4946524550)	/* "PERFILE2" */
 #define PMUX_DEFAULT_FILE	"pmux.data"
 #define PMUX_KERNEL_MAP_NAME	"[kernel.kallsyms]"		/* then a symbol: "_text" */

@@ -93,7 +93,7 @@ static struct perf_event_attr sideband_attr(const struct pmux_record_plan *plan)
 	attr.sample_period = 1;
 	attr.mmap = 1;
 	attr.mmap2 = 1;
-	attr.build_id = 1;
+	pmux_attr_build_id(&attr) = 1;
 	attr.comm = 1;
 	attr.comm_exec = 1;
 	attr.task = 1;

@@ -79,6 +79,11 @@ int pmux_sideband_ring_open(struct pmux_sideband_ring *ring, struct perf_event_a
 	attr.ksymbol &= !ksymbols_apart;
 	ring->ksymbol_fd = -1;
 	ring->fd = open_event(&attr, pid, ring->cpu);
+	/* Before Linux 5.12, mappings have no build ids, and record/keep.c reads them itself. */
+	if (ring->fd < 0 && errno == EINVAL) {
+		pmux_attr_build_id(&attr) = 0;
+		ring->fd = open_event(&attr, pid, ring->cpu);
+	}
 	if (ring->fd < 0 && errno == ENODEV)		/* offline */
 		return 0;
 	if (ring->fd < 0)

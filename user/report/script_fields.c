@@ -142,10 +142,9 @@ void pmux_script_csv(struct pmux_buffer *out, struct pmux_resolver *resolver,
 void pmux_script_csv_header(struct pmux_buffer *out, struct pmux_resolver *resolver)
 {
 	struct fields to = { AS_CSV_HEADER, out, &(struct pmux_csv){ .out = out } };
-	const struct pmux_sample blank = {
-		.event = &(struct pmux_perf_event){},
-		.task = &(struct pmux_task){},
-	};
+	struct pmux_perf_event event = {};
+	struct pmux_task task = {};
+	const struct pmux_sample blank = { .event = &event, .task = &task };
 
 	add_origin(to, resolver, &blank);
 	add_operation(to, &blank);
