@@ -97,8 +97,12 @@ int pmux_sideband_open(struct pmux_sideband *sideband)
 		return pmux_fail(errno, "cannot wait for the kernel's records: %s",
 				 strerror(errno));
 
-	/* Following a running process would take an event for each of its threads on each CPU. */
+	/*
+	 * Following a running process would take an event for each of its threads on each CPU. On
+	 * PREEMPT_RT, a thread that has inherited events takes tens of milliseconds to exit.
+	 */
 	sideband->cpu_wide = target->everything || target->nr_pids ||
+			 !access("/sys/kernel/realtime", F_OK) ||
 			 pmux_record_plan_sideband_attr(sideband->plan)->context_switch;
 	if (!target->nr_pids)
 		pmux_hashmap_at(&sideband->processes, (u64[]){ sideband->child });
