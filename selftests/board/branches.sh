@@ -106,18 +106,19 @@ one_tasks_branches_stay_out_of_anothers()
 # Most overflows fall in the kernel, where they do not freeze a recording of user code.
 processes_that_yield_keep_their_own_branches()
 {
-	local pid address other
+	local pid address other loops
 
 	need_brbe
 	record -q -e "cycles:$((100003 * SCALE))" -j any,u -- relay $((4000 * SCALE)) 20 pair
 	samples 'select(.branches) | "\(.pid) \([.branches[].from[:-2]] | unique | join(" ")) "' >blocks
+	loops=$(<output)
 	while read -r pid address; do
-		other=$(awk -v pid="$pid" '$1 != pid { print $1 }' output)
+		other=$(awk -v pid="$pid" '$1 != pid { print $1 }' <<<"$loops")
 		expect_between "$(count_lines "^$pid.* ${address%??} " blocks)" 10 100000 \
 			"stacks of $pid with its own loop"
 		expect_eq "$(count_lines "^$other.* ${address%??} " blocks)" 0 \
 			"stacks of $other with the loop of $pid"
-	done <output
+	done <<<"$loops"
 }
 
 # A sample in one of the relay's loops has that loop's branch as its newest. The rest allows for

@@ -20,13 +20,13 @@ static void unwind_from(struct pmux_dso *dso, u64 offset, const u8 *data, size_t
 		.attr.sample_type = PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER,
 		.attr.sample_regs_user = UINT64_MAX,
 	};
-	struct pmux_sample sample = { .event = &event, .user = { (u8 *)registers, data, size } };
+	struct pmux_user_state user = { (u8 *)registers, data, size };
 	struct pmux_unwinder unwinder;
 
 	for (size_t i = 0; i < ARRAY_SIZE(registers); i++)
 		registers[i] = STACK_START;
 	pmux_dso_returns_by_link_register(dso, offset);
-	pmux_unwind_start(&unwinder, pmux_arch_find(x86 ? "x86_64" : "aarch64"), &sample);
+	pmux_unwind_start(&unwinder, pmux_arch_find(x86 ? "x86_64" : "aarch64"), &event, &user);
 	for (int step = 0; step < MAX_STEPS; step++)
 		if (!pmux_unwind_step(&unwinder, step % 2 ? NULL : row))
 			break;

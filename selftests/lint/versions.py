@@ -11,7 +11,8 @@ from pathlib import Path
 
 VERSION = re.compile(
     r"\b(LINUX_VERSION_\w+|KERNEL_VERSION|UTS_RELEASE|RHEL_(RELEASE\w*|MAJOR|MINOR)|"
-    r"(init_)?utsname|linux/version\.h|KERNELRELEASE|KERNELVERSION|PATCHLEVEL|SUBLEVEL|uname)\b|\$[({]VERSION[)}]")
+    r"(init_)?utsname|linux/version\.h|KERNELRELEASE|KERNELVERSION|"
+    r"PATCHLEVEL|SUBLEVEL|uname)\b|\$[({]VERSION[)}]")
 
 if __name__ == "__main__":
     sys.exit("\n".join(

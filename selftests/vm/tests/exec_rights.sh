@@ -19,11 +19,11 @@ expect_counted()
 	shift
 
 	count -e ld_spec:u -- "$@" "$(letters l 10)"
-	expect_eq $(($(field ld_spec:u 1) / (10 * STEP) * 10)) "$steps" "steps counted"
+	expect_eq $(($(field ld_spec:u 1) / (10 * STEP))) $((steps / 10)) "tens of steps counted"
 	expect_eq "$(count_lines 'counts leave out 1 ' said)" $((!steps)) warnings
 	[[ $PMUX_MODE == leased ]] || return 0
 	perf-6.12 stat -x, -o counts -e r70:u -- "$@" "$(letters l 10)"
-	expect_eq $(($(field r70:u 1) / (10 * STEP) * 10)) "$steps" "steps that perf counted"
+	expect_eq $(($(field r70:u 1) / (10 * STEP))) $((steps / 10)) "tens that perf counted"
 }
 
 a_setuid_program_is_dropped()

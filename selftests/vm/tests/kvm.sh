@@ -31,31 +31,31 @@ expect_guest_exact()
 
 expect_host_loads()
 {
-	expect_between "$(field "$1" 1)" $LOADS $((LOADS + OTHER_LOADS)) "the host's loads"
+	expect_between "$(field "$1" 1)" "$LOADS" $((LOADS + OTHER_LOADS)) "the host's loads"
 }
 
 the_guest_counts_exactly_alone()
 {
 	need_leased
-	kvm-guest $ROUNDS >output
+	kvm-guest "$ROUNDS" >output
 	expect_guest_exact
 }
 
 perf_leaves_the_guest_out()
 {
 	need_leased
-	perf stat -x, -o counts -e r70:uH -- kvm-guest $ROUNDS >output
+	perf stat -x, -o counts -e r70:uH -- kvm-guest "$ROUNDS" >output
 	expect_host_loads r70:uH
 }
 
 stat_leaves_the_guest_out()
 {
-	count -e ld_spec:u -- kvm-guest $ROUNDS >output
+	count -e ld_spec:u -- kvm-guest "$ROUNDS" >output
 	expect_host_loads ld_spec:u
 	expect_eq "$(field ld_spec:u 8)" counted status
 
-	count -C "$CPU" -e ld_spec:u -- taskset -c "$CPU" kvm-guest $ROUNDS >output
-	expect_between "$(field ld_spec:u 1)" $LOADS $((LOADS * 3 / 2)) "loads on the CPU"
+	count -C "$CPU" -e ld_spec:u -- taskset -c "$CPU" kvm-guest "$ROUNDS" >output
+	expect_between "$(field ld_spec:u 1)" "$LOADS" $((LOADS * 3 / 2)) "loads on the CPU"
 }
 
 # A guest that ran with a counter on would get samples, at the place where KVM leaves it.
@@ -63,7 +63,7 @@ samples_leave_the_guest_out()
 {
 	local period=100003
 
-	record -e "ld_spec:$period" -- kvm-guest $ROUNDS
+	record -e "ld_spec:$period" -- kvm-guest "$ROUNDS"
 	rows sym >functions
 	cat functions
 	expect_between "$(awk '$2 == "host_loop" { print $1 }' functions)" $((ROUNDS * 3 / 4)) \
@@ -77,7 +77,7 @@ spe_leaves_the_guest_out()
 {
 	local period=4096
 
-	record -e "arm_spe/period=$period,load_filter=1/" -- kvm-guest $ROUNDS
+	record -e "arm_spe/period=$period,load_filter=1/" -- kvm-guest "$ROUNDS"
 	samples '"\(.pc) \(.sym)"' >places
 	expect_eq "$(count_lines '^0x0*10[0-9a-f]{4} ' places)" 0 "records of the guest"
 	expect_between "$(count_lines ' host_loop$' places)" $((LOADS * 8 / 10 / period)) \
@@ -99,7 +99,7 @@ the_guest_counts_exactly_beside_stat()
 the_guest_counts_exactly_beside_record()
 {
 	need_leased
-	record -e cycles,arm_spe// -- kvm-guest $ROUNDS
+	record -e cycles,arm_spe// -- kvm-guest "$ROUNDS"
 	expect_guest_exact
 }
 

@@ -16,9 +16,9 @@ ISOLATED=1
 # The cycle counter would count a cycle for each nanosecond.
 an_idle_thread_has_few_cycles()
 {
-	count -C $ISOLATED -e cycles -- sleep 1
+	count -C "$ISOLATED" -e cycles -- sleep 1
 	expect_between "$(field cycles 1)" 1 1e8 "cycles in an idle second"
-	pmux record -C $ISOLATED -e cycles:1000003 -- sleep 1 2>said
+	pmux record -C "$ISOLATED" -e cycles:1000003 -- sleep 1 2>said
 	expect_between "$(figure samples)" 0 100 "samples in an idle second"
 }
 
@@ -47,7 +47,7 @@ an_isolated_cpu_keeps_its_counters()
 {
 	need_leased
 	start_steps pmux stat -x, -o counts -e "ld_spec:u$(letters ,r8 31)" -- loads w
-	taskset -c $ISOLATED perf stat -x, -o perf.txt -e "{r70:u$(letters ,r8:u 5)}" -- loads lll
+	taskset -c "$ISOLATED" perf stat -x, -o perf.txt -e "{r70:u$(letters ,r8:u 5)}" -- loads lll
 	expect_eq "$(awk -F, '/r70/ { print $5 }' perf.txt)" 100.00 "perf's running percent"
 }
 

@@ -37,7 +37,7 @@ each_cpu_has_its_count()
 {
 	count -A -e ld_spec:u -- loads "$TOUR"
 	awk -F, '/^CPU/ { print $2, substr($1, 4) }' counts >each
-	expect_on_each_cpu each $STEP 0
+	expect_on_each_cpu each "$STEP" 0
 }
 
 each_cpu_has_its_samples()

@@ -77,8 +77,10 @@ stop_recording()
 # Load a program from outside the recording. $! holds it, and the file NAME has its id.
 load_filter()
 {
-	background filter load "$1" >"$1"
-	await test -s "$1"
+	local id=$1
+
+	background filter load "$1" >"$id"
+	await test -s "$id"
 }
 
 unload_filter()

@@ -28,7 +28,7 @@ expect_split_named()
 # A command for sh: run PROGRAM until the recorder has a copy of it.
 until_kept()
 {
-	echo "until $1 5 && find $HOME/.debug -path '*/${1##*/}/*/elf' | grep -q .; do :; done"
+	echo "until $1 5 && find ~/.debug -path '*/${1##*/}/*/elf' | grep -q .; do :; done"
 }
 
 names_and_lines_outlast_the_program()
@@ -36,8 +36,8 @@ names_and_lines_outlast_the_program()
 	local bare
 
 	for bare in "" bare; do
-		copy_of split app $bare
-		record -q -e $EVENT -- ./app 5
+		copy_of split app "$bare"
+		record -q -e "$EVENT" -- ./app 5
 		cat "$WORKLOADS/calls" >app
 		expect_split_named
 		rm app
@@ -52,7 +52,7 @@ a_separate_debug_file_is_kept()
 {
 	objcopy --only-keep-debug "$WORKLOADS/split" app.debug
 	objcopy --strip-all --add-gnu-debuglink=app.debug "$WORKLOADS/split" app
-	record -q -e $EVENT -- ./app 5
+	record -q -e "$EVENT" -- ./app 5
 	rm app app.debug
 	expect_split_named
 }
@@ -60,7 +60,7 @@ a_separate_debug_file_is_kept()
 an_archive_needs_neither_the_program_nor_the_cache()
 {
 	cp "$WORKLOADS/split" app
-	record -q -g -e $EVENT -- ./app 5
+	record -q -g -e "$EVENT" -- ./app 5
 	rm app
 	pmux report --sort dso,sym,srcline --csv >expected
 	pmux archive -o portable.data
@@ -73,7 +73,7 @@ an_archive_needs_neither_the_program_nor_the_cache()
 no_cache_leaves_the_home_alone()
 {
 	copy_of split app bare
-	record -q -N -e $EVENT -- ./app 5
+	record -q -N -e "$EVENT" -- ./app 5
 	[[ ! -e ~/.debug ]]
 	expect_split_named
 	copy_of calls other bare
@@ -89,10 +89,10 @@ two_programs_at_one_path_keep_their_own_names()
 
 	for bare in "" bare; do
 		rm -rf ~/.debug
-		copy_of split app $bare
-		copy_of split second $bare
+		copy_of split app "$bare"
+		copy_of split second "$bare"
 		objcopy --redefine-sym hot_90=hot_second --remove-section .note.gnu.build-id second
-		record -q -e $EVENT -- sh -c "$(until_kept ./app); cat second >app; ./app 5"
+		record -q -e "$EVENT" -- sh -c "$(until_kept ./app); cat second >app; ./app 5"
 		expect_eq "$(samples .sym | grep hot_ | uniq | xargs)" "hot_90 hot_second"
 	done
 }
@@ -100,12 +100,12 @@ two_programs_at_one_path_keep_their_own_names()
 a_containers_program_may_be_truncated()
 {
 	mkdir inside
-	record -q -e $EVENT -- unshare --mount sh -c "mount -t tmpfs none inside &&
+	record -q -e "$EVENT" -- unshare --mount sh -c "mount -t tmpfs none inside &&
 		cp $WORKLOADS/split inside/app && $(until_kept inside/app) && : >inside/app"
 	expect_split_named
 	# The recording itself carries the symbols of one that stays whole.
 	copy_of split app bare
-	record -q -N -e $EVENT -- unshare --mount sh -c "mount -t tmpfs none inside &&
+	record -q -N -e "$EVENT" -- unshare --mount sh -c "mount -t tmpfs none inside &&
 		cp app inside && { timeout 2 inside/app 0 || true; }"
 	expect_split_named
 }
@@ -119,7 +119,7 @@ of_a_whole_system_only_what_ran_is_kept()
 	background taskset -c "$CPU" ./app 0
 	await grep -qx app "/proc/$!/comm"
 	rm app
-	record -q -a -e $EVENT --timeout 1
+	record -q -a -e "$EVENT" --timeout 1
 	expect_split_named --comm app
 	[[ -d ~/.debug/$PWD/app && ! -e ~/.debug/$PWD/idler ]]
 }
@@ -129,7 +129,7 @@ perf_and_pmux_share_the_cache()
 	local perf
 
 	cp "$WORKLOADS/split" app
-	record -q -e $EVENT -- ./app 5
+	record -q -e "$EVENT" -- ./app 5
 	expect_match "$(perf buildid-cache --list)" "$PWD/app"
 	rm app
 	for perf in perf perf-6.1; do
@@ -143,7 +143,7 @@ perf_and_pmux_share_the_cache()
 	mv app moved
 	expect_split_named -i perf.data
 	# perf's entry is a hard link. pmux puts a copy in its place.
-	record -q -e $EVENT -- ./moved 5
+	record -q -e "$EVENT" -- ./moved 5
 	: >moved
 	expect_split_named -i perf.data
 }
@@ -159,7 +159,7 @@ an_unusable_home_costs_only_a_warning()
 		expect_eq "$(<litter)" "" "parts of copies"
 		expect_split_named
 	done
-	expect_match "$(env -u HOME pmux record -q -e $EVENT -- true 2>&1)" 'HOME is not set'
+	expect_match "$(env -u HOME pmux record -q -e "$EVENT" -- true 2>&1)" 'HOME is not set'
 }
 
 sudos_caller_gets_the_copies()
@@ -167,7 +167,7 @@ sudos_caller_gets_the_copies()
 	# The home of the lab's user is /tmp.
 	rm -rf /tmp/.debug
 	cp "$WORKLOADS/split" app
-	SUDO_UID=1000 SUDO_GID=1000 record -q -e $EVENT -- ./app 5
+	SUDO_UID=1000 SUDO_GID=1000 record -q -e "$EVENT" -- ./app 5
 	rm app
 	[[ ! -e ~/.debug ]]
 	expect_eq "$(find /tmp/.debug ! -uid 1000)" "" "what is not the caller's"
@@ -177,7 +177,7 @@ sudos_caller_gets_the_copies()
 	rm -r /tmp/.debug
 	mkdir roots
 	ln -s "$PWD/roots" /tmp/.debug
-	SUDO_UID=1000 SUDO_GID=1000 record -q -e $EVENT -- true
+	SUDO_UID=1000 SUDO_GID=1000 record -q -e "$EVENT" -- true
 	rm /tmp/.debug
 	expect_eq "$(ls -A roots)" "" "what was written through the caller's link"
 }

@@ -15,9 +15,9 @@ MILLIONS=300
 
 set_cap()
 {
-	USUAL=${USUAL:-$(<$CAP)}
+	USUAL=${USUAL:-$(<"$CAP")}
 	trap 'echo "$USUAL" >$CAP' EXIT
-	echo "$1" >$CAP
+	echo "$1" >"$CAP"
 }
 
 # The workload's loops take a cycle and a nanosecond for each instruction.
@@ -39,7 +39,7 @@ expect_rate()
 the_default_stays_under_a_low_cap()
 {
 	set_cap 1000
-	CPU=0 record -- split $MILLIONS
+	CPU=0 record -- split "$MILLIONS"
 	expect_match "$(<said)" 'perf_event_max_sample_rate allows 1000 samples a second'
 	expect_eq "$(figure throttled)" 0 throttles
 	expect_whole_profile
@@ -49,7 +49,7 @@ the_default_stays_under_a_low_cap()
 a_fixed_period_grows_to_a_multiple_and_says_so()
 {
 	set_cap 1000
-	CPU=0 record -e inst_retired:u:10007 -- split $MILLIONS
+	CPU=0 record -e inst_retired:u:10007 -- split "$MILLIONS"
 	expect_match "$(<said)" 'Throttled: '
 	expect_eq "$(samples '.period // empty | select(. % 10007 != 0)')" "" "periods that are no multiple"
 	expect_whole_profile
@@ -57,7 +57,7 @@ a_fixed_period_grows_to_a_multiple_and_says_so()
 
 a_cap_that_falls_in_mid_run_is_followed()
 {
-	set_cap "$(<$CAP)"
+	set_cap "$(<"$CAP")"
 	CPU=0 record -- sh -c "split $((MILLIONS / 2)); echo 1000 >$CAP; exec split $((MILLIONS / 2))"
 	expect_whole_profile
 	expect_rate 500 1000
@@ -66,7 +66,7 @@ a_cap_that_falls_in_mid_run_is_followed()
 a_cpu_with_no_tick_is_not_throttled()
 {
 	expect_eq "$(</sys/devices/system/cpu/nohz_full)" "$CPU" "the CPU with no tick"
-	record -e inst_retired:u:100003 -- split $MILLIONS
+	record -e inst_retired:u:100003 -- split "$MILLIONS"
 	expect_eq "$(figure throttled)" 0 throttles
 	expect_between "$(figure samples)" $((MILLIONS * 10 - 1)) $((MILLIONS * 10 + 5)) samples
 }

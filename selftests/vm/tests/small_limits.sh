@@ -39,11 +39,11 @@ side_band_rings_shrink_too()
 {
 	local setting=/proc/sys/kernel/perf_event_mlock_kb before status=0
 
-	before=$(<$setting)
-	echo 192 >$setting
+	before=$(<"$setting")
+	echo 192 >"$setting"
 	"${LIMITED[@]}" pmux record -e inst_retired:u:100003 -- split 3 || status=$?
-	echo "$before" >$setting
-	expect_eq $status 0 status
+	echo "$before" >"$setting"
+	expect_eq "$status" 0 status
 	expect_hottest
 }
 
@@ -58,7 +58,7 @@ an_allocation_can_be_killed()
 {
 	local before
 
-	taskset -pc "$CPU" $BASHPID
+	taskset -pc "$CPU" "$BASHPID"
 	before=$(allocated)
 	background nice -n 19 pmux record -C "$CPU" -m 256M
 	while (($(allocated) - before < 48)); do

@@ -102,13 +102,13 @@ a_word_allows_only_its_own()
 the_list_is_read_as_typed()
 {
 	trap 'echo none >$ALLOWS' EXIT
-	expect_eq "$(<$ALLOWS)" none
-	printf ' PMSDSFR, brbe\r\n' >$ALLOWS
-	expect_eq "$(<$ALLOWS)" brbe,pmsdsfr
-	expect_failure 'Invalid argument' tee $ALLOWS <<<pmicntr,brb
-	expect_eq "$(<$ALLOWS)" brbe,pmsdsfr
-	echo all >$ALLOWS
-	expect_eq "$(<$ALLOWS)" brbe,pmsnevfr,pmsdsfr,pmicntr
+	expect_eq "$(<"$ALLOWS")" none
+	printf ' PMSDSFR, brbe\r\n' >"$ALLOWS"
+	expect_eq "$(<"$ALLOWS")" brbe,pmsdsfr
+	expect_failure 'Invalid argument' tee "$ALLOWS" <<<pmicntr,brb
+	expect_eq "$(<"$ALLOWS")" brbe,pmsdsfr
+	echo all >"$ALLOWS"
+	expect_eq "$(<"$ALLOWS")" brbe,pmsnevfr,pmsdsfr,pmicntr
 }
 
 insmod /armpmu_x.ko
