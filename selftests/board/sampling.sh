@@ -17,18 +17,15 @@ each_event_has_its_own_period()
 	expect_between "$(grep -c br_retired events)" 199 201 "samples of branches"
 }
 
-# By the time on the CPU, because a busy machine may not give the program all of it.
+# A busy machine may stall the program. As in the module, a gap counts as at most eight intervals.
 the_frequency_is_within_a_tenth()
 {
 	local rate
 
 	record -q -e cycles:freq=500 --timeout 1.5 -- split 0
-	rate=$(samples '.time // empty' | awk 'NR > 100 { print $1 - last } { last = $1 }' | sort -n |
-	       awk '{ gap[NR] = $1 } END {
-			for (i = 1; i <= NR * 0.98; i++)
-				sum += gap[i]
-			print 1e9 * (i - 1) / sum
-	       }')
+	rate=$(samples '.time // empty' |
+	       awk 'NR > 100 { sum += $1 - last < 16e6 ? $1 - last : 16e6 } { last = $1 }
+		    END { print 1e9 * (NR - 100) / sum }')
 	expect_between "$rate" 450 550 "samples a second"
 }
 

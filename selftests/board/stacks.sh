@@ -23,15 +23,16 @@ the_shares_of_calls_are_right()
 
 a_thread_s_copy_ends_with_its_stack()
 {
-	record -q --call-graph dwarf,64K -e "$EVENT" -- stacks $((10 * SCALE)) thread shares
+	record --call-graph dwarf,64K -e "$EVENT" -- stacks $((10 * SCALE)) thread shares
 	expect_call_shares "($MAIN|;worker)"
 	expect_between "$(incomplete_percent)" 0 1 "percent of incomplete chains"
 	expect_between $(($(stat -c %s pmux.data) / $(figure samples))) 1000 8000 "bytes a sample"
 }
 
+# The dynamic linker, which has frame pointers, runs for some 2 million instructions first.
 frame_pointers_are_said_to_fall_short()
 {
-	record -q -g -e "$EVENT" -- stacks $((3 * SCALE)) shares
+	record -q -g -e "$EVENT" -- stacks $((30 * SCALE)) shares
 	expect_between "$(incomplete_percent)" 90 100 "percent of incomplete chains"
 	expect_match "$(pmux report)" 'Call chains .*--call-graph dwarf'
 }
