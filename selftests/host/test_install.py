@@ -101,6 +101,7 @@ class Install(unittest.TestCase):
         def in_debian_11(*command):
             return run("bwrap", "--unshare-user", "--uid", "0", "--gid", "0", "--clearenv",
                        "--ro-bind", part("debian11") / "root", "/", "--dev", "/dev",
+                       "--ro-bind", "/proc", "/proc",
                        "--tmpfs", "/var/tmp", "--bind", self.scratch, "/tmp",
                        "--chdir", "/tmp/pmux",
                        "--setenv", "PATH", "/usr/bin:/bin", "--setenv", "HOME", "/tmp", *command)
