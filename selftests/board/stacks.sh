@@ -55,6 +55,14 @@ every_instruction_of_a_call_has_its_callers()
 	expect_eq "$(share "$MAIN;brief(\$|;tell_time)" <calls)" 100 "percent of whole stacks"
 }
 
+# With this variable, each call of the C library is looked up anew.
+the_dynamic_linker_has_its_callers()
+{
+	record -q --call-graph dwarf -e "$EVENT" -- env LD_BIND_NOT=1 stacks "$SCALE" brief
+	expect_between "$(folded | grep -E 'tell_time;(ld-linux|_dl_)' | share "$MAIN;brief;tell_time;")" \
+		99 100 "percent of whole stacks"
+}
+
 a_stack_deeper_than_its_copy_is_named()
 {
 	record -q --call-graph dwarf -e "$EVENT" -- stacks $((2 * SCALE)) deep
@@ -93,11 +101,12 @@ the_shares_outlast_the_program()
 chains_cross_into_the_kernel()
 {
 	record -q --call-graph dwarf -e "inst_retired:k:$((20011 * SCALE))" -- pingpong $((300 * SCALE))
-	expect_match "$(pmux report --folded)" ';main;.*el0_svc.*;vfs_write[^;]*;(anon_)?pipe_write'
+	expect_match "$(pmux report --folded)" ';main;.*el0_svc.*;vfs_write[^;]*;(new_sync_write;)?(anon_)?pipe_write'
 }
 
 run_tests the_shares_of_calls_are_right a_thread_s_copy_ends_with_its_stack \
 	frame_pointers_are_said_to_fall_short a_signal_s_frame_leads_to_what_it_interrupted \
 	every_instruction_of_a_call_has_its_callers a_stack_deeper_than_its_copy_is_named \
+	the_dynamic_linker_has_its_callers \
 	a_small_ring_keeps_whole_copies we_unwind_perf_s_copies the_shares_outlast_the_program \
 	chains_cross_into_the_kernel

@@ -10,6 +10,7 @@
 #include "util/alloc.h"
 
 /* The code at a program's entry point calls the C library within so many bytes. */
+#define PLT_PUSH_BYTES	16
 #define ENTRY_BYTES	128
 
 void pmux_cfi_row_save(struct pmux_cfi_row *row, unsigned int column, s64 offset)
@@ -117,6 +118,22 @@ static bool read_row(struct pmux_dso *dso, u64 address, struct pmux_cfi_row *row
 	return true;
 }
 
+/*
+ * The PLT pushes 16 bytes before it enters the dynamic linker, and glibc's table leaves them out
+ * of the frame. That shows as a return address above the CFA, where none can be.
+ */
+static void include_push_of_plt(struct pmux_cfi_row *row)
+{
+	if (row->cfa.kind != PMUX_CFI_REGISTER || row->pc.kind != PMUX_CFI_SAVED ||
+	    row->pc.offset != PLT_PUSH_BYTES - sizeof(u64))
+		return;
+	row->cfa.offset += PLT_PUSH_BYTES;
+	row->pc.offset -= PLT_PUSH_BYTES;
+	for (u32 i = 0; i < row->nr_rules; i++)
+		if (row->rules[i].kind == PMUX_CFI_SAVED)
+			row->rules[i].offset -= PLT_PUSH_BYTES;
+}
+
 /* Clang before version 15 writes no rows for an epilogue, and those of a prologue at its end. */
 static void correct_arm64_row(struct pmux_dso *dso, u64 offset, u64 address,
 			      struct pmux_cfi_row *row)
@@ -155,8 +172,10 @@ static bool find_row(struct pmux_dso *dso, u64 offset, u64 address, struct pmux_
 	if (arm64 && pmux_arm64_signal_row(dso, offset, row))
 		return true;
 	if (read_row(dso, address, row)) {
-		if (arm64)
+		if (arm64) {
+			include_push_of_plt(row);
 			correct_arm64_row(dso, offset, address, row);
+		}
 		return true;
 	}
 	*row = (struct pmux_cfi_row){};
