@@ -2,7 +2,7 @@
 /*
  * relay ROUNDS TURNS [pair]: in each round, loop TURNS times in left() and then in right().
  * With "pair", each function has a process to itself, which yields after each round.
- * It prints "PID ADDRESS" for each function. Each lies within one aligned block of 256 bytes.
+ * It prints "PID ADDRESS" for each function. Each has an aligned block of 256 bytes to itself.
  */
 #include <sched.h>
 #include <stdio.h>
@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define LEG __attribute__((noinline, aligned(256)))
+#define LEG __attribute__((noinline, no_reorder, aligned(256)))
 
 static LEG void left(unsigned long turns)
 {
@@ -24,7 +24,8 @@ static LEG void right(unsigned long turns)
 		asm volatile("nop; nop");
 }
 
-static void announce(void (*leg)(unsigned long))
+/* It begins the next block, so that no code of both processes shares that of right(). */
+static LEG void announce(void (*leg)(unsigned long))
 {
 	printf("%d %p\n", getpid(), (void *)leg);
 	fflush(stdout);
