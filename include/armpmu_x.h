@@ -35,6 +35,7 @@
 #define ARMPMU_X_MAX_SESSIONS		64	/* configured, in the whole system */
 #define ARMPMU_X_MAX_EVENTS		512	/* in a session */
 #define ARMPMU_X_MAX_THREADS		65536	/* followed by a session */
+#define ARMPMU_X_MAX_CGROUPS		4096	/* in a session */
 #define ARMPMU_X_MAX_RING_BYTES		(1U << 30)
 #define ARMPMU_X_MAX_FREQUENCY		100000	/* samples a second */
 #define ARMPMU_X_MAX_CHAIN		127	/* addresses in a call chain */
@@ -123,6 +124,8 @@ struct armpmu_x_clock {
 	__u64 zero_virtual;
 	__u64 zero_physical;	/* with ARMPMU_X_SPE_PHYSICAL_TIME */
 	__u64 now;
+	__u64 monotonic;	/* the caller's CLOCK_MONOTONIC at @now */
+	__u64 realtime;		/* and CLOCK_REALTIME */
 };
 
 /*
@@ -213,6 +216,13 @@ struct armpmu_x_config {
 	 */
 	__u32 stack_bytes;
 	__u32 reserved2;
+	/*
+	 * Measure a task only while it is in one of these version 2 cgroups, or below
+	 * one. A cgroup's id is the inode number of its directory.
+	 */
+	__aligned_u64 cgroups;	/* address of __u64[nr_cgroups], rising */
+	__u32 nr_cgroups;
+	__u32 uid;		/* with ARMPMU_X_CONFIG_USER; otherwise 0 */
 };
 
 #define ARMPMU_X_CONFIG_TASKS		(1U << 0) /* measure only followed tasks, on these CPUs */
@@ -220,6 +230,9 @@ struct armpmu_x_config {
 #define ARMPMU_X_CONFIG_PER_THREAD	(1U << 2) /* keep counts for ARMPMU_X_READ_THREADS */
 #define ARMPMU_X_CONFIG_CALL_CHAINS	(1U << 3)
 #define ARMPMU_X_CONFIG_EXCLUSIVE	(1U << 4) /* never give counters up to perf or KVM */
+#define ARMPMU_X_CONFIG_USER		(1U << 5) /* measure only tasks whose real user is @uid */
+#define ARMPMU_X_CONFIG_PER_CGROUP	(1U << 6) /* keep counts for ARMPMU_X_READ_CGROUPS instead */
+#define ARMPMU_X_CONFIG_PAST_SETUID	(1U << 7) /* no exec ends the following of a task */
 
 /* The user registers that come with a stack, in perf's numbers: x0 to x30, sp, pc and SVE's vg. */
 #define ARMPMU_X_STACK_REGS		(0x1ffffffffULL | 1ULL << 46)
@@ -256,11 +269,13 @@ struct armpmu_x_count {
  * ARMPMU_X_READ_COUNTS: at any time. A row for each CPU of the session, with a
  * count for each event. ARMPMU_X_READ_THREADS: a row for each thread that was ever
  * followed, oldest first. ARMPMU_X_READ_STATUS: one status for each CPU.
+ * ARMPMU_X_READ_CGROUPS: counts alone, with a row for each cgroup of the session;
+ * a task counts in the innermost of those that hold it.
  * Rows past @nr_rows are left out. An address of 0 skips that array.
  */
 struct armpmu_x_read {
 	__u32 size;
-	__u32 nr_rows;		/* in: CPUs or threads there is room for; out: how many exist */
+	__u32 nr_rows;		/* in: rows there is room for; out: how many exist */
 	__aligned_u64 counts;	/* address of struct armpmu_x_count[nr_rows][nr_events] */
 	__aligned_u64 rows;	/* address of struct armpmu_x_thread or _status [nr_rows] */
 	__u32 count_size;
@@ -504,6 +519,7 @@ struct armpmu_x_raw_restore {
 #define ARMPMU_X_SET_WAKEUP		ARMPMU_X_IOCTL(9)
 #define ARMPMU_X_FLUSH			ARMPMU_X_IOCTL(10)
 #define ARMPMU_X_GET_SYMBOL		ARMPMU_X_IOCTL(11)
+#define ARMPMU_X_READ_CGROUPS		ARMPMU_X_IOCTL(12)
 #define ARMPMU_X_RAW_RUN		ARMPMU_X_IOCTL(16)
 #define ARMPMU_X_RAW_RESTORE		ARMPMU_X_IOCTL(17)
 

@@ -107,6 +107,11 @@ static int do_read_threads(struct armpmu_x_file *file, union call_argument *arg)
 	return armpmu_x_read_threads(file->session, &arg->read, &file->refusal);
 }
 
+static int do_read_cgroups(struct armpmu_x_file *file, union call_argument *arg)
+{
+	return armpmu_x_read_cgroups(file->session, &arg->read, &file->refusal);
+}
+
 static int do_read_status(struct armpmu_x_file *file, union call_argument *arg)
 {
 	return armpmu_x_read_status(file->session, &arg->read);
@@ -146,6 +151,7 @@ static const struct call calls[] = {
 	[_IOC_NR(ARMPMU_X_READ_STATUS)] = { do_read_status, NEEDS_SESSION, SIZE_OF(read), true },
 	[_IOC_NR(ARMPMU_X_SET_WAKEUP)] = { do_set_wakeup, NEEDS_SESSION, SIZE_OF(cpu) },
 	[_IOC_NR(ARMPMU_X_GET_SYMBOL)] = { do_get_symbol, NEEDS_PERFMON, SIZE_OF(symbol), true },
+	[_IOC_NR(ARMPMU_X_READ_CGROUPS)] = { do_read_cgroups, NEEDS_SESSION, SIZE_OF(read), true },
 	[_IOC_NR(ARMPMU_X_RAW_RUN)] = { do_raw_run, NEEDS_RAWIO, SIZE_OF(batch), true },
 	[_IOC_NR(ARMPMU_X_RAW_RESTORE)] = { do_raw_restore, NEEDS_RAWIO, SIZE_OF(restore), true },
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* GET_CLOCK, which relates SPE's timestamps to the time of samples, and GET_SYMBOL. */
+/* GET_CLOCK, which relates SPE's and programs' clocks to the time of samples, and GET_SYMBOL. */
 #include <linux/clocksource.h>
 #include <linux/irqflags.h>
 #include <linux/kallsyms.h>
@@ -8,6 +8,8 @@
 #include <linux/minmax.h>
 #include <linux/sched/clock.h>
 #include <linux/string.h>
+#include <linux/time_namespace.h>
+#include <linux/timekeeping.h>
 #include <asm/arch_timer.h>
 
 #include "api/query.h"
@@ -51,6 +53,35 @@ static struct clock_reading read_clocks(void)
 	};
 }
 
+/* How far CLOCK_MONOTONIC is ahead of sched_clock(), by the narrowest of some readings. */
+static s64 monotonic_offset(void)
+{
+	u64 narrowest = U64_MAX;
+	s64 offset = 0;
+
+	for (int i = 0; i < NR_READINGS; i++) {
+		u64 before = sched_clock();
+		u64 monotonic = ktime_get_ns();
+		u64 span = sched_clock() - before;
+
+		if (span < narrowest) {
+			narrowest = span;
+			offset = monotonic - (before + span / 2);
+		}
+	}
+	return offset;
+}
+
+static void set_users_clocks(struct armpmu_x_clock *clock)
+{
+	ktime_t monotonic = clock->now + monotonic_offset();
+	struct timespec64 callers = ktime_to_timespec64(monotonic);
+
+	timens_add_monotonic(&callers);
+	clock->monotonic = timespec64_to_ns(&callers);
+	clock->realtime = ktime_mono_to_real(monotonic);
+}
+
 int armpmu_x_get_clock(struct armpmu_x_clock *clock)
 {
 	struct clock_reading best;
@@ -72,6 +103,7 @@ int armpmu_x_get_clock(struct armpmu_x_clock *clock)
 	clock->now = best.now;
 	clock->zero_virtual = best.now - mul_u64_u32_shr(best.virtual, clock->mult, clock->shift);
 	clock->zero_physical = best.now - mul_u64_u32_shr(best.physical, clock->mult, clock->shift);
+	set_users_clocks(clock);
 	return 0;
 }
 

@@ -179,3 +179,43 @@ int armpmu_x_read_threads(struct armpmu_x_session *session, struct armpmu_x_read
 	kfree(counts);
 	return ret;
 }
+
+/* Count @index of the cgroups' table, over all CPUs. It is supported if any that it ran on has it. */
+static struct armpmu_x_count sum_cpus(const struct armpmu_x_session *session, u32 index)
+{
+	struct armpmu_x_count sum = {};
+	unsigned int id;
+
+	armpmu_x_for_each_session_cpu(id, session) {
+		struct armpmu_x_count count = session->contexts[id]->cgroup_counts[index];
+
+		sum.count += count.count;
+		sum.time_enabled += count.time_enabled;
+		sum.time_running += count.time_running;
+		sum.flags |= count.flags;
+	}
+	if (sum.time_running)
+		sum.flags &= ~ARMPMU_X_COUNT_UNSUPPORTED;
+	return sum;
+}
+
+int armpmu_x_read_cgroups(struct armpmu_x_session *session, struct armpmu_x_read *read,
+			  struct armpmu_x_refusal *err)
+{
+	const struct armpmu_x_session_config *config = &session->config;
+	u32 nr_counts = min(read->nr_rows, config->nr_cgroups) * config->nr_events;
+	struct snapshot snapshot = { .session = session };
+	int ret = 0;
+
+	if (!(config->flags & ARMPMU_X_CONFIG_PER_CGROUP))
+		return armpmu_x_malformed(err);
+	take(&snapshot, read); /* accounts the running cgroups' counts */
+	for (u32 i = 0; i < nr_counts && !ret; i++) {
+		struct armpmu_x_count sum = sum_cpus(session, i);
+
+		ret = put_counts(read, &sum, i, 1);
+		cond_resched();
+	}
+	read->nr_rows = config->nr_cgroups;
+	return ret;
+}

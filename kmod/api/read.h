@@ -9,5 +9,7 @@ int armpmu_x_read_counts(struct armpmu_x_session *session, struct armpmu_x_read 
 int armpmu_x_read_status(struct armpmu_x_session *session, struct armpmu_x_read *read);
 int armpmu_x_read_threads(struct armpmu_x_session *session, struct armpmu_x_read *read,
 			  struct armpmu_x_refusal *err);
+int armpmu_x_read_cgroups(struct armpmu_x_session *session, struct armpmu_x_read *read,
+			  struct armpmu_x_refusal *err);
 
 #endif

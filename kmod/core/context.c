@@ -26,7 +26,7 @@ int armpmu_x_context_init(struct armpmu_x_context *context, unsigned int cpu,
 	context->config = config;
 	context->pid_ns = pid_ns;
 	context->readers = readers;
-	context->follows_tasks = config->flags & ARMPMU_X_CONFIG_TASKS;
+	context->follows_tasks = (config->flags & ARMPMU_X_CONFIG_TASKS) || config->gated;
 	context->status.cpu = cpu;
 	init_irq_work(&context->wakeup, wake_reader);
 	return armpmu_x_buffer_alloc(&context->control, armpmu_x_control_bytes(config), cpu);

@@ -31,7 +31,11 @@ struct armpmu_x_session_config {
 	u32 branch_levels;
 	u32 nr_events;
 	u32 nr_groups;
+	u32 nr_cgroups;
 	bool samples;			/* some event has a period */
+	bool gated;			/* it has cgroups or a user */
+	kuid_t uid;
+	u64 *cgroups;
 	struct armpmu_x_event *events;
 	struct armpmu_x_spe_config spe;
 	cpumask_var_t cpus;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Reading a session's configuration, and checking it against the ABI and against the CPUs. */
+#include <linux/cred.h>
 #include <linux/log2.h>
 #include <linux/security.h>
 #include <linux/slab.h>
@@ -11,8 +12,9 @@
 #include "session/config.h"
 
 #define ALL_LEVELS	(ARMPMU_X_LEVEL_USER | ARMPMU_X_LEVEL_KERNEL)
-#define TASK_FLAGS	(ARMPMU_X_CONFIG_INHERIT | ARMPMU_X_CONFIG_PER_THREAD)
-#define CONFIG_FLAGS	(2 * ARMPMU_X_CONFIG_EXCLUSIVE - 1)
+#define TASK_FLAGS	(ARMPMU_X_CONFIG_INHERIT | ARMPMU_X_CONFIG_PER_THREAD | \
+			 ARMPMU_X_CONFIG_PAST_SETUID)
+#define CONFIG_FLAGS	(2 * ARMPMU_X_CONFIG_PAST_SETUID - 1)
 #define EVENT_FLAGS	(ARMPMU_X_EVENT_MEMBER | ARMPMU_X_EVENT_FREQUENCY | ARMPMU_X_EVENT_YIELDS)
 #define SPE_FLAGS	(2 * ARMPMU_X_SPE_DISCARD - 1)
 #define SPE_TYPES	(2 * ARMPMU_X_SPE_TYPE_SIMD - 1)
@@ -56,6 +58,46 @@ static int read_cpus(struct armpmu_x_session_config *config, const struct armpmu
 		lowest = cpu + 1;
 	}
 	return 0;
+}
+
+static int read_cgroups(struct armpmu_x_session_config *config,
+			const struct armpmu_x_config *uconfig, struct armpmu_x_refusal *err)
+{
+	u32 count = uconfig->nr_cgroups;
+
+	if (count > ARMPMU_X_MAX_CGROUPS)
+		return -E2BIG;
+	config->cgroups = kvcalloc(count, sizeof(*config->cgroups), GFP_KERNEL_ACCOUNT);
+	if (!config->cgroups)
+		return -ENOMEM;
+	config->nr_cgroups = count;
+	if (copy_from_user(config->cgroups, u64_to_user_ptr(uconfig->cgroups),
+			   count * sizeof(*config->cgroups)))
+		return -EFAULT;
+	for (u32 i = 1; i < count; i++) {
+		if (config->cgroups[i] <= config->cgroups[i - 1])
+			return armpmu_x_malformed(err);
+	}
+	return 0;
+}
+
+static int read_gate(struct armpmu_x_session_config *config, const struct armpmu_x_config *uconfig,
+		     struct armpmu_x_refusal *err)
+{
+	bool by_user = config->flags & ARMPMU_X_CONFIG_USER;
+
+	config->uid = make_kuid(current_user_ns(), uconfig->uid);
+	config->gated = by_user || uconfig->nr_cgroups;
+	if (by_user ? !uid_valid(config->uid) : uconfig->uid != 0)
+		return armpmu_x_malformed(err);
+	if ((config->flags & ARMPMU_X_CONFIG_PER_CGROUP) &&
+	    (!uconfig->nr_cgroups || (config->flags & ARMPMU_X_CONFIG_PER_THREAD)))
+		return armpmu_x_malformed(err);
+	if (!uconfig->nr_cgroups)
+		return 0;
+	if (!IS_ENABLED(CONFIG_CGROUPS))
+		return armpmu_x_malformed(err);
+	return read_cgroups(config, uconfig, err);
 }
 
 static bool is_well_formed(const struct armpmu_x_event *event, bool first)
@@ -180,13 +222,15 @@ int armpmu_x_config_read(struct armpmu_x_session_config *config,
 	config->branch_types = uconfig->branch_types;
 	config->branch_levels = uconfig->branch_levels;
 
-	return read_cpus(config, uconfig, err) ?: read_events(config, uconfig, err) ?:
-	       read_spe(config, uconfig->spe, err) ?: check_sample_contents(config, err);
+	return read_cpus(config, uconfig, err) ?: read_gate(config, uconfig, err) ?:
+	       read_events(config, uconfig, err) ?: read_spe(config, uconfig->spe, err) ?:
+	       check_sample_contents(config, err);
 }
 
 void armpmu_x_config_free(struct armpmu_x_session_config *config)
 {
 	kvfree(config->events);
+	kvfree(config->cgroups);
 	free_cpumask_var(config->cpus);
 }
 

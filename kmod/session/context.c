@@ -3,6 +3,7 @@
  * Creating a context, and claiming and releasing its units. What may sleep is done for one CPU
  * after another, without interrupting them. The rest is done on all of them at once.
  */
+#include <linux/mm.h>
 #include <linux/slab.h>
 
 #include "core/error.h"
@@ -14,6 +15,7 @@
 struct armpmu_x_session_context *armpmu_x_session_context_create(struct armpmu_x_session *session,
 								 unsigned int cpu)
 {
+	size_t counts_bytes = armpmu_x_cgroup_counts_bytes(&session->config);
 	struct armpmu_x_session_context *sctx;
 
 	/* The size is rounded up so that it shares no cache line with another CPU's context. */
@@ -23,10 +25,13 @@ struct armpmu_x_session_context *armpmu_x_session_context_create(struct armpmu_x
 		return NULL;
 	sctx->session = session;
 	sctx->base.target_cpus = session->target_cpus;
-	sctx->per_thread = session->config.flags & ARMPMU_X_CONFIG_PER_THREAD;
+	if (counts_bytes)
+		sctx->cgroup_counts = kvzalloc_node(counts_bytes, GFP_KERNEL_ACCOUNT,
+						    cpu_to_node(cpu));
 
 	if (armpmu_x_context_init(&sctx->base, cpu, &session->config, session->pid_ns,
 				  session->readers) ||
+	    (counts_bytes && !sctx->cgroup_counts) ||
 	    armpmu_x_pmu_context_init(&sctx->pmu, &sctx->base) ||
 	    armpmu_x_spe_init(&sctx->spe, &sctx->base)) {
 		armpmu_x_session_context_destroy(sctx);
@@ -40,6 +45,7 @@ void armpmu_x_session_context_destroy(struct armpmu_x_session_context *sctx)
 	armpmu_x_spe_destroy(&sctx->spe);
 	armpmu_x_pmu_context_destroy(&sctx->pmu);
 	armpmu_x_context_destroy(&sctx->base);
+	kvfree(sctx->cgroup_counts);
 	kfree(sctx);
 }
 

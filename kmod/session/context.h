@@ -8,17 +8,16 @@
 #include "spe/spe.h"
 
 struct armpmu_x_session;
-struct armpmu_x_task;
 
 struct armpmu_x_session_context {
 	struct list_head link;		/* in its CPU's list of started contexts */
 	struct armpmu_x_session *session;
-	struct armpmu_x_task *task;	/* the followed task that is running here, or NULL */
-	u64 recalled_at;		/* its user PC, if it has yet to be preempted for leases */
+	struct armpmu_x_count *counts;	/* of the running target's thread or cgroup, or NULL */
+	struct armpmu_x_count *cgroup_counts; /* a row for each cgroup, or NULL */
+	u64 recalled_at;		/* the target's user PC, if it has yet to be preempted for leases */
 	bool attached;
 	int error;			/* why it could not attach */
 	struct armpmu_x_refusal refusal;
-	bool per_thread;		/* counts are also kept for each thread */
 
 	struct armpmu_x_context base;
 	struct armpmu_x_pmu_context pmu;
@@ -26,6 +25,13 @@ struct armpmu_x_session_context {
 
 	u64 noticed[ARMPMU_X_NOTICE_BUFFER_FAULT + 1]; /* the value that each notice last gave */
 };
+
+static inline size_t armpmu_x_cgroup_counts_bytes(const struct armpmu_x_session_config *config)
+{
+	if (!(config->flags & ARMPMU_X_CONFIG_PER_CGROUP))
+		return 0;
+	return sizeof(struct armpmu_x_count) * config->nr_cgroups * config->nr_events;
+}
 
 struct armpmu_x_session_context *armpmu_x_session_context_create(struct armpmu_x_session *session,
 								 unsigned int cpu);

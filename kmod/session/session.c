@@ -62,7 +62,7 @@ static int create_contexts(struct armpmu_x_session *session, struct armpmu_x_ref
 {
 	const struct armpmu_x_session_config *config = &session->config;
 	u64 bytes = (u64)armpmu_x_control_bytes(config) + config->ring_bytes +
-		    config->spe.ring_bytes;
+		    config->spe.ring_bytes + armpmu_x_cgroup_counts_bytes(config);
 	unsigned int id;
 	int ret;
 

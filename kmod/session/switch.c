@@ -7,6 +7,7 @@
 #include <linux/sched/clock.h>
 
 #include "session/context.h"
+#include "session/gate.h"
 #include "session/switch.h"
 #include "session/tasks.h"
 
@@ -40,11 +41,10 @@ static u64 user_pc(struct task_struct *task)
 	return regs ? regs->pc : 0;
 }
 
-static void note_running(struct armpmu_x_context *context, const struct armpmu_x_task *task,
-			 struct task_struct *next)
+static void note_running(struct armpmu_x_context *context, struct task_struct *next)
 {
-	context->last_task.pid = task->thread.pid;
-	context->last_task.tid = task->thread.tid;
+	context->last_task.pid = armpmu_x_pid_of(next, context->pid_ns);
+	context->last_task.tid = armpmu_x_tid_of(next, context->pid_ns);
 	context->last_task.user_pc = user_pc(next);
 	WRITE_ONCE(context->last_task.running, next);
 }
@@ -57,12 +57,12 @@ static void recall_leases(struct armpmu_x_session_context *sctx, struct task_str
 		sctx->recalled_at = user_pc(next);
 }
 
-static void account_to_thread(struct armpmu_x_session_context *sctx, u64 now)
+static void account(struct armpmu_x_session_context *sctx, u64 now)
 {
 	struct armpmu_x_group *group;
 
 	armpmu_x_for_each_group(group, &sctx->pmu)
-		armpmu_x_group_account(group, now, &sctx->task->counts[group->index]);
+		armpmu_x_group_account(group, now, &sctx->counts[group->index]);
 }
 
 /* Counters start before SPE and stop after it, so that they count all of SPE's own events. */
@@ -106,33 +106,56 @@ static void deactivate(struct armpmu_x_session_context *sctx)
 		armpmu_x_brbe_stop(&sctx->pmu.brbe);
 	if (sctx->pmu.pmu_cpu->mux.multiplexing)
 		armpmu_x_multiplex_resched(sctx->pmu.pmu_cpu, now);
-	if (sctx->per_thread)
-		account_to_thread(sctx, now);
+	if (sctx->counts)
+		account(sctx, now);
 }
 
 void armpmu_x_switch_account(struct armpmu_x_session_context *sctx)
 {
-	if (sctx->per_thread && sctx->task)
-		account_to_thread(sctx, sched_clock());
+	if (sctx->counts)
+		account(sctx, sched_clock());
 }
 
-/* @task is the session's entry for the task @next, or NULL if it does not follow that task. */
-static void retarget(struct armpmu_x_session_context *sctx, struct armpmu_x_task *task,
-		     struct task_struct *next)
+/* Whether to measure @next. If so, and its thread or cgroup has counts, they go in @counts. */
+static bool is_target(const struct armpmu_x_session_context *sctx, struct task_struct *next,
+		      struct armpmu_x_count **counts)
 {
+	const struct armpmu_x_session_config *config = sctx->base.config;
+	int cgroup = config->gated ? armpmu_x_gate_check(config, next) : 0;
+
+	if (cgroup < 0)
+		return false;
+	if (config->flags & ARMPMU_X_CONFIG_TASKS) {
+		struct armpmu_x_task *task = armpmu_x_task_find(sctx->session, next);
+
+		if (!task)
+			return false;
+		if (task->nr_counts)
+			*counts = task->counts;
+	}
+	if (sctx->cgroup_counts)
+		*counts = sctx->cgroup_counts + cgroup * config->nr_events;
+	return true;
+}
+
+static void retarget(struct armpmu_x_session_context *sctx, struct task_struct *next)
+{
+	struct armpmu_x_count *counts = NULL;
+	bool comes = is_target(sctx, next, &counts), goes = sctx->base.active;
+
 	/* Clear the branches first, or an NMI could give them to the task that comes in. */
-	if (task && sctx->task && sctx->pmu.brbe.held)
+	if (comes && goes && sctx->pmu.brbe.held)
 		armpmu_x_brbe_restart(&sctx->pmu.brbe);
-	if (task && sctx->pmu.ring.record)
-		note_running(&sctx->base, task, next);
+	if (comes && sctx->pmu.ring.record)
+		note_running(&sctx->base, next);
 	/* Between two followed tasks, the counters and SPE just keep running. */
-	if (task && sctx->task)
+	if (comes && goes)
 		armpmu_x_switch_account(sctx);
-	else if (task)
+	else if (comes)
 		activate(sctx, next);
-	else if (sctx->task)
+	else if (goes)
 		deactivate(sctx);
-	sctx->task = task;
+	sctx->counts = counts;
 }
 
 void armpmu_x_switch_to(struct task_struct *next)
@@ -143,7 +166,7 @@ void armpmu_x_switch_to(struct task_struct *next)
 	lockdep_assert_irqs_disabled();
 	list_for_each_entry(sctx, started, link) {
 		if (sctx->base.follows_tasks)
-			retarget(sctx, armpmu_x_task_find(sctx->session, next), next);
+			retarget(sctx, next);
 		else if (sctx->pmu.brbe.held)
 			armpmu_x_brbe_restart(&sctx->pmu.brbe);
 	}
@@ -164,7 +187,7 @@ static void stop(struct armpmu_x_session_context *sctx)
 {
 	if (sctx->base.active)
 		deactivate(sctx);
-	sctx->task = NULL;
+	sctx->counts = NULL;
 	if (sctx->spe.held)
 		armpmu_x_spe_stop(&sctx->spe);
 	list_del(&sctx->link);
@@ -180,7 +203,7 @@ void armpmu_x_switch_sync(struct armpmu_x_session_context *sctx, bool started)
 	else if (!started && sctx->base.started)
 		stop(sctx);
 	if (started && sctx->base.follows_tasks)
-		retarget(sctx, armpmu_x_task_find(sctx->session, current), current);
+		retarget(sctx, current);
 }
 
 void armpmu_x_switch_init(void)

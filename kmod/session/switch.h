@@ -17,8 +17,8 @@ void armpmu_x_switch_to(struct task_struct *next);
 /* Start or stop a context. If it is started, check again whether it follows the current task. */
 void armpmu_x_switch_sync(struct armpmu_x_session_context *sctx, bool started);
 /*
- * Add to the running thread what it has counted so far. A detached context has no such thread,
- * so for one of those any CPU may call this.
+ * Add to the running thread or cgroup what it has counted so far. A detached context has
+ * neither, so for one of those any CPU may call this.
  */
 void armpmu_x_switch_account(struct armpmu_x_session_context *sctx);
 

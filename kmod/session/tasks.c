@@ -240,8 +240,8 @@ static void narrow_target_cpus(struct armpmu_x_session *session)
 	armpmu_x_share_review(session->config.cpus);
 }
 
-/* The current task has called exec or is exiting. With @leaves, every session releases it. */
-static void current_changes(bool leaves, bool dropped)
+/* The current task is exiting, or has called exec, which may have left it not dumpable. */
+static void current_changes(bool exits, bool undumpable)
 {
 	struct armpmu_x_task *task;
 	struct hlist_node *spare;
@@ -250,13 +250,16 @@ static void current_changes(bool leaves, bool dropped)
 
 	raw_spin_lock_irqsave(&tasks_lock, flags);
 	for_each_in_bucket(task, spare, current) {
+		bool dropped;
+
 		if (task->key != current)
 			continue;
 		followed = true;
+		dropped = undumpable && !(task->session->config.flags & ARMPMU_X_CONFIG_PAST_SETUID);
 		task->session->followed.dropped += dropped;
 		if (!dropped)
 			identify(task);
-		if (leaves) {
+		if (exits || dropped) {
 			release(task);
 			continue;
 		}
@@ -268,9 +271,9 @@ static void current_changes(bool leaves, bool dropped)
 	raw_spin_unlock_irqrestore(&tasks_lock, flags);
 }
 
-void armpmu_x_tasks_exec(bool drop)
+void armpmu_x_tasks_exec(bool undumpable)
 {
-	current_changes(drop, drop);
+	current_changes(false, undumpable);
 }
 
 void armpmu_x_tasks_exit(void)

@@ -45,7 +45,7 @@ void armpmu_x_tasks_init(struct armpmu_x_session *session);
 
 /* Called by the tracepoint probes, in the task itself or, for a fork, in its parent. */
 void armpmu_x_tasks_fork(struct task_struct *child);
-void armpmu_x_tasks_exec(bool drop);
+void armpmu_x_tasks_exec(bool undumpable);
 void armpmu_x_tasks_exit(void);
 
 int armpmu_x_tasks_follow(struct armpmu_x_session *session, const struct armpmu_x_follow *follow,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Probes on the kernel's tracepoints. Each is registered only while a session needs it. */
 #include <linux/binfmts.h>
+#include <linux/cgroup.h>
 #include <linux/mutex.h>
 #include <linux/tracepoint.h>
 #include <trace/events/sched.h>
@@ -9,6 +10,7 @@
 #include "core/compat.h"
 #include "pmu/brbe.h"
 #include "pmu/counter.h"
+#include "session/gate.h"
 #include "session/switch.h"
 #include "session/tasks.h"
 #include "session/tracepoints.h"
@@ -17,6 +19,7 @@ struct probe {
 	const char *name;
 	void *function;
 	bool for_tasks;			/* a session that follows tasks needs it */
+	bool for_users, for_cgroups;	/* one that is gated by these does */
 	bool for_branches;		/* one that records branch stacks does */
 	bool for_guests;		/* one that counts does, if the kernel has KVM */
 	struct tracepoint *tracepoint;
@@ -46,6 +49,19 @@ static void on_exit(void *unused, ARMPMU_X_EXIT_ARGUMENTS)
 	armpmu_x_tasks_exit();
 }
 
+/* A program that changes its user is most often about to call exec. */
+static void on_users_exec(void *unused, struct task_struct *task, pid_t old_pid,
+			  struct linux_binprm *program)
+{
+	armpmu_x_gate_recheck_current();
+}
+
+static void __maybe_unused on_cgroup_move(void *unused, struct cgroup *to, const char *path,
+					  struct task_struct *task, bool whole_process)
+{
+	armpmu_x_gate_recheck_all();
+}
+
 static void on_irq_exit(void *unused, int irq, struct irqaction *action, int result)
 {
 	armpmu_x_brbe_irq_exit();
@@ -64,10 +80,15 @@ static void on_guest_exit(void *unused, int result, unsigned int class, unsigned
 
 static DEFINE_MUTEX(probes_lock);
 static struct probe probes[] = {
-	{ "sched_switch", on_switch, .for_tasks = true, .for_branches = true },
+	{ "sched_switch", on_switch, .for_tasks = true, .for_users = true, .for_cgroups = true,
+	  .for_branches = true },
 	{ "task_newtask", on_fork, .for_tasks = true },
 	{ "sched_process_exec", on_exec, .for_tasks = true },
 	{ "sched_process_exit", on_exit, .for_tasks = true },
+	{ "sched_process_exec", on_users_exec, .for_users = true },
+#ifdef CONFIG_CGROUPS
+	{ "cgroup_attach_task", on_cgroup_move, .for_cgroups = true },
+#endif
 	{ "irq_handler_exit", on_irq_exit, .for_branches = true },
 	{ "kvm_exit", on_guest_exit, .for_guests = true },
 	{ "kvm_entry", on_guest_entry, .for_guests = true },
@@ -78,6 +99,8 @@ static bool is_needed(const struct probe *probe, const struct armpmu_x_session_c
 	if (probe->for_guests)
 		return probe->tracepoint && config->nr_events && armpmu_x_counters_see_guests();
 	return (probe->for_tasks && (config->flags & ARMPMU_X_CONFIG_TASKS)) ||
+	       (probe->for_users && (config->flags & ARMPMU_X_CONFIG_USER)) ||
+	       (probe->for_cgroups && config->nr_cgroups) ||
 	       (probe->for_branches && config->branch_types);
 }
 
@@ -135,6 +158,7 @@ int armpmu_x_tracepoints_init(void)
 	check_trace_callback_type_sched_switch(on_switch);
 	check_trace_callback_type_task_newtask(on_fork);
 	check_trace_callback_type_sched_process_exec(on_exec);
+	check_trace_callback_type_sched_process_exec(on_users_exec);
 	check_trace_callback_type_sched_process_exit(on_exit);
 
 	for (struct probe *probe = probes; probe < probes + ARRAY_SIZE(probes); probe++) {
@@ -150,4 +174,5 @@ int armpmu_x_tracepoints_init(void)
 void armpmu_x_tracepoints_exit(void)
 {
 	tracepoint_synchronize_unregister();
+	armpmu_x_gate_exit();
 }

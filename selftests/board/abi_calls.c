@@ -145,6 +145,8 @@ TEST_F(calls, an_older_program_gets_only_what_it_knows)
 
 TEST_F(calls, each_fault_in_a_configuration_has_its_reason)
 {
+	static const u64 falling[] = { 2, 1 };
+
 	close(self->session.fd);
 	abi_open(&self->session, ABI_SAMPLES, self->cpu);
 	EXPECT_FIELD_REFUSED(config.size, 0, EINVAL, MALFORMED);
@@ -153,6 +155,13 @@ TEST_F(calls, each_fault_in_a_configuration_has_its_reason)
 	EXPECT_FIELD_REFUSED(config.flags, ARMPMU_X_CONFIG_INHERIT, EINVAL, MALFORMED);
 	EXPECT_FIELD_REFUSED(config.reserved, 1, EINVAL, MALFORMED);
 	EXPECT_FIELD_REFUSED(config.reserved2, 1, EINVAL, MALFORMED);
+	EXPECT_FIELD_REFUSED(config.uid, 1, EINVAL, MALFORMED);
+	EXPECT_FIELD_REFUSED(config.flags, ARMPMU_X_CONFIG_PER_CGROUP, EINVAL, MALFORMED);
+	EXPECT_FIELD_REFUSED(config.flags, ARMPMU_X_CONFIG_PAST_SETUID, EINVAL, MALFORMED);
+	EXPECT_FIELD_REFUSED(config.nr_cgroups, ARMPMU_X_MAX_CGROUPS + 1, E2BIG, MALFORMED);
+	EXPECT_FIELD_REFUSED(config.nr_cgroups, 1, EFAULT, NONE);
+	self->session.config.cgroups = abi_address(falling);
+	EXPECT_FIELD_REFUSED(config.nr_cgroups, ARRAY_SIZE(falling), EINVAL, MALFORMED);
 	EXPECT_FIELD_REFUSED(config.stack_bytes, 8, EINVAL, MALFORMED);
 	self->session.config.flags |= ARMPMU_X_CONFIG_CALL_CHAINS;
 	EXPECT_FIELD_REFUSED(config.stack_bytes, 12, EINVAL, MALFORMED);

@@ -62,10 +62,18 @@ static void spoil(void *memory, size_t bytes)
 
 static void draw_configuration(struct abi_session *session)
 {
+	static const u64 cgroups[] = { 1, 2, 30, UINT64_MAX };	/* 1 is the root */
 	struct armpmu_x_config *config = &session->config;
 	u32 more = abi_pick(3) ? abi_pick(4) : abi_pick(40);
 
 	config->flags = abi_pick(2) ? ARMPMU_X_CONFIG_TASKS | abi_pick(8) : 0;
+	if (!abi_pick(3)) {
+		config->cgroups = abi_address(cgroups);
+		config->nr_cgroups = 1 + abi_pick(ARRAY_SIZE(cgroups));
+		config->flags |= abi_pick(2) * ARMPMU_X_CONFIG_PER_CGROUP;
+	}
+	if (!abi_pick(4))
+		config->flags |= abi_pick(2) ? ARMPMU_X_CONFIG_USER : ARMPMU_X_CONFIG_PAST_SETUID;
 	if (config->ring_bytes && abi_pick(2)) {
 		config->flags |= ARMPMU_X_CONFIG_CALL_CHAINS;
 		config->stack_bytes = abi_pick(2) * 8 * abi_pick(ARMPMU_X_MAX_STACK_BYTES / 8 + 1);
@@ -87,7 +95,7 @@ static void draw_configuration(struct abi_session *session)
 /* The module writes to @room alone: a spoilt address could be any of this program's. */
 static int random_call(const struct abi_session *session, void *room)
 {
-	unsigned long command = ARMPMU_X_IOCTL(abi_pick(13));
+	unsigned long command = ARMPMU_X_IOCTL(abi_pick(14));
 	union {
 		struct armpmu_x_read read;
 		struct armpmu_x_follow follow;
@@ -108,7 +116,8 @@ static int random_call(const struct abi_session *session, void *room)
 		};
 	if (abi_pick(2))
 		spoil(&argument, sizeof(argument.read));
-	if (command >= ARMPMU_X_READ_COUNTS && command <= ARMPMU_X_READ_STATUS) {
+	if ((command >= ARMPMU_X_READ_COUNTS && command <= ARMPMU_X_READ_STATUS) ||
+	    command == ARMPMU_X_READ_CGROUPS) {
 		argument.read.counts = abi_pick(8) ? abi_address(room) : UINT64_MAX - abi_pick(64);
 		argument.read.rows = abi_pick(8) ? abi_address(room) : abi_pick(64);
 	}

@@ -62,7 +62,7 @@ static void expect_all_refused(struct __test_metadata *_metadata, struct abi_ses
 {
 	u32 argument[64] = { sizeof(argument) };
 
-	for (int nr = _IOC_NR(ARMPMU_X_CONFIGURE); nr <= _IOC_NR(ARMPMU_X_GET_SYMBOL); nr++) {
+	for (int nr = _IOC_NR(ARMPMU_X_CONFIGURE); nr <= _IOC_NR(ARMPMU_X_READ_CGROUPS); nr++) {
 		EXPECT_EQ(EACCES, abi_call(session, ARMPMU_X_IOCTL(nr), argument));
 		EXPECT_EQ(ARMPMU_X_REASON_NO_PERFMON, abi_refusal(session).reason);
 	}

@@ -34,6 +34,8 @@ TEST(struct_clock)
 	AT(clock, zero_virtual, 16, 8);
 	AT(clock, zero_physical, 24, 8);
 	AT(clock, now, 32, 8);
+	AT(clock, monotonic, 40, 8);
+	AT(clock, realtime, 48, 8);
 }
 
 TEST(struct_event)
@@ -77,6 +79,9 @@ TEST(struct_config)
 	AT(config, reserved, 60, 4);
 	AT(config, stack_bytes, 64, 4);
 	AT(config, reserved2, 68, 4);
+	AT(config, cgroups, 72, 8);
+	AT(config, nr_cgroups, 80, 4);
+	AT(config, uid, 84, 4);
 }
 
 TEST(struct_follow)
@@ -384,6 +389,9 @@ TEST(flags)
 	IS(CONFIG_PER_THREAD, 0x4);
 	IS(CONFIG_CALL_CHAINS, 0x8);
 	IS(CONFIG_EXCLUSIVE, 0x10);
+	IS(CONFIG_USER, 0x20);
+	IS(CONFIG_PER_CGROUP, 0x40);
+	IS(CONFIG_PAST_SETUID, 0x80);
 	IS(STACK_REGS, 0x4001ffffffff);
 	IS(MAX_STACK_BYTES, 65528);
 	IS(FOLLOW_FROM_EXEC, 0x1);
@@ -423,6 +431,7 @@ TEST(calls)
 	IS(READ_COUNTS, 0xd906);
 	IS(READ_THREADS, 0xd907);
 	IS(READ_STATUS, 0xd908);
+	IS(READ_CGROUPS, 0xd90c);
 	IS(SET_WAKEUP, 0xd909);
 	IS(FLUSH, 0xd90a);
 	IS(GET_SYMBOL, 0xd90b);
