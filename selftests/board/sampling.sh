@@ -79,7 +79,7 @@ call_chains_are_right()
 call_chains_cross_into_the_kernel()
 {
 	record -q -g -e "inst_retired:k:$PERIOD" -- pingpong $((300 * SCALE))
-	expect_match "$(pmux report --folded)" ';main;.*el0_svc.*;vfs_write[^;]*;(anon_)?pipe_write'
+	expect_match "$(pmux report --folded)" ';main;.*el0_svc.*;vfs_write[^;]*;(new_sync_write;)?(anon_)?pipe_write'
 }
 
 # Only SPE is exact: an overflow's interrupt comes some instructions late.

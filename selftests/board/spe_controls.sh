@@ -85,7 +85,12 @@ packets_come_when_asked_for()
 	expect_eq "$(jq -s 'all(.ticks and .pa[-3:] == .va[-3:])' records)" true "times and addresses"
 	pmux record -q -c "$CPU" -e "arm_spe/ts_enable=0,ld/u" -- patterns mix $((200000 * SCALE))
 	expect_eq "$(samples '.ticks // .pa // "neither"' | sort -u)" neither "packets"
-	expect_match "$(rows sym)" ' mix$'
+	# With no time to find a switch by, only a context packet can name the thread.
+	if [[ $(pmux test --json | jq .kernel.spe_thread_ids) == true ]]; then
+		expect_match "$(rows sym)" ' mix$'
+	else
+		expect_match "$(pmux report)" 'Unknown thread'
+	fi
 }
 
 # 3328 is 256 turns of the loop. Without jitter, the lab picks the same instruction for ever.

@@ -3,11 +3,11 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "perfdata/clocks.h"
 #include "perfdata/encode.h"
 #include "perfdata/jitdump.h"
 #include "perfdata/notes.h"
 #include "profile/recording.h"
-#include "record/jit_clock.h"
 #include "symbols/dso.h"
 #include "symbols/srcline.h"
 #include "util/alloc.h"
@@ -75,11 +75,11 @@ static void look_up(const struct pmux_maps *maps, const struct pmux_mapping *put
 
 static void convert_times(const u8 *data, size_t size)
 {
-	struct pmux_clock_reading readings[] = { { 10, 5 }, { 20, 40 }, { 90, 80 } };
+	struct pmux_note_clock readings[] = { { { 5, 10 } }, { { 40, 20 } }, { { 80, 90 } } };
+	struct pmux_clocks clocks = { .readings = readings, .count = ARRAY_SIZE(readings) };
 	void *copy = memcpy(malloc(size + 1), data, size);
 
-	pmux_jit_clock_convert(&(struct pmux_jit_clock){ readings, ARRAY_SIZE(readings) }, copy,
-			       size);
+	pmux_clocks_convert_jitdump(&clocks, copy, size);
 	free(copy);
 }
 

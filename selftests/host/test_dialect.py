@@ -13,7 +13,7 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 CLI = CHECKOUT / "user/cli"
 USAGE = 2
 SAME_OPTIONS = {"sample": "record", "c2c record": "mem record"}
-PLACEHOLDERS = {"PID": "1", "N": "1", "MS": "100", "CPUS": "0", "NAME": "n1"}
+PLACEHOLDERS = {"PID": "1", "TID": "1", "N": "1", "MS": "100", "CPUS": "0", "NAME": "n1"}
 WINDOWSPERF = """-e -m -c --cpu -k --timeout -t -i -n -C -E --json -o --output --output-csv
     --output-prefix --cwd --config --dmc --force-lock -q -v --verbose -h --help --version"""
 WINDOWSPERF_SAMPLING = """--annotate --disassemble -s --symbol --sample-display-row
@@ -109,9 +109,9 @@ class Lines(unittest.TestCase):
 
     def test_perfs_reading_stops_with_the_pmux_spelling(self):
         for line, words in (
-                ("stat -t 149", "-p PID --per-thread"),
-                ("stat -e cs -t149,150 touch ran", "-p PID --per-thread"),
-                ("stat -at 149", "-p PID --per-thread"),
+                ("stat -t 149", "--tid TID"),
+                ("stat -e cs -t149,150 touch ran", "--tid TID"),
+                ("stat -at 149", "--tid TID"),
                 ("stat -e cs -i touch ran", "--no-inherit"),
                 ("stat -i -e cs touch ran", "--no-inherit"),
                 ("stat -n touch ran", "-e duration_time"),
@@ -121,14 +121,14 @@ class Lines(unittest.TestCase):
                 ("c2c record -p 1,2 sleep 1", "--pid PID"),
                 ("c2c record -k touch ran", "--all-kernel"),
                 ("c2c record -u touch ran", "--all-user"),
-                ("record -k mono touch ran", "perf's default clock"),
-                ("record -k CLOCK_MONOTONIC_RAW -- touch ran", "perf's default clock"),
-                ("record -gk1 touch ran", "perf's default clock"),
+                ("record -k mono touch ran", "--clock monotonic"),
+                ("record -k CLOCK_MONOTONIC_RAW -- touch ran", "--clock monotonic"),
+                ("record -gk1 touch ran", "--clock monotonic"),
                 ("record -s true", "pmux stat --per-thread"),
                 ("record -s /bin/sh -c 'touch ran'", "pmux stat --per-thread"),
                 ("record -s -- touch ran", "pmux stat --per-thread"),
-                ("record -S -e arm_spe// touch ran", "no equivalent of perf's snapshots"),
-                ("record -t 149", "--pid PID"),
+                ("record -S -e arm_spe// touch ran", "--overwrite"),
+                ("record -t 149", "--tid TID"),
                 ("report -c bash", "--comm NAMES"),
                 ("report --threads", "--sort pid,tid")):
             self.stops(line, words)
@@ -158,7 +158,7 @@ class Lines(unittest.TestCase):
 
     def test_a_lacking_flag_gets_the_nearest_or_a_plain_no(self):
         self.stops("stat --per-socket -a", "the nearest is --per-core")
-        self.stops("stat -aG group", "lacks perf's -G; pmux has no equivalent")
+        self.stops("stat -ab 7", "lacks perf's -b; pmux has no equivalent")
         self.stops("stat --log-fd=3 true", "-o /dev/fd/N")
         self.stops("sample --sample-display-row 5", "WindowsPerf's --sample-display-row")
         self.stops("LIST --details", "the nearest is -v")

@@ -90,7 +90,8 @@ class Completion(unittest.TestCase):
 
     def test_options(self):
         self.assertEqual(complete("--v"), ["--version"])
-        self.assertEqual(set(complete("stat --per")), {"--per-cpu", "--per-core", "--per-thread"})
+        self.assertEqual(set(complete("stat --per")),
+                         {"--per-cpu", "--per-core", "--per-thread", "--per-cgroup"})
         self.assertIn("--sort", complete("mem report --so"))
 
     def test_names_in_a_list(self):

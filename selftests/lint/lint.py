@@ -33,7 +33,7 @@ WAIVERS = {
     # Macros that are lists: of a table's rows, of initializers or of attributes.
     "COMPLEX_MACRO,MACRO_ARG_UNUSED":
         ("include/armpmu_x_reg*.h", "model/events.c", "cli/input_options.h",
-         "report/report_print.c",
+         "report/report_print.c", "cli/record_options.c",
          "cli/report_common.h", "record/plan.c", "cli/target_options.h", "util/base.h"),
     # checkpatch takes a function with for_each in its name for a loop.
     "OPEN_BRACE": ("profile/for_each.c",),

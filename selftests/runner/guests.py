@@ -25,7 +25,8 @@ from .task import Task, log_path
 BOARDS = {
     "--kernel 6.12 --el2": ("",),
     "--kernel latest --el2 --direct --acpi":
-        ("abi_calls", "branches", "raw", "record.sh", "silicon", "stacks", "stat_exact"),
+        ("abi_calls", "branches", "raw", "record.sh", "silicon", "stacks", "stat_exact",
+         "targets"),
     "--kernel 6.12 --smp 4 --deep-idle": ("record.sh", "stat_exact"),
     "--kernel 6.1 --cpu n1 --direct": ("record.sh", "silicon"),
     # Outside a soak, vm/tests/kernels.sh stands for the board tests on these.

@@ -53,6 +53,9 @@ def _guest_lacks(machine: Machine) -> dict[str, bool]:
         "brbe": not brbe,
         "no-brbe": brbe,
         "leased": machine.direct,
+        "cgroup2": False,
+        "tracefs": False,
+        "python": False,
         "hotplug": machine.smp == 1,
     } | {f"{count}-cpus": machine.smp < count for count in range(2, 17)}
 

@@ -158,7 +158,8 @@ TEST(what_cannot_go_together_is_refused)
 {
 	EXPECT_REFUSED(plan_line("-F 9 --period 9"), "one of --period and -F");
 	EXPECT_REFUSED(plan_line("-e arm_spe/ld/,arm_spe/st/"), "only once");
-	EXPECT_REFUSED(plan_line("-e page-faults"), "only 'pmux stat' counts");
+	EXPECT_REFUSED(plan_line("-e duration_time"), "only for 'pmux stat'");
+	EXPECT_REFUSED(plan_line("-e {cycles,page-faults}"), "cannot be in a group");
 	EXPECT_REFUSED(plan_line("--call-graph dwarf,64k -m 64k"), "too small for stacks");
 	EXPECT_REFUSED(plan_line("--annotate -o -"), "no room for a report");
 	EXPECT_REFUSED(plan_line("-j hv,any"), "runs at EL1");

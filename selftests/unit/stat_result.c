@@ -138,8 +138,8 @@ TEST(each_thread_has_its_own_times)
 	};
 
 	counting->now.threads = threads;
-	counting->now.thread_counts = counts;
-	counting->now.nr_threads = 2;
+	counting->now.part_counts = counts;
+	counting->now.nr_parts = 2;
 	counting_set_part(counting, "ld_spec", 0, 110, 500, 1000);
 	EXPECT_STREQ("main-7,200,,ld_spec,450000000,50.00,222.222222,/sec,scaled\n"
 		     "\"'=1+2-8\",20,,ld_spec,50000000,50.00,200.000000,/sec,scaled\n",

@@ -49,7 +49,7 @@ static int run(struct pmux_report_args *args, struct pmux_recording *recording, 
 	annotate->format = args->format;
 	if (args->has_rows)
 		annotate->functions = args->rows ?: SIZE_MAX;
-	ret = pmux_name_list_parse(&annotate->names, "annotate", args->word) ?:
+	ret = pmux_name_list_parse(&annotate->names, "annotate", *args->words) ?:
 	      pmux_annotate(recording, annotate, out);
 	pmux_name_list_free(&annotate->names);
 	fflush(out);
@@ -64,7 +64,7 @@ int pmux_annotate_main(int argc, char **argv)
 		.help = help,
 		.letters = PMUX_REPORT_SHORT_OPTIONS "d:",
 		.options = long_options,
-		.takes_word = true,
+		.most_words = 1,
 		.take = take,
 		.run = run,
 	};

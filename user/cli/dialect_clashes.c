@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
+#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "cli/dialect_clashes.h"
-#include "util/alloc.h"
 #include "util/text.h"
+#include "workload/processes.h"
 
 /* A bare --timeout from here on is more likely to be perf's milliseconds than seconds. */
 #define MANY_SECONDS 100
@@ -29,11 +29,6 @@ static bool is_many_seconds(const char *value, char **rest)
 	u64 number;
 
 	return !pmux_parse_u64(value, &number) && number >= MANY_SECONDS;
-}
-
-static bool is_minus_one(const char *value, char **rest)
-{
-	return !strcmp(value, "-1");
 }
 
 static bool is_file(const char *path)
@@ -61,25 +56,22 @@ static bool is_clock(const char *value, char **rest)
 	return is_id_list(value, rest) || !strncasecmp(value, "clock_", strlen("clock_"));
 }
 
+static bool is_not_a_user(const char *value, char **rest)
+{
+	return is_not_a_number(value, rest) && !getpwnam(value);
+}
+
 static bool is_always(const char *value, char **rest)
 {
 	return true;
 }
 
-/* Whether execvp() would find it. */
 static bool is_program(const char *name)
 {
-	char *copy = pmux_strdup(strchr(name, '/') ? "" : getenv("PATH") ?: ""), *rest = copy;
-	bool found = false;
+	char *path = pmux_program_find(name);
+	bool found = path;
 
-	while (rest && !found) {
-		const char *directory = strsep(&rest, ":");
-		char *path = pmux_format("%s%s%s", directory, *directory ? "/" : "", name);
-
-		found = is_file(path) && !access(path, X_OK);
-		free(path);
-	}
-	free(copy);
+	free(path);
 	return found;
 }
 
@@ -99,12 +91,11 @@ static bool is_not_a_symbol(const char *value, char **rest)
 
 const struct pmux_flag_clash pmux_flag_clashes[] = {
 	STOP(IN_STAT, "-t", is_id_list, "asks for a timeline",
-	     "for perf's threads, name their process: ", "-p PID --per-thread"),
+	     "for perf's threads, use ", "--tid TID"),
 	STOP(IN_STAT, "-i", is_not_a_number, "takes a timeline's gap",
 	     "perf's -i is ", "--no-inherit"),
 	STOP(IN_STAT, "-n", is_not_a_number, "takes a number of rounds",
 	     "for perf's run with no counters, use ", "-e duration_time"),
-	STOP(IN_STAT, "-D", is_minus_one, "cannot start paused", "the nearest is ", "--delay MS"),
 	STOP(IN_STAT, "-C", is_metrics_file, "takes CPUs",
 	     "the nearest to WindowsPerf's file of metrics is ", "--telemetry FILE"),
 	WARN(IN_STAT, "--timeout", is_many_seconds, "counts in seconds",
@@ -112,12 +103,14 @@ const struct pmux_flag_clash pmux_flag_clashes[] = {
 
 	STOP(IN_C2C_RECORD, "-k", is_always, "would record both levels",
 	     "for perf's kernel only, use ", "--all-kernel"),
+	STOP(IN_MEM_RECORDERS, "-u", is_not_a_user, "takes a user", "for perf's user level only, use ",
+	     "--all-user"),
 	STOP(IN_RECORDERS, "-k", is_clock, "adds the kernel, and takes no clock",
-	     "pmux always records in perf's default clock, so leave out -k and the clock", ""),
+	     "any recording can be read in another clock, with ", "pmux report --clock monotonic"),
 	STOP(IN_RECORD | IN_MEM_RECORDERS, "-s", is_not_a_symbol, "is short for --symbol FUNCTION",
 	     "leave it out, or for perf's counts of each thread, use ", "pmux stat --per-thread"),
 	STOP(IN_RECORD | IN_MEM_RECORDERS, "-S", is_not_a_symbol, "is short for --symbol FUNCTION",
-	     "pmux has no equivalent of perf's snapshots", ""),
+	     "for perf's snapshots, use ", "--overwrite"),
 	STOP(IN_MEM_RECORDERS | IN_MEM_REPORT, "-p", is_id_list, "asks for physical addresses",
 	     "for a process, use ", "--pid PID"),
 

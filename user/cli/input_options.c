@@ -24,7 +24,8 @@ const char pmux_input_help[] =
 	"      --dso NAMES      only these programs and libraries\n"
 	"      --pid, --tid IDS only these processes or threads\n"
 	"  -c, --cpu CPUS       only these CPUs\n"
-	"      --time FROM,TO   seconds as script prints them, +SECONDS or N%\n";
+	"      --time FROM,TO   seconds as script prints them, +SECONDS or N%\n"
+	"      --clock NAME     times are monotonic or realtime; the latter takes dates\n";
 
 static const char **text_option(struct pmux_input *input, int option)
 {
@@ -49,6 +50,7 @@ static const char **text_option(struct pmux_input *input, int option)
 		{ PMUX_OPT_PID, &input->pid },
 		{ PMUX_OPT_TID, &input->tid },
 		{ PMUX_OPT_TIME, &input->time },
+		{ PMUX_OPT_CLOCK, &input->clock },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(table); i++)

@@ -22,6 +22,7 @@ enum {
 	PMUX_OPT_PID,
 	PMUX_OPT_TID,
 	PMUX_OPT_TIME,
+	PMUX_OPT_CLOCK,
 	PMUX_OPT_IGNORED,
 };
 
@@ -48,6 +49,7 @@ enum {
 	{ "pid", required_argument, NULL, PMUX_OPT_PID },		\
 	{ "tid", required_argument, NULL, PMUX_OPT_TID },		\
 	{ "time", required_argument, NULL, PMUX_OPT_TIME },		\
+	{ "clock", required_argument, NULL, PMUX_OPT_CLOCK },		\
 	{ "force", no_argument, NULL, 'f' },				\
 	{ "stdio", no_argument, NULL, PMUX_OPT_IGNORED }
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/dialect.h"
@@ -11,13 +13,17 @@
 #include "cli/verb.h"
 #include "perfdata/writer.h"
 #include "util/alloc.h"
+#include "util/duration.h"
 #include "util/message.h"
 #include "util/text.h"
 #include "workload/processes.h"
 
 #define MAX_PERIOD	(BIT_ULL(62) - 1)
 #define COMMON_LETTERS	"+e:F:gbj:m:o:s:S:qdiNBKUh"
-#define MEMORY_LETTERS	COMMON_LETTERS "ac:C:kpt:"
+#define MEMORY_LETTERS	COMMON_LETTERS "ac:C:kpt:G:u:D:"
+#define TOP_LETTERS	"+e:F:gbj:m:s:S:qd:n:h" PMUX_TARGET_SHORT_OPTIONS
+#define SNAPSHOTS_KEPT	10
+#define ROUND_NS	(2 * NSEC_PER_SEC)
 
 enum {
 	OPTION_PERIOD = 256,
@@ -31,39 +37,62 @@ enum {
 	OPTION_DRY_RUN,
 	OPTION_JSON,
 	OPTION_IGNORED,
+	OPTION_OFF_CPU,
+	OPTION_OVERWRITE,
+	OPTION_SNAPSHOT_AT,
+	OPTION_SWITCH_OUTPUT,
+	OPTION_MOST_FILES,
+	OPTION_ROWS,
 };
 
 /* The first "pid" hides the target's, whose letter means something else to "mem record". */
+#define SHARED_OPTIONS							\
+	{ "event", required_argument, NULL, 'e' },			\
+	{ "period", required_argument, NULL, OPTION_PERIOD },		\
+	{ "count", required_argument, NULL, OPTION_PERIOD },		\
+	{ "freq", required_argument, NULL, 'F' },			\
+	{ "call-graph", required_argument, NULL, OPTION_CALL_GRAPH },	\
+	{ "branch-any", no_argument, NULL, 'b' },			\
+	{ "branch-filter", required_argument, NULL, 'j' },		\
+	{ "off-cpu", no_argument, NULL, OPTION_OFF_CPU },		\
+	{ "all-user", no_argument, NULL, 'U' },				\
+	{ "all-kernel", no_argument, NULL, 'K' },			\
+	{ "mmap-pages", required_argument, NULL, 'm' },			\
+	{ "symbol", required_argument, NULL, 'S' },			\
+	{ "json", no_argument, NULL, OPTION_JSON },			\
+	{ "quiet", no_argument, NULL, 'q' },				\
+	{ "help", no_argument, NULL, 'h' },				\
+	{ "stdio", no_argument, NULL, OPTION_IGNORED },			\
+	{ "pe_file", required_argument, NULL, OPTION_PROGRAM },		\
+	{ "pid", required_argument, NULL, OPTION_PID },			\
+	PMUX_TARGET_LONG_OPTIONS
+
+static const struct option top_options[] = {
+	{ "sort", required_argument, NULL, 's' },
+	{ "rows", required_argument, NULL, OPTION_ROWS },
+	{ "interval", required_argument, NULL, 'd' },
+	{ "rounds", required_argument, NULL, 'n' },
+	SHARED_OPTIONS,
+	{}
+};
+
 static const struct option long_options[] = {
-	{ "event", required_argument, NULL, 'e' },
-	{ "period", required_argument, NULL, OPTION_PERIOD },
-	{ "count", required_argument, NULL, OPTION_PERIOD },
-	{ "freq", required_argument, NULL, 'F' },
-	{ "call-graph", required_argument, NULL, OPTION_CALL_GRAPH },
-	{ "branch-any", no_argument, NULL, 'b' },
-	{ "branch-filter", required_argument, NULL, 'j' },
-	{ "all-user", no_argument, NULL, 'U' },
-	{ "all-kernel", no_argument, NULL, 'K' },
 	{ "phys-data", no_argument, NULL, OPTION_PHYSICAL },
 	{ "type", required_argument, NULL, 't' },
 	{ "ldlat", required_argument, NULL, OPTION_LATENCY },
-	{ "mmap-pages", required_argument, NULL, 'm' },
 	{ "output", required_argument, NULL, 'o' },
 	{ "annotate", no_argument, NULL, OPTION_ANNOTATE },
 	{ "disassemble", no_argument, NULL, OPTION_DISASSEMBLE },
-	{ "symbol", required_argument, NULL, 'S' },
 	{ "dry-run", no_argument, NULL, OPTION_DRY_RUN },
-	{ "json", no_argument, NULL, OPTION_JSON },
-	{ "quiet", no_argument, NULL, 'q' },
-	{ "help", no_argument, NULL, 'h' },
+	{ "overwrite", no_argument, NULL, OPTION_OVERWRITE },
+	{ "snapshot-at", required_argument, NULL, OPTION_SNAPSHOT_AT },
+	{ "switch-output", optional_argument, NULL, OPTION_SWITCH_OUTPUT },
+	{ "switch-max-files", required_argument, NULL, OPTION_MOST_FILES },
 	{ "data", no_argument, NULL, OPTION_IGNORED },
 	{ "no-buildid", no_argument, NULL, 'B' },
 	{ "no-buildid-cache", no_argument, NULL, 'N' },
 	{ "no-bpf-event", no_argument, NULL, OPTION_IGNORED },
-	{ "stdio", no_argument, NULL, OPTION_IGNORED },
-	{ "pe_file", required_argument, NULL, OPTION_PROGRAM },
-	{ "pid", required_argument, NULL, OPTION_PID },
-	PMUX_TARGET_LONG_OPTIONS,
+	SHARED_OPTIONS,
 	{}
 };
 
@@ -77,12 +106,16 @@ static const char * const usages[] = {
 	[PMUX_COMMAND_MEM_RECORD] =
 	"Usage: pmux mem record [OPTIONS] [[--] COMMAND ...]\n\n"
 	"Sample loads and stores with SPE, for 'pmux mem report' and 'pmux c2c'.\n",
+	[PMUX_COMMAND_TOP] =
+	"Usage: pmux top [OPTIONS] [[--] COMMAND ...]\n\n"
+	"Show the hottest functions, round after round. A pipe gets plain text.\n",
 };
 
 static const char events_help[] =
 	"  -e, --event LIST      ld_spec:100000, cycles:u:freq=997, arm_spe/load_filter/\n"
 	"                        (default: cycles); beside an event with a period or a\n"
-	"                        frequency, those with neither are read with its samples\n"
+	"                        frequency, those with neither are read with its samples.\n"
+	"                        Also page-faults, sched:sched_switch and their kind\n"
 	"  -F, --freq N          about N samples a second (default: 4000)\n"
 	"      --period N        one sample every N events\n"
 	"  -g                    call chains, from frame pointers\n"
@@ -90,7 +123,8 @@ static const char events_help[] =
 	"                        pointers: copy the stack (8192 bytes) for reports to unwind\n"
 	"  -b                    branch stacks; with no BRBE, SPE's branch records\n"
 	"  -j LIST               only these branches: any, call, return, indirect,\n"
-	"                        indirect_jump, conditional; at these levels: u, k, hv\n";
+	"                        indirect_jump, conditional; at these levels: u, k, hv\n"
+	"      --off-cpu         also the time that threads are blocked or runnable\n";
 
 static const char memory_help[] =
 	"  -t, --type LIST       load, store or both (the default)\n"
@@ -104,6 +138,12 @@ static const char output_help[] =
 	"                        - is standard output\n"
 	"  -m PAGES[,PAGES]      each CPU's ring, or its sample ring and its SPE ring:\n"
 	"                        a power of two, or a size such as 16M\n"
+	"      --overwrite       keep the latest in memory; SIGUSR2, 'snapshot' and the end\n"
+	"                        save it, as FILE.1, FILE.2 and so on\n"
+	"      --snapshot-at F   and so does a call of [PATH:]FUNCTION, up to that moment\n"
+	"      --switch-output[=WHEN]  begin a new file on SIGUSR2, and after a size or a\n"
+	"                        time such as 100M or 30s\n"
+	"      --switch-max-files N  keep the last N files (default: all, or 10 snapshots)\n"
 	"  -N                    keep no copies of the programs in ~/.debug\n"
 	"      --annotate        end with the hot source lines\n"
 	"      --disassemble     and the hot instructions\n"
@@ -111,6 +151,16 @@ static const char output_help[] =
 	"      --json            the closing report, or --dry-run, as JSON\n"
 	"      --dry-run         print the register values, and record nothing\n"
 	"  -q, --quiet           print only warnings\n";
+
+static const char top_help[] =
+	"  -d, --interval T      the length of a round (default: 2 s)\n"
+	"  -n, --rounds N        end after N rounds\n"
+	"  -s, --sort KEYS       what makes a row (default: sym,dso); see 'pmux report --help'\n"
+	"  -S, --symbol LIST     only these functions\n"
+	"      --rows N          rows for each event (default: as many as fit, or 20)\n"
+	"      --json            each round as a report in JSON\n"
+	"  -m PAGES[,PAGES]      each CPU's ring; a round shows at most about two of them\n"
+	"  -q, --quiet           do not say what is being measured\n";
 
 static const char terms_help[] =
 	"  period=N              operations between samples; a multiple of 256\n"
@@ -135,7 +185,7 @@ static void print_help(enum pmux_record_command command)
 	printf("      --all-user        user level only (--all-kernel: kernel only)\n");
 	printf("Where and when:\n%s", pmux_target_help);
 	printf("      --pe_file FILE    the processes that run this program, by its path or name\n");
-	printf("Output:\n%s", output_help);
+	printf("Output:\n%s", command == PMUX_COMMAND_TOP ? top_help : output_help);
 	printf("Terms of arm_spe/TERM,TERM/, where a bare term means =1:\n%s", terms_help);
 }
 
@@ -174,6 +224,9 @@ static int take_what(struct pmux_record_opts *opts, int option)
 		return set_only_level(opts, ARMPMU_X_LEVEL_USER);
 	case 'K':
 		return set_only_level(opts, ARMPMU_X_LEVEL_KERNEL);
+	case OPTION_OFF_CPU:
+		opts->off_cpu = true;
+		return 0;
 	case OPTION_PHYSICAL:
 		opts->physical_addresses = true;
 		return 0;
@@ -209,6 +262,53 @@ static int take_output(struct pmux_record_args *args, int option)
 	case 's':
 	case 'S':
 		args->symbol = optarg;
+		return 0;
+	}
+	return 1;
+}
+
+static int take_files(struct pmux_record_opts *opts, int option)
+{
+	switch (option) {
+	case OPTION_SNAPSHOT_AT:
+		if (opts->snapshot_at)
+			return pmux_fail(EINVAL, "--snapshot-at is given twice; give it once, with a list");
+		opts->snapshot_at = optarg;
+		opts->overwrite = true;
+		return 0;
+	case OPTION_OVERWRITE:
+		opts->overwrite = true;
+		return 0;
+	case OPTION_SWITCH_OUTPUT:
+		return pmux_record_opts_switch_output(opts, optarg ?: "");
+	case OPTION_MOST_FILES:
+		return pmux_option_number("--switch-max-files", 1, UINT32_MAX, &opts->most_files);
+	}
+	return 1;
+}
+
+static int take_round(const char *text, u64 *length)
+{
+	int ret = pmux_duration_parse("-d", text, NSEC_PER_SEC, length);
+
+	if (!ret && *length < NSEC_PER_SEC / 10)
+		return pmux_fail(EINVAL, "-d takes at least 0.1 s, not '%s'", text);
+	return ret;
+}
+
+static int take_top(struct pmux_record_args *args, int option)
+{
+	switch (option) {
+	case 'd':
+		return take_round(optarg, &args->opts.switch_time);
+	case 'n':
+		return pmux_option_number("-n", 1, UINT32_MAX, &args->rounds);
+	case 's':
+		return pmux_sort_parse(&args->sort, optarg);
+	case OPTION_ROWS:
+		if (pmux_option_number("--rows", 0, UINT32_MAX, &args->rows))
+			return -EINVAL;
+		args->rows = args->rows ?: UINT32_MAX;
 		return 0;
 	}
 	return 1;
@@ -251,8 +351,10 @@ static int take_memory(struct pmux_record_args *args, int option)
 
 static int take_option(struct pmux_record_args *args, int option)
 {
-	int ret;
+	int ret = args->command == PMUX_COMMAND_TOP ? take_top(args, option) : 1;
 
+	if (ret <= 0)
+		return ret;
 	if (option == 'i')
 		return pmux_fail(EINVAL, "-i means opposite things to other tools; say --inherit (the default) or --no-inherit");
 	args->opts.no_cache |= option == 'N' || option == 'B';
@@ -268,6 +370,8 @@ static int take_option(struct pmux_record_args *args, int option)
 	if (ret > 0)
 		ret = take_memory(args, option);
 	if (ret > 0)
+		ret = take_files(&args->opts, option);
+	if (ret > 0)
 		ret = pmux_target_option(&args->opts.target,
 					 option == OPTION_PID ? 'p' : option, optarg);
 	return ret > 0 ? -EINVAL : ret;	/* only '?' is left, which pmux_getopt() explained */
@@ -278,7 +382,16 @@ static const char *conflict(const struct pmux_record_args *args)
 {
 	const struct pmux_record_opts *opts = &args->opts;
 	bool reports = args->annotate || args->disassemble || opts->json;
+	bool has_parts = opts->overwrite || opts->switches_output;
+	struct stat status;
 
+	if (has_parts && (pmux_path_is_stdout(opts->path) ||
+			  (!stat(opts->path, &status) && !S_ISREG(status.st_mode))))
+		return "--overwrite and --switch-output make several files, so -o must give the start of their names";
+	if (opts->overwrite && opts->switch_size)
+		return "with --overwrite nothing is written, so --switch-output takes a time, and no size";
+	if (opts->most_files && !has_parts)
+		return "--switch-max-files needs --switch-output or --overwrite";
 	if (opts->period && opts->frequency)
 		return "choose one of --period and -F";
 	if (reports && !opts->dry_run && pmux_path_is_stdout(opts->path))
@@ -326,15 +439,42 @@ bool pmux_mem_take_record_verb(int argc, char **argv)
 
 static const char *command_name(const struct pmux_record_args *args)
 {
+	if (args->command == PMUX_COMMAND_TOP)
+		return "top";
 	if (args->command != PMUX_COMMAND_MEM_RECORD)
 		return args->command == PMUX_COMMAND_SAMPLE ? "sample" : "record";
 	return strcasecmp(*args->opts.arguments, "c2c") ? "mem record" : "c2c record";
 }
 
+/* getopt leaves the argument of "--switch-output 30s" for a word of its own. */
+static void take_detached_limit(char **argv)
+{
+	if (!optarg && argv[optind] && (isdigit((u8)*argv[optind]) || !strcmp(argv[optind], "signal")))
+		optarg = argv[optind++];
+}
+
+/* top is a flight recorder that takes a snapshot at the end of each round. */
+static void set_defaults(struct pmux_record_args *args)
+{
+	struct pmux_record_opts *opts = &args->opts;
+
+	if (args->command == PMUX_COMMAND_TOP) {
+		opts->live = true;
+		opts->overwrite = true;
+		opts->no_cache = true;
+		opts->switch_time = opts->switch_time ?: ROUND_NS;
+	}
+	if (opts->overwrite)
+		opts->most_files = opts->most_files ?: SNAPSHOTS_KEPT;
+}
+
 int pmux_record_args_parse(struct pmux_record_args *args, int argc, char **argv)
 {
 	bool is_mem = args->command == PMUX_COMMAND_MEM_RECORD;
-	const char *letters = is_mem ? MEMORY_LETTERS : COMMON_LETTERS PMUX_TARGET_SHORT_OPTIONS;
+	bool is_top = args->command == PMUX_COMMAND_TOP;
+	const char *letters = is_mem ? MEMORY_LETTERS : is_top ? TOP_LETTERS :
+			      COMMON_LETTERS PMUX_TARGET_SHORT_OPTIONS;
+	const struct option *options = is_top ? top_options : long_options;
 	struct pmux_record_opts *opts = &args->opts;
 	const char *name = command_name(args);
 	const char *clash;
@@ -342,7 +482,9 @@ int pmux_record_args_parse(struct pmux_record_args *args, int argc, char **argv)
 
 	opts->path = PMUX_DEFAULT_FILE;
 	optind = 0;
-	while ((option = pmux_getopt(name, argc, argv, letters, long_options)) != -1) {
+	while ((option = pmux_getopt(name, argc, argv, letters, options)) != -1) {
+		if (option == OPTION_SWITCH_OUTPUT)
+			take_detached_limit(argv);
 		if (option == 'h') {
 			args->help = true;
 			print_help(args->command);
@@ -355,6 +497,7 @@ int pmux_record_args_parse(struct pmux_record_args *args, int argc, char **argv)
 	clash = conflict(args);
 	if (clash)
 		return pmux_fail(EINVAL, "%s", clash);
+	set_defaults(args);
 	ret = find_program(args, optind < argc);
 	if (ret)
 		return ret;

@@ -1,14 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The command lines of "record", "sample" and "mem record", which share one recorder. */
+/* The command lines of "record", "sample", "top" and "mem record", which share one recorder. */
 #ifndef PMUX_CLI_RECORD_OPTIONS_H
 #define PMUX_CLI_RECORD_OPTIONS_H
 
+#include "hist/sort.h"
 #include "record/options.h"
 
 enum pmux_record_command {
 	PMUX_COMMAND_RECORD,
 	PMUX_COMMAND_SAMPLE,
 	PMUX_COMMAND_MEM_RECORD,
+	PMUX_COMMAND_TOP,
 };
 
 /* Start from a struct that is zeroed but for @command and @opts.arguments. */
@@ -21,6 +23,10 @@ struct pmux_record_args {
 	/* The closing report. */
 	bool annotate, disassemble;
 	char *symbol;
+
+	/* "top" */
+	struct pmux_sort sort;
+	u64 rows, rounds;		/* 0 for as many as fit, and no limit */
 
 	/* "mem record" */
 	bool loads, stores;

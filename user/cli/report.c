@@ -95,18 +95,6 @@ static const char help[] =
 	"  branches  symbol_from symbol_to dso_from dso_to srcline_from srcline_to\n"
 	"            addr_from addr_to branch_type mispredict\n";
 
-static int parse_percent(const char *name, const char *typed, double *percent)
-{
-	char *end;
-
-	*percent = strtod(typed, &end);
-	if (end == typed || end[strspn(end, "%" PMUX_BLANKS)] ||
-	    !(*percent >= 0 && *percent <= 100))
-		return pmux_fail(EINVAL, "%s takes a percentage from 0 to 100, not '%s'", name,
-				 typed);
-	return 0;
-}
-
 /* The words of perf's "-g graph,0.5,caller". Its orders name the end that a tree starts from. */
 static const struct call_graph_word {
 	const char *name;
@@ -126,7 +114,7 @@ static int take_call_graph_word(struct report_args *options, const char *word)
 {
 	if (isdigit((u8)*word) || *word == '.') {
 		options->has_call_limit = true;
-		return parse_percent("-g", word, &options->report.call_limit);
+		return pmux_report_args_percent("-g", word, 100, &options->report.call_limit);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(call_graph_words); i++) {
 		const struct call_graph_word *each = &call_graph_words[i];
@@ -177,7 +165,7 @@ static int take(struct pmux_report_args *args, int option)
 	if (option == 'g' && optarg)
 		return take_call_graph(options, optarg);
 	if (option == OPT_PERCENT_LIMIT)
-		return parse_percent("--percent-limit", optarg, &report->row_limit);
+		return pmux_report_args_percent("--percent-limit", optarg, 100, &report->row_limit);
 	return option == 's' ? pmux_sort_parse(&report->sort, optarg) : 0;
 }
 
@@ -252,9 +240,9 @@ static int check(struct pmux_report_args *args)
 	const char *clash;
 
 	/* getopt leaves the argument of "-g none" for a word of its own. */
-	if (args->word && !options->bare_call_graph)
-		return pmux_report_args_reject_word("report", args->word);
-	if (args->word && take_call_graph(options, args->word))
+	if (args->nr_words && !options->bare_call_graph)
+		return pmux_report_args_reject_word("report", *args->words);
+	if (args->nr_words && take_call_graph(options, *args->words))
 		return -EINVAL;
 	apply_call_graph(options);
 	clash = conflict(options);
@@ -311,7 +299,7 @@ int pmux_report_main(int argc, char **argv)
 		.help = help,
 		.letters = PMUX_REPORT_SHORT_OPTIONS "s:d:g::bn",
 		.options = long_options,
-		.takes_word = true,
+		.most_words = 1,
 		.take = take,
 		.check = check,
 		.run = run,

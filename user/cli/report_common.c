@@ -24,6 +24,17 @@ int pmux_report_args_number(const char *name, u64 *value)
 	return 0;
 }
 
+int pmux_report_args_percent(const char *name, const char *typed, double most, double *percent)
+{
+	char *end;
+
+	*percent = strtod(typed, &end);
+	if (end == typed || end[strspn(end, "%" PMUX_BLANKS)] || !(*percent >= 0 && *percent <= most))
+		return pmux_fail(EINVAL, "%s takes a percentage from 0 to %.0f, not '%s'", name, most,
+				 typed);
+	return 0;
+}
+
 int pmux_report_args_reject_word(const char *command, const char *word)
 {
 	return pmux_fail(EINVAL, "'pmux %s' does not take '%s'; name a recording with -i FILE",
@@ -82,10 +93,13 @@ static int parse(const struct pmux_report_command *command, struct pmux_report_a
 		if (ret)
 			return ret;
 	}
-	if (command->takes_word && optind < argc)
-		args->word = argv[optind++];
-	if (optind < argc)
-		return pmux_report_args_reject_word(command->name, argv[optind]);
+	args->words = argv + optind;
+	args->nr_words = argc - optind;
+	if (args->nr_words > command->most_words && command->most_words > 1)
+		return pmux_fail(EINVAL, "'pmux %s' takes %d files, not %d", command->name,
+				 command->most_words, args->nr_words);
+	if (args->nr_words > command->most_words)
+		return pmux_report_args_reject_word(command->name, args->words[command->most_words]);
 	return command->check ? command->check(args) : 0;
 }
 
@@ -113,53 +127,66 @@ bool pmux_is_same_file(const char *left, const char *right)
 	return !stat(left, &a) && !stat(right, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-static int run(const struct pmux_report_command *command, struct pmux_report_args *args,
-	       struct pmux_recording *recording, FILE *out)
-{
-	int ret = command->run(args, recording, out);
-
-	return pmux_perf_file_check_unchanged(&recording->file) ?: ret;
-}
-
-static int run_to_file(const struct pmux_report_command *command, struct pmux_report_args *args,
-		       struct pmux_recording *recording)
+int pmux_report_args_write(struct pmux_report_args *args, const char *const *inputs, size_t nr_inputs,
+			   int (*print)(struct pmux_report_args *args, void *context, FILE *out),
+			   void *context)
 {
 	const char *path = args->output;
 	struct pmux_output_file file;
+	bool is_input = false;
 	int ret;
 
-	if (pmux_is_recording(path) || pmux_is_same_file(path, recording->file.name))
-		return pmux_fail(EEXIST, "'%s' is a recording, and the output would replace it; -i names the input",
-				 path);
+	if (!path || !strcmp(path, "-"))
+		return print(args, context, stdout);
+	for (size_t i = 0; i < nr_inputs; i++)
+		is_input |= pmux_is_same_file(path, inputs[i]);
+	if (is_input || pmux_is_recording(path))
+		return pmux_fail(EEXIST, "'%s' is a recording, and the output would replace it; %s",
+				 path, nr_inputs > 1 ? "-o names the output" : "-i names the input");
 	ret = pmux_output_file_open(&file, path, !args->only_names);
 	if (ret)
 		return ret;
-	ret = run(command, args, recording, file.stream);
+	ret = print(args, context, file.stream);
 	return pmux_output_file_close(&file, !ret) ?: ret;
+}
+
+struct job {
+	const struct pmux_report_command *command;
+	struct pmux_recording *recording;
+};
+
+static int run(struct pmux_report_args *args, void *context, FILE *out)
+{
+	const struct job *job = context;
+	int ret = job->command->run(args, job->recording, out);
+
+	return pmux_perf_file_check_unchanged(&job->recording->file) ?: ret;
+}
+
+int pmux_report_command_parse(const struct pmux_report_command *command,
+			      struct pmux_report_args *args, int argc, char **argv)
+{
+	int ret = parse(command, args, argc, argv);
+
+	if (ret > 0)
+		printf("%s%s%s", command->help, output_help, pmux_input_help);
+	return ret;
 }
 
 int pmux_report_command_main(const struct pmux_report_command *command,
 			     struct pmux_report_args *args, int argc, char **argv)
 {
-	struct pmux_recording *recording;
-	int ret = parse(command, args, argc, argv);
+	struct job job = { .command = command };
+	int ret = pmux_report_command_parse(command, args, argc, argv);
 
-	if (ret > 0)
-		printf("%s%s%s", command->help, output_help, pmux_input_help);
 	if (ret)
 		return ret > 0 ? EXIT_SUCCESS : PMUX_EXIT_USAGE;
-	if (pmux_recording_open(&args->input, &recording))
+	if (pmux_recording_open(&args->input, &job.recording))
 		return EXIT_FAILURE;
-	if (pmux_filter_prepare(recording, &args->input)) {
-		pmux_recording_close(recording);
-		return EXIT_FAILURE;
-	}
-	if (args->output && strcmp(args->output, "-") != 0)
-		ret = run_to_file(command, args, recording);
-	else
-		ret = run(command, args, recording, stdout);
+	ret = pmux_filter_prepare(job.recording, &args->input) ?:
+	      pmux_report_args_write(args, &job.recording->file.name, 1, run, &job);
 	if (!ret)
-		pmux_filter_warn_if_empty(recording);
-	pmux_recording_close(recording);
+		pmux_filter_warn_if_empty(job.recording);
+	pmux_recording_close(job.recording);
 	return ret ? EXIT_FAILURE : EXIT_SUCCESS;
 }

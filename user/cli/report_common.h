@@ -12,7 +12,8 @@ struct pmux_report_args {
 	struct pmux_input input;
 	enum pmux_format format;
 	const char *output;		/* NULL is standard output */
-	const char *word;		/* the argument that is no option, if any */
+	char **words;			/* the arguments that are no options */
+	int nr_words;
 	bool only_names;		/* the output has no address, so others may read it */
 	bool has_rows;
 	u64 rows;
@@ -42,7 +43,7 @@ struct pmux_report_command {
 	const char *help;
 	const char *letters;
 	const struct option *options;
-	bool takes_word;
+	int most_words;
 	/* Take one of the command's own options, with optarg. */
 	int (*take)(struct pmux_report_args *args, int option);
 	/* Check the options as a whole, and fill in what follows from them. May be NULL. */
@@ -53,6 +54,14 @@ struct pmux_report_command {
 /* Returns the exit status. */
 int pmux_report_command_main(const struct pmux_report_command *command,
 			     struct pmux_report_args *args, int argc, char **argv);
+
+/* Its first step, for a command that opens its own input. 1 if it has printed the help. */
+int pmux_report_command_parse(const struct pmux_report_command *command,
+			      struct pmux_report_args *args, int argc, char **argv);
+/* Have @print write to the output, which must be none of the @inputs. */
+int pmux_report_args_write(struct pmux_report_args *args, const char *const *inputs, size_t nr_inputs,
+			   int (*print)(struct pmux_report_args *args, void *context, FILE *out),
+			   void *context);
 
 /* For what must not be written over. */
 bool pmux_is_recording(const char *path);
@@ -65,10 +74,13 @@ int pmux_report_args_reject_word(const char *command, const char *word);
 /* optarg, as the number that option @name takes. */
 int pmux_report_args_number(const char *name, u64 *value);
 
+/* @typed, as the percentage from 0 to @most that option @name takes. */
+int pmux_report_args_percent(const char *name, const char *typed, double most, double *percent);
+
 /* The lines of --help that list the sort keys. */
 #define PMUX_SORT_KEYS_HELP								\
 	"\nSort keys:\n"								\
-	"  tasks     comm pid tid cpu\n"						\
+	"  tasks     comm pid tid cpu state\n"					\
 	"  code      dso sym srcline pc addr op\n"					\
 	"  data      hw_dsrc (or data_src) source_code mem snoop tlb\n"		\
 	"            symbol_daddr dso_daddr daddr dcacheline page phys_daddr\n"

@@ -61,6 +61,7 @@ static int check_pmu(const struct stat_command *command)
 static int check_hardware(const struct stat_command *command)
 {
 	const struct pmux_stat_plan *plan = &command->plan;
+	enum pmux_breakdown by = command->options.job.setup.by;
 	bool wanted = plan->spe, counted = false;
 
 	for (size_t i = 0; i < plan->nr_counters; i++) {
@@ -69,8 +70,11 @@ static int check_hardware(const struct stat_command *command)
 	}
 	if (wanted && check_pmu(command))
 		return -EOPNOTSUPP;
-	if (command->options.job.setup.by == PMUX_PER_THREAD && !counted)
-		return pmux_fail(EINVAL, "--per-thread needs a hardware event: add cycles to -e");
+	if (by >= PMUX_PER_THREAD && !counted)
+		return pmux_fail(EINVAL, "--per-%s needs a hardware event: add cycles to -e",
+				 pmux_breakdown_name(by));
+	if (command->options.target.user && !counted)
+		return pmux_fail(EINVAL, "-u needs a hardware event: add cycles to -e");
 	return 0;
 }
 

@@ -26,6 +26,7 @@ enum {
 	OPTION_ALL_KERNEL,
 	OPTION_PER_CORE,
 	OPTION_PER_THREAD,
+	OPTION_PER_CGROUP,
 	OPTION_METRIC_ONLY,
 	OPTION_JSON,
 	OPTION_OUTPUT_CSV,
@@ -45,7 +46,7 @@ static const struct option long_options[] = {
 	{ "per-core", no_argument, NULL, OPTION_PER_CORE },
 	{ "metric-only", no_argument, NULL, OPTION_METRIC_ONLY },
 	{ "per-thread", no_argument, NULL, OPTION_PER_THREAD },
-	{ "delay", required_argument, NULL, 'D' },
+	{ "per-cgroup", no_argument, NULL, OPTION_PER_CGROUP },
 	{ "repeat", required_argument, NULL, 'r' },
 	{ "interval-print", required_argument, NULL, 'I' },
 	{ "interval-count", required_argument, NULL, 'n' },
@@ -74,7 +75,6 @@ static void print_help(void)
 	printf("  --telemetry FILE      more events and metrics, in Arm's telemetry JSON\n");
 	printf("  --all-user            user level only (--all-kernel: kernel only)\n");
 	printf("Where and when:\n%s", pmux_target_help);
-	printf("  -D, --delay MS        start counting this much later\n");
 	printf("  -r, --repeat N        run N times, and give the mean and its spread\n");
 	printf("  -I MS                 print at every interval, with no gaps\n");
 	printf("  -t, --timeline        a CSV row for each round of --timeout (default 1 s)\n");
@@ -84,6 +84,7 @@ static void print_help(void)
 	printf("  -A, --per-cpu         each CPU, then the total\n");
 	printf("  --per-core            each core, with its CPUs added up, then the total\n");
 	printf("  --per-thread          each thread, then the total\n");
+	printf("  --per-cgroup          each cgroup, of -G or of the machine, then the total\n");
 	printf("  --metric-only         a column for each ratio and metric, and no counts\n");
 	printf("  -x SEPARATOR          perf's rows, as fields; they leave out the total\n");
 	printf("  -j, --json-output     the same rows, as perf's lines of JSON\n");
@@ -106,7 +107,7 @@ static int parse_interval(const char *text, u64 *interval)
 static int choose_breakdown(struct pmux_stat_setup *setup, enum pmux_breakdown by)
 {
 	if (setup->by && setup->by != by)
-		return pmux_fail(EINVAL, "choose one of --per-cpu, --per-core and --per-thread");
+		return pmux_fail(EINVAL, "choose one of --per-cpu, --per-core, --per-thread and --per-cgroup");
 	setup->by = by;
 	return 0;
 }
@@ -156,9 +157,6 @@ static int take_when(struct pmux_stat_options *options, int option)
 	struct pmux_stat_schedule *schedule = &options->job.schedule;
 
 	switch (option) {
-	case 'D':
-		return pmux_duration_parse("--delay", optarg, NSEC_PER_MSEC,
-					   &options->job.setup.delay);
 	case 'r':
 		return pmux_option_number("-r", 1, MAX_REPEATS, &schedule->repeats);
 	case 'I':
@@ -189,6 +187,8 @@ static int take_output(struct pmux_stat_options *options, int option)
 		return choose_breakdown(&job->setup, PMUX_PER_CORE);
 	case OPTION_PER_THREAD:
 		return choose_breakdown(&job->setup, PMUX_PER_THREAD);
+	case OPTION_PER_CGROUP:
+		return choose_breakdown(&job->setup, PMUX_PER_CGROUP);
 	case 'x':
 		job->printer.separator = strcmp(optarg, "\\t") ? optarg : "\t";
 		return *optarg ? 0 : pmux_fail(EINVAL, "-x needs a separator, as in -x,");
@@ -228,7 +228,7 @@ static int take_option(struct pmux_stat_options *options, int option)
 static const char *conflict(const struct pmux_stat_options *options)
 {
 	const struct pmux_stat_schedule *schedule = &options->job.schedule;
-	bool per_thread = options->job.setup.by == PMUX_PER_THREAD;
+	enum pmux_breakdown by = options->job.setup.by;
 	bool timed = options->timeline || schedule->interval;
 
 	if (options->json + options->perf_json + !!options->job.printer.separator > 1)
@@ -245,12 +245,12 @@ static const char *conflict(const struct pmux_stat_options *options)
 		return "-I leaves no gaps: drop -i, or set the round's length with --timeout";
 	if (schedule->nr_intervals && !timed)
 		return "-n counts rounds or intervals, and needs -t or -I; -r repeats a run";
-	if (schedule->repeats > 1 && (timed || per_thread))
-		return "-r gives the mean of whole runs, so it excludes -t, -I and --per-thread";
+	if (schedule->repeats > 1 && (timed || by >= PMUX_PER_THREAD))
+		return "-r gives the mean of whole runs, so it excludes -t, -I, --per-thread and --per-cgroup";
 	if (schedule->repeats > 1 && !options->target.command && !options->target.timeout)
 		return "-r needs a run that ends: give a command or --timeout";
-	if (per_thread && options->target.everything)
-		return "--per-thread needs a command or -p, without -a or -C";
+	if (by == PMUX_PER_CGROUP && !options->target.everything)
+		return "--per-cgroup divides all tasks: give -a, -C or -G, and no --pid";
 	return NULL;
 }
 
@@ -333,12 +333,14 @@ static void finish_options(struct pmux_stat_options *options)
 	choose_output(printer, options->output, options->target.command);
 	if (options->csv_pattern)
 		choose_csv_output(options);
+	options->target.each_thread = options->target.everything &&
+				      options->job.setup.by == PMUX_PER_THREAD;
 	options->job.setup.target = &options->target;
 }
 
 int pmux_stat_options_parse(struct pmux_stat_options *options, int argc, char **argv)
 {
-	const char *letters = "+e:m:M:dAD:r:I:ti:n:x:jo:qh" PMUX_TARGET_SHORT_OPTIONS;
+	const char *letters = "+e:m:M:dAr:I:ti:n:x:jo:qh" PMUX_TARGET_SHORT_OPTIONS;
 	const char *clash;
 	int option, ret;
 
@@ -359,6 +361,8 @@ int pmux_stat_options_parse(struct pmux_stat_options *options, int argc, char **
 	if (clash)
 		return pmux_fail(EINVAL, "%s", clash);
 	finish_options(options);
+	if (options->job.setup.by == PMUX_PER_CGROUP)
+		return pmux_cgroups_add_descendants(&options->target.cgroups);
 	return 0;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <limits.h>
+#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,8 +19,14 @@ const char pmux_target_help[] =
 	"  -C LIST               everything on these CPUs; a command only sets the duration\n"
 	"  -a, --all-cpus        everything on all CPUs (the default with no command)\n"
 	"  -p, --pid PID,...     running processes, with their threads and children\n"
+	"      --tid TID,...     these threads alone; with --inherit, what they start too\n"
+	"  -G, --cgroup NAME,... the tasks in these cgroups, or below them\n"
+	"  -u, --uid USER        the tasks of this user\n"
 	"      --no-inherit      leave out children and new threads (default: --inherit)\n"
 	"      --exclusive       keep the counters, even if perf or a guest then has none\n"
+	"  -D, --delay MS        start this much later; -1 waits for 'enable'\n"
+	"      --control HOW     fifo:CTL,ACK or fd:N,M, for the commands enable, disable,\n"
+	"                        snapshot and stop\n"
 	"      --timeout T       stop after T: seconds, or with ms, s, m, h or d\n";
 
 static int add_cpus(struct pmux_target *target, int option, const char *list)
@@ -44,11 +51,16 @@ static void add_pid(struct pmux_target *target, pid_t pid)
 	*pmux_array_push(target->pids, target->nr_pids) = pid;
 }
 
-static int add_pids(struct pmux_target *target, const char *list)
+static int add_pids(struct pmux_target *target, const char *list, bool threads)
 {
-	char *copy = pmux_strdup(list), *rest = copy, *word;
+	char *copy, *rest, *word;
 	int ret = -EINVAL;
 
+	if (target->nr_pids && target->threads != threads)
+		return pmux_fail(EINVAL, "choose one of --pid and --tid");
+	target->threads = threads;
+	copy = pmux_strdup(list);
+	rest = copy;
 	/* Blanks separate too, as pidof and pgrep print them. */
 	while ((word = pmux_text_next_word(&rest))) {
 		u64 pid;
@@ -59,7 +71,39 @@ static int add_pids(struct pmux_target *target, const char *list)
 		add_pid(target, (pid_t)pid);
 	}
 	free(copy);
-	return ret ? pmux_fail(EINVAL, "-p '%s' is not a process id, or a list of them", list) : 0;
+	if (ret)
+		return pmux_fail(EINVAL, "%s '%s' is not a %s id, or a list of them",
+				 threads ? "--tid" : "-p", list, threads ? "thread" : "process");
+	return 0;
+}
+
+static int set_user(struct pmux_target *target, const char *typed)
+{
+	char *copy = pmux_strdup(typed);
+	u64 uid;
+	const struct passwd *entry = pmux_parse_u64(typed, &uid) ? getpwnam(pmux_text_trim(copy)) :
+								   NULL;
+
+	free(copy);
+	if (target->user)
+		return pmux_fail(EINVAL, "-u takes one user, and was given two");
+	if (!entry && (pmux_parse_u64(typed, &uid) || uid >= (uid_t)-1))
+		return pmux_fail(EINVAL, "-u '%s' is not a user's name or number%s", typed,
+				 *typed == '-' ? "; for the user level alone, use --all-user" : "");
+	target->user = typed;
+	target->uid = entry ? entry->pw_uid : (uid_t)uid;
+	return 0;
+}
+
+static int set_delay(struct pmux_target *target, const char *text)
+{
+	const char *sign = pmux_text_skip_blanks(text);
+	u64 number;
+
+	target->delay = PMUX_FOREVER;
+	if (*sign == '-' && !pmux_parse_u64(sign + 1, &number) && number == 1)
+		return 0;
+	return pmux_duration_parse("--delay", text, NSEC_PER_MSEC, &target->delay);
 }
 
 static int set_timeout(struct pmux_target *target, const char *text)
@@ -87,12 +131,23 @@ int pmux_target_option(struct pmux_target *target, int option, const char *argum
 	case 'k':		/* WindowsPerf's "kernel too", which is our default */
 		return 0;
 	case 'p':
-		return add_pids(target, argument);
+	case PMUX_OPT_THREAD:
+		return add_pids(target, argument, option == PMUX_OPT_THREAD);
+	case 'G':
+		return pmux_cgroups_add(&target->cgroups, argument);
+	case 'u':
+		return set_user(target, argument);
+	case 'D':
+		return set_delay(target, argument);
+	case PMUX_OPT_CONTROL:
+		target->control = argument;
+		return 0;
 	case PMUX_OPT_TIMEOUT:
 		return set_timeout(target, argument);
 	case PMUX_OPT_INHERIT:
 	case PMUX_OPT_NO_INHERIT:
 		target->no_inherit = option == PMUX_OPT_NO_INHERIT;
+		target->typed_inherit = true;
 		return 0;
 	case PMUX_OPT_EXCLUSIVE:
 		target->exclusive = true;
@@ -125,12 +180,18 @@ int pmux_check_cpus_online(const struct pmux_cpus *cpus, bool period_hint)
 
 int pmux_target_resolve(struct pmux_target *target, char **rest)
 {
+	bool gated = target->cgroups.count || target->user;
+
+	if (gated && target->nr_pids)
+		return pmux_fail(EINVAL, "-G and -u choose among all tasks, so leave out --pid and --tid");
+	if (target->delay == PMUX_FOREVER && !target->control)
+		return pmux_fail(EINVAL, "-D -1 waits for the command 'enable'; give --control to send it through");
 	if (target->everything && target->nr_pids)
 		return pmux_fail(EINVAL, "-p follows a process, but -a and -C take every task\n"
 				 "For a process while it is on certain CPUs, use -p with -c.");
 	target->command = *rest ? rest : NULL;
-	if (!target->command && !target->nr_pids)
-		target->everything = true;
+	target->everything |= gated || (!target->command && !target->nr_pids);
+	target->no_inherit |= target->threads && !target->typed_inherit;
 	if (target->named_cpus)
 		return pmux_check_cpus_online(&target->cpus, true);
 	return pmux_cpus_present(&target->cpus);

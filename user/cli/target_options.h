@@ -13,13 +13,20 @@ enum {
 	PMUX_OPT_INHERIT,
 	PMUX_OPT_NO_INHERIT,
 	PMUX_OPT_EXCLUSIVE,
+	PMUX_OPT_THREAD,
+	PMUX_OPT_CONTROL,
 };
 
-#define PMUX_TARGET_SHORT_OPTIONS "ac:C:kp:"
+#define PMUX_TARGET_SHORT_OPTIONS "ac:C:kp:G:u:D:"
 #define PMUX_TARGET_LONG_OPTIONS					\
 	{ "all-cpus", no_argument, NULL, 'a' },				\
 	{ "cpu", required_argument, NULL, 'c' },			\
 	{ "pid", required_argument, NULL, 'p' },			\
+	{ "tid", required_argument, NULL, PMUX_OPT_THREAD },		\
+	{ "cgroup", required_argument, NULL, 'G' },			\
+	{ "uid", required_argument, NULL, 'u' },			\
+	{ "delay", required_argument, NULL, 'D' },			\
+	{ "control", required_argument, NULL, PMUX_OPT_CONTROL },	\
 	{ "timeout", required_argument, NULL, PMUX_OPT_TIMEOUT },	\
 	{ "exclusive", no_argument, NULL, PMUX_OPT_EXCLUSIVE },		\
 	{ "inherit", no_argument, NULL, PMUX_OPT_INHERIT },		\

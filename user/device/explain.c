@@ -136,3 +136,11 @@ void pmux_explanation_warn(struct pmux_explanation explanation, const char *what
 	pmux_warn("%s", text);
 	free(text);
 }
+
+struct pmux_explanation pmux_explain_perf_event_in(int error, bool in_cgroup)
+{
+	if (!in_cgroup || error != ENOENT)
+		return pmux_explain_perf_event(error);
+	return pmux_explanation_of("no-perf-cgroup", "the kernel's perf events do not know this cgroup\n"
+				   "Unmount any version 1 cgroup of perf_event, and enable any controller in the root's cgroup.subtree_control.");
+}

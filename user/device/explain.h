@@ -16,6 +16,8 @@ struct pmux_explanation {
 struct pmux_explanation pmux_explain_device(int error);
 /* perf_event_open() of a software event failed with errno @error. */
 struct pmux_explanation pmux_explain_perf_event(int error);
+/* The same, for an event that was to be of a cgroup if @in_cgroup. */
+struct pmux_explanation pmux_explain_perf_event_in(int error, bool in_cgroup);
 
 /*
  * Print "WHAT: MESSAGE" and then the hint, as an error, and return -@error:

@@ -117,6 +117,9 @@ int pmux_session_configure(struct pmux_session *session, const struct pmux_sessi
 		.stack_bytes = plan->stack_bytes,
 		.branch_types = plan->branch_types,
 		.branch_levels = plan->branch_levels,
+		.cgroups = (uintptr_t)plan->cgroups,
+		.nr_cgroups = plan->nr_cgroups,
+		.uid = plan->uid,
 	};
 	int ret;
 
@@ -133,6 +136,7 @@ int pmux_session_configure(struct pmux_session *session, const struct pmux_sessi
 	session->cpus = cpus;
 	session->nr_cpus = config.nr_cpus;
 	session->nr_events = plan->nr_events;
+	session->nr_cgroups = plan->nr_cgroups;
 	session->ring_bytes = config.ring_bytes;
 	session->spe_ring_bytes = spe.ring_bytes;
 	return 0;
@@ -146,7 +150,8 @@ static int follow(struct pmux_session *session, pid_t pid, u32 flags, bool may_b
 
 	if (ret == -ESRCH && may_be_gone)
 		return 0;
-	snprintf(process, sizeof(process), "process %d", pid);
+	snprintf(process, sizeof(process), "%s %d",
+		 flags & ARMPMU_X_FOLLOW_ONE_THREAD ? "thread" : "process", pid);
 	return explain(session, ret, "follow", process);
 }
 
@@ -177,7 +182,7 @@ int pmux_session_clock(struct pmux_session *session, struct armpmu_x_clock *cloc
 }
 
 /* Leaves in counts->nr_rows how many rows exist, which may be more than @room. */
-static int read_rows(struct pmux_session *session, bool threads, size_t room,
+static int read_rows(struct pmux_session *session, unsigned long request, size_t room,
 		     struct pmux_counts *counts)
 {
 	struct armpmu_x_read args = {
@@ -189,13 +194,12 @@ static int read_rows(struct pmux_session *session, bool threads, size_t room,
 	counts->counts = pmux_realloc(counts->counts, room * session->nr_events + 1,
 				      sizeof(*counts->counts));
 	args.counts = (uintptr_t)counts->counts;
-	if (threads) {
+	if (request == ARMPMU_X_READ_THREADS) {
 		counts->threads = pmux_realloc(counts->threads, room, sizeof(*counts->threads));
 		args.rows = (uintptr_t)counts->threads;
 		args.row_size = sizeof(*counts->threads);
 	}
-	ret = call(session, threads ? ARMPMU_X_READ_THREADS : ARMPMU_X_READ_COUNTS, &args, "read",
-		   "the counts");
+	ret = call(session, request, &args, "read", "the counts");
 	counts->nr_rows = ret ? 0 : args.nr_rows;
 	counts->time = args.time;
 	counts->missed_threads = args.missed_threads;
@@ -205,7 +209,12 @@ static int read_rows(struct pmux_session *session, bool threads, size_t room,
 
 int pmux_session_read_counts(struct pmux_session *session, struct pmux_counts *counts)
 {
-	return read_rows(session, false, session->nr_cpus, counts);
+	return read_rows(session, ARMPMU_X_READ_COUNTS, session->nr_cpus, counts);
+}
+
+int pmux_session_read_cgroups(struct pmux_session *session, struct pmux_counts *counts)
+{
+	return read_rows(session, ARMPMU_X_READ_CGROUPS, session->nr_cgroups, counts);
 }
 
 int pmux_session_read_threads(struct pmux_session *session, struct pmux_counts *counts)
@@ -215,7 +224,7 @@ int pmux_session_read_threads(struct pmux_session *session, struct pmux_counts *
 
 	do {
 		room = counts->nr_rows + counts->nr_rows / 8 + 16;
-		ret = read_rows(session, true, room, counts);
+		ret = read_rows(session, ARMPMU_X_READ_THREADS, room, counts);
 	} while (counts->nr_rows > room);
 	return ret;
 }

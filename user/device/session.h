@@ -19,6 +19,9 @@
 struct pmux_session_plan {
 	const struct pmux_cpus *cpus;
 	u32 flags;
+	u64 *cgroups;
+	size_t nr_cgroups;
+	uid_t uid;
 	const struct armpmu_x_event *events;
 	const char *const *names;	/* of the events, for messages; may be NULL */
 	size_t nr_events;
@@ -36,13 +39,13 @@ struct pmux_session {
 
 	u32 id;
 	u32 *cpus;			/* rising */
-	size_t nr_cpus, nr_events;
+	size_t nr_cpus, nr_events, nr_cgroups;
 	u32 ring_bytes, spe_ring_bytes;	/* as granted */
 };
 
 /* Start from a zeroed struct, which each read reuses. */
 struct pmux_counts {
-	size_t nr_rows, nr_events;	/* a row is a CPU of the session, or a thread */
+	size_t nr_rows, nr_events;	/* a row is a CPU, a thread or a cgroup */
 	struct armpmu_x_count *counts;
 	struct armpmu_x_thread *threads; /* of each row, from pmux_session_read_threads() */
 	u64 time;
@@ -63,6 +66,7 @@ void pmux_session_close(struct pmux_session *session);
 int pmux_session_clock(struct pmux_session *session, struct armpmu_x_clock *clock);
 int pmux_session_read_counts(struct pmux_session *session, struct pmux_counts *counts);
 int pmux_session_read_threads(struct pmux_session *session, struct pmux_counts *counts);
+int pmux_session_read_cgroups(struct pmux_session *session, struct pmux_counts *counts);
 /* @status has room for each CPU of the session. */
 int pmux_session_read_status(struct pmux_session *session, struct armpmu_x_status *status);
 int pmux_session_set_wakeup(struct pmux_session *session, unsigned int cpu, int eventfd);

@@ -2,7 +2,7 @@
 /*
  *	list     = item { "," item }
  *	item     = event | "{" event { "," event } "}" [ ":" modifiers ]
- *	event    = NAME [ ":" modifiers ] | PMU "/" terms "/" [ [ ":" ] modifiers ]
+ *	event    = [ SYSTEM ":" ] NAME [ ":" modifiers ] | PMU "/" terms "/" [ [ ":" ] modifiers ]
  */
 #include <ctype.h>
 #include <errno.h>
@@ -11,6 +11,7 @@
 #include <strings.h>
 
 #include "events/names.h"
+#include "events/tracepoint.h"
 #include "util/alloc.h"
 #include "util/message.h"
 #include "util/text.h"
@@ -107,6 +108,34 @@ static int parse_name(const char *name, const struct pmux_core *core, struct pmu
 	pmux_event_suggest(core, &suggest);
 	return pmux_fail(ENOENT, "'%s' is not an event.%s 'pmux list' shows them all.", name,
 			 pmux_suggest_text(&suggest));
+}
+
+/* Does "@first:@rest" name a tracepoint, and not a mistyped event with modifiers? */
+static bool is_tracepoint(const char *first, const char *rest, const struct pmux_core *core)
+{
+	size_t length;
+
+	if (!rest || pmux_event_resolve(first, core, &(struct pmux_event){}) != -ENOENT)
+		return false;
+	rest = pmux_text_skip_blanks(rest);
+	length = strcspn(rest, ":=");
+	return rest[length] != '=' && strspn(rest, "ukpsUKPSDe0123456789x ") < length;
+}
+
+static int parse_plain(char *rest, const struct pmux_core *core, struct pmux_event *event)
+{
+	const char *first = pmux_text_trim(strsep(&rest, ":"));
+	int id;
+
+	if (!is_tracepoint(first, rest, core))
+		return parse_name(first, core, event) ?: parse_modifiers(rest, event);
+	id = pmux_tracepoint_id(first, pmux_text_trim(strsep(&rest, ":")));
+	if (id < 0)
+		return pmux_fail(-id, "'%s' is not an event, nor usable as a tracepoint: %s",
+				 event->name, pmux_tracepoint_explain(id));
+	event->kind = PMUX_EVENT_TRACEPOINT;
+	event->code = id;
+	return parse_modifiers(rest, event);
 }
 
 /* 1 if @term named the event. */
@@ -223,8 +252,7 @@ static int parse_event(const char **at, const struct pmux_core *core, struct pmu
 	else if (strchr(rest, '/'))
 		ret = parse_with_terms(rest, core, event);
 	else
-		ret = parse_name(pmux_text_trim(strsep(&rest, ":")), core, event) ?:
-		      parse_modifiers(rest, event);
+		ret = parse_plain(rest, core, event);
 	free(copy);
 	return ret;
 }

@@ -14,6 +14,7 @@
 enum pmux_event_kind {
 	PMUX_EVENT_PMU,		/* code is the PMU's event number */
 	PMUX_EVENT_SOFTWARE,	/* code is a PERF_COUNT_SW_*, or PMUX_DURATION_TIME */
+	PMUX_EVENT_TRACEPOINT,	/* code is its id */
 	PMUX_EVENT_SPE,		/* see spe_terms */
 };
 
@@ -41,6 +42,13 @@ static inline u32 pmux_event_levels(const struct pmux_event *event)
 static inline bool pmux_event_is_duration(const struct pmux_event *event)
 {
 	return event->kind == PMUX_EVENT_SOFTWARE && event->code == PMUX_DURATION_TIME;
+}
+
+/* Is it counted or sampled by perf_event_open(), and not by the module? */
+static inline bool pmux_event_is_the_kernels(const struct pmux_event *event)
+{
+	return event->kind == PMUX_EVENT_TRACEPOINT ||
+	       (event->kind == PMUX_EVENT_SOFTWARE && !pmux_event_is_duration(event));
 }
 
 struct pmux_event_list {

@@ -22,6 +22,7 @@ struct pmux_hist_options {
 	size_t max_rows;		/* for each event; 0 is all */
 	double row_limit, call_limit;	/* the least percent of its event that each needs */
 	unsigned int ops;		/* memory: a bit for each enum pmux_op to keep */
+	bool by_period;			/* samples: an entry for each power of two of the period */
 	bool calls;			/* chains: keep who called whom */
 	bool by_total;			/* chains: order by total, not by self */
 };

@@ -99,7 +99,9 @@ static void take_sample(void *state, struct pmux_resolver *resolver,
 			const struct pmux_sample *sample)
 {
 	struct collector *collector = state;
-	size_t entry = entry_of(collector, resolver, sample, 0);
+	u64 bits = unlikely(collector->options.by_period) ?
+		   63 - __builtin_clzll(pmux_sample_period(sample)) : 0;
+	size_t entry = entry_of(collector, resolver, sample, pmux_field_prep(PMUX_HEAD_LATENCY, bits));
 
 	account(collector, entry, sample);
 	if (collector->cache)

@@ -7,7 +7,7 @@
 
 /* An entry's key is a head word with these fields, and then one word for each sort key. */
 #define PMUX_HEAD_EVENT		GENMASK_ULL(15, 0)
-#define PMUX_HEAD_LATENCY	GENMASK_ULL(31, 16)
+#define PMUX_HEAD_LATENCY	GENMASK_ULL(31, 16)	/* or, with by_period, the period's bits */
 #define PMUX_HEAD_TIMED		BIT_ULL(32)	/* there is a latency */
 #define PMUX_HEAD_HIDDEN	BIT_ULL(33)	/* filtered out: no row, though maybe a caller */
 

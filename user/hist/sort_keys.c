@@ -38,6 +38,11 @@ WORD_OF(cpu)
 	return (s64)sample->cpu;
 }
 
+WORD_OF(state)
+{
+	return pmux_word_of(pmux_sample_state(sample));
+}
+
 WORD_OF(code_map)
 {
 	return pmux_word_of(sample->map);
@@ -228,6 +233,7 @@ const struct pmux_key pmux_keys[] = {
 	{ "pid", NULL, "PID", PMUX_KEY_ID, THREAD, process, NULL },
 	{ "tid", NULL, "TID", PMUX_KEY_ID, THREAD, thread, NULL },
 	{ "cpu", NULL, "CPU", PMUX_KEY_ID, PMUX_KEY_OF_CPU, cpu, NULL },
+	{ "state", NULL, "State", PMUX_KEY_WORD, 0, state, NULL },
 	{ "dso", NULL, "Object", PMUX_KEY_NAME, CODE, dso, NULL },
 	{ "sym", "symbol", "Function", PMUX_KEY_FUNCTION, CODE, function, NULL },
 	{ "srcline", NULL, "Line", PMUX_KEY_NAME, CODE, line, NULL },

@@ -108,6 +108,17 @@ void pmux_table_bool(struct pmux_table *table, bool value)
 	add_cell(table, PMUX_CELL_BOOL)->number = value;
 }
 
+void pmux_table_copy_cell(struct pmux_table *table, const struct pmux_table *from,
+			  const struct pmux_cell *cell)
+{
+	if (cell->type != PMUX_CELL_TEXT)
+		*add_cell(table, cell->type) = *cell;
+	else if (cell->is_function)
+		pmux_table_function(table, pmux_cell_text(from, cell));
+	else
+		pmux_table_text(table, pmux_cell_text(from, cell));
+}
+
 void pmux_table_colour(struct pmux_table *table, enum pmux_colour colour)
 {
 	table->cells[table->nr_cells - 1].colour = colour;

@@ -93,6 +93,9 @@ void pmux_table_real(struct pmux_table *table, double value, unsigned int decima
 /* 100 * @part / @whole, or absent if @whole is 0. Large shares are coloured. */
 void pmux_table_percent(struct pmux_table *table, u64 part, u64 whole);
 void pmux_table_bool(struct pmux_table *table, bool value);
+/* A cell of the table @from. */
+void pmux_table_copy_cell(struct pmux_table *table, const struct pmux_table *from,
+			  const struct pmux_cell *cell);
 /* Colour the cell that was added last. */
 void pmux_table_colour(struct pmux_table *table, enum pmux_colour colour);
 

@@ -81,9 +81,12 @@ static char *name_from_attr(const struct pmux_perf_event *event)
 
 void pmux_perf_events_name(struct pmux_perf_events *events)
 {
-	for (size_t i = 0; i < events->count; i++)
-		if (!events->list[i]->name)
-			events->list[i]->name = name_from_attr(events->list[i]);
+	for (size_t i = 0; i < events->count; i++) {
+		struct pmux_perf_event *event = events->list[i];
+
+		event->name = event->name ?: name_from_attr(event);
+		event->off_cpu = !strcmp(event->name, PMUX_OFF_CPU);
+	}
 }
 
 bool pmux_perf_event_is_dummy(const struct pmux_perf_event *event)

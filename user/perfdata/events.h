@@ -15,6 +15,7 @@ struct pmux_perf_event {
 	char *name;
 	unsigned int index;		/* in pmux_perf_events.list */
 	bool spe;			/* its samples are the file's SPE records */
+	bool off_cpu;			/* see PMUX_OFF_CPU */
 	u64 samples;			/* SAMPLE records in the file */
 };
 
@@ -38,7 +39,7 @@ void pmux_perf_events_free(struct pmux_perf_events *events);
 int pmux_perf_events_add(struct pmux_perf_events *events, struct pmux_bytes attr,
 			 struct pmux_bytes ids);
 struct pmux_perf_event *pmux_perf_event_by_id(const struct pmux_perf_events *events, u64 id);
-/* Name, by their attrs, the events that the file left unnamed. */
+/* Name, by their attrs, the events that the file left unnamed. Mark the one of time off the CPU. */
 void pmux_perf_events_name(struct pmux_perf_events *events);
 /* Does the event only carry mappings, names and switches? */
 bool pmux_perf_event_is_dummy(const struct pmux_perf_event *event);

@@ -27,6 +27,13 @@
 #define PMUX_DEFAULT_FILE	"pmux.data"
 #define PMUX_KERNEL_MAP_NAME	"[kernel.kallsyms]"		/* then a symbol: "_text" */
 
+/*
+ * The event whose periods are nanoseconds off the CPU. A sample of it with this flag is of time for
+ * which the thread was runnable, and not blocked. perf takes the flag to mean an exact address.
+ */
+#define PMUX_OFF_CPU		"off-cpu"
+#define PMUX_PERF_MISC_RUNNABLE	PERF_RECORD_MISC_SWITCH_OUT_PREEMPT
+
 struct pmux_perf_section {
 	u64 offset;
 	u64 size;
@@ -186,6 +193,8 @@ struct pmux_perf_build_id {
 };
 
 #define PMUX_PERF_AUXTRACE_SPE 4
+/* In the config of SPE's attr: keep branches, loads, stores. */
+#define PMUX_PERF_SPE_TYPES GENMASK_ULL(34, 32)
 
 struct pmux_perf_auxtrace_info {
 	struct perf_event_header header;
@@ -227,6 +236,13 @@ struct pmux_perf_header_feature {
 	u64 feature;
 	u8 data[];
 };
+
+static inline u64 pmux_ticks_to_ns(const struct pmux_perf_time_conv *clock, u64 ticks)
+{
+	if (clock->cap_short)
+		ticks = clock->cycles + ((ticks - clock->cycles) & clock->mask);
+	return clock->zero + (u64)((__uint128_t)ticks * clock->mult >> (clock->shift & 63));
+}
 
 /* An entry of a branch stack. The masks keep old kernel headers from mattering. */
 struct pmux_perf_branch {

@@ -142,7 +142,7 @@ const struct pmux_loss_cause pmux_loss_causes[PMUX_NR_LOSSES] = {
 	},
 	[PMUX_LOSS_SIDEBAND_RECORDS] = {
 		"lost_side_records", "Lost side records",
-		.meaning = "of mappings and tasks, so names may be missing or wrong; the recorder fell behind",
+		.meaning = "of mappings, tasks and any of the kernel's own events, so names may be missing or wrong; the recorder fell behind",
 	},
 	[PMUX_LOSS_UNREADABLE_PROCESSES] = {
 		"unreadable_processes", "Unreadable processes",

@@ -4,8 +4,9 @@
  * record whose type is one of those below, which perf passes over. A note only
  * grows at its end: read what a shorter one lacks as 0, and skip unknown types.
  *
- * MACHINE, CPU, SPE and PROGRAMMED precede all samples. CPU_TOTALS, FILE, FILE_ID
- * and END follow them, so a recording that was cut short lacks those.
+ * MACHINE, CPU, SPE, PROGRAMMED, PART and the first CLOCK precede all samples.
+ * CPU_TOTALS, FILE, FILE_ID and END follow them, so a recording that was cut short
+ * lacks those.
  */
 #ifndef PMUX_PERFDATA_NOTES_H
 #define PMUX_PERFDATA_NOTES_H
@@ -21,6 +22,8 @@
 #define PMUX_NOTE_FILE		(PMUX_NOTE_BASE + 6)
 #define PMUX_NOTE_END		(PMUX_NOTE_BASE + 7)
 #define PMUX_NOTE_FILE_ID	(PMUX_NOTE_BASE + 8)
+#define PMUX_NOTE_CLOCK		(PMUX_NOTE_BASE + 9)
+#define PMUX_NOTE_PART		(PMUX_NOTE_BASE + 10)
 
 struct pmux_note_machine {
 	u32 pmu_mode;			/* enum armpmu_x_pmu_mode */
@@ -51,6 +54,8 @@ struct pmux_note_spe {
 	/* Not 0 if SPE stood in for BRBE: the ARMPMU_X_BRANCH_* kinds that the recorder kept. */
 	u32 branch_types;
 	u32 ring_bytes;
+	u32 follows_tasks;		/* SPE ran only for some tasks, from the start of their switch */
+	u32 reserved;
 };
 
 /* One for each CPU that was recorded. */
@@ -59,6 +64,18 @@ struct pmux_note_programmed {
 	u32 reserved;
 	u64 pmscr, pmsirr, pmsfcr, pmsevfr, pmsnevfr, pmslatfr, pmsdsfr, pmblimitr;
 	u64 brbcr, brbfcr;
+};
+
+enum pmux_clock { PMUX_CLOCK_RECORDED, PMUX_CLOCK_MONOTONIC, PMUX_CLOCK_REALTIME, PMUX_NR_CLOCKS };
+
+/* What each clock showed at one moment. There is a note whenever they have drifted apart. */
+struct pmux_note_clock {
+	u64 time[PMUX_NR_CLOCKS];
+};
+
+/* The file begins in the middle of a run, so the running totals in its samples do not start at 0. */
+struct pmux_note_part {
+	u64 start_time;
 };
 
 enum pmux_spe_counter {			/* in the order of their event numbers, from 0x4000 */

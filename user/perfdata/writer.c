@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -84,22 +85,23 @@ static int write_buffer(struct pmux_writer *writer, struct pmux_buffer *buffer)
 	return ret ? fail_write(writer, ret) : 0;
 }
 
-int pmux_writer_open(struct pmux_writer *writer, const char *path,
-		     const struct pmux_header_desc *desc)
+/* Takes @path. */
+static void init(struct pmux_writer *writer, char *path, const struct pmux_header_desc *desc)
 {
-	struct pmux_perf_header *header = &writer->header;
-	struct pmux_buffer start = {};
-
 	*writer = (struct pmux_writer){
-		.path = pmux_strdup(path),
+		.path = path,
 		.fd = -1,
 		.desc = desc,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.header.magic = PMUX_PERF_MAGIC,
 	};
-	writer->error = open_output(writer);
-	if (writer->error)
-		return writer->error;
+}
+
+static int write_start(struct pmux_writer *writer)
+{
+	const struct pmux_header_desc *desc = writer->desc;
+	struct pmux_perf_header *header = &writer->header;
+	struct pmux_buffer start = {};
 
 	header->size = writer->pipe ? sizeof(struct pmux_perf_pipe_header) : sizeof(*header);
 	pmux_buffer_add(&start, header, header->size);
@@ -109,6 +111,43 @@ int pmux_writer_open(struct pmux_writer *writer, const char *path,
 	pmux_perf_header_records(desc, writer->pipe, &start);
 	header->data.size = start.length - header->data.offset;
 	return write_buffer(writer, &start);
+}
+
+int pmux_writer_open(struct pmux_writer *writer, const char *path,
+		     const struct pmux_header_desc *desc)
+{
+	init(writer, pmux_strdup(path), desc);
+	writer->error = open_output(writer);
+	return writer->error ?: write_start(writer);
+}
+
+int pmux_writer_open_memory(struct pmux_writer *writer, const struct pmux_header_desc *desc)
+{
+	int fd = memfd_create(PMUX_DEFAULT_FILE, MFD_CLOEXEC), error = errno;
+
+	init(writer, pmux_format("/proc/self/fd/%d", fd), desc);
+	writer->fd = fd;
+	if (fd < 0)
+		writer->error = pmux_fail(error, "cannot make a file in memory: %s", strerror(error));
+	return writer->error ?: write_start(writer);
+}
+
+void pmux_writer_open_nothing(struct pmux_writer *writer, const struct pmux_header_desc *desc)
+{
+	init(writer, pmux_strdup(""), desc);
+	writer->discards = true;
+}
+
+void pmux_writer_exchange(struct pmux_writer *writer, struct pmux_writer *other)
+{
+	struct pmux_writer first = *writer;
+
+	*writer = *other;
+	writer->observe = first.observe;
+	writer->observer = first.observer;
+	first.observe = other->observe;
+	first.observer = other->observer;
+	*other = first;
 }
 
 int pmux_writer_commit(struct pmux_writer *writer)
@@ -156,6 +195,8 @@ int pmux_writer_write(struct pmux_writer *writer, struct iovec *spans, int count
 {
 	int ret;
 
+	if (writer->discards)
+		return 0;
 	pthread_mutex_lock(&writer->lock);
 	ret = writer->error ?: append(writer, spans, count);
 	if (ret)
@@ -168,6 +209,8 @@ int pmux_writer_flush(struct pmux_writer *writer, struct pmux_buffer *records)
 {
 	struct iovec span = { records->data, records->length };
 
+	if (writer->observe)
+		writer->observe(writer->observer, records);
 	records->length = 0;
 	return span.iov_len ? pmux_writer_write(writer, &span, 1) : 0;
 }
@@ -197,6 +240,16 @@ int pmux_writer_attach(void *context, const char *name, const void *data, size_t
 	ret = pmux_writer_flush(writer, &notes);
 	free(notes.data);
 	return ret;
+}
+
+u64 pmux_writer_size(struct pmux_writer *writer)
+{
+	u64 size;
+
+	pthread_mutex_lock(&writer->lock);
+	size = writer->header.data.size;
+	pthread_mutex_unlock(&writer->lock);
+	return size;
 }
 
 bool pmux_writer_has_failed(struct pmux_writer *writer)

@@ -19,7 +19,11 @@ struct pmux_writer {
 	char *temporary;		/* its name until the commit */
 	int fd;
 	bool pipe;			/* the pipe form: nothing can be rewritten or read back */
+	bool discards;			/* nothing is written */
 	const struct pmux_header_desc *desc;
+	/* If set, it is shown all that pmux_writer_flush() is given. */
+	void (*observe)(void *observer, const struct pmux_buffer *records);
+	void *observer;
 
 	pthread_mutex_t lock;		/* guards what follows */
 	struct pmux_perf_header header;
@@ -32,6 +36,11 @@ bool pmux_path_is_stdout(const char *path);
 /* @desc must outlive the writer. Failures of all calls are explained. */
 int pmux_writer_open(struct pmux_writer *writer, const char *path,
 		     const struct pmux_header_desc *desc);
+/* A file in memory, which @writer->path leads to until the close. */
+int pmux_writer_open_memory(struct pmux_writer *writer, const struct pmux_header_desc *desc);
+void pmux_writer_open_nothing(struct pmux_writer *writer, const struct pmux_header_desc *desc);
+/* Give each the other's file. Neither may be in use. */
+void pmux_writer_exchange(struct pmux_writer *writer, struct pmux_writer *other);
 /* Take the name, and keep the previous file as NAME.old. */
 int pmux_writer_commit(struct pmux_writer *writer);
 /* Append whole records, from any thread. @spans are used up. */
@@ -45,6 +54,7 @@ u64 pmux_writer_note_id(const struct pmux_writer *writer);
 /* Encode a record of the kernel's kind that ends in @name, and that precedes all samples. */
 void pmux_writer_encode_early(const struct pmux_writer *writer, struct pmux_buffer *out,
 			      const void *fixed, size_t fixed_size, const char *name);
+u64 pmux_writer_size(struct pmux_writer *writer);
 bool pmux_writer_has_failed(struct pmux_writer *writer);
 /* Returns the first failure since the open. Safe on a zeroed writer. */
 int pmux_writer_close(struct pmux_writer *writer);

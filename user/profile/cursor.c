@@ -109,6 +109,7 @@ static void convert(struct pmux_cursor *cursor, const struct pmux_perf_record *r
 		.kernel = mode == PERF_RECORD_MISC_KERNEL || mode == PERF_RECORD_MISC_HYPERVISOR,
 		.guest = mode == PERF_RECORD_MISC_GUEST_KERNEL ||
 			mode == PERF_RECORD_MISC_GUEST_USER,
+		.runnable = record->misc & PMUX_PERF_MISC_RUNNABLE,
 		.cpu = origin->cpu,
 		.pid = origin->pid,
 		.tid = origin->tid,

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <stdlib.h>
+#include <strings.h>
+#include <time.h>
 
 #include "profile/env.h"
 #include "spe/sources.h"
 #include "util/alloc.h"
+#include "util/text.h"
 
 #define SPE_INFO_V1_SIZE	16
 #define FORMAT_LOST		BIT_ULL(4)
@@ -21,12 +25,14 @@ void pmux_env_free(struct pmux_env *env)
 {
 	pmux_hashmap_free(&env->skipped);
 	free(env->attachments);
+	free(env->clocks.readings);
 }
 
 static void absorb_note(struct pmux_env *env, u64 type, struct pmux_bytes bytes)
 {
 	struct pmux_note_machine machine = {};
 	struct pmux_note_cpu_totals totals = {};
+	struct pmux_note_clock clock = {};
 	struct pmux_note_cpu cpu = {};
 	struct pmux_note_end end = {};
 
@@ -48,6 +54,13 @@ static void absorb_note(struct pmux_env *env, u64 type, struct pmux_bytes bytes)
 	case PMUX_NOTE_CPU_TOTALS:
 		read_note(bytes, &totals);
 		pmux_losses_add_cpu_totals(&env->losses, &totals);
+		break;
+	case PMUX_NOTE_CLOCK:
+		read_note(bytes, &clock);
+		pmux_clocks_add(&env->clocks, &clock);
+		break;
+	case PMUX_NOTE_PART:
+		env->is_part = true;
 		break;
 	case PMUX_NOTE_FILE:
 		*pmux_array_push(env->attachments, env->nr_attachments) = bytes;
@@ -158,6 +171,42 @@ void pmux_env_finish(struct pmux_env *env, const struct pmux_perf_file *file,
 	for (size_t i = 0; i < env->nr_attachments; i++)
 		attach(symbols, env->attachments[i]);
 	reconcile_losses(env, &file->events);
+}
+
+/* PMUX_NR_CLOCKS if @typed names none. */
+static enum pmux_clock clock_named(const char *typed)
+{
+	char *copy = pmux_strdup(typed), *name = pmux_text_trim(copy);
+	enum pmux_clock clock = PMUX_NR_CLOCKS;
+
+	name += strncasecmp(name, "clock_", strlen("clock_")) ? 0 : strlen("clock_");
+	if (!strcasecmp(name, "monotonic") || !strcasecmp(name, "mono"))
+		clock = PMUX_CLOCK_MONOTONIC;
+	else if (!strcasecmp(name, "realtime") || !strcasecmp(name, "real"))
+		clock = PMUX_CLOCK_REALTIME;
+	free(copy);
+	return clock;
+}
+
+int pmux_env_choose_clock(struct pmux_env *env, const struct pmux_perf_file *file, const char *typed)
+{
+	const struct perf_event_attr *attr = &file->events.list[0]->attr;
+	enum pmux_clock clock;
+
+	if (!typed)
+		return 0;
+	clock = clock_named(typed);
+	if (clock == PMUX_NR_CLOCKS)
+		return pmux_fail(EINVAL, "--clock takes monotonic or realtime, not '%s'", typed);
+	/* perf record -k */
+	if (attr->use_clockid &&
+	    attr->clockid == (clock == PMUX_CLOCK_MONOTONIC ? CLOCK_MONOTONIC : CLOCK_REALTIME))
+		return 0;
+	if (!env->clocks.count)
+		return pmux_fail(ENODATA, "'%s' does not relate its times to that clock; pmux 0.1.0 did not, nor does perf without -k, so record again",
+				 file->name);
+	env->shown_clock = clock;
+	return 0;
 }
 
 u64 pmux_env_midr(const struct pmux_env *env, s32 cpu)

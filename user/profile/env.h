@@ -3,6 +3,7 @@
 #ifndef PMUX_PROFILE_ENV_H
 #define PMUX_PROFILE_ENV_H
 
+#include "perfdata/clocks.h"
 #include "perfdata/file.h"
 #include "perfdata/losses.h"
 #include "symbols/symbols.h"
@@ -26,6 +27,9 @@ struct pmux_decoded {
 struct pmux_env {
 	bool bare;			/* an SPE buffer and nothing else */
 	bool ours, closed;		/* it has pmux's first note, and its last */
+	bool is_part;			/* it begins in the middle of a run */
+	struct pmux_clocks clocks;
+	enum pmux_clock shown_clock;	/* that times are typed and printed in */
 	u64 given_midr, file_midr;
 	u64 cpu_midr[PMUX_MAX_CPUS];
 	u32 page_size;
@@ -53,14 +57,16 @@ void pmux_env_absorb(struct pmux_env *env, const struct pmux_perf_record *record
 void pmux_env_finish(struct pmux_env *env, const struct pmux_perf_file *file,
 		     struct pmux_symbols *symbols);
 
+/* Apply --clock, which may be NULL. Explained. */
+int pmux_env_choose_clock(struct pmux_env *env, const struct pmux_perf_file *file, const char *typed);
+
+static inline u64 pmux_env_shown_time(const struct pmux_env *env, u64 time)
+{
+	return likely(!env->shown_clock) ? time :
+	       pmux_clocks_convert(&env->clocks, time, PMUX_CLOCK_RECORDED, env->shown_clock);
+}
+
 /* 0 if unknown. @cpu may be -1. */
 u64 pmux_env_midr(const struct pmux_env *env, s32 cpu);
-
-static inline u64 pmux_ticks_to_ns(const struct pmux_perf_time_conv *clock, u64 ticks)
-{
-	if (clock->cap_short)
-		ticks = clock->cycles + ((ticks - clock->cycles) & clock->mask);
-	return clock->zero + (u64)((__uint128_t)ticks * clock->mult >> (clock->shift & 63));
-}
 
 #endif

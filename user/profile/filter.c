@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "profile/filter.h"
 #include "util/alloc.h"
@@ -59,13 +60,40 @@ bool pmux_filter_time_is_relative(const char *typed)
 	return strpbrk(typed, "+%");
 }
 
-/* Take "12.5", "+0.5" or "10%" from *@text. With none of them there, *@time stays as it is. */
-static bool take_time(const char **text, u64 first, u64 last, u64 *time)
+/* "2027-01-31 09:30:05.25", as in a log: local time, unless "Z" or an offset follows. */
+static bool take_date(const char **text, u64 *time)
+{
+	struct tm date = { .tm_isdst = -1 }, zone = {};
+	const char *rest = strptime(*text, "%Y-%m-%dT%H:%M:%S", &date) ?:
+			   strptime(*text, "%Y-%m-%d %H:%M:%S", &date);
+	const char *after_zone;
+	double fraction = 0;
+	time_t seconds;
+
+	if (!rest)
+		return false;
+	if (*rest == '.')
+		fraction = strtod(rest, (char **)&rest);
+	after_zone = strptime(rest, "%z", &zone);
+	seconds = after_zone ? timegm(&date) - zone.tm_gmtoff : mktime(&date);
+	if (seconds < 0 || seconds > UINT32_MAX || fraction >= 1)
+		return false;
+	*time = seconds * NSEC_PER_SEC + llround(fraction * NSEC_PER_SEC);
+	*text = pmux_text_skip_blanks(after_zone ?: rest);
+	return true;
+}
+
+/* Take "12.5", "+0.5", "10%" or a date from *@text. With none there, *@time stays as it is. */
+static bool take_time(struct pmux_filter *filter, const char **text, u64 first, u64 last, u64 *time)
 {
 	const char *start = pmux_text_skip_blanks(*text);
 	char *end;
 
 	*text = start;
+	if (take_date(text, time)) {
+		filter->is_dated = true;
+		return true;
+	}
 	if (!isdigit((u8)*start) && *start != '.' && *start != '+')
 		return true;
 
@@ -88,11 +116,12 @@ int pmux_filter_set_time(struct pmux_filter *filter, const char *typed, u64 firs
 	bool good;
 
 	filter->last_time = UINT64_MAX;
-	good = take_time(&text, first, last, &filter->first_time) && (*text == ',' || *text == '-');
+	good = take_time(filter, &text, first, last, &filter->first_time) &&
+	       (*text == ',' || *text == '-');
 	text += good;
-	if (!good || !take_time(&text, first, last, &filter->last_time) || *text)
+	if (!good || !take_time(filter, &text, first, last, &filter->last_time) || *text)
 		return pmux_fail(EINVAL,
-				 "--time takes START,STOP, not '%s'; each is seconds as 'pmux script' prints them, +SECONDS from the first sample, a percentage, or empty",
+				 "--time takes START,STOP, not '%s'; each is seconds as 'pmux script' prints them, +SECONDS from the first sample, a percentage, a date and time, or empty",
 				 typed);
 	if (filter->first_time > filter->last_time)
 		return pmux_fail(EINVAL, "--time '%s' stops before it starts", typed);

@@ -15,6 +15,7 @@ struct pmux_id_list {
 struct pmux_filter {
 	bool active;			/* any of it is set */
 	bool by_cpu, by_time;
+	bool is_dated;			/* a time was typed with its date */
 	struct pmux_name_list symbols, comms, dsos;
 	struct pmux_id_list pids, tids;
 	struct pmux_cpus cpus;

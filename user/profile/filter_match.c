@@ -194,10 +194,19 @@ static void match_names(struct pmux_recording *recording)
 		    "function that has samples");
 }
 
+/* Converting there and back can move a time by a nanosecond or two, so step @outwards. */
+static u64 recorded_time(const struct pmux_env *env, u64 shown, int outwards)
+{
+	u64 time = pmux_clocks_convert(&env->clocks, shown, env->shown_clock, PMUX_CLOCK_RECORDED);
+
+	return env->shown_clock && time > 1 && time < UINT64_MAX - 1 ? time + 2 * (s64)outwards : time;
+}
+
 static int apply_time_filter(struct pmux_recording *recording, const char *typed)
 {
 	struct pmux_filter *filter = &recording->filter;
-	bool timed = recording->env.has_clock;
+	const struct pmux_env *env = &recording->env;
+	bool timed = env->has_clock;
 	u64 first = 0, last = 0;
 
 	if (!typed)
@@ -219,7 +228,14 @@ static int apply_time_filter(struct pmux_recording *recording, const char *typed
 		return pmux_fail(EINVAL,
 				 "--time needs samples with times, and '%s' has none; SPE needs ts_enable=1",
 				 recording->file.name);
-	return pmux_filter_set_time(filter, typed, first, last);
+	if (pmux_filter_set_time(filter, typed, pmux_env_shown_time(env, first),
+				 pmux_env_shown_time(env, last)))
+		return -EINVAL;
+	if (filter->is_dated && env->shown_clock != PMUX_CLOCK_REALTIME)
+		return pmux_fail(EINVAL, "--time '%s' has a date, which needs --clock realtime", typed);
+	filter->first_time = recorded_time(env, filter->first_time, -1);
+	filter->last_time = recorded_time(env, filter->last_time, 1);
+	return 0;
 }
 
 int pmux_filter_prepare(struct pmux_recording *recording, const struct pmux_input *input)

@@ -46,8 +46,12 @@ static void note_totals(struct scan *scan, struct pmux_perf_sample *sample)
 		struct pmux_bytes member = pmux_take(&sample->group, 1, sample->group_stride);
 		u64 key[] = { scan->recording->nr_extents - 1, pmux_word_at(member.data, 1),
 			      pmux_counting_thread(&sample->origin) };
+		bool known = !scan->env->is_part || pmux_hashmap_find(&scan->totals, key + 1);
 		u64 *total = pmux_hashmap_at(&scan->totals, key + 1);
 
+		/* How much of a part's first total came since the sample before is unknown. */
+		if (!known)
+			*total = pmux_word_at(member.data, 0);
 		if (!pmux_hashmap_find(&scan->recording->totals_before, key))
 			*pmux_hashmap_at(&scan->recording->totals_before, key) = *total;
 		*total = pmux_word_at(member.data, 0);

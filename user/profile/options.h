@@ -13,6 +13,7 @@ struct pmux_input {
 	const char *midr;
 	const char *sources;
 	const char *threads;
+	const char *clock;
 	struct pmux_symbols_options symbols;
 
 	const char *symbol, *comm, *dso, *cpu, *pid, *tid, *time;

@@ -72,6 +72,7 @@ static int build_index(struct pmux_recording *recording, const struct pmux_input
 		ret = index_bare_buffer(recording);
 	else
 		ret = pmux_perf_file_parse(&recording->file) ?: pmux_recording_index(recording);
+	ret = ret ?: pmux_env_choose_clock(&recording->env, &recording->file, input->clock);
 	if (ret)
 		return ret;
 	pmux_perf_events_name(&recording->file.events);

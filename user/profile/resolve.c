@@ -69,6 +69,10 @@ static void guess_spe_thread(struct pmux_resolver *resolver, struct pmux_sample 
 		timeslice = pmux_switches_find(switches, sample->cpu, sample->time,
 					       resolver->timeslice);
 	resolver->timeslice = timeslice;
+	/* SPE starts for a thread a little before the kernel's record of the switch to it. */
+	if (timeslice && resolver->recording->env.spe.follows_tasks &&
+	    (!timeslice->tid || !find_task(resolver, timeslice->tid, sample->time)))
+		timeslice = pmux_switches_next(switches, sample->cpu, timeslice);
 	if (timeslice) {
 		sample->pid = timeslice->pid;
 		sample->tid = timeslice->tid;
@@ -165,6 +169,11 @@ bool pmux_resolve_sample(struct pmux_resolver *resolver, struct pmux_sample *sam
 	return pmux_resolve_sample_anywhere(resolver, sample) &&
 	       (!resolver->recording->filter.active ||
 		pmux_resolve_selects(resolver, sample->map, sample->hw.pc));
+}
+
+u64 pmux_resolver_shown_time(const struct pmux_resolver *resolver, u64 time)
+{
+	return pmux_env_shown_time(&resolver->recording->env, time);
 }
 
 bool pmux_resolve_time_range(const struct pmux_resolver *resolver, const struct pmux_sample *sample,

@@ -46,6 +46,9 @@ bool pmux_resolve_sample_anywhere(struct pmux_resolver *resolver, struct pmux_sa
 bool pmux_resolve_selects(struct pmux_resolver *resolver, const struct pmux_map *map,
 			  u64 address);
 
+/* A time of the recording, in the clock of --clock. */
+u64 pmux_resolver_shown_time(const struct pmux_resolver *resolver, u64 time);
+
 /* Times, inclusive, in which a thread keeps its CPU and its name. */
 struct pmux_time_range {
 	u64 from, until;

@@ -3,6 +3,8 @@
 
 #include "profile/sample.h"
 
+const char *const pmux_state_names[] = { "blocked", "runnable" };
+
 /* Newer than the oldest headers that we build with. */
 #define BRANCH_TYPE_EXTENDED	15
 #define SNOOPX_PEER		0x02

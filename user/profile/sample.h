@@ -41,6 +41,7 @@ struct pmux_sample {
 	u64 time;			/* ns if @timed; else only good for look-ups */
 	bool timed;
 	bool kernel, guest;
+	bool runnable;			/* if the event is off-cpu; or else blocked */
 	s32 cpu, pid, tid;		/* -1 if unknown */
 	const struct pmux_task *task;	/* never NULL */
 	const struct pmux_map *map;	/* of hw.pc; NULL if nothing is mapped there */
@@ -64,10 +65,18 @@ struct pmux_sample {
 	const struct pmux_frame *frame;
 };
 
+extern const char *const pmux_state_names[2];
+
 /* What the sample adds to a share: the events that it stands for, or 1 for an SPE record. */
 static inline u64 pmux_sample_period(const struct pmux_sample *sample)
 {
 	return sample->event->spe ? 1 : sample->period ?: 1;
+}
+
+/* "blocked" or "runnable", for time off the CPU; or else NULL. */
+static inline const char *pmux_sample_state(const struct pmux_sample *sample)
+{
+	return sample->event->off_cpu ? pmux_state_names[sample->runnable] : NULL;
 }
 
 /* Where a load's data was found. */

@@ -89,3 +89,9 @@ void pmux_switches_narrow(const struct pmux_switches *switches, s32 cpu, u64 tim
 	if (next < switches->cpus[cpu].list + switches->cpus[cpu].count)
 		*until = MIN(*until, next->from - 1);
 }
+
+const struct pmux_timeslice *pmux_switches_next(const struct pmux_switches *switches, s32 cpu,
+						const struct pmux_timeslice *timeslice)
+{
+	return timeslice + (timeslice + 1 < switches->cpus[cpu].list + switches->cpus[cpu].count);
+}

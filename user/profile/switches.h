@@ -31,5 +31,8 @@ const struct pmux_timeslice *pmux_switches_find(const struct pmux_switches *swit
 /* Narrow the times around @time to those in which @cpu did not switch. */
 void pmux_switches_narrow(const struct pmux_switches *switches, s32 cpu, u64 time, u64 *from,
 			  u64 *until);
+/* The one after @timeslice on its CPU; or the same, if it is the last. */
+const struct pmux_timeslice *pmux_switches_next(const struct pmux_switches *switches, s32 cpu,
+						const struct pmux_timeslice *timeslice);
 
 #endif

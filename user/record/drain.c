@@ -22,6 +22,7 @@ struct pmux_drain_thread {
 	int wakeup_fd;
 	pthread_t thread;
 	bool running;
+	pthread_mutex_t lock;		/* held while it drains */
 	struct pmux_buffer records, kept;
 	u64 wakeups, spe_bytes;
 };
@@ -48,8 +49,11 @@ static u64 sum_losses(const struct pmux_ring *ring, size_t bytes)
 }
 
 /* The mappings that name these samples go first, so that a file cut anywhere has its names. */
-static int write_samples(struct pmux_drain *drain, struct iovec *spans, int count)
+static int write_samples(struct pmux_drain *drain, struct pmux_drain_cpu *cpu, struct iovec *spans,
+			 int count)
 {
+	if (drain->writer->discards)
+		pmux_history_add(&cpu->history, spans, count);
 	return pmux_sideband_flush(drain->sideband) ?: pmux_writer_write(drain->writer, spans,
 									 count);
 }
@@ -62,7 +66,7 @@ static void drain_samples(struct pmux_drain_thread *self, struct pmux_drain_cpu 
 	if (!bytes)
 		return;
 	cpu->lost_reported += sum_losses(&cpu->ring, bytes);
-	write_samples(self->drain, spans, ARRAY_SIZE(spans));
+	write_samples(self->drain, cpu, spans, ARRAY_SIZE(spans));
 	pmux_ring_consume_samples(&cpu->ring, bytes);
 }
 
@@ -110,7 +114,7 @@ static void encode_chunk(struct pmux_buffer *out, unsigned int cpu,
 }
 
 /* Only a filtered or partial chunk is decoded. Others go straight from SPE's buffer to the file. */
-static void write_chunk(struct pmux_drain_thread *self, unsigned int cpu,
+static void write_chunk(struct pmux_drain_thread *self, struct pmux_drain_cpu *cpu,
 			const struct armpmu_x_chunk *chunk, struct iovec trace)
 {
 	u32 types = self->drain->plan->spe_branch_types;
@@ -121,11 +125,11 @@ static void write_chunk(struct pmux_drain_thread *self, unsigned int cpu,
 		types = 0;
 	if (types || (chunk->flags & ARMPMU_X_CHUNK_PARTIAL))
 		trace = filter_records(&self->kept, trace, types);
-	encode_chunk(&self->records, cpu, chunk, trace.iov_len);
+	encode_chunk(&self->records, cpu->ring.cpu, chunk, trace.iov_len);
 	spans[0] = (struct iovec){ self->records.data, self->records.length };
 	spans[1] = trace;
 	spans[2] = (struct iovec){ &padding, -trace.iov_len % 8 };
-	if (!write_samples(self->drain, spans, ARRAY_SIZE(spans)))
+	if (!write_samples(self->drain, cpu, spans, ARRAY_SIZE(spans)))
 		self->spe_bytes += trace.iov_len;
 }
 
@@ -141,7 +145,7 @@ static bool drain_chunks(struct pmux_drain_thread *self, struct pmux_drain_cpu *
 
 		if (!bytes)
 			break;
-		write_chunk(self, ring->cpu, &chunk, (struct iovec){ bytes, chunk.length });
+		write_chunk(self, cpu, &chunk, (struct iovec){ bytes, chunk.length });
 		pmux_ring_consume_chunk(ring);
 		cpu->partial_chunks += !!(chunk.flags & ARMPMU_X_CHUNK_PARTIAL);
 		gap |= chunk.flags & ARMPMU_X_CHUNK_GAP;
@@ -164,6 +168,13 @@ static void drain_cpus(struct pmux_drain_thread *self, bool flush)
 	}
 	if (self == self->drain->threads)
 		pmux_sideband_flush(self->drain->sideband);
+}
+
+static void drain_locked(struct pmux_drain_thread *self, bool flush)
+{
+	pthread_mutex_lock(&self->lock);
+	drain_cpus(self, flush);
+	pthread_mutex_unlock(&self->lock);
 }
 
 static void *thread_main(void *argument)
@@ -189,9 +200,9 @@ static void *thread_main(void *argument)
 		/* Pairs with the release in pmux_drain_stop(): the last pass sees all the data. */
 		if (__atomic_load_n(&self->drain->stopping, __ATOMIC_ACQUIRE))
 			break;
-		drain_cpus(self, flush_due);
+		drain_locked(self, flush_due);
 	}
-	drain_cpus(self, false);
+	drain_locked(self, false);
 	return NULL;
 }
 
@@ -202,7 +213,10 @@ static int start_thread(struct pmux_drain *drain, struct pmux_drain_thread *thre
 
 	thread->drain = drain;
 	thread->cpus = drain->cpus + first;
-	thread->nr_cpus = MIN(session->nr_cpus - first, CPUS_PER_THREAD);
+	thread->nr_cpus = MIN(drain->nr_cpus - first, CPUS_PER_THREAD);
+	pthread_mutex_init(&thread->lock, NULL);
+	pmux_array_for_each(cpu, thread->cpus, thread->nr_cpus)
+		cpu->history.least = session->ring_bytes + session->spe_ring_bytes;
 	thread->wakeup_fd = eventfd(0, EFD_CLOEXEC);
 	if (thread->wakeup_fd < 0)
 		return pmux_fail(errno, "cannot start a reader: %s", strerror(errno));
@@ -222,15 +236,17 @@ int pmux_drain_start(struct pmux_drain *drain)
 	size_t size = session->nr_cpus * sizeof(*drain->cpus);
 	int ret = 0;
 
-	if (!session->ring_bytes && !session->spe_ring_bytes)
+	if (!pmux_record_plan_has_data(drain->plan))
 		return 0;
+	drain->nr_cpus = session->ring_bytes || session->spe_ring_bytes ? session->nr_cpus : 0;
 	drain->cpus = aligned_alloc(__alignof__(*drain->cpus), size);
 	if (!drain->cpus)
 		return pmux_fail(ENOMEM, "out of memory");
 	memset(drain->cpus, 0, size);
 	drain->threads = pmux_calloc(howmany(session->nr_cpus, CPUS_PER_THREAD),
 				     sizeof(*drain->threads));
-	for (size_t first = 0; first < session->nr_cpus && !ret; first += CPUS_PER_THREAD)
+	/* Even with no ring, one thread writes the side band. */
+	for (size_t first = 0; first < (drain->nr_cpus ?: 1) && !ret; first += CPUS_PER_THREAD)
 		ret = start_thread(drain, &drain->threads[drain->nr_threads++], first);
 	return ret;
 }
@@ -238,6 +254,20 @@ int pmux_drain_start(struct pmux_drain *drain)
 void pmux_drain_wake(struct pmux_drain *drain)
 {
 	eventfd_write(drain->threads->wakeup_fd, 1);
+}
+
+void pmux_drain_hold(struct pmux_drain *drain)
+{
+	pmux_array_for_each(thread, drain->threads, drain->nr_threads) {
+		pthread_mutex_lock(&thread->lock);
+		drain_cpus(thread, true);
+	}
+}
+
+void pmux_drain_resume(struct pmux_drain *drain)
+{
+	pmux_array_for_each(thread, drain->threads, drain->nr_threads)
+		pthread_mutex_unlock(&thread->lock);
 }
 
 void pmux_drain_stop(struct pmux_drain *drain)
@@ -264,8 +294,10 @@ void pmux_drain_free(struct pmux_drain *drain)
 	for (size_t i = 0; i < drain->nr_threads; i++) {
 		struct pmux_drain_thread *thread = &drain->threads[i];
 
-		for (size_t cpu = 0; cpu < thread->nr_cpus; cpu++)
-			pmux_ring_unmap(&thread->cpus[cpu].ring);
+		pmux_array_for_each(cpu, thread->cpus, thread->nr_cpus) {
+			pmux_ring_unmap(&cpu->ring);
+			pmux_history_free(&cpu->history);
+		}
 		if (thread->wakeup_fd >= 0)
 			close(thread->wakeup_fd);
 		free(thread->records.data);

@@ -8,7 +8,7 @@
 
 #include "elf/elf_file.h"
 #include "perfdata/jitdump.h"
-#include "perfdata/records.h"
+#include "perfdata/own_records.h"
 #include "record/jit_files.h"
 #include "symbols/embed.h"
 #include "util/alloc.h"
@@ -148,7 +148,7 @@ static void add_dump(struct pmux_jit_files *files, const struct pmux_perf_mmap2 
 
 void pmux_jit_files_add(struct pmux_jit_files *files, const struct pmux_buffer *records)
 {
-	struct pmux_bytes rest = { .data = (const u8 *)records->data, .size = records->length };
+	struct pmux_bytes rest = pmux_buffer_bytes(records);
 	struct pmux_perf_record record;
 
 	while (pmux_perf_record_next(&rest, &record)) {
@@ -218,12 +218,14 @@ static int attach(struct pmux_writer *writer, char *name, char *data, size_t siz
 	return ret;
 }
 
-static int attach_all(const struct pmux_jit_files *files, const struct pmux_jit_clock *clock,
-		      struct pmux_writer *writer)
+int pmux_jit_files_attach(const struct pmux_jit_files *files, const struct pmux_clocks *clocks,
+			  struct pmux_writer *writer)
 {
 	size_t size = 0;
 	int ret = 0;
 
+	if (!files)
+		return 0;
 	for (size_t i = 0; i < files->jits.count && !ret; i++) {
 		u64 pid = *pmux_hashmap_key(&files->jits, i);
 		char *text = read_map((void *)pmux_hashmap_values(&files->jits, i), &size);
@@ -236,7 +238,7 @@ static int attach_all(const struct pmux_jit_files *files, const struct pmux_jit_
 		char *data = read_dump((int)*pmux_hashmap_values(&files->dumps, i), mapped.pid,
 				       &size);
 
-		if (data && !pmux_jit_clock_convert(clock, data, size))
+		if (data && !pmux_clocks_convert_jitdump(clocks, data, size))
 			size = 0;
 		ret = attach(writer, pmux_embed_jitdump_name(&mapped), data, size);
 	}
@@ -250,14 +252,10 @@ static void close_all(struct pmux_hashmap *held)
 	pmux_hashmap_free(held);
 }
 
-int pmux_jit_files_finish(struct pmux_jit_files *files, const struct pmux_jit_clock *clock,
-			  struct pmux_writer *writer)
+void pmux_jit_files_free(struct pmux_jit_files *files)
 {
-	int ret;
-
 	if (!files)
-		return 0;
-	ret = writer ? attach_all(files, clock, writer) : 0;
+		return;
 	if (files->overflowed)
 		pmux_warn("the recording keeps the names of only %d jitdumps and containers' JITs",
 			  DESCRIPTORS_MAX);
@@ -265,5 +263,4 @@ int pmux_jit_files_finish(struct pmux_jit_files *files, const struct pmux_jit_cl
 	close_all(&files->dumps);
 	pmux_hashmap_free(&files->jits);
 	free(files);
-	return ret;
 }

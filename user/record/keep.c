@@ -69,7 +69,8 @@ struct pmux_keep *pmux_keep_new(struct pmux_session *session, bool cache)
 
 void pmux_keep_defer(struct pmux_keep *keep, bool defer)
 {
-	keep->defer = defer;
+	if (keep)
+		keep->defer = defer;
 }
 
 static void release(struct kept_file *kept)
@@ -347,6 +348,7 @@ bool pmux_keep_stop(struct pmux_keep *keep)
 	else
 		run_copier(keep);
 	keep->has_copier = false;
+	keep->stopping = false;
 	return keep->nr_waiting;
 }
 

@@ -28,7 +28,7 @@ void pmux_keep_mapping(struct pmux_keep *keep, const struct pmux_perf_mmap2 *rec
 
 /* Write the notes that give the ids of mappings that had none. */
 int pmux_keep_write_ids(struct pmux_keep *keep, struct pmux_writer *writer);
-/* After the last mapping: finish the copies under way. Returns whether any file waits. */
+/* When a file is complete: finish the copies under way. Returns whether any file waits. */
 bool pmux_keep_stop(struct pmux_keep *keep);
 /* Then: copy the file of @mapped if it waits; or with NULL, all that do. */
 void pmux_keep_waiting(struct pmux_keep *keep, const struct pmux_mapped_file *mapped);

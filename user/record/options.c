@@ -7,6 +7,7 @@
 
 #include "record/options.h"
 #include "util/alloc.h"
+#include "util/duration.h"
 #include "util/message.h"
 #include "util/text.h"
 
@@ -100,8 +101,48 @@ int pmux_record_opts_call_graph(struct pmux_record_opts *opts, const char *text)
 	return ret;
 }
 
+/* As in perf, "10m" is minutes and "10M" is megabytes. */
+static int take_switch_limit(struct pmux_record_opts *opts, const char *word)
+{
+	static const char units[] = "BKMG";
+	char *end;
+	double number = strtod(word, &end);
+	const char *unit = *end && *end != 'm' ? strchr(units, toupper((u8)*end)) : NULL;
+
+	if (!strcasecmp(word, "signal"))
+		return 0;
+	if (end != word && *end == 'm' && tolower((u8)end[1]) == 'b')
+		unit = strchr(units, 'M');
+	if (unit && !strcasecmp(end, "ms"))
+		unit = NULL;
+	if (end == word || !*end || !(number > 0 && number < 1e9) ||
+	    (unit && end[1] && strcasecmp(end + 1, "B") != 0 && strcasecmp(end + 1, "iB") != 0))
+		return pmux_fail(EINVAL, "--switch-output takes a size such as 100M, a time such as 30s or 10m, or 'signal', not '%s'",
+				 word);
+	if (!unit)
+		return pmux_duration_parse("--switch-output", word, NSEC_PER_SEC, &opts->switch_time);
+	opts->switch_size = (u64)(number * (double)BIT_ULL(10 * (unit - units))) ?: 1;
+	return 0;
+}
+
+int pmux_record_opts_switch_output(struct pmux_record_opts *opts, const char *text)
+{
+	char *copy = pmux_strdup(text), *rest = copy;
+	const char *word;
+	int ret = 0;
+
+	opts->switches_output = true;
+	while (!ret && (word = pmux_text_next_word(&rest)))
+		ret = take_switch_limit(opts, word);
+	free(copy);
+	return ret;
+}
+
 void pmux_record_opts_free(struct pmux_record_opts *opts)
 {
+	pmux_array_for_each(trigger, opts->triggers, opts->nr_triggers)
+		free(trigger->path);
+	free(opts->triggers);
 	for (size_t i = 0; i < opts->nr_event_strings; i++)
 		free(opts->event_strings[i]);
 	free(opts->event_strings);

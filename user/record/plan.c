@@ -10,11 +10,11 @@
 #include "perfdata/notes.h"
 #include "record/plan.h"
 #include "record/plan_attrs.h"
+#include "record/plan_sources.h"
 #include "util/alloc.h"
 #include "util/message.h"
 #include "workload/processes.h"
 
-#define DEFAULT_FREQUENCY	4000
 #define BRANCH_FREQUENCY	100
 #define RING_BYTES		(512U << 10)
 #define RING_BYTES_DEEP		(2U << 20)	/* for samples with call chains or branch stacks */
@@ -65,8 +65,8 @@ static int parse_events(const struct planner *planner)
 	if (ret)
 		return ret;
 	for_each_event(event, &plan->typed) {
-		if (event->kind == PMUX_EVENT_SOFTWARE)
-			return pmux_fail(EINVAL, "'%s' is the kernel's event, which only 'pmux stat' counts; to sample by time, use cycles",
+		if (pmux_event_is_duration(event))
+			return pmux_fail(EINVAL, "'%s' is only for 'pmux stat'; to sample by time, use cpu-clock",
 					 event->name);
 		if (opts->only_levels && pmux_event_levels(event) == BOTH_LEVELS)
 			set_levels(event, opts->only_levels);
@@ -259,7 +259,7 @@ static void give_default_rates(const struct planner *planner)
 		event->period = opts->period;
 		if (!event->period)
 			event->freq = opts->frequency ?:
-				      for_branches ? BRANCH_FREQUENCY : DEFAULT_FREQUENCY;
+				      for_branches ? BRANCH_FREQUENCY : PMUX_DEFAULT_FREQUENCY;
 	}
 }
 
@@ -304,6 +304,8 @@ static int check_spe_alone(const struct pmux_record_plan *plan, const struct pmu
 {
 	if (plan->session.branch_types)
 		return pmux_fail(EINVAL, "branch stacks come with a PMU event's samples; add one, or leave out -b and -j and give SPE branch_filter=1");
+	if (plan->nr_sources && pmux_source_has_samples(plan->sources))
+		return 0;
 	if (opts->frequency && !plan->spe_branch_types)
 		return pmux_fail(EINVAL, "-F does not apply: SPE has a period and no frequency; use --period");
 	if (opts->call_chains)
@@ -339,13 +341,20 @@ static int plan_events(const struct planner *planner)
 	plan->session.names = plan->names;
 	for_each_event(event, &plan->typed) {
 		ret = event->kind == PMUX_EVENT_SPE ? plan_spe(planner, event) :
-						      check_support(planner, event);
+		      event->kind == PMUX_EVENT_PMU ? check_support(planner, event) : 0;
 		if (ret)
 			return ret;
 	}
-	ret = plan_pmu_events(planner);
+	ret = plan_pmu_events(planner) ?: pmux_record_plan_sources(plan, opts);
 	if (ret)
 		return ret;
+	/* A session needs an event, if only to follow the target. This one counts nothing. */
+	if (!plan->session.nr_events && !plan->spe_name)
+		add_event(plan, "sw_incr", (struct armpmu_x_event){
+			.levels = ARMPMU_X_LEVEL_USER, .flags = ARMPMU_X_EVENT_YIELDS,
+		});
+	if (opts->snapshot_at && plan->spe.ring_bytes && !(plan->spe.flags & ARMPMU_X_SPE_TIMESTAMPS))
+		return pmux_fail(EINVAL, "--snapshot-at cuts SPE's records by their times; leave out ts_enable=0");
 	if (plan->spe_name)
 		add_spe_counters(planner);
 	else if (opts->physical_addresses)
@@ -364,7 +373,7 @@ int pmux_record_plan_make(struct pmux_record_plan *plan, const struct pmux_recor
 	int ret;
 
 	*plan = (struct pmux_record_plan){
-		.session = { .cpus = cpus, .flags = pmux_target_config_flags(&opts->target) },
+		.session = pmux_target_session_plan(&opts->target),
 		.core = pmux_core_for_midr(pmux_machine_first(machine, cpus)->midr),
 	};
 	ret = pmux_cpus_present(&plan->present) ?: parse_events(&planner);
@@ -384,5 +393,7 @@ void pmux_record_plan_free(struct pmux_record_plan *plan)
 	free(plan->header_events);
 	free(plan->events);
 	free(plan->names);
+	free(plan->sources);
+	free(plan->session.cgroups);
 	*plan = (struct pmux_record_plan){};
 }

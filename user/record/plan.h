@@ -12,6 +12,26 @@
 #define PMUX_ID_SIDEBAND	(UINT64_C(1) << 16)
 #define PMUX_ID_SPE		(UINT64_C(2) << 16)
 #define PMUX_ID_PMU(index)	((UINT64_C(3) + (index)) << 16)
+#define PMUX_ID_SOURCE(index)	PMUX_ID_PMU(ARMPMU_X_MAX_EVENTS + (index))
+
+#define PMUX_DEFAULT_FREQUENCY	4000
+#define PMUX_LINK_REGISTER_MASK	BIT_ULL(30)
+
+enum pmux_source_role {
+	PMUX_SOURCE_SAMPLES,		/* they go to the file */
+	PMUX_SOURCE_LEAVES,		/* a thread leaves its CPU; see off_cpu.h */
+	PMUX_SOURCE_SCHEDULER,		/* all wake-ups and switches */
+	PMUX_SOURCE_TRIGGER,		/* the function of --snapshot-at is called */
+};
+
+/* An event for perf_event_open(). */
+struct pmux_source {
+	enum pmux_source_role role;
+	const char *name;
+	struct perf_event_attr attr;
+	u64 id;				/* in the file, for the first two roles */
+	u32 woken_at;			/* where the thread's id is in a wake-up's raw data */
+};
 
 /* It points into itself, so it cannot be copied. */
 struct pmux_record_plan {
@@ -22,6 +42,9 @@ struct pmux_record_plan {
 	struct armpmu_x_event *events;
 	const char **names;
 	size_t nr_user_events;
+
+	struct pmux_source *sources;
+	size_t nr_sources;
 
 	struct armpmu_x_spe_config spe;
 	const char *spe_name;		/* NULL without SPE */
@@ -42,6 +65,17 @@ void pmux_record_plan_free(struct pmux_record_plan *plan);
 static inline bool pmux_record_plan_discards(const struct pmux_record_plan *plan)
 {
 	return plan->spe.flags & ARMPMU_X_SPE_DISCARD;
+}
+
+/* Does anything go to the file? */
+static inline bool pmux_record_plan_has_data(const struct pmux_record_plan *plan)
+{
+	return plan->session.ring_bytes || plan->spe.ring_bytes || plan->nr_sources;
+}
+
+static inline bool pmux_source_has_samples(const struct pmux_source *source)
+{
+	return source->role == PMUX_SOURCE_SAMPLES || source->role == PMUX_SOURCE_LEAVES;
 }
 
 static inline const struct perf_event_attr *

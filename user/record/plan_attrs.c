@@ -4,14 +4,11 @@
 #include "record/plan_attrs.h"
 #include "util/alloc.h"
 
-#define LINK_REGISTER		BIT_ULL(30)
-
 /* The config word of the kernel's own SPE driver, which other readers of perf.data expect. */
 #define PERF_SPE_TIMESTAMPS	BIT_ULL(0)
 #define PERF_SPE_PHYSICAL	BIT_ULL(1)
 #define PERF_SPE_PHYSICAL_TIME	BIT_ULL(2)
 #define PERF_SPE_JITTER		BIT_ULL(16)
-#define PERF_SPE_TYPES		GENMASK_ULL(34, 32)	/* branch, load, store */
 #define PERF_SPE_DISCARD	BIT_ULL(35)
 
 static struct perf_event_attr common_attr(u32 type, u64 config, u32 levels)
@@ -49,8 +46,8 @@ static struct perf_event_attr pmu_attr(const struct pmux_record_plan *plan, size
 	if (plan->session.flags & ARMPMU_X_CONFIG_CALL_CHAINS) {
 		attr.sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
 				    PERF_SAMPLE_REGS_INTR;
-		attr.sample_regs_user = LINK_REGISTER;
-		attr.sample_regs_intr = LINK_REGISTER;
+		attr.sample_regs_user = PMUX_LINK_REGISTER_MASK;
+		attr.sample_regs_intr = PMUX_LINK_REGISTER_MASK;
 	}
 	if (plan->session.stack_bytes) {
 		attr.sample_type |= PERF_SAMPLE_STACK_USER;
@@ -69,7 +66,7 @@ static struct perf_event_attr pmu_attr(const struct pmux_record_plan *plan, size
 static struct perf_event_attr spe_attr(const struct armpmu_x_spe_config *spe)
 {
 	bool physical = spe->flags & ARMPMU_X_SPE_PHYSICAL_ADDRESS;
-	u64 config = pmux_field_prep(PERF_SPE_TYPES, spe->types) |
+	u64 config = pmux_field_prep(PMUX_PERF_SPE_TYPES, spe->types) |
 		     (physical ? PERF_SPE_PHYSICAL : 0) |
 		     (spe->flags & ARMPMU_X_SPE_TIMESTAMPS ? PERF_SPE_TIMESTAMPS : 0) |
 		     (spe->flags & ARMPMU_X_SPE_PHYSICAL_TIME ? PERF_SPE_PHYSICAL_TIME : 0) |
@@ -81,6 +78,19 @@ static struct perf_event_attr spe_attr(const struct armpmu_x_spe_config *spe)
 	attr.config2 = spe->min_latency;
 	attr.sample_period = spe->period;
 	attr.sample_type |= PERF_SAMPLE_DATA_SRC | (physical ? PERF_SAMPLE_PHYS_ADDR : 0);
+	return attr;
+}
+
+/* perf would want a tracepoint's format in the file. This is the type of its own made-up samples. */
+static struct perf_event_attr source_attr(const struct pmux_source *source)
+{
+	struct perf_event_attr attr = source->attr;
+
+	attr.disabled = 0;
+	if (attr.type == PERF_TYPE_TRACEPOINT || source->role == PMUX_SOURCE_LEAVES) {
+		attr.type = PERF_TYPE_SOFTWARE;
+		attr.config = PERF_COUNT_SW_BPF_OUTPUT;
+	}
 	return attr;
 }
 
@@ -108,7 +118,7 @@ static struct perf_event_attr sideband_attr(const struct pmux_record_plan *plan)
 void pmux_record_plan_header(struct pmux_record_plan *plan, const struct pmux_record_opts *opts,
 			     const struct pmux_machine *machine)
 {
-	struct pmux_perf_header_event *events = pmux_calloc(plan->nr_user_events + 2,
+	struct pmux_perf_header_event *events = pmux_calloc(plan->nr_user_events + plan->nr_sources + 2,
 							    sizeof(*events));
 	size_t count = 0;
 
@@ -120,6 +130,11 @@ void pmux_record_plan_header(struct pmux_record_plan *plan, const struct pmux_re
 		events[count++] = (struct pmux_perf_header_event){
 			pmu_attr(plan, i, &opts->branches), plan->names[i], plan->events[i].id,
 		};
+	pmux_array_for_each(source, plan->sources, plan->nr_sources)
+		if (pmux_source_has_samples(source))
+			events[count++] = (struct pmux_perf_header_event){
+				source_attr(source), source->name, source->id,
+			};
 	events[count++] = (struct pmux_perf_header_event){
 		sideband_attr(plan), "dummy:u", PMUX_ID_SIDEBAND,
 	};
@@ -136,6 +151,7 @@ void pmux_record_plan_header(struct pmux_record_plan *plan, const struct pmux_re
 
 static void describe_event(struct pmux_buffer *out, const char *name, u64 period, u32 flags)
 {
+	pmux_buffer_puts(out, out->length ? ", " : "");
 	pmux_buffer_puts(out, name);
 	if (!period) {
 		pmux_buffer_puts(out, " (read with it)");
@@ -152,10 +168,14 @@ char *pmux_record_plan_describe(const struct pmux_record_plan *plan)
 
 	if (plan->spe_name)
 		describe_event(&out, plan->spe_name, plan->spe.period, 0);
-	for (size_t i = 0; i < plan->nr_user_events; i++) {
-		if (i || plan->spe_name)
-			pmux_buffer_puts(&out, ", ");
+	for (size_t i = 0; i < plan->nr_user_events; i++)
 		describe_event(&out, plan->names[i], plan->events[i].period, plan->events[i].flags);
+	pmux_array_for_each(source, plan->sources, plan->nr_sources) {
+		if (source->role == PMUX_SOURCE_SAMPLES)
+			describe_event(&out, source->name, source->attr.sample_period,
+				       source->attr.freq ? ARMPMU_X_EVENT_FREQUENCY : 0);
+		else if (source->role == PMUX_SOURCE_LEAVES)
+			pmux_buffer_puts(&out, " and the time off the CPU");
 	}
 	if (plan->session.flags & ARMPMU_X_CONFIG_CALL_CHAINS)
 		pmux_buffer_puts(&out, plan->session.stack_bytes ? " with stack copies" :

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "device/explain.h"
 #include "device/explain_unit.h"
@@ -116,6 +117,9 @@ void pmux_recorder_print_start(const struct pmux_recorder *recorder)
 				 recorder->session.spe_ring_bytes);
 		pmux_target_announce(&opts->target, doing, plan->levels, NULL);
 		note_kernel_cap(recorder);
+		if (opts->overwrite && !opts->live && !opts->dry_run)
+			pmux_note("keeping only the latest; 'kill -USR2 %d' saves it, and the last %" PRIu64 " snapshots are kept",
+				  getpid(), opts->most_files);
 	}
 	free(doing);
 	free(what);
@@ -135,20 +139,22 @@ static void print_totals(const struct pmux_recorder *recorder)
 {
 	const char *path = recorder->opts->path;
 	const u64 *count = recorder->losses.count;
-	char *samples = pmux_format("%" PRIu64 " samples, ", recorder->losses.samples);
+	char *samples = pmux_format("%" PRIu64 " samples, ",
+				    recorder->losses.samples + recorder->sideband.samples);
 	char *losses = pmux_format(", %" PRIu64 " lost, %" PRIu64 " throttled",
 				   count[PMUX_LOSS_SAMPLES], count[PMUX_LOSS_THROTTLES]);
 	char *spe = pmux_format("%.2f MB of SPE records, %" PRIu64 " gaps, ",
 				(double)recorder->drain.spe_bytes / BYTES_PER_MB,
 				count[PMUX_LOSS_SPE_GAPS]);
-	bool pmu = recorder->plan->nr_user_events;
+	bool pmu = recorder->plan->nr_user_events || recorder->sideband.samples;
 
 	if (pmux_record_plan_discards(recorder->plan) && !pmu)
 		pmux_note("SPE ran in discard mode for %.3f s, and wrote no records",
 			  (double)(recorder->end.end_time - recorder->end.start_time) /
 			  NSEC_PER_SEC);
 	else
-		pmux_note("wrote %s: %s%s%" PRIu64 " wake-ups%s%s",
+		pmux_note("%s %s: %s%s%" PRIu64 " wake-ups%s%s", recorder->parts.count ? "in" : "wrote",
+			  recorder->parts.count ? "the whole run" :
 			  strcmp(path, "-") ? path : "standard output",
 			  recorder->session.spe_ring_bytes ? spe : "", pmu ? samples : "",
 			  recorder->end.wakeups, pmu ? losses : "",
@@ -182,11 +188,12 @@ void pmux_recorder_print_outcome(struct pmux_recorder *recorder)
 {
 	const struct pmux_losses *losses = &recorder->losses;
 
-	recorder->has_samples = losses->samples || recorder->drain.spe_bytes;
+	recorder->has_samples = losses->samples || recorder->sideband.samples ||
+				recorder->drain.spe_bytes;
 	warn_blocked_events(recorder);
 	if (losses->polled)
 		pmux_warn("the firmware gives SPE no interrupt, so a timer drained it; the dead time was at most %.3f s",
 			  (double)losses->count[PMUX_LOSS_SPE_DEAD_TIME] / NSEC_PER_SEC);
-	if (!recorder->opts->quiet)
+	if (!recorder->opts->quiet && !recorder->opts->live)
 		print_totals(recorder);
 }

@@ -3,16 +3,18 @@
 #include <unistd.h>
 
 #include "device/machine.h"
+#include "record/kernel_symbols.h"
 #include "record/recorder_notes.h"
+#include "util/alloc.h"
 #include "util/file.h"
 
 #define ADD_NOTE(recorder, out, type, note) \
 	pmux_encode_update(out, type, pmux_writer_note_id(&(recorder)->writer), &(note),	\
 			   sizeof(note))
 
-static int write_and_free(struct pmux_recorder *recorder, struct pmux_buffer *records)
+static int write_and_free(struct pmux_writer *writer, struct pmux_buffer *records)
 {
-	int ret = pmux_writer_flush(&recorder->writer, records);
+	int ret = pmux_writer_flush(writer, records);
 
 	free(records->data);
 	return ret;
@@ -65,6 +67,7 @@ static void add_programmed(const struct pmux_recorder *recorder, struct pmux_buf
 static void add_spe(const struct pmux_recorder *recorder, struct pmux_buffer *out)
 {
 	const struct armpmu_x_spe_config *spe = &recorder->plan->spe;
+	const struct pmux_target *target = &recorder->opts->target;
 	struct pmux_note_spe note = {
 		.flags = spe->flags, .levels = spe->levels, .period = spe->period,
 		.types = spe->types, .type_masks = spe->type_masks, .min_latency = spe->min_latency,
@@ -72,23 +75,30 @@ static void add_spe(const struct pmux_recorder *recorder, struct pmux_buffer *ou
 		.inv_source_filter = spe->inv_source_filter,
 		.branch_types = recorder->plan->spe_branch_types,
 		.ring_bytes = recorder->session.spe_ring_bytes,
+		.follows_tasks = !target->everything || target->user || target->cgroups.count,
 	};
 
 	ADD_NOTE(recorder, out, PMUX_NOTE_SPE, note);
 }
 
-/* perf needs TIME_CONV first, and older perfs read only the first version of AUXTRACE_INFO. */
-static void add_trace_info(const struct pmux_recorder *recorder, struct pmux_buffer *out)
+struct pmux_perf_time_conv pmux_recorder_spe_clock(const struct pmux_recorder *recorder)
 {
 	bool physical = recorder->plan->spe.flags & ARMPMU_X_SPE_PHYSICAL_TIME;
 	const struct armpmu_x_clock *clock = &recorder->clock;
-	struct pmux_perf_time_conv conversion = {
+
+	return (struct pmux_perf_time_conv){
 		.header.type = PMUX_RECORD_TIME_CONV,
 		.shift = clock->shift,
 		.mult = clock->mult,
 		.zero = physical ? clock->zero_physical : clock->zero_virtual,
 		.cap_zero = 1,
 	};
+}
+
+/* perf needs TIME_CONV first, and older perfs read only the first version of AUXTRACE_INFO. */
+static void add_trace_info(const struct pmux_recorder *recorder, struct pmux_buffer *out)
+{
+	struct pmux_perf_time_conv conversion = pmux_recorder_spe_clock(recorder);
 	struct pmux_perf_auxtrace_info info = {
 		.header.type = PMUX_RECORD_AUXTRACE_INFO, .type = PMUX_PERF_AUXTRACE_SPE,
 	};
@@ -98,11 +108,40 @@ static void add_trace_info(const struct pmux_recorder *recorder, struct pmux_buf
 	pmux_encode(out, &info, sizeof(info), type_and_per_cpu, sizeof(type_and_per_cpu), NULL);
 }
 
-int pmux_recorder_write_header(struct pmux_recorder *recorder)
+/* The readings after the time @from, and the last one before. */
+static void add_clocks(const struct pmux_recorder *recorder, struct pmux_buffer *out, u64 from)
 {
+	const struct pmux_clocks *clocks = &recorder->clocks;
+	size_t first = clocks->count - 1;
+
+	while (first && clocks->readings[first].time[PMUX_CLOCK_RECORDED] > from)
+		first--;
+	for (; first < clocks->count; first++)
+		ADD_NOTE(recorder, out, PMUX_NOTE_CLOCK, clocks->readings[first]);
+}
+
+void pmux_recorder_note_clocks(struct pmux_recorder *recorder)
+{
+	u64 latest = recorder->clocks.readings[recorder->clocks.count - 1].time[PMUX_CLOCK_RECORDED];
+	struct pmux_buffer out = {};
+
+	if (latest == recorder->clocks_written || !recorder->sideband.rings)
+		return;
+	add_clocks(recorder, &out, recorder->clocks_written);
+	recorder->clocks_written = latest;
+	pmux_sideband_add(&recorder->sideband, &out);
+	free(out.data);
+}
+
+int pmux_recorder_write_header(struct pmux_recorder *recorder, struct pmux_writer *writer, u64 from)
+{
+	struct pmux_note_part part = { from };
 	struct pmux_buffer out = {};
 
 	add_machine(recorder, &out);
+	add_clocks(recorder, &out, from);
+	if (from > recorder->began_at)
+		ADD_NOTE(recorder, &out, PMUX_NOTE_PART, part);
 	for (size_t i = 0; i < recorder->machine->nr_cpus; i++)
 		add_cpu(recorder, &out, &recorder->machine->cpus[i]);
 	for (size_t i = 0; i < recorder->session.nr_cpus; i++)
@@ -111,7 +150,7 @@ int pmux_recorder_write_header(struct pmux_recorder *recorder)
 		add_spe(recorder, &out);
 		add_trace_info(recorder, &out);
 	}
-	return write_and_free(recorder, &out);
+	return write_and_free(writer, &out);
 }
 
 /* The module writes a LOST record before the next sample, so the last loss may have none. */
@@ -124,7 +163,7 @@ static void add_last_loss(const struct pmux_recorder *recorder, struct pmux_buff
 	};
 	struct pmux_perf_lost lost = { .header.type = PERF_RECORD_LOST, .id = id.id };
 
-	if (!status->lost_samples)
+	if (!status->lost_samples || !recorder->drain.stopping)
 		return;
 	lost.lost = status->lost_samples - recorder->drain.cpus[row].lost_reported;
 	if (lost.lost)
@@ -163,6 +202,39 @@ static void note_shortfalls(const struct pmux_recorder *recorder, size_t row,
 		note->missing_units = wanted_units(plan) & ~units;
 }
 
+/* Make the run's totals those of one file. */
+static void take_off(struct pmux_note_cpu_totals *note, const struct pmux_note_cpu_totals *before)
+{
+	note->time_enabled -= before->time_enabled;
+	note->time_unsampled -= MIN(before->time_unsampled, note->time_unsampled);
+	note->samples -= before->samples;
+	note->lost_samples -= before->lost_samples;
+	note->throttles -= before->throttles;
+	note->lost_branch_stacks -= before->lost_branch_stacks;
+	note->spe_bytes -= before->spe_bytes;
+	note->spe_gaps -= before->spe_gaps;
+	note->spe_gap_time -= before->spe_gap_time;
+	note->spe_collisions -= before->spe_collisions;
+	note->spe_partial_chunks -= before->spe_partial_chunks;
+	for (unsigned int i = 0; i < PMUX_SPE_COUNTERS; i++) {
+		note->spe_counters[i].count -= before->spe_counters[i].count;
+		note->spe_counters[i].time_enabled -= before->spe_counters[i].time_enabled;
+		note->spe_counters[i].time_running -= before->spe_counters[i].time_running;
+	}
+}
+
+/* A snapshot is only the end of that time. Its own records tell what it lacks of these. */
+static void leave_to_records(struct pmux_note_cpu_totals *note)
+{
+	note->samples = 0;
+	note->lost_samples = 0;
+	note->throttles = 0;
+	note->spe_gaps = 0;
+	note->spe_gap_time = 0;
+	note->spe_collisions = 0;
+	note->spe_partial_chunks = 0;
+}
+
 static void add_cpu_totals(struct pmux_recorder *recorder, struct pmux_buffer *out, size_t row)
 {
 	const struct armpmu_x_status *status = &recorder->status[row];
@@ -175,9 +247,10 @@ static void add_cpu_totals(struct pmux_recorder *recorder, struct pmux_buffer *o
 		.spe_bytes = status->spe_bytes, .spe_gaps = status->spe_gaps,
 		.spe_gap_time = status->spe_gap_time, .spe_collisions = status->spe_collisions,
 		.spe_fault = status->spe_fault,
-		.spe_partial_chunks = recorder->drain.cpus ?
+		.spe_partial_chunks = recorder->drain.nr_cpus ?
 				      recorder->drain.cpus[row].partial_chunks : 0,
 	};
+	struct pmux_note_cpu_totals before = recorder->totals[row];
 
 	/* On a CPU without SPE, the SAMPLE_* events count nothing, or another session's samples. */
 	for (size_t i = first; i < recorder->counts.nr_events &&
@@ -190,6 +263,10 @@ static void add_cpu_totals(struct pmux_recorder *recorder, struct pmux_buffer *o
 	}
 	note_shortfalls(recorder, row, &note);
 	pmux_losses_add_cpu_totals(&recorder->losses, &note);
+	recorder->totals[row] = note;
+	take_off(&note, &before);
+	if (recorder->opts->overwrite)
+		leave_to_records(&note);
 	ADD_NOTE(recorder, out, PMUX_NOTE_CPU_TOTALS, note);
 }
 
@@ -207,7 +284,7 @@ static void add_late_cpus(const struct pmux_recorder *recorder, struct pmux_buff
 	pmux_machine_free(&now);
 }
 
-int pmux_recorder_write_cpu_totals(struct pmux_recorder *recorder)
+static int write_cpu_totals(struct pmux_recorder *recorder, struct pmux_writer *writer)
 {
 	struct pmux_buffer out = {};
 
@@ -216,21 +293,45 @@ int pmux_recorder_write_cpu_totals(struct pmux_recorder *recorder)
 		add_last_loss(recorder, &out, row);
 		add_cpu_totals(recorder, &out, row);
 	}
-	return write_and_free(recorder, &out);
+	return write_and_free(writer, &out);
 }
 
-int pmux_recorder_write_end(struct pmux_recorder *recorder)
+static int attach_symbols(struct pmux_recorder *recorder, struct pmux_writer *writer)
 {
-	struct pmux_note_end *end = &recorder->end;
-	struct pmux_buffer out = {};
+	int ret = pmux_embed_emit(recorder->sideband.embed, pmux_writer_attach, writer) ?:
+		  pmux_keep_write_ids(recorder->keep, writer) ?:
+		  pmux_jit_files_attach(recorder->sideband.jits, &recorder->clocks, writer);
 
-	end->end_time = recorder->counts.time;
-	end->wakeups = recorder->drain.wakeups;
-	end->lost_sideband_records = recorder->sideband.lost;
-	end->missed_threads = recorder->counts.missed_threads;
-	end->dropped_threads = recorder->counts.dropped_threads;
-	end->unreadable_processes = recorder->sideband.unreadable;
-	pmux_losses_add_end(&recorder->losses, end);
-	ADD_NOTE(recorder, &out, PMUX_NOTE_END, *end);
-	return write_and_free(recorder, &out);
+	if (ret || !recorder->kernel_text)
+		return ret;
+	return pmux_kernel_attach_symbols(&recorder->session, writer, recorder->kernel_text);
+}
+
+static int write_end(struct pmux_recorder *recorder, struct pmux_writer *writer, u64 from)
+{
+	u64 lost_before = recorder->end.lost_sideband_records;
+	struct pmux_buffer out = {};
+	struct pmux_note_end end = {
+		.start_time = recorder->began_at,
+		.end_time = recorder->counts.time,
+		.wakeups = recorder->drain.wakeups,
+		.lost_sideband_records = recorder->sideband.lost,
+		.missed_threads = recorder->counts.missed_threads,
+		.dropped_threads = recorder->counts.dropped_threads,
+		.unreadable_processes = recorder->sideband.unreadable,
+	};
+
+	recorder->end = end;
+	pmux_losses_add_end(&recorder->losses, &end);
+	end.start_time = from;
+	end.lost_sideband_records -= lost_before;
+	ADD_NOTE(recorder, &out, PMUX_NOTE_END, end);
+	return write_and_free(writer, &out);
+}
+
+int pmux_recorder_write_closing(struct pmux_recorder *recorder, struct pmux_writer *writer, u64 from)
+{
+	recorder->losses = (struct pmux_losses){};
+	return write_cpu_totals(recorder, writer) ?: attach_symbols(recorder, writer) ?:
+	       write_end(recorder, writer, from);
 }

@@ -5,9 +5,7 @@
 #include <unistd.h>
 
 #include "device/netlink.h"
-#include "perfdata/records.h"
 #include "record/sideband.h"
-#include "record/sideband_ring.h"
 #include "record/synthesize.h"
 #include "util/alloc.h"
 #include "util/message.h"
@@ -39,22 +37,26 @@ static int open_ring(const struct pmux_sideband *sideband, struct pmux_sideband_
 static int open_rings(struct pmux_sideband *sideband, struct pmux_sideband_ring *first,
 		      size_t count)
 {
-	for (;; sideband->halvings++) {
-		int ret = 0;
+	int ret;
 
+	for (;; sideband->halvings++) {
+		ret = 0;
 		for (size_t i = 0; i < count && !ret; i++)
 			ret = open_ring(sideband, &first[i]);
 		if (ret != -EAGAIN)
-			return ret;
+			break;
 		for (size_t i = 0; i < count; i++)
 			pmux_sideband_ring_close(&first[i]);
 	}
+	for (size_t i = 0; i < count && !ret; i++)
+		ret = first[i].page ? pmux_kernel_events_open(&sideband->events, &first[i]) : 0;
+	return ret;
 }
 
-static bool wants(const struct pmux_sideband *sideband, u64 pid)
+static bool wants(const struct pmux_sideband *sideband, u32 pid)
 {
 	return !sideband->cpu_wide || sideband->target->everything ||
-	       pmux_hashmap_find(&sideband->processes, &pid);
+	       pmux_id_set_has(&sideband->processes, (pid_t)pid);
 }
 
 int pmux_sideband_synthesize(struct pmux_sideband *sideband, const struct pmux_pids *followed)
@@ -63,19 +65,21 @@ int pmux_sideband_synthesize(struct pmux_sideband *sideband, const struct pmux_p
 		.writer = sideband->writer, .embed = sideband->embed, .keep = sideband->keep,
 		.jits = sideband->jits,
 	};
-	struct pmux_pids all = {};
+	struct pmux_pids all = {}, threads;
 	int ret;
 
 	if (!sideband->rings)
 		return 0;
 	synthesizer.with_data = pmux_record_plan_sideband_attr(sideband->plan)->mmap_data;
 	pmux_array_for_each(pid, followed->ids, followed->nr_ids)
-		pmux_hashmap_at(&sideband->processes, (u64[]){ *pid });
+		pmux_id_set_add(&sideband->processes, *pid);
+	threads = pmux_threads_of_target(sideband->target, followed);
+	pmux_array_for_each(tid, threads.ids, threads.nr_ids)
+		pmux_id_set_add(&sideband->events.threads, *tid);
+	free(threads.ids);
 	if (sideband->target->everything)
 		all = pmux_processes_all();
-	pmux_keep_defer(sideband->keep, sideband->target->everything);
 	ret = pmux_synthesize_tasks(&synthesizer, sideband->target->everything ? &all : followed);
-	pmux_keep_defer(sideband->keep, false);
 	pmux_jit_files_start(sideband->jits);
 	sideband->unreadable = synthesizer.unreadable;
 	free(all.ids);
@@ -91,7 +95,12 @@ int pmux_sideband_open(struct pmux_sideband *sideband)
 	pthread_mutex_init(&sideband->lock, NULL);
 	sideband->rings = pmux_calloc(pmux_cpus_count(&sideband->plan->present),
 				      sizeof(*sideband->rings));
-	pmux_hashmap_init(&sideband->processes, 1, 1);
+	pmux_id_set_init(&sideband->processes);
+	sideband->events = (struct pmux_kernel_events){
+		.plan = sideband->plan, .target = target, .child = sideband->child,
+		.out = &sideband->records, .awaits_exec = true,
+	};
+	pmux_kernel_events_init(&sideband->events);
 	sideband->fd = epoll_create1(EPOLL_CLOEXEC);
 	if (sideband->fd < 0)
 		return pmux_fail(errno, "cannot wait for the kernel's records: %s",
@@ -105,12 +114,14 @@ int pmux_sideband_open(struct pmux_sideband *sideband)
 			 !access("/sys/kernel/realtime", F_OK) ||
 			 pmux_record_plan_sideband_attr(sideband->plan)->context_switch;
 	if (!target->nr_pids)
-		pmux_hashmap_at(&sideband->processes, (u64[]){ sideband->child });
+		pmux_id_set_add(&sideband->processes, sideband->child);
 	if (sideband->cpu_wide && !pmux_notices_open(&sideband->notices))
 		ret = pmux_sideband_watch(sideband, pmux_notices_fd(sideband->notices));
 
 	pmux_for_each_cpu(cpu, &sideband->plan->present)
-		sideband->rings[sideband->nr_rings++].cpu = cpu;
+		sideband->rings[sideband->nr_rings++] = (struct pmux_sideband_ring){
+			.cpu = cpu, .for_samples = sideband->plan->nr_sources,
+		};
 	return ret ?: open_rings(sideband, sideband->rings, sideband->nr_rings);
 }
 
@@ -121,30 +132,26 @@ static void fetch(struct pmux_sideband *sideband)
 		pmux_sideband_ring_fetch(ring, &sideband->waiting);
 }
 
-static struct pmux_bytes first_bytes(const struct pmux_buffer *buffer, size_t size)
-{
-	return (struct pmux_bytes){ .data = (const u8 *)buffer->data, .size = size };
-}
-
 /*
  * Add the children of wanted processes to the wanted ones, and return whether there were any.
  * The caller repeats this: a child's FORK may lie before its parent's, in another CPU's ring.
  */
 static bool adopt_children(struct pmux_sideband *sideband)
 {
-	struct pmux_bytes records = first_bytes(&sideband->waiting, sideband->waiting.length);
-	size_t before = sideband->processes.count;
+	struct pmux_bytes records = pmux_buffer_bytes(&sideband->waiting);
 	struct pmux_perf_record record;
 	struct pmux_perf_task task;
+	bool any = false;
 
 	while (pmux_perf_record_next(&records, &record)) {
 		if (record.type != PERF_RECORD_FORK)
 			continue;
 		pmux_perf_record_unpack(&record, &task);
 		if (!wants(sideband, task.pid) && wants(sideband, task.parent_pid))
-			pmux_hashmap_at(&sideband->processes, (u64[]){ task.pid });
+			any |= pmux_id_set_add(&sideband->processes, (pid_t)task.pid);
+		any |= pmux_kernel_events_adopt(&sideband->events, &task);
 	}
-	return sideband->processes.count > before;
+	return any;
 }
 
 /* Records are whole and aligned in the buffer, so they are changed in place. */
@@ -176,7 +183,7 @@ static bool is_wanted(const struct pmux_sideband *sideband, const struct pmux_pe
 }
 
 /* Move the wanted records from the rings to @records. The newest stay in @waiting. */
-static void gather(struct pmux_sideband *sideband)
+static void sift(struct pmux_sideband *sideband)
 {
 	struct pmux_perf_record record;
 	struct pmux_bytes records;
@@ -190,12 +197,32 @@ static void gather(struct pmux_sideband *sideband)
 	fetch(sideband);
 	while (adopt_children(sideband))
 		;
-	records = first_bytes(&sideband->waiting, ready);
+	records = (struct pmux_bytes){ .data = (const u8 *)sideband->waiting.data, .size = ready };
 	while (pmux_perf_record_next(&records, &record))
-		if (is_wanted(sideband, &record))
+		if (!pmux_kernel_events_take(&sideband->events, &record) &&
+		    is_wanted(sideband, &record))
 			keep(sideband, &record);
 	sideband->waiting.length -= ready;
 	memmove(sideband->waiting.data, sideband->waiting.data + ready, sideband->waiting.length);
+}
+
+static void update_events(struct pmux_sideband *sideband)
+{
+	pmux_array_for_each(ring, sideband->rings, sideband->nr_rings)
+		pmux_kernel_events_update(&sideband->events, ring);
+}
+
+static void gather(struct pmux_sideband *sideband)
+{
+	struct pmux_kernel_events *events = &sideband->events;
+
+	sift(sideband);
+	pmux_off_cpu_settle(&events->off_cpu);
+	/* A function that is called often would fill the rings. */
+	if (events->called_at && events->armed) {
+		events->armed = false;
+		update_events(sideband);
+	}
 }
 
 /* A CPU-wide event does not come back with its CPU. */
@@ -259,7 +286,7 @@ size_t pmux_sideband_backlog(struct pmux_sideband *sideband)
 
 static void embed_mappings(struct pmux_sideband *sideband, const struct pmux_buffer *mappings)
 {
-	struct pmux_bytes records = first_bytes(mappings, mappings->length);
+	struct pmux_bytes records = pmux_buffer_bytes(mappings);
 	struct pmux_perf_record record;
 
 	while (pmux_perf_record_next(&records, &record))
@@ -292,6 +319,57 @@ int pmux_sideband_collect(struct pmux_sideband *sideband)
 	return ret;
 }
 
+/* The second pass takes what the first left waiting. */
+static void cut(struct pmux_sideband *sideband, u64 time, bool resume)
+{
+	sift(sideband);
+	sift(sideband);
+	pmux_off_cpu_cut(&sideband->events.off_cpu, time, resume);
+}
+
+void pmux_sideband_enable(struct pmux_sideband *sideband, bool on, u64 now)
+{
+	if (!sideband->rings || !sideband->plan->nr_sources)
+		return;
+	pthread_mutex_lock(&sideband->lock);
+	sideband->events.enabled = on;
+	update_events(sideband);
+	sideband->events.awaits_exec = false;
+	if (!on)
+		cut(sideband, now, false);
+	pthread_mutex_unlock(&sideband->lock);
+}
+
+void pmux_sideband_cut(struct pmux_sideband *sideband, u64 time)
+{
+	if (!sideband->rings)
+		return;
+	pthread_mutex_lock(&sideband->lock);
+	cut(sideband, time, true);
+	pthread_mutex_unlock(&sideband->lock);
+}
+
+u64 pmux_sideband_take_call(struct pmux_sideband *sideband)
+{
+	u64 time;
+
+	if (!sideband->rings)
+		return 0;
+	pthread_mutex_lock(&sideband->lock);
+	time = sideband->events.armed ? 0 : sideband->events.called_at;
+	sideband->events.called_at -= time;
+	pthread_mutex_unlock(&sideband->lock);
+	return time;
+}
+
+void pmux_sideband_rearm(struct pmux_sideband *sideband)
+{
+	pthread_mutex_lock(&sideband->lock);
+	sideband->events.armed = true;
+	update_events(sideband);
+	pthread_mutex_unlock(&sideband->lock);
+}
+
 int pmux_sideband_stop(struct pmux_sideband *sideband)
 {
 	if (!sideband->rings)
@@ -301,6 +379,7 @@ int pmux_sideband_stop(struct pmux_sideband *sideband)
 		pmux_sideband_ring_finish(ring, &sideband->waiting);
 	pmux_notices_close(sideband->notices);
 	sideband->notices = NULL;
+	sideband->samples = sideband->events.samples + sideband->events.off_cpu.samples;
 	pthread_mutex_unlock(&sideband->lock);
 	return pmux_sideband_collect(sideband);
 }
@@ -314,7 +393,8 @@ void pmux_sideband_close(struct pmux_sideband *sideband)
 	if (sideband->fd >= 0)
 		close(sideband->fd);
 	pmux_notices_close(sideband->notices);
-	pmux_hashmap_free(&sideband->processes);
+	pmux_id_set_free(&sideband->processes);
+	pmux_kernel_events_free(&sideband->events);
 	free(sideband->rings);
 	free(sideband->waiting.data);
 	free(sideband->records.data);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Side-band records: COMM, MMAP2, FORK, EXIT, SWITCH and KSYMBOL. The kernel reports them
- * through a dummy software event on each CPU, and they go to the file as they are.
+ * through a dummy software event on each CPU, and they go to the file as they are. Their rings
+ * also carry the samples of kernel_events.h.
  */
 #ifndef PMUX_RECORD_SIDEBAND_H
 #define PMUX_RECORD_SIDEBAND_H
@@ -10,12 +11,8 @@
 #include "perfdata/writer.h"
 #include "record/jit_files.h"
 #include "record/keep.h"
-#include "record/plan.h"
+#include "record/kernel_events.h"
 #include "symbols/embed.h"
-#include "util/hashmap.h"
-#include "workload/processes.h"
-
-struct pmux_sideband_ring;
 
 struct pmux_sideband {
 	const struct pmux_record_plan *plan;
@@ -28,6 +25,7 @@ struct pmux_sideband {
 
 	int fd;				/* readable when a ring fills, or a CPU comes online */
 	u64 lost;			/* records */
+	u64 samples;			/* of the kernel's events, once stopped */
 	u64 unreadable;			/* running processes that could not be described */
 
 	/* Private. */
@@ -38,7 +36,8 @@ struct pmux_sideband {
 	size_t nr_rings;
 	unsigned int halvings;		/* of their size, to fit the limits on locked memory */
 	bool cpu_wide;			/* or else the events follow @child */
-	struct pmux_hashmap processes;	/* the pids whose records are wanted, unless all are */
+	struct pmux_kernel_events events;
+	struct pmux_id_set processes;	/* those whose records are wanted, unless all are */
 	struct pmux_notices *notices;
 	struct pmux_buffer waiting, records;
 	struct pmux_buffer mappings;	/* and forks: kept, but not yet shown to @embed */
@@ -61,6 +60,13 @@ int pmux_sideband_collect(struct pmux_sideband *sideband);
 size_t pmux_sideband_backlog(struct pmux_sideband *sideband);
 /* Write all that has arrived, from any thread. */
 int pmux_sideband_flush(struct pmux_sideband *sideband);
+/* Start or stop the kernel's events, at the recording's time @now. */
+void pmux_sideband_enable(struct pmux_sideband *sideband, bool on, u64 now);
+/* Make samples of the waits up to @time, as a file ends there. */
+void pmux_sideband_cut(struct pmux_sideband *sideband, u64 time);
+/* When the function of --snapshot-at was called, or 0. If it was, it is watched no longer. */
+u64 pmux_sideband_take_call(struct pmux_sideband *sideband);
+void pmux_sideband_rearm(struct pmux_sideband *sideband);
 /* Collect for the last time, after which @lost is whole. A flush must follow. */
 int pmux_sideband_stop(struct pmux_sideband *sideband);
 void pmux_sideband_close(struct pmux_sideband *sideband);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -10,18 +11,31 @@
 #include "device/explain.h"
 #include "device/ring.h"
 #include "record/sideband_ring.h"
+#include "util/alloc.h"
 #include "util/message.h"
 
 #define RING_BYTES		(256U << 10)
 #define RING_BYTES_SWITCHES	(512U << 10)	/* all that kernel.perf_event_mlock_kb allows */
+#define RING_BYTES_SAMPLES	(4U << 20)
 #define RING_BYTES_LEAST	(64U << 10)	/* the largest page */
 #define LONGEST_RECORD		(PATH_MAX + 256)	/* an MMAP2, and a LOST before it */
 #define TIMER_PERIOD_NS		NSEC_PER_MSEC
 #define TIMER_WAITS		2000			/* of a period each */
 
-static int open_event(struct perf_event_attr *attr, pid_t pid, unsigned int cpu)
+static int open_event(struct perf_event_attr *attr, pid_t pid, unsigned int cpu, unsigned long flags)
 {
-	return (int)syscall(SYS_perf_event_open, attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	return (int)syscall(SYS_perf_event_open, attr, pid, cpu, -1, flags | PERF_FLAG_FD_CLOEXEC);
+}
+
+int pmux_sideband_ring_add(struct pmux_sideband_ring *ring, struct perf_event_attr *attr, pid_t pid,
+			   unsigned long flags, int tag)
+{
+	int fd = open_event(attr, pid, ring->cpu, flags);
+
+	if (fd < 0)
+		return -errno;
+	*pmux_array_push(ring->guests, ring->nr_guests) = (struct pmux_ring_guest){ fd, tag };
+	return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) ? -errno : fd;
 }
 
 static int map_ring(struct pmux_sideband_ring *ring)
@@ -58,9 +72,7 @@ static void add_ksymbols(struct pmux_sideband_ring *ring)
 		.ksymbol = 1,
 	};
 
-	ring->ksymbol_fd = open_event(&attr, -1, ring->cpu);
-	if (ring->ksymbol_fd >= 0)
-		ioctl(ring->ksymbol_fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd);
+	pmux_sideband_ring_add(ring, &attr, -1, 0, -1);
 }
 
 int pmux_sideband_ring_open(struct pmux_sideband_ring *ring, struct perf_event_attr attr, pid_t pid,
@@ -69,20 +81,20 @@ int pmux_sideband_ring_open(struct pmux_sideband_ring *ring, struct perf_event_a
 	bool ksymbols_apart = attr.ksymbol && pid > 0;
 	int ret;
 
-	ring->bytes = MAX((attr.context_switch ? RING_BYTES_SWITCHES : RING_BYTES) >> halvings,
-			  RING_BYTES_LEAST);
+	ring->bytes = ring->for_samples ? RING_BYTES_SAMPLES :
+		      attr.context_switch ? RING_BYTES_SWITCHES : RING_BYTES;
+	ring->bytes = MAX(ring->bytes >> halvings, RING_BYTES_LEAST);
 	attr.inherit = pid > 0;
 	attr.disabled = pid > 0;
 	attr.enable_on_exec = pid > 0;
 	attr.watermark = 1;
 	attr.wakeup_watermark = ring->bytes / 4;
 	attr.ksymbol &= !ksymbols_apart;
-	ring->ksymbol_fd = -1;
-	ring->fd = open_event(&attr, pid, ring->cpu);
+	ring->fd = open_event(&attr, pid, ring->cpu, 0);
 	/* Before Linux 5.12, mappings have no build ids, and record/keep.c reads them itself. */
 	if (ring->fd < 0 && errno == EINVAL) {
 		pmux_attr_build_id(&attr) = 0;
-		ring->fd = open_event(&attr, pid, ring->cpu);
+		ring->fd = open_event(&attr, pid, ring->cpu, 0);
 	}
 	if (ring->fd < 0 && errno == ENODEV)		/* offline */
 		return 0;
@@ -99,8 +111,10 @@ void pmux_sideband_ring_close(struct pmux_sideband_ring *ring)
 {
 	if (!ring->page)
 		return;
-	if (ring->ksymbol_fd >= 0)
-		close(ring->ksymbol_fd);
+	while (ring->nr_guests)
+		close(ring->guests[--ring->nr_guests].fd);
+	free(ring->guests);
+	ring->guests = NULL;
 	munmap(ring->page, getpagesize() + ring->bytes);
 	close(ring->fd);
 	ring->page = NULL;
@@ -131,7 +145,7 @@ void pmux_sideband_ring_fetch(struct pmux_sideband_ring *ring, struct pmux_buffe
 
 	/* The head is read again, after the store, because the ring may have filled meanwhile. */
 	head = head_of(ring);
-	if (head - tail > page->data_size - LONGEST_RECORD)
+	if (head - tail > page->data_size - (ring->for_samples ? PMUX_MAX_RECORD : LONGEST_RECORD))
 		ring->full_at = head;
 }
 
@@ -156,7 +170,7 @@ static void provoke_record(const struct pmux_sideband_ring *ring)
 		.sample_id_all = 1,
 		.disabled = 1,
 	};
-	int fd = open_event(&attr, -1, ring->cpu);
+	int fd = open_event(&attr, -1, ring->cpu, 0);
 
 	if (fd < 0)
 		return;

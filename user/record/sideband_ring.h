@@ -13,7 +13,12 @@ struct pmux_sideband_ring {
 	int fd;
 	struct perf_event_mmap_page *page;	/* NULL while the CPU has no event */
 	size_t bytes;
-	int ksymbol_fd;				/* a second event that writes here, or -1 */
+	bool for_samples;			/* the caller's to set: it needs more room */
+	struct pmux_ring_guest {
+		int fd;
+		int tag;			/* the caller's, or -1 */
+	} *guests;				/* other events that write here */
+	size_t nr_guests;
 	u64 full_at;				/* the head when it was last found full, or 0 */
 };
 
@@ -23,6 +28,9 @@ struct pmux_sideband_ring {
  */
 int pmux_sideband_ring_open(struct pmux_sideband_ring *ring, struct perf_event_attr attr,
 			    pid_t pid, unsigned int halvings);
+/* Open another event that writes to the ring, and closes with it. Silent; its descriptor, or -errno. */
+int pmux_sideband_ring_add(struct pmux_sideband_ring *ring, struct perf_event_attr *attr, pid_t pid,
+			   unsigned long flags, int tag);
 /* Move its records to the end of @out. */
 void pmux_sideband_ring_fetch(struct pmux_sideband_ring *ring, struct pmux_buffer *out);
 /*

@@ -162,7 +162,7 @@ static u64 add_columns(const struct pmux_hists *hists, const struct pmux_hist *e
 		free(key);
 		counted |= BIT_ULL(i);
 	}
-	pmux_table_column(table, "period", NULL);
+	pmux_table_column(table, "period", event->event->off_cpu ? "Nanoseconds" : NULL);
 	if (mode == PMUX_HIST_CHAINS)
 		pmux_table_column(table, "total_period", NULL);
 	pmux_sort_columns(&hists->options.sort, table);

@@ -17,6 +17,14 @@ static bool any_event_has(const struct pmux_recording *recording, u64 sample_typ
 	return false;
 }
 
+static bool has_off_cpu(const struct pmux_recording *recording)
+{
+	for (size_t i = 0; i < recording->file.events.count; i++)
+		if (recording->file.events.list[i]->off_cpu)
+			return true;
+	return false;
+}
+
 static enum pmux_hist_mode choose_mode(const struct pmux_recording *recording,
 				       const struct pmux_report_options *options)
 {
@@ -93,6 +101,8 @@ static int plan(const struct pmux_recording *recording,
 		pmux_sort_parse(&wanted->sort, default_keys(wanted->mode, recording->env.bare));
 		if (options->physical)
 			pmux_sort_parse(&wanted->sort, "phys_daddr");
+		if (wanted->mode <= PMUX_HIST_CHAINS && has_off_cpu(recording))
+			pmux_sort_parse(&wanted->sort, "state");
 	}
 	return check_mode(recording, wanted);
 }

@@ -25,6 +25,7 @@ struct pmux_report_options {
 	bool annotate, disassemble;	/* go on to the hottest functions' lines */
 	bool header;			/* begin with where and how it was recorded */
 	bool brief;			/* print only the warnings about quality */
+	bool is_round;			/* of top, so there is no file to look at again */
 };
 
 int pmux_report(struct pmux_recording *recording, const struct pmux_report_options *options,

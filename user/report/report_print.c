@@ -169,10 +169,9 @@ static void print_event(const struct printer *printer, const struct pmux_hist *e
 	pmux_table_print(&table, printer->out);
 	pmux_table_free(&table);
 	if (event->rows_left_out)
-		pmux_print_line(printer->out, PMUX_DIM, "... and %zu more; %s",
-				event->rows_left_out,
-				printer->options->brief ? "see 'pmux report'" :
-							  "--rows 0 lists all");
+		pmux_print_line(printer->out, PMUX_DIM, "... and %zu more%s",
+				event->rows_left_out, printer->options->is_round ? "" :
+				printer->options->brief ? "; see 'pmux report'" : "; --rows 0 lists all");
 	if (event->rows_below_limit)
 		pmux_print_line(printer->out, PMUX_DIM, "... and %zu below %g%%",
 				event->rows_below_limit, printer->options->row_limit);

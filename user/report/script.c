@@ -130,11 +130,13 @@ static void add_non_sample(struct pmux_buffer *out, const struct pmux_script_opt
 	const struct pmux_task *task =
 		pmux_threads_find(&recording->threads, non_sample->origin.tid,
 				  non_sample->origin.time);
+	struct pmux_non_sample shown = *non_sample;
 
+	shown.origin.time = pmux_env_shown_time(&recording->env, shown.origin.time);
 	if (options->format == PMUX_FORMAT_TEXT && (options->fields & PMUX_FIELD_INCIDENTS))
-		add_non_sample_text(out, options, recording, non_sample, task ? task->comm : NULL);
+		add_non_sample_text(out, options, recording, &shown, task ? task->comm : NULL);
 	else if (options->format == PMUX_FORMAT_JSON && options->incidents)
-		add_non_sample_json(out, non_sample, task ? task->comm : NULL);
+		add_non_sample_json(out, &shown, task ? task->comm : NULL);
 }
 
 /* Copy an array: pmux_ordered_next() drops the file's pages behind it, and reuses its counts. */

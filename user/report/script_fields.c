@@ -95,7 +95,7 @@ static const char *symbol_at(struct pmux_resolver *resolver, const struct pmux_m
 static __inlined void add_origin(struct fields to, struct pmux_resolver *resolver,
 				 const struct pmux_sample *sample)
 {
-	number(to, "time", sample->timed, sample->time);
+	number(to, "time", sample->timed, pmux_resolver_shown_time(resolver, sample->time));
 	number(to, "cpu", sample->cpu >= 0, sample->cpu);
 	number(to, "pid", sample->pid >= 0, sample->pid);
 	number(to, "tid", sample->tid >= 0, sample->tid);
@@ -212,6 +212,7 @@ void pmux_script_json(struct pmux_buffer *out, struct pmux_resolver *resolver,
 	pmux_buffer_putc(out, '{');
 	add_origin(to, resolver, sample);
 	add_operation(to, sample);
+	text(to, "state", pmux_sample_state(sample));
 	if (sample->nr_counts)
 		add_counts(out, sample);
 	if (sample->chain_length || sample->user.stack)

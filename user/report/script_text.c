@@ -331,7 +331,7 @@ static void add_heading(const struct text *to, bool chain)
 {
 	const struct pmux_sample *sample = to->sample;
 	struct pmux_perf_origin origin = {
-		.time = sample->time, .timed = sample->timed,
+		.time = pmux_resolver_shown_time(to->resolver, sample->time), .timed = sample->timed,
 		.pid = sample->pid, .tid = sample->tid, .cpu = sample->cpu,
 	};
 	struct pmux_buffer *out = to->out;

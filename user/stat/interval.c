@@ -18,6 +18,9 @@ struct counting {
 	struct pmux_stat_counts last;
 	struct pmux_result *totals;	/* of each run */
 	size_t nr_runs;
+	bool paused;			/* by the delay, or a command */
+	bool resting;			/* in a gap, or past the end */
+	int error;			/* of the first start or stop that failed */
 	int status;
 };
 
@@ -51,8 +54,6 @@ static char *describe_schedule(const struct pmux_stat_job *job)
 
 	if (!out)
 		return NULL;
-	if (job->setup.delay)
-		fprintf(out, "after %g s, ", pmux_seconds(job->setup.delay));
 	if (schedule->interval)
 		fprintf(out, "in rounds of %g s, ", pmux_seconds(schedule->interval));
 	if (schedule->gap)
@@ -121,10 +122,29 @@ static void print_result(struct pmux_stat_job *job, const struct pmux_result *re
 		pmux_stat_print(&job->csv, result);
 }
 
-/* False if the run ended first. */
+static int set_resting(struct counting *counting, bool resting)
+{
+	counting->resting = resting;
+	counting->error = counting->error ?:
+			  pmux_stat_session_switch(&counting->session, !resting && !counting->paused);
+	return counting->error;
+}
+
+/* False if the run ended first, or counting failed. */
 static bool lasts_until(struct counting *counting, u64 deadline)
 {
-	return pmux_run_wait(&counting->run, deadline, -1) != PMUX_RUN_ENDED;
+	for (;;) {
+		enum pmux_run_event event = pmux_run_wait(&counting->run, deadline, -1);
+
+		if (event == PMUX_RUN_ENDED || event == PMUX_RUN_DEADLINE)
+			return event == PMUX_RUN_DEADLINE;
+		if (event == PMUX_RUN_SNAPSHOT)
+			pmux_warn("stat takes no snapshots; -I prints the counts as it goes");
+		else
+			counting->paused = event == PMUX_RUN_DISABLE;
+		if (set_resting(counting, counting->resting))
+			return false;
+	}
 }
 
 static int end_interval(struct counting *counting, u64 origin)
@@ -138,7 +158,7 @@ static int end_interval(struct counting *counting, u64 origin)
 		struct pmux_result interval = pmux_result_between(job->setup.plan, &counting->last,
 								  &counts, job->setup.by);
 
-		interval.time = job->schedule.gap ? time : counts.time;
+		interval.time = job->schedule.gap || job->setup.target->control ? time : counts.time;
 		print_result(job, &interval);
 		pmux_result_free(&interval);
 	}
@@ -147,23 +167,18 @@ static int end_interval(struct counting *counting, u64 origin)
 	return ret;
 }
 
-static u64 after(u64 time, u64 length)
-{
-	return length && length < PMUX_FOREVER - time ? time + length : PMUX_FOREVER;
-}
-
 /* Without a gap the counters never stop, and each interval starts where the last was read. */
 static int count_intervals(struct counting *counting)
 {
 	const struct pmux_stat_schedule *schedule = &counting->job->schedule;
-	u64 origin = pmux_now(), finish = after(origin, schedule->duration), start = origin;
+	u64 origin = pmux_now(), start = origin;
+	u64 finish = pmux_time_after(origin, schedule->duration);
 
 	for (u64 interval = 1;; interval++) {
-		u64 end = MIN(after(start, schedule->interval), finish);
+		u64 end = MIN(pmux_time_after(start, schedule->interval), finish);
 		bool last = !lasts_until(counting, end) || end == finish ||
 			    interval == schedule->nr_intervals;
-		int ret = pmux_stat_session_switch(&counting->session, !last && !schedule->gap) ?:
-			  end_interval(counting, origin);
+		int ret = set_resting(counting, last || schedule->gap) ?: end_interval(counting, origin);
 
 		if (ret || last || ferror(counting->job->printer.out))
 			return ret;
@@ -171,9 +186,9 @@ static int count_intervals(struct counting *counting)
 		start = end + (pmux_now() - end) / schedule->interval * schedule->interval;
 		if (!schedule->gap)
 			continue;
-		if (!lasts_until(counting, after(pmux_now(), schedule->gap)))
-			return 0;
-		ret = pmux_stat_session_switch(&counting->session, true);
+		if (!lasts_until(counting, pmux_time_after(pmux_now(), schedule->gap)))
+			return counting->error;
+		ret = set_resting(counting, false);
 		if (ret)
 			return ret;
 		start = pmux_now();
@@ -193,17 +208,19 @@ static void warn_of_threads(const struct pmux_stat_counts *counts)
 static int count_released(struct counting *counting)
 {
 	const struct pmux_stat_setup *setup = &counting->job->setup;
-	int ret = (counting->nr_runs ? 0 : begin_first_run(counting->job)) ?:
-		  pmux_stat_session_switch(&counting->session, !setup->delay) ?:
-		  pmux_run_release(&counting->run);
+	u64 delay = setup->target->delay;
+	int ret;
 
+	counting->paused = delay;
+	ret = (counting->nr_runs ? 0 : begin_first_run(counting->job)) ?:
+	      set_resting(counting, false) ?: pmux_run_release(&counting->run);
 	if (ret)
 		return ret;
-	if (setup->delay && !lasts_until(counting, after(pmux_now(), setup->delay)))
-		ret = end_interval(counting, pmux_now());
+	if (delay && delay != PMUX_FOREVER &&
+	    !lasts_until(counting, pmux_time_after(pmux_now(), delay)))
+		ret = set_resting(counting, true) ?: end_interval(counting, pmux_now());
 	else
-		ret = pmux_stat_session_switch(&counting->session,
-					       true) ?: count_intervals(counting);
+		ret = count_intervals(counting);
 	/* A run that was cut short would spoil the mean of the whole ones. */
 	if (ret || (counting->run.signal && counting->nr_runs))
 		return ret;

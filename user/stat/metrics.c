@@ -179,6 +179,24 @@ struct pmux_metric_value pmux_metric_value(const struct pmux_metric *metric,
 	return result;
 }
 
+double pmux_metric_spread(const struct pmux_metric *metric, const struct pmux_scope *scope)
+{
+	double mean = 0, squares = 0, count = 0;
+
+	for (size_t i = 0; i < scope->nr_runs; i++) {
+		double value = pmux_metric_value(metric, scope->runs[i]).value, step = value - mean;
+
+		if (!isfinite(value))
+			continue;
+		count++;
+		mean += step / count;
+		squares += step * (value - mean);
+	}
+	if (count < 2)
+		return NAN;
+	return squares > 0 ? 100 * sqrt(squares / (count - 1) / count) / fabs(mean) : 0;
+}
+
 struct pmux_metric_value pmux_scope_trust(const struct pmux_stat_plan *plan,
 					  const struct pmux_scope *scope)
 {
@@ -200,8 +218,8 @@ bool pmux_scope_has(const struct pmux_stat_plan *plan, const struct pmux_scope *
 {
 	const struct pmux_event *event = &plan->counters[counter].event;
 
-	return !scope->thread.tid || event->kind == PMUX_EVENT_PMU || pmux_event_is_clock(event) ||
-	       pmux_event_is_duration(event);
+	return (!scope->thread.tid && !scope->cgroup) || !pmux_event_is_the_kernels(event) ||
+	       pmux_event_is_clock(event);
 }
 
 static bool is_scheduler_event(const struct pmux_event *event)
@@ -216,7 +234,7 @@ static const char *fixed_caveat(const struct pmux_stat_plan *plan,
 {
 	if (total->blocked)
 		return PMUX_HIDDEN_IN_VAIN;
-	if (total->status == PMUX_DISTURBED && counter->event.kind == PMUX_EVENT_SOFTWARE)
+	if (total->status == PMUX_DISTURBED && pmux_event_is_the_kernels(&counter->event))
 		return "a CPU went offline, which ends the kernel's software counts there";
 	if (total->status == PMUX_DISTURBED)
 		return "something else reprogrammed or took the counter, so the count may be wrong";

@@ -27,10 +27,12 @@ struct pmux_metric_value {
 
 struct pmux_metric_value pmux_metric_value(const struct pmux_metric *metric,
 					   const struct pmux_value *values);
+/* Of a mean: the standard error of the metric over the runs, as a percentage of it. Or NaN. */
+double pmux_metric_spread(const struct pmux_metric *metric, const struct pmux_scope *scope);
 /* The worst status and the least share among the counts that exist. It has no value. */
 struct pmux_metric_value pmux_scope_trust(const struct pmux_stat_plan *plan,
 					  const struct pmux_scope *scope);
-/* A thread has no software count of its own but the times. */
+/* A thread or a cgroup has no software count of its own but the times. */
 bool pmux_scope_has(const struct pmux_stat_plan *plan, const struct pmux_scope *scope,
 		    size_t counter);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -8,8 +9,10 @@
 #include <unistd.h>
 
 #include "device/explain.h"
+#include "stat/metrics.h"
 #include "stat/perf_events.h"
 #include "util/alloc.h"
+#include "util/message.h"
 #include "workload/processes.h"
 
 #define ANYWHERE SIZE_MAX
@@ -20,14 +23,14 @@ struct pmux_software_fd {
 	size_t row;		/* its CPU's, or ANYWHERE */
 };
 
-static int open_event(struct perf_event_attr *attr, pid_t tid, int cpu)
+static int open_event(struct perf_event_attr *attr, pid_t tid, int cpu, unsigned long flags)
 {
 	struct rlimit limit;
 	int fd;
 
 	/* A file for each event, thread and CPU soon passes the soft limit. */
 	while ((fd = (int)syscall(SYS_perf_event_open, attr, tid, cpu, -1,
-				  PERF_FLAG_FD_CLOEXEC)) < 0) {
+				  flags | PERF_FLAG_FD_CLOEXEC)) < 0) {
 		if (errno != EMFILE)
 			return -errno;
 		if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur == limit.rlim_max)
@@ -39,26 +42,29 @@ static int open_event(struct perf_event_attr *attr, pid_t tid, int cpu)
 	return fd;
 }
 
-static int open_row(struct pmux_software_events *software, pid_t tid, size_t row)
+/* With PERF_FLAG_PID_CGROUP, @tid is a descriptor of the cgroup. */
+static int open_row(struct pmux_software_events *software, pid_t tid, size_t row,
+		    unsigned long flags)
 {
 	for (size_t i = 0; i < software->plan->nr_counters; i++) {
 		const struct pmux_event *event = &software->plan->counters[i].event;
 		struct perf_event_attr attr = {
-			.type = PERF_TYPE_SOFTWARE,
+			.type = event->kind == PMUX_EVENT_TRACEPOINT ? PERF_TYPE_TRACEPOINT :
+								       PERF_TYPE_SOFTWARE,
 			.size = sizeof(attr),
 			.config = event->code,
 			.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING,
 			.disabled = 1,
-			.inherit = tid > 0 && !software->target->no_inherit,
+			.inherit = !software->target->everything && !software->target->no_inherit,
 			.enable_on_exec = software->from_exec,
 			.exclude_user = !event->user,
 			.exclude_kernel = !event->kernel,
 		};
 		int fd;
 
-		if (event->kind != PMUX_EVENT_SOFTWARE || pmux_event_is_duration(event))
+		if (!pmux_event_is_the_kernels(event))
 			continue;
-		fd = open_event(&attr, tid, row == ANYWHERE ? -1 : (int)software->cpus[row]);
+		fd = open_event(&attr, tid, row == ANYWHERE ? -1 : (int)software->cpus[row], flags);
 		if (fd == -ESRCH)
 			break;
 		if (fd < 0 && fd != -ENODEV)
@@ -70,14 +76,14 @@ static int open_row(struct pmux_software_events *software, pid_t tid, size_t row
 }
 
 /* @tid is -1 for every task. */
-static int open_thread(struct pmux_software_events *software, pid_t tid)
+static int open_thread(struct pmux_software_events *software, pid_t tid, unsigned long flags)
 {
 	int ret = 0;
 
-	if (tid > 0 && !software->per_cpu && !software->target->named_cpus)
-		return open_row(software, tid, ANYWHERE);
+	if (!software->target->everything && !software->per_cpu && !software->target->named_cpus)
+		return open_row(software, tid, ANYWHERE, flags);
 	for (size_t row = 0; !ret && row < software->nr_cpus; row++)
-		ret = open_row(software, tid, row);
+		ret = open_row(software, tid, row, flags);
 	return ret;
 }
 
@@ -86,16 +92,42 @@ static int open_processes(struct pmux_software_events *software)
 {
 	struct pmux_pids family = {};
 	int ret = pmux_processes_of_target(software->target, &family, NULL, NULL);
+	struct pmux_pids threads = pmux_threads_of_target(software->target, &family);
 
-	for (size_t i = 0; !ret && i < family.nr_ids; i++) {
-		struct pmux_pids threads = pmux_process_threads(family.ids[i]);
-
-		for (size_t thread = 0; !ret && thread < threads.nr_ids; thread++)
-			ret = open_thread(software, threads.ids[thread]);
-		free(threads.ids);
-	}
+	for (size_t i = 0; !ret && i < threads.nr_ids; i++)
+		ret = open_thread(software, threads.ids[i], 0);
+	free(threads.ids);
 	free(family.ids);
 	return ret;
+}
+
+static int open_cgroups(struct pmux_software_events *software)
+{
+	const struct pmux_cgroups *cgroups = &software->target->cgroups;
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < cgroups->count; i++) {
+		int fd;
+
+		if (!cgroups->list[i].outermost)
+			continue;
+		fd = open(cgroups->list[i].path, O_RDONLY | O_CLOEXEC);
+		if (fd < 0)
+			return -errno;
+		ret = open_thread(software, fd, PERF_FLAG_PID_CGROUP);
+		close(fd);
+	}
+	return ret;
+}
+
+static void note_user(const struct pmux_stat_plan *plan)
+{
+	pmux_array_for_each(counter, plan->counters, plan->nr_counters) {
+		if (!pmux_event_is_the_kernels(&counter->event) || pmux_event_is_clock(&counter->event))
+			continue;
+		pmux_note("the kernel cannot count its software events by user; -G user.slice/user-UID.slice comes near");
+		return;
+	}
 }
 
 void pmux_software_events_open(struct pmux_software_events *software, pid_t child)
@@ -103,13 +135,20 @@ void pmux_software_events_open(struct pmux_software_events *software, pid_t chil
 	const struct pmux_target *target = software->target;
 	int ret;
 
-	if (target->everything || !target->nr_pids)
-		ret = open_thread(software, target->everything ? -1 : child);
+	if (target->user) {
+		note_user(software->plan);
+		return;
+	}
+	if (target->cgroups.count)
+		ret = open_cgroups(software);
+	else if (!target->nr_pids)
+		ret = open_thread(software, target->everything ? -1 : child, 0);
 	else
 		ret = open_processes(software);
 	if (!ret)
 		return;
-	pmux_explanation_warn(pmux_explain_perf_event(-ret), "software events are not counted");
+	pmux_explanation_warn(pmux_explain_perf_event_in(-ret, target->cgroups.count),
+			      "software events are not counted");
 	pmux_software_events_close(software);
 }
 
@@ -132,7 +171,8 @@ static bool missed_time(const struct pmux_software_events *software,
 		return !pmux_cpus_online(&online) &&
 		       pmux_cpus_has(&online, software->cpus[file->row]);
 	/* The two clocks drift apart by far less than this. */
-	return software->target->everything && running < expected - expected / 64;
+	return software->target->everything && !software->target->cgroups.count &&
+	       running < expected - expected / 64;
 }
 
 void pmux_software_events_read(const struct pmux_software_events *software,

@@ -88,6 +88,8 @@ char *pmux_scope_label(const struct pmux_scope *scope)
 
 	if (scope->nr_cpus && topology->core >= 0)
 		return pmux_format("S%d-D%d-C%d", topology->socket, topology->die, topology->core);
+	if (scope->cgroup)
+		return pmux_strdup(scope->cgroup);
 	if (thread->tid)
 		return pmux_format("%.*s-%d", (int)sizeof(thread->comm), thread->comm, thread->tid);
 	return scope->cpu < 0 ? pmux_strdup("total") : pmux_format("CPU%d", scope->cpu);

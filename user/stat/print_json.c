@@ -54,11 +54,13 @@ static json_t *event_json(const struct pmux_stat_plan *plan, const struct pmux_r
 }
 
 static json_t *metric_json(const char *name, const char *unit, const struct pmux_metric *metric,
-			   struct pmux_metric_value value)
+			   const struct pmux_scope *scope, struct pmux_metric_value value)
 {
-	return json_pack("{s:o, s:o*, s:s, s:o, s:o*}",
+	return json_pack("{s:o, s:o*, s:o*, s:s, s:o, s:o*}",
 			 "name", pmux_json_text(name),
 			 "value", real_if(true, value.value),
+			 "spread_percent", metric ? real_if(true, pmux_metric_spread(metric, scope)) :
+						    NULL,
 			 "status", pmux_count_status_name(value.status),
 			 "unit", pmux_json_text(unit),
 			 "topdown_level", metric &&
@@ -74,6 +76,7 @@ static json_t *metrics_json(const struct pmux_stat_printer *printer, const struc
 		const struct pmux_metric_column *column = &columns->list[i];
 
 		json_array_append_new(array, metric_json(column->name, column->unit, column->metric,
+							 scope,
 							 pmux_metric_column_value(columns, i,
 										  scope)));
 	}
@@ -81,6 +84,7 @@ static json_t *metrics_json(const struct pmux_stat_printer *printer, const struc
 		const struct pmux_metric *metric = &printer->plan->metrics[i];
 
 		json_array_append_new(array, metric_json(metric->name, metric->info->unit, metric,
+							 scope,
 							 pmux_metric_value(metric, scope->values)));
 	}
 	return array;
@@ -112,13 +116,14 @@ static json_t *scope_json(const struct pmux_stat_printer *printer, const struct 
 		if (pmux_scope_has(plan, scope, plan->rows[i].counter))
 			json_array_append_new(events,
 					      event_json(plan, result, scope, &plan->rows[i]));
-	object = json_pack("{s:o*, s:s*, s:o*, s:o*, s:o*, s:o*, s:o, s:o, s:o*}",
+	object = json_pack("{s:o*, s:s*, s:o*, s:o*, s:o*, s:o*, s:o*, s:o, s:o, s:o*}",
 			   "cpu", scope->cpu < 0 || core ? NULL : json_integer(scope->cpu),
 			   "core", core,
 			   "nr_cpus", core ? json_integer(scope->nr_cpus) : NULL,
 			   "pid", thread->tid ? json_integer(thread->pid) : NULL,
 			   "tid", thread->tid ? json_integer(thread->tid) : NULL,
 			   "comm", thread->tid ? pmux_json_text(comm) : NULL,
+			   "cgroup", pmux_json_text(scope->cgroup),
 			   "events", events, "metrics", metrics_json(printer, scope),
 			   "topdown", verdict_json(pmux_topdown_worst(plan, scope->values)));
 	free(core);
@@ -126,7 +131,7 @@ static json_t *scope_json(const struct pmux_stat_printer *printer, const struct 
 	return object;
 }
 
-/* "cpus", "cores" or "threads". */
+/* "cpus", "cores", "threads" or "cgroups". */
 static void add_parts(json_t *root, const struct pmux_stat_printer *printer,
 		      const struct pmux_result *result)
 {

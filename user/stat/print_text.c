@@ -60,6 +60,14 @@ void pmux_trust_cell(struct pmux_table *table, enum pmux_count_status status, do
 	pmux_table_colour(table, status == PMUX_DISTURBED ? PMUX_RED : PMUX_DIM);
 }
 
+void pmux_spread_cell(struct pmux_table *table, double percent)
+{
+	if (isfinite(percent))
+		pmux_table_textf(table, "+- %.2f%%", percent);
+	else
+		pmux_table_absent(table);
+}
+
 void pmux_metric_cell(struct pmux_table *table, const struct pmux_metric_value *value,
 		      unsigned int decimals)
 {
@@ -98,10 +106,8 @@ static void add_count(struct page *page, const struct pmux_stat_row *row)
 	pmux_table_text(table, pmux_count_unit(event));
 	pmux_table_text(table, row->name);
 	ratio_cells(table, count ? ratios : NULL);
-	if (page->result->runs > 1 && pmux_value_exists(value))
-		pmux_table_textf(table, "+- %.2f%%", value->spread);
-	else
-		pmux_table_absent(table);
+	pmux_spread_cell(table, page->result->runs > 1 && pmux_value_exists(value) ? value->spread :
+										     NAN);
 	pmux_trust_cell(table, value->status, pmux_value_share(value));
 
 	for (size_t i = 1; i < count; i++) {
@@ -141,6 +147,7 @@ static void add_metric(struct page *page, const struct pmux_metric *metric)
 	pmux_metric_cell(&page->table, &value, decimals_of(value.value));
 	pmux_table_text(&page->table, metric->name);
 	pmux_table_text(&page->table, metric->info->unit);
+	pmux_spread_cell(&page->table, pmux_metric_spread(metric, page->scope));
 	pmux_trust_cell(&page->table, value.status, value.share);
 }
 
@@ -148,7 +155,7 @@ static void print_metrics(struct page *page)
 {
 	const struct pmux_stat_plan *plan = page->printer->plan;
 
-	start_table(page, 4);
+	start_table(page, 5);
 	for (size_t i = 0; i < page->result->nr_scopes; i++) {
 		page->scope = &page->result->scopes[i];
 		for (size_t j = 0; j < plan->nr_metrics; j++)

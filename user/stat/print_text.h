@@ -11,6 +11,7 @@ void pmux_stat_print_text(const struct pmux_stat_printer *printer,
 /* A metric's value, or why it has none, and then how far it can be trusted. */
 void pmux_metric_cell(struct pmux_table *table, const struct pmux_metric_value *value,
 		      unsigned int decimals);
+void pmux_spread_cell(struct pmux_table *table, double percent);
 void pmux_trust_cell(struct pmux_table *table, enum pmux_count_status status, double share);
 
 #endif

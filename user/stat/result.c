@@ -93,12 +93,12 @@ static void add_core(struct sum *sum, const struct span *span, size_t row, size_
 			add_cpu(sum, span, i, counter);
 }
 
-static void add_thread(struct sum *sum, const struct span *span, size_t row, size_t counter)
+static void add_part(struct sum *sum, const struct span *span, size_t row, size_t counter)
 {
 	size_t at = row * span->plan->nr_counters + counter;
 
-	sum_add(sum, row < span->before->nr_threads ? &span->before->thread_counts[at] : NULL,
-		&span->after->thread_counts[at]);
+	sum_add(sum, row < span->before->nr_parts ? &span->before->part_counts[at] : NULL,
+		&span->after->part_counts[at]);
 }
 
 static void add_all(struct sum *sum, const struct span *span, size_t row, size_t counter)
@@ -165,6 +165,15 @@ static void add_to_cores(struct pmux_result *result, const struct span *span, si
 	added->topology = *topology;
 }
 
+static bool has_run(const struct span *span, size_t row)
+{
+	struct sum sum = {};
+
+	for (size_t i = 0; i < span->plan->nr_counters; i++)
+		add_part(&sum, span, row, i);
+	return sum.value.enabled;
+}
+
 struct pmux_result pmux_result_between(const struct pmux_stat_plan *plan,
 				       const struct pmux_stat_counts *before,
 				       const struct pmux_stat_counts *after, enum pmux_breakdown by)
@@ -176,8 +185,14 @@ struct pmux_result pmux_result_between(const struct pmux_stat_plan *plan,
 		add_scope(&result, &span, i, add_cpu)->cpu = (int)after->cpus[i];
 	for (size_t i = 0; by == PMUX_PER_CORE && i < after->nr_cpus; i++)
 		add_to_cores(&result, &span, i);
-	for (size_t i = 0; by == PMUX_PER_THREAD && i < after->nr_threads; i++)
-		add_scope(&result, &span, i, add_thread)->thread = after->threads[i];
+	for (size_t i = 0; by >= PMUX_PER_THREAD && i < after->nr_parts; i++) {
+		if (after->hides_idle && !has_run(&span, i))
+			continue;
+		if (by == PMUX_PER_THREAD)
+			add_scope(&result, &span, i, add_part)->thread = after->threads[i];
+		else
+			add_scope(&result, &span, i, add_part)->cgroup = after->cgroups[i].name;
+	}
 	add_scope(&result, &span, 0, add_all);
 	return result;
 }
@@ -263,21 +278,25 @@ struct pmux_result pmux_result_mean(const struct pmux_stat_plan *plan,
 		scope->values = pmux_calloc(plan->nr_counters, sizeof(*scope->values));
 		for (size_t j = 0; j < plan->nr_counters; j++)
 			scope->values[j] = mean_value(runs, count, i, j);
+		for (size_t j = 0; j < count; j++)
+			*pmux_array_push(scope->runs, scope->nr_runs) = runs[j].scopes[i].values;
 	}
 	return mean;
 }
 
 void pmux_result_free(struct pmux_result *result)
 {
-	for (size_t i = 0; i < result->nr_scopes; i++)
-		free(result->scopes[i].values);
+	pmux_array_for_each(scope, result->scopes, result->nr_scopes) {
+		free(scope->values);
+		free(scope->runs);
+	}
 	free(result->scopes);
 }
 
 void pmux_stat_counts_free(struct pmux_stat_counts *counts)
 {
 	free(counts->cpu_counts);
-	free(counts->thread_counts);
+	free(counts->part_counts);
 	free(counts->anywhere);
 	free(counts->threads);
 	*counts = (struct pmux_stat_counts){};
@@ -302,6 +321,7 @@ const char *pmux_breakdown_name(enum pmux_breakdown by)
 		[PMUX_PER_CPU] = "cpu",
 		[PMUX_PER_CORE] = "core",
 		[PMUX_PER_THREAD] = "thread",
+		[PMUX_PER_CGROUP] = "cgroup",
 	};
 
 	return names[by];

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Raw counts, summed by CPU, core or thread, scaled for multiplexing, and averaged over runs. */
+/* Raw counts, summed by CPU, thread or cgroup, scaled for multiplexing, and averaged over runs. */
 #ifndef PMUX_STAT_RESULT_H
 #define PMUX_STAT_RESULT_H
 
 #include "armpmu_x.h"
 #include "stat/plan.h"
+#include "workload/cgroups.h"
 
 /*
  * Which physical core a CPU is a thread of, in the numbers that perf prints.
@@ -15,15 +16,17 @@ struct pmux_topology {
 	int core;		/* -1 if the CPU is offline: sysfs then has no topology for it */
 };
 
-/* Totals since the start of a run. Each part, a CPU or a thread, has a count for each counter. */
+/* Totals since the start of a run. Each CPU and each part has a count for each counter. */
 struct pmux_stat_counts {
 	struct armpmu_x_count *cpu_counts;
-	struct armpmu_x_count *thread_counts;
-	struct armpmu_x_count *anywhere;	/* one more part: counts tied to no CPU */
+	struct armpmu_x_count *part_counts;	/* of each thread or cgroup */
+	struct armpmu_x_count *anywhere;	/* one more CPU: counts tied to no CPU */
 	struct armpmu_x_thread *threads;
+	const struct pmux_cgroup *cgroups;
+	bool hides_idle;			/* a part that did not run gets no scope */
 	const u32 *cpus;
 	const struct pmux_topology *topology;	/* of each CPU; only for PMUX_PER_CORE */
-	size_t nr_cpus, nr_threads;
+	size_t nr_cpus, nr_parts;
 	u64 time;				/* ns spent counting */
 	u64 missed_threads, dropped_threads;
 };
@@ -46,13 +49,16 @@ struct pmux_value {
 	double spread;		/* of a mean: its standard error, as a percentage of it */
 };
 
-/* What one set of counts covers: a CPU, a core, a thread, or the total. */
+/* What one set of counts covers: a CPU, a core, a thread, a cgroup, or the total. */
 struct pmux_scope {
 	int cpu;			/* or -1; of a core, its first */
 	unsigned int nr_cpus;		/* of a core; otherwise 0 */
 	struct pmux_topology topology;	/* of a core */
 	struct armpmu_x_thread thread;	/* its tid is 0 if this is no thread */
+	const char *cgroup;		/* or NULL */
 	struct pmux_value *values;	/* one for each counter */
+	const struct pmux_value **runs;	/* of a mean: the values of each run */
+	size_t nr_runs;
 };
 
 enum pmux_breakdown {
@@ -60,11 +66,12 @@ enum pmux_breakdown {
 	PMUX_PER_CPU,
 	PMUX_PER_CORE,
 	PMUX_PER_THREAD,
+	PMUX_PER_CGROUP,
 };
 
 struct pmux_result {
 	enum pmux_breakdown by;
-	struct pmux_scope *scopes;	/* each CPU, core or thread, as @by says; last the total */
+	struct pmux_scope *scopes;	/* as @by says; last the total */
 	size_t nr_scopes;
 	u64 elapsed;			/* ns */
 	double elapsed_spread;
@@ -77,14 +84,14 @@ struct pmux_result pmux_result_between(const struct pmux_stat_plan *plan,
 				       const struct pmux_stat_counts *before,
 				       const struct pmux_stat_counts *after,
 				       enum pmux_breakdown by);
-/* The mean of runs that have the same scopes. */
+/* The mean of runs that have the same scopes, and that outlive it. */
 struct pmux_result pmux_result_mean(const struct pmux_stat_plan *plan,
 				    const struct pmux_result *runs, size_t count);
 void pmux_result_free(struct pmux_result *result);
 void pmux_stat_counts_free(struct pmux_stat_counts *counts);
 
 const char *pmux_count_status_name(enum pmux_count_status status);
-/* "cpu", "core" or "thread"; NULL for PMUX_IN_TOTAL. */
+/* "cpu", "core", "thread" or "cgroup"; NULL for PMUX_IN_TOTAL. */
 const char *pmux_breakdown_name(enum pmux_breakdown by);
 
 static inline bool pmux_value_exists(const struct pmux_value *value)

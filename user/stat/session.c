@@ -58,22 +58,21 @@ static int open_pmu(struct pmux_stat_session *session, const struct pmux_run *ru
 {
 	const struct pmux_stat_setup *setup = session->setup;
 	struct armpmu_x_event *events = pmux_calloc(setup->plan->nr_counters, sizeof(*events));
-	struct pmux_session_plan wanted = {
-		.cpus = &setup->target->cpus,
-		.flags = pmux_target_config_flags(setup->target) |
-			 (setup->by == PMUX_PER_THREAD ? ARMPMU_X_CONFIG_PER_THREAD : 0),
-		.events = events,
-		.nr_events = order_events(session, events),
-		.spe = setup->spe,
-	};
+	struct pmux_session_plan wanted = pmux_target_session_plan(setup->target);
 	struct pmux_pids followed = {};
 	int ret = 0;
 
+	wanted.flags |= setup->by == PMUX_PER_THREAD ? ARMPMU_X_CONFIG_PER_THREAD :
+			setup->by == PMUX_PER_CGROUP ? ARMPMU_X_CONFIG_PER_CGROUP : 0;
+	wanted.events = events;
+	wanted.nr_events = order_events(session, events);
+	wanted.spe = setup->spe;
 	if (wanted.nr_events || wanted.spe)
 		ret = pmux_session_open(&session->pmu) ?:
 		      pmux_session_configure(&session->pmu, &wanted) ?:
 		      pmux_run_follow(run, &session->pmu, &followed);
 	free(followed.ids);
+	free(wanted.cgroups);
 	free(events);
 	return ret;
 }
@@ -97,7 +96,7 @@ int pmux_stat_session_open(struct pmux_stat_session *session, const struct pmux_
 		.cpus = session->cpus,
 		.nr_cpus = session->nr_cpus,
 		.per_cpu = setup->by == PMUX_PER_CPU || setup->by == PMUX_PER_CORE,
-		.from_exec = !target->everything && !target->nr_pids && !setup->delay,
+		.from_exec = pmux_target_is_command(target) && !target->delay,
 	};
 	pmux_software_events_open(&session->software, run->child);
 	return 0;
@@ -138,8 +137,8 @@ static struct armpmu_x_count *in_plan_order(const struct pmux_stat_session *sess
 	return table;
 }
 
-/* The kernel adds a child's software counts to its parent's. The module knows each one's time. */
-static void fill_thread_clocks(const struct pmux_stat_plan *plan, struct armpmu_x_count *counts)
+/* The kernel keeps no software counts for each thread or user. The module knows their time. */
+static void fill_clocks(const struct pmux_stat_plan *plan, struct armpmu_x_count *counts)
 {
 	u64 time = 0;
 
@@ -150,32 +149,37 @@ static void fill_thread_clocks(const struct pmux_stat_plan *plan, struct armpmu_
 			counts[i] = (struct armpmu_x_count){ time, time, time, 0, 0 };
 }
 
-static int read_threads(struct pmux_stat_session *session, struct pmux_stat_counts *counts)
+static int read_parts(struct pmux_stat_session *session, struct pmux_stat_counts *counts)
 {
 	const struct pmux_stat_plan *plan = session->setup->plan;
 	struct pmux_counts pmu_counts = {};
-	int ret = pmux_session_read_threads(&session->pmu, &pmu_counts);
+	int ret = session->setup->by == PMUX_PER_THREAD ?
+		  pmux_session_read_threads(&session->pmu, &pmu_counts) :
+		  pmux_session_read_cgroups(&session->pmu, &pmu_counts);
 
 	if (!ret) {
-		counts->nr_threads = pmu_counts.nr_rows;
-		counts->thread_counts = in_plan_order(session, &pmu_counts, pmu_counts.nr_rows);
+		counts->nr_parts = pmu_counts.nr_rows;
+		counts->part_counts = in_plan_order(session, &pmu_counts, pmu_counts.nr_rows);
 		counts->threads = pmu_counts.threads;
 		pmu_counts.threads = NULL;
 	}
-	for (size_t row = 0; row < counts->nr_threads; row++)
-		fill_thread_clocks(plan, &counts->thread_counts[row * plan->nr_counters]);
+	for (size_t row = 0; row < counts->nr_parts; row++)
+		fill_clocks(plan, &counts->part_counts[row * plan->nr_counters]);
 	pmux_counts_free(&pmu_counts);
 	return ret;
 }
 
 int pmux_stat_session_read(struct pmux_stat_session *session, struct pmux_stat_counts *counts)
 {
+	const struct pmux_stat_setup *setup = session->setup;
 	struct pmux_counts pmu_counts = {};
 	int ret = session->pmu.is_open ? pmux_session_read_counts(&session->pmu, &pmu_counts) : 0;
 
 	*counts = (struct pmux_stat_counts){
 		.cpus = session->cpus,
-		.topology = session->setup->topology,
+		.topology = setup->topology,
+		.cgroups = setup->target->cgroups.list,
+		.hides_idle = setup->target->everything,
 		.nr_cpus = session->nr_cpus,
 		.time = session->time + (session->running ? pmux_now() - session->started : 0),
 		.missed_threads = pmu_counts.missed_threads,
@@ -183,12 +187,13 @@ int pmux_stat_session_read(struct pmux_stat_session *session, struct pmux_stat_c
 	};
 	if (!ret) {
 		counts->cpu_counts = in_plan_order(session, &pmu_counts, session->nr_cpus);
-		counts->anywhere = pmux_calloc(session->setup->plan->nr_counters,
-					       sizeof(*counts->anywhere));
+		counts->anywhere = pmux_calloc(setup->plan->nr_counters, sizeof(*counts->anywhere));
 		pmux_software_events_read(&session->software, counts);
 	}
+	for (size_t row = 0; !ret && setup->target->user && row < session->nr_cpus; row++)
+		fill_clocks(setup->plan, &counts->cpu_counts[row * setup->plan->nr_counters]);
 	pmux_counts_free(&pmu_counts);
-	return !ret && session->setup->by == PMUX_PER_THREAD ? read_threads(session, counts) : ret;
+	return !ret && setup->by >= PMUX_PER_THREAD ? read_parts(session, counts) : ret;
 }
 
 void pmux_stat_session_close(struct pmux_stat_session *session)

@@ -13,7 +13,6 @@ struct pmux_stat_setup {
 	const struct armpmu_x_spe_config *spe;	/* or NULL */
 	enum pmux_breakdown by;
 	const struct pmux_topology *topology;	/* of the target's CPUs, for PMUX_PER_CORE */
-	u64 delay;				/* ns */
 };
 
 struct pmux_stat_session {

@@ -108,7 +108,7 @@ void pmux_topdown_print(const struct pmux_stat_plan *plan, const struct pmux_sco
 	const struct pmux_metric *on_path = largest_child(plan, NULL, scope->values);
 	struct pmux_table table = { .no_header = true, .indent = 2 };
 
-	for (int i = 0; i < 5; i++)
+	for (int i = 0; i < 6; i++)
 		pmux_table_column(&table, NULL, "");
 	for (size_t i = 0; i < plan->nr_metrics && plan->metrics[i].level; i++) {
 		const struct pmux_metric *node = &plan->metrics[i];
@@ -122,6 +122,7 @@ void pmux_topdown_print(const struct pmux_stat_plan *plan, const struct pmux_sco
 			pmux_table_colour(&table, PMUX_RED);
 			on_path = largest_child(plan, node, scope->values);
 		}
+		pmux_spread_cell(&table, pmux_metric_spread(node, scope));
 		pmux_trust_cell(&table, value.status, value.share);
 	}
 	pmux_table_print(&table, out);

@@ -171,35 +171,47 @@ static char *list_file(const struct pmux_elf *file, size_t *size)
 struct sender {
 	pmux_embed_emit_fn *emit;
 	void *context;
-	size_t size;		/* of the data that send_file() is given */
 	int error;
 };
 
-/* Takes @name and @data, which may be NULL. */
-static void send_file(struct sender *sender, char *name, void *data)
+static void send_file(struct sender *sender, const char *name, const void *data, size_t size)
 {
-	if (data && sender->size && !sender->error)
-		sender->error = sender->emit(sender->context, name, data, sender->size);
-	free(name);
-	free(data);
+	if (data && size && !sender->error)
+		sender->error = sender->emit(sender->context, name, data, size);
 }
 
-int pmux_embed_finish(struct pmux_embed *embed, pmux_embed_emit_fn *emit, void *context)
+int pmux_embed_emit(const struct pmux_embed *embed, pmux_embed_emit_fn *emit, void *context)
 {
 	struct sender sender = { .emit = emit, .context = context };
+	size_t size = 0;
+	void *data;
 
-	if (embed->vdso)
-		send_file(&sender, pmux_strdup(PMUX_EMBEDDED_VDSO), pmux_vdso_copy(&sender.size));
-	pmux_array_for_each(added, embed->added, embed->nr_added) {
-		sender.size = added->contents.length;
-		send_file(&sender, added->name, added->contents.data);
-	}
-	for (size_t i = 0; i < embed->nr_files; i++) {
-		const struct hidden_file *hidden = &embed->files[i];
-
+	if (!embed)
+		return 0;
+	data = embed->vdso ? pmux_vdso_copy(&size) : NULL;
+	send_file(&sender, PMUX_EMBEDDED_VDSO, data, size);
+	free(data);
+	pmux_array_for_each(added, embed->added, embed->nr_added)
+		send_file(&sender, added->name, added->contents.data, added->contents.length);
+	pmux_array_for_each(hidden, embed->files, embed->nr_files) {
 		/* A file that has been written over has another program's names. */
-		send_file(&sender, hidden->name, pmux_elf_has_changed(hidden->file) ? NULL :
-			  list_file(hidden->file, &sender.size));
+		data = pmux_elf_has_changed(hidden->file) ? NULL : list_file(hidden->file, &size);
+		send_file(&sender, hidden->name, data, size);
+		free(data);
+	}
+	return sender.error;
+}
+
+void pmux_embed_free(struct pmux_embed *embed)
+{
+	if (!embed)
+		return;
+	pmux_array_for_each(added, embed->added, embed->nr_added) {
+		free(added->name);
+		free(added->contents.data);
+	}
+	pmux_array_for_each(hidden, embed->files, embed->nr_files) {
+		free(hidden->name);
 		pmux_elf_close(hidden->file);
 	}
 	if (embed->overflowed)
@@ -209,7 +221,6 @@ int pmux_embed_finish(struct pmux_embed *embed, pmux_embed_emit_fn *emit, void *
 	free(embed->files);
 	free(embed->added);
 	free(embed);
-	return sender.error;
 }
 
 size_t pmux_build_id_of_file(const char *path, u8 id[PMUX_BUILD_ID_MAX])

@@ -31,8 +31,9 @@ struct pmux_embed *pmux_embed_new(void);
 void pmux_embed_mapping(struct pmux_embed *embed, const struct pmux_mapped_file *file);
 /* A file that the caller has made. Takes @name, and copies @contents unless the name is taken. */
 void pmux_embed_add(struct pmux_embed *embed, char *name, const struct pmux_buffer *contents);
-/* Emit all but kallsyms and the files of JITs, and free @embed. Returns the first failure. */
-int pmux_embed_finish(struct pmux_embed *embed, pmux_embed_emit_fn *emit, void *context);
+/* Emit all but kallsyms and the files of JITs. Returns the first failure. Both are safe on NULL. */
+int pmux_embed_emit(const struct pmux_embed *embed, pmux_embed_emit_fn *emit, void *context);
+void pmux_embed_free(struct pmux_embed *embed);
 
 /* A file's build id, for mappings that the kernel did not report. Returns its size, or 0. */
 size_t pmux_build_id_of_file(const char *path, u8 id[PMUX_BUILD_ID_MAX]);

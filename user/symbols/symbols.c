@@ -311,6 +311,12 @@ u64 pmux_dso_offset(struct pmux_dso *dso, u64 address)
 	return address - segment->address + segment->offset;
 }
 
+const struct pmux_symtab *pmux_dso_functions(struct pmux_dso *dso)
+{
+	pmux_dso_load(dso, PMUX_PART_FUNCTIONS);
+	return &dso->functions;
+}
+
 const struct pmux_symbol *pmux_dso_function(struct pmux_dso *dso, u64 offset)
 {
 	const struct pmux_symbol *symbol, *nameless;

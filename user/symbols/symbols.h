@@ -92,6 +92,8 @@ u64 pmux_dso_address(struct pmux_dso *dso, u64 offset);
 /* The opposite of pmux_dso_address(), for code. */
 u64 pmux_dso_offset(struct pmux_dso *dso, u64 address);
 
+/* All of a file's functions that have names. */
+const struct pmux_symtab *pmux_dso_functions(struct pmux_dso *dso);
 /* The function that holds @offset, or NULL. */
 const struct pmux_symbol *pmux_dso_function(struct pmux_dso *dso, u64 offset);
 

@@ -100,3 +100,18 @@ void pmux_hashmap_merge(struct pmux_hashmap *into, const struct pmux_hashmap *fr
 			sums[word] += values[word];
 	}
 }
+
+void pmux_hashmap_keep(struct pmux_hashmap *map,
+		       bool (*keep)(void *context, const u64 *key, u64 *values), void *context)
+{
+	unsigned int value_words = map->entry_words - map->key_words;
+	struct pmux_hashmap kept;
+
+	pmux_hashmap_init(&kept, map->key_words, value_words);
+	for (size_t i = 0; i < map->count; i++)
+		if (keep(context, pmux_hashmap_key(map, i), pmux_hashmap_values(map, i)))
+			memcpy(pmux_hashmap_at(&kept, pmux_hashmap_key(map, i)),
+			       pmux_hashmap_values(map, i), value_words * sizeof(u64));
+	pmux_hashmap_free(map);
+	*map = kept;
+}

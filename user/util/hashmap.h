@@ -21,6 +21,9 @@ void pmux_hashmap_init(struct pmux_hashmap *map, unsigned int key_words, unsigne
 void pmux_hashmap_free(struct pmux_hashmap *map);
 /* Add each value of @from to that of the same key in @into. */
 void pmux_hashmap_merge(struct pmux_hashmap *into, const struct pmux_hashmap *from);
+/* Remove the entries for which @keep is false. The others are numbered again. */
+void pmux_hashmap_keep(struct pmux_hashmap *map,
+		       bool (*keep)(void *context, const u64 *key, u64 *values), void *context);
 /* Add an entry, zeroed, for a key that has none. Returns its number. */
 size_t pmux_hashmap_insert(struct pmux_hashmap *map, const u64 *key);
 /* The values of @key, zeroed if it is new. */

@@ -2,20 +2,54 @@
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/alloc.h"
 #include "util/file.h"
-#include "util/hashmap.h"
 #include "util/message.h"
 #include "workload/processes.h"
 
 #define PROC_PATH_MAX	64
 #define COMM_LENGTH	15	/* the kernel cuts a task's name there */
 #define DELETED		" (deleted)"
+#define TIDY_EVERY	32768	/* new ids in a set */
+
+void pmux_id_set_init(struct pmux_id_set *set)
+{
+	pmux_hashmap_init(&set->ids, 1, 1);
+}
+
+void pmux_id_set_free(struct pmux_id_set *set)
+{
+	pmux_hashmap_free(&set->ids);
+}
+
+static bool is_young_or_alive(void *context, const u64 *id, u64 *tidied)
+{
+	return !(*tidied)++ || !kill((pid_t)*id, 0) || errno != ESRCH;
+}
+
+bool pmux_id_set_add(struct pmux_id_set *set, pid_t id)
+{
+	if (pmux_id_set_has(set, id))
+		return false;
+	if (set->ids.count >= set->tidy_count + TIDY_EVERY) {
+		pmux_hashmap_keep(&set->ids, is_young_or_alive, NULL);
+		set->tidy_count = set->ids.count;
+	}
+	pmux_hashmap_at(&set->ids, (u64[]){ (u32)id });
+	return true;
+}
+
+bool pmux_id_set_has(const struct pmux_id_set *set, pid_t id)
+{
+	return pmux_hashmap_find(&set->ids, (u64[]){ (u32)id });
+}
 
 /* The entries of a directory that are numbers. */
 static struct pmux_pids list_ids(const char *path)
@@ -55,6 +89,16 @@ static char *read_proc_file(pid_t pid, const char *name)
 
 	snprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
 	return pmux_file_read(path, NULL);
+}
+
+pid_t pmux_thread_process(pid_t tid)
+{
+	char *status = read_proc_file(tid, "status");
+	const char *line = status && !strstr(status, "\nState:\tZ") ? strstr(status, "\nTgid:") : NULL;
+	pid_t pid = line ? (pid_t)strtol(line + strlen("\nTgid:"), NULL, 10) : 0;
+
+	free(status);
+	return pid;
 }
 
 /* 0 if the process is gone. The file reads "PID (NAME) STATE PARENT", and a name may hold ')'. */
@@ -111,13 +155,17 @@ int pmux_processes_of_target(const struct pmux_target *target, struct pmux_pids 
 {
 	size_t done = 0;
 
-	for (size_t i = 0; i < target->nr_pids; i++)
-		*pmux_array_push(family->ids, family->nr_ids) = target->pids[i];
-	while (done < family->nr_ids) {
+	if (target->everything)
+		*family = pmux_processes_all();
+	pmux_array_for_each(pid, target->pids, target->nr_pids)
+		*pmux_array_push(family->ids, family->nr_ids) =
+			target->threads ? pmux_thread_process(*pid) : *pid;
+	while (!target->threads && done < family->nr_ids) {
 		size_t first = done;
 
 		for (; done < family->nr_ids; done++) {
-			int ret = attach ? attach(context, family->ids[done], !first) : 0;
+			int ret = attach ? attach(context, family->ids[done], done < target->nr_pids) :
+					   0;
 
 			if (ret)
 				return ret;
@@ -128,22 +176,97 @@ int pmux_processes_of_target(const struct pmux_target *target, struct pmux_pids 
 	return 0;
 }
 
+struct pmux_pids pmux_threads_of_target(const struct pmux_target *target,
+					const struct pmux_pids *family)
+{
+	struct pmux_pids threads = {};
+
+	for (size_t i = 0; target->threads && i < target->nr_pids; i++)
+		*pmux_array_push(threads.ids, threads.nr_ids) = target->pids[i];
+	for (size_t i = 0; !target->threads && i < family->nr_ids; i++) {
+		struct pmux_pids own = pmux_process_threads(family->ids[i]);
+
+		pmux_array_for_each(tid, own.ids, own.nr_ids)
+			*pmux_array_push(threads.ids, threads.nr_ids) = *tid;
+		free(own.ids);
+	}
+	return threads;
+}
+
 u32 pmux_target_busy_cpus(const struct pmux_target *target)
 {
-	size_t cpus = pmux_cpus_count(&target->cpus), threads = 0;
-	struct pmux_pids family = {};
+	size_t cpus = pmux_cpus_count(&target->cpus);
+	struct pmux_pids family = {}, threads;
 
 	if (target->everything)
 		return cpus;
 	pmux_processes_of_target(target, &family, NULL, NULL);
-	for (size_t i = 0; i < family.nr_ids && threads < cpus; i++) {
-		struct pmux_pids own = pmux_process_threads(family.ids[i]);
-
-		threads += own.nr_ids;
-		free(own.ids);
-	}
+	threads = pmux_threads_of_target(target, &family);
+	free(threads.ids);
 	free(family.ids);
-	return MIN(threads ?: 1, cpus);
+	return MIN(threads.nr_ids ?: 1, cpus);
+}
+
+char *pmux_program_find(const char *name)
+{
+	char *copy = pmux_strdup(strchr(name, '/') ? "" : getenv("PATH") ?: ""), *rest = copy;
+	char *found = NULL;
+
+	while (rest && !found) {
+		const char *directory = strsep(&rest, ":");
+		char *path = pmux_format("%s%s%s", directory, *directory ? "/" : "", name);
+		struct stat status;
+
+		if (!stat(path, &status) && S_ISREG(status.st_mode) && !access(path, X_OK))
+			found = realpath(path, NULL);
+		free(path);
+	}
+	free(copy);
+	return found;
+}
+
+/* Takes @path, which may be NULL. @seen has the files so far, by device and inode. */
+static void add_file(struct pmux_paths *paths, struct pmux_hashmap *seen, char *path)
+{
+	struct stat status;
+
+	if (path && !stat(path, &status) &&
+	    !(*pmux_hashmap_at(seen, (u64[]){ status.st_dev, status.st_ino }))++)
+		*pmux_array_push(paths->list, paths->count) = path;
+	else
+		free(path);
+}
+
+/* The paths go through the process's own root, which may be a container's. */
+static void add_mapped_files(struct pmux_paths *paths, struct pmux_hashmap *seen, pid_t pid)
+{
+	char *maps = read_proc_file(pid, "maps"), *rest = maps;
+
+	while (rest) {
+		const char *line = strsep(&rest, "\n"), *modes = strchr(line, ' ');
+
+		if (modes && !strncmp(modes, " r-x", strlen(" r-x")) && strchr(line, '/'))
+			add_file(paths, seen, pmux_format("/proc/%d/root%s", pid, strchr(line, '/')));
+	}
+	free(maps);
+}
+
+struct pmux_paths pmux_files_of_target(const struct pmux_target *target)
+{
+	struct pmux_paths paths = {};
+	struct pmux_pids family = {};
+	struct pmux_hashmap seen;
+
+	pmux_hashmap_init(&seen, 2, 1);
+	if (pmux_target_is_command(target))
+		add_file(&paths, &seen, pmux_program_find(*target->command));
+	else if (!target->everything)
+		pmux_processes_of_target(target, &family, NULL, NULL);
+	pmux_array_for_each(pid, family.ids, family.nr_ids)
+		add_mapped_files(&paths, &seen, *pid);
+	free(family.ids);
+	pmux_hashmap_free(&seen);
+	return paths;
 }
 
 /* The file that @pid runs, as a new string, even if an upgrade has replaced it. Or NULL. */

@@ -16,6 +16,8 @@
 #include "workload/run.h"
 
 #define GRACE_NS		(2 * NSEC_PER_SEC)
+/* The end of a thread or a cgroup wakes nobody, so it is looked for this often. */
+#define LOOK_NS			(100 * NSEC_PER_MSEC)
 #define EXIT_CANNOT_RUN		126
 #define EXIT_NOT_FOUND		127
 #define EXIT_SIGNALLED		128
@@ -29,6 +31,7 @@ static int catch_signals(struct pmux_run *run)
 	sigaddset(&caught, SIGCHLD);
 	sigaddset(&caught, SIGINT);
 	sigaddset(&caught, SIGTERM);
+	sigaddset(&caught, SIGUSR2);
 	sigaction(SIGHUP, NULL, &hangup);
 	if (hangup.sa_handler != SIG_IGN)	/* as under nohup */
 		sigaddset(&caught, SIGHUP);
@@ -45,6 +48,15 @@ static int catch_signals(struct pmux_run *run)
 	return 0;
 }
 
+static int check_threads(const struct pmux_target *target)
+{
+	pmux_array_for_each(tid, target->pids, target->nr_pids)
+		if (!pmux_thread_process(*tid))
+			return pmux_fail(ESRCH, "there is no thread %d; /proc/PID/task lists those of a process",
+					 *tid);
+	return 0;
+}
+
 static int watch_processes(struct pmux_run *run)
 {
 	const struct pmux_target *target = run->target;
@@ -56,7 +68,7 @@ static int watch_processes(struct pmux_run *run)
 		if (fd < 0 && errno == ESRCH)
 			return pmux_fail(ESRCH, "there is no process %d", pid);
 		if (fd < 0 && (errno == EINVAL || errno == ENOENT))
-			return pmux_fail(EINVAL, "%d is a thread; give -p its process, the Tgid in /proc/%d/status",
+			return pmux_fail(EINVAL, "%d is a thread; use --tid, or give -p its process, the Tgid in /proc/%d/status",
 					 pid, pid);
 		if (fd < 0)
 			return pmux_fail(errno, "cannot watch process %d: %s", pid,
@@ -116,7 +128,7 @@ static int fork_held(struct pmux_run *run)
 		return pmux_fail(errno, "cannot start '%s': %s", target->command[0],
 				 strerror(errno));
 	run->child = child;
-	return target->named_cpus && !target->everything && !target->nr_pids ? pin_child(run) : 0;
+	return target->named_cpus && pmux_target_is_command(target) ? pin_child(run) : 0;
 }
 
 int pmux_run_prepare(struct pmux_run *run, const struct pmux_target *target)
@@ -128,13 +140,18 @@ int pmux_run_prepare(struct pmux_run *run, const struct pmux_target *target)
 		.ignore_timeout = run->ignore_timeout,
 		.original_mask = run->original_mask,
 		.has_original_mask = run->has_original_mask,
+		.control = run->control,
 		.target = target,
+		.signal_fd = -1,
 		.gate_fd = -1,
 	};
-	ret = catch_signals(run);
+	/* The channel comes first, so that "fd:N" cannot name a descriptor of ours. */
+	ret = target->control && !run->control.is_open ?
+	      pmux_control_open(&run->control, target->control) : 0;
+	ret = ret ?: catch_signals(run);
 	if (!ret && target->command)
 		ret = fork_held(run);
-	return ret ?: watch_processes(run);
+	return ret ?: target->threads ? check_threads(target) : watch_processes(run);
 }
 
 static int follow_process(void *session, pid_t pid, bool named)
@@ -147,12 +164,15 @@ int pmux_run_follow(const struct pmux_run *run, struct pmux_session *session,
 		    struct pmux_pids *followed)
 {
 	const struct pmux_target *target = run->target;
+	int ret = 0;
 
-	if (target->everything)
+	if (target->everything && !target->each_thread)
 		return 0;
-	if (!target->nr_pids)
+	if (pmux_target_is_command(target))
 		return pmux_session_follow(session, run->child, ARMPMU_X_FOLLOW_FROM_EXEC);
-	return pmux_processes_of_target(target, followed, follow_process, session);
+	for (size_t i = 0; target->threads && i < target->nr_pids && !ret; i++)
+		ret = pmux_session_follow(session, target->pids[i], ARMPMU_X_FOLLOW_ONE_THREAD);
+	return ret ?: pmux_processes_of_target(target, followed, follow_process, session);
 }
 
 static void reap(struct pmux_run *run, int flags)
@@ -176,10 +196,13 @@ static void close_gate(struct pmux_run *run)
 
 int pmux_run_release(struct pmux_run *run)
 {
+	const struct pmux_target *target = run->target;
 	int error = 0;
 	bool failed;
 
 	run->start = pmux_now();
+	run->enable_at = pmux_time_after(run->start, target->delay);
+	run->look_at = target->threads || target->cgroups.count ? run->start : PMUX_FOREVER;
 	if (!run->child)
 		return 0;
 	send(run->gate_fd, "", 1, MSG_NOSIGNAL);
@@ -188,7 +211,7 @@ int pmux_run_release(struct pmux_run *run)
 	if (!failed)
 		return 0;
 	reap(run, 0);
-	return pmux_fail(error, "cannot run '%s': %s", run->target->command[0], strerror(error));
+	return pmux_fail(error, "cannot run '%s': %s", target->command[0], strerror(error));
 }
 
 static void take_signals(struct pmux_run *run)
@@ -198,6 +221,8 @@ static void take_signals(struct pmux_run *run)
 	while (read(run->signal_fd, &info, sizeof(info)) == sizeof(info)) {
 		if (info.ssi_signo == SIGCHLD) {
 			reap(run, WNOHANG);
+		} else if (info.ssi_signo == SIGUSR2) {
+			run->wants_snapshot = true;
 		} else if (!run->signal) {
 			run->signal = (int)info.ssi_signo;
 			/* A terminal sends its Ctrl-C to the whole process group. */
@@ -215,6 +240,7 @@ static bool sleep_until(struct pmux_run *run, u64 deadline, int fd)
 		{ .fd = run->signal_fd, .events = POLLIN },
 		{ .fd = run->nr_alive ? run->pid_fds[run->nr_alive - 1] : -1, .events = POLLIN },
 		{ .fd = fd, .events = POLLIN },
+		{ .fd = run->end ? -1 : pmux_control_fd(&run->control), .events = POLLIN },
 	};
 	u64 now = pmux_now(), left = deadline > now ? deadline - now : 0;
 	struct timespec timeout = { (time_t)(left / NSEC_PER_SEC), (long)(left % NSEC_PER_SEC) };
@@ -224,31 +250,92 @@ static bool sleep_until(struct pmux_run *run, u64 deadline, int fd)
 		take_signals(run);
 	if (fds[1].revents)
 		close(run->pid_fds[--run->nr_alive]);
+	if (fds[3].revents)
+		pmux_control_read(&run->control);
 	return fds[2].revents;
 }
 
 static bool has_ended(const struct pmux_run *run)
 {
-	return run->signal || run->reaped || run->timed_out ||
-	       (run->target->nr_pids && !run->nr_alive);
+	const struct pmux_target *target = run->target;
+
+	return run->signal || run->reaped || run->stopped ||
+	       (target->nr_pids && !target->threads && !run->nr_alive);
+}
+
+/* With a command to set the length of the run, the end of the cgroups does not. */
+static bool look_for_end(const struct pmux_target *target)
+{
+	if (!target->threads)
+		return !pmux_cgroups_check(&target->cgroups) && !target->command;
+	pmux_array_for_each(tid, target->pids, target->nr_pids)
+		if (pmux_thread_process(*tid))
+			return false;
+	return true;
+}
+
+/* What the control channel, a signal or the end of the delay asks for; or else the deadline. */
+static enum pmux_run_event next_request(struct pmux_run *run)
+{
+	switch (pmux_control_next(&run->control)) {
+	case PMUX_CONTROL_ENABLE:
+		return PMUX_RUN_ENABLE;
+	case PMUX_CONTROL_DISABLE:
+		return PMUX_RUN_DISABLE;
+	case PMUX_CONTROL_SNAPSHOT:
+		return PMUX_RUN_SNAPSHOT;
+	case PMUX_CONTROL_STOP:
+		run->stopped = true;
+		return PMUX_RUN_DEADLINE;
+	case PMUX_CONTROL_NONE:
+		break;
+	}
+	if (run->wants_snapshot) {
+		run->wants_snapshot = false;
+		return PMUX_RUN_SNAPSHOT;
+	}
+	if (pmux_now() < run->enable_at)
+		return PMUX_RUN_DEADLINE;
+	run->enable_at = PMUX_FOREVER;
+	return PMUX_RUN_ENABLE;
+}
+
+static u64 time_limit(const struct pmux_run *run)
+{
+	const struct pmux_target *target = run->target;
+
+	return pmux_time_after(run->start + (target->delay == PMUX_FOREVER ? 0 : target->delay),
+			       run->ignore_timeout ? 0 : target->timeout);
 }
 
 enum pmux_run_event pmux_run_wait(struct pmux_run *run, u64 deadline, int fd)
 {
-	u64 timeout = run->ignore_timeout ? 0 : run->target->timeout;
-	u64 limit = timeout ? run->start + timeout : PMUX_FOREVER;
+	u64 limit = time_limit(run);
+	bool slept = false, readable = false;
 
 	while (!run->end) {
-		bool readable = sleep_until(run, MIN(deadline, limit), fd);
+		enum pmux_run_event request = has_ended(run) ? PMUX_RUN_DEADLINE : next_request(run);
 		u64 now = pmux_now();
 
-		run->timed_out = now >= limit && !has_ended(run);
-		if (has_ended(run))
+		if (request != PMUX_RUN_DEADLINE)
+			return request;
+		run->stopped |= now >= limit;
+		if (now >= run->look_at || (run->look_at != PMUX_FOREVER && has_ended(run))) {
+			run->stopped |= look_for_end(run->target);
+			run->look_at = now + LOOK_NS;
+		}
+		run->has_exited = has_ended(run) && !run->stopped && !run->signal;
+		if (has_ended(run)) {
 			run->end = now;
-		else if (now >= deadline)
+			break;
+		}
+		if (slept && now >= deadline)
 			return PMUX_RUN_DEADLINE;
-		else if (readable)
+		if (readable)
 			return PMUX_RUN_READABLE;
+		readable = sleep_until(run, MIN(MIN(deadline, limit),
+						MIN(run->enable_at, run->look_at)), fd);
+		slept = true;
 	}
 	return PMUX_RUN_ENDED;
 }
@@ -257,6 +344,7 @@ static void end_child(struct pmux_run *run)
 {
 	u64 deadline = pmux_now() + GRACE_NS;
 
+	run->end = run->end ?: pmux_now();
 	if (!run->signal_reached_child)
 		kill(run->child, run->signal ?: SIGTERM);
 	while (!run->reaped && pmux_now() < deadline)
@@ -273,6 +361,7 @@ int pmux_run_finish(struct pmux_run *run)
 {
 	if (!run->target)
 		return 0;
+	pmux_control_ack(&run->control);
 	close_gate(run);
 	if (run->start)
 		reap(run, WNOHANG);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "armpmu_x.h"
+#include "util/alloc.h"
 #include "util/duration.h"
 #include "util/message.h"
 #include "workload/target.h"
@@ -10,25 +11,51 @@
 void pmux_target_free(struct pmux_target *target)
 {
 	free(target->pids);
+	pmux_cgroups_free(&target->cgroups);
 	*target = (struct pmux_target){};
 }
 
-u32 pmux_target_config_flags(const struct pmux_target *target)
+struct pmux_session_plan pmux_target_session_plan(const struct pmux_target *target)
 {
-	u32 flags = target->exclusive ? ARMPMU_X_CONFIG_EXCLUSIVE : 0;
+	struct pmux_session_plan plan = {
+		.cpus = &target->cpus,
+		.flags = (target->exclusive ? ARMPMU_X_CONFIG_EXCLUSIVE : 0) |
+			 (target->user ? ARMPMU_X_CONFIG_USER : 0),
+		.uid = target->uid,
+	};
 
-	if (target->everything)
-		return flags;
-	return flags | ARMPMU_X_CONFIG_TASKS | (target->no_inherit ? 0 : ARMPMU_X_CONFIG_INHERIT);
+	if (target->each_thread)
+		plan.flags |= ARMPMU_X_CONFIG_PAST_SETUID;
+	if (target->each_thread || !target->everything)
+		plan.flags |= ARMPMU_X_CONFIG_TASKS | (target->no_inherit ? 0 : ARMPMU_X_CONFIG_INHERIT);
+	pmux_array_for_each(cgroup, target->cgroups.list, target->cgroups.count)
+		*pmux_array_push(plan.cgroups, plan.nr_cgroups) = cgroup->id;
+	return plan;
+}
+
+static void describe_everything(const struct pmux_target *target, FILE *out)
+{
+	const char *before = " of cgroup";
+
+	fputs("all tasks", out);
+	if (target->user)
+		fprintf(out, " of user %s", target->user);
+	pmux_array_for_each(cgroup, target->cgroups.list, target->cgroups.count) {
+		if (cgroup->outermost)
+			fprintf(out, "%s '%s'", before, cgroup->name);
+		before = " and";
+	}
 }
 
 static void describe_tasks(const struct pmux_target *target, FILE *out)
 {
 	if (target->everything) {
-		fputs("all tasks", out);
+		describe_everything(target, out);
 		return;
 	}
-	if (target->nr_pids)
+	if (target->threads)
+		fputs(target->nr_pids > 1 ? "threads" : "thread", out);
+	else if (target->nr_pids)
 		fputs(target->nr_pids > 1 ? "processes" : "process", out);
 	else
 		fprintf(out, "'%s'", target->command[0]);
@@ -78,6 +105,10 @@ void pmux_target_announce(const struct pmux_target *target, const char *doing, u
 	describe_cpus(target, out);
 	fprintf(out, ", %s, ", levels == ARMPMU_X_LEVEL_USER ? "user only" :
 			       levels == ARMPMU_X_LEVEL_KERNEL ? "kernel only" : "user and kernel");
+	if (target->delay == PMUX_FOREVER)
+		fputs("once enabled, ", out);
+	else if (target->delay)
+		fprintf(out, "after %g s, ", (double)target->delay / NSEC_PER_SEC);
 	if (how_long)
 		fputs(how_long, out);
 	else

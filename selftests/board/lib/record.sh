@@ -95,7 +95,15 @@ background()
 {
 	"$@" 9>&- &
 	STARTED+=("$!")
-	trap 'kill -9 "${STARTED[@]}" 2>/dev/null || true; wait 2>/dev/null' EXIT
+	trap end_started EXIT
+}
+
+# Then run $CLEAN_UP, if the test has set it.
+end_started()
+{
+	kill -9 "${STARTED[@]}" 2>/dev/null || true
+	wait 2>/dev/null
+	${CLEAN_UP-}
 }
 
 # await COMMAND...: until it succeeds.

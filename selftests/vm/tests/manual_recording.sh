@@ -32,9 +32,14 @@ investigation()
 	run_examples investigation.md
 }
 
+services()
+{
+	run_examples services.md
+}
+
 readme()
 {
 	run_examples ../README.md
 }
 
-run_tests recording spe reports investigation readme
+run_tests recording spe reports investigation services readme

@@ -1,0 +1,98 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Time off the CPU, and samples of the kernel's software events and tracepoints.
+
+# shellcheck source=selftests/board/lib/service.sh
+. "${0%/*}/lib/service.sh"
+
+# waited FUNCTION [STATE]: nanoseconds off the CPU in it and what it calls.
+waited()
+{
+	pmux report --json --sort sym,state | jq --arg sym "$1" --arg state "${2-}" '
+		[.events[] | select(.name == "off-cpu").rows[] |
+		 select(.sym == $sym and ($state == "" or .state == $state)).total_period] | add // 0'
+}
+
+# The service has printed what its own clock says.
+expect_its_own_times()
+{
+	local lock disk
+
+	read -r _ lock _ _ _ _ disk _ < <(grep waited output)
+	expect_near "$(waited lock_log)" "$lock" 5 "nanoseconds for the lock"
+	expect_near "$(waited wait_for_disk)" "$disk" 5 "nanoseconds for the disk"
+	expect_between "$(waited wait_for_disk blocked)" 0.95e9 "$disk" "nanoseconds asleep"
+}
+
+a_sleep_and_a_lock_come_out_right()
+{
+	need_tracefs
+	pmux record --off-cpu --call-graph dwarf -- service 10 >output
+	expect_its_own_times
+	expect_match "$(pmux report --sort sym -S parse)" 'samples of cycles'
+	need_perf
+	expect_match "$(perf report -i pmux.data --stdio --sort comm -g none 2>&1)" "of event 'off-cpu'"
+}
+
+frame_pointers_serve_too()
+{
+	need_tracefs
+	pmux record --off-cpu -g -- service 10 >output
+	expect_its_own_times
+}
+
+a_shared_cpu_is_runnable_time()
+{
+	need_tracefs
+	neighbour calls 100000
+	neighbour split 0
+	pmux record --off-cpu -p $! --timeout 2
+	pmux report --json --sort comm,state >report.json
+	expect_eq "$(jq -c '.events[1].rows | map([.comm, .state])' report.json)" \
+		'[["split","runnable"]]' rows
+	expect_between "$(jq '.events[1].period' report.json)" 0.7e9 1.4e9 nanoseconds
+}
+
+a_wait_that_outlasts_the_run_counts_until_then()
+{
+	need_tracefs
+	pmux record --off-cpu --timeout 3 -- sleep 1000
+	expect_between "$(pmux report --json | jq '.events[1].period')" 2e9 3.5e9 nanoseconds
+}
+
+the_kernel_s_events_are_sampled_exactly()
+{
+	need_tracefs
+	neighbour stamps 1000 >/dev/null
+	record -e page-faults:1,SCHED:sched_process_fork,minor-faults:5 -g -- sh -c 'stamps 10; churn 7; :'
+	pmux report --json --sort sym >report.json
+	expect_eq "$(jq '.events[0].rows[] | select(.sym == "touch").samples' report.json)" 10 \
+		"faults in touch"
+	expect_eq "$(jq '.events[1].samples' report.json)" 9 forks
+	expect_near "$(jq '.events[2].period' report.json)" "$(jq '.events[0].period' report)" 10 \
+		"faults at a period of 5"
+	count -e sched:sched_process_fork -- churn 7
+	expect_eq "$(field sched:sched_process_fork 1)" 7 "counted forks"
+	expect_failure 'the same event' pmux record -e faults,page-faults:1 true
+	expect_failure 'no such tracepoint' pmux record -e sched:nothing true
+}
+
+they_keep_to_the_target()
+{
+	local wanted
+
+	make_cgroups
+	neighbour stamps 1000 >/dev/null
+	neighbour stamps 1000 >/dev/null
+	wanted=$!
+	echo "$wanted" >"$GROUP_DIR/a/cgroup.procs"
+	pmux record -e page-faults:1 -p "$wanted" --timeout 1
+	expect_eq "$(samples '.pid // empty' | sort -u)" "$wanted" "by process"
+	pmux record -e page-faults:1 -G "$GROUP" --timeout 1
+	expect_eq "$(samples '.pid // empty' | sort -u)" "$wanted" "by cgroup"
+}
+
+run_tests a_sleep_and_a_lock_come_out_right frame_pointers_serve_too a_shared_cpu_is_runnable_time \
+	a_wait_that_outlasts_the_run_counts_until_then the_kernel_s_events_are_sampled_exactly \
+	they_keep_to_the_target

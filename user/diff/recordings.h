@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The changes between two recordings. Rows are paired by what they are called. */
+#ifndef PMUX_DIFF_RECORDINGS_H
+#define PMUX_DIFF_RECORDINGS_H
+
+#include "diff/changes.h"
+#include "hist/sort.h"
+#include "profile/recording.h"
+
+/* Explained. */
+int pmux_diff_recordings(struct pmux_recording *old, struct pmux_recording *new,
+			 const struct pmux_sort *sort, struct pmux_changes *changes);
+
+#endif
