@@ -4,13 +4,15 @@
 #include <search.h>
 #include <stdlib.h>
 
+#include "symbols/arm64.h"
 #include "symbols/arm64_frame.h"
 #include "symbols/cfi.h"
 #include "symbols/dso.h"
 #include "util/alloc.h"
 
-/* The code at a program's entry point calls the C library within so many bytes. */
 #define PLT_PUSH_BYTES	16
+#define BTI_C		0xd503245f
+/* The code at a program's entry point calls the C library within so many bytes. */
 #define ENTRY_BYTES	128
 
 void pmux_cfi_row_save(struct pmux_cfi_row *row, unsigned int column, s64 offset)
@@ -171,6 +173,11 @@ static bool find_row(struct pmux_dso *dso, u64 offset, u64 address, struct pmux_
 
 	if (arm64 && pmux_arm64_signal_row(dso, offset, row))
 		return true;
+	/* A landing pad changes nothing, and assembly may describe its frame only after it. */
+	if (arm64 && pmux_dso_instruction(dso, offset) == BTI_C) {
+		offset += sizeof(u32);
+		address += sizeof(u32);
+	}
 	if (read_row(dso, address, row)) {
 		if (arm64) {
 			include_push_of_plt(row);
