@@ -17,6 +17,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from bench.recordings import Chains, Server, Stacks, missing_program, real_program  # noqa: E402
+from host.synthetic.program import WORKLOADS  # noqa: E402
 
 PMUX, PERF = os.environ["PMUX"], os.environ["PERF"]
 FOLDER = Path(PMUX).parent / "bench"
@@ -30,7 +31,8 @@ RECORDINGS: dict[str, Callable[[], Server | Chains | Stacks]] = {
     "256 CPUs": lambda: Server(missing_program(), cpus=256, programs=4, processes=1024, chunk=2048),
     "LLVM": lambda: Server(real_program()),
     "LLVM chains": lambda: Chains(real_program()),
-    "stack copies": Stacks,
+    "C++ stacks": lambda: Stacks(Path(__file__).with_name("requests.cc"), ["5000000"]),
+    "loop stacks": lambda: Stacks(WORKLOADS / "stacks.cc", ["40000", "shares"]),
 }
 
 
@@ -96,12 +98,13 @@ SHARING = Work("c2c", numbers(r"\b(\d+) (?:loads and|stores;)"),
                "c2c report --stdio", numbers(r"^ *(?:Load|Store) Operations +: +(\d+)"), 10)
 SCRIPT = Work("script", lines, "script --itrace=i1i -F +addr,+data_src,+phys_addr", lines, 10)
 CHAINS = Work("report -g", SELF_COUNTS, "report --stdio -n", SELF_COUNTS, 10)
-TOTALS = numbers(r"^ *(\d+)\.\d+% +[\d.]+% +\d+ .*shop::(?:parse|Page::render|order|spin)\b")
-STACKS = Work("report -g --children", TOTALS, "report --stdio -n --no-inline", TOTALS, 20)
+TOTALS = numbers(r"^ *(\d+)\.\d+% +[\d.]+% +\d+ .*"
+                 r"shop::(?:parse|format|Page::render|order|spin)\b")
+STACKS = Work("report -g --children", TOTALS, "report --stdio -n", TOTALS, 20)
 RACES = [*((work, name) for work in (MEMORY, PLACES)
            for name in ("N1", "mixed lengths", "256 CPUs")),
          (SYMBOLS, "LLVM"), (SHARING, "N1"), (SCRIPT, "LLVM"), (CHAINS, "LLVM chains"),
-         (STACKS, "stack copies")]
+         (STACKS, "C++ stacks"), (STACKS, "loop stacks")]
 
 
 def verdict(met: bool) -> str:

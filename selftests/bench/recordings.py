@@ -14,7 +14,6 @@ from pathlib import Path
 
 from host.synthetic import spe
 from host.synthetic.perfdata import CALLCHAIN, USER_FRAMES, Recording, string
-from host.synthetic.program import WORKLOADS
 
 TEXT, HEAP, FIRST_PID = 0xAAAA00000000, 0xFFFF00000000, 4000
 SITES, RECORDS, CHAINS = 100_000, 4_000_000, 1_000_000
@@ -144,12 +143,15 @@ class Chains:
             recording.write(out)
 
 
+@dataclass(frozen=True)
 class Stacks:
     """perf's own recording, on the host, of a C++ program that has no frame pointers."""
+    source: Path
+    arguments: Sequence[str]
 
     def write(self, path: Path) -> None:
-        program = path.with_name("stacks")
+        program = path.with_name(self.source.stem)
         subprocess.run(["g++", "-O2", "-g", "-fomit-frame-pointer", "-fno-optimize-sibling-calls",
-                        "-o", program, WORKLOADS / "stacks.cc"], check=True)
+                        "-o", program, self.source], check=True)
         subprocess.run(["perf", "record", "-qNB", "-e", "cpu-clock:u", "--call-graph", "dwarf",
-                        "-o", path, program, "40000", "shares"], check=True)
+                        "-m", "16M", "-o", path, program, *self.arguments], check=True)

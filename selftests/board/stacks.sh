@@ -86,7 +86,7 @@ we_unwind_perf_s_copies()
 	need_perf
 	need_leased
 	perf record -q -N -B --no-bpf-event --call-graph dwarf -e instructions:u -c $((20011 * SCALE)) \
-		-o theirs -- stacks $((10 * SCALE)) shares
+		-m 16M -o theirs -- stacks $((10 * SCALE)) shares
 	expect_call_shares "$MAIN" -i theirs
 }
 

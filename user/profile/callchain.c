@@ -20,11 +20,11 @@ static const struct pmux_frame *last_frame(const struct chain *chain)
 }
 
 /* Add @frame, after those that are inlined in it. False if there is no room. */
-static bool add_frame(struct chain *chain, struct pmux_frame frame)
+static inline bool add_frame(struct chain *chain, struct pmux_frame frame)
 {
 	struct pmux_site site = pmux_resolve_site(chain->resolver, frame.map,
 						  pmux_frame_code(&frame));
-	struct pmux_frame *frames = chain->resolver->frames;
+	struct pmux_frame *next = &chain->resolver->frames[chain->count];
 
 	if (chain->count + site.nr_inlined >= PMUX_MAX_FRAMES)
 		return false;
@@ -33,19 +33,21 @@ static bool add_frame(struct chain *chain, struct pmux_frame frame)
 		frame.is_return = false;
 		site.function = pmux_resolve_function(chain->resolver, frame.map, frame.address);
 	}
-	for (u32 i = 0; i < site.nr_inlined; i++) {
-		frame.function = site.inlined[i].function;
-		frames[chain->count++] = frame;
-		frame.call_line = site.inlined[i].line;
-	}
-	frame.function = site.function;
-	frames[chain->count++] = frame;
+	for (u32 i = 0; i <= site.nr_inlined; i++)
+		next[i] = (struct pmux_frame){
+			.address = frame.address,
+			.map = frame.map,
+			.is_return = frame.is_return,
+			.function = i < site.nr_inlined ? site.inlined[i].function : site.function,
+			.call_line = i ? site.inlined[i - 1].line : NULL,
+		};
+	chain->count += site.nr_inlined + 1;
 	chain->site = site;
 	return true;
 }
 
-static struct pmux_frame frame_at(const struct chain *chain, u64 address, bool kernel,
-				  bool is_return)
+static inline struct pmux_frame frame_at(const struct chain *chain, u64 address, bool kernel,
+					 bool is_return)
 {
 	return (struct pmux_frame){
 		.address = address,
@@ -55,7 +57,8 @@ static struct pmux_frame frame_at(const struct chain *chain, u64 address, bool k
 }
 
 /* A signed return address has its signature above as many bits as the kernel gives addresses. */
-static struct pmux_frame signed_frame_at(const struct chain *chain, u64 address, bool is_return)
+static inline struct pmux_frame signed_frame_at(const struct chain *chain, u64 address,
+						bool is_return)
 {
 	static const u8 widths[] = { 48, 52, 56, 47, 42, 39 };
 	struct pmux_frame frame = {};

@@ -91,6 +91,7 @@ static noipa void in_a_thread(long millions)
 		abort();
 }
 
+#ifdef __aarch64__ /* a benchmark runs the other ways on the host */
 static noipa void handler(int, siginfo_t *, void *context)
 {
 	shop::spin(1000000);
@@ -113,6 +114,7 @@ static noipa void in_a_handler(long millions)
 	while (millions--)
 		interrupted();
 }
+#endif
 
 static noipa void tell_time()
 {
@@ -150,8 +152,10 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*run)(long millions);
 	} ways[] = {
-		{ "shares", shares }, { "thread", in_a_thread }, { "signal", in_a_handler },
-		{ "brief", brief }, { "deep", deep },
+		{ "shares", shares }, { "thread", in_a_thread }, { "brief", brief }, { "deep", deep },
+#ifdef __aarch64__
+		{ "signal", in_a_handler },
+#endif
 	};
 
 	for (int i = 2; i < argc; i++)
