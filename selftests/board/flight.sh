@@ -45,6 +45,7 @@ spe_keeps_only_the_latest()
 	expect_split pmux.data.1
 	expect_eq "$(rows comm -i pmux.data.1 | share '^split$')" 100 "percent in the last program"
 	expect_between "$(jq .quality.spe_records report.json)" 500 6000 records
+	expect_eq "$(jq .quality.operations_seen report.json)" null "counts of the run"
 }
 
 a_call_ends_the_snapshot()
@@ -91,6 +92,9 @@ switched_files_lose_nothing_between_them()
 				   report.json)))
 	done
 	expect_near "$total" "36e6 * $SCALE" 10 "instructions in hot_90"
+	record --switch-output=100s -- true
+	expect_eq "$(echo pmux.data.*[0-9])" pmux.data.1 "files after a shorter run"
+	expect_whole pmux.data.3.old
 }
 
 files_are_switched_by_size_and_capped()

@@ -149,7 +149,7 @@ only_the_enabled_steps_are_counted()
 	next_step
 	tell enable
 	next_step
-	tell disable
+	tell 'disable ld_spec:u'
 	next_step
 	tell ' Enable'$'\r'
 	next_step

@@ -70,7 +70,7 @@ the_kernel_s_events_are_sampled_exactly()
 	expect_eq "$(jq '.events[0].rows[] | select(.sym == "touch").samples' report.json)" 10 \
 		"faults in touch"
 	expect_eq "$(jq '.events[1].samples' report.json)" 9 forks
-	expect_near "$(jq '.events[2].period' report.json)" "$(jq '.events[0].period' report)" 10 \
+	expect_near "$(jq '.events[2].period' report.json)" "$(jq '.events[0].period' report.json)" 10 \
 		"faults at a period of 5"
 	count -e sched:sched_process_fork -- churn 7
 	expect_eq "$(field sched:sched_process_fork 1)" 7 "counted forks"

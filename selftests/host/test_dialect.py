@@ -123,6 +123,7 @@ class Lines(unittest.TestCase):
                 ("c2c record -u touch ran", "--all-user"),
                 ("record -k mono touch ran", "--clock monotonic"),
                 ("record -k CLOCK_MONOTONIC_RAW -- touch ran", "--clock monotonic"),
+                ("record --clock monotonic touch ran", "pmux report --clock"),
                 ("record -gk1 touch ran", "--clock monotonic"),
                 ("record -s true", "pmux stat --per-thread"),
                 ("record -s /bin/sh -c 'touch ran'", "pmux stat --per-thread"),

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/report_common.h"
@@ -65,9 +66,9 @@ static bool holds_samples(const struct diff_args *options, const char *path)
 {
 	struct stat status;
 
-	/* Where there is no file, opening it as a recording says so. */
+	/* Opening a file as a recording explains why it is closed to us, or empty. */
 	return options->args.input.raw || stat(path, &status) || S_ISDIR(status.st_mode) ||
-	       pmux_is_recording(path);
+	       (S_ISREG(status.st_mode) && !status.st_size) || pmux_is_recording(path);
 }
 
 static int check(struct pmux_report_args *args)
@@ -132,6 +133,10 @@ static int compare_files(struct diff_args *options)
 {
 	bool old = holds_samples(options, options->paths[0]);
 
+	for (int side = 0; side < 2; side++)
+		if (strcmp(options->paths[side], "-") && access(options->paths[side], F_OK))
+			return pmux_fail(errno, "cannot open '%s': %s; the usage is 'pmux diff OLD NEW'",
+					 options->paths[side], strerror(errno));
 	if (old == holds_samples(options, options->paths[1]))
 		return old ? compare_recordings(options) : compare_counts(options);
 	if (!pmux_is_recording(options->paths[!old]))

@@ -126,8 +126,11 @@ static int conclude(const struct pmux_record_args *args, const struct pmux_recor
 		    const char *path)
 {
 	bool reports = has_report(args, recorder);
-	int ret = reports ? report(args, path) : 0;
+	int ret;
 
+	if (reports && recorder->parts.count > 1 && !args->opts.quiet)
+		pmux_note("in %s:", path);
+	ret = reports ? report(args, path) : 0;
 	if (!reports || ret || (recorder->parts.count > 1 && !args->opts.overwrite))
 		pmux_losses_warn(&recorder->losses);
 	return ret;

@@ -103,23 +103,6 @@ static int parse(const struct pmux_report_command *command, struct pmux_report_a
 	return command->check ? command->check(args) : 0;
 }
 
-bool pmux_is_recording(const char *path)
-{
-	struct stat status;
-	u64 magic = 0;
-	FILE *file;
-
-	if (stat(path, &status) || !S_ISREG(status.st_mode))
-		return false;
-	file = fopen(path, "re");
-	if (!file)
-		return false;
-	if (fread(&magic, sizeof(magic), 1, file) != 1)
-		magic = 0;
-	fclose(file);
-	return magic == PMUX_PERF_MAGIC;
-}
-
 bool pmux_is_same_file(const char *left, const char *right)
 {
 	struct stat a, b;

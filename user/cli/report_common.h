@@ -64,7 +64,6 @@ int pmux_report_args_write(struct pmux_report_args *args, const char *const *inp
 			   void *context);
 
 /* For what must not be written over. */
-bool pmux_is_recording(const char *path);
 bool pmux_is_same_file(const char *left, const char *right);
 
 /* What --rows says; or else @usual for text, and all (0) for the other formats. */

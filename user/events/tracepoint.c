@@ -73,6 +73,6 @@ const char *pmux_tracepoint_explain(int error)
 	if (error == -ENODEV)
 		return "tracefs is not mounted; run 'mount -t tracefs none /sys/kernel/tracing'";
 	if (error == -ENOENT)
-		return "the kernel has no such tracepoint; /sys/kernel/tracing/available_events lists them";
+		return "the kernel has no such tracepoint; give a whole name from /sys/kernel/tracing/available_events, with no wildcard";
 	return "you may not read /sys/kernel/tracing; use sudo";
 }

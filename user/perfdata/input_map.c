@@ -166,3 +166,20 @@ void pmux_input_map_drop(const struct pmux_input_map *input, const u8 *from, con
 	start = (from - base) / 65536 * 65536;
 	madvise((void *)(base + start), to - base - start, MADV_DONTNEED);
 }
+
+bool pmux_is_recording(const char *path)
+{
+	struct stat status;
+	u64 magic = 0;
+	FILE *file;
+
+	if (stat(path, &status) || !S_ISREG(status.st_mode))
+		return false;
+	file = fopen(path, "re");
+	if (!file)
+		return false;
+	if (fread(&magic, sizeof(magic), 1, file) != 1)
+		magic = 0;
+	fclose(file);
+	return magic == PMUX_PERF_MAGIC;
+}

@@ -48,4 +48,7 @@ static inline bool pmux_input_map_advance(const struct pmux_input_map *input, co
 	return true;
 }
 
+/* Whether @path is a regular file that begins as a recording does. */
+bool pmux_is_recording(const char *path);
+
 #endif

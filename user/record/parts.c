@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <dirent.h>
 #include <errno.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "perfdata/input_map.h"
 #include "record/recorder.h"
 #include "record/recorder_notes.h"
 #include "util/alloc.h"
 #include "util/duration.h"
 #include "util/message.h"
+#include "util/text.h"
 
 /* After a snapshot, the function's calls are ignored for so long. */
 #define HOLD_OFF_NS	NSEC_PER_SEC
@@ -52,6 +56,33 @@ void pmux_parts_start(struct pmux_recorder *recorder)
 	recorder->parts.from = recorder->clock.now;
 	recorder->parts.due = pmux_time_after(pmux_now(), recorder->opts->switch_time);
 	recorder->parts.rearm_at = PMUX_FOREVER;
+}
+
+void pmux_parts_set_aside(const struct pmux_recorder *recorder)
+{
+	const struct pmux_record_opts *opts = recorder->opts;
+	char *copy = pmux_strdup(opts->path);
+	DIR *folder = recorder->parts.log && !opts->live ? opendir(dirname(copy)) : NULL;
+
+	/* Any name may suggest a number; only a file of ours is then found under it. */
+	for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+		const char *dot = strrchr(entry->d_name, '.');
+		char *path, *old;
+		u64 number;
+
+		if (!dot || pmux_parse_u64(dot + 1, &number) || number < (opts->overwrite ? 1 : 2))
+			continue;
+		path = path_of(recorder, number);
+		old = pmux_format("%s.old", path);
+		if (pmux_is_recording(path) && rename(path, old))
+			pmux_warn("'%s' is from an earlier run, and cannot be renamed: %s", path,
+				  strerror(errno));
+		free(old);
+		free(path);
+	}
+	if (folder)
+		closedir(folder);
+	free(copy);
 }
 
 static void announce(struct pmux_recorder *recorder, struct pmux_window window, const char *cause)

@@ -25,6 +25,8 @@ struct pmux_parts {
 int pmux_parts_open(struct pmux_recorder *recorder);
 /* When the run begins. */
 void pmux_parts_start(struct pmux_recorder *recorder);
+/* Once it has begun: rename an earlier run's numbered files, which would pass for this one's. */
+void pmux_parts_set_aside(const struct pmux_recorder *recorder);
 /* Make a part if one is @asked for or due. A failure to write it does not end the run. */
 int pmux_parts_poll(struct pmux_recorder *recorder, bool asked);
 /* After the run: finish the last file, unless there has been a @failure, and close the writer. */

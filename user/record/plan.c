@@ -309,7 +309,7 @@ static int check_spe_alone(const struct pmux_record_plan *plan, const struct pmu
 	if (opts->frequency && !plan->spe_branch_types)
 		return pmux_fail(EINVAL, "-F does not apply: SPE has a period and no frequency; use --period");
 	if (opts->call_chains)
-		pmux_warn("-g has no effect: SPE records have no call chains");
+		pmux_warn("-g and --call-graph have no effect: SPE records have no call chains");
 	return 0;
 }
 

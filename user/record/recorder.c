@@ -136,8 +136,11 @@ static int begin(struct pmux_recorder *recorder)
 	pmux_parts_start(recorder);
 	/* With a delay, it is not the command's exec that starts the kernel's events. */
 	recorder->sideband.events.awaits_exec = !opts->target.delay;
-	return ret ?: enable(recorder, !opts->target.delay) ?: pmux_run_release(run) ?:
-	       pmux_writer_commit(&recorder->writer);
+	ret = ret ?: enable(recorder, !opts->target.delay) ?: pmux_run_release(run) ?:
+	      pmux_writer_commit(&recorder->writer);
+	if (!ret)
+		pmux_parts_set_aside(recorder);
+	return ret;
 }
 
 /*

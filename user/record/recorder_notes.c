@@ -223,7 +223,7 @@ static void take_off(struct pmux_note_cpu_totals *note, const struct pmux_note_c
 	}
 }
 
-/* A snapshot is only the end of that time. Its own records tell what it lacks of these. */
+/* A snapshot covers another time. Its own records tell its losses, but not what SPE passed over. */
 static void leave_to_records(struct pmux_note_cpu_totals *note)
 {
 	note->samples = 0;
@@ -233,6 +233,7 @@ static void leave_to_records(struct pmux_note_cpu_totals *note)
 	note->spe_gap_time = 0;
 	note->spe_collisions = 0;
 	note->spe_partial_chunks = 0;
+	memset(note->spe_counters, 0, sizeof(note->spe_counters));
 }
 
 static void add_cpu_totals(struct pmux_recorder *recorder, struct pmux_buffer *out, size_t row)

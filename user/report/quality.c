@@ -97,7 +97,8 @@ static void add_spe_counters(struct quality *quality)
 		set(quality, "counts_scaled", json_boolean(estimated));
 	else
 		add_line(quality, INFO, "Operations seen", "not counted (%s)",
-			 quality->env->closed ? "no counter was free" : "the file does not say");
+			 quality->env->closed ? "no counter was free, or this is a snapshot" :
+						"the file does not say");
 }
 
 static void add_period(struct quality *quality)
@@ -183,7 +184,7 @@ static const char *chains_advice(const struct pmux_chain_counts *chains)
 		return "for code without frame pointers, record with --call-graph dwarf";
 	if (chains->short_copies >= chains->incomplete - chains->short_copies)
 		return "copy more of the stack, as with --call-graph dwarf,32768";
-	return "some code has no file or no unwind tables, or its stack could not be read";
+	return "some code has no file or no unwind tables, or a page of its stack was not in memory";
 }
 
 static void add_chains(struct quality *quality)

@@ -121,9 +121,9 @@ static enum pmux_control_command parse(struct pmux_control *control, char *line)
 		control->owes_ack = true;
 		event = pmux_text_next_word(&line);
 		if (event && commands[i].command)
-			pmux_warn("'%s %s' on the control channel is ignored: all events start and stop together",
+			pmux_warn("'%s %s' on the control channel applies to all events: they start and stop together",
 				  name, event);
-		return event ? PMUX_CONTROL_NONE : commands[i].command;
+		return commands[i].command;
 	}
 	if (name)
 		pmux_warn("'%s' is not a command of the control channel; use enable, disable, snapshot, stop or ping",
