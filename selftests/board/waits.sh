@@ -17,12 +17,12 @@ waited()
 # The service has printed what its own clock says.
 expect_its_own_times()
 {
-	local lock disk
+	local lock disk elapsed
 
-	read -r _ lock _ _ _ _ disk _ < <(grep waited output)
+	read -r _ lock _ _ _ _ disk _ _ _ _ _ _ elapsed _ < <(grep waited output)
 	expect_near "$(waited lock_log)" "$lock" 5 "nanoseconds for the lock"
 	expect_near "$(waited wait_for_disk)" "$disk" 5 "nanoseconds for the disk"
-	expect_between "$(waited wait_for_disk blocked)" 0.95e9 "$disk" "nanoseconds asleep"
+	expect_between "$(waited wait_for_disk blocked)" 0.95e9 "$elapsed" "nanoseconds asleep"
 }
 
 a_sleep_and_a_lock_come_out_right()

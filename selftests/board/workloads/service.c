@@ -15,15 +15,26 @@
 #define SLOW_EVERY	20
 
 static pthread_mutex_t log_lock = PTHREAD_MUTEX_INITIALIZER;
-static long requests, lock_ns, disk_ns;
+static long requests, lock_ns, disk_ns, disk_elapsed_ns;
 static bool fixed;
 
-static long now(void)
+static long read_clock(clockid_t clock)
 {
 	struct timespec time;
 
-	clock_gettime(CLOCK_MONOTONIC, &time);
+	clock_gettime(clock, &time);
 	return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static long now(void)
+{
+	return read_clock(CLOCK_MONOTONIC);
+}
+
+/* A clock that runs while this thread does not. */
+static long off_cpu(void)
+{
+	return now() - read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 static inline __attribute__((always_inline)) void spin(long instructions)
@@ -54,18 +65,19 @@ static noipa void apologize(void)
 
 static noipa void wait_for_disk(void)
 {
-	long start = now();
+	long start = now(), before = off_cpu();
 
 	nanosleep(&(struct timespec){ .tv_nsec = DISK_NS }, NULL);
-	__atomic_add_fetch(&disk_ns, now() - start, __ATOMIC_RELAXED);
+	__atomic_add_fetch(&disk_ns, off_cpu() - before, __ATOMIC_RELAXED);
+	__atomic_add_fetch(&disk_elapsed_ns, now() - start, __ATOMIC_RELAXED);
 }
 
 static noipa void lock_log(void)
 {
-	long start = now();
+	long before = off_cpu();
 
 	pthread_mutex_lock(&log_lock);
-	lock_ns += now() - start;
+	lock_ns += off_cpu() - before;
 }
 
 static noipa void *serve(void *has_index)
@@ -99,6 +111,7 @@ int main(int argc, char **argv)
 		return 1;
 	serve(&requests);
 	pthread_join(other, NULL);
-	printf("waited: %ld ns for the lock, %ld ns for the disk\n", lock_ns, disk_ns);
+	printf("waited: %ld ns for the lock, %ld ns for the disk, which took %ld ns in all\n",
+	       lock_ns, disk_ns, disk_elapsed_ns);
 	return 0;
 }
