@@ -9,11 +9,12 @@
 . "$BOARD/lib/count.sh"
 
 # Two programs that take turns on $CPU. Their stacks and their code are at the same addresses.
+# Entering and leaving an NMI is counted, so the period must be well above what that takes here.
 two_programs()
 {
 	background taskset -c "$CPU" setarch -R pingpong 100000000
 	await grep -qx pingpong "/proc/$!/comm"
-	pmux record "$@" -g -e inst_retired:k:5003 -- \
+	pmux record "$@" -g -e inst_retired:k:20011 -- \
 		taskset -c "$CPU" setarch -R relay 1500 1 pair >/dev/null
 	pmux report --folded --comm relay | grep ';__arm64_sys_sched_yield;' >stacks
 }
