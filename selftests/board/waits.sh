@@ -14,14 +14,17 @@ waited()
 		 select(.sym == $sym and ($state == "" or .state == $state)).total_period] | add // 0'
 }
 
-# The service has printed what its own clock says.
+# The service has printed what its own clocks say. Its CPU time is not time off the CPU, except that
+# the scheduler may charge a thread from its wake-up on. So the truth is between two figures.
 expect_its_own_times()
 {
-	local lock disk elapsed
+	local what elapsed running
 
-	read -r _ lock _ _ _ _ disk _ _ _ _ _ _ elapsed _ < <(grep waited output)
-	expect_near "$(waited lock_log)" "$lock" 5 "nanoseconds for the lock"
-	expect_near "$(waited wait_for_disk)" "$disk" 5 "nanoseconds for the disk"
+	for what in lock:lock_log disk:wait_for_disk; do
+		read -r _ elapsed _ running _ < <(grep "^${what%:*}:" output)
+		expect_between "$(waited "${what#*:}")" $(((elapsed - running) * 95 / 100)) \
+			$((elapsed * 105 / 100)) "nanoseconds for the ${what%:*}"
+	done
 	expect_between "$(waited wait_for_disk blocked)" 0.95e9 "$elapsed" "nanoseconds asleep"
 }
 

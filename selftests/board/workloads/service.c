@@ -15,7 +15,13 @@
 #define SLOW_EVERY	20
 
 static pthread_mutex_t log_lock = PTHREAD_MUTEX_INITIALIZER;
-static long requests, lock_ns, disk_ns, disk_elapsed_ns;
+
+struct times {
+	long elapsed, running;
+};
+
+static struct times lock_times, disk_times;
+static long requests;
 static bool fixed;
 
 static long read_clock(clockid_t clock)
@@ -31,10 +37,12 @@ static long now(void)
 	return read_clock(CLOCK_MONOTONIC);
 }
 
-/* A clock that runs while this thread does not. */
-static long off_cpu(void)
+/* Add the clocks' readings to @sum, with a @sign of -1 before a wait and 1 after it. */
+static void add_times(struct times *sum, long sign)
 {
-	return now() - read_clock(CLOCK_THREAD_CPUTIME_ID);
+	__atomic_add_fetch(&sum->elapsed, sign * now(), __ATOMIC_RELAXED);
+	__atomic_add_fetch(&sum->running, sign * read_clock(CLOCK_THREAD_CPUTIME_ID),
+			   __ATOMIC_RELAXED);
 }
 
 static inline __attribute__((always_inline)) void spin(long instructions)
@@ -65,19 +73,16 @@ static noipa void apologize(void)
 
 static noipa void wait_for_disk(void)
 {
-	long start = now(), before = off_cpu();
-
+	add_times(&disk_times, -1);
 	nanosleep(&(struct timespec){ .tv_nsec = DISK_NS }, NULL);
-	__atomic_add_fetch(&disk_ns, off_cpu() - before, __ATOMIC_RELAXED);
-	__atomic_add_fetch(&disk_elapsed_ns, now() - start, __ATOMIC_RELAXED);
+	add_times(&disk_times, 1);
 }
 
 static noipa void lock_log(void)
 {
-	long before = off_cpu();
-
+	add_times(&lock_times, -1);
 	pthread_mutex_lock(&log_lock);
-	lock_ns += off_cpu() - before;
+	add_times(&lock_times, 1);
 }
 
 static noipa void *serve(void *has_index)
@@ -111,7 +116,7 @@ int main(int argc, char **argv)
 		return 1;
 	serve(&requests);
 	pthread_join(other, NULL);
-	printf("waited: %ld ns for the lock, %ld ns for the disk, which took %ld ns in all\n",
-	       lock_ns, disk_ns, disk_elapsed_ns);
+	printf("lock: %ld ns, %ld on a CPU\n", lock_times.elapsed, lock_times.running);
+	printf("disk: %ld ns, %ld on a CPU\n", disk_times.elapsed, disk_times.running);
 	return 0;
 }
