@@ -104,12 +104,8 @@ static const char *choose_files(struct search *search)
 
 int pmux_snapshot_function_find(struct pmux_record_opts *opts)
 {
-	struct search search = {
-		.opts = opts,
-		.symbols = pmux_symbols_new(&(struct pmux_symbols_options){
-			.quiet = true, .offline = true,
-		}),
-	};
+	const struct pmux_symbols_options local = { .quiet = true, .offline = true };
+	struct search search = { .opts = opts, .symbols = pmux_symbols_new(&local) };
 	const char *names = choose_files(&search);
 	int ret = names ? pmux_name_list_parse(&search.names, "--snapshot-at", names) ?: find(&search) :
 			  -ENOENT;
