@@ -11,7 +11,8 @@
 . "$BOARD/lib/count.sh"
 
 CAP=/proc/sys/kernel/perf_event_max_sample_rate
-MILLIONS=300
+# At the cap this gives some 900 samples, so that a share is good to about one point.
+MILLIONS=1500
 
 set_cap()
 {

@@ -16,7 +16,7 @@ IN_VAIN="PMCEID hides the event, and it stayed at 0"
 hidden_events_count()
 {
 	expect_eq "$(pmux test --json | jq '[.. | .slots? // empty] | length')" 0 "slots in PMMIR"
-	count -e '{stall_slot,stall}:u' -- "${WORK[@]}"
+	count -e '{stall_slot:u,stall:u}' -- "${WORK[@]}"
 	expect_between "$(field stall:u 1)" 1000 1e12 "stalled cycles"
 	expect_eq "$(field stall_slot:u 1)" $((10 * $(field stall:u 1))) "stalled slots"
 	record -e stall_slot:u:1000003 -- "${WORK[@]}"
