@@ -81,13 +81,13 @@ static int set_user(struct pmux_target *target, const char *typed)
 {
 	char *copy = pmux_strdup(typed);
 	u64 uid;
-	const struct passwd *entry = pmux_parse_u64(typed, &uid) ? getpwnam(pmux_text_trim(copy)) :
-								   NULL;
+	bool is_name = pmux_parse_u64(typed, &uid);
+	const struct passwd *entry = is_name ? getpwnam(pmux_text_trim(copy)) : NULL;
 
 	free(copy);
 	if (target->user)
 		return pmux_fail(EINVAL, "-u takes one user, and was given two");
-	if (!entry && (pmux_parse_u64(typed, &uid) || uid >= (uid_t)-1))
+	if (!entry && (is_name || uid >= (uid_t)-1))
 		return pmux_fail(EINVAL, "-u '%s' is not a user's name or number%s", typed,
 				 *typed == '-' ? "; for the user level alone, use --all-user" : "");
 	target->user = typed;

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 
 #include "flight/task_table.h"
 #include "util/alloc.h"
+#include "workload/processes.h"
 
 #define KERNEL_PID	UINT32_MAX
 /* munmap() makes no record, so a process's data mappings would pile up. */
@@ -224,7 +223,7 @@ void pmux_task_table_tidy(struct pmux_task_table *table, u64 now, u64 latest)
 		/* A second is allowed for the records that are still in the kernel's rings. */
 		if (thread->gone_by && thread->gone_by < now)
 			end_thread(table, thread);
-		else if (thread->alive && !thread->gone_by && kill(tid, 0) && errno == ESRCH)
+		else if (thread->alive && !thread->gone_by && pmux_thread_is_gone(tid))
 			thread->gone_by = latest + NSEC_PER_SEC;
 	}
 	pmux_hashmap_keep(&table->threads, keep_thread, NULL);

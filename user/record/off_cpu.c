@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
 
 #include "record/off_cpu.h"
 #include "util/alloc.h"
+#include "workload/processes.h"
 
 /* In @unordered, a record of this type stands for a wake-up. No event of ours makes real ones. */
 #define WAKEUP		PERF_RECORD_READ
@@ -137,7 +136,7 @@ static void apply(struct pmux_off_cpu *off_cpu, const struct pmux_perf_record *r
 
 static bool is_alive(u64 tid)
 {
-	return (s32)tid > 0 && (!kill((pid_t)tid, 0) || errno != ESRCH);
+	return (s32)tid > 0 && !pmux_thread_is_gone((pid_t)tid);
 }
 
 /* A thread that is gone may still have the end of its wait among the newer records. */

@@ -29,9 +29,14 @@ void pmux_id_set_free(struct pmux_id_set *set)
 	pmux_hashmap_free(&set->ids);
 }
 
+bool pmux_thread_is_gone(pid_t tid)
+{
+	return kill(tid, 0) && errno == ESRCH;
+}
+
 static bool is_young_or_alive(void *context, const u64 *id, u64 *tidied)
 {
-	return !(*tidied)++ || !kill((pid_t)*id, 0) || errno != ESRCH;
+	return !(*tidied)++ || !pmux_thread_is_gone((pid_t)*id);
 }
 
 bool pmux_id_set_add(struct pmux_id_set *set, pid_t id)

@@ -28,6 +28,8 @@ struct pmux_pids pmux_processes_all(void);
 struct pmux_pids pmux_process_threads(pid_t pid);
 /* 0 if there is no such thread, or it has exited. */
 pid_t pmux_thread_process(pid_t tid);
+/* Whether no task has this id. A zombie still has its own. */
+bool pmux_thread_is_gone(pid_t tid);
 
 /*
  * Add to @family the target's processes and, unless it has --no-inherit, their
