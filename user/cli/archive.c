@@ -6,8 +6,8 @@
 
 #include "archive/archive.h"
 #include "cli/commands.h"
-#include "cli/dialect.h"
 #include "cli/report_common.h"
+#include "dialect/dialect.h"
 #include "perfdata/writer.h"
 #include "symbols/carried.h"
 #include "util/file.h"

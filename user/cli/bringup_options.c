@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "cli/bringup_options.h"
-#include "cli/dialect.h"
 #include "cli/target_options.h"
+#include "dialect/dialect.h"
 #include "util/duration.h"
 #include "util/file.h"
 #include "util/message.h"

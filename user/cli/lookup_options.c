@@ -3,9 +3,9 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#include "cli/dialect.h"
 #include "cli/lookup_options.h"
 #include "device/machine.h"
+#include "dialect/dialect.h"
 
 static void print_help(const char *usage)
 {

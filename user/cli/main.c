@@ -8,7 +8,7 @@
 #include <strings.h>
 
 #include "cli/commands.h"
-#include "cli/dialect.h"
+#include "dialect/dialect.h"
 #include "util/base.h"
 #include "util/message.h"
 #include "util/suggest.h"

@@ -7,10 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/dialect.h"
 #include "cli/record_options.h"
 #include "cli/target_options.h"
 #include "cli/verb.h"
+#include "dialect/dialect.h"
 #include "perfdata/writer.h"
 #include "util/alloc.h"
 #include "util/duration.h"

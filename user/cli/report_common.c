@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include "cli/commands.h"
-#include "cli/dialect.h"
 #include "cli/report_common.h"
+#include "dialect/dialect.h"
 #include "profile/filter_match.h"
 #include "util/file.h"
 #include "util/message.h"

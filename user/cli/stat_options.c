@@ -5,9 +5,9 @@
 #include <strings.h>
 #include <time.h>
 
-#include "cli/dialect.h"
 #include "cli/stat_options.h"
 #include "cli/target_options.h"
+#include "dialect/dialect.h"
 #include "util/alloc.h"
 #include "util/duration.h"
 #include "util/message.h"

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "cli/dialect.h"
-#include "cli/dialect_clashes.h"
-#include "cli/dialect_flags.h"
+#include "dialect/clashes.h"
+#include "dialect/dialect.h"
+#include "dialect/flags.h"
 #include "util/alloc.h"
 #include "util/lines.h"
 #include "util/message.h"

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Reading options, with hints for a command line that was written for perf or WindowsPerf. */
-#ifndef PMUX_CLI_DIALECT_H
-#define PMUX_CLI_DIALECT_H
+#ifndef PMUX_DIALECT_DIALECT_H
+#define PMUX_DIALECT_DIALECT_H
 
 #include <getopt.h>
+#include <stdbool.h>
 
 #include "util/base.h"
-#include <stdbool.h>
 
 /*
  * getopt_long() for @command, such as "mem record". On '?', the error and a hint have been

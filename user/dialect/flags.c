@@ -3,7 +3,7 @@
  * The commands and flags of perf (up to Linux 6.12) and of WindowsPerf that pmux lacks. When a
  * command gains one, delete it here: selftests/host/test_dialect.py checks that.
  */
-#include "cli/dialect_flags.h"
+#include "dialect/flags.h"
 
 #define ADVICE(commands, flags, advice, spelling) { commands, flags, advice, spelling }
 #define NEAREST(commands, flags, spelling) ADVICE(commands, flags, "the nearest is ", spelling)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The commands and flags of perf and WindowsPerf that pmux lacks. */
-#ifndef PMUX_CLI_DIALECT_FLAGS_H
-#define PMUX_CLI_DIALECT_FLAGS_H
+#ifndef PMUX_DIALECT_FLAGS_H
+#define PMUX_DIALECT_FLAGS_H
 
 #include "util/base.h"
 

@@ -6,7 +6,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "cli/dialect_clashes.h"
+#include "dialect/clashes.h"
 #include "util/text.h"
 #include "workload/processes.h"
 

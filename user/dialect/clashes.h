@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The flags that pmux shares with perf or WindowsPerf, but reads in another way. */
-#ifndef PMUX_CLI_DIALECT_CLASHES_H
-#define PMUX_CLI_DIALECT_CLASHES_H
+#ifndef PMUX_DIALECT_CLASHES_H
+#define PMUX_DIALECT_CLASHES_H
 
-#include "cli/dialect_flags.h"
+#include "dialect/flags.h"
 
 /* A flag that pmux has too, and how to tell that a line means the other tool's. */
 struct pmux_flag_clash {
