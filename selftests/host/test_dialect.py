@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-CLI = CHECKOUT / "user/cli"
+DIALECT = CHECKOUT / "user/dialect"
 USAGE = 2
 SAME_OPTIONS = {"sample": "record", "c2c record": "mem record"}
 PLACEHOLDERS = {"PID": "1", "TID": "1", "N": "1", "MS": "100", "CPUS": "0", "NAME": "n1"}
@@ -30,9 +30,9 @@ def pmux(line, *more, **how):
 def command_sets():
     """The commands that each IN_* name of the tables stands for."""
     sets = {"IN_PMUX": {""}}
-    for name, bit in re.findall(r'\{ "([a-z2 ]+)", (IN_\w+) \}', (CLI / "dialect.c").read_text()):
+    for name, bit in re.findall(r'\{ "([a-z2 ]+)", (IN_\w+) \}', (DIALECT / "dialect.c").read_text()):
         sets[bit] = {name}
-    text = (CLI / "dialect_flags.h").read_text() + (CLI / "dialect_flags.c").read_text()
+    text = (DIALECT / "flags.h").read_text() + (DIALECT / "flags.c").read_text()
     for name, members in re.findall(r"(IN_\w+)\s+(?:= |\()(IN_[\w |]+)", text):
         sets[name] = eval(members, {}, sets)
     return sets
@@ -46,7 +46,7 @@ def distinct(commands):
 def rows_of(file):
     """For each row of a table and each of its commands: the command, and the row's strings."""
     sets = command_sets()
-    text = (CLI / file).read_text()
+    text = (DIALECT / file).read_text()
     rows = re.findall(r'^\t[A-Z]+\((IN_[\w |]+),\s+(".*?)\),$', text, re.M | re.S)
     assert len(rows) == len(re.findall(r"^\t.*IN_", text, re.M)) > 10
     return [(command, re.findall(r'"(.*?)"', strings))
@@ -56,7 +56,7 @@ def rows_of(file):
 
 class Tables(unittest.TestCase):
     def test_no_row_names_a_flag_that_its_command_accepts(self):
-        for command, (flags, *advice) in rows_of("dialect_flags.c"):
+        for command, (flags, *advice) in rows_of("flags.c"):
             for flag in flags.split():
                 with self.subTest(f"{command} {flag}"):
                     done = pmux(command, flag, "--help")
@@ -66,7 +66,7 @@ class Tables(unittest.TestCase):
 
     def test_each_spelling_parses(self):
         rows = [(command, strings[-1]) for command, strings in
-                rows_of("dialect_flags.c") + rows_of("dialect_clashes.c") if len(strings) > 1]
+                rows_of("flags.c") + rows_of("clashes.c") if len(strings) > 1]
         lines = {spelling[5:] if spelling.startswith("pmux ") else f"{command} {spelling}"
                  for command, spelling in rows if spelling}
         self.assertGreater(len(lines), 50)
