@@ -208,17 +208,33 @@ static struct pmux_elf *open_by_build_id(const struct pmux_perf_mmap2 *record)
 	return NULL;
 }
 
-/* A new path that leads to the mapped inode, or NULL. A container's is tried before ours. */
-static char *find_inode(const struct pmux_perf_mmap2 *record, struct stat *status)
+/* A container's file is tried before ours, which could have the same inode number by chance. */
+static const enum way ways_to_inode[] = { BY_CONTAINER, BY_PROGRAM, BY_MAPPING, BY_PATH };
+
+static bool stat_inode(const struct pmux_perf_mmap2 *record, struct stat *status)
 {
-	static const enum way ways[] = { BY_CONTAINER, BY_PROGRAM, BY_MAPPING, BY_PATH };
+	bool found = false;
 
-	for (size_t i = 0; i < ARRAY_SIZE(ways); i++) {
-		char *path = path_to(record, ways[i]);
+	for (size_t i = 0; !found && i < ARRAY_SIZE(ways_to_inode); i++) {
+		char *path = path_to(record, ways_to_inode[i]);
 
-		if (!stat(path, status) && status->st_ino == record->inode)
-			return path;
+		found = !stat(path, status) && status->st_ino == record->inode;
 		free(path);
+	}
+	return found;
+}
+
+/* The way that stat_inode() took may have ended since, with the process. */
+static struct pmux_elf *open_by_inode(const struct pmux_perf_mmap2 *record)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(ways_to_inode); i++) {
+		char *path = path_to(record, ways_to_inode[i]);
+		struct pmux_elf *file = pmux_elf_open(path);
+
+		free(path);
+		if (file && file->status.st_ino == record->inode)
+			return file;
+		pmux_elf_close(file);
 	}
 	return NULL;
 }
@@ -247,10 +263,11 @@ static void set_id(struct pmux_mapped_file *mapped, const u8 *id, size_t size)
 	memcpy(mapped->build_id, id, mapped->build_id_size);
 }
 
-/* Give @mapped the id of the file at @path, and keep that. */
-static void read_id(struct pmux_keep *keep, struct pmux_mapped_file *mapped, const char *path)
+/* Give @mapped the id of the file that @record maps, and keep that. */
+static void read_id(struct pmux_keep *keep, const struct pmux_perf_mmap2 *record,
+		    struct pmux_mapped_file *mapped)
 {
-	struct pmux_elf *file = pmux_elf_open(path);
+	struct pmux_elf *file = open_by_inode(record);
 
 	if (!file)
 		return;
@@ -273,24 +290,21 @@ static void identify(struct pmux_keep *keep, const struct pmux_perf_mmap2 *recor
 	u8 stamp[PMUX_BUILD_ID_MAX];
 	struct known_inode *known;
 	struct stat status;
-	char *path = find_inode(record, &status);
 
-	if (!path)
+	if (!stat_inode(record, &status))
 		return;
 	known = (struct known_inode *)pmux_hashmap_at(&keep->inodes, key);
 	pmux_stamp_make(&status, stamp);
 	if (!memcmp(known->stamp, stamp, sizeof(stamp)) && time >= known->note.time) {
 		set_id(mapped, known->note.id, known->note.id_size);
-		free(path);
 		return;
 	}
 	if (is_written_since(keep, &status, time)) {
 		pmux_stamp_of_lost_file(stamp);
 		set_id(mapped, stamp, sizeof(stamp));
 	} else {
-		read_id(keep, mapped, path);
+		read_id(keep, record, mapped);
 	}
-	free(path);
 	known->note = (struct pmux_note_file_id){
 		.time = time,
 		.major = record->major,
