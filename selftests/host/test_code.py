@@ -177,6 +177,14 @@ class Annotation(ProgramCase):
                                              self.recording()).splitlines())
         self.assertEqual(sum(int(row["samples"]) for row in table), 6)
 
+    def test_a_line_has_the_latency_of_its_missing_load(self):
+        recording = self.recording()
+        recording.trace(spe.record(self.load - 4, tid=PID, latency=3) * 200)
+        (function,) = self.answer("annotate search", recording)["functions"]
+        self.assertEqual([function["lines"][0][key] for key in ("samples", "lat_mean")], [204, 100])
+        self.assertRegex(self.run_pmux("annotate --lines search", recording),
+                         r"Latency \(cycles\).*\n.* 204 +100.0 +75.00%")
+
     def test_with_no_symbol_the_hottest_come_first(self):
         for options, expected in (("", ["search", "main"]), ("--rows 1", ["search"])):
             functions = self.answer(f"annotate {options}", self.recording())["functions"]

@@ -55,6 +55,17 @@ void pmux_insn_stat_add(struct pmux_insn_stat *sum, const struct pmux_insn_stat 
 		sum->of[i] += stat->of[i];
 }
 
+void pmux_insn_stat_add_to_line(struct pmux_insn_stat *line, const struct pmux_insn_stat *stat)
+{
+	int order = pmux_compare(!!stat->of[PMUX_INSN_L1_MISSES], !!line->of[PMUX_INSN_L1_MISSES]) ?:
+		    pmux_compare(stat->of[PMUX_INSN_LATENCY], line->of[PMUX_INSN_LATENCY]);
+	struct pmux_insn_stat slowest = order > 0 ? *stat : *line;
+
+	pmux_insn_stat_add(line, stat);
+	line->of[PMUX_INSN_TIMED] = slowest.of[PMUX_INSN_TIMED];
+	line->of[PMUX_INSN_LATENCY] = slowest.of[PMUX_INSN_LATENCY];
+}
+
 static int compare_entries(const void *left, const void *right)
 {
 	const struct pmux_insn_entry *a = left, *b = right;

@@ -49,5 +49,11 @@ struct pmux_insn_hists pmux_insn_hists_build(struct pmux_recording *recording);
 void pmux_insn_hists_free(struct pmux_insn_hists *insn_hists);
 
 void pmux_insn_stat_add(struct pmux_insn_stat *sum, const struct pmux_insn_stat *stat);
+/*
+ * Add one instruction to its source line. A mean over a slow load and a cheap addition describes
+ * neither, so the line keeps the latency of one instruction: the one with the most cycles in all,
+ * out of those that missed L1 if any did.
+ */
+void pmux_insn_stat_add_to_line(struct pmux_insn_stat *line, const struct pmux_insn_stat *stat);
 
 #endif

@@ -40,7 +40,7 @@ void pmux_insn_stat_columns(struct pmux_table *table)
 {
 	pmux_table_column(table, "percent", "Share");
 	pmux_table_column(table, "samples", "Samples");
-	pmux_table_column(table, "lat_mean", "Latency");
+	pmux_table_column(table, "lat_mean", "Latency (cycles)");
 	for (size_t i = 0; i < ARRAY_SIZE(rates); i++)
 		pmux_table_column(table, rates[i].key, rates[i].title);
 }
@@ -158,7 +158,7 @@ static size_t gather_lines(const struct pmux_insn_hist *hist, bool readable, str
 	qsort(lines, hist->nr_entries, sizeof(*lines), compare_lines);
 	for (size_t i = 0; i < hist->nr_entries; i++) {
 		if (kept && !compare_lines(&lines[kept - 1], &lines[i])) {
-			pmux_insn_stat_add(&lines[kept - 1].stat, &lines[i].stat);
+			pmux_insn_stat_add_to_line(&lines[kept - 1].stat, &lines[i].stat);
 			free(lines[i].origin.inlined);
 		} else {
 			lines[kept++] = lines[i];
