@@ -88,6 +88,18 @@ static enum pmux_c2c_count evidence_of(const struct pmux_sample *sample, bool so
 	       PMUX_C2C_NR_COUNTS;
 }
 
+void pmux_c2c_count(u64 counts[PMUX_C2C_NR_COUNTS], const struct pmux_sample *sample)
+{
+	enum pmux_c2c_count evidence = evidence_of(sample, has_source(sample));
+
+	counts[is_write(&sample->hw) ? PMUX_C2C_STORES : PMUX_C2C_LOADS]++;
+	if (evidence != PMUX_C2C_NR_COUNTS) {
+		counts[evidence]++;
+		counts[PMUX_C2C_LATENCY] += sample->hw.lat_total;
+		counts[PMUX_C2C_PERIOD] += pmux_sample_period(sample);
+	}
+}
+
 static void line_of(const struct c2c_worker *thread, const struct pmux_sample *sample, u64 *key)
 {
 	const struct pmux_spe_record *hw = &sample->hw;
@@ -200,7 +212,6 @@ static void collect_access(void *state, struct pmux_resolver *resolver,
 {
 	u64 line_key[LINE_WORDS], key[ACCESS_WORDS], *access;
 	struct c2c_worker *thread = state;
-	enum pmux_c2c_count evidence;
 	u32 slot;
 
 	if (!is_access(&sample->hw))
@@ -223,13 +234,7 @@ static void collect_access(void *state, struct pmux_resolver *resolver,
 							   &access[ACCESS_WITHIN]));
 		access[ACCESS_MAPPING] = pmux_word_of(pmux_resolve_data_mapping(resolver, sample));
 	}
-	access[is_write(&sample->hw) ? PMUX_C2C_STORES : PMUX_C2C_LOADS]++;
-	evidence = evidence_of(sample, has_source(sample));
-	if (evidence != PMUX_C2C_NR_COUNTS) {
-		access[evidence]++;
-		access[PMUX_C2C_LATENCY] += sample->hw.lat_total;
-		access[PMUX_C2C_PERIOD] += pmux_sample_period(sample);
-	}
+	pmux_c2c_count(access, sample);
 }
 
 static void merge_accesses(void *context, void *state)

@@ -72,6 +72,8 @@ struct pmux_c2c {
 struct pmux_c2c pmux_c2c_find(struct pmux_recording *recording,
 			      const struct pmux_c2c_options *options);
 void pmux_c2c_free(struct pmux_c2c *c2c);
+/* Add a load or store to the @counts of its access. */
+void pmux_c2c_count(u64 counts[PMUX_C2C_NR_COUNTS], const struct pmux_sample *sample);
 
 static inline u64 pmux_c2c_contended(const u64 counts[PMUX_C2C_NR_COUNTS])
 {

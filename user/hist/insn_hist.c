@@ -18,12 +18,9 @@ static void *start_thread(void *context)
 	return stats;
 }
 
-static void take_sample(void *state, struct pmux_resolver *resolver,
-			const struct pmux_sample *sample)
+void pmux_insn_count(u64 stat[PMUX_INSN_PARTS], const struct pmux_sample *sample)
 {
 	const struct pmux_spe_record *hw = &sample->hw;
-	u64 key[] = { pmux_word_of(sample->event), pmux_word_of(sample->map), hw->pc };
-	u64 *stat = pmux_hashmap_values(state, pmux_hashmap_number(state, key, KEY_WORDS));
 
 	stat[PMUX_INSN_SAMPLES]++;
 	stat[PMUX_INSN_PERIOD] += pmux_sample_period(sample);
@@ -40,6 +37,15 @@ static void take_sample(void *state, struct pmux_resolver *resolver,
 		stat[PMUX_INSN_BRANCHES]++;
 		stat[PMUX_INSN_MISPREDICTED] += !!(hw->events & PMUX_SPE_EV_MISPREDICT);
 	}
+}
+
+static void take_sample(void *state, struct pmux_resolver *resolver,
+			const struct pmux_sample *sample)
+{
+	u64 key[] = { pmux_word_of(sample->event), pmux_word_of(sample->map), sample->hw.pc };
+
+	pmux_insn_count(pmux_hashmap_values(state, pmux_hashmap_number(state, key, KEY_WORDS)),
+			sample);
 }
 
 static void finish_thread(void *context, void *state)

@@ -48,6 +48,8 @@ struct pmux_insn_hists {
 struct pmux_insn_hists pmux_insn_hists_build(struct pmux_recording *recording);
 void pmux_insn_hists_free(struct pmux_insn_hists *insn_hists);
 
+/* Add @sample to the parts of a struct pmux_insn_stat. */
+void pmux_insn_count(u64 stat[PMUX_INSN_PARTS], const struct pmux_sample *sample);
 void pmux_insn_stat_add(struct pmux_insn_stat *sum, const struct pmux_insn_stat *stat);
 /*
  * Add one instruction to its source line. A mean over a slow load and a cheap addition describes
