@@ -27,7 +27,7 @@ static void rank(struct pmux_recording *recording, enum pmux_format format)
 	       (struct pmux_report_options){ .format = format });
 	report(recording, "addr_from,addr_to,branch_type,mispredict",
 	       (struct pmux_report_options){ .format = format });
-	report(recording, "hw_dsrc,mem,tlb,symbol_daddr,dso_daddr,page",
+	report(recording, "hw_dsrc,mem,tlb,symbol_daddr,dso_daddr,page,field",
 	       (struct pmux_report_options){ .format = format, .ops = UINT8_MAX });
 	if (format != PMUX_FORMAT_CSV)
 		report(recording, NULL, (struct pmux_report_options){

@@ -6,7 +6,7 @@ import csv
 from synthetic import spe
 from synthetic.case import Case
 from synthetic.perfdata import PID, Recording
-from synthetic.program import WORKLOADS, Program
+from synthetic.program import WORKLOADS, Program, binutils
 
 
 class Counters(Case):
@@ -95,3 +95,61 @@ class Sharing(Counters):
         (line,) = self.lines(recording)
         self.assertEqual((line["physical"], line["sharing"], line["threads"]),
                          ("0x9000", "false", 2))
+
+
+class Heap(Case):
+    """Threads use a struct queue: a mutex, and then the counters head and tail."""
+
+    QUEUE = 0x7F0000001000
+    KIND, OWNER = ("pthread_mutex_lock", "ldr", 16), ("pthread_mutex_lock", "str", 8)
+
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        # Like the C library's, it has no debug information. The board's tests use the real one.
+        (cls.folder / "lock.c").write_text("int pthread_mutex_lock(volatile int *words) "
+                                           "{ words[2] = words[4]; return 0; }")
+        binutils("gcc", "-O2", "-c", "-o", cls.folder / "lock.o", cls.folder / "lock.c")
+        cls.program = Program(cls.folder / "counters", WORKLOADS / "counters.c",
+                              str(cls.folder / "lock.o"))
+
+    def recording(self, *threads):
+        """Each thread is a list of a function, its instruction's pattern and the offset used."""
+        recording = Recording()
+        recording.spe()
+        self.program.map_into(recording)
+        for cpu, accesses in enumerate(threads):
+            recording.comm("worker", tid=101 + cpu)
+            recording.trace(10 * b"".join(
+                spe.record(self.program.instruction(function, pattern),
+                           spe.STORE if pattern.startswith("st") else spe.LOAD, tid=101 + cpu,
+                           va=self.QUEUE + offset, source=spe.PEER, events=spe.HIT | spe.L1_REFILL)
+                for function, pattern, offset in accesses), cpu)
+        return recording
+
+    def verdict(self, recording):
+        (line,) = self.answer("c2c", recording)["lines"]
+        return line["sharing"], line["variables"]
+
+    @staticmethod
+    def counting(function, offset):
+        return [(function, rf"{name}\tx\d+, \[x\d+, #{offset}\]", offset) for name in ("ldr", "str")]
+
+    def test_fields_are_named(self):
+        self.assertEqual(
+            self.verdict(self.recording(self.counting("push", 48), self.counting("pop", 56))),
+            ("false", "struct queue.head, struct queue.tail"))
+
+    def test_a_mutex_is_not_to_be_split(self):
+        recording = self.recording([self.KIND], [self.OWNER])
+        self.assertEqual(self.verdict(recording), ("true", "pthread_mutex_t+8, pthread_mutex_t+16"))
+        self.assertIn("contend for a lock", self.run_pmux("c2c", recording))
+
+    def test_a_mutex_is_named_after_the_struct_around_it(self):
+        locked = [self.KIND, self.OWNER, *self.counting("push_locked", 48)]
+        self.assertEqual(self.verdict(self.recording(locked, locked)), (
+            "true", "struct queue.lock+8, struct queue.lock+16, struct queue.head"))
+
+    def test_a_neighbour_of_a_mutex_can_still_move(self):
+        sharing, _ = self.verdict(self.recording([self.OWNER], self.counting("pop", 56)))
+        self.assertEqual(sharing, "false")

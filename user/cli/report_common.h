@@ -82,6 +82,7 @@ int pmux_report_args_percent(const char *name, const char *typed, double most, d
 	"  tasks     comm pid tid cpu state\n"					\
 	"  code      dso sym srcline pc addr op\n"					\
 	"  data      hw_dsrc (or data_src) source_code mem snoop tlb\n"		\
-	"            symbol_daddr dso_daddr daddr dcacheline page phys_daddr\n"
+	"            symbol_daddr dso_daddr daddr dcacheline page phys_daddr\n"		\
+	"            type field element\n"
 
 #endif

@@ -84,7 +84,7 @@ const struct pmux_foreign_flags pmux_perf_flags[] = {
 	NEEDLESS(IN_READERS, "--group"),
 
 	NEAREST(IN_MEM_REPORT, "-x", "--csv"),
-	NEAREST(IN_MEM_REPORT, "-T --type-profile", "--sort symbol_daddr"),
+	NEAREST(IN_MEM_REPORT, "-T --type-profile", "--sort type,field"),
 	NEAREST(IN_MEM_REPORT, "--data-page-size", "--sort page"),
 	NEAREST(IN_MEM_REPORT, "-b --branch-stack --no-branch-stack", "pmux report -b"),
 	NEAREST(IN_MEM_REPORT | IN_C2C, "-g --call-graph --children", "pmux report -g"),
@@ -141,7 +141,7 @@ const struct pmux_foreign_flags pmux_perf_flags[] = {
 
 	NEAREST(IN_ANNOTATE, "-s", "--symbol NAMES"),
 	NEAREST(IN_ANNOTATE, "-l --print-line", "--lines"),
-	NEAREST(IN_ANNOTATE, "--data-type --type-stat", "pmux mem report --sort symbol_daddr"),
+	NEAREST(IN_ANNOTATE, "--type-stat", "pmux mem report --sort type"),
 	NEEDLESS(IN_ANNOTATE, "--source -n --show-nr-samples --skip-missing --skip-empty"),
 	LACKING(IN_ANNOTATE, "--no-source -P --full-paths --insn-stat"),
 

@@ -260,6 +260,7 @@ static void add_access(const struct c2c_pass *search, struct pmux_resolver *reso
 	struct pmux_c2c_access *access = pmux_array_push(line->accesses, line->nr_accesses);
 	const u64 *values = key + ACCESS_WORDS;
 	const struct pmux_task *task = pmux_pointer_of(values[ACCESS_TASK]);
+	const struct pmux_sym *variable = pmux_pointer_of(values[ACCESS_VARIABLE]);
 	u64 code = key[ACCESS_PC] - (map ? map->bias : 0), start;
 	bool is_cpu = key[ACCESS_ACTOR] & ACTOR_IS_CPU;
 
@@ -269,8 +270,9 @@ static void add_access(const struct c2c_pass *search, struct pmux_resolver *reso
 	access->cpu = is_cpu ? (s32)key[ACCESS_ACTOR] : -1;
 	access->comm = task->comm;
 	access->function = pmux_resolve_function(resolver, map, key[ACCESS_PC]);
-	pmux_c2c_access_describe(access, code, pmux_pointer_of(values[ACCESS_VARIABLE]),
-				 values[ACCESS_WITHIN]);
+	pmux_c2c_access_describe(access, code, variable, values[ACCESS_WITHIN]);
+	access->data = pmux_resolve_access_at(resolver, map, key[ACCESS_PC], key[ACCESS_VA], variable,
+					      values[ACCESS_WITHIN]);
 	memcpy(access->counts, values, sizeof(access->counts));
 	line->mapping = line->mapping ?: pmux_pointer_of(values[ACCESS_MAPPING]);
 	/* Processes may map one physical line at different addresses. */

@@ -8,6 +8,7 @@
 #ifndef PMUX_HIST_C2C_H
 #define PMUX_HIST_C2C_H
 
+#include "datatype/access.h"
 #include "profile/resolve.h"
 
 #define PMUX_CACHE_LINE_BYTES		64
@@ -40,6 +41,10 @@ struct pmux_c2c_access {
 	const struct pmux_sym *function;
 	char *variable;			/* these two may be NULL */
 	char *source;
+	struct pmux_access data;
+	/* The bytes of the line that no change of layout can part from these: their lock or scalar. */
+	unsigned int unit_start, unit_end;
+	bool in_lock;
 	u64 counts[PMUX_C2C_NR_COUNTS];
 };
 
@@ -48,6 +53,7 @@ struct pmux_c2c_line {
 	u64 physical;			/* or 0 */
 	const char *mapping;		/* or NULL */
 	enum pmux_c2c_kind kind;
+	bool for_lock;			/* most of the contention is inside locks */
 	size_t threads;
 	u64 counts[PMUX_C2C_NR_COUNTS];
 	struct pmux_c2c_access *accesses;		/* the most contended first */

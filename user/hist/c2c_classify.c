@@ -2,9 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "datatype/insn.h"
 #include "hist/c2c_classify.h"
+#include "hist/c2c_data.h"
 #include "symbols/arm64.h"
-#include "symbols/dwarf_member.h"
 #include "symbols/srcline.h"
 #include "util/alloc.h"
 #include "util/compare.h"
@@ -19,9 +20,7 @@ static char *describe_variable(const struct pmux_sym *variable, u64 within)
 {
 	if (!variable || !variable->symbol)
 		return NULL;
-	return pmux_dso_member(variable->dso, variable->symbol, within) ?:
-	       (within ? pmux_format("%s+%" PRIu64, variable->name, within) :
-			 pmux_strdup(variable->name));
+	return within ? pmux_format("%s+%" PRIu64, variable->name, within) : pmux_strdup(variable->name);
 }
 
 /* The source line is often a library's atomic, so also give the line that it was inlined in. */
@@ -47,7 +46,7 @@ void pmux_c2c_access_describe(struct pmux_c2c_access *access, u64 code,
 	access->variable = describe_variable(variable, within);
 	if (dso) {
 		access->source = describe_source(dso, code);
-		access->size = pmux_dso_access_size(dso, code);
+		access->size = pmux_a64_decode(pmux_dso_instruction(dso, code), 0).size;
 	}
 }
 
@@ -109,13 +108,8 @@ struct byte_users {
 	bool several[PMUX_CACHE_LINE_BYTES_MAX];
 };
 
-static unsigned int end_of(const struct pmux_c2c_access *access, unsigned int line_bytes)
-{
-	return MIN(access->offset + MAX(access->size, 1), line_bytes);
-}
-
 static void mark_bytes(struct byte_users *users, const struct pmux_c2c_line *line,
-		       enum pmux_c2c_count what, unsigned int line_bytes)
+		       enum pmux_c2c_count what)
 {
 	u64 commonest = 1;
 
@@ -124,7 +118,7 @@ static void mark_bytes(struct byte_users *users, const struct pmux_c2c_line *lin
 	pmux_array_for_each(access, line->accesses, line->nr_accesses) {
 		if (access->counts[what] * RARE < commonest)
 			continue;
-		for (unsigned int at = access->offset; at < end_of(access, line_bytes); at++) {
+		for (unsigned int at = access->unit_start; at < access->unit_end; at++) {
 			users->first[at] = users->first[at] ?: access;
 			users->several[at] |= compare_threads(users->first[at], access) != 0;
 		}
@@ -159,10 +153,10 @@ static enum pmux_c2c_kind kind_of(const struct pmux_c2c_line *line, unsigned int
 	struct traffic traffic = {};
 	u64 same_bytes = 0, other_bytes = 0;
 
-	mark_bytes(&traffic.reads, line, PMUX_C2C_LOADS, line_bytes);
-	mark_bytes(&traffic.writes, line, PMUX_C2C_STORES, line_bytes);
+	mark_bytes(&traffic.reads, line, PMUX_C2C_LOADS);
+	mark_bytes(&traffic.writes, line, PMUX_C2C_STORES);
 	pmux_array_for_each(access, line->accesses, line->nr_accesses) {
-		if (conflicts(&traffic, access, access->offset, end_of(access, line_bytes)))
+		if (conflicts(&traffic, access, access->unit_start, access->unit_end))
 			same_bytes += pmux_c2c_contended(access->counts);
 		else if (conflicts(&traffic, access, 0, line_bytes))
 			other_bytes += pmux_c2c_contended(access->counts);
@@ -174,11 +168,22 @@ static enum pmux_c2c_kind kind_of(const struct pmux_c2c_line *line, unsigned int
 	return other_bytes * MINOR < same_bytes ? PMUX_C2C_TRUE : PMUX_C2C_BOTH;
 }
 
+static bool is_for_lock(const struct pmux_c2c_line *line)
+{
+	u64 in_locks = 0;
+
+	pmux_array_for_each(access, line->accesses, line->nr_accesses)
+		in_locks += access->in_lock ? pmux_c2c_contended(access->counts) : 0;
+	return 2 * in_locks > pmux_c2c_contended(line->counts);
+}
+
 void pmux_c2c_classify(struct pmux_c2c_line *line, unsigned int line_bytes)
 {
 	if (!line->nr_accesses)
 		return;
+	pmux_c2c_name_data(line, line_bytes);
 	merge_accesses(line);
+	line->for_lock = is_for_lock(line);
 	line->kind = kind_of(line, line_bytes);
 	qsort(line->accesses, line->nr_accesses, sizeof(*line->accesses), compare_contention);
 }

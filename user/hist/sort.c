@@ -23,12 +23,19 @@ static const struct pmux_key *find_key(const char *name)
 	return NULL;
 }
 
-static int add_key(struct pmux_sort *sort, const struct pmux_key *key, bool typed)
+unsigned int pmux_sort_find(const struct pmux_sort *sort, const char *name)
 {
 	unsigned int at = 0;
 
-	while (at < sort->count && strcmp(sort->keys[at]->name, key->name))
+	while (at < sort->count && strcmp(sort->keys[at]->name, name))
 		at++;
+	return at;
+}
+
+static int add_key(struct pmux_sort *sort, const struct pmux_key *key, bool typed)
+{
+	unsigned int at = pmux_sort_find(sort, key->name);
+
 	if (at == PMUX_MAX_KEYS)
 		return pmux_fail(E2BIG, "--sort is past the limit of %d columns", PMUX_MAX_KEYS);
 	if (at == sort->count || typed)

@@ -15,6 +15,8 @@ struct pmux_sort {
 
 /* A list such as "comm,sym", into a zeroed @sort. */
 int pmux_sort_parse(struct pmux_sort *sort, const char *typed);
+/* The place of the key with this main name, or the number of keys. */
+unsigned int pmux_sort_find(const struct pmux_sort *sort, const char *name);
 /* An order that does not depend on where anything was allocated. */
 int pmux_sort_compare(const struct pmux_sort *sort, const u64 *left, const u64 *right);
 

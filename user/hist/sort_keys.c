@@ -136,6 +136,27 @@ WORD_OF(variable)
 	return sym ? pmux_word_of(sym->name) : 0;
 }
 
+WORD_OF(data_type)
+{
+	struct pmux_access access = pmux_resolve_access(resolver, sample);
+
+	return pmux_word_of(pmux_access_type_name(&access));
+}
+
+WORD_OF(data_field)
+{
+	struct pmux_access access = pmux_resolve_access(resolver, sample);
+
+	return pmux_word_of(pmux_resolve_field(resolver, &access));
+}
+
+WORD_OF(element)
+{
+	struct pmux_access access = pmux_resolve_access(resolver, sample);
+
+	return pmux_word_of(pmux_resolve_element(resolver, &access));
+}
+
 WORD_OF(data_mapping)
 {
 	return pmux_word_of(pmux_resolve_data_mapping(resolver, sample));
@@ -224,6 +245,8 @@ static const struct pmux_key location = {
 	"location_to", NULL, "To location", PMUX_KEY_LOCATION, BRANCH, target_map, NULL
 }, owner = {
 	"pid", NULL, "PID", PMUX_KEY_ID, THREAD, data_owner, NULL
+}, type = {
+	"type", NULL, "Type", PMUX_KEY_NAME, TASK | DATA, data_type, NULL
 }, own_pc = {
 	"pc", NULL, "PC", PMUX_KEY_ADDRESS, CODE | PMUX_KEY_OF_OTHER, pc, &location
 };
@@ -248,6 +271,9 @@ const struct pmux_key pmux_keys[] = {
 	{ "snoop", NULL, "Snoop", PMUX_KEY_WORD, EVENTS, snoop, NULL },
 	{ "tlb", NULL, "TLB", PMUX_KEY_WORD, EVENTS, tlb, NULL },
 	{ "symbol_daddr", NULL, "Variable", PMUX_KEY_NAME, TASK | DATA, variable, NULL },
+	{ "type", NULL, "Type", PMUX_KEY_NAME, TASK | DATA, data_type, NULL },
+	{ "field", "typeoff", "Field", PMUX_KEY_WORD, TASK | DATA, data_field, &type },
+	{ "element", NULL, "Element", PMUX_KEY_WORD, TASK | DATA, element, NULL },
 	{ "dso_daddr", "mapping", "Mapping", PMUX_KEY_NAME, TASK | DATA, data_mapping, NULL },
 	{ "daddr", "va", "Address", PMUX_KEY_ADDRESS, DATA, data_address, &owner },
 	{ "dcacheline", NULL, "Cache line", PMUX_KEY_ADDRESS, DATA, cache_line, &owner },

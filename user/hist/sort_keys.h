@@ -35,7 +35,7 @@ struct pmux_key {
 	enum pmux_key_kind kind;
 	unsigned int flags;
 	u64 (*word)(struct pmux_resolver *resolver, const struct pmux_sample *sample);
-	/* An address means nothing without this second key, which comes with it. */
+	/* An address or a field means nothing without this second key, which comes with it. */
 	const struct pmux_key *companion;
 };
 

@@ -2,12 +2,14 @@
 #include <search.h>
 #include <stdlib.h>
 
+#include "datatype/datatype.h"
 #include "profile/intern.h"
 #include "util/alloc.h"
 
 void pmux_intern_init(struct pmux_intern *intern)
 {
 	pthread_mutex_init(&intern->lock, NULL);
+	intern->datatypes = pmux_datatypes_new();
 	pmux_hashmap_init(&intern->maps, 2, 1);
 	pmux_hashmap_init(&intern->first_maps, 1, 1);
 	pmux_hashmap_init(&intern->syms, 2, 1);
@@ -33,6 +35,7 @@ void pmux_intern_free(struct pmux_intern *intern)
 	free_with_values(&intern->maps);
 	pmux_hashmap_free(&intern->first_maps);
 	tdestroy(intern->strings, free);
+	pmux_datatypes_free(intern->datatypes);
 	if (intern->symbols)
 		pmux_symbols_free(intern->symbols);
 	pthread_mutex_destroy(&intern->lock);

@@ -10,6 +10,7 @@
 
 struct pmux_intern {
 	struct pmux_symbols *symbols;
+	struct pmux_datatypes *datatypes;
 	const struct pmux_filter *filter;
 	pthread_mutex_t lock;
 	void *strings;			/* a tsearch() tree */

@@ -21,6 +21,9 @@ struct pmux_resolver *pmux_resolver_new(struct pmux_recording *recording)
 	pmux_hashmap_init(&resolver->descriptions, 2, 2);
 	pmux_hashmap_init(&resolver->lines, 2, 2);
 	pmux_hashmap_init(&resolver->leaves, 2, 2);
+	pmux_hashmap_init(&resolver->accesses, 2, 2);
+	pmux_hashmap_init(&resolver->globals, 1, 2);
+	pmux_hashmap_init(&resolver->fields, 4, 2);
 	return resolver;
 }
 
@@ -42,6 +45,9 @@ void pmux_resolver_free(struct pmux_resolver *resolver)
 	free(resolver->description_text.data);
 	pmux_hashmap_free(&resolver->lines);
 	pmux_hashmap_free(&resolver->leaves);
+	pmux_hashmap_free(&resolver->accesses);
+	pmux_hashmap_free(&resolver->globals);
+	pmux_hashmap_free(&resolver->fields);
 	free(resolver);
 }
 

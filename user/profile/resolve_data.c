@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "datatype/datatype.h"
 #include "profile/resolve_data.h"
 #include "profile/resolver.h"
 
@@ -100,4 +101,92 @@ const char *pmux_resolve_data_mapping(struct pmux_resolver *resolver,
 			return found.mapping->name;
 	}
 	return (s64)sample->hw.va < 0 ? resolver->recording->threads.kernel_map->name : NULL;
+}
+
+static struct pmux_accesses accesses_of(struct pmux_resolver *resolver, const struct pmux_map *map,
+					u64 pc)
+{
+	u64 key[] = { map ? pmux_word_of(map->dso) : 0, map ? pc - map->bias : 0 };
+	struct pmux_accesses *known = (struct pmux_accesses *)pmux_hashmap_at(&resolver->accesses, key);
+
+	if (!known->count)
+		*known = pmux_datatypes_accesses(resolver->recording->intern.datatypes,
+						 pmux_pointer_of(key[0]), key[1]);
+	return *known;
+}
+
+static const struct pmux_type *type_of(struct pmux_resolver *resolver,
+				       const struct pmux_sym *variable)
+{
+	u64 *known = pmux_hashmap_at(&resolver->globals, (u64[]){ pmux_word_of(variable) });
+
+	if (!known[0])
+		known[1] = pmux_word_of(pmux_datatypes_variable(resolver->recording->intern.datatypes,
+								variable->dso, variable->symbol));
+	known[0] = true;
+	return pmux_pointer_of(known[1]);
+}
+
+struct pmux_access pmux_resolve_access_at(struct pmux_resolver *resolver, const struct pmux_map *map,
+					  u64 pc, u64 address, const struct pmux_sym *variable,
+					  u64 offset)
+{
+	struct pmux_access own = pmux_accesses_choose(accesses_of(resolver, map, pc), address);
+	struct pmux_place place = { variable ? type_of(resolver, variable) : NULL, offset };
+
+	if (place.type)
+		return pmux_access_of_global(own, variable->name, place);
+	/* Those of a helper's callers that pass global variables have been left out of the answer. */
+	return variable && own.by_helper ? (struct pmux_access){ .size = own.size, .by_helper = true } :
+					   own;
+}
+
+struct pmux_access pmux_resolve_access(struct pmux_resolver *resolver,
+				       const struct pmux_sample *sample)
+{
+	const struct pmux_spe_record *hw = &sample->hw;
+	const struct pmux_sym *variable;
+	u64 offset = 0;
+
+	if (hw->op != PMUX_OP_LOAD && hw->op != PMUX_OP_STORE)
+		return (struct pmux_access){};
+	if (!(hw->has & PMUX_HAS_VA)) {
+		const struct pmux_access *own = accesses_of(resolver, sample->map, hw->pc).list;
+
+		return own->by_helper ? (struct pmux_access){} : *own;
+	}
+	variable = pmux_resolve_variable(resolver, sample, &offset);
+	return pmux_resolve_access_at(resolver, sample->map, hw->pc, hw->va, variable, offset);
+}
+
+const char *pmux_resolve_field(struct pmux_resolver *resolver, const struct pmux_access *access)
+{
+	struct pmux_access folded = *access;
+	char *name;
+	u64 *known;
+
+	if (access->kind != PMUX_ACCESS_FIELD)
+		return access->kind == PMUX_ACCESS_TYPE ? PMUX_UNKNOWN : NULL;
+	folded.place = pmux_place_fold(access->place);
+	known = pmux_hashmap_at(&resolver->fields, (u64[]){
+		pmux_word_of(folded.place.type), folded.place.offset, folded.size,
+		pmux_word_of(folded.variable),
+	});
+	name = known[0] ? NULL : pmux_access_field_name(&folded);
+	if (name)
+		known[1] = pmux_word_of(pmux_intern_string(&resolver->recording->intern, name));
+	known[0] = true;
+	return pmux_pointer_of(known[1]);
+}
+
+const char *pmux_resolve_element(struct pmux_resolver *resolver, const struct pmux_access *access)
+{
+	return access->is_global ?
+	       pmux_intern_string(&resolver->recording->intern, pmux_access_describe(access)) : NULL;
+}
+
+bool pmux_type_has_alias(struct pmux_recording *recording, const struct pmux_type *type,
+			 const char *name)
+{
+	return pmux_datatypes_is_alias(recording->intern.datatypes, type, name);
 }

@@ -35,6 +35,9 @@ struct pmux_resolver {
 	struct pmux_hashmap lines;	/* (dso, offset) -> looked up?, text */
 	struct pmux_hashmap leaves;	/* (dso, offset) -> looked up?, returns by LR? */
 	struct pmux_hashmap sites;	/* (dso, offset) -> struct pmux_site */
+	struct pmux_hashmap accesses;	/* (dso, offset) -> struct pmux_accesses */
+	struct pmux_hashmap globals;	/* a variable's sym -> looked up?, its type */
+	struct pmux_hashmap fields;	/* (type, offset, size, variable) -> looked up?, text */
 	struct pmux_cached_mapping mappings[1 << PMUX_RESOLVER_CACHE_BITS];
 	struct pmux_cached_neighbours neighbours[1 << PMUX_RESOLVER_CACHE_BITS];
 	struct pmux_frame frames[PMUX_MAX_FRAMES];

@@ -229,8 +229,7 @@ static bool is_near_a_sample(const struct row *rows, size_t count, size_t index)
 	return false;
 }
 
-/* Begin a row that holds only a remark, for the caller to add as its last cell. */
-static void begin_remark(struct pmux_table *table)
+void pmux_annotate_begin_remark(struct pmux_table *table)
 {
 	for (size_t i = 1; i < table->nr_columns; i++)
 		pmux_table_absent(table);
@@ -241,7 +240,7 @@ static void add_source_remark(struct pmux_table *table, struct pmux_dso *dso,
 {
 	const char *text = pmux_dso_source_text(dso, &origin->frame);
 
-	begin_remark(table);
+	pmux_annotate_begin_remark(table);
 	pmux_table_textf(table, "// %s:%u%s%s%s%s%s", basename(origin->frame.file),
 			 origin->frame.line, text ? "  " : "", text ?: "",
 			 origin->inlined ? "  [" : "", origin->inlined ?: "",
@@ -253,7 +252,7 @@ static void add_gap_remark(struct pmux_table *table, size_t skipped)
 {
 	if (!skipped)
 		return;
-	begin_remark(table);
+	pmux_annotate_begin_remark(table);
 	pmux_table_textf(table, "... %zu with no samples", skipped);
 	pmux_table_colour(table, PMUX_DIM);
 }

@@ -11,6 +11,8 @@ void pmux_insn_stat_columns(struct pmux_table *table);
 /* The cells for those columns; blank if @stat is NULL. */
 void pmux_insn_stat_cells(struct pmux_table *table, const struct pmux_insn_stat *stat,
 			  u64 all_period);
+/* Begin a row that holds only a remark, for the caller to add as its last cell. */
+void pmux_annotate_begin_remark(struct pmux_table *table);
 
 /*
  * A function by source line, the hottest first, and by instruction. For

@@ -39,6 +39,8 @@ const char *pmux_c2c_advice(const struct pmux_c2c_line *line)
 {
 	if (line->threads == 1)
 		return "Only one thread was seen to use it. If that thread moves between cores, pin it.";
+	if (line->kind == PMUX_C2C_TRUE && line->for_lock)
+		return "The threads contend for a lock, so padding will not help. Take it less often.";
 	return kinds[line->kind].advice;
 }
 

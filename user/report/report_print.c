@@ -7,6 +7,7 @@
 #include "report/hist_table.h"
 #include "report/quality.h"
 #include "report/report_print.h"
+#include "util/alloc.h"
 
 #define CALLS_SHOWN 8
 
@@ -157,6 +158,31 @@ static void print_heading(const struct printer *printer, const struct pmux_hist 
 			mode == PMUX_HIST_MEMORY ? " (loads and stores; latencies in cycles)" : "");
 }
 
+/* Do rows whose @key is "[unknown]" outweigh the others that are listed? */
+static bool is_mostly_unknown(const struct pmux_hist *event, unsigned int key)
+{
+	u64 unknown = 0, listed = 0;
+
+	pmux_array_for_each(row, event->rows, event->nr_rows) {
+		unknown += row->key[key] ? 0 : row->stat->period;
+		listed += row->stat->period;
+	}
+	return 2 * unknown > listed;
+}
+
+static void print_data_hint(const struct printer *printer, const struct pmux_hist *event)
+{
+	const struct pmux_sort *sort = &printer->hists->options.sort;
+	unsigned int type = pmux_sort_find(sort, "type"), variable = pmux_sort_find(sort, "symbol_daddr");
+
+	if (type < sort->count && is_mostly_unknown(event, type))
+		pmux_print_line(printer->out, PMUX_DIM,
+				"Types need arm64 code with debug information; --sort dso,type shows what has none.");
+	else if (type == sort->count && variable < sort->count && is_mostly_unknown(event, variable))
+		pmux_print_line(printer->out, PMUX_DIM,
+				"Only globals are variables here; --sort type,field names the heap and the stack.");
+}
+
 static void print_event(const struct printer *printer, const struct pmux_hist *event)
 {
 	struct pmux_table table = {};
@@ -175,6 +201,8 @@ static void print_event(const struct printer *printer, const struct pmux_hist *e
 	if (event->rows_below_limit)
 		pmux_print_line(printer->out, PMUX_DIM, "... and %zu below %g%%",
 				event->rows_below_limit, printer->options->row_limit);
+	if (printer->hists->options.mode == PMUX_HIST_MEMORY)
+		print_data_hint(printer, event);
 	for (size_t i = 0; i < event->nr_rows && event->rows[i].calls; i++)
 		print_calls(printer, event, &event->rows[i]);
 	if (printer->options->tree)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What arm64 code shows of itself: where its return address is, and how wide an access. */
+/* What arm64 code shows of itself: its instructions, and where its return address is. */
 #include "symbols/arm64.h"
 #include "symbols/arm64_frame.h"
 #include "symbols/dso.h"
@@ -15,23 +15,6 @@ u32 pmux_dso_instruction(struct pmux_dso *dso, u64 offset)
 	if (code && dso->file->header.e_machine == EM_AARCH64)
 		memcpy(&word, code, size);
 	return word;
-}
-
-unsigned int pmux_dso_access_size(struct pmux_dso *dso, u64 offset)
-{
-	u32 word = pmux_dso_instruction(dso, offset);
-	bool vector = word & BIT_ULL(26);
-	unsigned int size = word >> 30;
-
-	if ((word & 0x38000000) == 0x38000000)		/* one register; atomics too */
-		return vector && (word & BIT_ULL(23)) ? 16 : 1U << size;
-	if ((word & 0x38000000) == 0x28000000)		/* a pair */
-		return 8U << (vector ? size : size >> 1);
-	if ((word & 0x3fa00000) == 0x08200000)		/* an exclusive or compared pair */
-		return 8U << (size & 1);
-	if ((word & 0x3f000000) == 0x08000000)		/* exclusive, ordered or compared */
-		return 1U << size;
-	return 0;
 }
 
 /*

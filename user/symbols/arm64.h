@@ -7,8 +7,6 @@
 
 /* 0, which is no instruction, if there is no arm64 code at @offset. */
 u32 pmux_dso_instruction(struct pmux_dso *dso, u64 offset);
-/* How many bytes the arm64 load or store at @offset moves; 0 if unknown. */
-unsigned int pmux_dso_access_size(struct pmux_dso *dso, u64 offset);
 
 /*
  * Does arm64 code at @offset have no frame record of its own (a leaf, a prologue

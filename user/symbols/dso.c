@@ -166,7 +166,6 @@ void pmux_dso_free(void *pointer)
 {
 	struct pmux_dso *dso = pointer;
 
-	pmux_hashmap_free(&dso->definitions);
 	pmux_source_free(dso);
 	tdestroy(dso->cfi_rows, free);
 	dwarf_end(dso->frame_dwarf);
@@ -199,18 +198,24 @@ bool pmux_dso_file_address(struct pmux_dso *dso, u64 offset, u64 *address)
 	return dso->file;
 }
 
+const u8 *pmux_dso_file_bytes(struct pmux_dso *dso, u64 address, u64 *size)
+{
+	Dwarf_Addr bias;
+
+	return pmux_elf_bytes(dso->module ? dwfl_module_getelf(dso->module, &bias) : dso->file->elf,
+			      address, size);
+}
+
 const u8 *pmux_dso_bytes(struct pmux_dso *dso, u64 offset, u64 *size)
 {
 	const u8 *bytes = NULL;
-	Dwarf_Addr bias;
 	u64 address;
 
 	if (dso->generated)
 		return pmux_generated_bytes(dso->generated, offset, size);
 	pthread_mutex_lock(&dso->lock);
 	if (pmux_dso_file_address(dso, offset, &address))
-		bytes = pmux_elf_bytes(dso->module ? dwfl_module_getelf(dso->module, &bias) :
-				       dso->file->elf, address, size);
+		bytes = pmux_dso_file_bytes(dso, address, size);
 	pthread_mutex_unlock(&dso->lock);
 	return bytes;
 }

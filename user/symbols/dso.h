@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The insides of a DSO, for the files of this directory. Others use symbols.h. */
+/* The insides of a DSO, for the files of this directory and of datatype/. Others use symbols.h. */
 #ifndef PMUX_SYMBOLS_DSO_H
 #define PMUX_SYMBOLS_DSO_H
 
@@ -99,7 +99,6 @@ struct pmux_dso {
 	Dwarf *frame_dwarf;		/* for .debug_frame */
 	void *cfi_rows;			/* a tsearch() tree of struct pmux_cfi_row */
 	struct pmux_source_index *source;
-	struct pmux_hashmap definitions;	/* a variable's address -> its Dwarf_Die */
 };
 
 #define pmux_dso_warn(dso, ...) pmux_symbols_warn((dso)->symbols, __VA_ARGS__)
@@ -114,6 +113,8 @@ bool pmux_dso_load_embedded_map(struct pmux_dso *dso, char *name, struct pmux_sy
 struct pmux_elf *pmux_dso_file_with(struct pmux_dso *dso, const char *section);
 /* Where @offset is in the file's sections and debug information. Hold the lock. */
 bool pmux_dso_file_address(struct pmux_dso *dso, u64 offset, u64 *address);
+/* The file's bytes at such an @address, as pmux_elf_bytes() gives them. Hold the lock. */
+const u8 *pmux_dso_file_bytes(struct pmux_dso *dso, u64 address, u64 *size);
 /* The file's bytes at @offset, as pmux_elf_bytes() gives them. */
 const u8 *pmux_dso_bytes(struct pmux_dso *dso, u64 offset, u64 *size);
 

@@ -326,21 +326,35 @@ static bool enter_scope(Dwarf_Die *scope, u64 address)
 	return true;
 }
 
-/* The function at @address and those inlined there, outermost first. */
-static size_t find_scopes(struct pmux_dso *dso, struct unit *unit, u64 address,
-			  Dwarf_Die scopes[SCOPES_MAX])
+static const struct range *find_function(struct pmux_dso *dso, struct unit *unit, u64 address)
 {
-	const struct range *function;
-	size_t count = 0;
-	Dwarf_Die scope;
-
 	if (!unit->indexed) {
 		dwarf_getfuncs(tree_of(dso, unit), index_function, unit, 0);
 		sort_ranges(&unit->functions);
 		remove_dropped(dso, &unit->functions);
 		unit->indexed = true;
 	}
-	function = find_range(&unit->functions, address);
+	return find_range(&unit->functions, address);
+}
+
+bool pmux_source_function(struct pmux_dso *dso, u64 address, Dwarf_Die *function)
+{
+	const struct range *range = find_range(&dso->source->code, address);
+
+	range = range ? find_function(dso, range->unit, address) : NULL;
+	if (range)
+		*function = range->die;
+	return range;
+}
+
+/* The function at @address and those inlined there, outermost first. */
+static size_t find_scopes(struct pmux_dso *dso, struct unit *unit, u64 address,
+			  Dwarf_Die scopes[SCOPES_MAX])
+{
+	const struct range *function = find_function(dso, unit, address);
+	size_t count = 0;
+	Dwarf_Die scope;
+
 	if (!function)
 		return 0;
 	scope = function->die;

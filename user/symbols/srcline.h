@@ -22,6 +22,8 @@ void pmux_source_load_units(struct pmux_dso *dso);
 void pmux_source_free(struct pmux_dso *dso);
 /* Each unit once, and then NULL. Hold the lock. */
 Dwarf_Die *pmux_source_next_unit(struct pmux_dso *dso);
+/* The function around an @address in the file, once the units are loaded. Hold the lock. */
+bool pmux_source_function(struct pmux_dso *dso, u64 address, Dwarf_Die *function);
 /* A string attribute of @die or of what it stands for, or NULL. */
 const char *pmux_die_string(Dwarf_Die *die, unsigned int name);
 /* A number attribute, or 0. */

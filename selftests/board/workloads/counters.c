@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * counters packed|padded|same [THOUSANDS]: two threads, on two CPUs, each count
- * that many thousand times. Their counters share a cache line (false sharing),
- * have a line each, or are one and the same (true sharing).
+ * counters packed|padded|same|heap|mutex [THOUSANDS]: two threads, on two CPUs, each count that
+ * many thousand times. Their counters share a cache line (false sharing), have a line each, are
+ * one and the same (true sharing), share a line on the heap, or are one under a mutex there.
  */
 #include <pthread.h>
 #include <sched.h>
@@ -54,8 +54,47 @@ static void *consume(void *argument)
 	return NULL;
 }
 
+struct queue {
+	pthread_mutex_t lock;
+	volatile long head;
+	volatile long tail;
+};
+
+static void *push(void *argument)
+{
+	struct queue *queue = argument;
+
+	start("producer");
+	for (long left = turns; left; left--)
+		queue->head++;
+	return NULL;
+}
+
+static void *pop(void *argument)
+{
+	struct queue *queue = argument;
+
+	start("consumer");
+	for (long left = turns; left; left--)
+		queue->tail++;
+	return NULL;
+}
+
+static void *push_locked(void *argument)
+{
+	struct queue *queue = argument;
+
+	start("producer");
+	for (long left = turns; left; left--) {
+		pthread_mutex_lock(&queue->lock);
+		queue->head++;
+		pthread_mutex_unlock(&queue->lock);
+	}
+	return NULL;
+}
+
 /* Start a thread on the first of the @unused CPUs. */
-static pthread_t spawn(void *(*work)(void *), long *counter, cpu_set_t *unused)
+static pthread_t spawn(void *(*work)(void *), void *counter, cpu_set_t *unused)
 {
 	pthread_attr_t attributes;
 	pthread_t thread;
@@ -76,13 +115,17 @@ static pthread_t spawn(void *(*work)(void *), long *counter, cpu_set_t *unused)
 
 int main(int argc, char **argv)
 {
-	static const struct {
+	struct queue *queue = aligned_alloc(128, 128);
+	const struct {
 		const char *name;
-		long *produced, *consumed;
+		void *(*produce)(void *), *(*consume)(void *);
+		void *produced, *consumed;
 	} layouts[] = {
-		{ "packed", &packed.produced, &packed.consumed },
-		{ "padded", &padded.produced, &padded.consumed },
-		{ "same", &same, &same },
+		{ "packed", produce, consume, &packed.produced, &packed.consumed },
+		{ "padded", produce, consume, &padded.produced, &padded.consumed },
+		{ "same", produce, consume, &same, &same },
+		{ "heap", push, pop, queue, queue },
+		{ "mutex", push_locked, push_locked, queue, queue },
 	};
 	pthread_t producer, consumer;
 	cpu_set_t cpus;
@@ -91,15 +134,16 @@ int main(int argc, char **argv)
 		fputs("counters: needs 2 CPUs\n", stderr);
 		return 1;
 	}
+	*queue = (struct queue){ .lock = PTHREAD_MUTEX_INITIALIZER };
 	turns = 1000 * (argc > 2 ? strtol(argv[2], NULL, 10) : 2000);
 	pthread_barrier_init(&ready, NULL, 2);
 	for (size_t i = 0; argc > 1 && i < sizeof(layouts) / sizeof(*layouts); i++) {
 		if (strcmp(argv[1], layouts[i].name))
 			continue;
-		producer = spawn(produce, layouts[i].produced, &cpus);
-		consumer = spawn(consume, layouts[i].consumed, &cpus);
+		producer = spawn(layouts[i].produce, layouts[i].produced, &cpus);
+		consumer = spawn(layouts[i].consume, layouts[i].consumed, &cpus);
 		return pthread_join(producer, NULL) || pthread_join(consumer, NULL);
 	}
-	fputs("usage: counters packed|padded|same [THOUSANDS]\n", stderr);
+	fputs("usage: counters packed|padded|same|heap|mutex [THOUSANDS]\n", stderr);
 	return 2;
 }

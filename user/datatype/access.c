@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "datatype/access.h"
+#include "util/alloc.h"
+
+/* Would the object start at an address that its type allows? */
+static bool suits_address(const struct pmux_access *access, u64 address)
+{
+	u64 multiples;
+
+	if (access->kind < PMUX_ACCESS_TYPE)
+		return access->kind != PMUX_ACCESS_GLOBAL;
+	multiples = access->place.type->alignment | access->stride;
+	return !((address - access->place.offset) % (multiples & -multiples));
+}
+
+static struct pmux_access either(struct pmux_access a, const struct pmux_access *b)
+{
+	if (a.kind < PMUX_ACCESS_TYPE || b->kind < PMUX_ACCESS_TYPE ||
+	    !pmux_type_same(a.place.type, b->place.type))
+		return (struct pmux_access){};
+	if (b->kind == PMUX_ACCESS_TYPE ||
+	    pmux_place_fold(a.place).offset != pmux_place_fold(b->place).offset)
+		a.kind = PMUX_ACCESS_TYPE;
+	if (a.place.offset != b->place.offset || a.stride != b->stride)
+		a.stride = 1;
+	if (a.variable != b->variable)
+		a.variable = NULL;
+	return a;
+}
+
+struct pmux_access pmux_accesses_choose(struct pmux_accesses accesses, u64 address)
+{
+	struct pmux_access chosen = {};
+	bool first = true;
+
+	pmux_array_for_each(access, accesses.list, accesses.count) {
+		if (!suits_address(access, address))
+			continue;
+		chosen = first ? *access : either(chosen, access);
+		first = false;
+	}
+	chosen.size = accesses.list->size;
+	chosen.by_helper = accesses.list->by_helper;
+	return chosen;
+}
+
+/* A program may keep objects of any type in an array of bytes, or in a union. */
+static bool is_only_storage_for(struct pmux_place place, const struct pmux_type *type)
+{
+	bool is_storage = false;
+
+	do {
+		if (pmux_type_same(place.type, type) || place.type->is_lock)
+			return false;
+		is_storage |= place.type->kind == PMUX_TYPE_UNION || pmux_type_is_bytes(place.type);
+	} while (pmux_place_enter(&place));
+	return is_storage && type->kind == PMUX_TYPE_STRUCT;
+}
+
+struct pmux_access pmux_access_of_global(struct pmux_access own, const char *name,
+					 struct pmux_place place)
+{
+	if (own.kind == PMUX_ACCESS_FIELD && is_only_storage_for(place, own.place.type))
+		return own;
+	if (!pmux_place_is_data(place))
+		return (struct pmux_access){ .size = own.size };
+	return (struct pmux_access){
+		.kind = PMUX_ACCESS_FIELD, .size = own.size, .place = place, .variable = name,
+		.is_global = true,
+	};
+}
+
+static struct pmux_place first_element(struct pmux_place place)
+{
+	while (place.type->kind == PMUX_TYPE_ARRAY && pmux_place_enter(&place))
+		;
+	return place;
+}
+
+const char *pmux_access_type_name(const struct pmux_access *access)
+{
+	static const char spill[] = "[spill]";
+
+	if (access->kind < PMUX_ACCESS_TYPE)
+		return access->kind == PMUX_ACCESS_SPILL ? spill : NULL;
+	return first_element(access->place).type->name;
+}
+
+char *pmux_access_field_name(const struct pmux_access *access)
+{
+	struct pmux_place place = first_element(access->place);
+	struct pmux_buffer path = {};
+
+	if (place.type->kind != PMUX_TYPE_STRUCT && !access->variable)
+		return NULL;
+	if (place.type->kind != PMUX_TYPE_STRUCT) {
+		place = access->place;
+		pmux_buffer_puts(&path, access->variable);
+	}
+	pmux_place_path(place, MAX(access->size, 1), false, &path);
+	pmux_buffer_putc(&path, '\0');
+	return path.data;
+}
+
+char *pmux_access_describe(const struct pmux_access *access)
+{
+	struct pmux_buffer path = {};
+	u64 within = 0;
+
+	pmux_buffer_puts(&path, access->variable ?: pmux_access_type_name(access));
+	if (access->kind == PMUX_ACCESS_FIELD)
+		within = pmux_place_path(access->variable ? access->place : first_element(access->place),
+					 MAX(access->size, 1), !access->stride, &path);
+	if (within) {
+		pmux_buffer_putc(&path, '+');
+		pmux_buffer_decimal(&path, within);
+	}
+	pmux_buffer_putc(&path, '\0');
+	return path.data;
+}
