@@ -84,7 +84,8 @@ class Orders(Fields):
             "annotate --type order", orders.recording(self.program, orders.HEAP + 16)))
 
     def test_csv(self):
-        rows = csv.DictReader(self.run_pmux("annotate --data-type --csv", self.recording).splitlines())
+        text = self.run_pmux("annotate --data-type --csv", self.recording)
+        rows = csv.DictReader(text.splitlines())
         self.assertEqual([(row["type"], row["field"], row["samples"], row["stores"])
                           for row in rows if row["samples"] not in ("", "0")],
                          [(ORDER, "next", "20", "0"), (ORDER, "region", "40", "0"),

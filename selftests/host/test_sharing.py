@@ -133,7 +133,8 @@ class Heap(Case):
 
     @staticmethod
     def counting(function, offset):
-        return [(function, rf"{name}\tx\d+, \[x\d+, #{offset}\]", offset) for name in ("ldr", "str")]
+        return [(function, rf"{name}\tx\d+, \[x\d+, #{offset}\]", offset)
+                for name in ("ldr", "str")]
 
     def test_fields_are_named(self):
         self.assertEqual(
@@ -142,13 +143,13 @@ class Heap(Case):
 
     def test_a_mutex_is_not_to_be_split(self):
         recording = self.recording([self.KIND], [self.OWNER])
-        self.assertEqual(self.verdict(recording), ("true", "pthread_mutex_t+8, pthread_mutex_t+16"))
+        self.assertEqual(self.verdict(recording), ("true", "pthread_mutex_t"))
         self.assertIn("contend for a lock", self.run_pmux("c2c", recording))
 
     def test_a_mutex_is_named_after_the_struct_around_it(self):
         locked = [self.KIND, self.OWNER, *self.counting("push_locked", 48)]
-        self.assertEqual(self.verdict(self.recording(locked, locked)), (
-            "true", "struct queue.lock+8, struct queue.lock+16, struct queue.head"))
+        self.assertEqual(self.verdict(self.recording(locked, locked)),
+                         ("true", "struct queue.lock, struct queue.head"))
 
     def test_a_neighbour_of_a_mutex_can_still_move(self):
         sharing, _ = self.verdict(self.recording([self.OWNER], self.counting("pop", 56)))

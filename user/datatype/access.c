@@ -79,11 +79,14 @@ static struct pmux_place first_element(struct pmux_place place)
 
 const char *pmux_access_type_name(const struct pmux_access *access)
 {
-	static const char spill[] = "[spill]";
+	static const char *const untyped[PMUX_ACCESS_TYPE] = {
+		[PMUX_ACCESS_SPILL] = "[spill]",
+		[PMUX_ACCESS_JUMP_TABLE] = "[jump table]",
+		[PMUX_ACCESS_GOT] = "[got]",
+	};
 
-	if (access->kind < PMUX_ACCESS_TYPE)
-		return access->kind == PMUX_ACCESS_SPILL ? spill : NULL;
-	return first_element(access->place).type->name;
+	return access->kind < PMUX_ACCESS_TYPE ? untyped[access->kind] :
+						 first_element(access->place).type->name;
 }
 
 char *pmux_access_field_name(const struct pmux_access *access)

@@ -8,6 +8,8 @@
 enum pmux_access_kind {
 	PMUX_ACCESS_UNKNOWN,
 	PMUX_ACCESS_SPILL,		/* a slot in the function's own frame that is no variable's */
+	PMUX_ACCESS_JUMP_TABLE,		/* of a switch */
+	PMUX_ACCESS_GOT,		/* a function's address, which a stub of the PLT loads */
 	PMUX_ACCESS_GLOBAL,		/* something in the file's data; the address says what */
 	PMUX_ACCESS_TYPE,		/* a known type, but one of several of its members */
 	PMUX_ACCESS_FIELD,

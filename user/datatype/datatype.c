@@ -27,6 +27,7 @@ struct pmux_datatypes {
 
 static const struct pmux_access unknown_access;
 static const struct pmux_accesses unknown = { &unknown_access, 1 };
+static const struct pmux_access got_access = { .kind = PMUX_ACCESS_GOT, .size = sizeof(u64) };
 
 struct pmux_datatypes *pmux_datatypes_new(void)
 {
@@ -133,10 +134,11 @@ static struct pmux_accesses own_access(struct dso_types *types, u64 address, u32
 /* Where the file's code branches to @target, up to @most places. Returns how many. */
 static size_t find_callers(struct pmux_dso *dso, u64 target, u64 *callers, size_t most)
 {
+	Elf_Scn *section = NULL;
 	size_t count = 0;
 	GElf_Shdr header;
 
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(dso->file->elf, section));) {
+	while ((section = elf_nextscn(dso->file->elf, section))) {
 		const u8 *code = NULL;
 
 		if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_EXECINSTR))
@@ -177,16 +179,20 @@ static struct pmux_accesses helper_accesses(struct dso_types *types, u64 start, 
 struct pmux_accesses pmux_datatypes_accesses(struct pmux_datatypes *datatypes, struct pmux_dso *dso,
 					     u64 offset)
 {
-	struct pmux_a64 insn = pmux_a64_decode(dso ? pmux_dso_instruction(dso, offset) : 0, 0);
 	struct pmux_accesses accesses = unknown;
 	const struct pmux_symbol *function;
-	struct pmux_a64 helper;
+	struct pmux_a64 insn, helper;
 	struct dso_types *types;
 	u64 address;
 
+	if (!dso)
+		return unknown;
+	insn = pmux_a64_decode(pmux_dso_instruction(dso, offset), 0);
 	if (insn.op != PMUX_A64_ACCESS)
 		return unknown;
 	function = pmux_dso_function(dso, offset);
+	if (function && insn.loads && strstr(function->raw_name, "@plt"))
+		return (struct pmux_accesses){ &got_access, 1 };
 	types = lock_dso(datatypes, dso);
 	/* Besides its operand, a helper loads a global flag: whether the CPU has atomic instructions. */
 	if (function && pmux_atomic_helper_access(dso, function->start, &helper) && helper.rn == insn.rn)

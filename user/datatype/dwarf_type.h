@@ -20,7 +20,7 @@ void pmux_type_reader_init(struct pmux_type_reader *reader, struct pmux_dso *dso
 void pmux_type_reader_free(struct pmux_type_reader *reader);
 
 /* The type of a variable or member, or what a function returns. NULL if void or incomplete. */
-const struct pmux_type *pmux_type_of_die(struct pmux_type_reader *reader, Dwarf_Die *die);
+const struct pmux_type *pmux_type_of_die(struct pmux_type_reader *reader, Dwarf_Die *owner);
 /* The same for what a pointer points to, or for what a function type returns. */
 const struct pmux_type *pmux_type_target(struct pmux_type_reader *reader,
 					 const struct pmux_type *type);

@@ -105,8 +105,8 @@ static void note_table(struct flow *flow, size_t at)
 static const struct pmux_a64 *look_back(const struct flow *flow, size_t at, enum pmux_insn_op op,
 					unsigned int rd)
 {
-	for (size_t i = at; i-- && at - i < SWITCH_STEPS;) {
-		const struct pmux_a64 *insn = &flow->function->steps[i].insn;
+	for (size_t back = 1; back <= at && back < SWITCH_STEPS; back++) {
+		const struct pmux_a64 *insn = &flow->function->steps[at - back].insn;
 
 		if (insn->op == op && insn->rd == rd)
 			return insn;
@@ -135,6 +135,9 @@ static void flow_into_cases(struct flow *flow, size_t at)
 		if (!find_step(flow, label.offset + ((entry ^ sign) - sign) * label.stride, &to))
 			return;
 		flow_into(flow, at, to);
+		if (flow->visit && flow->accesses &&
+		    flow->function->steps[flow->table.at].insn.rt[0] == sum->rm)
+			flow->accesses[flow->table.at].kind = PMUX_ACCESS_JUMP_TABLE;
 	}
 }
 
@@ -146,8 +149,11 @@ static void recover_frame(struct flow *flow, size_t at)
 	const struct pmux_cfi_row *row = pmux_dso_cfi_row(dso, offset);
 
 	flow->state.values[PMUX_REG_SP] = PMUX_UNKNOWN_VALUE;
-	if (row && row->cfa.kind == PMUX_CFI_REGISTER && row->cfa.base <= PMUX_REG_SP)
-		flow->state.values[row->cfa.base] = pmux_value_exact(PMUX_VALUE_FRAME, -row->cfa.offset);
+	if (!row || row->cfa.kind != PMUX_CFI_REGISTER || row->cfa.base > PMUX_REG_SP)
+		return;
+	if (!flow->function->resizes_frame)
+		flow->state.values[PMUX_REG_SP] = flow->function->sp;
+	flow->state.values[row->cfa.base] = pmux_value_exact(PMUX_VALUE_FRAME, -row->cfa.offset);
 }
 
 /* False if the next step cannot follow this one. */
@@ -181,10 +187,10 @@ static void run_block(struct flow *flow, size_t at)
 	memcpy(flow->state.values, flow->marks[at].entry, width_of(flow) * sizeof(*sp));
 	if (sp->kind != PMUX_VALUE_FRAME || sp->stride)
 		recover_frame(flow, at);
-	while (run_step(flow, at) && ++at < flow->function->nr_steps &&
-	       steps[at].address == steps[at - 1].address + sizeof(u32)) {
-		if (flow->marks[at].starts_block) {
-			flow_into(flow, at - 1, at);
+	for (; run_step(flow, at) && at + 1 < flow->function->nr_steps &&
+	       steps[at + 1].address == steps[at].address + sizeof(u32); at++) {
+		if (flow->marks[at + 1].starts_block) {
+			flow_into(flow, at, at + 1);
 			return;
 		}
 	}

@@ -88,6 +88,14 @@ static void describe_call(struct pmux_function *function, struct pmux_step *step
 		step->insn.op = PMUX_A64_END;
 }
 
+/* As alloca() does, or code that aligns the stack. */
+static bool resizes_frame(const struct pmux_a64 *insn)
+{
+	if (insn->op != PMUX_A64_ADD)
+		return insn->clobbers & BIT_ULL(PMUX_REG_SP);
+	return insn->rd == PMUX_REG_SP && (insn->rn != PMUX_REG_SP || insn->rm != PMUX_REG_ZERO);
+}
+
 static bool add_steps(struct pmux_function *function, u64 start, u64 end)
 {
 	struct pmux_dso *dso = function->reader->index.dso;
@@ -103,6 +111,7 @@ static bool add_steps(struct pmux_function *function, u64 start, u64 end)
 		memcpy(&word, code + at, sizeof(word));
 		step->address = start + at;
 		step->insn = pmux_a64_decode(word, step->address);
+		function->resizes_frame |= resizes_frame(&step->insn);
 		if (step->insn.op == PMUX_A64_CALL)
 			describe_call(function, step);
 		/* A module's code is not relocated until it is loaded. */

@@ -36,6 +36,7 @@ struct pmux_function {
 	struct pmux_step *steps;	/* by address, with gaps if it is in several parts */
 	size_t nr_steps, entry;
 	struct pmux_value argument;	/* x0 on entry, where DWARF cannot say */
+	bool resizes_frame;		/* the stack pointer moves by more than constants */
 
 	/* From pmux_flow_find_frame(). The first two are as they are after the prologue. */
 	struct pmux_value sp, fp;

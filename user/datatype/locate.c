@@ -151,7 +151,7 @@ static enum pmux_access_kind settle(struct pmux_place *place, struct pmux_value 
 	u64 stride = abs(address.stride);
 	struct pmux_place next = { place->type, place->offset + stride };
 
-	if ((is_pointer && wrap_into_object(place, stride)) || !stride)
+	if ((is_pointer && !address.alone && wrap_into_object(place, stride)) || !stride)
 		return pmux_place_is_data(*place) ? PMUX_ACCESS_FIELD : PMUX_ACCESS_UNKNOWN;
 	no_other = is_pointer && has_one_array(place->type, stride);
 	if (stays_in_array(*place, address, no_other))
@@ -308,18 +308,33 @@ struct pmux_value pmux_value_refine(const struct pmux_function *function, size_t
 	return hint;
 }
 
-/* The outermost type that both places are at the same offset in. */
+static bool lies_in(struct pmux_place place, const struct pmux_type *type, u64 offset)
+{
+	return pmux_place_starts((struct pmux_place){ place.type, place.offset - offset }, type);
+}
+
+/* The outermost type, or base class, that both places are at the same offset in. */
 static struct pmux_value common_type(struct pmux_place a, struct pmux_place b)
 {
 	do {
-		struct pmux_place inner = b;
-
-		do {
-			if (inner.offset == a.offset && pmux_type_same(a.type, inner.type))
-				return pmux_value_pointer(a.type, a.offset);
-		} while (pmux_place_enter(&inner));
+		if (lies_in(b, a.type, a.offset))
+			return pmux_value_pointer(a.type, a.offset);
+		pmux_array_for_each(base, a.type->bases, a.type->nr_bases)
+			if (a.offset - base->offset < base->type->size && base->type->nr_members &&
+			    lies_in(b, base->type, a.offset - base->offset))
+				return pmux_value_pointer(base->type, a.offset - base->offset);
 	} while (pmux_place_enter(&a));
 	return PMUX_UNKNOWN_VALUE;
+}
+
+/* Is the innermost thing there a member of a struct, whose neighbours may have any type? */
+static bool ends_in_member(struct pmux_place place)
+{
+	bool is_member = false;
+
+	for (struct pmux_place outer = place; pmux_place_enter(&place); outer = place)
+		is_member = outer.type->kind == PMUX_TYPE_STRUCT;
+	return is_member;
 }
 
 static bool is_null(struct pmux_value value)
@@ -330,6 +345,7 @@ static bool is_null(struct pmux_value value)
 struct pmux_value pmux_value_join(const struct pmux_function *function, size_t at,
 				  struct pmux_value value, struct pmux_value other, bool looped)
 {
+	struct pmux_value joined;
 	struct pmux_access a, b;
 
 	if (other.kind == PMUX_VALUE_UNSET || value.kind == PMUX_VALUE_UNKNOWN ||
@@ -345,5 +361,9 @@ struct pmux_value pmux_value_join(const struct pmux_function *function, size_t a
 	b = pmux_value_locate(function, at, other);
 	if (a.kind != PMUX_ACCESS_FIELD || b.kind != PMUX_ACCESS_FIELD)
 		return PMUX_UNKNOWN_VALUE;
-	return common_type(a.place, b.place);
+	joined = common_type(a.place, b.place);
+	if (joined.type && pmux_type_is_scalar(joined.type))
+		joined.alone = value.alone || other.alone || ends_in_member(a.place) ||
+			       ends_in_member(b.place);
+	return joined;
 }

@@ -41,7 +41,7 @@ bool pmux_value_equal(const struct pmux_value *a, const struct pmux_value *b)
 {
 	return a->kind == b->kind && a->type == b->type && a->offset == b->offset &&
 	       a->stride == b->stride && a->below == b->below && a->above == b->above &&
-	       a->integer == b->integer && a->opaque == b->opaque;
+	       a->integer == b->integer && a->opaque == b->opaque && a->alone == b->alone;
 }
 
 struct pmux_value pmux_value_add(struct pmux_value a, struct pmux_value b)
@@ -105,5 +105,6 @@ struct pmux_value pmux_value_widen(struct pmux_value value, struct pmux_value ot
 	}
 	value.integer = 0;
 	value.opaque |= other.opaque;
+	value.alone |= other.alone;
 	return with_spread(value, gcd(gcd(value.stride, other.stride), distance), below, above);
 }

@@ -26,7 +26,8 @@ struct pmux_value {
 	u32 below, above;
 	/* Values with the same one, if it is not 0, share their integer: i + 2 * i is 3 * i. */
 	u32 integer : 24;
-	u32 kind : 7;			/* enum pmux_value_kind */
+	u32 kind : 6;			/* enum pmux_value_kind */
+	u32 alone : 1;			/* what lies beside the base may have any type */
 	/* Not set if the program starts from @offset itself, as a loop from a constant does. */
 	u32 opaque : 1;
 };

@@ -83,6 +83,15 @@ static void add_in_frame(const struct variable *variable, u64 offset, bool whole
 		add_hint(variable, (struct pmux_hint){ value, offset, PMUX_REGS });
 }
 
+/* Once gcc has folded an addition into a load or store, its DWARF may go on making the addition. */
+static bool was_just_added(const struct variable *variable, u8 reg, u64 distance)
+{
+	const struct pmux_step *steps = variable->function->steps;
+
+	return distance && variable->first && steps[variable->first - 1].insn.rn == reg &&
+	       (u64)steps[variable->first - 1].insn.writeback == distance;
+}
+
 /* @ops say where @size bytes of the variable are, from @start on. */
 static void add_piece(const struct variable *variable, const Dwarf_Op *ops, size_t count, u64 start,
 		      u64 size)
@@ -98,7 +107,8 @@ static void add_piece(const struct variable *variable, const Dwarf_Op *ops, size
 		add_hint(variable, (struct pmux_hint){ value, .reg = ops->atom - DW_OP_reg0 });
 	} else if (count == 1 && address.kind == PMUX_VALUE_FRAME) {
 		add_in_frame(variable, address.offset, whole, value);
-	} else if (!based || address.kind == PMUX_VALUE_FRAME) {
+	} else if (!based || address.kind == PMUX_VALUE_FRAME ||
+		   was_just_added(variable, base, ops->number)) {
 		return;
 	} else if (count == 1 && whole && !pmux_type_is_scalar(variable->type)) {
 		/* The register points to the variable, as when a class is passed by value. */

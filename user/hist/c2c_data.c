@@ -103,6 +103,11 @@ static void find_unit(struct pmux_c2c_access *access, unsigned int line_bytes)
 		struct pmux_place unit = unit_of(access->data.place);
 
 		access->in_lock = unit.type->is_lock;
+		/* All of a lock's bytes get one name. */
+		if (access->in_lock) {
+			access->data.place.offset -= unit.offset;
+			access->data.size = 1;
+		}
 		if (unit.type->is_lock || pmux_type_is_scalar(unit.type)) {
 			before = unit.offset;
 			size = MAX(size, unit.type->size - MIN(before, unit.type->size));

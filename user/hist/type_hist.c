@@ -54,12 +54,13 @@ static void count_in(struct pmux_hashmap *sums, const struct pmux_sample *sample
 
 static void take_sample(void *sums, struct pmux_resolver *resolver, const struct pmux_sample *sample)
 {
+	u64 all[KEY_WORDS] = { pmux_word_of(sample->event) };
 	struct pmux_access access;
 	struct pmux_place place;
 
 	if (sample->hw.op != PMUX_OP_LOAD && sample->hw.op != PMUX_OP_STORE)
 		return;
-	pmux_insn_count(pmux_hashmap_at(sums, (u64[KEY_WORDS]){ pmux_word_of(sample->event) }), sample);
+	pmux_insn_count(pmux_hashmap_at(sums, all), sample);
 	access = pmux_resolve_access(resolver, sample);
 	place = access.place;
 	if (access.kind == PMUX_ACCESS_TYPE)
@@ -108,13 +109,13 @@ static void add_rows(struct pmux_type_hist *hist, const struct pmux_type *type, 
 static struct pmux_type_hist new_hist(const u64 *key, const struct pmux_hashmap *sums)
 {
 	const struct pmux_type *type = pmux_pointer_of(key[KEY_TYPE]);
+	u64 all[KEY_WORDS] = { key[KEY_EVENT] };
 	struct pmux_type_hist hist = {
 		.event = pmux_pointer_of(key[KEY_EVENT]),
 		.type = type,
 		.name = type->name,
 		.size = type->size,
-		.event_period =
-			pmux_hashmap_find(sums, (u64[KEY_WORDS]){ key[KEY_EVENT] })[PMUX_INSN_PERIOD],
+		.event_period = pmux_hashmap_find(sums, all)[PMUX_INSN_PERIOD],
 	};
 	u64 end = 0;
 
@@ -170,7 +171,7 @@ static struct pmux_type_hists gather_types(const struct pmux_hashmap *sums)
 			continue;
 		number = pmux_hashmap_number(&numbers, (u64[]){ key[KEY_EVENT], pmux_word_of(type->name),
 								type->layout }, 3);
-		if (number == type_hists.count)
+		if (number >= type_hists.count)
 			*pmux_array_push(type_hists.types, type_hists.count) = new_hist(key, sums);
 		add_sum(&type_hists.types[number], key, pmux_hashmap_values(sums, i));
 	}

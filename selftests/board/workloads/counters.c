@@ -118,7 +118,8 @@ int main(int argc, char **argv)
 	struct queue *queue = aligned_alloc(128, 128);
 	const struct {
 		const char *name;
-		void *(*produce)(void *), *(*consume)(void *);
+		void *(*produce)(void *argument);
+		void *(*consume)(void *argument);
 		void *produced, *consumed;
 	} layouts[] = {
 		{ "packed", produce, consume, &packed.produced, &packed.consumed },
