@@ -41,6 +41,8 @@ WAIVERS = {
     "AVOID_EXTERNS": ("report/page.c", "workloads/route.c", "workloads/kvm-guest.c"),
     # The brackets of a header's name, in __has_include(); and a type of QEMU's.
     "SPACING": ("elf/demangle.c", "model/identity.c"),
+    # A struct that has only a typedef's name is one of the cases.
+    "NEW_TYPEDEFS": ("programs/fields.c",),
     # Text of many lines, which no one will grep for.
     "SPLIT_STRING": ("unit/stat_*.c", "report/script_fields.c"),
     # The harness skips a test by returning from it, and names a fixture's type with a macro.

@@ -3,6 +3,7 @@
 
 import re
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 from .perfdata import PID, Recording
@@ -17,14 +18,17 @@ def binutils(tool: str, *words: str | Path, prefix: str = CROSS) -> str:
 
 
 class Program:
-    def __init__(self, path: Path, source: Path | str, *flags: str, base: int = BASE) -> None:
-        """Compile a file, or text that is saved beside the program. C++ is for the host."""
+    def __init__(self, path: Path, source: Path | str, *flags: str, base: int = BASE,
+                 compiler: Sequence[str | Path] = ()) -> None:
+        """Compile a file, or text that is saved beside the program. C++ is for the host,
+        unless the command of a compiler for arm64 is given."""
         if isinstance(source, str):
             path.with_suffix(".c").write_text(source)
             source = path.with_suffix(".c")
-        compiler, prefix = ("g++", "") if source.suffix == ".cc" else ("gcc", CROSS)
-        binutils(compiler, "-O2", "-g", "-D_GNU_SOURCE", "-fno-omit-frame-pointer", "-o", path,
-                 source, *flags, prefix=prefix)
+        prefix = "" if source.suffix == ".cc" and not compiler else CROSS
+        compiler = compiler or [CROSS + "gcc" if prefix else "g++"]
+        subprocess.check_output([*compiler, "-O2", "-g", "-D_GNU_SOURCE", "-fno-omit-frame-pointer",
+                                 "-o", path, source, *flags])
         self.path, self.source, self.base = path, source, base
         self.symbols = {line.split()[-1]: int(line.split()[0], 16)
                         for line in binutils("nm", "--defined-only", path).splitlines()}
