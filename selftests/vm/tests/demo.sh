@@ -24,6 +24,9 @@ the_demo_shows_what_it_says()
 	expect_match "$(part 4)" 'packed\.produced'
 	expect_match "$(part 4)" 'packed\.consumed'
 	expect_match "$(part 5)" 'No contended cache line'
+	expect_match "$(part 6)" '% .* struct order +price'
+	expect_match "$(part 6)" '// cache line 1'
+	expect_match "$(part 6)" '% .* 72 +8 +long int +price'
 }
 
 run_tests the_demo_shows_what_it_says

@@ -27,6 +27,11 @@ reports()
 	run_examples reports.md
 }
 
+fields()
+{
+	run_examples fields.md
+}
+
 investigation()
 {
 	run_examples investigation.md
@@ -42,4 +47,4 @@ readme()
 	run_examples ../README.md
 }
 
-run_tests recording spe reports investigation services readme
+run_tests recording spe reports fields investigation services readme
