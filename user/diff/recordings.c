@@ -173,26 +173,6 @@ static bool is_sampled(const struct pmux_perf_event *event)
 	return event->spe || (event->attr.sample_period && !pmux_perf_event_is_dummy(event));
 }
 
-/* The name may also give a period or a precision, which do not change what is counted. */
-static bool counts_the_same(const struct pmux_perf_event *a, const struct pmux_perf_event *b)
-{
-	size_t length = strcspn(a->name, ":/");
-	bool same_code = a->attr.type == b->attr.type && a->attr.config == b->attr.config;
-
-	if (a->attr.exclude_user != b->attr.exclude_user ||
-	    a->attr.exclude_kernel != b->attr.exclude_kernel || a->spe != b->spe)
-		return false;
-	if (a->spe)
-		return !((a->attr.config ^ b->attr.config) & PMUX_PERF_SPE_TYPES) &&
-		       a->attr.config1 == b->attr.config1 && a->attr.config2 == b->attr.config2;
-	/* All tracepoints of one system would look alike in this. */
-	if (a->attr.type == PERF_TYPE_TRACEPOINT || (a->attr.type == PERF_TYPE_SOFTWARE &&
-						     a->attr.config == PERF_COUNT_SW_BPF_OUTPUT))
-		return !strcasecmp(a->name, b->name);
-	return same_code || (length == strcspn(b->name, ":/") && a->name[length] != '/' &&
-			     !strncasecmp(a->name, b->name, length));
-}
-
 /* The event of @other that goes with @event, or NULL after a warning. */
 static const struct pmux_perf_event *partner_of(const struct pmux_perf_event *event,
 						const struct pmux_recording *other)
@@ -200,7 +180,7 @@ static const struct pmux_perf_event *partner_of(const struct pmux_perf_event *ev
 	const struct pmux_perf_event *found = NULL;
 
 	pmux_array_for_each(each, other->file.events.list, other->file.events.count)
-		if (is_sampled(*each) && counts_the_same(event, *each) &&
+		if (is_sampled(*each) && pmux_perf_events_match(event, *each) &&
 		    (!found || !strcmp(event->name, (*each)->name)))
 			found = *each;
 	if (!found)

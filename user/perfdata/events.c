@@ -89,6 +89,25 @@ void pmux_perf_events_name(struct pmux_perf_events *events)
 	}
 }
 
+bool pmux_perf_events_match(const struct pmux_perf_event *a, const struct pmux_perf_event *b)
+{
+	size_t length = strcspn(a->name, ":/");
+	bool same_code = a->attr.type == b->attr.type && a->attr.config == b->attr.config;
+
+	if (a->attr.exclude_user != b->attr.exclude_user ||
+	    a->attr.exclude_kernel != b->attr.exclude_kernel || a->spe != b->spe)
+		return false;
+	if (a->spe)
+		return !((a->attr.config ^ b->attr.config) & PMUX_PERF_SPE_TYPES) &&
+		       a->attr.config1 == b->attr.config1 && a->attr.config2 == b->attr.config2;
+	/* All tracepoints of one system would look alike in this. */
+	if (a->attr.type == PERF_TYPE_TRACEPOINT || (a->attr.type == PERF_TYPE_SOFTWARE &&
+						     a->attr.config == PERF_COUNT_SW_BPF_OUTPUT))
+		return !strcasecmp(a->name, b->name);
+	return same_code || (length == strcspn(b->name, ":/") && a->name[length] != '/' &&
+			     !strncasecmp(a->name, b->name, length));
+}
+
 bool pmux_perf_event_is_dummy(const struct pmux_perf_event *event)
 {
 	return event->attr.type == PERF_TYPE_SOFTWARE && event->attr.config == PERF_COUNT_SW_DUMMY;

@@ -41,6 +41,8 @@ int pmux_perf_events_add(struct pmux_perf_events *events, struct pmux_bytes attr
 struct pmux_perf_event *pmux_perf_event_by_id(const struct pmux_perf_events *events, u64 id);
 /* Name, by their attrs, the events that the file left unnamed. Mark the one of time off the CPU. */
 void pmux_perf_events_name(struct pmux_perf_events *events);
+/* Do events of two recordings count the same? A period or a precision makes no difference. */
+bool pmux_perf_events_match(const struct pmux_perf_event *a, const struct pmux_perf_event *b);
 /* Does the event only carry mappings, names and switches? */
 bool pmux_perf_event_is_dummy(const struct pmux_perf_event *event);
 
