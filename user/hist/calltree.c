@@ -8,27 +8,43 @@
 #include "util/alloc.h"
 
 /* An entry's number is its node's. A command's node has its event for a parent. */
-enum { KEY_PARENT, KEY_WHAT, KEY_WORDS, ENTRY_SELF = KEY_WORDS };
+enum { KEY_PARENT, KEY_WHAT, KEY_OFFSET, KEY_WORDS, ENTRY_SELF = KEY_WORDS };
 
 #define PARENT_IS_EVENT BIT_ULL(63)
 
 struct builder {
 	struct pmux_hashmap tree;
 	enum pmux_calltree_order order;
+	struct pmux_leaves *leaves;	/* only in a tree by address */
 };
 
-static void *start_thread(void *whole)
+static void *start_thread(void *context)
 {
 	struct builder *part = pmux_calloc(1, sizeof(*part));
+	const struct builder *whole = context;
 
 	pmux_hashmap_init(&part->tree, KEY_WORDS, 1);
-	part->order = ((struct builder *)whole)->order;
+	part->order = whole->order;
+	if (whole->leaves)
+		part->leaves = pmux_leaves_new(&whole->leaves->options);
 	return part;
 }
 
-static size_t child(struct pmux_hashmap *tree, u64 parent, u64 what)
+static size_t child(struct pmux_hashmap *tree, u64 parent, u64 what, u64 offset)
 {
-	return pmux_hashmap_number(tree, (u64[]){ parent, what }, KEY_WORDS);
+	return pmux_hashmap_number(tree, (u64[]){ parent, what, offset }, KEY_WORDS);
+}
+
+static size_t child_for_frame(struct builder *builder, size_t parent, const struct pmux_frame *frame)
+{
+	u64 offset = 0;
+
+	if (builder->leaves) {
+		if (frame->function->inlined)
+			return parent;
+		offset = pmux_frame_code(frame) - (frame->map ? frame->map->bias : 0);
+	}
+	return child(&builder->tree, parent, pmux_word_of(frame->function), offset);
 }
 
 static void take_sample(void *state, struct pmux_resolver *resolver,
@@ -43,16 +59,19 @@ static void take_sample(void *state, struct pmux_resolver *resolver,
 	if (!pmux_resolve_selects_callchain(resolver, frames, count))
 		return;
 	node = child(tree, PARENT_IS_EVENT | sample->event->index,
-		     pmux_word_of(sample->task->comm));
+		     pmux_word_of(sample->task->comm), 0);
 	for (size_t i = 0; i < count; i++)
-		node = child(tree, node, pmux_word_of(frames[inverted ? i : count - 1 - i].function));
+		node = child_for_frame(builder, node, &frames[inverted ? i : count - 1 - i]);
 	*pmux_hashmap_values(tree, node) += pmux_sample_period(sample);
+	if (builder->leaves)
+		pmux_leaves_add_sample(builder->leaves, node, resolver, sample);
 }
 
 static void finish_thread(void *context, void *state)
 {
 	struct pmux_hashmap *whole = &((struct builder *)context)->tree;
 	struct pmux_hashmap *part = &((struct builder *)state)->tree;
+	struct pmux_leaves *leaves = ((struct builder *)state)->leaves;
 	size_t *numbers = pmux_calloc(part->count, sizeof(*numbers));
 
 	for (size_t i = 0; i < part->count; i++) {
@@ -60,9 +79,12 @@ static void finish_thread(void *context, void *state)
 		u64 parent = entry[KEY_PARENT];
 
 		numbers[i] = child(whole, parent & PARENT_IS_EVENT ? parent : numbers[parent],
-				   entry[KEY_WHAT]);
+				   entry[KEY_WHAT], entry[KEY_OFFSET]);
 		*pmux_hashmap_values(whole, numbers[i]) += entry[ENTRY_SELF];
 	}
+	if (leaves)
+		pmux_leaves_merge(((struct builder *)context)->leaves, leaves, numbers);
+	pmux_leaves_free(leaves);
 	free(numbers);
 	pmux_hashmap_free(part);
 	free(state);
@@ -82,19 +104,18 @@ static struct pmux_calltree_node node_of(const struct pmux_recording *recording,
 		node.event = nodes[node.parent].event;
 		node.function = pmux_pointer_of(entry[KEY_WHAT]);
 		node.name = node.function->name;
+		node.offset = entry[KEY_OFFSET];
 	}
 	return node;
 }
 
-struct pmux_calltree pmux_calltree_build(struct pmux_recording *recording,
-					 enum pmux_calltree_order order)
+static struct pmux_calltree build(struct pmux_recording *recording, struct builder whole)
 {
 	static const struct pmux_sample_ops ops = {
 		.start = start_thread, .sample = take_sample, .finish = finish_thread,
 		.filters_code = true,
 	};
 	struct pmux_calltree_node *nodes;
-	struct builder whole = { .order = order };
 	size_t count;
 
 	pmux_hashmap_init(&whole.tree, KEY_WORDS, 1);
@@ -108,4 +129,16 @@ struct pmux_calltree pmux_calltree_build(struct pmux_recording *recording,
 		if (nodes[i].parent != PMUX_CALLTREE_ROOT)
 			nodes[nodes[i].parent].total += nodes[i].total;
 	return (struct pmux_calltree){ nodes, count };
+}
+
+struct pmux_calltree pmux_calltree_build(struct pmux_recording *recording,
+					 enum pmux_calltree_order order)
+{
+	return build(recording, (struct builder){ .order = order });
+}
+
+struct pmux_calltree pmux_calltree_build_by_address(struct pmux_recording *recording,
+						    struct pmux_leaves *leaves)
+{
+	return build(recording, (struct builder){ .order = PMUX_CALLTREE_TOP_DOWN, .leaves = leaves });
 }

@@ -3,7 +3,7 @@
 #ifndef PMUX_HIST_CALLTREE_H
 #define PMUX_HIST_CALLTREE_H
 
-#include "profile/resolve.h"
+#include "hist/leaves.h"
 
 #define PMUX_CALLTREE_ROOT SIZE_MAX
 
@@ -17,6 +17,7 @@ struct pmux_calltree_node {
 	const struct pmux_perf_event *event;
 	const char *name;		/* of the command or the function */
 	const struct pmux_sym *function;	/* NULL for a command */
+	u64 offset;			/* by address: in the function's dso, if it has one */
 	u64 self, total;		/* sums of pmux_sample_period() */
 };
 
@@ -28,5 +29,11 @@ struct pmux_calltree {
 /* A sample with no chain is a stack of one function. */
 struct pmux_calltree pmux_calltree_build(struct pmux_recording *recording,
 					 enum pmux_calltree_order order);
+/*
+ * The top-down tree with a node for each address, and none for inlined functions. A caller's
+ * address is inside its call instruction. The samples of each node are added to @leaves.
+ */
+struct pmux_calltree pmux_calltree_build_by_address(struct pmux_recording *recording,
+						    struct pmux_leaves *leaves);
 
 #endif
