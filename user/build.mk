@@ -7,7 +7,7 @@ CC := $(CROSS_COMPILE)gcc
 AR := $(CROSS_COMPILE)ar
 endif
 PKG_CONFIG ?= $(CROSS_COMPILE)pkg-config
-PMUX_PACKAGES := libnl-genl-3.0 libdw libelf jansson libzstd liblzma
+PMUX_PACKAGES := libnl-genl-3.0 libdw libelf jansson libzstd liblzma zlib
 
 # Asked once, and only by targets that compile: "make check" installs these packages itself.
 pkg_config = $(shell $(PKG_CONFIG) $(1) $(PMUX_PACKAGES))$(if $(filter-out 0,$(.SHELLSTATUS)), \

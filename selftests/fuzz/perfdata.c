@@ -2,6 +2,7 @@
 /* A recording, through every command that reads one. */
 #include <stdlib.h>
 
+#include "export/export.h"
 #include "hist/c2c.h"
 #include "hist/calltree.h"
 #include "profile/filter_match.h"
@@ -34,6 +35,16 @@ static void rank(struct pmux_recording *recording, enum pmux_format format)
 			.format = format, .callers = true, .callees = true, .tree = true });
 }
 
+static void export_as(struct pmux_recording *recording, const char *format)
+{
+	struct pmux_export export = {};
+
+	if (!pmux_export_start(&export, pmux_exporter_find(format), NULL, true) &&
+	    !pmux_export_add(&export, recording))
+		pmux_export_write(&export, "-", stdout);
+	pmux_export_free(&export);
+}
+
 static void list(struct pmux_recording *recording, enum pmux_format format)
 {
 	struct pmux_calltree stacks = pmux_calltree_build(recording, PMUX_CALLTREE_TOP_DOWN);
@@ -43,6 +54,7 @@ static void list(struct pmux_recording *recording, enum pmux_format format)
 	pmux_script(recording, &(struct pmux_script_options){
 		.format = format, .fields = UINT32_MAX, .incidents = format == PMUX_FORMAT_JSON }, stdout);
 	pmux_script_dump(recording, stdout);
+	export_as(recording, format == PMUX_FORMAT_JSON ? "firefox" : "pprof");
 }
 
 static void explain(struct pmux_recording *recording, enum pmux_format format)

@@ -48,7 +48,7 @@ class Pages(unittest.TestCase):
         for command in commands():
             with self.subTest(command):
                 page = source_of(f"pmux-{command}")
-                if "options for output, input, symbols and filters are those of" in page:
+                if "input, symbols and filters are those of" in page:
                     page += source_of("pmux-report")
                 page = page.replace("\\-", "-")
                 options = set(re.findall(r"--[a-z][a-z0-9-]*", help_of(command))) - {"--help"}
@@ -99,6 +99,9 @@ class Completion(unittest.TestCase):
         self.assertIn("imix", complete("stat -m im"))
         self.assertNotIn("imix", complete("stat -e im"))
         self.assertLessEqual({"ipc", "inst_retired", "imix"}, set(complete("man i")))
+
+    def test_formats(self):
+        self.assertEqual(complete("export --format "), ["pprof", "firefox", "bolt", "llvm", "gcov"])
 
     def test_the_command_to_run(self):
         self.assertIn("sleep", complete("stat -- slee"))

@@ -21,7 +21,8 @@ SANITIZERS = "-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-r
 FUZZ_BUILD = ("O=build/fuzz", "CC=ccache clang", f"CFLAGS={SANITIZERS}")
 HOST_BUILD = ("CC=ccache gcc", "WERROR=1")
 # The host tests that need the lab, a browser or a package build.
-SLOW = ("test_fields_traced", "test_install", "test_kernels", "test_lab", "test_model", "test_page")
+SLOW = ("test_export_optimisers", "test_export_pprof", "test_fields_traced", "test_install",
+        "test_kernels", "test_lab", "test_model", "test_page")
 BUILDING = threading.Lock()
 
 

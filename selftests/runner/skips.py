@@ -6,6 +6,7 @@ A skip's reason begins with a key in brackets, which names what the test needs. 
 
 import os
 import re
+import shutil
 import subprocess
 from dataclasses import replace
 from functools import cache
@@ -27,6 +28,7 @@ def _host_lacks() -> dict[str, bool]:
         "soak": not os.environ.get("PMUX_SOAK"),
         "samples": not SAMPLES.is_dir(),
         "generator": not (SAMPLES.parent / "tools/make-spe-recording").exists(),
+        "profiler-cli": not shutil.which("profiler-cli"),
         "perf-events": _perf_is_refused(),
         "unloaded-module": os.path.exists("/sys/module/armpmu_x"),
     }

@@ -19,6 +19,7 @@ int pmux_mem_main(int argc, char **argv);
 int pmux_c2c_main(int argc, char **argv);
 int pmux_diff_main(int argc, char **argv);
 int pmux_archive_main(int argc, char **argv);
+int pmux_export_main(int argc, char **argv);
 int pmux_test_main(int argc, char **argv);
 int pmux_reg_main(int argc, char **argv);
 int pmux_selftest_main(int argc, char **argv);

@@ -31,6 +31,7 @@ static const struct command {
 	{ "c2c", pmux_c2c_main, "find contended cache lines and false sharing" },
 	{ "diff", pmux_diff_main, "compare two recordings, or two results of stat" },
 	{ "archive", pmux_archive_main, "pack a recording with its names and lines" },
+	{ "export", pmux_export_main, "convert recordings for pprof, Firefox, BOLT or AutoFDO" },
 	{ "test", pmux_test_main, "show the configuration, and what blocks a feature" },
 	{ "reg", pmux_reg_main, "read, write and experiment with raw registers" },
 	{ "selftest", pmux_selftest_main, "check the silicon against known answers" },

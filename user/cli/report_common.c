@@ -152,7 +152,8 @@ int pmux_report_command_parse(const struct pmux_report_command *command,
 	int ret = parse(command, args, argc, argv);
 
 	if (ret > 0)
-		printf("%s%s%s", command->help, output_help, pmux_input_help);
+		printf("%s%s%s", command->help, command->has_own_formats ? "" : output_help,
+		       pmux_input_help);
 	return ret;
 }
 

@@ -44,6 +44,7 @@ struct pmux_report_command {
 	const char *letters;
 	const struct option *options;
 	int most_words;
+	bool has_own_formats;		/* it takes neither --json nor --csv */
 	/* Take one of the command's own options, with optarg. */
 	int (*take)(struct pmux_report_args *args, int option);
 	/* Check the options as a whole, and fill in what follows from them. May be NULL. */

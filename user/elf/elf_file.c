@@ -231,6 +231,16 @@ struct pmux_bytes pmux_elf_section_bytes(Elf *elf, const char *name)
 	return (struct pmux_bytes){ .data = data->d_buf, .size = data->d_size };
 }
 
+u64 pmux_elf_base(Elf *elf)
+{
+	GElf_Phdr header;
+
+	for (int i = 0; gelf_getphdr(elf, i, &header); i++)
+		if (header.p_type == PT_LOAD)
+			return header.p_vaddr;
+	return 0;
+}
+
 const u8 *pmux_elf_bytes(Elf *elf, u64 address, u64 *size)
 {
 	for (Elf_Scn *at = elf_nextscn(elf, NULL); at; at = elf_nextscn(elf, at)) {

@@ -54,6 +54,8 @@ char *pmux_build_id_format(const u8 *id, size_t size);
 Elf_Scn *pmux_elf_section(Elf *elf, const char *name);
 /* Its contents, which are empty if there is none. */
 struct pmux_bytes pmux_elf_section_bytes(Elf *elf, const char *name);
+/* The link-time address of the first segment that is loaded. */
+u64 pmux_elf_base(Elf *elf);
 /* The file's bytes at a link-time address, or NULL. Cuts @size at the section's end. */
 const u8 *pmux_elf_bytes(Elf *elf, u64 address, u64 *size);
 

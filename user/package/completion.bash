@@ -53,6 +53,8 @@ _pmux()
 		_pmux_offer "$word" "$(_pmux_names "${command[0]}" 'metrics|groups')" ;;
 	*:-e:* | *:--event:*)
 		_pmux_offer "$word" "$(_pmux_names "${command[0]}" events)" ;;
+	export:--format:*)
+		_pmux_offer "$word" "$(_pmux_commands "${command[@]}")" ;;
 	man:[!-]*)
 		_pmux_offer "$word" "$(_pmux_names "${command[0]}" 'events|metrics|groups')" ;;
 	esac

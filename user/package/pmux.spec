@@ -17,6 +17,7 @@ BuildRequires:  pkgconfig(jansson)
 BuildRequires:  pkgconfig(libdw)
 BuildRequires:  pkgconfig(libelf)
 BuildRequires:  pkgconfig(liblzma)
+BuildRequires:  pkgconfig(zlib)
 BuildRequires:  pkgconfig(libnl-genl-3.0)
 BuildRequires:  pkgconfig(libzstd)
 %ifarch aarch64

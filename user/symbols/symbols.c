@@ -311,6 +311,19 @@ u64 pmux_dso_offset(struct pmux_dso *dso, u64 address)
 	return address - segment->address + segment->offset;
 }
 
+u64 pmux_dso_base(struct pmux_dso *dso)
+{
+	u64 base;
+
+	if (pmux_dso_is_absolute(dso))
+		return 0;
+	pmux_dso_load(dso, PMUX_PART_FILE);
+	pthread_mutex_lock(&dso->lock);
+	base = dso->file ? pmux_elf_base(dso->file->elf) : 0;
+	pthread_mutex_unlock(&dso->lock);
+	return base;
+}
+
 const struct pmux_symtab *pmux_dso_functions(struct pmux_dso *dso)
 {
 	pmux_dso_load(dso, PMUX_PART_FUNCTIONS);

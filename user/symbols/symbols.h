@@ -91,6 +91,8 @@ u64 pmux_dso_bias(const struct pmux_dso *dso, const struct pmux_mapped_file *fil
 u64 pmux_dso_address(struct pmux_dso *dso, u64 offset);
 /* The opposite of pmux_dso_address(), for code. */
 u64 pmux_dso_offset(struct pmux_dso *dso, u64 address);
+/* The lowest such address; 0 if there is no file. */
+u64 pmux_dso_base(struct pmux_dso *dso);
 
 /* All of a file's functions that have names. */
 const struct pmux_symtab *pmux_dso_functions(struct pmux_dso *dso);

@@ -42,9 +42,19 @@ services()
 	run_examples services.md
 }
 
+exporting()
+{
+	run_examples exporting.md
+}
+
+optimising()
+{
+	run_examples optimising.md
+}
+
 readme()
 {
 	run_examples ../README.md
 }
 
-run_tests recording spe reports fields investigation services readme
+run_tests recording spe reports fields investigation services exporting optimising readme
