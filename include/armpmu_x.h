@@ -40,6 +40,7 @@
 #define ARMPMU_X_MAX_FREQUENCY		100000	/* samples a second */
 #define ARMPMU_X_MAX_CHAIN		127	/* addresses in a call chain */
 #define ARMPMU_X_MAX_STACK_BYTES	65528	/* in a copy of the user stack */
+#define ARMPMU_X_MAX_WINDOW_CYCLES	65535
 
 /* Exception levels. The kernel is "kernel" whether it runs at EL1 or EL2. */
 #define ARMPMU_X_LEVEL_USER		(1U << 0)
@@ -151,6 +152,51 @@ struct armpmu_x_event {
 #define ARMPMU_X_EVENT_FREQUENCY	(1U << 1) /* @period is samples a second of running time */
 #define ARMPMU_X_EVENT_YIELDS		(1U << 2) /* a counted group that takes spare counters only */
 
+/*
+ * Counting windows. The session's first event must be sampled. Each of its
+ * samples that interrupts user code opens a window, in which one group of these
+ * events counts that task's user code. The groups take turns.
+ *
+ * Windows keep two general counters, and as many more as their largest group has
+ * events. They make do with three. A group that then does not fit is counted in
+ * part, and another part each time. Events that a CPU lacks are left out.
+ */
+struct armpmu_x_window_config {
+	__u32 size;
+	__u32 cycles;		/* a window's length, from 1 to ARMPMU_X_MAX_WINDOW_CYCLES */
+	__u64 id;		/* the records of CPU n carry id + n */
+	/* Levels are ARMPMU_X_LEVEL_USER. The only flag is _MEMBER, and period and id are 0. */
+	__aligned_u64 events;	/* address of struct armpmu_x_event[nr_events], of event_size */
+	__u32 nr_events;	/* from 1 to ARMPMU_X_MAX_EVENTS */
+	__u16 return_event;	/* the number of an event that counts function returns */
+	__u16 reserved;
+};
+
+/*
+ * What a window counted: the RAW field of its record in the sample ring. A window has no
+ * record if its task left the CPU, perf took a counter, or the ring was full.
+ */
+struct armpmu_x_window {
+	__u32 size;		/* of the rest, as in any RAW field */
+	__u16 flags;
+	__u16 nr_counts;
+	__u32 cycles;		/* with the interrupt's skid, unless it was frozen */
+	__u32 returns;
+	__u64 end_pc;		/* where the interrupt that ended it came */
+	__u64 end_link;		/* and the link register there */
+	struct {
+		__u32 index;	/* in the windows' events */
+		__u32 count;
+	} counts[];
+};
+
+/*
+ * In direct mode, on a PMU that can freeze on overflow and has no other user, the hardware ends
+ * every other window of each group. Nothing is counted from there to @end_pc, not even returns.
+ */
+#define ARMPMU_X_WINDOW_FROZEN		(1U << 0)
+#define ARMPMU_X_WINDOW_THAWED		(1U << 1) /* one of the windows between those */
+
 /* Statistical profiling. CPUs where SPE is absent or blocked are left out, unless all are. */
 struct armpmu_x_spe_config {
 	__u32 size;
@@ -223,6 +269,7 @@ struct armpmu_x_config {
 	__aligned_u64 cgroups;	/* address of __u64[nr_cgroups], rising */
 	__u32 nr_cgroups;
 	__u32 uid;		/* with ARMPMU_X_CONFIG_USER; otherwise 0 */
+	__aligned_u64 windows;	/* address of a struct armpmu_x_window_config, or 0 */
 };
 
 #define ARMPMU_X_CONFIG_TASKS		(1U << 0) /* measure only followed tasks, on these CPUs */
@@ -368,6 +415,11 @@ struct armpmu_x_chunk {
  *	  and REGS_USER has ARMPMU_X_STACK_REGS. A copy ends early at the top of
  *	  the stack, at a page that is not in memory, or when the record is full
  *	| BRANCH_STACK, with branch_types; there is no hardware index
+ *
+ * A window's record is a PERF_RECORD_SAMPLE too, though struct armpmu_x_status does
+ * not count it. Its IP and PERIOD are those of the sample that opened it:
+ *
+ *	IDENTIFIER | IP | TID | TIME | CPU | PERIOD | RAW
  *
  * A loss is written before the next sample that fits, so the last one may show
  * only in struct armpmu_x_status.

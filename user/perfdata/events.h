@@ -46,6 +46,13 @@ bool pmux_perf_events_match(const struct pmux_perf_event *a, const struct pmux_p
 /* Does the event only carry mappings, names and switches? */
 bool pmux_perf_event_is_dummy(const struct pmux_perf_event *event);
 
+/* Are its SAMPLE records counting windows? No other event has records without being sampled. */
+static inline bool pmux_perf_event_has_windows(const struct pmux_perf_event *event)
+{
+	return (event->attr.sample_type & PERF_SAMPLE_RAW) && event->attr.type == PERF_TYPE_RAW &&
+	       !event->attr.sample_period;
+}
+
 /* The event of a SAMPLE record, or NULL. @body follows the header. */
 struct pmux_perf_event *pmux_perf_event_of_sample(const struct pmux_perf_events *events,
 						  struct pmux_bytes body);

@@ -4,9 +4,9 @@
  * record whose type is one of those below, which perf passes over. A note only
  * grows at its end: read what a shorter one lacks as 0, and skip unknown types.
  *
- * MACHINE, CPU, SPE, PROGRAMMED, PART and the first CLOCK precede all samples.
- * CPU_TOTALS, FILE, FILE_ID and END follow them, so a recording that was cut short
- * lacks those.
+ * MACHINE, CPU, SPE, PROGRAMMED, PART, WINDOWS, METRIC and the first CLOCK precede all
+ * samples. CPU_TOTALS, FILE, FILE_ID and END follow them, so a recording that was
+ * cut short lacks those.
  */
 #ifndef PMUX_PERFDATA_NOTES_H
 #define PMUX_PERFDATA_NOTES_H
@@ -24,6 +24,8 @@
 #define PMUX_NOTE_FILE_ID	(PMUX_NOTE_BASE + 8)
 #define PMUX_NOTE_CLOCK		(PMUX_NOTE_BASE + 9)
 #define PMUX_NOTE_PART		(PMUX_NOTE_BASE + 10)
+#define PMUX_NOTE_WINDOWS	(PMUX_NOTE_BASE + 11)
+#define PMUX_NOTE_METRIC	(PMUX_NOTE_BASE + 12)
 
 struct pmux_note_machine {
 	u32 pmu_mode;			/* enum armpmu_x_pmu_mode */
@@ -76,6 +78,28 @@ struct pmux_note_clock {
 /* The file begins in the middle of a run, so the running totals in its samples do not start at 0. */
 struct pmux_note_part {
 	u64 start_time;
+};
+
+/* The recording has counting windows; see struct armpmu_x_window_config. */
+struct pmux_note_windows {
+	u32 cycles;
+	u32 return_event;
+	char core[64];			/* whose formulas the metrics have */
+};
+
+#define PMUX_NOTE_METRIC_EVENTS	64
+#define PMUX_WINDOW_CYCLES	0xffff	/* in place of an event: the window's own cycles */
+
+/* One for each metric that the windows were counted for. Strings are NUL-terminated. */
+struct pmux_note_metric {
+	u32 level;			/* in the top-down tree, from 1; 0 outside it */
+	u32 nr_events;
+	/* For each event, in the order that @formula first names them: its index in a window. */
+	u16 events[PMUX_NOTE_METRIC_EVENTS];
+	u64 unsure;			/* a bit for each of those that the core may lack */
+	char name[128];
+	char unit[64];
+	char formula[];
 };
 
 enum pmux_spe_counter {			/* in the order of their event numbers, from 0x4000 */

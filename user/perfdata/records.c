@@ -141,8 +141,11 @@ static void take_other_fields(struct pmux_bytes *body, const struct perf_event_a
 		take_read(body, attr->read_format, sample);
 	if (type & PERF_SAMPLE_CALLCHAIN)
 		sample->chain = pmux_take(body, pmux_take_u64(body), sizeof(u64));
-	if (type & PERF_SAMPLE_RAW)
-		pmux_take(body, pmux_take_u32(body), 1);
+	if (type & PERF_SAMPLE_RAW) {
+		struct pmux_bytes size = *body;
+
+		sample->raw = pmux_take(body, sizeof(u32) + (u64)pmux_take_u32(&size), 1);
+	}
 	if (type & PERF_SAMPLE_BRANCH_STACK)
 		take_branches(body, attr->branch_sample_type, sample);
 	if (type & PERF_SAMPLE_REGS_USER) {

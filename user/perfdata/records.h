@@ -48,6 +48,7 @@ struct pmux_perf_sample {
 	u64 ip, address, physical_address, period, weight, data_source;
 	u64 user_link_register, link_register;
 	struct pmux_bytes chain;	/* u64s */
+	struct pmux_bytes raw;		/* with its size */
 	struct pmux_user_state user;
 	struct pmux_bytes branches;	/* of struct pmux_perf_branch */
 	struct pmux_bytes group;	/* for each event: a value, an id, perhaps more */

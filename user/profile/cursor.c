@@ -122,6 +122,7 @@ static void convert(struct pmux_cursor *cursor, const struct pmux_perf_record *r
 		.chain = parsed->chain.data,
 		.chain_length = parsed->chain.size / sizeof(u64),
 		.user = parsed->user,
+		.window = parsed->raw,
 		.branches = parsed->branches.data,
 		.nr_branches = parsed->branches.size / sizeof(struct pmux_perf_branch),
 	};
@@ -137,7 +138,8 @@ bool pmux_cursor_next_in_run(struct pmux_cursor *cursor)
 
 	while (pmux_perf_record_next(&cursor->rest, &record)) {
 		if (record.type == PERF_RECORD_SAMPLE &&
-		    pmux_perf_sample_parse(&cursor->recording->file.events, record.body, &parsed)) {
+		    pmux_perf_sample_parse(&cursor->recording->file.events, record.body, &parsed) &&
+		    (cursor->windows || !pmux_perf_event_has_windows(parsed.origin.event))) {
 			convert(cursor, &record, &parsed);
 			return true;
 		}

@@ -13,6 +13,7 @@ struct pmux_cursor {
 	struct pmux_bytes rest;		/* of a run of records */
 	struct pmux_hashmap totals;	/* (id, thread) -> a group member's running total */
 	struct pmux_count *counts;
+	bool windows;			/* counting windows are samples too */
 	struct pmux_decoded decoded;
 	struct pmux_spe_decoder decoder;
 };

@@ -25,6 +25,7 @@ void pmux_env_free(struct pmux_env *env)
 {
 	pmux_hashmap_free(&env->skipped);
 	free(env->attachments);
+	free(env->metrics);
 	free(env->clocks.readings);
 }
 
@@ -50,6 +51,12 @@ static void absorb_note(struct pmux_env *env, u64 type, struct pmux_bytes bytes)
 		break;
 	case PMUX_NOTE_SPE:
 		read_note(bytes, &env->spe);
+		break;
+	case PMUX_NOTE_WINDOWS:
+		read_note(bytes, &env->windows);
+		break;
+	case PMUX_NOTE_METRIC:
+		*pmux_array_push(env->metrics, env->nr_metrics) = bytes;
 		break;
 	case PMUX_NOTE_CPU_TOTALS:
 		read_note(bytes, &totals);

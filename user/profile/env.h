@@ -37,6 +37,9 @@ struct pmux_env {
 	struct pmux_perf_time_conv clock;
 	u32 trace_type, spe_pmu_type;	/* from AUXTRACE_INFO */
 	struct pmux_note_spe spe;	/* all 0 in other tools' files */
+	struct pmux_note_windows windows;
+	struct pmux_bytes *metrics;	/* each a struct pmux_note_metric */
+	size_t nr_metrics;
 
 	struct pmux_losses losses;	/* but for those in @decoded */
 	struct pmux_hashmap skipped;	/* record type -> how many were not used */

@@ -133,6 +133,7 @@ void pmux_for_each_sample(struct pmux_recording *recording, const struct pmux_sa
 		workers[i].state = ops->start(context);
 		workers[i].resolver = pmux_resolver_new(recording);
 		workers[i].cursor = pmux_cursor_new(recording);
+		workers[i].cursor->windows = ops->windows;
 	}
 	pmux_run_threads(work, workers, count, sizeof(*workers));
 	pmux_progress_end(&pass.progress);

@@ -23,6 +23,8 @@ struct pmux_sample_ops {
 	bool anonymous;
 	/* @sample applies --symbol and --dso itself, with pmux_resolve_selects(). */
 	bool filters_code;
+	/* @sample is given the counting windows too. */
+	bool windows;
 };
 
 /* This can be called any number of times. A long pass shows progress on a terminal. */

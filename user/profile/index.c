@@ -69,7 +69,7 @@ static void scan_sample(struct scan *scan, const struct pmux_perf_record *record
 		scan->env->seen[PMUX_LOSS_MALFORMED_RECORDS]++;
 		return;
 	}
-	sample.origin.event->samples++;
+	sample.origin.event->samples += !pmux_perf_event_has_windows(sample.origin.event);
 	scan->env->seen[PMUX_LOSS_USER_STACKS] += sample.user.stack_size &&
 		!pmux_can_unwind(pmux_arch_find(scan->file->arch), sample.origin.event, &sample.user);
 	time = time_of(scan, &sample.origin, record);

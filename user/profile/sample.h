@@ -56,6 +56,7 @@ struct pmux_sample {
 	struct pmux_user_state user;
 	const struct pmux_count *counts;
 	u32 chain_length, nr_branches, nr_counts;
+	struct pmux_bytes window;	/* a struct armpmu_x_window, if the event has those */
 
 	/* Where the sample stands for one branch, from hw.pc to hw.target. */
 	u64 branch_flags;
