@@ -21,7 +21,7 @@
 
 /* The machine, as $PMUX_MODEL describes it. */
 struct switches {
-	uint64_t spe_cpus, n1_cpus;
+	uint64_t spe_cpus, n1_cpus, skid;
 	bool no_spe, hypervisor, spe_owned, no_spe_irq, spe_fault, partial_records, collisions;
 	bool trap_brbe, trap_pmsnevfr, trap_pmsdsfr, deep_idle;
 	bool stuck_bit, ignore_filter, lost_pmu_irq, lost_spe_irq;
@@ -112,6 +112,7 @@ struct pmu {
 	uint32_t enabled, interrupts, overflows;
 	uint32_t counting;	/* enabled, and not filtered out at this level */
 	uint64_t deadline;	/* no counter overflows before this cycle */
+	uint64_t irq_due;	/* the cycle at which a skidding interrupt comes, or 0 */
 	uint64_t asleep_since;	/* the time of a WFI that the cycle counter has yet to count, or 0 */
 	bool irq;
 };

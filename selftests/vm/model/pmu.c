@@ -134,6 +134,25 @@ static uint32_t running_counters(const struct core *core)
 	return pmu->enabled & ~(frozen ? EVENT_COUNTERS : 0);
 }
 
+/* With skid, user code runs on for so many cycles after an overflow. */
+static bool irq_level(struct core *core)
+{
+	struct pmu *pmu = &core->pmu;
+	uint64_t now = core->tally[T_CYCLES];
+	bool level = (pmu->pmcr & PMCR_E) && (pmu->overflows & pmu->interrupts) &&
+		     !model_switches.lost_pmu_irq;
+
+	if (!level || pmu->irq || core->el) {
+		pmu->irq_due = 0;
+		return level;
+	}
+	pmu->irq_due = pmu->irq_due ?: now + model_switches.skid;
+	if (now >= pmu->irq_due)
+		return true;
+	pmu->deadline = MIN(pmu->deadline, pmu->irq_due);
+	return false;
+}
+
 /* Returns whether any counter needs to see instructions. */
 bool pmu_update(struct core *core)
 {
@@ -156,9 +175,7 @@ bool pmu_update(struct core *core)
 		watch = true;
 	}
 	pmu->deadline = core->tally[T_CYCLES] + cycles;
-	core_set_irq(core, env_archcpu(core->env)->pmu_interrupt, &pmu->irq,
-		     (pmu->pmcr & PMCR_E) && (pmu->overflows & pmu->interrupts) &&
-		     !model_switches.lost_pmu_irq);
+	core_set_irq(core, env_archcpu(core->env)->pmu_interrupt, &pmu->irq, irq_level(core));
 	return watch;
 }
 

@@ -13,6 +13,7 @@ static const struct {
 } known[] = {
 	{ "spe-cpus=", .mask = &model_switches.spe_cpus },
 	{ "n1-cpus=", .mask = &model_switches.n1_cpus },
+	{ "skid=", .mask = &model_switches.skid },
 	{ "no-spe", &model_switches.no_spe },
 	{ "hypervisor", &model_switches.hypervisor },
 	{ "no-slot-events", &model_switches.no_slot_events },
@@ -47,7 +48,7 @@ static void set_switch(const char *word)
 		if (known[i].mask && strstart(word, known[i].name, &mask) &&
 		    !qemu_strtou64(mask, NULL, 0, known[i].mask))
 			return;
-		g_string_append_printf(names, " %s%s", known[i].name, known[i].mask ? "MASK" : "");
+		g_string_append_printf(names, " %s%s", known[i].name, known[i].mask ? "NUMBER" : "");
 	}
 	error_report("the model has no switch '%s'; it has:%s", word, names->str);
 	exit(EXIT_FAILURE);
