@@ -157,9 +157,10 @@ struct armpmu_x_event {
  * samples that interrupts user code opens a window, in which one group of these
  * events counts that task's user code. The groups take turns.
  *
- * Windows keep two general counters, and as many more as their largest group has
- * events. They make do with three. A group that then does not fit is counted in
- * part, and another part each time. Events that a CPU lacks are left out.
+ * Windows use two general counters, and as many more as their largest group has
+ * events. They keep only three if other sessions or perf want the rest. A group
+ * that then does not fit is counted in part, and another part each time. Events
+ * that a CPU lacks are left out.
  */
 struct armpmu_x_window_config {
 	__u32 size;

@@ -47,6 +47,7 @@ enum {
 
 #define ARMPMU_X_PMUVER_OTHER		15	/* a PMU that is not PMUv3 */
 #define ARMPMU_X_PMUVER_64_BIT		6
+#define ARMPMU_X_PMUVER_FREEZES		7	/* has PMCR_EL0.FZO */
 #define ARMPMU_X_PMSVER_DISCARD		3
 #define ARMPMU_X_FM_FILL		0
 #define ARMPMU_X_FM_DISCARD		2

@@ -38,6 +38,8 @@ struct armpmu_x_session_config {
 	u64 *cgroups;
 	struct armpmu_x_event *events;
 	struct armpmu_x_spe_config spe;
+	struct armpmu_x_window_config windows;
+	struct armpmu_x_event *window_events; /* or NULL */
 	cpumask_var_t cpus;
 };
 

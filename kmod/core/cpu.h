@@ -31,8 +31,8 @@
  * In leased mode on a kernel with pseudo-NMIs, a counter's overflow is an NMI, and can
  * arrive even while interrupts are off. The code that then runs in the NMI is
  * armpmu_x_counter_overflow() and all that it calls: the overflow path of
- * pmu/overflow.c, pmu/sample.c, core/ring.c, BRBE's reading and restart, and the
- * handler, read and arm operations of pmu/leased.c. That code must not lock, allocate,
+ * pmu/overflow.c, pmu/window.c, pmu/sample.c, core/ring.c, BRBE's reading and restart, and
+ * the handler and the counters' operations of pmu/leased.c. That code must not lock, allocate,
  * print or start a timer; it defers such work with an irq_work. Code that it can interrupt
  * publishes a pointer with WRITE_ONCE() only when the object is ready. SPE's interrupt,
  * and the PMU's in direct mode, are never NMIs.

@@ -4,6 +4,7 @@
  *
  * The groups need enough counters for the largest of them, and want enough for all to
  * run at once. Any more are released, because in leased mode perf cannot use them.
+ * Counting windows have the last claim: their optional counters are those that nobody wants.
  */
 #include <linux/err.h>
 #include <linux/sched/clock.h>
@@ -11,6 +12,7 @@
 #include "pmu/alloc.h"
 #include "pmu/cpu.h"
 #include "pmu/group.h"
+#include "pmu/window.h"
 
 /* Numbers of counters, by kind. */
 struct demand {
@@ -72,12 +74,24 @@ static bool shrink(struct armpmu_x_pmu_cpu *pmu_cpu, enum armpmu_x_kind kind, un
 	return true;
 }
 
-/* Get a counter. If none is free, release shared ones that are wanted but not needed. */
+/* Get a counter that is free, or is an optional one of some windows. */
+static struct armpmu_x_counter *alloc_unwanted(struct armpmu_x_pmu_cpu *pmu_cpu,
+					       enum armpmu_x_kind kind)
+{
+	struct armpmu_x_counter *counter;
+
+	do {
+		counter = armpmu_x_counter_get(pmu_cpu, kind);
+	} while (counter == ERR_PTR(-EBUSY) && armpmu_x_windows_shrink(pmu_cpu));
+	return counter;
+}
+
+/* Get a counter. If none is unwanted, release shared ones that are wanted but not needed. */
 static struct armpmu_x_counter *alloc_or_evict(struct armpmu_x_pmu_cpu *pmu_cpu,
 					       const struct demand *demand,
 					       enum armpmu_x_kind kind)
 {
-	struct armpmu_x_counter *counter = armpmu_x_counter_get(pmu_cpu, kind);
+	struct armpmu_x_counter *counter = alloc_unwanted(pmu_cpu, kind);
 	int victim = ARMPMU_X_NR_KINDS - 1;
 
 	while (counter == ERR_PTR(-EBUSY) && victim >= 0) {
@@ -95,7 +109,7 @@ static int grow(struct armpmu_x_pmu_cpu *pmu_cpu, const struct demand *demand,
 {
 	for (unsigned int count = count_shared(pmu_cpu, kind); count < target; count++) {
 		struct armpmu_x_counter *counter = count < demand->need[kind] ?
-			alloc_or_evict(pmu_cpu, demand, kind) : armpmu_x_counter_get(pmu_cpu, kind);
+			alloc_or_evict(pmu_cpu, demand, kind) : alloc_unwanted(pmu_cpu, kind);
 
 		if (IS_ERR(counter))
 			return PTR_ERR(counter);
@@ -121,6 +135,7 @@ int armpmu_x_alloc_balance(struct armpmu_x_pmu_cpu *pmu_cpu)
 	/* The rest are optional. Get general counters first, since any group can use them. */
 	for (kind = ARMPMU_X_NR_KINDS - 1; kind >= 0; kind--)
 		grow(pmu_cpu, &demand, kind, demand.want[kind]);
+	armpmu_x_windows_grow(pmu_cpu);
 	return 0;
 }
 

@@ -8,6 +8,7 @@
 #include "pmu/alloc.h"
 #include "pmu/context.h"
 #include "pmu/overflow.h"
+#include "pmu/window.h"
 
 static int create_groups(struct armpmu_x_pmu_context *pmu)
 {
@@ -52,6 +53,11 @@ int armpmu_x_pmu_context_init(struct armpmu_x_pmu_context *pmu, struct armpmu_x_
 	pmu->context = context;
 	pmu->pmu_cpu = armpmu_x_pmu_cpu(context->cpu);
 	armpmu_x_brbe_init(&pmu->brbe, context);
+	if (context->config->window_events) {
+		pmu->windows = armpmu_x_windows_create(pmu);
+		if (!pmu->windows)
+			return -ENOMEM;
+	}
 	return armpmu_x_ring_init(&pmu->ring, context->config->ring_bytes, context->cpu->id,
 				  armpmu_x_control(context), &context->wakeup) ?: create_groups(pmu);
 }
@@ -62,6 +68,7 @@ void armpmu_x_pmu_context_destroy(struct armpmu_x_pmu_context *pmu)
 
 	armpmu_x_for_each_group(group, pmu)
 		kfree(group->sampler);
+	kfree(pmu->windows);
 	kvfree(pmu->groups);
 	kvfree(pmu->events);
 	armpmu_x_brbe_destroy(&pmu->brbe);
@@ -229,6 +236,8 @@ int armpmu_x_pmu_attach(struct armpmu_x_pmu_context *pmu, struct armpmu_x_refusa
 		if (!ret && group->sampler)
 			ret = attach_sampled(pmu, group);
 	}
+	if (!ret && pmu->windows && pmu->events->counter)
+		ret = armpmu_x_windows_attach(pmu->windows);
 	armpmu_x_for_each_group(group, pmu) {
 		if (!ret && !group->sampler)
 			list_add_tail(&group->link, &pmu_cpu->mux.groups);
@@ -251,6 +260,8 @@ void armpmu_x_pmu_detach(struct armpmu_x_pmu_context *pmu)
 		armpmu_x_for_each_group_event(event, group)
 			unpin(&event->pinned);
 	}
+	if (pmu->windows)
+		armpmu_x_windows_detach(pmu->windows);
 	if (pmu->needs_decoy && !--pmu->pmu_cpu->decoy_users)
 		unpin(&pmu->pmu_cpu->decoy);
 	pmu->brbe.counter = NULL;

@@ -16,6 +16,7 @@ struct armpmu_x_pmu_context {
 	u32 nr_groups;
 	struct armpmu_x_group *groups;
 	struct armpmu_x_pmu_event *events; /* in the order of the configuration */
+	struct armpmu_x_windows *windows; /* or NULL */
 	struct armpmu_x_ring ring;
 	struct armpmu_x_brbe brbe;
 };

@@ -11,6 +11,7 @@
 #include "pmu/lease.h"
 #include "pmu/leased.h"
 #include "pmu/overflow.h"
+#include "pmu/window.h"
 
 /* As with jiffies, the first wrap comes early, so that every run exercises its handling. */
 #define FIRST_WRAP	1024
@@ -162,6 +163,7 @@ void armpmu_x_counter_overflow(struct armpmu_x_counter *counter, struct pt_regs 
 {
 	struct armpmu_x_brbe *brbe = READ_ONCE(counter->pmu_cpu->brbe);
 	struct armpmu_x_sampler *sampler = READ_ONCE(counter->sampler);
+	struct armpmu_x_windows *windows = READ_ONCE(counter->windows);
 
 	lockdep_assert_irqs_disabled();
 	/* Any counter's overflow freezes BRBE, even that of another session's counter. */
@@ -169,6 +171,8 @@ void armpmu_x_counter_overflow(struct armpmu_x_counter *counter, struct pt_regs 
 		armpmu_x_brbe_overflow(brbe);
 	if (sampler)
 		armpmu_x_sampler_overflow(sampler, regs, throttled);
+	else if (windows)
+		armpmu_x_window_overflow(windows, counter, regs);
 	else
 		armpmu_x_pmu->arm(counter, ARMPMU_X_MAX_LEFT, ARMPMU_X_MAX_LEFT);
 }

@@ -28,6 +28,7 @@ struct armpmu_x_cpu;
 struct armpmu_x_pmu_cpu;
 struct armpmu_x_refusal;
 struct armpmu_x_sampler;
+struct armpmu_x_windows;
 struct irq_work;
 struct perf_event;
 struct pt_regs;
@@ -55,8 +56,10 @@ struct armpmu_x_counter {
 	struct armpmu_x_cpu *cpu;
 	struct armpmu_x_pmu_cpu *pmu_cpu;
 	struct armpmu_x_sampler *sampler; /* that handles its overflows, or NULL */
+	struct armpmu_x_windows *windows; /* likewise */
 	enum armpmu_x_kind kind;
 	bool held;
+	bool optional;			/* its windows can do without it */
 	u32 type;			/* PMEVTYPER, as last written */
 	u32 host_type;			/* what that is to be again, while @in_guest */
 	bool in_guest;
@@ -66,6 +69,7 @@ struct armpmu_x_counter {
 
 	/* Leased mode */
 	struct perf_event *lease;	/* or NULL */
+	bool forgone;			/* it is optional, and has left its lease to a neighbour */
 	u32 left;			/* while it has none: what arm() was asked for */
 	u32 period;
 	u64 absence;			/* what absence() adds to the lease's own times */
@@ -87,13 +91,15 @@ struct armpmu_x_pmu_ops {
 	/*
 	 * The rest run on the counter's CPU, with interrupts off. A new counter's filter excludes
 	 * every level. read() gives a 64-bit total that never wraps. absence() is a clock that
-	 * runs while the counter is off the hardware. set_type() and check() add to
-	 * @disturbances if the registers are not as the module left them.
+	 * runs while the counter is off the hardware, and needs no @now while it is_present().
+	 * set_type() and check() add to @disturbances if the registers are not as the module
+	 * left them.
 	 */
 	int (*acquire)(struct armpmu_x_counter *counter);
 	void (*release)(struct armpmu_x_counter *counter);
 	u64 (*read)(struct armpmu_x_counter *counter);
 	u64 (*absence)(const struct armpmu_x_counter *counter, u64 now);
+	bool (*is_present)(const struct armpmu_x_counter *counter);
 	void (*set_type)(struct armpmu_x_counter *counter, u32 type);
 	void (*check)(struct armpmu_x_counter *counter);
 	/* Overflow after @left events. If that overflow is missed, after @period more. */

@@ -49,10 +49,31 @@ static void switch_off(const struct armpmu_x_cpu *cpu)
 	armpmu_x_write(PMCR_EL0, control(cpu, false));
 }
 
+static u64 with_freeze(u64 pmcr, bool on_overflow)
+{
+	return (pmcr & ~ARMPMU_X_BITS(PMCR_EL0, FZO)) | ARMPMU_X_PUT(PMCR_EL0, FZO, on_overflow);
+}
+
+bool armpmu_x_direct_can_freeze(const struct armpmu_x_cpu *cpu)
+{
+	return armpmu_x_pmu_is_direct() && cpu->caps.pmu_version >= ARMPMU_X_PMUVER_FREEZES;
+}
+
+void armpmu_x_direct_freeze(const struct armpmu_x_cpu *cpu, bool on_overflow)
+{
+	struct armpmu_x_direct *direct = &armpmu_x_pmu_cpu(cpu)->direct;
+
+	if (direct->freezes == on_overflow)
+		return;
+	direct->freezes = on_overflow;
+	armpmu_x_write(PMCR_EL0, with_freeze(armpmu_x_read(PMCR_EL0), on_overflow));
+}
+
 static irqreturn_t overflow_interrupt(int irq, void *cookie)
 {
 	const struct armpmu_x_direct *direct = &armpmu_x_this_pmu_cpu()->direct;
 	u64 pmcr = armpmu_x_read(PMCR_EL0);
+	bool froze = direct->freezes;
 	u32 flags;
 
 	/* Stop the PMU, so that the handler is not counted and siblings are read together. */
@@ -65,6 +86,8 @@ static irqreturn_t overflow_interrupt(int irq, void *cookie)
 	for (u32 ours = flags & direct->used; ours; ours &= ours - 1)
 		armpmu_x_counter_overflow(direct->counters[__ffs(ours)], get_irq_regs(), false);
 
+	if (direct->freezes != froze)
+		pmcr = with_freeze(pmcr, direct->freezes);
 	isb(); /* reloaded before they count again */
 	armpmu_x_write(PMCR_EL0, pmcr);
 	return IRQ_RETVAL(flags);
@@ -147,6 +170,8 @@ static int direct_acquire(struct armpmu_x_counter *counter)
 		return -EBUSY;
 
 	armpmu_x_direct_claim(cpu);
+	/* The newcomer would miss events while frozen. */
+	armpmu_x_direct_freeze(cpu, false);
 	direct->counters[counter->index] = counter;
 	direct->used |= BIT(counter->index);
 	load(counter);
@@ -164,6 +189,11 @@ static void direct_release(struct armpmu_x_counter *counter)
 static u64 direct_absence(const struct armpmu_x_counter *counter, u64 now)
 {
 	return 0;
+}
+
+static bool direct_is_present(const struct armpmu_x_counter *counter)
+{
+	return true;
 }
 
 static u64 direct_read(struct armpmu_x_counter *counter)
@@ -226,6 +256,7 @@ void armpmu_x_direct_resume(struct armpmu_x_cpu *cpu)
 	armpmu_x_write(PMOVSSET_EL0, direct->saved_overflows & direct->used);
 	armpmu_x_write(PMCR_EL0, control(cpu, true));
 	direct->saved_overflows = 0;
+	direct->freezes = false;
 }
 
 const struct armpmu_x_pmu_ops armpmu_x_direct_ops = {
@@ -237,6 +268,7 @@ const struct armpmu_x_pmu_ops armpmu_x_direct_ops = {
 	.release = direct_release,
 	.read = direct_read,
 	.absence = direct_absence,
+	.is_present = direct_is_present,
 	.set_type = direct_set_type,
 	.check = direct_check,
 	.arm = direct_arm,

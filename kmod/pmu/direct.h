@@ -13,6 +13,7 @@ struct armpmu_x_direct {
 	unsigned int users;		/* of @irq, under hw_lock */
 	unsigned int claims;		/* each counter in use, and raw access */
 	u32 used;
+	bool freezes;			/* the module has set PMCR_EL0.FZO */
 	u32 saved_overflows;		/* flags that were pending when the CPU powered down */
 	struct armpmu_x_counter *counters[ARMPMU_X_CYCLE_COUNTER + 1];
 };
@@ -25,6 +26,11 @@ extern const struct armpmu_x_pmu_ops armpmu_x_direct_ops;
  */
 void armpmu_x_direct_claim(struct armpmu_x_cpu *cpu);
 void armpmu_x_direct_unclaim(struct armpmu_x_cpu *cpu);
+
+/* Whether the module owns the PMU, and can have any general counter's overflow stop them all. */
+bool armpmu_x_direct_can_freeze(const struct armpmu_x_cpu *cpu);
+/* On the CPU with interrupts off. Turning it off is allowed in either mode, on any PMU. */
+void armpmu_x_direct_freeze(const struct armpmu_x_cpu *cpu, bool on_overflow);
 
 /* For core/pm.h. In leased mode they do nothing. */
 void armpmu_x_direct_suspend(struct armpmu_x_cpu *cpu);

@@ -140,6 +140,13 @@ static u64 leased_absence(const struct armpmu_x_counter *counter, u64 now)
 	       lease->total_time_running;
 }
 
+static bool leased_is_present(const struct armpmu_x_counter *counter)
+{
+	const struct perf_event *lease = READ_ONCE(counter->lease);
+
+	return lease && armpmu_x_lease_index(counter->cpu, lease) != ARMPMU_X_NO_INDEX;
+}
+
 static void leased_set_type(struct armpmu_x_counter *counter, u32 type)
 {
 	struct perf_event *lease = counter->lease;
@@ -246,6 +253,7 @@ const struct armpmu_x_pmu_ops armpmu_x_leased_ops = {
 	.release = armpmu_x_share_remove,
 	.read = leased_read,
 	.absence = leased_absence,
+	.is_present = leased_is_present,
 	.set_type = leased_set_type,
 	.check = leased_check,
 	.arm = leased_arm,

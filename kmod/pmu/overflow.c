@@ -8,6 +8,7 @@
 #include "core/compat.h"
 #include "pmu/overflow.h"
 #include "pmu/sample.h"
+#include "pmu/window.h"
 
 /* Throttling judges the rate once in WINDOW_SAMPLES, and times one handler in TIMED_EVERY. */
 #define WINDOW_SAMPLES		64
@@ -155,6 +156,8 @@ void armpmu_x_sampler_overflow(struct armpmu_x_sampler *sampler, struct pt_regs 
 		events += skid - skid % sampler->period;
 	sampler->next_overflow += events - sampler->period;
 	armpmu_x_sample_write(sampler, regs, events, now);
+	if (sampler->windows)
+		armpmu_x_window_open(sampler->windows, regs, events);
 
 	if (is_too_fast(sampler, skid, now)) {
 		note_throttle(sampler, now);
@@ -212,6 +215,7 @@ struct armpmu_x_sampler *armpmu_x_sampler_create(struct armpmu_x_pmu_context *pm
 	sampler->pmu = pmu;
 	sampler->group = group;
 	sampler->attr = attr;
+	sampler->windows = group->index ? NULL : pmu->windows;
 	sampler->period = attr->period;
 	if (attr->flags & ARMPMU_X_EVENT_FREQUENCY) {
 		sampler->interval = div64_u64(NSEC_PER_SEC, attr->period);

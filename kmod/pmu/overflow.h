@@ -22,6 +22,7 @@ struct armpmu_x_sampler {
 	struct armpmu_x_group *group;
 	const struct armpmu_x_event *attr;
 	struct armpmu_x_counter *counter;
+	struct armpmu_x_windows *windows; /* that its samples open, or NULL */
 	u64 period;
 	u64 next_overflow;		/* the counter's total at the next sample */
 

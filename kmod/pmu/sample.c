@@ -2,6 +2,7 @@
 /* The records of the sample ring, laid out as armpmu_x.h describes. */
 #include <linux/perf_event.h>
 #include <linux/pgtable.h>
+#include <linux/sched/clock.h>
 #include <linux/sched/task_stack.h>
 #include <linux/stacktrace.h>
 #include <linux/uaccess.h>
@@ -12,6 +13,8 @@
 
 /* Room for the handler's own frames, which come before those of the interrupted code. */
 #define MAX_HANDLER_FRAMES	32
+/* A sample's header, and what put_start() puts after it. */
+#define START_WORDS		7
 #define TTBR_ADDRESS		GENMASK_ULL(47, 1)
 
 /* Where a sample was taken. */
@@ -84,6 +87,19 @@ static struct sample_regs get_sample_regs(const struct armpmu_x_sampler *sampler
 	if (sample.user && !user_mode(regs) && sees_other_memory())
 		sample.user = NULL;
 	return sample;
+}
+
+/* The fields that every sample begins with. */
+static __always_inline u64 *put_start(u64 *at, const struct armpmu_x_context *context, u64 id,
+				      u64 pc, u64 period, u64 now)
+{
+	*at++ = id + context->cpu->id;
+	*at++ = pc;
+	*at++ = current_ids(context);
+	*at++ = now;
+	*at++ = context->cpu->id;
+	*at++ = period;
+	return at;
 }
 
 /* PERF_SAMPLE_READ: the count and id of each event in the group. */
@@ -287,14 +303,8 @@ void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_reg
 	bool chains = config->flags & ARMPMU_X_CONFIG_CALL_CHAINS;
 	struct sample_regs sample = get_sample_regs(sampler, regs);
 	u32 stack_bytes = config->stack_bytes, before_stack;
-	u64 *at = ring->record + 1;
+	u64 *at = put_start(ring->record + 1, context, sampler->attr->id, sample.pc, period, now);
 
-	*at++ = id_of(context, sampler->attr);
-	*at++ = sample.pc;
-	*at++ = current_ids(context);
-	*at++ = now;
-	*at++ = context->cpu->id;
-	*at++ = period;
 	if (sampler->group->nr_events > 1)
 		at = put_group(at, sampler);
 	if (chains)
@@ -322,6 +332,29 @@ void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_reg
 		context->status.lost_samples++;
 		ring->unreported_losses++;
 	}
+}
+
+struct armpmu_x_window *armpmu_x_window_record(const struct armpmu_x_pmu_context *pmu)
+{
+	return (void *)(pmu->ring.record + START_WORDS);
+}
+
+/* A window that does not fit is no lost sample. A reader sees that its sample has no window. */
+void armpmu_x_window_write(struct armpmu_x_pmu_context *pmu, u64 pc, u64 period)
+{
+	struct armpmu_x_window *window = armpmu_x_window_record(pmu);
+	struct perf_event_header *header = (void *)pmu->ring.record;
+	u32 bytes = struct_size(window, counts, window->nr_counts);
+
+	put_start(pmu->ring.record + 1, pmu->context, pmu->context->config->windows.id, pc, period,
+		  sched_clock());
+	window->size = bytes - sizeof(window->size);
+	*header = (struct perf_event_header){
+		.type = PERF_RECORD_SAMPLE,
+		.misc = PERF_RECORD_MISC_USER,
+		.size = START_WORDS * sizeof(u64) + bytes,
+	};
+	armpmu_x_ring_write(&pmu->ring, header, header->size);
 }
 
 /* If the ring has no room for the record, the status still counts the throttle. */

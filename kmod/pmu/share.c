@@ -8,6 +8,9 @@
  * a counter, and the module then gives its leases back: until its target next runs on that CPU,
  * or, if the target is running there too, for every other poll.
  *
+ * Optional counters forgo their leases, one by one, until nothing waits. So a lasting neighbour,
+ * such as the NMI watchdog, does not leave the sampled event to take turns with them.
+ *
  * A lease is made and released in a task, and installed by a call on its CPU. Updates run on
  * an unbound workqueue, which a busy CPU cannot hold up. When a target arrives on a parked
  * CPU, that CPU's real-time thread runs the update instead, and so preempts the target.
@@ -27,6 +30,7 @@
 #include "pmu/share.h"
 
 #define POLL_MS		20
+#define RETRY_JIFFIES	HZ
 
 /* What an update has to do outside the CPU's calls. The arrays go by a counter's slot. */
 struct plan {
@@ -140,16 +144,72 @@ static enum armpmu_x_share_state next_state(struct armpmu_x_pmu_cpu *pmu_cpu,
 	return ARMPMU_X_SHARE_LEASED;
 }
 
+static void forgo(struct armpmu_x_counter *counter)
+{
+	struct armpmu_x_share *share = &counter->pmu_cpu->share;
+
+	counter->forgone = true;
+	WRITE_ONCE(share->retry_at, jiffies + RETRY_JIFFIES);
+	WRITE_ONCE(share->forgoes, true);
+}
+
+static bool is_time_to_retry(const struct armpmu_x_share *share)
+{
+	return READ_ONCE(share->forgoes) && time_after(jiffies, READ_ONCE(share->retry_at));
+}
+
+/* The first optional counter that has, or has not, @forgone its lease. */
+static struct armpmu_x_counter *find_optional(struct armpmu_x_pmu_cpu *pmu_cpu, bool forgone)
+{
+	struct armpmu_x_counter *counter;
+
+	armpmu_x_for_each_counter(counter, pmu_cpu) {
+		if (counter->held && counter->optional && counter->forgone == forgone)
+			return counter;
+	}
+	return NULL;
+}
+
+static void review_optional(struct armpmu_x_pmu_cpu *pmu_cpu, const struct demand *demand)
+{
+	struct armpmu_x_share *share = &pmu_cpu->share;
+	struct armpmu_x_counter *counter;
+
+	if (share->state != ARMPMU_X_SHARE_LEASED || !share->polled)
+		return;
+	if (is_crowded(share) && !demand->exclusive) {
+		counter = find_optional(pmu_cpu, false);
+		if (counter)
+			forgo(counter);
+	} else if (is_time_to_retry(share)) {
+		counter = find_optional(pmu_cpu, true);
+		if (counter)
+			counter->forgone = false;
+		WRITE_ONCE(share->retry_at, jiffies + RETRY_JIFFIES);
+		WRITE_ONCE(share->forgoes, !!counter);
+	}
+}
+
+static bool is_of_sampled_group(const struct armpmu_x_counter *counter)
+{
+	const struct armpmu_x_pmu_cpu *pmu_cpu = counter->pmu_cpu;
+
+	return counter->held && !counter->windows &&
+	       !(pmu_cpu->mux.shared & BIT_ULL(counter - pmu_cpu->counters));
+}
+
 /* Sampled groups keep their leases through a neighbour's turn, if they leave it half the PMU. */
 static bool needs_lease(const struct armpmu_x_counter *counter)
 {
 	const struct armpmu_x_pmu_cpu *pmu_cpu = counter->pmu_cpu;
-	u64 shared = pmu_cpu->mux.shared;
+	const struct armpmu_x_counter *other;
+	unsigned int sampled = 0;
 
 	if (pmu_cpu->share.state != ARMPMU_X_SHARE_AWAY)
-		return pmu_cpu->share.state == ARMPMU_X_SHARE_LEASED;
-	return !(shared & BIT_ULL(counter - pmu_cpu->counters)) &&
-	       pmu_cpu->nr_held - hweight64(shared) <= (counter->cpu->caps.nr_counters + 1) / 2;
+		return pmu_cpu->share.state == ARMPMU_X_SHARE_LEASED && !counter->forgone;
+	armpmu_x_for_each_counter(other, pmu_cpu)
+		sampled += is_of_sampled_group(other);
+	return is_of_sampled_group(counter) && sampled <= (counter->cpu->caps.nr_counters + 1) / 2;
 }
 
 /* The decoy must be placed before any other lease of cycles. */
@@ -167,6 +227,7 @@ static void decide_local(void *argument)
 	struct armpmu_x_counter *counter;
 	struct plan *plan = argument;
 
+	review_optional(pmu_cpu, &demand);
 	WRITE_ONCE(share->state, next_state(pmu_cpu, &demand));
 	share->gave_way &= share->state == ARMPMU_X_SHARE_PARKED;
 	if (share->polled)
@@ -212,7 +273,9 @@ static void install_local(void *argument)
 		if (counter == pmu_cpu->decoy &&
 		    armpmu_x_lease_index(counter->cpu, lease) != ARMPMU_X_CYCLE_COUNTER)
 			continue;
-		if (lease->state == PERF_EVENT_STATE_ERROR) {
+		if (counter->optional && lease->state != PERF_EVENT_STATE_ACTIVE) {
+			forgo(counter);
+		} else if (lease->state == PERF_EVENT_STATE_ERROR) {
 			plan->reason = ARMPMU_X_REASON_HELD_BY_DRIVER;
 		} else if (!armpmu_x_lease_reads_back(counter->cpu, lease)) {
 			plan->reason = ARMPMU_X_REASON_UNKNOWN_DRIVER;
@@ -290,7 +353,7 @@ static void poll(struct work_struct *work)
 		if (!needs_polling(share))
 			continue;
 		again = true;
-		if (is_crowded(share) || READ_ONCE(share->error) ||
+		if (is_crowded(share) || READ_ONCE(share->error) || is_time_to_retry(share) ||
 		    READ_ONCE(share->state) == ARMPMU_X_SHARE_AWAY) {
 			WRITE_ONCE(share->polled, true);
 			queue_work(workqueue, &share->update);

@@ -24,6 +24,8 @@ struct armpmu_x_share {
 	bool polled;			/* set by the poll, to ask for a look at the neighbours */
 	bool gave_way;			/* it was parked for a neighbour */
 	u64 active_time;		/* of all contexts, at the last look */
+	bool forgoes;			/* an optional counter has left its lease to a neighbour */
+	unsigned long retry_at;		/* in jiffies: when one of those asks again */
 	const unsigned int *rotating;	/* perf's flag: some event here lacks a counter */
 	unsigned int nr_returned;
 	struct perf_event *returned[ARMPMU_X_MAX_COUNTERS]; /* leases that await their release */

@@ -154,6 +154,47 @@ static int read_events(struct armpmu_x_session_config *config,
 	return check_ring(config->ring_bytes, config->samples, err);
 }
 
+static int read_window_events(struct armpmu_x_session_config *config, u32 event_size,
+			      struct armpmu_x_refusal *err)
+{
+	for (u32 i = 0; i < config->windows.nr_events; i++) {
+		struct armpmu_x_event *event = &config->window_events[i];
+		int ret = armpmu_x_copy_element_from_user(event, sizeof(*event),
+							  config->windows.events, event_size, i);
+
+		if (ret)
+			return ret;
+		if (event->levels != ARMPMU_X_LEVEL_USER || event->period || event->id ||
+		    (event->flags & ~(i ? ARMPMU_X_EVENT_MEMBER : 0)))
+			return armpmu_x_malformed(err);
+	}
+	return 0;
+}
+
+static int read_windows(struct armpmu_x_session_config *config,
+			const struct armpmu_x_config *uconfig, struct armpmu_x_refusal *err)
+{
+	struct armpmu_x_window_config *windows = &config->windows;
+	int ret;
+
+	if (!uconfig->windows)
+		return 0;
+	ret = armpmu_x_copy_struct_from_user(windows, sizeof(*windows),
+					     u64_to_user_ptr(uconfig->windows));
+	if (ret < 0)
+		return ret;
+	if (windows->nr_events > ARMPMU_X_MAX_EVENTS || windows->cycles > ARMPMU_X_MAX_WINDOW_CYCLES)
+		return -E2BIG;
+	if (!windows->nr_events || !windows->cycles || windows->reserved || !config->nr_events ||
+	    !config->events->period)
+		return armpmu_x_malformed(err);
+	config->window_events = kvcalloc(windows->nr_events, sizeof(*config->window_events),
+					 GFP_KERNEL_ACCOUNT);
+	if (!config->window_events)
+		return -ENOMEM;
+	return read_window_events(config, uconfig->event_size, err);
+}
+
 static int read_spe(struct armpmu_x_session_config *config, u64 address,
 		    struct armpmu_x_refusal *err)
 {
@@ -223,13 +264,14 @@ int armpmu_x_config_read(struct armpmu_x_session_config *config,
 	config->branch_levels = uconfig->branch_levels;
 
 	return read_cpus(config, uconfig, err) ?: read_gate(config, uconfig, err) ?:
-	       read_events(config, uconfig, err) ?: read_spe(config, uconfig->spe, err) ?:
-	       check_sample_contents(config, err);
+	       read_events(config, uconfig, err) ?: read_windows(config, uconfig, err) ?:
+	       read_spe(config, uconfig->spe, err) ?: check_sample_contents(config, err);
 }
 
 void armpmu_x_config_free(struct armpmu_x_session_config *config)
 {
 	kvfree(config->events);
+	kvfree(config->window_events);
 	kvfree(config->cgroups);
 	free_cpumask_var(config->cpus);
 }

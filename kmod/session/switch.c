@@ -6,6 +6,7 @@
  */
 #include <linux/sched/clock.h>
 
+#include "pmu/window.h"
 #include "session/context.h"
 #include "session/gate.h"
 #include "session/switch.h"
@@ -97,6 +98,8 @@ static void deactivate(struct armpmu_x_session_context *sctx)
 	filter_disable(sctx, now, stayed_in_kernel);
 	sctx->recalled_at = 0;
 	if (sctx->pmu.ring.record) {
+		if (sctx->pmu.windows)
+			armpmu_x_windows_stop(sctx->pmu.windows);
 		sctx->base.last_task.user_pc = user_pc(current);
 		WRITE_ONCE(sctx->base.last_task.running, NULL);
 	}

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The ioctls keep the header's promises: order, sizes old and new, reasons and limits. */
 #include <errno.h>
+#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "armpmu_x_reg.h"
 #include "lib/abi.h"
 
 #include <kselftest_harness.h>
@@ -177,6 +180,84 @@ TEST_F(calls, each_fault_in_a_configuration_has_its_reason)
 	EXPECT_FIELD_REFUSED(events[0].flags, ARMPMU_X_EVENT_MEMBER, EINVAL, MALFORMED);
 	EXPECT_FIELD_REFUSED(events[0].period, 1ULL << 62, EINVAL, MALFORMED);
 	EXPECT_EQ(0, abi_configure(&self->session));
+}
+
+TEST_F(calls, each_fault_in_the_windows_is_refused)
+{
+	close(self->session.fd);
+	abi_open(&self->session, ABI_SAMPLES | ABI_WINDOWS, self->cpu);
+	EXPECT_FIELD_REFUSED(config.windows, 8, EFAULT, NONE);
+	EXPECT_FIELD_REFUSED(windows.size, 0, EINVAL, MALFORMED);
+	EXPECT_FIELD_REFUSED(windows.cycles, 0, EINVAL, MALFORMED);
+	EXPECT_FIELD_REFUSED(windows.cycles, ARMPMU_X_MAX_WINDOW_CYCLES + 1, E2BIG, MALFORMED);
+	EXPECT_FIELD_REFUSED(windows.events, 8, EFAULT, NONE);
+	EXPECT_FIELD_REFUSED(windows.nr_events, 0, EINVAL, MALFORMED);
+	EXPECT_FIELD_REFUSED(windows.nr_events, ARMPMU_X_MAX_EVENTS + 1, E2BIG, MALFORMED);
+	EXPECT_FIELD_REFUSED(windows.reserved, 1, EINVAL, MALFORMED);
+	EXPECT_FIELD_REFUSED(window_events[0].flags, ARMPMU_X_EVENT_MEMBER, EINVAL, MALFORMED);
+	EXPECT_FIELD_REFUSED(window_events[1].flags, ARMPMU_X_EVENT_YIELDS, EINVAL, MALFORMED);
+	EXPECT_FIELD_REFUSED(window_events[1].levels, ARMPMU_X_LEVEL_KERNEL, EINVAL, MALFORMED);
+	EXPECT_FIELD_REFUSED(window_events[1].period, 1, EINVAL, MALFORMED);
+	EXPECT_FIELD_REFUSED(window_events[1].id, 1, EINVAL, MALFORMED);
+	self->session.events[1] = self->session.events[0];
+	self->session.config.nr_events = 2;
+	EXPECT_FIELD_REFUSED(events[0].period, 0, EINVAL, MALFORMED);
+	EXPECT_EQ(0, abi_configure(&self->session));
+}
+
+struct window_record {
+	struct perf_event_header header;
+	u64 id, ip, ids, time, cpu, period;
+	struct armpmu_x_window window;
+};
+
+/* The ring does not wrap, because nothing is consumed. */
+TEST_F(calls, windows_take_turns_and_a_freeze_ends_every_other)
+{
+	u64 version = ARMPMU_X_GET(ID_AA64DFR0_EL1, PMUVer,
+				   pmux_machine_cpu(board_machine(), self->cpu)->dfr0);
+	bool freezes = board_machine()->pmu_mode == ARMPMU_X_PMU_DIRECT &&
+		       version >= ARMPMU_X_PMUVER_FREEZES;
+	int of_event[2] = {}, frozen = 0, samples = 0;
+	const struct armpmu_x_control *control;
+	struct armpmu_x_status status;
+	const u8 *ring;
+
+	close(self->session.fd);
+	abi_open(&self->session, ABI_SAMPLES | ABI_WINDOWS, self->cpu);
+	ASSERT_EQ(0, abi_configure(&self->session));
+	control = abi_map(&self->session, self->cpu, ARMPMU_X_AREA_CONTROL);
+	ring = abi_map(&self->session, self->cpu, ARMPMU_X_AREA_SAMPLES);
+	ASSERT_TRUE(control != MAP_FAILED && ring != MAP_FAILED);
+	ASSERT_EQ(0, CALL(ARMPMU_X_START, NULL));
+	while (__atomic_load_n(&control->sample_head, __ATOMIC_RELAXED) < ABI_RING_BYTES / 8)
+		;
+	ASSERT_EQ(0, CALL(ARMPMU_X_STOP, NULL));
+
+	for (u64 at = 0; at < control->sample_head;) {
+		const struct window_record *record = (const void *)(ring + at);
+		const struct armpmu_x_window *window = &record->window;
+
+		at += record->header.size;
+		samples += record->header.type == PERF_RECORD_SAMPLE && record->id == (u64)self->cpu;
+		if (record->header.type != PERF_RECORD_SAMPLE || record->id != ABI_WINDOW_ID + self->cpu)
+			continue;
+		ASSERT_EQ(sizeof(*record) + sizeof(*window->counts), record->header.size);
+		EXPECT_EQ(sizeof(*window) + sizeof(*window->counts) - sizeof(u32), window->size);
+		EXPECT_GE(window->cycles, ABI_WINDOW);
+		ASSERT_LT(window->counts[0].index, 2);
+		of_event[window->counts[0].index]++;
+		frozen += !!(window->flags & ARMPMU_X_WINDOW_FROZEN);
+		if (window->counts[0].index == 1)
+			EXPECT_LE(abs((int)(window->counts[0].count - window->cycles)), 16);
+	}
+	ASSERT_EQ(0, abi_status(&self->session, &status));
+	EXPECT_EQ(samples, status.samples);
+	EXPECT_GT(of_event[0], 20);
+	EXPECT_GT(of_event[1], 20);
+	EXPECT_EQ(freezes, frozen > 20);
+	EXPECT_EQ(freezes, frozen > 0);
+	EXPECT_LT(frozen, of_event[0] + of_event[1] - 20);
 }
 
 TEST_F(calls, the_most_events_all_get_a_turn)

@@ -60,6 +60,20 @@ static void spoil(void *memory, size_t bytes)
 	*word = abi_pick(2) ? abi_random() : *word ^ 1U << abi_pick(12);
 }
 
+static void draw_windows(struct abi_session *session)
+{
+	session->windows.cycles = 1 + abi_pick(abi_pick(2) ? 500 : ARMPMU_X_MAX_WINDOW_CYCLES);
+	session->windows.nr_events = 1 + abi_pick(abi_pick(2) ? 8 : ARMPMU_X_MAX_EVENTS);
+	for (u32 i = 1; i < session->windows.nr_events; i++) {
+		session->window_events[i].number = abi_pick(0x40);
+		session->window_events[i].flags = abi_pick(8) ? ARMPMU_X_EVENT_MEMBER : 0;
+	}
+	if (!abi_pick(4))
+		spoil(&session->windows, sizeof(session->windows));
+	if (!abi_pick(4))
+		spoil(session->window_events, 2 * sizeof(*session->window_events));
+}
+
 static void draw_configuration(struct abi_session *session)
 {
 	static const u64 cgroups[] = { 1, 2, 30, UINT64_MAX };	/* 1 is the root */
@@ -84,6 +98,8 @@ static void draw_configuration(struct abi_session *session)
 			.levels = 1 + abi_pick(3),
 			.flags = abi_pick(4) ? 0 : ARMPMU_X_EVENT_MEMBER,
 		};
+	if (config->windows)
+		draw_windows(session);
 	if (!abi_pick(4))
 		spoil(config, sizeof(*config));
 	if (!abi_pick(3))
@@ -134,7 +150,8 @@ TEST_F(random, ioctls)
 	for (int round = 0; round < self->rounds; round++) {
 		int error;
 
-		abi_open(&self->session, self->abilities & abi_pick(16), abi_pick(4) ? self->cpu : -1);
+		abi_open(&self->session, (self->abilities | ABI_WINDOWS) & abi_pick(32),
+			 abi_pick(4) ? self->cpu : -1);
 		draw_configuration(&self->session);
 		error = abi_configure(&self->session);
 		configured += !error;

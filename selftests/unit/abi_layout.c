@@ -82,6 +82,31 @@ TEST(struct_config)
 	AT(config, cgroups, 72, 8);
 	AT(config, nr_cgroups, 80, 4);
 	AT(config, uid, 84, 4);
+	AT(config, windows, 88, 8);
+}
+
+TEST(struct_window_config)
+{
+	AT(window_config, size, 0, 4);
+	AT(window_config, cycles, 4, 4);
+	AT(window_config, id, 8, 8);
+	AT(window_config, events, 16, 8);
+	AT(window_config, nr_events, 24, 4);
+	AT(window_config, return_event, 28, 2);
+	AT(window_config, reserved, 30, 2);
+}
+
+TEST(struct_window)
+{
+	AT(window, size, 0, 4);
+	AT(window, flags, 4, 2);
+	AT(window, nr_counts, 6, 2);
+	AT(window, cycles, 8, 4);
+	AT(window, returns, 12, 4);
+	AT(window, end_pc, 16, 8);
+	AT(window, end_link, 24, 8);
+	AT(window, counts[0].index, 32, 4);
+	AT(window, counts[0].count, 36, 4);
 }
 
 TEST(struct_follow)
@@ -394,6 +419,9 @@ TEST(flags)
 	IS(CONFIG_PAST_SETUID, 0x80);
 	IS(STACK_REGS, 0x4001ffffffff);
 	IS(MAX_STACK_BYTES, 65528);
+	IS(MAX_WINDOW_CYCLES, 65535);
+	IS(WINDOW_FROZEN, 0x1);
+	IS(WINDOW_THAWED, 0x2);
 	IS(FOLLOW_FROM_EXEC, 0x1);
 	IS(FOLLOW_ONE_THREAD, 0x2);
 	IS(COUNT_UNSUPPORTED, 0x1);

@@ -27,6 +27,23 @@ static void add_event(struct abi_session *session, u16 number, u64 period)
 	};
 }
 
+static void add_windows(struct abi_session *session)
+{
+	session->config.windows = abi_address(&session->windows);
+	session->windows = (struct armpmu_x_window_config){
+		.size = sizeof(session->windows),
+		.cycles = ABI_WINDOW,
+		.id = ABI_WINDOW_ID,
+		.events = abi_address(session->window_events),
+		.nr_events = 2,
+		.return_event = 0x79,
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(session->window_events); i++)
+		session->window_events[i] = (struct armpmu_x_event){
+			.number = i % 2 ? ABI_CYCLES : ABI_RETIRED, .levels = ARMPMU_X_LEVEL_USER,
+		};
+}
+
 void abi_open(struct abi_session *session, unsigned int what, int cpu)
 {
 	struct armpmu_x_config *config = &session->config;
@@ -50,6 +67,11 @@ void abi_open(struct abi_session *session, unsigned int what, int cpu)
 	};
 	for (u32 i = 0; i < config->nr_cpus; i++)
 		session->cpus[i] = cpu < 0 ? i : cpu;
+	/* Windows follow the first event. */
+	if ((what & ABI_SAMPLES) && (what & ABI_WINDOWS)) {
+		add_windows(session);
+		what &= ~ABI_COUNTS;
+	}
 	if (what & ABI_COUNTS)
 		add_event(session, ABI_RETIRED, 0);
 	if (what & ABI_SAMPLES) {

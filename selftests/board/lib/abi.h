@@ -10,6 +10,8 @@
 #define ABI_MAX_CPUS	1024
 #define ABI_CYCLES	0x11
 #define ABI_RETIRED	0x08
+#define ABI_WINDOW	400		/* cycles */
+#define ABI_WINDOW_ID	0x10000
 #define ABI_RING_BYTES	(128 * 1024)	/* whole pages, of any size */
 
 #define abi_address(pointer)	((u64)(uintptr_t)(pointer))
@@ -20,6 +22,7 @@ enum {
 	ABI_SAMPLES = 1 << 1,
 	ABI_SPE = 1 << 2,
 	ABI_BRANCHES = 1 << 3,		/* with ABI_SAMPLES */
+	ABI_WINDOWS = 1 << 4,		/* likewise; two groups, of instructions and of cycles */
 };
 
 struct abi_session {
@@ -27,10 +30,12 @@ struct abi_session {
 	struct armpmu_x_config config;	/* points into this struct */
 	struct armpmu_x_event events[ARMPMU_X_MAX_EVENTS + 1];
 	struct armpmu_x_spe_config spe;
+	struct armpmu_x_window_config windows;
+	struct armpmu_x_event window_events[ARMPMU_X_MAX_EVENTS];
 	u32 cpus[ABI_MAX_CPUS];
 };
 
-/* All of the above that @cpu can do. */
+/* All of the above that @cpu can do, but for windows, which leave other sessions few counters. */
 unsigned int abi_abilities(unsigned int cpu);
 /* Open the device and fill in a valid configuration, for @cpu or, with -1, for all CPUs. */
 void abi_open(struct abi_session *session, unsigned int what, int cpu);
