@@ -14,6 +14,7 @@ from pathlib import Path
 
 RUN = Path(__file__).resolve().parents[1] / "vm/run"
 TOLERANCE = 0.03
+TOPDOWN_GOAL = 2  # percent; perf has nothing to compare with
 
 
 @dataclass(frozen=True)
@@ -57,14 +58,25 @@ def compare(ours: Figure, perf: Figure, goal: float | None) -> str:
     return f"{ours.instructions:12,} {ratio:5.2f} {goal or '':>4} {verdict:6}"
 
 
+def print_topdown(direct: Figure, leased: Figure) -> bool:
+    """Returns whether both found the workload's IPC, which is 1."""
+    costs = [figure.instructions / 100 for figure in (direct, leased)]
+    print(f"record --topdown adds {costs[0]:.2f}% (direct) and {costs[1]:.2f}% (leased); the goal "
+          f"is under {TOPDOWN_GOAL}%.", "MISSED" if max(costs) >= TOPDOWN_GOAL else "")
+    if all(abs(figure.answer - 1) <= TOLERANCE for figure in (direct, leased)):
+        return True
+    print(f"  the IPC is 1, but pmux has {direct.answer} and {leased.answer}")
+    return False
+
+
 def main() -> int:
-    works = sys.argv[1:] or list(WORKS)
+    works = sys.argv[1:] or [*WORKS, "topdown"]
     with ThreadPoolExecutor() as pool:
         direct, leased = pool.map(measure, (["--direct"], []), (works, works))
     print(f"{'Guest instructions':26} {'perf':>24} {'direct':>12} ratio goal {'':6} "
           f"{'leased':>12} ratio goal")
     agreed = True
-    for name in works:
+    for name in filter(WORKS.get, works):
         work, perf = WORKS[name], min(leased[name][1:])
         print(f"{work.title:26} {perf.tool:11} {perf.instructions:12,}",
               compare(direct[name][0], perf, work.direct_goal),
@@ -73,6 +85,8 @@ def main() -> int:
             if abs(ours.answer - perf.answer) > TOLERANCE * perf.answer:
                 print(f"  the answers differ: pmux has {ours.answer}, and perf {perf.answer}")
                 agreed = False
+    if "topdown" in works:
+        agreed &= print_topdown(direct["topdown"][0], leased["topdown"][0])
     print(f"Loaded with no session, a switch costs {direct['idle'][0].instructions} more "
           f"(direct) and {leased['idle'][0].instructions} more (leased).")
     return not agreed

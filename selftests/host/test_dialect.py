@@ -129,6 +129,7 @@ class Lines(unittest.TestCase):
                 ("record -s /bin/sh -c 'touch ran'", "pmux stat --per-thread"),
                 ("record -s -- touch ran", "pmux stat --per-thread"),
                 ("record -S -e arm_spe// touch ran", "--overwrite"),
+                ("record -m ipc touch ran", "-M LIST"),
                 ("record -t 149", "--tid TID"),
                 ("report -c bash", "--comm NAMES"),
                 ("report --threads", "--sort pid,tid")):

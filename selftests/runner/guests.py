@@ -28,7 +28,7 @@ BOARDS = {
         ("abi_calls", "branches", "raw", "record.sh", "silicon", "stacks", "stat_exact",
          "targets"),
     "--kernel 6.12 --smp 4 --deep-idle": ("record.sh", "stat_exact"),
-    "--kernel 6.1 --cpu n1 --direct": ("record.sh", "silicon"),
+    "--kernel 6.1 --cpu n1 --direct": ("record.sh", "silicon", "topdown"),
     # Outside a soak, vm/tests/kernels.sh stands for the board tests on these.
     "--kernel backport": (),
     "--kernel 5.10 --el2": (),

@@ -183,6 +183,10 @@ TEST(topdown_of_v3_follows_the_largest_share)
 	EXPECT_CONTAINS(text, "retiring 27.0 ");
 	EXPECT_CONTAINS(text, "bad_speculation 5.0 ");
 	EXPECT_CONTAINS(text, "Measure next: pmux stat -m dtlb_effectiveness\n");
+	EXPECT_STREQ("elapsed\n\nFind the functions: pmux record --topdown "
+		     "-M backend_mem_bound,backend_mem_tlb_bound\n", strstr(text, "elapsed"));
+	EXPECT_CONTAINS(output(MIDR_V3, "--topdown --all-kernel", V3_COUNTS),
+			"Find the functions: pmux record --all-kernel\n");
 	EXPECT_CONTAINS(output(MIDR_V3, "--td-level 1", V3_COUNTS),
 			"Measure next: pmux stat -m backend_core_bound,backend_mem_bound\n");
 }

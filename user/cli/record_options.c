@@ -19,9 +19,11 @@
 #include "workload/processes.h"
 
 #define MAX_PERIOD	(BIT_ULL(62) - 1)
-#define COMMON_LETTERS	"+e:F:gbj:m:o:s:S:qdiNBKUh"
+#define COMMON_LETTERS	"+e:F:gbj:m:M:o:s:S:qdiNBKUh"
 #define MEMORY_LETTERS	COMMON_LETTERS "ac:C:kpt:G:u:D:"
 #define TOP_LETTERS	"+e:F:gbj:m:s:S:qd:n:h" PMUX_TARGET_SHORT_OPTIONS
+#define MAX_TOPDOWN_LEVELS 16
+#define WINDOWS_IN_PERIOD 10	/* at least, so that a window ends before the next sample */
 #define SNAPSHOTS_KEPT	10
 #define ROUND_NS	(2 * NSEC_PER_SEC)
 
@@ -43,6 +45,10 @@ enum {
 	OPTION_SWITCH_OUTPUT,
 	OPTION_MOST_FILES,
 	OPTION_ROWS,
+	OPTION_TOPDOWN,
+	OPTION_TOPDOWN_LEVEL,
+	OPTION_TELEMETRY,
+	OPTION_WINDOW,
 };
 
 /* The first "pid" hides the target's, whose letter means something else to "mem record". */
@@ -77,6 +83,11 @@ static const struct option top_options[] = {
 };
 
 static const struct option long_options[] = {
+	{ "topdown", no_argument, NULL, OPTION_TOPDOWN },
+	{ "td-level", required_argument, NULL, OPTION_TOPDOWN_LEVEL },
+	{ "metrics", required_argument, NULL, 'M' },
+	{ "telemetry", required_argument, NULL, OPTION_TELEMETRY },
+	{ "window", required_argument, NULL, OPTION_WINDOW },
 	{ "phys-data", no_argument, NULL, OPTION_PHYSICAL },
 	{ "type", required_argument, NULL, 't' },
 	{ "ldlat", required_argument, NULL, OPTION_LATENCY },
@@ -125,6 +136,15 @@ static const char events_help[] =
 	"  -j LIST               only these branches: any, call, return, indirect,\n"
 	"                        indirect_jump, conditional; at these levels: u, k, hv\n"
 	"      --off-cpu         also the time that threads are blocked or runnable\n";
+
+static const char metrics_help[] =
+	"Metrics for each function, from a short window of user code after each sample\n"
+	"(2000 a second by default):\n"
+	"      --topdown         the first level of top-down, IPC and miss rates\n"
+	"      --td-level N      the same, down to level N\n"
+	"  -M, --metrics LIST    these metrics and groups of them: ipc,mpki\n"
+	"      --telemetry FILE  more metrics, in Arm's telemetry JSON\n"
+	"      --window CYCLES   a window's length (default: 400)\n";
 
 static const char memory_help[] =
 	"  -t, --type LIST       load, store or both (the default)\n"
@@ -183,6 +203,8 @@ static void print_help(enum pmux_record_command command)
 	printf("%s\nWhat:\n%s", usages[command],
 	       command == PMUX_COMMAND_MEM_RECORD ? memory_help : events_help);
 	printf("      --all-user        user level only (--all-kernel: kernel only)\n");
+	if (command == PMUX_COMMAND_RECORD || command == PMUX_COMMAND_SAMPLE)
+		fputs(metrics_help, stdout);
 	printf("Where and when:\n%s", pmux_target_help);
 	printf("      --pe_file FILE    the processes that run this program, by its path or name\n");
 	printf("Output:\n%s", command == PMUX_COMMAND_TOP ? top_help : output_help);
@@ -230,6 +252,30 @@ static int take_what(struct pmux_record_opts *opts, int option)
 	case OPTION_PHYSICAL:
 		opts->physical_addresses = true;
 		return 0;
+	}
+	return 1;
+}
+
+static int take_metrics(struct pmux_window_opts *windows, int option)
+{
+	switch (option) {
+	case 'M':
+		*pmux_array_push(windows->metrics, windows->nr_metrics) = optarg;
+		return 0;
+	case OPTION_TOPDOWN:
+		windows->topdown_levels = windows->topdown_levels ?: 1;
+		return 0;
+	case OPTION_TOPDOWN_LEVEL:
+		return pmux_option_number("--td-level", 1, MAX_TOPDOWN_LEVELS,
+					  &windows->topdown_levels);
+	case OPTION_TELEMETRY:
+		if (windows->telemetry)
+			return pmux_fail(EINVAL, "--telemetry takes one file, and was given two");
+		windows->telemetry = optarg;
+		return 0;
+	case OPTION_WINDOW:
+		return pmux_option_number("--window", PMUX_LEAST_WINDOW, ARMPMU_X_MAX_WINDOW_CYCLES,
+					  &windows->cycles);
 	}
 	return 1;
 }
@@ -366,6 +412,8 @@ static int take_option(struct pmux_record_args *args, int option)
 	}
 	ret = take_what(&args->opts, option);
 	if (ret > 0)
+		ret = take_metrics(&args->opts.windows, option);
+	if (ret > 0)
 		ret = take_output(args, option);
 	if (ret > 0)
 		ret = take_memory(args, option);
@@ -375,6 +423,25 @@ static int take_option(struct pmux_record_args *args, int option)
 		ret = pmux_target_option(&args->opts.target,
 					 option == OPTION_PID ? 'p' : option, optarg);
 	return ret > 0 ? -EINVAL : ret;	/* only '?' is left, which pmux_getopt() explained */
+}
+
+static const char *metrics_conflict(const struct pmux_record_args *args)
+{
+	const struct pmux_record_opts *opts = &args->opts;
+	const struct pmux_window_opts *windows = &opts->windows;
+
+	if (!pmux_window_opts_any(windows))
+		return windows->cycles || windows->telemetry ?
+		       "--window and --telemetry need --topdown or -M" : NULL;
+	if (args->command == PMUX_COMMAND_MEM_RECORD)
+		return "'mem record' samples loads and stores; for metrics, use 'pmux record'";
+	if (opts->nr_event_strings || opts->branches.perf_bits)
+		return "--topdown and -M sample cycles, and take the other counters; leave out -e, -b and -j, and set the rate with -F";
+	if (opts->only_levels == ARMPMU_X_LEVEL_KERNEL)
+		return "metrics by function are of user code only; for the kernel's, use 'pmux stat --all-kernel'";
+	if (opts->period && opts->period < WINDOWS_IN_PERIOD * (windows->cycles ?: PMUX_DEFAULT_WINDOW))
+		return "--period must be at least ten times as long as a window; lengthen it, or shorten --window";
+	return NULL;
 }
 
 /* Why the options do not go together, or NULL. */
@@ -494,7 +561,7 @@ int pmux_record_args_parse(struct pmux_record_args *args, int argc, char **argv)
 		if (ret)
 			return ret;
 	}
-	clash = conflict(args);
+	clash = conflict(args) ?: metrics_conflict(args);
 	if (clash)
 		return pmux_fail(EINVAL, "%s", clash);
 	set_defaults(args);

@@ -135,6 +135,8 @@ static int run_stat(struct stat_command *command, int argc, char **argv)
 		read_topology(command);
 	options->job.setup.plan = &command->plan;
 	options->job.printer.plan = &command->plan;
+	options->job.printer.target = &options->target;
+	options->job.printer.telemetry = options->telemetry;
 	options->job.csv.plan = &command->plan;
 	return pmux_stat_run(&options->job);
 }

@@ -120,6 +120,7 @@ int pmux_session_configure(struct pmux_session *session, const struct pmux_sessi
 		.cgroups = (uintptr_t)plan->cgroups,
 		.nr_cgroups = plan->nr_cgroups,
 		.uid = plan->uid,
+		.windows = (uintptr_t)plan->windows,
 	};
 	int ret;
 

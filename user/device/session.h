@@ -26,6 +26,7 @@ struct pmux_session_plan {
 	const char *const *names;	/* of the events, for messages; may be NULL */
 	size_t nr_events;
 	const struct armpmu_x_spe_config *spe;
+	const struct armpmu_x_window_config *windows;
 	u32 ring_bytes, stack_bytes;
 	bool ring_may_shrink, spe_ring_may_shrink;	/* to fit the limits on locked memory */
 	u32 branch_types, branch_levels;

@@ -107,6 +107,8 @@ const struct pmux_flag_clash pmux_flag_clashes[] = {
 	     "--all-user"),
 	STOP(IN_RECORDERS, "-k", is_clock, "adds the kernel, and takes no clock",
 	     "any recording can be read in another clock, with ", "pmux report --clock monotonic"),
+	STOP(IN_RECORD, "-m", is_not_a_number, "takes the size of a ring", "for metrics, use ",
+	     "-M LIST"),
 	STOP(IN_RECORD | IN_MEM_RECORDERS, "-s", is_not_a_symbol, "is short for --symbol FUNCTION",
 	     "leave it out, or for perf's counts of each thread, use ", "pmux stat --per-thread"),
 	STOP(IN_RECORD | IN_MEM_RECORDERS, "-S", is_not_a_symbol, "is short for --symbol FUNCTION",

@@ -49,7 +49,7 @@ _pmux()
 		_pmux_offer "$word" "$(_pmux_options "${command[@]}")" ;;
 	:* | mem:* | reg:*)
 		_pmux_offer "$word" "$(_pmux_commands "${command[@]}")" ;;
-	stat:-[mM]:* | stat:--metrics:*)
+	stat:-[mM]:* | record:-M:* | sample:-M:* | *:--metrics:*)
 		_pmux_offer "$word" "$(_pmux_names "${command[0]}" 'metrics|groups')" ;;
 	*:-e:* | *:--event:*)
 		_pmux_offer "$word" "$(_pmux_names "${command[0]}" events)" ;;

@@ -3,6 +3,7 @@
 
 #include "output/table.h"
 #include "record/dry_run.h"
+#include "util/alloc.h"
 
 #define REGISTER(name, member, unit) \
 	{ name, offsetof(struct armpmu_x_status, member), ARMPMU_X_UNIT_##unit }
@@ -80,6 +81,35 @@ static u64 event_type(const struct armpmu_x_event *event, const struct pmux_mach
 	return type | (machine->features & ARMPMU_X_FEATURE_KERNEL_AT_EL2 ? PMEVTYPER_EL2 : 0);
 }
 
+static void add_window_event(struct pmux_table *table, const struct pmux_recorder *recorder,
+			     u16 number, size_t group)
+{
+	const struct pmux_record_plan *plan = recorder->plan;
+	const struct armpmu_x_event event = { .number = number, .levels = ARMPMU_X_LEVEL_USER };
+	const struct pmux_event_info *info =
+		pmux_core_event_by_code(pmux_stat_plan_core(&plan->windows.counting), number);
+	const char *name = info ? info->name : "an event";
+	char *text = group ? pmux_format("%s, in windows of group %zu", name, group) :
+			     pmux_format("%s, in every window", name);
+
+	add_row(table, "PMEVTYPER<n>_EL0", event_type(&event, recorder->machine),
+		plan->session.cpus, text);
+	free(text);
+}
+
+static void add_windows(struct pmux_table *table, const struct pmux_recorder *recorder)
+{
+	const struct pmux_window_plan *windows = &recorder->plan->windows;
+	size_t group = 0;
+
+	add_window_event(table, recorder, PMUX_CPU_CYCLES, group);
+	add_window_event(table, recorder, windows->config.return_event, group);
+	pmux_array_for_each(event, windows->events, windows->nr_events) {
+		group += !(event->flags & ARMPMU_X_EVENT_MEMBER);
+		add_window_event(table, recorder, event->number, group);
+	}
+}
+
 void pmux_recorder_print_registers(const struct pmux_recorder *recorder)
 {
 	const struct pmux_record_plan *plan = recorder->plan;
@@ -92,6 +122,8 @@ void pmux_recorder_print_registers(const struct pmux_recorder *recorder)
 	for (size_t i = 0; i < plan->nr_user_events; i++)
 		add_row(&table, "PMEVTYPER<n>_EL0", event_type(&plan->events[i], recorder->machine),
 			plan->session.cpus, plan->names[i]);
+	if (plan->session.windows)
+		add_windows(&table, recorder);
 	for (size_t i = 0; i < ARRAY_SIZE(registers); i++)
 		add_register(&table, recorder, &registers[i]);
 	pmux_table_write(&table, recorder->opts->json ? PMUX_FORMAT_JSON : PMUX_FORMAT_TEXT,

@@ -146,5 +146,6 @@ void pmux_record_opts_free(struct pmux_record_opts *opts)
 	for (size_t i = 0; i < opts->nr_event_strings; i++)
 		free(opts->event_strings[i]);
 	free(opts->event_strings);
+	free(opts->windows.metrics);
 	pmux_target_free(&opts->target);
 }

@@ -4,6 +4,7 @@
 #define PMUX_RECORD_OPTIONS_H
 
 #include "record/branch_filter.h"
+#include "windows/plan.h"
 #include "workload/target.h"
 
 /* Where a function begins. */
@@ -23,6 +24,7 @@ struct pmux_record_opts {
 	bool physical_addresses;
 	bool off_cpu;
 	struct pmux_branch_filter branches;
+	struct pmux_window_opts windows;
 	u32 ring_bytes, spe_ring_bytes;	/* 0 for the default */
 
 	bool overwrite;			/* keep the latest in memory, and write only snapshots */

@@ -16,6 +16,7 @@
 #include "workload/processes.h"
 
 #define BRANCH_FREQUENCY	100
+#define WINDOW_FREQUENCY	2000		/* each sample then takes two interrupts */
 #define RING_BYTES		(512U << 10)
 #define RING_BYTES_DEEP		(2U << 20)	/* for samples with call chains or branch stacks */
 #define STACKS_PER_RING		512		/* an eighth of a second at the default rate */
@@ -259,7 +260,9 @@ static void give_default_rates(const struct planner *planner)
 		event->period = opts->period;
 		if (!event->period)
 			event->freq = opts->frequency ?:
-				      for_branches ? BRANCH_FREQUENCY : PMUX_DEFAULT_FREQUENCY;
+				      for_branches ? BRANCH_FREQUENCY :
+				      pmux_window_opts_any(&opts->windows) ? WINDOW_FREQUENCY :
+				      PMUX_DEFAULT_FREQUENCY;
 	}
 }
 
@@ -365,6 +368,18 @@ static int plan_events(const struct planner *planner)
 	return plan_samples(&plan->session, opts);
 }
 
+/* The options have no -e then, so the first event is cycles. */
+static int plan_windows(const struct planner *planner)
+{
+	struct pmux_window_plan *windows = &planner->plan->windows;
+	int ret = pmux_window_plan_make(windows, &planner->opts->windows, planner->machine,
+					planner->cpus);
+
+	windows->config.id = PMUX_ID_WINDOWS;
+	planner->plan->session.windows = &windows->config;
+	return ret;
+}
+
 int pmux_record_plan_make(struct pmux_record_plan *plan, const struct pmux_record_opts *opts,
 			  const struct pmux_machine *machine)
 {
@@ -380,6 +395,8 @@ int pmux_record_plan_make(struct pmux_record_plan *plan, const struct pmux_recor
 	if (!ret && opts->branches.perf_bits)
 		ret = plan_branches(&planner);
 	ret = ret ?: plan_events(&planner);
+	if (!ret && pmux_window_opts_any(&opts->windows))
+		ret = plan_windows(&planner);
 	if (!ret)
 		pmux_record_plan_header(plan, opts, machine);
 	return ret;
@@ -390,6 +407,7 @@ void pmux_record_plan_free(struct pmux_record_plan *plan)
 	pmux_events_free(&plan->typed);
 	if (plan->core)
 		pmux_core_free(plan->core);
+	pmux_window_plan_free(&plan->windows);
 	free(plan->header_events);
 	free(plan->events);
 	free(plan->names);

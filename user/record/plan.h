@@ -12,7 +12,8 @@
 #define PMUX_ID_SIDEBAND	(UINT64_C(1) << 16)
 #define PMUX_ID_SPE		(UINT64_C(2) << 16)
 #define PMUX_ID_PMU(index)	((UINT64_C(3) + (index)) << 16)
-#define PMUX_ID_SOURCE(index)	PMUX_ID_PMU(ARMPMU_X_MAX_EVENTS + (index))
+#define PMUX_ID_WINDOWS		PMUX_ID_PMU(ARMPMU_X_MAX_EVENTS)
+#define PMUX_ID_SOURCE(index)	PMUX_ID_PMU(ARMPMU_X_MAX_EVENTS + 1 + (index))
 
 #define PMUX_DEFAULT_FREQUENCY	4000
 #define PMUX_LINK_REGISTER_MASK	BIT_ULL(30)
@@ -42,6 +43,8 @@ struct pmux_record_plan {
 	struct armpmu_x_event *events;
 	const char **names;
 	size_t nr_user_events;
+
+	struct pmux_window_plan windows; /* in use if @session has them */
 
 	struct pmux_source *sources;
 	size_t nr_sources;

@@ -63,6 +63,15 @@ static struct perf_event_attr pmu_attr(const struct pmux_record_plan *plan, size
 	return attr;
 }
 
+static struct perf_event_attr windows_attr(void)
+{
+	struct perf_event_attr attr = common_attr(PERF_TYPE_RAW, PMUX_CPU_CYCLES,
+						  ARMPMU_X_LEVEL_USER);
+
+	attr.sample_type |= PERF_SAMPLE_PERIOD | PERF_SAMPLE_RAW;
+	return attr;
+}
+
 static struct perf_event_attr spe_attr(const struct armpmu_x_spe_config *spe)
 {
 	bool physical = spe->flags & ARMPMU_X_SPE_PHYSICAL_ADDRESS;
@@ -118,7 +127,7 @@ static struct perf_event_attr sideband_attr(const struct pmux_record_plan *plan)
 void pmux_record_plan_header(struct pmux_record_plan *plan, const struct pmux_record_opts *opts,
 			     const struct pmux_machine *machine)
 {
-	struct pmux_perf_header_event *events = pmux_calloc(plan->nr_user_events + plan->nr_sources + 2,
+	struct pmux_perf_header_event *events = pmux_calloc(plan->nr_user_events + plan->nr_sources + 3,
 							    sizeof(*events));
 	size_t count = 0;
 
@@ -129,6 +138,10 @@ void pmux_record_plan_header(struct pmux_record_plan *plan, const struct pmux_re
 	for (size_t i = 0; i < plan->nr_user_events; i++)
 		events[count++] = (struct pmux_perf_header_event){
 			pmu_attr(plan, i, &opts->branches), plan->names[i], plan->events[i].id,
+		};
+	if (plan->session.windows)
+		events[count++] = (struct pmux_perf_header_event){
+			windows_attr(), "windows", PMUX_ID_WINDOWS,
 		};
 	pmux_array_for_each(source, plan->sources, plan->nr_sources)
 		if (pmux_source_has_samples(source))
@@ -182,6 +195,11 @@ char *pmux_record_plan_describe(const struct pmux_record_plan *plan)
 								   " with call chains");
 	if (plan->session.branch_types)
 		pmux_buffer_puts(&out, " with branch stacks");
+	if (plan->session.windows) {
+		pmux_buffer_puts(&out, " with windows of ");
+		pmux_buffer_decimal(&out, plan->session.windows->cycles);
+		pmux_buffer_puts(&out, " cycles");
+	}
 	pmux_buffer_putc(&out, '\0');
 	return out.data;
 }

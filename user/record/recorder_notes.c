@@ -146,6 +146,9 @@ int pmux_recorder_write_header(struct pmux_recorder *recorder, struct pmux_write
 		add_cpu(recorder, &out, &recorder->machine->cpus[i]);
 	for (size_t i = 0; i < recorder->session.nr_cpus; i++)
 		add_programmed(recorder, &out, &recorder->status[i]);
+	if (recorder->plan->session.windows)
+		pmux_window_plan_add_notes(&recorder->plan->windows, &out,
+					   pmux_writer_note_id(&recorder->writer));
 	if (recorder->plan->spe_name) {
 		add_spe(recorder, &out);
 		add_trace_info(recorder, &out);

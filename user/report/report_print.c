@@ -6,6 +6,7 @@
 #include "report/header.h"
 #include "report/hist_table.h"
 #include "report/quality.h"
+#include "report/report_metrics.h"
 #include "report/report_print.h"
 #include "util/alloc.h"
 
@@ -16,6 +17,7 @@ struct printer {
 	const struct pmux_report_options *options;
 	const struct pmux_hists *hists;
 	struct pmux_resolver *resolver;
+	struct pmux_report_metrics *metrics;	/* or NULL */
 	FILE *out;
 	struct pmux_calltree tree;	/* if the options ask for one */
 };
@@ -48,6 +50,15 @@ static struct pmux_annotate_options annotate_options(const struct printer *print
 	return (struct pmux_annotate_options){ .disassemble = printer->options->disassemble };
 }
 
+/* An event's rows for CSV and JSON. */
+static void data_table(const struct printer *printer, const struct pmux_hist *event,
+		       struct pmux_table *table)
+{
+	pmux_hist_table(printer->hists, event, printer->resolver, table);
+	if (printer->metrics)
+		pmux_report_metrics_widen(printer->metrics, event, table);
+}
+
 static void add_calls_json(const struct printer *printer, const struct pmux_hist_entry *row,
 			   json_t *json)
 {
@@ -69,7 +80,7 @@ static json_t *event_json(const struct printer *printer, const struct pmux_hist 
 	struct pmux_table table = {};
 	json_t *rows;
 
-	pmux_hist_table(printer->hists, event, printer->resolver, &table);
+	data_table(printer, event, &table);
 	rows = pmux_table_json(&table);
 	pmux_table_free(&table);
 	for (size_t i = 0; i < event->nr_rows && event->rows[i].calls; i++)
@@ -90,6 +101,8 @@ static void print_json(const struct printer *printer)
 		json_array_append_new(events, event_json(printer, event));
 	root = json_pack("{so so}", "events", events,
 			 "quality", pmux_quality_json(printer->recording));
+	if (printer->metrics)
+		json_object_set_new(root, "windows", pmux_report_metrics_json(printer->metrics));
 	if (printer->options->header)
 		json_object_set_new(root, "header", pmux_header_json(&printer->recording->file));
 	if (printer->options->annotate)
@@ -107,7 +120,7 @@ static void print_csv(const struct printer *printer)
 
 		pmux_table_column(&first, "event", NULL);
 		pmux_table_text(&first, event->event->name);
-		pmux_hist_table(printer->hists, event, printer->resolver, &table);
+		data_table(printer, event, &table);
 		pmux_table_print_csv_after(&first, &table, header, printer->out);
 		pmux_table_free(&first);
 		pmux_table_free(&table);
@@ -219,6 +232,9 @@ static void print_text(const struct printer *printer)
 	for_each_listed(event, printer->hists) {
 		fputs(gap, printer->out);
 		print_event(printer, event);
+		if (printer->metrics && event == printer->hists->events)
+			pmux_report_metrics_print(printer->metrics, printer->options,
+						  printer->resolver, printer->out);
 		gap = "\n";
 	}
 	if (printer->options->annotate) {
@@ -237,6 +253,7 @@ void pmux_report_print(struct pmux_recording *recording, const struct pmux_repor
 	struct printer printer = {
 		.recording = recording, .options = options, .hists = hists, .out = out,
 		.resolver = pmux_resolver_new(recording),
+		.metrics = pmux_report_metrics_new(recording, hists),
 	};
 
 	if (options->tree)
@@ -248,6 +265,7 @@ void pmux_report_print(struct pmux_recording *recording, const struct pmux_repor
 	else
 		print_text(&printer);
 	free(printer.tree.nodes);
+	pmux_report_metrics_free(printer.metrics);
 	pmux_resolver_free(printer.resolver);
 	if (options->format != PMUX_FORMAT_TEXT || options->brief) {
 		fflush(out);

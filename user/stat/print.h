@@ -6,6 +6,8 @@
 #include "output/table.h"
 #include "stat/columns.h"
 
+struct pmux_target;
+
 enum pmux_stat_format {
 	PMUX_STAT_TEXT,
 	PMUX_STAT_CSV,	/* -x: a line an event, in perf's order of fields */
@@ -16,6 +18,8 @@ enum pmux_stat_format {
 
 struct pmux_stat_printer {
 	const struct pmux_stat_plan *plan;
+	const struct pmux_target *target;	/* for advice, as is the next; both may be NULL */
+	const char *telemetry;
 	const struct pmux_metric_columns *columns;	/* all that --metric-only prints, or NULL */
 	enum pmux_stat_format format;
 	const char *separator;	/* of fields and of the timeline */

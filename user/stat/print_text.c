@@ -241,4 +241,6 @@ void pmux_stat_print_text(const struct pmux_stat_printer *printer,
 		fprintf(printer->out, "  +- %.2f%%  (mean of %zu runs)", result->elapsed_spread,
 			result->runs);
 	fputc('\n', printer->out);
+	if (!printer->columns)
+		pmux_topdown_print_record_line(printer, result);
 }

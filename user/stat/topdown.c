@@ -6,6 +6,7 @@
 #include "stat/print_text.h"
 #include "stat/topdown.h"
 #include "util/alloc.h"
+#include "workload/target_words.h"
 
 #define BAR_CELLS 20
 
@@ -90,10 +91,8 @@ static void print_advice(const struct pmux_metric *worst, FILE *out)
 		return;
 	}
 	pmux_print_line(out, PMUX_PLAIN, "  %s: %s", worst->name, worst->info->summary);
-	if (!worst->info->next || !*worst->info->next) {
-		fputs("  Next, find where it happens: pmux record\n", out);
+	if (!worst->info->next || !*worst->info->next)
 		return;
-	}
 	next = pmux_strdup(worst->info->next);
 	for (char *space = next; (space = strchr(space, ' '));)
 		*space = ',';
@@ -129,4 +128,42 @@ void pmux_topdown_print(const struct pmux_stat_plan *plan, const struct pmux_sco
 	pmux_table_free(&table);
 	fputc('\n', out);
 	print_advice(worst, out);
+}
+
+/* --topdown gives the first level, and -M the nodes from there down to the largest. */
+static void add_metric_words(const struct pmux_stat_printer *printer,
+			     const struct pmux_metric *node, const struct pmux_value *values,
+			     struct pmux_buffer *line)
+{
+	pmux_buffer_puts(line, " --topdown");
+	while ((node = largest_child(printer->plan, node, values))) {
+		pmux_buffer_puts(line, node->level == 2 ? " -M " : ",");
+		pmux_shell_quote(line, node->info->name);
+	}
+	if (printer->telemetry) {
+		pmux_buffer_puts(line, " --telemetry ");
+		pmux_shell_quote(line, printer->telemetry);
+	}
+}
+
+void pmux_topdown_print_record_line(const struct pmux_stat_printer *printer,
+				    const struct pmux_result *result)
+{
+	const struct pmux_value *values = pmux_result_total(result)->values;
+	const struct pmux_metric *root = largest_child(printer->plan, NULL, values);
+	struct pmux_buffer line = {};
+
+	if (!root)
+		return;
+	/* Windows count user code only, so for the kernel a plain profile must do. */
+	if (root->formula.nr_events && !printer->plan->counters[*root->counters].event.user)
+		pmux_buffer_puts(&line, " --all-kernel");
+	else
+		add_metric_words(printer, root, values, &line);
+	if (printer->target)
+		pmux_target_add_words(printer->target, &line);
+	pmux_buffer_putc(&line, '\0');
+	fputc('\n', printer->out);
+	pmux_print_line(printer->out, PMUX_PLAIN, "  Find the functions: pmux record%s", line.data);
+	free(line.data);
 }

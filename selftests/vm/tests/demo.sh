@@ -27,6 +27,7 @@ the_demo_shows_what_it_says()
 	expect_match "$(part 6)" '% .* struct order +price'
 	expect_match "$(part 6)" '// cache line 1'
 	expect_match "$(part 6)" '% .* 72 +8 +long int +price'
+	expect_match "$(sed -n '/^## Three functions/,/^## /p' output)" '[6-9][0-9]\.[0-9] ±.* gather'
 }
 
 run_tests the_demo_shows_what_it_says

@@ -52,9 +52,14 @@ optimising()
 	run_examples optimising.md
 }
 
+metrics()
+{
+	run_examples metrics.md
+}
+
 readme()
 {
 	run_examples ../README.md
 }
 
-run_tests recording spe reports fields investigation services exporting optimising readme
+run_tests recording spe reports fields metrics investigation services exporting optimising readme

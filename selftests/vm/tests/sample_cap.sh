@@ -64,6 +64,17 @@ a_cap_that_falls_in_mid_run_is_followed()
 	expect_rate 500 1000
 }
 
+# A window's timer overflows as often as the sampled event, so the kernel throttles it too.
+each_sample_has_its_window_under_the_lowest_cap()
+{
+	set_cap 250
+	CPU=0 record -M ipc -- split $((MILLIONS / 3))
+	pmux report --json --sort sym >report.json
+	expect_between "$(jq '.windows.cut_short' report.json)" 0 2 "windows cut short"
+	expect_between "$(jq '.events[0].rows[] | select(.sym == "hot_90")["metric:ipc"]' report.json)" \
+		0.97 1 "hot_90's IPC"
+}
+
 a_cpu_with_no_tick_is_not_throttled()
 {
 	expect_eq "$(</sys/devices/system/cpu/nohz_full)" "$CPU" "the CPU with no tick"
@@ -74,4 +85,5 @@ a_cpu_with_no_tick_is_not_throttled()
 
 insmod /armpmu_x.ko
 run_tests the_default_stays_under_a_low_cap a_fixed_period_grows_to_a_multiple_and_says_so \
-	a_cap_that_falls_in_mid_run_is_followed a_cpu_with_no_tick_is_not_throttled
+	a_cap_that_falls_in_mid_run_is_followed each_sample_has_its_window_under_the_lowest_cap \
+	a_cpu_with_no_tick_is_not_throttled
