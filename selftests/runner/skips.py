@@ -27,6 +27,7 @@ def _host_lacks() -> dict[str, bool]:
     return {
         "soak": not os.environ.get("PMUX_SOAK"),
         "samples": not SAMPLES.is_dir(),
+        "cmn-sample": not (SAMPLES / "cmn").is_dir(),
         "generator": not (SAMPLES.parent / "tools/make-spe-recording").exists(),
         "profiler-cli": not shutil.which("profiler-cli"),
         "perf-events": _perf_is_refused(),

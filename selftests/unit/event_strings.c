@@ -129,7 +129,7 @@ TEST(mistakes_name_their_cause)
 		{ "{r1}r2", "expected a comma" },
 		{ "arm_spe_0", "needs its slashes" },
 		{ "arm_spe_0/ld", "closing '/'" },
-		{ "/dsu/l3d_cache", "no uncore counters" },
+		{ "/dsu/l3d_cache", "'pmux stat' counts uncore PMUs" },
 		{ "cpu//", "must name one event" },
 		{ "cpu/event=1,umask=2/", "'umask=2' is not a term" },
 		{ "\033[2J", "'\\x1b[2J' is not an event" },

@@ -37,6 +37,7 @@ TEST(arithmetic)
 		{ "a / b / 2", 2 }, { "a / b * 100", 400 }, { "-a + -b * -2", -6 },
 		{ "A + a + B", 27 }, { "a * .5 + 1e2", 106 }, { "\ta /\r\n b ", 4 },
 		{ "min(a, b)", 3 }, { "MAX(0, a - 5 * b)", 0 }, { "max(min(a, b), 1) + 1", 4 },
+		{ "(a + b << 2) / 6", 10 }, { "dsu@event=1,x@ / DSU@y@ + dsu@y@", 7 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -57,6 +58,7 @@ TEST(no_value_is_never_0)
 TEST(mistakes_name_their_place)
 {
 	EXPECT_TRUE(is_refused("", "at the end"));
+	EXPECT_TRUE(is_refused("dsu@y / 2", "expected '@' at the end"));
 	EXPECT_TRUE(is_refused("a +", "expected an event, a number or '(' at the end"));
 	EXPECT_TRUE(is_refused("(a + b", "expected ')'"));
 	EXPECT_TRUE(is_refused("a b", "expected +, -, * or / at 'b'"));

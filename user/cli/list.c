@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pmux list: the events, metrics and groups of each type of core. */
-#include <fnmatch.h>
+/* pmux list: the events, metrics and groups of each type of core, and the uncore's. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +9,8 @@
 #include "events/formula.h"
 #include "events/names.h"
 #include "output/table.h"
+#include "uncore/list.h"
+#include "uncore/metrics.h"
 #include "util/alloc.h"
 #include "util/message.h"
 
@@ -21,12 +22,7 @@ struct listing {
 
 static bool is_wanted(const struct listing *listing, const char *name)
 {
-	char **patterns = listing->options->words;
-
-	for (char **pattern = patterns; *pattern; pattern++)
-		if (strcasestr(name, *pattern) || !fnmatch(*pattern, name, FNM_CASEFOLD))
-			return true;
-	return !*patterns;
+	return pmux_list_matches(listing->options->words, name);
 }
 
 static enum pmux_support event_support(const struct pmux_core_type *core_type, const char *name,
@@ -116,7 +112,8 @@ static void list_events(struct listing *listing)
 	pmux_table_column(table, "description", "Counts");
 	pmux_table_column(table, "note", "Note");
 	for (size_t i = 0; i < core->nr_events; i++)
-		add_event(listing, core->events[i].name, "core", core->events[i].summary);
+		add_event(listing, core->events[i].name, core->events[i].uncore ? "uncore" : "core",
+			  core->events[i].summary);
 	add_unnamed_events(listing);
 	for (const struct pmux_alias *alias = pmux_aliases; alias->name; alias++)
 		add_alias(listing, alias);
@@ -225,11 +222,62 @@ static size_t list_core_type(const struct pmux_lookup_options *options,
 	return rows;
 }
 
-static int list_core_types(const struct pmux_lookup_options *options,
-			   const struct pmux_core_types *core_types)
+static void print_uncore(const struct pmux_uncore_listing *listing, bool follows)
+{
+	const struct pmux_table *tables[] = { &listing->pmus, &listing->events, &listing->absent };
+	bool started = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		if (!pmux_table_rows(tables[i]))
+			continue;
+		if (!started && follows)
+			putchar('\n');
+		if (!started)
+			pmux_print_line(stdout, PMUX_BOLD, "Uncore PMUs, which count for the whole machine");
+		started = true;
+		putchar('\n');
+		pmux_table_print(tables[i], stdout);
+	}
+}
+
+/*
+ * Print the uncore, or add it to @json. Returns the number of rows that can be counted, and sets
+ * @absent if a pattern asks for a unit that has no PMU here.
+ */
+static size_t list_uncore(const struct pmux_lookup_options *options, const struct pmux_pmus *pmus,
+			  bool follows, json_t *json, bool *absent)
+{
+	struct pmux_uncore_listing listing = {
+		.patterns = options->words,
+		.each_instance = options->json || options->verbose,
+	};
+	size_t rows;
+
+	pmux_uncore_list(&listing, pmus);
+	if (options->json) {
+		json_t *events = pmux_table_json(&listing.events);
+
+		json_array_extend(json_object_get(json, "events"), events);
+		json_decref(events);
+		json_object_set_new(json, "pmus", pmux_table_json(&listing.pmus));
+		json_object_set_new(json, "absent", pmux_table_json(&listing.absent));
+	} else {
+		print_uncore(&listing, follows);
+	}
+	rows = pmux_table_rows(&listing.pmus) + pmux_table_rows(&listing.events);
+	*absent = pmux_table_rows(&listing.absent);
+	pmux_table_free(&listing.pmus);
+	pmux_table_free(&listing.events);
+	pmux_table_free(&listing.absent);
+	return rows;
+}
+
+static int list_all(const struct pmux_lookup_options *options,
+		    const struct pmux_core_types *core_types, const struct pmux_pmus *pmus)
 {
 	struct pmux_suggest suggest = { .typed = *options->words };
 	json_t *root = json_object(), *others = json_array();
+	bool absent = false;
 	size_t rows = list_core_type(options, core_types->types, root);
 
 	for (size_t i = 1; i < core_types->nr_types; i++) {
@@ -242,14 +290,22 @@ static int list_core_types(const struct pmux_lookup_options *options,
 		json_object_set(root, "other_cores", others);
 	}
 	json_decref(others);
+	if (!options->core)
+		rows += list_uncore(options, pmus, rows, root, &absent);
 	if (options->json)
 		pmux_json_print(root, stdout);
 	else
 		json_decref(root);
 	if (rows)
 		return EXIT_SUCCESS;
+	fflush(stdout);
+	if (absent) {
+		pmux_error("this machine has no PMU for '%s'", suggest.typed);
+		return EXIT_FAILURE;
+	}
 	pmux_event_suggest(core_types->types->core, &suggest);
 	pmux_metric_suggest(core_types->types->core, &suggest);
+	pmux_pmus_have_event(pmus, suggest.typed, &suggest);
 	pmux_error("nothing that this core (%s) has matches '%s'.%s", core_types->types->core->name,
 		   suggest.typed, pmux_suggest_text(&suggest));
 	return EXIT_FAILURE;
@@ -258,19 +314,25 @@ static int list_core_types(const struct pmux_lookup_options *options,
 int pmux_list_main(int argc, char **argv)
 {
 	static const char usage[] = "pmux list [OPTIONS] [PATTERN ...]\n\n"
-		"List this machine's events, metrics and groups. A pattern is part of a name,\n"
-		"or a glob.\n\n"
-		"  -v, --verbose         add numbers, formulas and the members of groups";
+		"List this machine's events, metrics, groups and uncore PMUs. A pattern is part\n"
+		"of a name, or a glob.\n\n"
+		"  -v, --verbose         add numbers, formulas, members of groups and instances";
 	struct pmux_lookup_options options = {};
 	struct pmux_core_types core_types = {};
+	struct pmux_pmus pmus = {};
 	int status = EXIT_FAILURE;
 
 	if (pmux_lookup_options_parse(&options, usage, argc, argv))
 		return PMUX_EXIT_USAGE;
 	if (options.help)
 		return EXIT_SUCCESS;
-	if (!pmux_lookup_core_types(&core_types, options.core, options.telemetry))
-		status = list_core_types(&options, &core_types);
+	if (!options.core)
+		pmus = pmux_pmus_scan();
+	if (!pmux_lookup_core_types(&core_types, options.core, options.telemetry)) {
+		pmux_uncore_metrics_add(&core_types, &pmus, false);
+		status = list_all(&options, &core_types, &pmus);
+	}
+	pmux_pmus_free(&pmus);
 	pmux_core_types_free(&core_types);
 	return status;
 }

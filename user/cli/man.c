@@ -8,6 +8,8 @@
 #include "cli/lookup_options.h"
 #include "cli/man_entry.h"
 #include "events/names.h"
+#include "uncore/list.h"
+#include "uncore/metrics.h"
 #include "util/message.h"
 #include "util/text.h"
 
@@ -36,10 +38,20 @@ static size_t add_entries(json_t *entries, const struct pmux_core_types *core_ty
 	return found;
 }
 
-static int not_found(const struct pmux_core_types *core_types, const char *name, bool named_core)
+static int look_up_uncore(const struct pmux_uncore *uncore, const char *word, json_t *entries)
+{
+	json_t *entry = pmux_uncore_entry_json(uncore, word);
+
+	return entry ? json_array_append_new(entries, entry) : -ENOENT;
+}
+
+static int not_of_a_core(const struct pmux_core_types *core_types, const struct pmux_uncore *uncore,
+			 const char *name, bool named_core, json_t *entries)
 {
 	struct pmux_suggest suggest = { .typed = name };
 
+	if (!named_core && pmux_pmus_have_event(&uncore->pmus, name, &suggest))
+		return look_up_uncore(uncore, name, entries);
 	pmux_for_each_core_type(core_type, core_types) {
 		pmux_event_suggest(core_type->core, &suggest);
 		pmux_metric_suggest(core_type->core, &suggest);
@@ -50,19 +62,26 @@ static int not_found(const struct pmux_core_types *core_types, const char *name,
 }
 
 /* With no core named, what this machine lacks is shown for the cores that have it. */
-static int look_up(const struct pmux_lookup_options *options, char *word, json_t *entries)
+static int look_up(const struct pmux_lookup_options *options, const struct pmux_uncore *uncore,
+		   char *word, json_t *entries)
 {
-	const char *core = strchr(word, '/') ? strsep(&word, "/") : options->core;
 	struct pmux_core_types core_types = {};
-	int ret = pmux_lookup_core_types(&core_types, core, options->telemetry);
+	const char *core;
+	int ret;
 
+	/* CORE/NAME has one slash, and an uncore event has two. */
+	if (strchr(word, '/') != strrchr(word, '/'))
+		return look_up_uncore(uncore, word, entries);
+	core = strchr(word, '/') ? strsep(&word, "/") : options->core;
+	ret = pmux_lookup_core_types(&core_types, core, options->telemetry);
+	pmux_uncore_metrics_add(&core_types, &uncore->pmus, true);
 	if (!ret && !add_entries(entries, &core_types, 0, false, word)) {
 		size_t searched = core_types.nr_types;
 
 		if (!core)
 			add_built_in(&core_types);
 		if (!add_entries(entries, &core_types, searched, true, word))
-			ret = not_found(&core_types, word, core);
+			ret = not_of_a_core(&core_types, uncore, word, core, entries);
 	}
 	pmux_core_types_free(&core_types);
 	return ret;
@@ -85,6 +104,7 @@ int pmux_man_main(int argc, char **argv)
 	static const char usage[] = "pmux man [OPTIONS] [CORE/]NAME[,...] ...\n\n"
 				    "Explain events, metrics and groups of metrics.\n";
 	struct pmux_lookup_options options = {};
+	struct pmux_uncore uncore = {};
 	int status = EXIT_SUCCESS;
 	json_t *entries;
 
@@ -97,11 +117,13 @@ int pmux_man_main(int argc, char **argv)
 		return PMUX_EXIT_USAGE;
 	}
 	entries = json_array();
+	uncore.pmus = pmux_pmus_scan();
 	for (char **words = options.words; *words; words++)
 		for (char *rest = *words, *word; (word = pmux_text_next_word(&rest));)
-			if (look_up(&options, word, entries))
+			if (look_up(&options, &uncore, word, entries))
 				status = EXIT_FAILURE;
 	print_entries(entries, options.json);
 	json_decref(entries);
+	pmux_pmus_free(&uncore.pmus);
 	return status;
 }

@@ -61,6 +61,14 @@ static bool uses(const struct pmux_metric_info *metric, const char *event)
 	return found;
 }
 
+static void refer_to_users(json_t *entry, const struct pmux_core *core,
+			   const struct pmux_event_info *info)
+{
+	for (size_t i = 0; i < core->nr_metrics; i++)
+		if (uses(&core->metrics[i], info->name))
+			refer(entry, "metrics", core->metrics[i].name, core->metrics[i].summary);
+}
+
 static json_t *event_entry(const struct pmux_core_type *core_type, const struct pmux_event *event,
 			   const struct pmux_event_info *info)
 {
@@ -82,9 +90,16 @@ static json_t *event_entry(const struct pmux_core_type *core_type, const struct 
 	for (const struct pmux_alias *alias = pmux_aliases; alias->name; alias++)
 		if (alias->event && !strcmp(alias->event, info->name))
 			refer(entry, "aliases", alias->name, NULL);
-	for (size_t i = 0; i < core->nr_metrics; i++)
-		if (uses(&core->metrics[i], info->name))
-			refer(entry, "metrics", core->metrics[i].name, core->metrics[i].summary);
+	refer_to_users(entry, core, info);
+	return entry;
+}
+
+static json_t *uncore_entry(const struct pmux_core *core, const struct pmux_event_info *info)
+{
+	json_t *entry = entry_new(core, "uncore event", info->name, info->summary);
+
+	json_object_set_new(entry, "event", pmux_json_text(info->uncore));
+	refer_to_users(entry, core, info);
 	return entry;
 }
 
@@ -134,6 +149,8 @@ json_t *pmux_man_entry_json(const struct pmux_core_type *core_type, const char *
 	if (event.kind == PMUX_EVENT_SOFTWARE)
 		return entry_new(core, "software event", pmux_alias_find(name)->name,
 				 pmux_alias_find(name)->summary);
+	if (event.kind == PMUX_EVENT_UNCORE)
+		return event.table_name ? uncore_entry(core, pmux_core_event(core, name)) : NULL;
 	pmux_event_adapt(&event, core_type->pmceid);
 	info = event.table_name ? pmux_core_event(core, event.table_name) :
 				  pmux_core_event_by_code(core, event.code);
@@ -166,7 +183,7 @@ void pmux_man_entry_print(json_t *entry, FILE *out)
 		{ "code", "Number:" }, { "supported", "Here:" }, { "note", "Note:" },
 		{ "formula", "Formula:" }, { "unit", "Unit:" }, { "aliases", "Also called:" },
 		{ "events", "Events:" }, { "metrics", "Metrics:" }, { "groups", "Groups:" },
-		{ "next", "If it is high, measure:" },
+		{ "event", "Event:" }, { "pmus", "PMUs:" }, { "next", "If it is high, measure:" },
 	};
 
 	pmux_print_line(out, PMUX_BOLD, "%s: %s (%s)", text_at(entry, "name"),

@@ -10,6 +10,7 @@
 #include "device/machine.h"
 #include "events/spe_config.h"
 #include "events/spe_terms.h"
+#include "uncore/metrics.h"
 #include "util/alloc.h"
 #include "util/message.h"
 #include "workload/processes.h"
@@ -19,6 +20,7 @@ struct stat_command {
 	struct pmux_machine machine;	/* has no CPUs if the module did not answer */
 	int machine_error;
 	struct pmux_core_types core_types;
+	struct pmux_uncore uncore;
 	struct pmux_stat_plan plan;
 	struct pmux_metric_columns columns;
 	struct pmux_topology *topology;
@@ -38,6 +40,20 @@ static int learn_cores(struct stat_command *command)
 		return pmux_core_types_choose(&command->core_types, &command->machine, NULL,
 					      telemetry);
 	return telemetry ? pmux_core_types_load(&command->core_types, telemetry) : 0;
+}
+
+static int learn_uncore(struct stat_command *command)
+{
+	struct pmux_stat_options *options = &command->options;
+
+	command->uncore = (struct pmux_uncore){
+		.pmus = pmux_pmus_scan(),
+		.cpus = options->target.named_cpus ? &options->target.cpus : NULL,
+		.dmcs = pmux_cpus_count(&options->dmcs) ? &options->dmcs : NULL,
+	};
+	options->request.uncore = &command->uncore;
+	pmux_uncore_metrics_add(&command->core_types, &command->uncore.pmus, true);
+	return pmux_uncore_check_dmcs(&command->uncore);
 }
 
 static int check_pmu(const struct stat_command *command)
@@ -118,6 +134,7 @@ static void read_topology(struct stat_command *command)
 static int run_stat(struct stat_command *command, int argc, char **argv)
 {
 	struct pmux_stat_options *options = &command->options;
+	int ret;
 
 	if (pmux_stat_options_parse(options, argc, argv))
 		return PMUX_EXIT_USAGE;
@@ -125,8 +142,10 @@ static int run_stat(struct stat_command *command, int argc, char **argv)
 		return EXIT_SUCCESS;
 	if (learn_cores(command))
 		return EXIT_FAILURE;
-	if (pmux_stat_plan(&options->request, &command->core_types, &command->plan))
-		return PMUX_EXIT_USAGE;
+	ret = learn_uncore(command) ?:
+	      pmux_stat_plan(&options->request, &command->core_types, &command->plan);
+	if (ret)
+		return pmux_uncore_is_lack(ret) ? EXIT_FAILURE : PMUX_EXIT_USAGE;
 	if (check_hardware(command) || configure_spe(command))
 		return EXIT_FAILURE;
 	if (options->metric_only && choose_columns(command))
@@ -149,6 +168,7 @@ int pmux_stat_main(int argc, char **argv)
 	free(command.topology);
 	pmux_metric_columns_free(&command.columns);
 	pmux_stat_plan_free(&command.plan);
+	pmux_pmus_free(&command.uncore.pmus);
 	pmux_core_types_free(&command.core_types);
 	pmux_machine_free(&command.machine);
 	pmux_stat_options_free(&command.options);

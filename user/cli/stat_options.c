@@ -22,6 +22,7 @@ enum {
 	OPTION_TOPDOWN = 256,
 	OPTION_TOPDOWN_LEVEL,
 	OPTION_TELEMETRY,
+	OPTION_DMC,
 	OPTION_ALL_USER,
 	OPTION_ALL_KERNEL,
 	OPTION_PER_CORE,
@@ -39,6 +40,7 @@ static const struct option long_options[] = {
 	{ "topdown", no_argument, NULL, OPTION_TOPDOWN },
 	{ "td-level", required_argument, NULL, OPTION_TOPDOWN_LEVEL },
 	{ "telemetry", required_argument, NULL, OPTION_TELEMETRY },
+	{ "dmc", required_argument, NULL, OPTION_DMC },
 	{ "all-user", no_argument, NULL, OPTION_ALL_USER },
 	{ "all-kernel", no_argument, NULL, OPTION_ALL_KERNEL },
 	{ "per-cpu", no_argument, NULL, 'A' },
@@ -68,11 +70,13 @@ static void print_help(void)
 	printf("Count events, and work out metrics from them.\n\n");
 	printf("What:\n");
 	printf("  -e, --event LIST      events: cycles,ld_spec:u,r4000,{l1d_cache,l2d_cache}\n");
-	printf("  -m, -M LIST           metrics and groups of them: ipc,imix,mpki:u\n");
+	printf("                        or the uncore's: arm_dsu/l3d_cache/,/dmc_clkdiv2/rdwr\n");
+	printf("  -m, -M LIST           metrics and groups of them: ipc,imix,mpki:u,ddr_bw\n");
 	printf("  -d, --detailed        add caches; twice, TLBs; three times, prefetches\n");
 	printf("  --topdown             show where the pipeline's time goes, as a tree\n");
 	printf("  --td-level N          the same, down to level N only\n");
 	printf("  --telemetry FILE      more events and metrics, in Arm's telemetry JSON\n");
+	printf("  --dmc LIST            only these DMC-620 memory controllers, from 0\n");
 	printf("  --all-user            user level only (--all-kernel: kernel only)\n");
 	printf("Where and when:\n%s", pmux_target_help);
 	printf("  -r, --repeat N        run N times, and give the mean and its spread\n");
@@ -141,6 +145,11 @@ static int take_what(struct pmux_stat_options *options, int option)
 		if (options->telemetry)
 			return pmux_fail(EINVAL, "--telemetry takes one file, and was given two");
 		options->telemetry = optarg;
+		return 0;
+	case OPTION_DMC:
+		if (pmux_cpus_parse(optarg, &options->dmcs))
+			return pmux_fail(EINVAL, "--dmc takes controllers' numbers, such as 0 or 0,2-3, not '%s'",
+					 optarg);
 		return 0;
 	case OPTION_ALL_USER:
 		request->no_kernel = true;

@@ -9,6 +9,7 @@ struct pmux_stat_options {
 	struct pmux_stat_request request;
 	struct pmux_target target;
 	struct pmux_stat_job job;
+	struct pmux_cpus dmcs;		/* of --dmc */
 	const char *telemetry, *output;
 	const char *csv_pattern;	/* of --output-csv, as typed */
 	char *csv_path;

@@ -22,7 +22,7 @@ const struct pmux_foreign_flags pmux_perf_flags[] = {
 	NEAREST(IN_STAT, "--for-each-cgroup", "--per-cgroup"),
 	NEAREST(IN_STAT, "--per-socket --per-die --per-cluster --per-cache --per-node",
 		"--per-core"),
-	NEAREST(IN_STAT, "--percore-show-thread --no-merge", "--per-cpu"),
+	NEAREST(IN_STAT, "--percore-show-thread", "--per-cpu"),
 	NEAREST(IN_STAT, "--cputype", "-C CPUS"),
 	NEAREST(IN_STAT, "--null", "-e duration_time"),
 	NEAREST(IN_STAT, "-g --group", "-e '{cycles,instructions}'"),
@@ -34,6 +34,7 @@ const struct pmux_foreign_flags pmux_perf_flags[] = {
 	       "--json"),
 	ADVICE(IN_STAT, "--append", "add to a file with the shell's >> and ", "-o -"),
 	NEEDLESS(IN_STAT, "-B --big-num --no-big-num --scale --hybrid-merge --no-csv-summary"),
+	NEEDLESS(IN_STAT, "--no-merge"),
 	NEEDLESS(IN_STAT, "--metric-no-threshold"),
 	LACKING(IN_STAT, "-b --bpf-prog --bpf-counters --bpf-attr-map"),
 	LACKING(IN_STAT, "-S --sync --pre --post --summary --filter -v --verbose -T --transaction"),
@@ -180,6 +181,6 @@ const struct pmux_foreign_flags pmux_windowsperf_flags[] = {
 	NEEDLESS(IN_WINDOWSPERF, "--force-lock --config"),
 	NEEDLESS(IN_LIST | IN_MAN | IN_TEST, "-q"),
 	NEAREST(IN_WINDOWSPERF, "--version", "pmux --version"),
-	LACKING(IN_MEASURERS, "--dmc"),
+	NEAREST(IN_RECORDERS, "--dmc", "pmux stat --dmc N"),
 	{}
 };

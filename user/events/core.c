@@ -116,6 +116,14 @@ void pmux_core_free(struct pmux_core *core)
 	free(core);
 }
 
+char *pmux_core_keep(struct pmux_core *core, const char *text)
+{
+	char *copy = pmux_text_one_line(pmux_strdup(text ?: ""));
+
+	*pmux_array_push(core->strings, core->nr_strings) = copy;
+	return copy;
+}
+
 const struct pmux_event_info *pmux_core_event(const struct pmux_core *core, const char *name)
 {
 	for (size_t i = 0; i < core->nr_events; i++)
@@ -143,7 +151,7 @@ const struct pmux_group_info *pmux_core_group(const struct pmux_core *core, cons
 const struct pmux_event_info *pmux_core_event_by_code(const struct pmux_core *core, u32 code)
 {
 	for (size_t i = 0; i < core->nr_events; i++)
-		if (core->events[i].code == code)
+		if (core->events[i].code == code && !core->events[i].uncore)
 			return &core->events[i];
 	return NULL;
 }

@@ -10,6 +10,7 @@ struct pmux_event_info {
 	const char *summary;
 	u16 code;
 	bool presumed;		/* the architecture names it, but this core may lack it */
+	const char *uncore;	/* if it is not the core's: as -e takes it, with its PMU */
 };
 
 struct pmux_metric_info {
@@ -54,6 +55,8 @@ struct pmux_core *pmux_core_named(const char *name);
 /* The name of each built-in core, then NULL. */
 const char *pmux_core_name_at(size_t index);
 void pmux_core_free(struct pmux_core *core);
+/* A copy of @text, on one line, that lasts as long as @core. NULL gives "". */
+char *pmux_core_keep(struct pmux_core *core, const char *text);
 
 /* Look a name up, in any letter case. NULL if this core has no such thing. */
 const struct pmux_event_info *pmux_core_event(const struct pmux_core *core, const char *name);

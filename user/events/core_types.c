@@ -8,7 +8,7 @@
 #include "events/core_types.h"
 #include "events/names.h"
 #include "events/telemetry.h"
-#include "events/telemetry_file.h"
+#include "events/telemetry_cmn.h"
 #include "util/alloc.h"
 #include "util/message.h"
 
@@ -122,6 +122,8 @@ static int apply_file(struct pmux_core_types *types, const struct pmux_telemetry
 		pmux_core_types_add_core(types, pmux_core_for_midr(file->midr));
 		types->types->midr = file->midr;
 	}
+	if (file->is_mesh)
+		pmux_telemetry_cmn_check_product(file);
 	mismatch = !promote_described(types, file);
 	if (mismatch)
 		pmux_warn("'%s' describes %s, not this core (%s): its numbers may not hold here",

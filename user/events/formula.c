@@ -28,7 +28,7 @@ struct parser {
 	struct pmux_formula *formula;
 };
 
-static bool parse_sum(struct parser *parser);
+static bool parse_shifts(struct parser *parser);
 
 static struct pmux_formula_step *emit(struct parser *parser, int operation)
 {
@@ -89,8 +89,8 @@ static size_t event_index(struct pmux_formula *formula, const char *name)
 
 static bool parse_call(struct parser *parser, int operation)
 {
-	return take(parser, "'('") && parse_sum(parser) && take(parser, "','") &&
-	       parse_sum(parser) && take(parser, "')'") && emit(parser, operation);
+	return take(parser, "'('") && parse_shifts(parser) && take(parser, "','") &&
+	       parse_shifts(parser) && take(parser, "')'") && emit(parser, operation);
 }
 
 static bool parse_name(struct parser *parser)
@@ -101,7 +101,14 @@ static bool parse_name(struct parser *parser)
 
 	while (isalnum((unsigned char)*parser->at) || *parser->at == '_')
 		parser->at++;
+	if (*parser->at == '@') {
+		parser->at += 1 + strcspn(parser->at + 1, "@");
+		if (!take(parser, "'@'"))
+			return false;
+	}
 	name = pmux_name_fold(pmux_strndup(start, parser->at - start));
+	for (char *at = name; (at = strchr(at, '@'));)
+		*at = '/';
 	if (!strcmp(name, "min"))
 		parsed = parse_call(parser, STEP_MIN);
 	else if (!strcmp(name, "max"))
@@ -123,7 +130,7 @@ static bool parse_factor(struct parser *parser)
 		return false;
 	}
 	if (first == '(') {
-		parsed = take(parser, "'('") && parse_sum(parser) && take(parser, "')'");
+		parsed = take(parser, "'('") && parse_shifts(parser) && take(parser, "')'");
 	} else if (first == '-') {
 		parser->at++;
 		emit(parser, STEP_NUMBER)->number = 0;
@@ -165,6 +172,18 @@ static bool parse_sum(struct parser *parser)
 	return parse_chain(parser, "+-", parse_product);
 }
 
+/* As in C, a shift binds less tightly than a sum. */
+static bool parse_shifts(struct parser *parser)
+{
+	bool parsed = parse_sum(parser);
+
+	while (parsed && peek(parser) == '<' && parser->at[1] == '<') {
+		parser->at += 2;
+		parsed = parse_sum(parser) && emit(parser, '<');
+	}
+	return parsed;
+}
+
 int pmux_formula_parse(const char *text, struct pmux_formula *formula)
 {
 	struct parser parser = { .at = text, .formula = formula };
@@ -173,7 +192,7 @@ int pmux_formula_parse(const char *text, struct pmux_formula *formula)
 	if (strnlen(text, PMUX_MAX_FORMULA + 1) > PMUX_MAX_FORMULA)
 		snprintf(formula->error, sizeof(formula->error),
 			 "it is too long: the limit is %d bytes", PMUX_MAX_FORMULA);
-	else if (parse_sum(&parser) && peek(&parser))
+	else if (parse_shifts(&parser) && peek(&parser))
 		lacking(&parser, "+, -, * or /");
 	return *formula->error ? -EINVAL : 0;
 }
@@ -191,6 +210,8 @@ static double apply(int operation, double left, double right)
 		return left * right;
 	case '/':
 		return right == 0 ? NAN : left / right;
+	case '<':
+		return left * exp2(right);
 	case STEP_MIN:
 		return fmin(left, right);
 	default:

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A metric's formula: numbers, events, + - * /, parentheses, min(a, b) and max(a, b). */
+/*
+ * A metric's formula: numbers, events, + - * / <<, parentheses, min(a, b) and max(a, b). As in
+ * perf, an uncore event has @ for its slashes: arm_dsu@l3d_cache@.
+ */
 #ifndef PMUX_EVENTS_FORMULA_H
 #define PMUX_EVENTS_FORMULA_H
 
@@ -9,7 +12,7 @@
 #define PMUX_MAX_FORMULA_DEPTH	64
 
 struct pmux_formula {
-	char **events;		/* each name once, in lower case */
+	char **events;		/* each name once, in lower case, with any slashes */
 	size_t nr_events;
 	struct pmux_formula_step *steps;
 	size_t nr_steps;

@@ -81,15 +81,25 @@ const struct pmux_alias *pmux_alias_find(const char *name)
 	return NULL;
 }
 
-static int resolve_raw(const char *name, struct pmux_event *event)
+int pmux_event_raw_number(const char *name, u64 *number)
 {
 	const char *digits = name + (strncasecmp(name, "r0x", 3) ? 1 : 3);
-	unsigned long long code;
 
 	if (strncasecmp(name, "r", 1) || !*digits ||
 	    digits[strspn(digits, "0123456789abcdefABCDEF")])
 		return -ENOENT;
-	code = strtoull(digits, NULL, 16);
+	errno = 0;
+	*number = strtoull(digits, NULL, 16);
+	return errno ? -ERANGE : 0;
+}
+
+static int resolve_raw(const char *name, struct pmux_event *event)
+{
+	u64 code;
+	int ret = pmux_event_raw_number(name, &code);
+
+	if (ret)
+		return ret;
 	if (code > PMUX_MAX_EVENT_CODE)
 		return -ERANGE;
 	event->code = code;
@@ -114,6 +124,11 @@ int pmux_event_resolve(const char *name, const struct pmux_core *core, struct pm
 		event->code = alias->code;
 		return 0;
 	}
+	if (strchr(name, '/')) {
+		event->kind = PMUX_EVENT_UNCORE;
+		event->uncore = name;
+		return 0;
+	}
 	event->kind = PMUX_EVENT_PMU;
 	if (alias) {
 		name = alias->event;
@@ -122,6 +137,9 @@ int pmux_event_resolve(const char *name, const struct pmux_core *core, struct pm
 	info = pmux_core_event(core, name) ?: event_of_any_core(name);
 	if (!info)
 		return resolve_raw(name, event);
+	if (info->uncore)
+		event->kind = PMUX_EVENT_UNCORE;
+	event->uncore = info->uncore;
 	event->code = info->code;
 	event->table_name = info->name;
 	return 0;

@@ -19,7 +19,12 @@ struct pmux_alias {
 extern const struct pmux_alias pmux_aliases[];
 
 const struct pmux_alias *pmux_alias_find(const char *name);
-/* Set @event's kind, code, table_name and fallback. Silent; -ENOENT or -ERANGE. */
+/* The number in "r2b". Silent; -ENOENT if @name has another form, or -ERANGE. */
+int pmux_event_raw_number(const char *name, u64 *number);
+/*
+ * Set @event's kind, code, table_name, fallback and uncore. A @name with a slash is an uncore
+ * event, which then refers to @name. Silent; -ENOENT or -ERANGE.
+ */
 int pmux_event_resolve(const char *name, const struct pmux_core *core, struct pmux_event *event);
 void pmux_event_suggest(const struct pmux_core *core, struct pmux_suggest *suggest);
 void pmux_metric_suggest(const struct pmux_core *core, struct pmux_suggest *suggest);

@@ -3,6 +3,9 @@
  *	list     = item { "," item }
  *	item     = event | "{" event { "," event } "}" [ ":" modifiers ]
  *	event    = [ SYSTEM ":" ] NAME [ ":" modifiers ] | PMU "/" terms "/" [ [ ":" ] modifiers ]
+ *	         | "/" CLASS "/" NAME
+ *
+ * An uncore event is only recognised here. user/uncore parses it, for the PMUs that it names.
  */
 #include <ctype.h>
 #include <errno.h>
@@ -90,7 +93,16 @@ static int too_big(const char *number)
 			 PMUX_MAX_EVENT_CODE);
 }
 
-static int parse_name(const char *name, const struct pmux_core *core, struct pmux_event *event)
+static int take_as_uncore(struct pmux_event *event)
+{
+	event->kind = PMUX_EVENT_UNCORE;
+	event->uncore = event->name;
+	return 0;
+}
+
+/* With @pmus, a name that the core lacks may be an uncore PMU's. */
+static int parse_name(const char *name, const struct pmux_core *core, const struct pmux_pmus *pmus,
+		      struct pmux_event *event)
 {
 	struct pmux_suggest suggest = { .typed = name };
 	int ret = pmux_event_resolve(name, core, event);
@@ -100,12 +112,14 @@ static int parse_name(const char *name, const struct pmux_core *core, struct pmu
 	if (pmux_core_metric(core, name) || pmux_core_group(core, name))
 		return pmux_fail(ENOENT, "'%s' is a metric, not an event; use 'pmux stat -m %s'",
 				 name, name);
+	pmux_event_suggest(core, &suggest);
+	if (pmus && pmux_pmus_have_event(pmus, name, &suggest))
+		return take_as_uncore(event);
 	if (!strncasecmp(name, "arm_spe", strlen("arm_spe")))
 		return pmux_fail(ENOENT, "'%s' needs its slashes, as in 'arm_spe_0//'", name);
 	if (!strncasecmp(name, "0x", 2))
 		return pmux_fail(ENOENT, "'%s' is not an event; write a raw number as 'r%s'", name,
 				 name + 2);
-	pmux_event_suggest(core, &suggest);
 	return pmux_fail(ENOENT, "'%s' is not an event.%s 'pmux list' shows them all.", name,
 			 pmux_suggest_text(&suggest));
 }
@@ -122,13 +136,14 @@ static bool is_tracepoint(const char *first, const char *rest, const struct pmux
 	return rest[length] != '=' && strspn(rest, "ukpsUKPSDe0123456789x ") < length;
 }
 
-static int parse_plain(char *rest, const struct pmux_core *core, struct pmux_event *event)
+static int parse_plain(char *rest, const struct pmux_core *core, const struct pmux_pmus *pmus,
+		       struct pmux_event *event)
 {
 	const char *first = pmux_text_trim(strsep(&rest, ":"));
 	int id;
 
 	if (!is_tracepoint(first, rest, core))
-		return parse_name(first, core, event) ?: parse_modifiers(rest, event);
+		return parse_name(first, core, pmus, event) ?: parse_modifiers(rest, event);
 	id = pmux_tracepoint_id(first, pmux_text_trim(strsep(&rest, ":")));
 	if (id < 0)
 		return pmux_fail(-id, "'%s' is not an event, nor usable as a tracepoint: %s",
@@ -160,7 +175,7 @@ static int parse_pmu_term(const char *term, const struct pmux_core *core, struct
 	if (strchr(term, '='))
 		return pmux_fail(EINVAL, "'%s': '%s' is not a term; use event=, period= or freq=",
 				 event->name, term);
-	return parse_name(term, core, event) ?: 1;
+	return parse_name(term, core, NULL, event) ?: 1;
 }
 
 /* @named: how many events were named before the terms. */
@@ -205,8 +220,7 @@ static int parse_with_terms(char *rest, const struct pmux_core *core, struct pmu
 	int ret = 0;
 
 	if (!is_event && !is_unit(unit, "arm_spe") && !is_core_pmu(unit))
-		return pmux_fail(ENOENT, "'%s': pmux has %s, and no uncore counters", event->name,
-				 "the core's PMU (armv8_pmuv3_0/.../) and SPE (arm_spe_0/.../)");
+		return take_as_uncore(event);
 	if (!rest)
 		return pmux_fail(EINVAL, "'%s' lacks its closing '/'", event->name);
 	if (is_event || is_core_pmu(unit)) {
@@ -224,11 +238,11 @@ static int parse_with_terms(char *rest, const struct pmux_core *core, struct pmu
 /* The size of the event at @text: a comma between slashes does not end it. */
 static size_t event_size(const char *text)
 {
-	bool in_terms = false;
+	bool in_terms = false, has_terms = *text != '/';
 	size_t size;
 
 	for (size = 0; text[size] && (in_terms || !strchr(SEPARATORS "{}", text[size])); size++)
-		in_terms ^= text[size] == '/';
+		in_terms ^= has_terms && text[size] == '/';
 	return size;
 }
 
@@ -252,7 +266,10 @@ static int parse_event(const char **at, const struct pmux_core *core, struct pmu
 	else if (strchr(rest, '/'))
 		ret = parse_with_terms(rest, core, event);
 	else
-		ret = parse_plain(rest, core, event);
+		ret = parse_plain(rest, core, list->pmus, event);
+	if (!ret && event->kind == PMUX_EVENT_UNCORE && !list->pmus)
+		ret = pmux_fail(EINVAL, "'%s': samples come only from %s; 'pmux stat' counts uncore PMUs",
+				event->name, "the core's PMU (armv8_pmuv3_0/.../) and SPE (arm_spe_0/.../)");
 	free(copy);
 	return ret;
 }

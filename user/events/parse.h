@@ -5,6 +5,7 @@
 
 #include "armpmu_x.h"
 #include "events/core.h"
+#include "events/pmus.h"
 
 #define PMUX_MAX_EVENT_STRING	65536
 #define PMUX_MAX_EVENTS		1024
@@ -16,6 +17,7 @@ enum pmux_event_kind {
 	PMUX_EVENT_SOFTWARE,	/* code is a PERF_COUNT_SW_*, or PMUX_DURATION_TIME */
 	PMUX_EVENT_TRACEPOINT,	/* code is its id */
 	PMUX_EVENT_SPE,		/* see spe_terms */
+	PMUX_EVENT_UNCORE,	/* see uncore */
 };
 
 struct pmux_event {
@@ -31,6 +33,7 @@ struct pmux_event {
 	u64 period, freq;	/* at most one is not 0 */
 	unsigned int group;	/* the same within one {}, counting from 1; 0 outside */
 	char *spe_terms;	/* the text between SPE's slashes, unparsed; may be "" */
+	const char *uncore;	/* unparsed, such as "arm_dsu/l3d_cache/"; in @name, or a table */
 };
 
 static inline u32 pmux_event_levels(const struct pmux_event *event)
@@ -52,13 +55,14 @@ static inline bool pmux_event_is_the_kernels(const struct pmux_event *event)
 }
 
 struct pmux_event_list {
+	const struct pmux_pmus *pmus;	/* the caller's to set; if NULL, uncore events are refused */
 	struct pmux_event *events;
 	size_t count;
 	unsigned int nr_groups;
 };
 
 /*
- * Add the events of @text to @list, which starts zeroed, and which refers to @core from then on.
+ * Add the events of @text to @list, which starts empty, and which refers to @core from then on.
  * Prints the cause of a failure, with the nearest matches for an unknown name. The name of an
  * event that only other cores have is accepted here: pmux_event_support() refuses it.
  */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Checking a telemetry file's entries, and adding them to a core. */
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -8,10 +7,9 @@
 #include "events/formula.h"
 #include "events/names.h"
 #include "events/telemetry.h"
-#include "events/telemetry_file.h"
+#include "events/telemetry_cmn.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
-#include "util/text.h"
 
 struct loader {
 	const struct pmux_telemetry *file;
@@ -33,48 +31,14 @@ struct loader {
 	__found ? &(rows)[__found - (rows)] : pmux_array_push(rows, count);	\
 })
 
-/* Descriptions and formulas may span lines in the file, but each is shown on one. */
-static char *keep(struct loader *loader, const char *text)
-{
-	char *copy = pmux_text_one_line(pmux_strdup(text ?: ""));
-
-	*pmux_array_push(loader->core->strings, loader->core->nr_strings) = copy;
-	return copy;
-}
-
-static const char *text_of(json_t *entry, const char *key)
-{
-	return json_string_value(pmux_telemetry_member(entry, key));
-}
-
-static const char *summary_of(struct loader *loader, json_t *entry)
-{
-	return keep(loader, text_of(entry, "description") ?: text_of(entry, "title"));
-}
-
-static bool is_name(const char *name)
-{
-	if (!name || !isalpha((unsigned char)*name) || strlen(name) > PMUX_MAX_NAME)
-		return false;
-	while (isalnum((unsigned char)*name) || (*name && strchr("_-.", *name)))
-		name++;
-	return !*name;
-}
-
 static int add_event(struct loader *loader, json_t *entry)
 {
-	struct pmux_core *core = loader->core;
 	u64 code;
 
 	if (pmux_telemetry_number(pmux_telemetry_member(entry, "code"), PMUX_MAX_EVENT_CODE, &code))
 		return fail(loader, "code", "an event needs a \"code\" from \"0x0\" to \"%#x\"",
 			    PMUX_MAX_EVENT_CODE);
-	*row_for(core->events, core->nr_events, pmux_core_event(core, loader->name)) =
-		(struct pmux_event_info){
-			.name = pmux_name_fold(keep(loader, loader->name)),
-			.summary = summary_of(loader, entry),
-			.code = code,
-		};
+	pmux_telemetry_put_event(loader->core, loader->name, entry)->code = code;
 	return 0;
 }
 
@@ -103,7 +67,7 @@ static int check_formula(struct loader *loader, const char *text)
 
 static int add_metric(struct loader *loader, json_t *entry)
 {
-	const char *formula = text_of(entry, "formula");
+	const char *formula = pmux_telemetry_text(entry, "formula");
 	struct pmux_core *core = loader->core;
 	struct pmux_metric_info *metric;
 	int ret;
@@ -114,10 +78,10 @@ static int add_metric(struct loader *loader, json_t *entry)
 	if (ret)
 		return ret;
 	metric = row_for(core->metrics, core->nr_metrics, pmux_core_metric(core, loader->name));
-	metric->name = pmux_name_fold(keep(loader, loader->name));
-	metric->formula = pmux_name_fold(keep(loader, formula));
-	metric->unit = keep(loader, text_of(entry, "units"));
-	metric->summary = summary_of(loader, entry);
+	metric->name = pmux_name_fold(pmux_core_keep(core, loader->name));
+	metric->formula = pmux_name_fold(pmux_core_keep(core, formula));
+	metric->unit = pmux_core_keep(core, pmux_telemetry_text(entry, "units"));
+	metric->summary = pmux_telemetry_summary(core, entry);
 	return 0;
 }
 
@@ -154,7 +118,7 @@ static int read_list(struct loader *loader, json_t *entry, const char *key, bool
 		pmux_buffer_puts(&joined, name ?: "");
 	}
 	pmux_buffer_putc(&joined, '\0');
-	*list = pmux_name_fold(keep(loader, joined.data));
+	*list = pmux_name_fold(pmux_core_keep(loader->core, joined.data));
 	free(joined.data);
 	return ret;
 }
@@ -163,8 +127,8 @@ static int add_group(struct loader *loader, json_t *entry)
 {
 	struct pmux_core *core = loader->core;
 	struct pmux_group_info group = {
-		.name = pmux_name_fold(keep(loader, loader->name)),
-		.summary = summary_of(loader, entry),
+		.name = pmux_name_fold(pmux_core_keep(core, loader->name)),
+		.summary = pmux_telemetry_summary(core, entry),
 	};
 	int ret = read_list(loader, entry, "metrics", false, &group.metrics);
 
@@ -199,10 +163,8 @@ static int add_each(struct loader *loader, const char *section, json_t *entries,
 	json_object_foreach(entries, loader->name, entry) {
 		int ret;
 
-		if (!is_name(loader->name))
-			return fail(loader, NULL,
-				    "a name is a letter, then up to %d of a-z 0-9 _ - .",
-				    PMUX_MAX_NAME - 1);
+		if (!pmux_telemetry_is_name(loader->name))
+			return fail(loader, NULL, PMUX_TELEMETRY_NAME_RULE, PMUX_MAX_NAME - 1);
 		if (count_spellings(entries, loader->name) > 1)
 			return fail(loader, NULL, "it is defined twice, in different letter case");
 		ret = add(loader, entry);
@@ -215,7 +177,7 @@ static int add_each(struct loader *loader, const char *section, json_t *entries,
 static int add_node(struct loader *loader, json_t *node, size_t index)
 {
 	struct pmux_core *core = loader->core;
-	const char *name = text_of(node, "name");
+	const char *name = pmux_telemetry_text(node, "name");
 	char *element = pmux_format("metrics[%zu]", index);
 	int ret;
 
@@ -246,13 +208,27 @@ static int add_topdown(struct loader *loader)
 	return ret;
 }
 
+static int add_mesh(struct loader *loader)
+{
+	json_t *metrics = json_object(), *groups = json_object();
+	int ret = pmux_telemetry_cmn_flatten(loader->file, loader->core, metrics, groups) ?:
+		  add_each(loader, "metrics", metrics, add_metric) ?:
+		  add_each(loader, "groups.metrics", groups, add_group);
+
+	json_decref(groups);
+	json_decref(metrics);
+	return ret;
+}
+
 int pmux_telemetry_apply(const struct pmux_telemetry *file, struct pmux_core *core)
 {
 	struct loader loader = { .file = file, .core = core };
 	json_t *groups = pmux_telemetry_member(file->root, "groups");
 
+	if (file->is_mesh)
+		return add_mesh(&loader);
 	if (!core->midr && file->product)
-		core->name = keep(&loader, file->product);
+		core->name = pmux_core_keep(core, file->product);
 	if (groups && !pmux_telemetry_member(groups, "metrics") &&
 	    !pmux_telemetry_member(groups, "function"))
 		return pmux_telemetry_fail(file, "groups", NULL, NULL,

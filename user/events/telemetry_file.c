@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,40 @@ json_t *pmux_telemetry_member(json_t *object, const char *key)
 		if (!strcasecmp(name, key))
 			return value;
 	return NULL;
+}
+
+const char *pmux_telemetry_text(json_t *object, const char *key)
+{
+	return json_string_value(pmux_telemetry_member(object, key));
+}
+
+bool pmux_telemetry_is_name(const char *name)
+{
+	if (!name || !isalpha((unsigned char)*name) || strlen(name) > PMUX_MAX_NAME)
+		return false;
+	while (isalnum((unsigned char)*name) || (*name && strchr("_-.", *name)))
+		name++;
+	return !*name;
+}
+
+const char *pmux_telemetry_summary(struct pmux_core *core, json_t *entry)
+{
+	return pmux_core_keep(core, pmux_telemetry_text(entry, "description") ?:
+				    pmux_telemetry_text(entry, "title"));
+}
+
+struct pmux_event_info *pmux_telemetry_put_event(struct pmux_core *core, const char *name,
+						 json_t *entry)
+{
+	const struct pmux_event_info *old = pmux_core_event(core, name);
+	struct pmux_event_info *event = old ? &core->events[old - core->events] :
+					      pmux_array_push(core->events, core->nr_events);
+
+	*event = (struct pmux_event_info){
+		.name = pmux_name_fold(pmux_core_keep(core, name)),
+		.summary = pmux_telemetry_summary(core, entry),
+	};
+	return event;
 }
 
 int pmux_telemetry_number(const json_t *value, u64 most, u64 *number)
@@ -81,7 +116,7 @@ static int read_product(struct pmux_telemetry *file)
 	json_t *part = pmux_telemetry_member(product, "part_num");
 	u64 maker, number;
 
-	file->product = json_string_value(pmux_telemetry_member(product, "product_name"));
+	file->product = pmux_telemetry_text(product, "product_name");
 	if (!implementer && !part)
 		return 0;
 	if (pmux_telemetry_number(implementer, 0xff, &maker))
@@ -109,7 +144,8 @@ int pmux_telemetry_open(const char *path, struct pmux_telemetry *file)
 	if (!file->root)
 		return pmux_fail(EINVAL, "%s:%u: not valid JSON: %s", path,
 				 line_at(json, json + error.position), error.text);
-	if (!pmux_telemetry_member(file->root, "events") &&
+	file->is_mesh = json_object_size(pmux_telemetry_member(file->root, "components"));
+	if (!file->is_mesh && !pmux_telemetry_member(file->root, "events") &&
 	    !pmux_telemetry_member(file->root, "metrics") &&
 	    !pmux_telemetry_member(file->root, "groups"))
 		return pmux_fail(EINVAL, "%s:1: not a telemetry file: it has no %s", path,

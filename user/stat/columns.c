@@ -99,3 +99,12 @@ struct pmux_metric_value pmux_metric_column_value(const struct pmux_metric_colum
 			};
 	return (struct pmux_metric_value){ .value = NAN, .status = PMUX_NOT_COUNTED };
 }
+
+size_t pmux_metric_columns_nr_rows(const struct pmux_metric_columns *columns,
+				   const struct pmux_result *result)
+{
+	pmux_array_for_each(column, columns->list, columns->nr_columns)
+		if (column->metric && column->metric->is_uncore)
+			return result->nr_scopes;
+	return pmux_result_nr_parts(result);
+}

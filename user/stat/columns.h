@@ -23,5 +23,8 @@ struct pmux_metric_columns pmux_metric_columns(const struct pmux_stat_plan *plan
 void pmux_metric_columns_free(struct pmux_metric_columns *columns);
 struct pmux_metric_value pmux_metric_column_value(const struct pmux_metric_columns *columns,
 						  size_t index, const struct pmux_scope *scope);
+/* How many of the first scopes get a row for a script. The uncore's metrics need the total's. */
+size_t pmux_metric_columns_nr_rows(const struct pmux_metric_columns *columns,
+				   const struct pmux_result *result);
 
 #endif

@@ -167,6 +167,8 @@ void pmux_stat_plan_formula(struct pmux_stat_plan *plan, const char *name,
 			  name, general_counters(plan));
 	plan->nr_groups = MAX(plan->nr_groups, group);
 	for (size_t i = 0; i < count; i++) {
+		if (pmux_counter_is_uncore(&wanted[i]))
+			continue;
 		counters[i] = find_in_group(plan, &wanted[i], group);
 		if (counters[i] == NONE)
 			counters[i] = add_counter(plan, &wanted[i], group);

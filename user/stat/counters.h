@@ -8,7 +8,7 @@
 /* Counters of its own for a typed {group}. Fails if it cannot fit. */
 int pmux_stat_plan_group(struct pmux_stat_plan *plan, const struct pmux_event *events, size_t count,
 			 size_t *counters);
-/* Counters for a formula's events: in one group, shared with other formulas where they fit. */
+/* Counters for a formula's core events: in one group, shared with other formulas where they fit. */
 void pmux_stat_plan_formula(struct pmux_stat_plan *plan, const char *name,
 			    const struct pmux_event *events, size_t count, size_t *counters);
 /* A counter for a row: one that no other row shows, or else a new one. */

@@ -24,22 +24,41 @@ struct counting {
 	int status;
 };
 
-static char *describe_counts(const struct pmux_stat_plan *plan)
+static void add_name(struct pmux_buffer *text, size_t *count, const char *name)
+{
+	if (*count < NAMES_ANNOUNCED) {
+		pmux_buffer_puts(text, *count ? ", " : "counting ");
+		pmux_buffer_puts(text, name);
+	}
+	++*count;
+}
+
+/* The rows that cover the machine, or else those that cover the target. NULL if there are none. */
+static char *describe_counts(const struct pmux_stat_plan *plan, bool uncore)
 {
 	struct pmux_buffer text = {};
-	size_t count = plan->nr_rows ?: plan->nr_metrics;
+	size_t count = 0;
+	bool has_rows;
 
-	pmux_buffer_puts(&text, "counting ");
-	for (size_t i = 0; i < MIN(count, NAMES_ANNOUNCED); i++) {
-		pmux_buffer_puts(&text, i ? ", " : "");
-		pmux_buffer_puts(&text, plan->nr_rows ? plan->rows[i].name : plan->metrics[i].name);
+	pmux_array_for_each(row, plan->rows, plan->nr_rows) {
+		const struct pmux_counter *counter = &plan->counters[row->counter];
+
+		if (pmux_counter_is_uncore(counter) == uncore && !counter->uncore.is_part &&
+		    !counter->uncore.is_time)
+			add_name(&text, &count, row->name);
 	}
+	has_rows = count;
+	pmux_array_for_each(metric, plan->metrics, plan->nr_metrics)
+		if (!has_rows && metric->is_uncore == uncore)
+			add_name(&text, &count, metric->name);
+	if (!count)
+		return NULL;
 	if (count > NAMES_ANNOUNCED) {
 		pmux_buffer_puts(&text, " and ");
 		pmux_buffer_decimal(&text, count - NAMES_ANNOUNCED);
 		pmux_buffer_puts(&text, " more");
 	}
-	pmux_buffer_puts(&text, plan->spe ? " with SPE in discard mode" : "");
+	pmux_buffer_puts(&text, plan->spe && !uncore ? " with SPE in discard mode" : "");
 	pmux_buffer_putc(&text, '\0');
 	return text.data;
 }
@@ -73,13 +92,22 @@ static char *describe_schedule(const struct pmux_stat_job *job)
 static void announce(const struct pmux_stat_job *job)
 {
 	const struct pmux_stat_plan *plan = job->setup.plan;
-	char *doing = describe_counts(plan), *how_long = describe_schedule(job);
+	char *doing = describe_counts(plan, false), *beyond = describe_counts(plan, true);
+	const struct pmux_target *target = job->setup.target;
+	char *how_long = describe_schedule(job);
 	u32 levels = 0;
 
 	for (size_t i = 0; i < plan->nr_counters; i++)
-		levels |= pmux_event_levels(&plan->counters[i].event);
-	pmux_target_announce(job->setup.target, doing, levels, how_long);
+		if (!pmux_counter_is_uncore(&plan->counters[i]))
+			levels |= pmux_event_levels(&plan->counters[i].event);
+	if (doing)
+		pmux_target_announce(target, doing, levels, how_long);
+	if (beyond)
+		pmux_note("%s for the whole machine%s, %s", beyond,
+			  target->command ? ", not only the command" :
+			  target->nr_pids ? ", not only the process" : "", how_long ?: "");
 	free(how_long);
+	free(beyond);
 	free(doing);
 }
 

@@ -87,10 +87,10 @@ static double rate(const struct subject *subject)
 	return (double)subject->value->count / (double)time;
 }
 
-static struct pmux_ratio rate_ratio(const struct subject *subject)
+static struct pmux_ratio rate_ratio(double per_nanosecond)
 {
 	static const char * const units[] = { "/sec", "K/sec", "M/sec", "G/sec" };
-	double value = rate(subject) * NSEC_PER_SEC;
+	double value = per_nanosecond * NSEC_PER_SEC;
 	size_t unit = 0;
 
 	for (; value >= 1000 && unit + 1 < ARRAY_SIZE(units); unit++)
@@ -132,26 +132,31 @@ static struct pmux_ratio pmu_ratio(const struct subject *subject)
 				.colour = percentage_colour(percentage, percent),
 			};
 	}
-	return rate_ratio(subject);
+	return rate_ratio(rate(subject));
 }
 
 size_t pmux_row_ratios(const struct pmux_stat_plan *plan, const struct pmux_stat_row *row,
 		       const struct pmux_value *values, u64 elapsed,
 		       struct pmux_ratio ratios[PMUX_MAX_RATIOS])
 {
+	const struct pmux_uncore_count *uncore = &plan->counters[row->counter].uncore;
 	const struct pmux_event *event = &plan->counters[row->counter].event;
 	struct subject subject = { plan, values, event, row->name, &values[row->counter] };
 	double count = (double)subject.value->count;
 	double stalls;
 
-	if (subject.value->status > PMUX_SCALED || pmux_event_is_duration(event))
+	if (subject.value->status > PMUX_SCALED || pmux_event_is_duration(event) ||
+	    uncore->measure.snapshot || uncore->is_time)
 		return 0;
 	if (pmux_event_is_clock(event))
 		ratios[0] = (struct pmux_ratio){ count / (double)elapsed, "CPUs utilized", 0 };
 	else if (event->kind == PMUX_EVENT_PMU)
 		ratios[0] = pmu_ratio(&subject);
+	else if (event->kind == PMUX_EVENT_UNCORE)
+		ratios[0] = rate_ratio(pmux_value_amount(subject.value) * (double)uncore->nr_sources /
+				       (double)subject.value->enabled);
 	else
-		ratios[0] = rate_ratio(&subject);
+		ratios[0] = rate_ratio(rate(&subject));
 	if (!isfinite(ratios[0].value))
 		return 0;
 	if (event->kind != PMUX_EVENT_PMU || event->code != INST_RETIRED)
@@ -170,7 +175,7 @@ struct pmux_metric_value pmux_metric_value(const struct pmux_metric *metric,
 	for (size_t i = 0; i < metric->formula.nr_events; i++) {
 		const struct pmux_value *value = &values[metric->counters[i]];
 
-		counts[i] = pmux_value_exists(value) ? (double)value->count : NAN;
+		counts[i] = pmux_value_exists(value) ? pmux_value_amount(value) : NAN;
 		result.status = MAX(result.status, value->status);
 		result.share = fmin(result.share, pmux_value_share(value));
 	}
@@ -218,8 +223,15 @@ bool pmux_scope_has(const struct pmux_stat_plan *plan, const struct pmux_scope *
 {
 	const struct pmux_event *event = &plan->counters[counter].event;
 
+	if (event->kind == PMUX_EVENT_UNCORE)
+		return pmux_scope_is_total(scope);
 	return (!scope->thread.tid && !scope->cgroup) || !pmux_event_is_the_kernels(event) ||
 	       pmux_event_is_clock(event);
+}
+
+bool pmux_scope_has_metric(const struct pmux_scope *scope, const struct pmux_metric *metric)
+{
+	return !metric || !metric->is_uncore || pmux_scope_is_total(scope);
 }
 
 static bool is_scheduler_event(const struct pmux_event *event)
@@ -236,6 +248,8 @@ static const char *fixed_caveat(const struct pmux_stat_plan *plan,
 		return PMUX_HIDDEN_IN_VAIN;
 	if (total->status == PMUX_DISTURBED && pmux_event_is_the_kernels(&counter->event))
 		return "a CPU went offline, which ends the kernel's software counts there";
+	if (total->status == PMUX_DISTURBED && pmux_counter_is_uncore(counter))
+		return "the PMU missed some of the time, as when the CPU that reads it goes offline";
 	if (total->status == PMUX_DISTURBED)
 		return "something else reprogrammed or took the counter, so the count may be wrong";
 	if (total->status == PMUX_NOT_COUNTED && total->enabled)

@@ -32,9 +32,11 @@ double pmux_metric_spread(const struct pmux_metric *metric, const struct pmux_sc
 /* The worst status and the least share among the counts that exist. It has no value. */
 struct pmux_metric_value pmux_scope_trust(const struct pmux_stat_plan *plan,
 					  const struct pmux_scope *scope);
-/* A thread or a cgroup has no software count of its own but the times. */
+/* A thread or a cgroup has no software count but the times. Only the total has the uncore's. */
 bool pmux_scope_has(const struct pmux_stat_plan *plan, const struct pmux_scope *scope,
 		    size_t counter);
+/* @metric may be NULL, for a ratio of core events. */
+bool pmux_scope_has_metric(const struct pmux_scope *scope, const struct pmux_metric *metric);
 
 /* Whether it counts nanoseconds on a CPU. */
 bool pmux_event_is_clock(const struct pmux_event *event);

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Counts that the kernel keeps, such as page faults, through perf's software events. */
+/* What perf_event_open() counts: software events such as page faults, tracepoints and the uncore. */
 #ifndef PMUX_STAT_PERF_EVENTS_H
 #define PMUX_STAT_PERF_EVENTS_H
 
 #include "stat/result.h"
 #include "workload/target.h"
 
-struct pmux_software_events {
+struct pmux_perf_events {
 	/* The caller's to set. */
 	const struct pmux_stat_plan *plan;
 	const struct pmux_target *target;
@@ -15,16 +15,21 @@ struct pmux_software_events {
 	bool per_cpu;
 	bool from_exec;		/* the command's exec does the first start */
 
-	struct pmux_software_fd *files;
+	struct pmux_perf_fd *files;
 	size_t nr_files;
+	int *uncore_fds;	/* for the plan's sources */
+	size_t nr_uncore_fds;
 };
 
-/* @child is the command, or 0. A failure is only a warning, and the events are "not counted". */
-void pmux_software_events_open(struct pmux_software_events *software, pid_t child);
-void pmux_software_events_switch(struct pmux_software_events *software, bool on);
+/*
+ * @child is the command, or 0. Only an uncore event can fail this: for the others there is a
+ * warning, and they are "not counted". Close @kernel either way.
+ */
+int pmux_perf_events_open(struct pmux_perf_events *kernel, pid_t child);
+void pmux_perf_events_switch(struct pmux_perf_events *kernel, bool on);
 /* Add to @counts, whose time must be set already. */
-void pmux_software_events_read(const struct pmux_software_events *software,
-			       struct pmux_stat_counts *counts);
-void pmux_software_events_close(struct pmux_software_events *software);
+void pmux_perf_events_read(const struct pmux_perf_events *kernel,
+			   struct pmux_stat_counts *counts);
+void pmux_perf_events_close(struct pmux_perf_events *kernel);
 
 #endif

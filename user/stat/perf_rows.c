@@ -32,7 +32,7 @@ static void add_event(struct builder *builder, const struct pmux_scope *scope,
 					    count ? ratios->unit : "", value->status);
 
 	row->name = shown->name;
-	row->event = &builder->plan->counters[shown->counter].event;
+	row->counter = &builder->plan->counters[shown->counter];
 	row->value = value;
 	for (size_t i = 1; i < count; i++)
 		add_row(builder, scope, ratios[i].value, ratios[i].unit, value->status);
@@ -56,8 +56,14 @@ static void add_count(struct builder *builder, const struct pmux_scope *scope,
 static void add_metric(struct builder *builder, const struct pmux_scope *scope,
 		       const struct pmux_metric *metric)
 {
-	struct pmux_metric_value value = pmux_metric_value(metric, scope->values);
+	struct pmux_metric_value value;
 
+	if (!pmux_scope_has_metric(scope, metric)) {
+		if (scope != builder->result->scopes)
+			return;
+		scope = pmux_result_total(builder->result);
+	}
+	value = pmux_metric_value(metric, scope->values);
 	add_row(builder, scope, value.value, metric->name, value.status);
 }
 

@@ -9,7 +9,7 @@ struct pmux_perf_row {
 	const struct pmux_scope *scope;
 	/* These three are NULL in a row that holds only a metric, or an event's second ratio. */
 	const char *name;
-	const struct pmux_event *event;
+	const struct pmux_counter *counter;
 	const struct pmux_value *value;
 	double metric;			/* a ratio or a metric; NaN if there is none */
 	const char *metric_unit;	/* or the metric's name */
@@ -22,7 +22,7 @@ struct pmux_perf_rows {
 	size_t nr_rows;
 };
 
-/* No count is in two rows, so the rows of an event add up to its total. */
+/* The rows of one name add up to its total. An uncore PMU's instances have names of their own. */
 struct pmux_perf_rows pmux_perf_rows(const struct pmux_stat_plan *plan,
 				     const struct pmux_result *result);
 

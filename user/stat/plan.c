@@ -7,6 +7,7 @@
 #include "stat/counters.h"
 #include "stat/plan.h"
 #include "stat/plan_metrics.h"
+#include "stat/plan_uncore.h"
 #include "util/alloc.h"
 #include "util/message.h"
 
@@ -34,11 +35,22 @@ static int parse_typed(struct pmux_stat_plan *plan, const struct pmux_stat_reque
 	return ret;
 }
 
+/* @event is typed in a group, and the one before it is another member. */
+static bool spans_pmus(const struct pmux_event *event)
+{
+	return (event[-1].kind == PMUX_EVENT_UNCORE) != (event->kind == PMUX_EVENT_UNCORE);
+}
+
 static int check_typed(struct pmux_stat_plan *plan, const struct pmux_stat_request *request)
 {
 	for (size_t i = 0; i < plan->typed.count; i++) {
 		struct pmux_event *event = &plan->typed.events[i];
 
+		if (event->kind == PMUX_EVENT_UNCORE &&
+		    (event->user != event->kernel || event->period || event->freq))
+			return pmux_fail(EINVAL, "'%s': " PMUX_UNCORE_HAS_NO_LEVELS, event->name);
+		if (i && event->group && event[-1].group == event->group && spans_pmus(event))
+			return pmux_fail(EINVAL, "'%s': " PMUX_GROUP_SPANS_PMUS, event->name);
 		pmux_stat_request_levels(request, event);
 		if (event->period || event->freq)
 			return pmux_fail(EINVAL, "'%s' asks for samples: use 'pmux record', %s",
@@ -63,22 +75,27 @@ static int plan_typed_groups(struct pmux_stat_plan *plan, size_t *counters)
 		for (end = first + 1; end < typed->count; end++)
 			if (typed->events[end].group != leader->group)
 				break;
-		if (leader->group)
+		if (leader->group && leader->kind != PMUX_EVENT_UNCORE)
 			ret = pmux_stat_plan_group(plan, leader, end - first, &counters[first]);
 	}
 	return ret;
 }
 
-static void add_typed_rows(struct pmux_stat_plan *plan, const size_t *counters)
+static int add_typed_rows(struct pmux_stat_plan *plan, const size_t *counters)
 {
-	for (size_t i = 0; i < plan->typed.count; i++) {
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < plan->typed.count; i++) {
 		const struct pmux_event *event = &plan->typed.events[i];
 
-		if (event->kind != PMUX_EVENT_SPE)
+		if (event->kind == PMUX_EVENT_UNCORE)
+			ret = pmux_stat_plan_uncore_rows(plan, event);
+		else if (event->kind != PMUX_EVENT_SPE)
 			pmux_stat_plan_row(plan, pmux_strdup(event->name),
 					   event->group ? counters[i] :
 							  pmux_stat_plan_single(plan, event));
 	}
+	return ret;
 }
 
 static bool has_row(const struct pmux_stat_plan *plan, const char *name)
@@ -100,22 +117,38 @@ static void add_set_rows(struct pmux_stat_plan *plan, const struct pmux_stat_req
 	}
 }
 
+static char *operand_name(const struct pmux_counter *counter, const char *in_formula)
+{
+	if (pmux_counter_is_uncore(counter))
+		return pmux_strdup(counter->event.name);
+	return pmux_format("%s%s%s", in_formula, counter->event.kernel ? "" : ":u",
+			   counter->event.user ? "" : ":k");
+}
+
+static void add_operand_row(struct pmux_stat_plan *plan, size_t index, const char *in_formula)
+{
+	const struct pmux_counter *counter = &plan->counters[index];
+	char *name = operand_name(counter, in_formula);
+
+	if (counter->shown || pmux_counter_is_absent(counter) || has_row(plan, name))
+		free(name);
+	else
+		pmux_stat_plan_row(plan, name, index);
+}
+
 /* Show what each metric was made from, so that it can be checked. */
 static void add_metric_rows(struct pmux_stat_plan *plan)
 {
 	for (size_t i = 0; i < plan->nr_metrics; i++) {
 		const struct pmux_metric *metric = &plan->metrics[i];
 
-		for (size_t j = 0; !metric->level && j < metric->formula.nr_events; j++) {
-			const struct pmux_counter *counter = &plan->counters[metric->counters[j]];
-			char *name = pmux_format("%s%s%s", metric->formula.events[j],
-						 counter->event.kernel ? "" : ":u",
-						 counter->event.user ? "" : ":k");
+		if (metric->level || metric->pmu)
+			continue;
+		for (size_t j = 0; j < metric->formula.nr_events; j++) {
+			size_t whole = metric->counters[j];
 
-			if (counter->shown || has_row(plan, name))
-				free(name);
-			else
-				pmux_stat_plan_row(plan, name, metric->counters[j]);
+			for (size_t k = whole - plan->counters[whole].uncore.nr_parts; k <= whole; k++)
+				add_operand_row(plan, k, metric->formula.events[j]);
 		}
 	}
 }
@@ -144,8 +177,8 @@ static int place_all(struct pmux_stat_plan *plan, const struct pmux_stat_request
 
 	for (size_t i = 0; !ret && i < request->nr_metrics; i++)
 		ret = pmux_stat_plan_metrics(plan, request, request->metrics[i], &sets);
+	ret = ret ?: add_typed_rows(plan, counters);
 	if (!ret) {
-		add_typed_rows(plan, counters);
 		plan->nr_typed_rows = plan->nr_rows;
 		add_set_rows(plan, request, &sets);
 		add_metric_rows(plan);
@@ -158,20 +191,35 @@ static int place_all(struct pmux_stat_plan *plan, const struct pmux_stat_request
 int pmux_stat_plan(const struct pmux_stat_request *request,
 		   const struct pmux_core_types *core_types, struct pmux_stat_plan *plan)
 {
-	*plan = (struct pmux_stat_plan){ .core_types = core_types };
+	static const struct pmux_uncore no_uncore;
+
+	*plan = (struct pmux_stat_plan){
+		.core_types = core_types,
+		.uncore = request->uncore ?: &no_uncore,
+	};
+	plan->typed.pmus = &plan->uncore->pmus;
 	return parse_typed(plan, request) ?: check_typed(plan, request) ?:
 	       place_all(plan, request) ?: check_size(plan);
+}
+
+void pmux_metric_free(struct pmux_metric *metric)
+{
+	free(metric->name);
+	free(metric->counters);
+	pmux_formula_free(&metric->formula);
 }
 
 void pmux_stat_plan_free(struct pmux_stat_plan *plan)
 {
 	for (size_t i = 0; i < plan->nr_rows; i++)
 		free(plan->rows[i].name);
-	for (size_t i = 0; i < plan->nr_metrics; i++) {
-		free(plan->metrics[i].name);
-		free(plan->metrics[i].counters);
-		pmux_formula_free(&plan->metrics[i].formula);
+	for (size_t i = 0; i < plan->nr_metrics; i++)
+		pmux_metric_free(&plan->metrics[i]);
+	pmux_array_for_each(counter, plan->counters, plan->nr_counters) {
+		free(counter->event.name);
+		free(counter->uncore.sources);
 	}
+	free(plan->sources);
 	free(plan->rows);
 	free(plan->metrics);
 	free(plan->counters);

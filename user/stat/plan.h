@@ -5,8 +5,11 @@
 
 #include "events/core_types.h"
 #include "events/formula.h"
+#include "uncore/event.h"
 
-#define PMUX_CPU_CYCLES 0x11
+#define PMUX_CPU_CYCLES		0x11
+#define PMUX_MAX_UNCORE_COUNTS	16384
+#define PMUX_GROUP_SPANS_PMUS	"a group cannot span PMUs; drop the braces, or make a group for each"
 
 struct pmux_stat_request {
 	const char **events;		/* each -e */
@@ -15,6 +18,26 @@ struct pmux_stat_request {
 	unsigned int detail;		/* how many times -d was given */
 	unsigned int topdown_levels;	/* 0: no top-down tree */
 	bool no_user, no_kernel;	/* for whatever has no :u or :k of its own */
+	const struct pmux_uncore *uncore;	/* NULL is a machine without any */
+};
+
+/* An uncore event to open. */
+struct pmux_uncore_source {
+	struct pmux_uncore_attr attr;
+	unsigned int group;		/* as typed */
+	size_t leader;			/* the source that leads it, or itself */
+	size_t counter;			/* the first that uses it */
+};
+
+/* Of one instance of a PMU, or the sum of several. With no source, it is of an absent node: 0. */
+struct pmux_uncore_count {
+	size_t *sources;		/* the count is the sum of these */
+	size_t nr_sources;
+	const char *pmu;		/* NULL for a sum */
+	size_t nr_parts;		/* of a sum: its instances' counters come just before it */
+	bool is_part;
+	bool is_time;			/* no count, but how long the plan's sources were enabled */
+	struct pmux_count_measure measure;
 };
 
 /* One event to count. Several rows and metrics may share it. */
@@ -23,6 +46,7 @@ struct pmux_counter {
 	enum pmux_support support;	/* the best of any CPU */
 	struct pmux_cpus lacking;	/* the CPUs that cannot count it */
 	bool shown;
+	struct pmux_uncore_count uncore;	/* such a counter also has, and owns, event.name */
 };
 
 /* A count to show. */
@@ -37,6 +61,8 @@ struct pmux_metric {
 	struct pmux_formula formula;
 	size_t *counters;		/* one for each of the formula's events */
 	unsigned int level;		/* in the top-down tree, from 1; 0 outside it */
+	bool is_uncore;			/* it uses an uncore event */
+	const char *pmu;		/* if it is the part of one instance; else NULL */
 };
 
 struct pmux_stat_plan {
@@ -49,12 +75,16 @@ struct pmux_stat_plan {
 	unsigned int nr_groups;
 	struct pmux_event_list typed;
 	const struct pmux_event *spe;	/* to run in discard mode, or NULL */
+	const struct pmux_uncore *uncore;
+	struct pmux_uncore_source *sources;
+	size_t nr_sources, nr_uncore_counters;
 };
 
-/* Free the plan whether or not this succeeds. */
+/* Free the plan whether or not this succeeds. pmux_uncore_is_lack() knows some of its errors. */
 int pmux_stat_plan(const struct pmux_stat_request *request,
 		   const struct pmux_core_types *core_types, struct pmux_stat_plan *plan);
 void pmux_stat_plan_free(struct pmux_stat_plan *plan);
+void pmux_metric_free(struct pmux_metric *metric);
 
 static inline const struct pmux_core *pmux_stat_plan_core(const struct pmux_stat_plan *plan)
 {
@@ -65,6 +95,17 @@ static inline const struct pmux_core *pmux_stat_plan_core(const struct pmux_stat
 static inline bool pmux_counter_on_pmu(const struct pmux_counter *counter)
 {
 	return counter->event.kind == PMUX_EVENT_PMU && counter->support != PMUX_UNSUPPORTED;
+}
+
+static inline bool pmux_counter_is_uncore(const struct pmux_counter *counter)
+{
+	return counter->event.kind == PMUX_EVENT_UNCORE;
+}
+
+static inline bool pmux_counter_is_absent(const struct pmux_counter *counter)
+{
+	return pmux_counter_is_uncore(counter) && !counter->uncore.nr_sources &&
+	       !counter->uncore.is_time;
 }
 
 #endif

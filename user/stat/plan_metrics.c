@@ -7,6 +7,7 @@
 #include "events/names.h"
 #include "stat/counters.h"
 #include "stat/plan_metrics.h"
+#include "stat/plan_uncore.h"
 #include "util/alloc.h"
 #include "util/message.h"
 #include "util/text.h"
@@ -16,6 +17,7 @@ struct metric_planner {
 	struct pmux_stat_request request;
 	const char *levels;		/* ":u", ":k" or "" */
 	struct pmux_event_list *sets;
+	bool in_group;			/* leave out a metric of nodes that the mesh lacks */
 };
 
 /* Counts of unlike cores are added, which is right only for a formula that they share. */
@@ -38,6 +40,11 @@ static int check_shared(const struct pmux_stat_plan *plan, const struct pmux_met
 	return 0;
 }
 
+static int cannot_work_out(const struct pmux_metric *metric)
+{
+	return pmux_fail(EINVAL, "cannot work out %s = %s", metric->info->name, metric->info->formula);
+}
+
 static int place_events(struct metric_planner *planner, struct pmux_metric *metric)
 {
 	const struct pmux_core *core = pmux_stat_plan_core(planner->plan);
@@ -48,8 +55,15 @@ static int place_events(struct metric_planner *planner, struct pmux_metric *metr
 	for (size_t i = 0; !ret && i < count; i++) {
 		ret = pmux_event_resolve(metric->formula.events[i], core, &events[i]);
 		pmux_stat_request_levels(&planner->request, &events[i]);
+		metric->is_uncore |= events[i].kind == PMUX_EVENT_UNCORE;
 	}
 	metric->counters = pmux_calloc(count, sizeof(*metric->counters));
+	if (ret)
+		ret = cannot_work_out(metric);
+	else if (metric->is_uncore && *planner->levels)
+		ret = pmux_fail(EINVAL, "'%s': " PMUX_UNCORE_HAS_NO_LEVELS, metric->name);
+	else if (metric->is_uncore)
+		ret = pmux_stat_plan_uncore_formula(planner->plan, metric, events, planner->in_group);
 	if (!ret)
 		pmux_stat_plan_formula(planner->plan, metric->name, events, count,
 				       metric->counters);
@@ -70,23 +84,27 @@ static int add_metric(struct metric_planner *planner, const char *name, unsigned
 {
 	struct pmux_stat_plan *plan = planner->plan;
 	char *shown = pmux_format("%s%s", name, planner->levels);
-	struct pmux_metric *metric;
+	const struct pmux_metric_info *info = pmux_core_metric(pmux_stat_plan_core(plan), name);
+	struct pmux_metric metric = { .name = shown, .info = info, .level = level };
+	int ret;
 
 	if (is_planned(plan, shown)) {
 		free(shown);
 		return 1;
 	}
-	metric = pmux_array_push(plan->metrics, plan->nr_metrics);
-	metric->name = shown;
-	metric->info = pmux_core_metric(pmux_stat_plan_core(plan), name);
-	metric->level = level;
-	if (pmux_formula_parse(metric->info->formula, &metric->formula) ||
-	    place_events(planner, metric))
-		return pmux_fail(EINVAL, "cannot work out %s = %s", name, metric->info->formula);
-	if (plan->nr_counters > PMUX_MAX_EVENTS)
+	ret = pmux_formula_parse(info->formula, &metric.formula) ? cannot_work_out(&metric) :
+								   place_events(planner, &metric);
+	if (ret) {
+		pmux_metric_free(&metric);
+		return ret;
+	}
+	*pmux_array_push(plan->metrics, plan->nr_metrics) = metric;
+	if (metric.is_uncore && !level)
+		pmux_stat_plan_uncore_instances(plan);
+	if (plan->nr_counters - plan->nr_uncore_counters > PMUX_MAX_EVENTS)
 		return pmux_fail(E2BIG, "too many metrics: they need over %d counts",
 				 PMUX_MAX_EVENTS);
-	return check_shared(plan, metric->info);
+	return check_shared(plan, info);
 }
 
 static int add_set_events(struct metric_planner *planner, const char *list)
@@ -107,13 +125,21 @@ static int add_group(struct metric_planner *planner, const struct pmux_group_inf
 {
 	const char *list = group->metrics;
 	char name[PMUX_MAX_NAME + 1];
+	bool has_any = false;
 
+	planner->in_group = true;
 	while (pmux_list_next(&list, name)) {
 		int ret = add_metric(planner, name, 0);
 
-		if (ret < 0)
+		if (ret < 0 && ret != -ENXIO)
 			return ret;
+		has_any |= ret >= 0;
 	}
+	planner->in_group = false;
+	/* With nothing left, the first metric says why. */
+	list = group->metrics;
+	if (!has_any && pmux_list_next(&list, name))
+		return add_metric(planner, name, 0);
 	return add_set_events(planner, group->events);
 }
 
@@ -158,7 +184,7 @@ static int add_typed(struct metric_planner planner, char *typed)
 int pmux_stat_plan_metrics(struct pmux_stat_plan *plan, const struct pmux_stat_request *request,
 			   const char *names, struct pmux_event_list *sets)
 {
-	struct metric_planner planner = { plan, *request, "", sets };
+	struct metric_planner planner = { plan, *request, "", sets, false };
 	char *copy = pmux_strdup(names), *rest = copy;
 	char *name = pmux_text_next_word(&rest);
 	int ret = name ? 0 : pmux_fail(EINVAL, "-m needs a metric; 'pmux list' shows them all");
@@ -189,7 +215,7 @@ static int add_tree(struct metric_planner *planner, const char *list, unsigned i
 
 int pmux_stat_plan_topdown(struct pmux_stat_plan *plan, const struct pmux_stat_request *request)
 {
-	struct metric_planner planner = { plan, *request, "", NULL };
+	struct metric_planner planner = { plan, *request, "", NULL, false };
 
 	return add_tree(&planner, pmux_stat_plan_core(plan)->topdown, 1);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -74,11 +75,18 @@ void pmux_stat_print_caveats(const struct pmux_stat_plan *plan, const struct pmu
 	print_blocked_topdown(plan, totals);
 }
 
-const char *pmux_count_unit(const struct pmux_event *event)
+const char *pmux_count_unit(const struct pmux_counter *counter)
 {
-	if (pmux_event_is_clock(event))
+	if (pmux_event_is_clock(&counter->event))
 		return "msec";
-	return pmux_event_is_duration(event) ? "ns" : "";
+	return pmux_event_is_duration(&counter->event) ? "ns" : counter->uncore.measure.unit;
+}
+
+double pmux_count_real(const struct pmux_counter *counter, const struct pmux_value *value)
+{
+	if (pmux_event_is_clock(&counter->event))
+		return (double)value->count / NSEC_PER_MSEC;
+	return value->factor ? pmux_value_amount(value) : NAN;
 }
 
 char *pmux_scope_label(const struct pmux_scope *scope)

@@ -34,8 +34,10 @@ void pmux_stat_print(struct pmux_stat_printer *printer, const struct pmux_result
 /* Say on standard error why any total may mislead. */
 void pmux_stat_print_caveats(const struct pmux_stat_plan *plan, const struct pmux_result *result);
 
-/* The unit that perf prints beside a count: "msec", "ns" or "". */
-const char *pmux_count_unit(const struct pmux_event *event);
+/* The unit that perf prints beside a count: "msec", "ns", the one in sysfs, or "". */
+const char *pmux_count_unit(const struct pmux_counter *counter);
+/* The count in that unit, if it is then no whole number. Otherwise NaN. */
+double pmux_count_real(const struct pmux_counter *counter, const struct pmux_value *value);
 /* "CPU3", "S0-D0-C3", "name-1234" or "total", as a new string. */
 char *pmux_scope_label(const struct pmux_scope *scope);
 

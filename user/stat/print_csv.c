@@ -69,16 +69,17 @@ static void start_fields(struct csv_line *line, const struct pmux_scope *scope)
 static void add_event(struct csv_line *line, const struct pmux_perf_row *row)
 {
 	const struct pmux_value *value = row->value;
+	double real = pmux_count_real(row->counter, value);
 
 	if (value->status == PMUX_NOT_SUPPORTED)
 		pmux_csv_text(&line->csv, "<not supported>");
 	else if (value->status == PMUX_NOT_COUNTED)
 		pmux_csv_text(&line->csv, "<not counted>");
-	else if (pmux_event_is_clock(row->event))
-		add_real(line, (double)value->count / NSEC_PER_MSEC, 6);
+	else if (!isnan(real))
+		add_real(line, real, 6);
 	else
 		add_count(line, value->count);
-	pmux_csv_text(&line->csv, pmux_count_unit(row->event));
+	pmux_csv_text(&line->csv, pmux_count_unit(row->counter));
 	pmux_csv_text(&line->csv, row->name);
 	if (line->result->runs > 1) {
 		add_real(line, value->spread, 2);
@@ -131,7 +132,8 @@ static void print_columns(struct csv_line *line)
 
 	if (!line->printer->started)
 		print_columns_header(line);
-	pmux_array_for_each(scope, line->result->scopes, pmux_result_nr_parts(line->result)) {
+	pmux_array_for_each(scope, line->result->scopes,
+			    pmux_metric_columns_nr_rows(columns, line->result)) {
 		struct pmux_metric_value trust = pmux_scope_trust(columns->plan, scope);
 
 		start_fields(line, scope);
@@ -182,11 +184,16 @@ static void print_interval(struct csv_line *line)
 	add_real(line, pmux_seconds(line->printer->timed ? result->time : result->elapsed), 6);
 	add_real(line, pmux_seconds(result->elapsed), 6);
 	add_label(line);
-	for (size_t i = 0; i < plan->nr_rows; i++)
-		if (pmux_value_exists(&values[plan->rows[i].counter]))
-			add_count(line, values[plan->rows[i].counter].count);
-		else
+	pmux_array_for_each(row, plan->rows, plan->nr_rows) {
+		const struct pmux_value *value = &values[row->counter];
+
+		if (!pmux_value_exists(value))
 			pmux_csv_field(&line->csv);
+		else if (value->factor)
+			add_real(line, pmux_value_amount(value), 6);
+		else
+			add_count(line, value->count);
+	}
 	for (size_t i = 0; i < plan->nr_metrics; i++)
 		add_real(line, pmux_metric_value(&plan->metrics[i], values).value, 6);
 	pmux_csv_text(&line->csv, pmux_count_status_name(trust.status));

@@ -26,10 +26,45 @@ static json_t *ratios_json(const struct pmux_stat_plan *plan, const struct pmux_
 	return array;
 }
 
+static json_t *count_json(const struct pmux_value *value)
+{
+	if (!pmux_value_exists(value))
+		return NULL;
+	return value->factor ? real_if(true, pmux_value_amount(value)) : pmux_json_count(value->count);
+}
+
+/* The clocks are in nanoseconds here. */
+static json_t *unit_json(const struct pmux_counter *counter)
+{
+	const char *unit = pmux_event_is_clock(&counter->event) ? "ns" : pmux_count_unit(counter);
+
+	return *unit ? pmux_json_text(unit) : NULL;
+}
+
+static void mark_uncore(json_t *object, const char *pmu)
+{
+	json_object_set_new(object, "covers", json_string("machine"));
+	json_object_set_new(object, "pmu", pmux_json_text(pmu));
+}
+
+static void add_uncore_keys(json_t *object, const struct pmux_counter *counter)
+{
+	const struct pmux_uncore_count *count = &counter->uncore;
+
+	mark_uncore(object, count->pmu);
+	json_object_set_new(object, "scale", real_if(count->measure.scale, count->measure.scale));
+	if (count->nr_parts)
+		json_object_set_new(object, "sum_of", json_array());
+	for (size_t back = count->nr_parts; back; back--)
+		json_array_append_new(json_object_get(object, "sum_of"),
+				      pmux_json_text((counter - back)->event.name));
+}
+
 static json_t *event_json(const struct pmux_stat_plan *plan, const struct pmux_result *result,
 			  const struct pmux_scope *scope, const struct pmux_stat_row *row)
 {
-	const struct pmux_event *event = &plan->counters[row->counter].event;
+	const struct pmux_counter *counter = &plan->counters[row->counter];
+	const struct pmux_event *event = &counter->event;
 	const struct pmux_value *value = &scope->values[row->counter];
 	bool exists = pmux_value_exists(value);
 	char *caveat = NULL;
@@ -37,11 +72,11 @@ static json_t *event_json(const struct pmux_stat_plan *plan, const struct pmux_r
 
 	if (scope == pmux_result_total(result))
 		caveat = pmux_count_caveat(plan, row->counter, value);
-	object = json_pack("{s:o, s:o*, s:s, s:s*, s:o*, s:o*, s:o*, s:o*, s:o*, s:s*}",
+	object = json_pack("{s:o, s:o*, s:s, s:o*, s:o*, s:o*, s:o*, s:o*, s:o*, s:s*}",
 			   "name", pmux_json_text(row->name),
-			   "count", exists ? pmux_json_count(value->count) : NULL,
+			   "count", count_json(value),
 			   "status", pmux_count_status_name(value->status),
-			   "unit", *pmux_count_unit(event) ? "ns" : NULL,
+			   "unit", unit_json(counter),
 			   "code", event->kind == PMUX_EVENT_PMU ? pmux_json_address(event->code) :
 								   NULL,
 			   "raw_count", exists ? pmux_json_count(value->raw) : NULL,
@@ -49,6 +84,8 @@ static json_t *event_json(const struct pmux_stat_plan *plan, const struct pmux_r
 			   "spread_percent", real_if(exists && result->runs > 1, value->spread),
 			   "figures", ratios_json(plan, row, scope, result->elapsed),
 			   "note", caveat);
+	if (pmux_counter_is_uncore(counter))
+		add_uncore_keys(object, counter);
 	free(caveat);
 	return object;
 }
@@ -56,15 +93,22 @@ static json_t *event_json(const struct pmux_stat_plan *plan, const struct pmux_r
 static json_t *metric_json(const char *name, const char *unit, const struct pmux_metric *metric,
 			   const struct pmux_scope *scope, struct pmux_metric_value value)
 {
-	return json_pack("{s:o, s:o*, s:o*, s:s, s:o, s:o*}",
-			 "name", pmux_json_text(name),
-			 "value", real_if(true, value.value),
-			 "spread_percent", metric ? real_if(true, pmux_metric_spread(metric, scope)) :
-						    NULL,
-			 "status", pmux_count_status_name(value.status),
-			 "unit", pmux_json_text(unit),
-			 "topdown_level", metric &&
-			 metric->level ? json_integer(metric->level) : NULL);
+	json_t *object;
+
+	if (!pmux_scope_has_metric(scope, metric))
+		return NULL;
+	object = json_pack("{s:o, s:o*, s:o*, s:s, s:o, s:o*}",
+			   "name", pmux_json_text(name),
+			   "value", real_if(true, value.value),
+			   "spread_percent", metric ? real_if(true, pmux_metric_spread(metric, scope)) :
+						      NULL,
+			   "status", pmux_count_status_name(value.status),
+			   "unit", pmux_json_text(unit),
+			   "topdown_level", metric &&
+			   metric->level ? json_integer(metric->level) : NULL);
+	if (metric && metric->is_uncore)
+		mark_uncore(object, metric->pmu);
+	return object;
 }
 
 static json_t *metrics_json(const struct pmux_stat_printer *printer, const struct pmux_scope *scope)
@@ -178,7 +222,7 @@ static json_t *start_object(const struct pmux_stat_printer *printer,
 
 	if (printer->timed)
 		json_object_set_new(object, "interval", json_real(pmux_seconds(result->time)));
-	if (result->by == PMUX_PER_CPU)
+	if (result->by == PMUX_PER_CPU && scope->cpu >= 0)
 		json_object_set_new(object, "cpu", json_sprintf("%d", scope->cpu));
 	else if (result->by)
 		json_object_set_new(object, pmux_breakdown_name(result->by), pmux_json_text(label));
@@ -206,16 +250,15 @@ static json_t *count_text(const struct pmux_perf_row *row)
 {
 	if (!pmux_value_exists(row->value))
 		return json_sprintf("<%s>", pmux_count_status_name(row->status));
-	if (pmux_event_is_clock(row->event))
-		return real_text((double)row->value->count / NSEC_PER_MSEC);
-	return json_sprintf("%" PRIu64 ".000000", row->value->count);
+	return real_text(pmux_count_real(row->counter, row->value)) ?:
+	       json_sprintf("%" PRIu64 ".000000", row->value->count);
 }
 
 static void add_count(json_t *object, const struct pmux_perf_row *row, bool is_mean)
 {
-	json_object_update_new(object, json_pack("{s:o, s:s, s:o, s:o*, s:o, s:f}",
+	json_object_update_new(object, json_pack("{s:o, s:o, s:o, s:o*, s:o, s:f}",
 		"counter-value", count_text(row),
-		"unit", pmux_count_unit(row->event),
+		"unit", pmux_json_text(pmux_count_unit(row->counter)),
 		"event", pmux_json_text(row->name),
 		"variance", is_mean ? json_real(row->value->spread) : NULL,
 		"event-runtime", pmux_json_count(row->value->running),
@@ -244,7 +287,7 @@ static void print_columns(const struct pmux_stat_printer *printer, const struct 
 {
 	const struct pmux_metric_columns *columns = printer->columns;
 
-	pmux_array_for_each(scope, result->scopes, pmux_result_nr_parts(result)) {
+	pmux_array_for_each(scope, result->scopes, pmux_metric_columns_nr_rows(columns, result)) {
 		json_t *object = start_object(printer, result, scope);
 
 		for (size_t i = 0; i < columns->nr_columns; i++)

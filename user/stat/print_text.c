@@ -5,7 +5,11 @@
 
 #include "stat/print_text.h"
 #include "stat/topdown.h"
+#include "uncore/metrics.h"
 #include "util/alloc.h"
+
+/* A metric as large as a bandwidth needs no decimals, and is easier to read with its digits grouped. */
+#define GROUPED_FROM 1e6
 
 struct page {
 	const struct pmux_stat_printer *printer;
@@ -75,6 +79,8 @@ void pmux_metric_cell(struct pmux_table *table, const struct pmux_metric_value *
 		status_cell(table, value->status);
 	else if (isnan(value->value))
 		pmux_table_text(table, "<divides by 0>");
+	else if (value->value >= GROUPED_FROM && value->value < 0x1p63)
+		pmux_table_count(table, (u64)llround(value->value));
 	else
 		pmux_table_real(table, value->value, decimals);
 }
@@ -90,7 +96,8 @@ static void add_count(struct page *page, const struct pmux_stat_row *row)
 {
 	const struct pmux_stat_plan *plan = page->printer->plan;
 	const struct pmux_value *value = &page->scope->values[row->counter];
-	const struct pmux_event *event = &plan->counters[row->counter].event;
+	const struct pmux_counter *counter = &plan->counters[row->counter];
+	double real = pmux_count_real(counter, value);
 	struct pmux_ratio ratios[PMUX_MAX_RATIOS];
 	size_t count = pmux_row_ratios(plan, row, page->scope->values, page->result->elapsed,
 				       ratios);
@@ -99,11 +106,11 @@ static void add_count(struct page *page, const struct pmux_stat_row *row)
 	start_row(page);
 	if (!pmux_value_exists(value))
 		status_cell(table, value->status);
-	else if (pmux_event_is_clock(event))
-		pmux_table_real(table, (double)value->count / NSEC_PER_MSEC, 2);
+	else if (!isnan(real))
+		pmux_table_real(table, real, 2);
 	else
 		pmux_table_count(table, value->count);
-	pmux_table_text(table, pmux_count_unit(event));
+	pmux_table_text(table, pmux_count_unit(counter));
 	pmux_table_text(table, row->name);
 	ratio_cells(table, count ? ratios : NULL);
 	pmux_spread_cell(table, page->result->runs > 1 && pmux_value_exists(value) ? value->spread :
@@ -159,7 +166,8 @@ static void print_metrics(struct page *page)
 	for (size_t i = 0; i < page->result->nr_scopes; i++) {
 		page->scope = &page->result->scopes[i];
 		for (size_t j = 0; j < plan->nr_metrics; j++)
-			if (!plan->metrics[j].level)
+			if (!plan->metrics[j].level &&
+			    pmux_scope_has_metric(page->scope, &plan->metrics[j]))
 				add_metric(page, &plan->metrics[j]);
 	}
 	end_table(page);
@@ -215,11 +223,23 @@ static void print_columns(struct page *page)
 			struct pmux_metric_value value = pmux_metric_column_value(columns, i,
 										  scope);
 
-			pmux_metric_cell(&page->table, &value, decimals_of(value.value));
+			if (pmux_scope_has_metric(scope, columns->list[i].metric))
+				pmux_metric_cell(&page->table, &value, decimals_of(value.value));
+			else
+				pmux_table_absent(&page->table);
 		}
 		pmux_trust_cell(&page->table, trust.status, trust.share);
 	}
 	end_table(page);
+}
+
+static void print_uncore_notes(const struct pmux_stat_printer *printer)
+{
+	fputs("\n  Uncore counts cover the whole machine: all that reached these PMUs, from any task or device.\n",
+	      printer->out);
+	pmux_array_for_each(metric, printer->plan->metrics, printer->plan->nr_metrics)
+		if (!metric->pmu && pmux_uncore_metric_is_bandwidth(metric->info))
+			fprintf(printer->out, "  %s: %s\n", metric->name, metric->info->summary);
 }
 
 void pmux_stat_print_text(const struct pmux_stat_printer *printer,
@@ -234,6 +254,8 @@ void pmux_stat_print_text(const struct pmux_stat_printer *printer,
 		print_metrics(&page);
 		print_trees(printer, result);
 	}
+	if (printer->plan->nr_sources && !printer->started)
+		print_uncore_notes(printer);
 	if (printer->timed)
 		return;
 	fprintf(printer->out, "\n  %.9f seconds time elapsed", pmux_seconds(result->elapsed));

@@ -101,6 +101,38 @@ static void add_part(struct sum *sum, const struct span *span, size_t row, size_
 		&span->after->part_counts[at]);
 }
 
+/* The mean time for which the uncore's events were enabled, leaving out any that stopped. */
+static u64 uncore_time(const struct span *span)
+{
+	struct sum times[2] = {};
+	size_t counts[2] = {};
+
+	for (size_t i = 0; i < span->plan->nr_sources; i++) {
+		bool stopped = span->after->uncore[i].flags & ARMPMU_X_COUNT_DISTURBED;
+
+		sum_add(&times[stopped], span->before->uncore ? &span->before->uncore[i] : NULL,
+			&span->after->uncore[i]);
+		counts[stopped]++;
+	}
+	return times[!counts[0]].value.enabled / (counts[0] ?: counts[1] ?: 1);
+}
+
+static void add_uncore(struct sum *sum, const struct span *span, const struct pmux_uncore_count *count)
+{
+	bool has_before = span->before->uncore && !count->measure.snapshot;
+
+	pmux_array_for_each(source, count->sources, count->nr_sources)
+		sum_add(sum, has_before ? &span->before->uncore[*source] : NULL,
+			&span->after->uncore[*source]);
+	if (!count->nr_sources) {
+		u64 time = uncore_time(span);
+
+		sum_add(sum, NULL, &(struct armpmu_x_count){
+			.count = count->is_time ? time : 0, .time_enabled = time, .time_running = time,
+		});
+	}
+}
+
 static void add_all(struct sum *sum, const struct span *span, size_t row, size_t counter)
 {
 	for (size_t i = 0; i < span->after->nr_cpus; i++)
@@ -135,15 +167,20 @@ static struct pmux_scope *add_scope(struct pmux_result *result, const struct spa
 	scope->cpu = -1;
 	scope->values = pmux_calloc(span->plan->nr_counters, sizeof(*scope->values));
 	for (size_t i = 0; i < span->plan->nr_counters; i++) {
+		const struct pmux_counter *counter = &span->plan->counters[i];
 		bool blocked = is_blocked(span, i);
 		struct sum sum = {};
 
-		if (pmux_event_is_duration(&span->plan->counters[i].event))
+		if (pmux_event_is_duration(&counter->event))
 			sum_add(&sum, NULL, &duration);
-		else if (span->plan->counters[i].support != PMUX_UNSUPPORTED && !blocked)
+		else if (pmux_counter_is_uncore(counter) && add == add_all)
+			add_uncore(&sum, span, &counter->uncore);
+		else if (!pmux_counter_is_uncore(counter) && counter->support != PMUX_UNSUPPORTED &&
+			 !blocked)
 			add(&sum, span, row, i);
 		scope->values[i] = sum_value(&sum);
 		scope->values[i].blocked = blocked;
+		scope->values[i].factor = counter->uncore.measure.scale;
 	}
 	return scope;
 }
@@ -233,7 +270,7 @@ static struct pmux_value mean_value(const struct pmux_result *runs, size_t count
 				    size_t counter)
 {
 	struct moments counts = {}, raw = {}, enabled = {}, running = {};
-	struct pmux_value mean = {};
+	struct pmux_value mean = { .factor = runs->scopes[scope].values[counter].factor };
 
 	for (size_t i = 0; i < count; i++) {
 		const struct pmux_value *value = &runs[i].scopes[scope].values[counter];
@@ -298,6 +335,7 @@ void pmux_stat_counts_free(struct pmux_stat_counts *counts)
 	free(counts->cpu_counts);
 	free(counts->part_counts);
 	free(counts->anywhere);
+	free(counts->uncore);
 	free(counts->threads);
 	*counts = (struct pmux_stat_counts){};
 }

@@ -21,6 +21,7 @@ struct pmux_stat_counts {
 	struct armpmu_x_count *cpu_counts;
 	struct armpmu_x_count *part_counts;	/* of each thread or cgroup */
 	struct armpmu_x_count *anywhere;	/* one more CPU: counts tied to no CPU */
+	struct armpmu_x_count *uncore;		/* one for each of the plan's sources */
 	struct armpmu_x_thread *threads;
 	const struct pmux_cgroup *cgroups;
 	bool hides_idle;			/* a part that did not run gets no scope */
@@ -43,6 +44,7 @@ enum pmux_count_status {
 struct pmux_value {
 	enum pmux_count_status status;
 	u64 count;		/* scaled to the whole time */
+	double factor;		/* if sysfs gives one: @count times this is in the event's unit */
 	u64 raw;
 	u64 enabled, running;	/* ns */
 	bool blocked;		/* a hidden event that ran but never counted: not supported */
@@ -99,6 +101,12 @@ static inline bool pmux_value_exists(const struct pmux_value *value)
 	return value->status < PMUX_NOT_COUNTED;
 }
 
+/* The count in the event's unit. */
+static inline double pmux_value_amount(const struct pmux_value *value)
+{
+	return (double)value->count * (value->factor ?: 1);
+}
+
 /* The percentage of its time that the event spent on a counter. */
 static inline double pmux_value_share(const struct pmux_value *value)
 {
@@ -108,6 +116,11 @@ static inline double pmux_value_share(const struct pmux_value *value)
 static inline const struct pmux_scope *pmux_result_total(const struct pmux_result *result)
 {
 	return &result->scopes[result->nr_scopes - 1];
+}
+
+static inline bool pmux_scope_is_total(const struct pmux_scope *scope)
+{
+	return scope->cpu < 0 && !scope->thread.tid && !scope->cgroup;
 }
 
 /* How many of the first scopes make up the whole: all but the total, or else the total alone. */

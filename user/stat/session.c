@@ -90,7 +90,7 @@ int pmux_stat_session_open(struct pmux_stat_session *session, const struct pmux_
 	ret = open_pmu(session, run);
 	if (ret)
 		return ret;
-	session->software = (struct pmux_software_events){
+	session->kernel = (struct pmux_perf_events){
 		.plan = setup->plan,
 		.target = target,
 		.cpus = session->cpus,
@@ -98,8 +98,7 @@ int pmux_stat_session_open(struct pmux_stat_session *session, const struct pmux_
 		.per_cpu = setup->by == PMUX_PER_CPU || setup->by == PMUX_PER_CORE,
 		.from_exec = pmux_target_is_command(target) && !target->delay,
 	};
-	pmux_software_events_open(&session->software, run->child);
-	return 0;
+	return pmux_perf_events_open(&session->kernel, run->child);
 }
 
 /* The PMU starts last and stops first, so that it counts the least of pmux's own work. */
@@ -112,14 +111,14 @@ int pmux_stat_session_switch(struct pmux_stat_session *session, bool on)
 		return 0;
 	session->running = on;
 	if (on) {
-		pmux_software_events_switch(&session->software, true);
+		pmux_perf_events_switch(&session->kernel, true);
 		session->started = pmux_now();
 		return pmu->is_open ? pmux_session_start(pmu) : 0;
 	}
 	if (pmu->is_open)
 		ret = pmux_session_stop(pmu);
 	session->time += pmux_now() - session->started;
-	pmux_software_events_switch(&session->software, false);
+	pmux_perf_events_switch(&session->kernel, false);
 	return ret;
 }
 
@@ -188,7 +187,7 @@ int pmux_stat_session_read(struct pmux_stat_session *session, struct pmux_stat_c
 	if (!ret) {
 		counts->cpu_counts = in_plan_order(session, &pmu_counts, session->nr_cpus);
 		counts->anywhere = pmux_calloc(setup->plan->nr_counters, sizeof(*counts->anywhere));
-		pmux_software_events_read(&session->software, counts);
+		pmux_perf_events_read(&session->kernel, counts);
 	}
 	for (size_t row = 0; !ret && setup->target->user && row < session->nr_cpus; row++)
 		fill_clocks(setup->plan, &counts->cpu_counts[row * setup->plan->nr_counters]);
@@ -198,7 +197,7 @@ int pmux_stat_session_read(struct pmux_stat_session *session, struct pmux_stat_c
 
 void pmux_stat_session_close(struct pmux_stat_session *session)
 {
-	pmux_software_events_close(&session->software);
+	pmux_perf_events_close(&session->kernel);
 	pmux_session_close(&session->pmu);
 	free(session->order);
 	free(session->cpus);

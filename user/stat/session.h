@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A counting session: the module's counters and software events, started and read as one. */
+/* A counting session: the module's counters and the kernel's events, started and read as one. */
 #ifndef PMUX_STAT_SESSION_H
 #define PMUX_STAT_SESSION_H
 
@@ -18,7 +18,7 @@ struct pmux_stat_setup {
 struct pmux_stat_session {
 	const struct pmux_stat_setup *setup;
 	struct pmux_session pmu;		/* not opened if only the kernel counts */
-	struct pmux_software_events software;
+	struct pmux_perf_events kernel;
 	size_t *order;				/* the plan's counter for each event of @pmu */
 	u32 *cpus;
 	size_t nr_cpus;
