@@ -110,7 +110,7 @@ def run(machine: Machine, job: Job, out: BinaryIO, err: BinaryIO) -> int:
     """Build what is stale, run the job and return its exit status. Raises LabError."""
     with tempfile.TemporaryDirectory(prefix="pmux-lab-") as name:
         scratch = Path(name)
-        payload.build_image(part("kernel-" + machine.kernel), scratch / "payload.img")
+        payload.build_image(machine, scratch / "payload.img")
         initramfs.build_archive(machine, job, scratch / "initramfs.cpio")
         problem = _emulate(machine, job, scratch, out, err)
         console = (scratch / "console").read_text(errors="replace")

@@ -92,6 +92,20 @@ class Machine:
         """The model's switches."""
         return [name for name in self.model.split(",") if name] + ["deep-idle"] * self.deep_idle
 
+    @property
+    def has_dsu(self) -> bool:
+        return any("dsu" in switch for switch in self.switches)
+
+    @property
+    def has_dmc(self) -> bool:
+        """Only ACPI describes the memory controllers."""
+        return "dmc" in self.switches and self.acpi
+
+    @property
+    def has_uncore_drivers(self) -> bool:
+        """Linux's own are built from the source of 6.12, and only for a machine that needs them."""
+        return (self.has_dsu or self.has_dmc) and self.kernel in ("6.12", "rt", "16k", "debug")
+
     def qemu_options(self) -> list[str]:
         board = ["virt", "gic-version=3", "acpi=" + ("on" if self.acpi else "off")]
         if self.el2:

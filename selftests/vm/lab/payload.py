@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from .machine import Machine
 from .parts import CHECKOUT, ENTER, LAB, LabError, part
 
 BUILD = Path("build/arm64")
@@ -43,12 +44,14 @@ def module_path(kernel: Path) -> Path:
     return BUILD / "module" / kernel.name / "kmod" / "armpmu_x.ko"
 
 
-def _stage_modules(kernel: Path, tree: Path) -> None:
+def _stage_modules(machine: Machine, kernel: Path, tree: Path) -> None:
     """Modules that a test may load, where modprobe finds them."""
     release = (kernel / "build/include/generated/utsrelease.h").read_text().split('"')[1]
     folder = tree / "modules" / release
     folder.mkdir(parents=True)
     modules = list((kernel / "modules").glob("[ao]*.ko"))
+    if machine.has_uncore_drivers:
+        modules += part("drivers-" + machine.kernel).glob("*.ko")
     for module in modules:
         shutil.copy(module, folder)
     # depmod wants its own layout.
@@ -57,7 +60,7 @@ def _stage_modules(kernel: Path, tree: Path) -> None:
                    stderr=subprocess.DEVNULL)
 
 
-def _stage(kernel: Path, tree: Path) -> None:
+def _stage(machine: Machine, kernel: Path, tree: Path) -> None:
     build = CHECKOUT / BUILD
     (tree / "bin").mkdir(parents=True)
     shutil.copy(build / "pmux", tree / "bin")
@@ -68,15 +71,16 @@ def _stage(kernel: Path, tree: Path) -> None:
     for source in (LAB / "tests").glob("*.c"):
         shutil.copy(build / "selftests/vm/tests" / source.stem, tree / "tests")
     shutil.copy(CHECKOUT / module_path(kernel), tree)
-    _stage_modules(kernel, tree)
+    _stage_modules(machine, kernel, tree)
 
 
-def build_image(kernel: Path, image: Path) -> None:
+def build_image(machine: Machine, image: Path) -> None:
     """Build what is stale, and take a copy that later builds cannot disturb."""
+    kernel = part("kernel-" + machine.kernel)
     tree = image.with_suffix("")
     with build_lock():
         cross_make("guest-programs", "kselftest-install", f"KDIR={kernel}/build",
                    str(module_path(kernel)))
-        _stage(kernel, tree)
+        _stage(machine, kernel, tree)
     subprocess.run([LAB / "make-image", tree, image], check=True)
     shutil.rmtree(tree)

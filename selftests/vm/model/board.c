@@ -110,6 +110,7 @@ void model_wire_board(void *fdt, DeviceState *gic, uint32_t gic_phandle)
 		tree.partitioned |= mixed || core->has_spe != first->has_spe;
 	}
 
+	uncore_wire(fdt, gic);	/* before its interrupts might need widening */
 	fdt_get_path(fdt, fdt_node_offset_by_phandle(fdt, gic_phandle), tree.gic, sizeof(tree.gic));
 	if (tree.partitioned)
 		allow_partitions(&tree);

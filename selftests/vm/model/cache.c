@@ -37,6 +37,7 @@ struct directory_entry {
 	uint16_t thread;	/* that wrote last */
 	uint8_t owner;		/* 1 + the core that holds the line modified, or 0 */
 	uint8_t debtor;		/* 1 + the core that owes transfers, or 0 */
+	bool dirty;		/* DRAM has yet to get the last write */
 	uint32_t writes;	/* by the owner */
 	uint32_t debt;
 };
@@ -165,25 +166,41 @@ static void take_from_peer(struct core *core, struct directory_entry *entry, boo
 	entry->owner = 0;
 }
 
+/* Tell the DSU and the memory controllers. A line that was written goes to DRAM as it is evicted. */
+static void count_system_access(struct core *core, uint64_t line, uint64_t evicted,
+				enum source source)
+{
+	struct system_access access = {
+		.line = line, .evicted_line = evicted, .refill = source == FROM_DRAM,
+		.write_back = evicted != line && entry_of(evicted)->dirty,
+	};
+
+	if (access.write_back)
+		entry_of(evicted)->dirty = false;
+	uncore_count(core, &access);
+}
+
 static enum source refill(struct core *core, const struct operation *op, uint64_t tag)
 {
 	uint64_t old = touch(SET_OF(core->caches->l2, op->address), tag);
-	uint64_t line = tag >> VERSION_BITS, old_line = old >> VERSION_BITS;
+	uint64_t line = tag >> VERSION_BITS, old_line = old >> VERSION_BITS, evicted;
 	struct directory_entry *entry = entry_of(line);
-	bool in_system_cache;
+	enum source source;
 
 	if (old == tag)
 		return FROM_L2;
 	if (old_line != line && entry_of(old_line)->owner == core->index + 1)
 		entry_of(old_line)->owner = 0;
 
-	tag = line << VERSION_BITS;
-	in_system_cache = touch(system_set_of(line), tag) == tag;
-	if (entry->owner && entry->owner != core->index + 1 && (in_system_cache || old_line == line)) {
+	evicted = touch(system_set_of(line), line << VERSION_BITS) >> VERSION_BITS;
+	source = evicted == line ? FROM_SYSTEM_CACHE : FROM_DRAM;
+	if (entry->owner && entry->owner != core->index + 1 && (evicted == line || old_line == line)) {
 		take_from_peer(core, entry, old_line == line);
-		return FROM_PEER;
+		source = FROM_PEER;
 	}
-	return in_system_cache ? FROM_SYSTEM_CACHE : FROM_DRAM;
+	if (model_switches.dsu || model_switches.dmc)
+		count_system_access(core, line, evicted, source);
+	return source;
 }
 
 static void write_line(struct core *core, const struct operation *op, struct directory_entry *entry)
@@ -197,6 +214,7 @@ static void write_line(struct core *core, const struct operation *op, struct dir
 		touch(SET_OF(core->caches->l2, op->address), tag);
 	}
 	entry->thread = current_thread(core);
+	entry->dirty = true;
 	entry->writes++;
 }
 

@@ -67,7 +67,7 @@ void core_update(struct core *core)
 	watch = spe_update(core);
 	watch |= brbe_update(core);
 	watch |= pmu_update(core);
-	core->env->model_watching = watch;
+	core->env->model_watching = watch || qatomic_read(&core->uncore_watchers);
 }
 
 /* All that the architecture leaves unknown is garbage. */
@@ -76,6 +76,7 @@ void core_power_up(struct core *core)
 	pmu_power_up(core);
 	spe_power_up(core);
 	brbe_power_up(core);
+	dsu_core_lost_power(core);
 }
 
 void model_reset(ARMCPU *cpu)
@@ -135,4 +136,6 @@ void model_define_registers(ARMCPU *cpu)
 		spe_define_registers(core);
 	if (core->has_brbe)
 		brbe_define_registers(core);
+	if (model_switches.dsu)
+		dsu_define_registers(core);
 }

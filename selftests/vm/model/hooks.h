@@ -26,5 +26,7 @@ void model_translate_end(struct DisasContext *dc, struct TCGv_i64_d *cpu_pc);
 void model_wire_board(void *fdt, DeviceState *gic, uint32_t gic_phandle);
 void model_acpi_spe_interrupt(GArray *madt, struct ArchCPU *cpu);
 void model_acpi_idle_states(struct Aml *bus, struct Aml *processor, int index);
+bool model_acpi_cluster(struct Aml *bus, struct Aml *processor, int index);
+void model_acpi_memory_controllers(struct Aml *bus);
 
 #endif

@@ -67,6 +67,9 @@ HOOKS = {
     "hw/arm/virt-acpi-build.c": [
         INCLUDE,
         Hook(["void acpi_dsdt_add_cpus(", '"_UID"'], "model_acpi_idle_states(scope, dev, i);"),
+        Hook(["void acpi_dsdt_add_cpus(", "aml_append(scope, dev)"],
+             "if (model_acpi_cluster(scope, dev, i)) continue;", before=True),
+        Hook(["build_dsdt(", "acpi_dsdt_add_cpus("], "model_acpi_memory_controllers(scope);"),
         Hook(["Power Efficiency Class", "0, 3);"], "model_acpi_spe_interrupt(table_data, armcpu);"),
     ],
 }

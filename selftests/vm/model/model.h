@@ -23,6 +23,7 @@
 struct switches {
 	uint64_t spe_cpus, n1_cpus, skid;
 	bool no_spe, hypervisor, spe_owned, no_spe_irq, spe_fault, partial_records, collisions;
+	bool dsu, dsu_110, dsu_120, dsu_power_down, trap_dsu, dmc, lost_uncore_irq;
 	bool trap_brbe, trap_pmsnevfr, trap_pmsdsfr, deep_idle;
 	bool stuck_bit, ignore_filter, lost_pmu_irq, lost_spe_irq;
 	bool no_slot_events, smt, shifted_writes, lenient;
@@ -90,6 +91,15 @@ static inline bool is_branch(enum tally kind)
 {
 	return kind >= T_JUMP && kind <= T_ERET;
 }
+
+/* A miss of level 2, and what it made the system cache ask of DRAM. */
+struct system_access {
+	uint64_t line, evicted_line;
+	bool refill, write_back;
+};
+
+#define for_each_counter(n, mask) \
+	for (uint32_t left = (mask), n; n = ctz32(left), left; left &= left - 1)
 
 #define PMU_COUNTERS		6
 #define PMU_CYCLE_COUNTER	31
@@ -161,6 +171,7 @@ struct core {
 	struct brbe brbe;
 	struct predictor predictor;
 	struct caches *caches;
+	int uncore_watchers;	/* DSUs and memory controllers that are counting its accesses */
 	qemu_irq spe_interrupt;
 };
 
@@ -237,6 +248,14 @@ void sample_select(struct core *core, const struct operation *op);
 
 /* idle.c */
 void idle_describe(void *fdt);
+
+/* uncore.c */
+void uncore_wire(void *fdt, DeviceState *gic);
+void uncore_count(const struct core *core, const struct system_access *access);
+
+/* dsu.c */
+void dsu_define_registers(struct core *core);
+void dsu_core_lost_power(struct core *core);
 
 /* brbe.c */
 void brbe_define_registers(struct core *core);

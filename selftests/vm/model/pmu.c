@@ -47,9 +47,6 @@
 #define STUCK_COUNTER	2
 #define STUCK_BIT	BIT_ULL(7)
 
-#define for_each_counter(n, mask) \
-	for (uint32_t left = (mask), n; n = ctz32(left), left; left &= left - 1)
-
 /* Writes of PMEVTYPER and PMCCFILTR, by all cores. */
 static uint64_t type_writes;
 

@@ -18,6 +18,13 @@ static const struct {
 	{ "hypervisor", &model_switches.hypervisor },
 	{ "no-slot-events", &model_switches.no_slot_events },
 	{ "smt", &model_switches.smt },
+	{ "dsu", &model_switches.dsu },
+	{ "dsu-110", &model_switches.dsu_110 },
+	{ "dsu-120", &model_switches.dsu_120 },
+	{ "dsu-power-down", &model_switches.dsu_power_down },
+	{ "trap-dsu", &model_switches.trap_dsu },
+	{ "dmc", &model_switches.dmc },
+	{ "lost-uncore-irq", &model_switches.lost_uncore_irq },
 	{ "spe-owned", &model_switches.spe_owned },
 	{ "no-spe-irq", &model_switches.no_spe_irq },
 	{ "spe-fault", &model_switches.spe_fault },
@@ -61,4 +68,7 @@ void switches_parse(void)
 	for (char **word = words; *word; word++)
 		if (**word)
 			set_switch(*word);
+	model_switches.dsu_110 |= model_switches.dsu_120;
+	model_switches.dsu |= model_switches.dsu_110 || model_switches.dsu_power_down ||
+			      model_switches.trap_dsu;
 }
