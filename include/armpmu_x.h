@@ -22,6 +22,9 @@
  *	ESRCH		no such process
  *	ENOMEM, EFAULT, ENOTTY as usual
  *
+ * A DSU or a DMC-620 that the module drives is no part of a session. perf_event_open()
+ * counts its events, on the PMU armpmu_x_dsu_N or armpmu_x_dmc620_ADDRESS.
+ *
  * Times are nanoseconds of the clock that perf events use by default.
  */
 #ifndef _UAPI_ARMPMU_X_H
@@ -99,6 +102,13 @@ enum armpmu_x_reason {
 	ARMPMU_X_REASON_RAW_BUFFER_MODE = 42,	/* PMBLIMITR_EL1.FM is not one that this CPU has */
 	ARMPMU_X_REASON_RAW_BUFFER_IN_USE = 43,	/* even if forced; detail: the session's id */
 	ARMPMU_X_REASON_RAW_READ_BACK = 44,	/* EIO: the hardware changed the pointer or limit */
+
+	/* Raw registers of a DSU or a DMC-620. No write to them can be forced. */
+	ARMPMU_X_REASON_RAW_NOT_DESCRIBED = 45,	/* the firmware's tables have no such unit */
+	ARMPMU_X_REASON_RAW_OTHER_DRIVER = 46,	/* the kernel's own driver is bound to it */
+	ARMPMU_X_REASON_RAW_OPEN_EVENTS = 47,	/* perf events are open on it */
+	ARMPMU_X_REASON_RAW_OTHER_CPU = 48,	/* it has writes that were made on another CPU */
+	ARMPMU_X_REASON_RAW_NO_COUNTER = 49,	/* CLUSTERPMSELR_EL1 selects none; ends the batch */
 };
 
 /* ARMPMU_X_GET_REFUSAL: why this file's latest failed call failed. Needs no privileges. */
@@ -115,6 +125,8 @@ struct armpmu_x_refusal {
 #define ARMPMU_X_UNIT_PMU		(1U << 0)
 #define ARMPMU_X_UNIT_SPE		(1U << 1)
 #define ARMPMU_X_UNIT_BRBE		(1U << 2)
+#define ARMPMU_X_UNIT_DSU		(1U << 3) /* that of the CPU's cluster; raw access only */
+#define ARMPMU_X_UNIT_DMC		(1U << 4) /* all the DMC-620s; raw access only */
 
 /* ARMPMU_X_GET_CLOCK: for an SPE timestamp, ns = zero + (ticks * mult >> shift), modulo 2^64. */
 struct armpmu_x_clock {
@@ -467,6 +479,15 @@ struct armpmu_x_symbol {
 #define ARMPMU_X_ENCODING(op0, op1, crn, crm, op2) \
 	((op0) << 14 | (op1) << 11 | (crn) << 7 | (crm) << 3 | (op2))
 
+/*
+ * No system register has an op0 below 2, so those encodings are given to the uncore. The DMC-620s
+ * are numbered in order of address, and an offset is in bytes. A DSU's register is really
+ * S3_0_C15_crm_op2, but on a core with no DSU that may be any implementation-defined register.
+ */
+#define ARMPMU_X_DMC_ENCODING(controller, offset)	((controller) << 7 | (offset) / 4)
+#define ARMPMU_X_MAX_DMCS		128
+#define ARMPMU_X_DSU_ENCODING(crm, op2)	ARMPMU_X_ENCODING(1, 0, 15, crm, op2)
+
 #define ARMPMU_X_RAW_MAX_OPS		4096	/* in a batch */
 #define ARMPMU_X_RAW_MAX_SPIN		(1U << 24) /* instructions, in all spins of a batch */
 #define ARMPMU_X_RAW_MAX_IMPDEF		32	/* writes to them in a batch; registers kept */
@@ -543,6 +564,8 @@ struct armpmu_x_raw_batch {
 	__u64 spin_data;	/* out: see ARMPMU_X_RAW_LOOP_MEMORY */
 	__u32 held_units;	/* out: ARMPMU_X_UNIT_* with writes that await their restore */
 	__u32 spe_interrupts;	/* out: taken since SPE was first held */
+	__u32 uncore_interrupts; /* out: DSUs and DMC-620s that have raised one while held here */
+	__u32 reserved;
 };
 
 #define ARMPMU_X_RAW_FORCE		(1U << 0)

@@ -6,6 +6,7 @@
 #include "armpmu_x.h"
 
 #define ARMPMU_X_UNIT_ID		0
+#define ARMPMU_X_UNITS_UNCORE		(ARMPMU_X_UNIT_DSU | ARMPMU_X_UNIT_DMC)
 
 #define ARMPMU_X_REG_READ_ONLY		(1U << 0)
 #define ARMPMU_X_REG_WRITE_ONLY		(1U << 1)
@@ -13,12 +14,28 @@
 #define ARMPMU_X_REG_CLEARS		(1U << 3) /* writing 1 clears a bit; follows its SETS row */
 #define ARMPMU_X_REG_AT_EL2		(1U << 4) /* only for a kernel that runs at EL2 */
 #define ARMPMU_X_REG_MAY_TRAP		(1U << 5) /* firmware can trap it, and no ID bit tells */
+#define ARMPMU_X_REG_WRITE_MAY_TRAP	(1U << 6) /* likewise a write, and at EL1 a read too */
 
 #define ARMPMU_X_PMEVCNTR(n)		ARMPMU_X_ENCODING(3, 3, 14, 8 + (n) / 8, (n) % 8)
 #define ARMPMU_X_PMEVTYPER(n)		ARMPMU_X_ENCODING(3, 3, 14, 12 + (n) / 8, (n) % 8)
 #define ARMPMU_X_BRBINF(n)		ARMPMU_X_ENCODING(2, 1, 8, (n) % 16, (n) / 16 * 4)
 #define ARMPMU_X_BRBSRC(n)		(ARMPMU_X_BRBINF(n) + 1)
 #define ARMPMU_X_BRBTGT(n)		(ARMPMU_X_BRBINF(n) + 2)
+
+#define ARMPMU_X_IS_DSU(encoding)	((encoding) >> 14 == 1)
+/* What an MRS or an MSR has for a DSU's register. */
+#define ARMPMU_X_DSU_SYSREG(encoding)	((encoding) | ARMPMU_X_ENCODING(3, 0, 0, 0, 0))
+
+/* The table lists the registers of the first DMC-620, which stand for those of the others. */
+#define ARMPMU_X_IS_DMC(encoding)	((encoding) < ARMPMU_X_DMC_ENCODING(ARMPMU_X_MAX_DMCS, 0))
+#define ARMPMU_X_DMC_INDEX(encoding)	((encoding) >> 7)
+#define ARMPMU_X_DMC_OFFSET(encoding)	(((encoding) & 127) * 4)
+#define ARMPMU_X_LISTED(encoding)	(ARMPMU_X_IS_DMC(encoding) ? (encoding) & 127 : (encoding))
+
+/* From a register of counter 0 to the same register of counter @n. */
+#define ARMPMU_X_DMC_OF_COUNTER(encoding, n)	((encoding) + ARMPMU_X_DMC_ENCODING(0, 0x28) * (n))
+#define ARMPMU_X_DMC_COUNTERS		10
+#define ARMPMU_X_DMC_CLKDIV2_COUNTERS	8	/* the first ones; the rest count on clk */
 
 /* Encodings: ARMPMU_X_PMCR_EL0, and so on. */
 enum {

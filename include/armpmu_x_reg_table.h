@@ -32,12 +32,19 @@
 #define BRBE_REG(name, layout, encoding, flags, writable) \
 	REG(name, layout, encoding, BRBE, MAY_TRAP | (flags), writable, ID_AA64DFR0_EL1, BRBE, 1)
 
+#define DSU_REG(name, layout, crm, op2, flags, writable)					\
+	REG(name, layout, ARMPMU_X_DSU_ENCODING(crm, op2), DSU, WRITE_MAY_TRAP | (flags), writable,	\
+	    MIDR_EL1, Revision, 0)
+#define DMC_REG(name, layout, offset, writable) \
+	REG(name, layout, ARMPMU_X_DMC_ENCODING(0, offset), DMC, 0, writable, MIDR_EL1, Revision, 0)
+
 #define READ_ONLY	ARMPMU_X_REG_READ_ONLY
 #define WRITE_ONLY	ARMPMU_X_REG_WRITE_ONLY
 #define SETS		ARMPMU_X_REG_SETS
 #define CLEARS		ARMPMU_X_REG_CLEARS
 #define AT_EL2		ARMPMU_X_REG_AT_EL2
 #define MAY_TRAP	ARMPMU_X_REG_MAY_TRAP
+#define WRITE_MAY_TRAP	ARMPMU_X_REG_WRITE_MAY_TRAP
 #define AT		ARMPMU_X_ENCODING
 
 #define ROWS_0_TO_30(ROW)								\
@@ -404,17 +411,80 @@ FIELD(BRBINF, TYPE, 13, 8, "0 jump, 1 indirect, 2 call, 3 indirect call, 5 retur
 FIELD(BRBINF, CC, 45, 32, "cycles since the record before: exponent and mantissa")
 FIELD(BRBINF, CCU, 46, 46, "the cycles are unknown")
 
+/*
+ * The DSU, on a CPU for which firmware describes one. A counter is reached only through
+ * CLUSTERPMSELR_EL1, which the module checks at each access.
+ */
+
+DSU_REG(CLUSTERPMCR_EL1, CLUSTERPMCR_EL1, 5, 0, 0, 0x207ULL)
+FIELD(CLUSTERPMCR_EL1, E, 0, 0, "enable the counters")
+FIELD(CLUSTERPMCR_EL1, P, 1, 1, "write 1 to zero the event counters; reserved on newer DSUs")
+FIELD(CLUSTERPMCR_EL1, C, 2, 2, "write 1 to zero the cycle counter; likewise")
+FIELD(CLUSTERPMCR_EL1, FZO, 9, 9, "freeze on overflow, on newer DSUs")
+FIELD(CLUSTERPMCR_EL1, N, 15, 11, "event counters")
+FIELD(CLUSTERPMCR_EL1, IDCODE, 23, 16, "identification")
+FIELD(CLUSTERPMCR_EL1, IMP, 31, 24, "implementer")
+
+#define DSU_BITS(name, op2, flags) DSU_REG(name, DSU_COUNTERS, 5, op2, flags, COUNTER_BITS)
+DSU_BITS(CLUSTERPMCNTENSET_EL1, 1, SETS)
+DSU_BITS(CLUSTERPMCNTENCLR_EL1, 2, CLEARS)
+DSU_BITS(CLUSTERPMOVSSET_EL1, 3, SETS)
+DSU_BITS(CLUSTERPMOVSCLR_EL1, 4, CLEARS)
+DSU_BITS(CLUSTERPMINTENSET_EL1, 6, SETS)
+DSU_BITS(CLUSTERPMINTENCLR_EL1, 7, CLEARS)
+FIELD(DSU_COUNTERS, P, 30, 0, "a bit for each event counter")
+FIELD(DSU_COUNTERS, C, 31, 31, "the cycle counter")
+
+DSU_REG(CLUSTERPMSELR_EL1, CLUSTERPMSELR_EL1, 5, 5, 0, 0x1fULL)
+FIELD(CLUSTERPMSELR_EL1, SEL, 4, 0, "the selected counter")
+
+DSU_REG(CLUSTERPMCCNTR_EL1, COUNT, 6, 0, 0, ALL_BITS)
+DSU_REG(CLUSTERPMXEVTYPER_EL1, CLUSTERPMXEVTYPER_EL1, 6, 1, 0, COUNTER_BITS)
+FIELD(CLUSTERPMXEVTYPER_EL1, evtCount, 15, 0, "the selected counter's event")
+DSU_REG(CLUSTERPMXEVCNTR_EL1, COUNT, 6, 2, 0, ALL_BITS)
+
+DSU_REG(CLUSTERPMCEID0_EL1, CLUSTERPMCEID0_EL1, 6, 4, READ_ONLY, 0)
+FIELD(CLUSTERPMCEID0_EL1, ID, 31, 0, "a bit for each event from 0x00")
+DSU_REG(CLUSTERPMCEID1_EL1, CLUSTERPMCEID1_EL1, 6, 5, READ_ONLY, 0)
+FIELD(CLUSTERPMCEID1_EL1, ID, 31, 0, "a bit for each event from 0x20")
+
+/* The DMC-620 with the lowest address. Offsets are from its PMU's first register. */
+
+DMC_REG(DMC0_OVERFLOW_CLKDIV2, DMC_CLKDIV2_FLAGS, 0x08, 0xffULL)
+FIELD(DMC_CLKDIV2_FLAGS, P, 7, 0, "counters 0 to 7 have overflowed; write 0 to clear")
+DMC_REG(DMC0_OVERFLOW_CLK, DMC_CLK_FLAGS, 0x0c, 0x3ULL)
+FIELD(DMC_CLK_FLAGS, P, 1, 0, "counters 8 and 9 have overflowed; write 0 to clear")
+
+#define DMC_ROWS(n)								\
+	DMC_REG(DMC0_MASKLO##n, COUNT, 0x10 + 0x28 * (n), COUNTER_BITS)		\
+	DMC_REG(DMC0_MASKHI##n, COUNT, 0x14 + 0x28 * (n), COUNTER_BITS)		\
+	DMC_REG(DMC0_MATCHLO##n, COUNT, 0x18 + 0x28 * (n), COUNTER_BITS)	\
+	DMC_REG(DMC0_MATCHHI##n, COUNT, 0x1c + 0x28 * (n), COUNTER_BITS)	\
+	DMC_REG(DMC0_CONTROL##n, DMC_CONTROL, 0x20 + 0x28 * (n), 0x1ffULL)	\
+	DMC_REG(DMC0_VALUE##n, COUNT, 0x30 + 0x28 * (n), COUNTER_BITS)
+DMC_ROWS(0) DMC_ROWS(1) DMC_ROWS(2) DMC_ROWS(3) DMC_ROWS(4)
+DMC_ROWS(5) DMC_ROWS(6) DMC_ROWS(7) DMC_ROWS(8) DMC_ROWS(9)
+FIELD(DMC_CONTROL, ENABLE, 0, 0, "count")
+FIELD(DMC_CONTROL, INVERT, 1, 1, "invert the mask and match")
+FIELD(DMC_CONTROL, EVENT, 6, 2, "the event: of clkdiv2 on counters 0 to 7, of clk on 8 and 9")
+FIELD(DMC_CONTROL, INCR, 8, 7, "the source of the increment")
+
+#undef DMC_ROWS
+#undef DSU_BITS
 #undef RECORD_ROWS
 #undef LEVEL_FIELDS
 #undef COUNTER_ROWS
 #undef ROWS_0_TO_30
 #undef AT
+#undef WRITE_MAY_TRAP
 #undef MAY_TRAP
 #undef AT_EL2
 #undef CLEARS
 #undef SETS
 #undef WRITE_ONLY
 #undef READ_ONLY
+#undef DMC_REG
+#undef DSU_REG
 #undef BRBE_REG
 #undef SPE_REG
 #undef PMU_REG

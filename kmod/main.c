@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Load, unload, CPU hotplug, shutdown and the order of suspend: the events that concern
- * every unit. Until a file asks for it, the module owns no hardware, and has no tracepoint
- * probe, idle notifier or timer.
+ * every unit. Until a file or a perf event asks for it, the module programs no hardware, and has
+ * no tracepoint probe, idle notifier or timer.
  */
 #include <linux/cpuhotplug.h>
 #include <linux/module.h>
@@ -27,6 +27,7 @@
 #include "session/tracepoints.h"
 #include "spe/device.h"
 #include "spe/spe.h"
+#include "uncore/device.h"
 
 /*
  * Raw writes may be forced on top of a session's values, so they are saved first and restored
@@ -37,6 +38,7 @@ static const struct armpmu_x_pm_ops pm_ops[] = {
 	{ armpmu_x_spe_suspend, armpmu_x_spe_resume },
 	{ armpmu_x_brbe_suspend, armpmu_x_brbe_resume },
 	{ armpmu_x_direct_suspend, armpmu_x_direct_resume },
+	{ armpmu_x_uncore_sync_cluster, armpmu_x_uncore_sync_cluster },
 };
 
 static enum cpuhp_state hotplug_state;
@@ -57,6 +59,7 @@ static int cpu_online_step(unsigned int id)
 	smp_store_release(&cpu->online, true); /* netlink reads the caps without a lock */
 	armpmu_x_sessions_cpu_online(cpu);
 	armpmu_x_raw_cpu_online(cpu);
+	armpmu_x_uncore_hotplug(cpu);
 	mutex_unlock(&armpmu_x_hw_mutex);
 	armpmu_x_notify_cpu(ARMPMU_X_NOTICE_CPU_ONLINE, id);
 	return 0;
@@ -77,6 +80,7 @@ static int cpu_offline_step(unsigned int id)
 {
 	mutex_lock(&armpmu_x_hw_mutex);
 	withdraw_from(armpmu_x_cpu(id));
+	armpmu_x_uncore_hotplug(armpmu_x_cpu(id));
 	mutex_unlock(&armpmu_x_hw_mutex);
 	armpmu_x_notify_cpu(ARMPMU_X_NOTICE_CPU_OFFLINE, id);
 	return 0;
@@ -141,11 +145,17 @@ static int __init armpmu_x_init(void)
 	if (ret)
 		goto err_netlink;
 	armpmu_x_traps_init();
-	ret = armpmu_x_chardev_init();
+	ret = armpmu_x_uncore_init();
 	if (ret)
 		goto err_hotplug;
+	ret = armpmu_x_chardev_init();
+	if (ret)
+		goto err_uncore;
+	armpmu_x_uncore_bind();
 	return 0;
 
+err_uncore:
+	armpmu_x_uncore_exit();
 err_hotplug:
 	hotplug_exit();
 err_netlink:
@@ -159,11 +169,12 @@ err_cpus:
 	return ret;
 }
 
-/* An open file or a mapping pins the module, so no session is left. */
+/* An open file, a mapping or an uncore event pins the module, so none is left. */
 static void __exit armpmu_x_exit(void)
 {
 	armpmu_x_chardev_exit();
 	armpmu_x_raw_exit();
+	armpmu_x_uncore_exit();
 	hotplug_exit();
 	armpmu_x_netlink_exit();
 	armpmu_x_tracepoints_exit();
@@ -175,6 +186,6 @@ static void __exit armpmu_x_exit(void)
 module_init(armpmu_x_init);
 module_exit(armpmu_x_exit);
 
-MODULE_DESCRIPTION("Arm PMU, SPE and BRBE access for pmux");
+MODULE_DESCRIPTION("Arm PMU, SPE, BRBE, DSU and DMC-620 access for pmux");
 MODULE_LICENSE("GPL");
 MODULE_VERSION(ARMPMU_X_VERSION);

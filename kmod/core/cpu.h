@@ -4,15 +4,18 @@
  *
  * Take locks in this order. Those with the same number are never held together.
  *
- *	1. file->lock (api/chardev.c): one ioctl at a time on an open file
+ *	1. file->lock (api/chardev.c): one ioctl at a time on an open file;
+ *	   kernel_param_lock(), while firmware_allows changes
  *	2. charges_lock (core/pages.c), probes_lock (session/tracepoints.c),
- *	   reservations_lock (spe/device.c)
+ *	   reservations_lock (spe/device.c), and an uncore device's lock
  *	3. cpus_read_lock()
  *	4. armpmu_x_hw_mutex: who owns which hardware, and the list of sessions
  *	5. share->lock (pmu/share.c): one update of a CPU's leases at a time
- *	6. pm_lock (core/pm.c), and the mutexes of perf and of the irq core
- *	7. tasks_lock (session/tasks.c): a raw spinlock, taken with interrupts off
- *	8. the hrtimer base lock
+ *	6. the mutexes of perf, of the irq core and of PM QoS
+ *	7. pm_lock (core/pm.c)
+ *	8. tasks_lock (session/tasks.c), and an uncore unit's lock (uncore/unit.h): raw
+ *	   spinlocks, taken with interrupts off
+ *	9. the hrtimer base lock
  *
  * "hw_lock" means 3 and 4 together, as armpmu_x_hw_lock() takes them. Never touch user
  * memory under it. A fault on user memory may take mmap_lock under file->lock, so the

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Firmware traps BRBE and a few newer registers unless it was written to know them. No
- * ID register shows this, and a trapped access may never return. So the module touches
- * them only if the kernel's driver has already done so, or the administrator says that
- * it may. That is a module parameter, and not a session's flag, because CAP_PERFMON must
- * not be enough to crash the machine.
+ * Firmware traps BRBE, a few newer registers and writes to a DSU unless it was written to
+ * know them. No ID register shows this, and a trapped access may never return. So the module
+ * touches them only if the kernel's driver has already done so, or the administrator says
+ * that it may. That is a module parameter, and not a session's flag, because CAP_PERFMON
+ * must not be enough to crash the machine.
  */
 #include <linux/bits.h>
-#include <linux/moduleparam.h>
+#include <linux/module.h>
 #include <linux/perf_event.h>
 #include <linux/string.h>
 
@@ -21,10 +21,12 @@ static const char * const names[ARMPMU_X_NR_TRAPS] = {
 	[ARMPMU_X_TRAP_PMSNEVFR] = "pmsnevfr",
 	[ARMPMU_X_TRAP_PMSDSFR] = "pmsdsfr",
 	[ARMPMU_X_TRAP_PMICNTR] = "pmicntr",
+	[ARMPMU_X_TRAP_DSU] = "dsu",
 };
 
 static unsigned int allowed;
 static bool kernel_uses_brbe;
+static void (*on_change)(void);	/* under kernel_param_lock() */
 
 static bool is_word(const char *text, size_t length, const char *word)
 {
@@ -42,7 +44,7 @@ static int parse_word(const char *text, size_t length)
 		if (is_word(text, length, names[trap]))
 			return BIT(trap);
 	}
-	pr_err("firmware_allows takes a list of brbe, pmsnevfr, pmsdsfr and pmicntr, or all, or none\n");
+	pr_err("firmware_allows takes a list of brbe, pmsnevfr, pmsdsfr, pmicntr and dsu, or all, or none\n");
 	return -EINVAL;
 }
 
@@ -60,6 +62,8 @@ static int set_allowed(const char *text, const struct kernel_param *param)
 		text += length ?: 1;
 	}
 	WRITE_ONCE(allowed, traps);
+	if (on_change)
+		on_change();
 	return 0;
 }
 
@@ -78,7 +82,7 @@ static int get_allowed(char *buffer, const struct kernel_param *param)
 static const struct kernel_param_ops allowed_ops = { .set = set_allowed, .get = get_allowed };
 module_param_cb(firmware_allows, &allowed_ops, NULL, 0644);
 MODULE_PARM_DESC(firmware_allows,
-		 "What firmware does not trap: brbe, pmsnevfr, pmsdsfr, pmicntr or all; a wrong one crashes the machine");
+		 "What firmware does not trap: brbe, pmsnevfr, pmsdsfr, pmicntr, dsu or all; a wrong one crashes the machine");
 
 bool armpmu_x_kernel_uses_brbe(void)
 {
@@ -89,6 +93,13 @@ bool armpmu_x_firmware_allows(enum armpmu_x_trap trap)
 {
 	return (READ_ONCE(allowed) & BIT(trap)) ||
 	       (trap == ARMPMU_X_TRAP_BRBE && armpmu_x_kernel_uses_brbe());
+}
+
+void armpmu_x_traps_listen(void (*listener)(void))
+{
+	kernel_param_lock(THIS_MODULE);
+	on_change = listener;
+	kernel_param_unlock(THIS_MODULE);
 }
 
 /* The kernel's driver accepts an event with branch stacks only if it has read BRBIDR0_EL1. */

@@ -11,6 +11,7 @@ enum armpmu_x_trap {
 	ARMPMU_X_TRAP_PMSNEVFR,
 	ARMPMU_X_TRAP_PMSDSFR,
 	ARMPMU_X_TRAP_PMICNTR,
+	ARMPMU_X_TRAP_DSU,	/* writes to its PMU */
 	ARMPMU_X_NR_TRAPS,
 };
 
@@ -21,5 +22,7 @@ void armpmu_x_traps_init(void);
 bool armpmu_x_kernel_uses_brbe(void);
 /* The administrator may change the answer at any time. */
 bool armpmu_x_firmware_allows(enum armpmu_x_trap trap);
+/* Call @listener, which may sleep, after each such change. With NULL, wait for it and stop. */
+void armpmu_x_traps_listen(void (*listener)(void));
 
 #endif

@@ -9,6 +9,7 @@
 #include "raw/execute.h"
 #include "raw/job.h"
 #include "raw/validate.h"
+#include "uncore/hold.h"
 
 #define PERSISTENT	(ARMPMU_X_RAW_HOLD | ARMPMU_X_RAW_KEEP)
 #define KNOWN_FLAGS	(PERSISTENT | ARMPMU_X_RAW_FORCE | ARMPMU_X_RAW_ACCEPT_TRAPS | \
@@ -22,7 +23,7 @@ static bool cpu_exists(u32 id)
 static int validate_batch(const struct armpmu_x_raw_batch *batch, struct armpmu_x_refusal *err)
 {
 	if ((batch->flags & ~KNOWN_FLAGS) || (batch->flags & PERSISTENT) == PERSISTENT ||
-	    batch->data_size > ARMPMU_X_RAW_BUFFER_BYTES)
+	    batch->data_size > ARMPMU_X_RAW_BUFFER_BYTES || batch->reserved)
 		return armpmu_x_malformed(err);
 	if (batch->nr_ops > ARMPMU_X_RAW_MAX_OPS)
 		return armpmu_x_refuse(err, ARMPMU_X_REASON_RAW_LIMIT, ARMPMU_X_RAW_MAX_OPS);
@@ -106,6 +107,7 @@ static int run_job(struct armpmu_x_raw_job *job, struct armpmu_x_raw_batch *batc
 	batch->spin_data = (u64)job->spin_data;
 	batch->held_units = cpu->raw_units & ~ARMPMU_X_UNIT_IMPDEF;
 	batch->spe_interrupts = READ_ONCE(raw->spe_interrupts);
+	batch->uncore_interrupts = armpmu_x_uncore_interrupts(cpu);
 	return ret;
 }
 

@@ -11,10 +11,12 @@
 #include "pmu/direct.h"
 #include "raw/claim.h"
 #include "spe/device.h"
+#include "uncore/hold.h"
 
 #define PMU	ARMPMU_X_UNIT_PMU
 #define SPE	ARMPMU_X_UNIT_SPE
 #define BRBE	ARMPMU_X_UNIT_BRBE
+#define UNCORE	ARMPMU_X_UNITS_UNCORE
 
 #define BRBE_RECORDING	(ARMPMU_X_BITS(BRBCR, E0BRE) | ARMPMU_X_BITS(BRBCR, E1BRE))
 
@@ -70,15 +72,17 @@ static void unclaim_devices_local(void *units)
 		armpmu_x_direct_unclaim(armpmu_x_this_cpu());
 }
 
-/* Take a unit's device and interrupt. Only SPE has one to take, and the PMU in direct mode. */
+/* Take a unit's device and interrupt. BRBE has none, and nor has the PMU in leased mode. */
 static int get_device(struct armpmu_x_cpu *cpu, u32 unit, struct armpmu_x_refusal *err)
 {
 	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 	int ret;
 
 	if (raw->devices & unit)
-		return 0;
-	if (unit == SPE)
+		return armpmu_x_uncore_check_held(cpu, unit, err);
+	if (unit & UNCORE)
+		ret = armpmu_x_uncore_hold(cpu, unit, err);
+	else if (unit == SPE)
 		ret = armpmu_x_spe_device_get(cpu, err);
 	else if (unit == PMU && armpmu_x_pmu_is_direct() && !armpmu_x_pmu->unavailable_reason(cpu))
 		ret = armpmu_x_pmu->get(cpu, err);
@@ -86,7 +90,8 @@ static int get_device(struct armpmu_x_cpu *cpu, u32 unit, struct armpmu_x_refusa
 		return 0;
 	if (ret)
 		return ret;
-	armpmu_x_on_cpu(cpu, claim_device_local, &unit);
+	if (!(unit & UNCORE))
+		armpmu_x_on_cpu(cpu, claim_device_local, &unit);
 	raw->devices |= unit;
 	return 0;
 }
@@ -96,7 +101,8 @@ static void put_devices(struct armpmu_x_cpu *cpu, u32 units)
 	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 
 	units &= raw->devices;
-	if (units)
+	armpmu_x_uncore_release(cpu, units);
+	if (units & ~UNCORE)
 		armpmu_x_on_cpu(cpu, unclaim_devices_local, &units);
 	if (units & SPE)
 		armpmu_x_spe_device_put(cpu);
@@ -295,6 +301,7 @@ static void undo_local(void *units)
 	struct armpmu_x_raw_cpu *raw = armpmu_x_raw_cpu(cpu);
 
 	load(cpu, &raw->original, *(u32 *)units);
+	armpmu_x_uncore_restore(cpu, *(u32 *)units, ARMPMU_X_BEFORE_PERSISTENT_WRITES);
 	forget(cpu, *(u32 *)units);
 }
 
@@ -346,7 +353,8 @@ static void offline_local(void *argument)
 
 /*
  * Forced writes end here, because the sessions that they were forced on are about to
- * detach. Other persistent writes are saved, to be loaded when the CPU is back.
+ * detach. So do those to uncore units, which the other CPUs must be able to use. Other
+ * persistent writes are saved, to be loaded when the CPU is back.
  */
 void armpmu_x_raw_cpu_offline(struct armpmu_x_cpu *cpu)
 {
@@ -354,7 +362,7 @@ void armpmu_x_raw_cpu_offline(struct armpmu_x_cpu *cpu)
 
 	armpmu_x_assert_hw_locked();
 	if (cpu->raw_units)
-		armpmu_x_raw_undo(cpu, raw->forced);
+		armpmu_x_raw_undo(cpu, raw->forced | (cpu->raw_units & UNCORE));
 	if (!cpu->raw_units)
 		return;
 	armpmu_x_on_cpu(cpu, offline_local, cpu);

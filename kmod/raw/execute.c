@@ -3,6 +3,8 @@
 #include "core/sysreg.h"
 #include "pmu/counter.h"
 #include "raw/execute.h"
+#include "uncore/dsu.h"
+#include "uncore/hold.h"
 
 /* Registers whose old value must not be merged into a write. */
 #define WRITES_BLIND	(ARMPMU_X_REG_WRITE_ONLY | ARMPMU_X_REG_SETS | ARMPMU_X_REG_CLEARS)
@@ -141,10 +143,20 @@ static bool run_step(struct armpmu_x_raw_job *job, struct armpmu_x_raw_step *ste
 
 static int run_steps(struct armpmu_x_raw_job *job)
 {
-	armpmu_x_raw_for_each_step(step, job)
-		if (!step->op.reason && !run_step(job, step))
+	armpmu_x_raw_for_each_step(step, job) {
+		if (step->op.reason)
+			continue;
+		/* Which counter is selected depends on the steps before, so it is checked here. */
+		if (armpmu_x_dsu_lacks_selected(step->encoding)) {
+			step->op.reason = ARMPMU_X_REASON_RAW_NO_COUNTER;
+			if (!(step->op.flags & ARMPMU_X_RAW_OP_OPTIONAL))
+				return armpmu_x_raw_refuse_step(job, step, step->op.reason,
+								step->encoding);
+		} else if (!run_step(job, step)) {
 			return armpmu_x_raw_refuse_step(job, step, ARMPMU_X_REASON_RAW_READ_BACK,
 							step->encoding);
+		}
+	}
 	return 0;
 }
 
@@ -166,12 +178,19 @@ int armpmu_x_raw_execute(struct armpmu_x_raw_job *job)
 	armpmu_x_raw_set_add_units(&job->changed, claim->units & ~claim->forced, &cpu->caps);
 	armpmu_x_raw_state_save(persists ? &raw->original : &job->before, &job->changed,
 				&raw->buffer);
+	if (persists)
+		armpmu_x_uncore_save(cpu, claim->units & ~cpu->raw_units,
+				     ARMPMU_X_BEFORE_PERSISTENT_WRITES);
+	else
+		armpmu_x_uncore_save(cpu, claim->units, ARMPMU_X_BEFORE_BATCH);
 	ret = run_steps(job);
 	isb(); /* the last write, before anything is read back */
-	if (persists)
+	if (persists) {
 		armpmu_x_raw_persist(cpu, claim, others);
-	else
+	} else {
 		armpmu_x_raw_state_load(&job->before, claim->units, 0, &raw->buffer);
+		armpmu_x_uncore_restore(cpu, claim->units, ARMPMU_X_BEFORE_BATCH);
+	}
 	if (claim->forced & ARMPMU_X_UNIT_PMU)
 		armpmu_x_counters_disturb(cpu);
 	armpmu_x_raw_unmask(cpu);

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The table of allowed registers, and an MRS and an MSR for each of them. */
 #include <linux/bits.h>
+#include <linux/io.h>
 #include <linux/moduleparam.h>
 
 #include "core/sysreg.h"
 #include "core/traps.h"
 #include "raw/regs.h"
+#include "uncore/device.h"
+#include "uncore/dmc620.h"
 
 static bool allow_impdef;
 module_param_unsafe(allow_impdef, bool, 0444);
@@ -34,10 +37,17 @@ const struct armpmu_x_register *armpmu_x_register_find(u16 encoding, enum armpmu
 		return allow_impdef ? &impdef : NULL;
 	}
 	for (unsigned int row = 0; row < ARMPMU_X_NR_ROWS; row++)
-		if (armpmu_x_registers[row].encoding == encoding)
+		if (armpmu_x_registers[row].encoding == ARMPMU_X_LISTED(encoding))
 			return &armpmu_x_registers[row];
 	*reason = ARMPMU_X_REASON_RAW_UNLISTED;
 	return NULL;
+}
+
+bool armpmu_x_register_is_described(u16 encoding, const struct armpmu_x_cpu *cpu)
+{
+	if (ARMPMU_X_IS_DSU(encoding))
+		return armpmu_x_uncore_dsu(cpu);
+	return !ARMPMU_X_IS_DMC(encoding) || armpmu_x_dmc620_register(encoding);
 }
 
 static enum armpmu_x_reason unit_unavailable_reason(const struct armpmu_x_register *reg,
@@ -89,8 +99,12 @@ enum armpmu_x_reason armpmu_x_register_unavailable_reason(const struct armpmu_x_
 						       ARMPMU_X_REASON_NONE;
 }
 
-bool armpmu_x_register_may_trap(const struct armpmu_x_register *reg)
+bool armpmu_x_register_may_trap(const struct armpmu_x_register *reg, bool writes)
 {
+	/* Below EL2, a hypervisor may trap even a read, with HCR_EL2.TIDCP. */
+	if (reg->flags & ARMPMU_X_REG_WRITE_MAY_TRAP)
+		return (writes || !(armpmu_x_features() & ARMPMU_X_FEATURE_KERNEL_AT_EL2)) &&
+		       !armpmu_x_firmware_allows(ARMPMU_X_TRAP_DSU);
 	if (!(reg->flags & ARMPMU_X_REG_MAY_TRAP))
 		return false;
 	switch (reg->encoding) {
@@ -148,16 +162,22 @@ static noinline void write_impdef(u16 encoding, u64 value)
 	RUN_IMPDEF_STUB(MSR_X0, encoding, value);
 }
 
+/* A DSU's registers are reached by the stubs, which ignore op0. A DMC-620's are in memory. */
+#define IS_UNCORE(unit)	((unit) & ARMPMU_X_UNITS_UNCORE)
+
 u64 armpmu_x_register_read(u16 encoding)
 {
 	switch (encoding) {
 #define REG(name, layout, known, unit, flags, ...)					\
 	case (known):									\
+		if (IS_UNCORE(ARMPMU_X_UNIT_##unit))					\
+			break;								\
 		return (flags) & ARMPMU_X_REG_WRITE_ONLY ? 0 : armpmu_x_mrs(known);
 #include "armpmu_x_reg_table.h"
-	default:
-		return read_impdef(encoding);
 	}
+	if (ARMPMU_X_IS_DMC(encoding))
+		return readl(armpmu_x_dmc620_register(encoding));
+	return read_impdef(encoding);
 }
 
 void armpmu_x_register_write(u16 encoding, u64 value)
@@ -165,11 +185,15 @@ void armpmu_x_register_write(u16 encoding, u64 value)
 	switch (encoding) {
 #define REG(name, layout, known, unit, flags, ...)	\
 	case (known):					\
+		if (IS_UNCORE(ARMPMU_X_UNIT_##unit))	\
+			break;				\
 		if (!((flags) & ARMPMU_X_REG_READ_ONLY))	\
 			armpmu_x_msr(known, value);	\
-		break;
+		return;
 #include "armpmu_x_reg_table.h"
-	default:
-		write_impdef(encoding, value);
 	}
+	if (ARMPMU_X_IS_DMC(encoding))
+		writel(value, armpmu_x_dmc620_register(encoding));
+	else
+		write_impdef(encoding, value);
 }

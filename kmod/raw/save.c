@@ -62,7 +62,7 @@ void armpmu_x_raw_set_add_units(struct armpmu_x_raw_set *set, u32 units,
 	for (unsigned int row = 0; row < ARMPMU_X_NR_ROWS; row++) {
 		const struct armpmu_x_register *reg = &armpmu_x_registers[row];
 
-		if (!(reg->unit & units) ||
+		if (!(reg->unit & units & ~ARMPMU_X_UNITS_UNCORE) ||
 		    (reg->flags & (ARMPMU_X_REG_READ_ONLY | ARMPMU_X_REG_WRITE_ONLY)))
 			continue;
 		/* Firmware traps BRBE as a whole, and other registers one by one. */

@@ -111,6 +111,8 @@ static int claim_write(struct armpmu_x_raw_job *job, const struct armpmu_x_raw_s
 	if (step->encoding == ARMPMU_X_PMSWINC_EL0)
 		return 0;
 	claim->units |= step->reg->unit;
+	if (step->reg->unit & ARMPMU_X_UNITS_UNCORE) /* these are saved whole */
+		return 0;
 	if (!armpmu_x_raw_set_add(&job->changed, step->reg, step->encoding))
 		return armpmu_x_raw_refuse_step(job, step, ARMPMU_X_REASON_RAW_LIMIT,
 						ARMPMU_X_RAW_MAX_IMPDEF);
@@ -127,8 +129,10 @@ int armpmu_x_raw_validate_registers(struct armpmu_x_raw_job *job)
 		if (!step->reg)
 			continue;
 		reason = armpmu_x_register_unavailable_reason(step->reg, &job->cpu->caps);
+		if (!armpmu_x_register_is_described(step->encoding, job->cpu))
+			reason = ARMPMU_X_REASON_RAW_NOT_DESCRIBED;
 		if (!reason && !(job->claim.flags & ARMPMU_X_RAW_ACCEPT_TRAPS) &&
-		    armpmu_x_register_may_trap(step->reg))
+		    armpmu_x_register_may_trap(step->reg, step->writes))
 			reason = ARMPMU_X_REASON_RAW_MAY_TRAP;
 		if (reason && !(step->op.flags & ARMPMU_X_RAW_OP_OPTIONAL))
 			return armpmu_x_raw_refuse_step(job, step, reason, step->encoding);

@@ -12,4 +12,4 @@ pmux selftest | sed -uE '
 	s/ spe\.source_filter # SKIP /&[spe-source-filter] /; t
 	s/ spe\.discard # SKIP /&[spe-discard] /; t
 	s/ spe\.interrupt # SKIP /&[spe-irq] /; t
-	s/ (pmu|spe|brbe)\.[a-z_]+ # SKIP /&[\1] /'
+	s/ (pmu|spe|brbe|dsu|dmc)\.[a-z_]+ # SKIP /&[\1] /'

@@ -55,6 +55,8 @@ def _guest_lacks(machine: Machine) -> dict[str, bool]:
         "spe-source-filter": not (spe and v3 and machine.el2) or "trap-pmsdsfr" in switches,
         "brbe": not brbe,
         "no-brbe": brbe,
+        "dsu": not machine.has_dsu or "trap-" in machine.model,
+        "dmc": not machine.has_dmc,
         "leased": machine.direct,
         "cgroup2": False,
         "tracefs": False,

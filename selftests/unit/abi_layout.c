@@ -238,6 +238,8 @@ TEST(struct_raw_batch)
 	AT(raw_batch, spin_data, 48, 8);
 	AT(raw_batch, held_units, 56, 4);
 	AT(raw_batch, spe_interrupts, 60, 4);
+	AT(raw_batch, uncore_interrupts, 64, 4);
+	AT(raw_batch, reserved, 68, 4);
 }
 
 TEST(struct_raw_restore)
@@ -295,6 +297,11 @@ TEST(enum_reason)
 	IS(REASON_RAW_BUFFER_MODE, 42);
 	IS(REASON_RAW_BUFFER_IN_USE, 43);
 	IS(REASON_RAW_READ_BACK, 44);
+	IS(REASON_RAW_NOT_DESCRIBED, 45);
+	IS(REASON_RAW_OTHER_DRIVER, 46);
+	IS(REASON_RAW_OPEN_EVENTS, 47);
+	IS(REASON_RAW_OTHER_CPU, 48);
+	IS(REASON_RAW_NO_COUNTER, 49);
 }
 
 TEST(enum_raw_type)
@@ -387,6 +394,8 @@ TEST(flags)
 	IS(UNIT_PMU, 0x1);
 	IS(UNIT_SPE, 0x2);
 	IS(UNIT_BRBE, 0x4);
+	IS(UNIT_DSU, 0x8);
+	IS(UNIT_DMC, 0x10);
 	IS(EVENT_MEMBER, 0x1);
 	IS(EVENT_FREQUENCY, 0x2);
 	IS(EVENT_YIELDS, 0x4);
@@ -476,6 +485,8 @@ TEST(places)
 	IS(GENL_VERSION, 1);
 	IS(MMAP_OFFSET(3, ARMPMU_X_AREA_SPE), 0x320000);
 	IS(ENCODING(3, 3, 9, 12, 0), 0xdce0);
+	IS(DMC_ENCODING(3, 0x30), 0x18c);
+	IS(DSU_ENCODING(6, 2), 0x47b2);
 	EXPECT_STREQ("/dev/armpmu_x", ARMPMU_X_DEVICE);
 	EXPECT_STREQ("armpmu_x", ARMPMU_X_GENL_NAME);
 	EXPECT_STREQ("notices", ARMPMU_X_GENL_NOTICES);

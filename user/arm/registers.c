@@ -27,8 +27,25 @@ const struct pmux_register *pmux_register_at(size_t index)
 
 void pmux_encoding_format(u16 encoding, char text[PMUX_ENCODING_TEXT])
 {
-	snprintf(text, PMUX_ENCODING_TEXT, "S%d_%d_C%d_C%d_%d", encoding >> 14, encoding >> 11 & 7,
-		 encoding >> 7 & 15, encoding >> 3 & 15, encoding & 7);
+	if (ARMPMU_X_IS_DSU(encoding))
+		encoding = ARMPMU_X_DSU_SYSREG(encoding);
+	if (ARMPMU_X_IS_DMC(encoding))
+		snprintf(text, PMUX_ENCODING_TEXT, "DMC%d+0x%03x", ARMPMU_X_DMC_INDEX(encoding),
+			 ARMPMU_X_DMC_OFFSET(encoding));
+	else
+		snprintf(text, PMUX_ENCODING_TEXT, "S%d_%d_C%d_C%d_%d", encoding >> 14,
+			 encoding >> 11 & 7, encoding >> 7 & 15, encoding >> 3 & 15, encoding & 7);
+}
+
+/* The table has only the first memory controller's registers. */
+static struct pmux_register of_controller(const struct pmux_register *listed, u16 encoding)
+{
+	struct pmux_register reg = *listed;
+
+	reg.encoding = encoding;
+	snprintf(reg.name, sizeof(reg.name), "DMC%d%s", ARMPMU_X_DMC_INDEX(encoding),
+		 listed->name + strlen("DMC0"));
+	return reg;
 }
 
 struct pmux_register pmux_register_of(u16 encoding)
@@ -38,8 +55,9 @@ struct pmux_register pmux_register_of(u16 encoding)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(registers); i++)
-		if (registers[i].encoding == encoding)
-			return registers[i];
+		if (registers[i].encoding == ARMPMU_X_LISTED(encoding))
+			return ARMPMU_X_IS_DMC(encoding) ? of_controller(&registers[i], encoding) :
+							   registers[i];
 	pmux_encoding_format(encoding, unlisted.name);
 	return unlisted;
 }
@@ -66,7 +84,24 @@ static bool parse_encoding(const char *text, u32 *encoding)
 	*encoding = 0;
 	return take_part(&text, "S", 3, encoding) && take_part(&text, "_", 7, encoding) &&
 	       take_part(&text, "_C", 15, encoding) && take_part(&text, "_C", 15, encoding) &&
-	       take_part(&text, "_", 7, encoding) && !*text;
+	       take_part(&text, "_", 7, encoding) && !*text &&
+	       !ARMPMU_X_IS_DMC(*encoding) && !ARMPMU_X_IS_DSU(*encoding);
+}
+
+/* "DMC3_VALUE0" */
+static bool parse_controllers(const char *text, u32 *encoding)
+{
+	u32 controller = 0;
+
+	if (!take_part(&text, "DMC", ARMPMU_X_MAX_DMCS - 1, &controller))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(registers); i++) {
+		*encoding = ARMPMU_X_DMC_ENCODING(controller, 0) | registers[i].encoding;
+		if (registers[i].unit == ARMPMU_X_UNIT_DMC &&
+		    !strcasecmp(text, registers[i].name + strlen("DMC0")))
+			return true;
+	}
+	return false;
 }
 
 bool pmux_register_named(const char *name, struct pmux_register *found)
@@ -84,7 +119,7 @@ bool pmux_register_named(const char *name, struct pmux_register *found)
 		*found = registers[i];
 		return true;
 	}
-	if (!parse_encoding(name, &encoding))
+	if (!parse_controllers(name, &encoding) && !parse_encoding(name, &encoding))
 		return false;
 	*found = pmux_register_of(encoding);
 	return true;
@@ -141,6 +176,10 @@ const char *pmux_unit_name(u32 unit)
 		return "SPE";
 	case ARMPMU_X_UNIT_BRBE:
 		return "BRBE";
+	case ARMPMU_X_UNIT_DSU:
+		return "DSU";
+	case ARMPMU_X_UNIT_DMC:
+		return "DMC";
 	default:
 		return "ID";
 	}

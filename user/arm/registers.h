@@ -14,7 +14,7 @@ struct pmux_field {
 };
 
 struct pmux_register {
-	char name[24];
+	char name[28];
 	const char *layout;
 	u64 writable;
 	u16 encoding;
@@ -28,7 +28,10 @@ struct pmux_register {
 const struct pmux_register *pmux_register_at(size_t index);
 /* One that the table lacks is named by its encoding, and has no fields. */
 struct pmux_register pmux_register_of(u16 encoding);
-/* By a name in any letter case, whose _ELn may be left out, or as "S3_0_C9_C9_0". */
+/*
+ * By a name in any letter case, whose _ELn may be left out, or as "S3_0_C9_C9_0".
+ * The table's "DMC0_" may have any controller's number.
+ */
 bool pmux_register_named(const char *name, struct pmux_register *found);
 /* Why pmux_register_named() failed, as a new string. */
 char *pmux_register_unknown(const char *name);
@@ -49,9 +52,9 @@ static inline u64 pmux_field_mask(const struct pmux_field *field)
 
 #define PMUX_ENCODING_TEXT 24
 
-/* "S3_0_C9_C9_0" */
+/* "S3_0_C9_C9_0"; for a memory controller, its number and an offset: "DMC0+0x030". */
 void pmux_encoding_format(u16 encoding, char text[PMUX_ENCODING_TEXT]);
-/* "PMU", "SPE" or "BRBE"; "ID" for 0. */
+/* "PMU", "SPE", "BRBE", "DSU" or "DMC"; "ID" for 0. */
 const char *pmux_unit_name(u32 unit);
 
 #endif

@@ -21,7 +21,7 @@
 
 static const char usage[] =
 	"pmux reg SUBCOMMAND [OPTIONS]\n\n"
-	"Read, write and experiment with the PMU, SPE, BRBE and ID registers.\n\n"
+	"Read, write and experiment with the PMU, SPE, BRBE, DSU, DMC-620 and ID registers.\n\n"
 	"  list [NAME|UNIT...]           the registers; with -v, their fields\n"
 	"  read NAME[.FIELD]...          read and decode\n"
 	"  write NAME[.FIELD]=VALUE...   write and read back; lasts until 'restore'\n"
@@ -71,10 +71,10 @@ static bool is_listed(const struct pmux_register *reg, const char *word)
 	struct pmux_register named;
 
 	if (!strcasecmp(word, "pmu") || !strcasecmp(word, "spe") || !strcasecmp(word, "brbe") ||
-	    !strcasecmp(word, "id"))
+	    !strcasecmp(word, "dsu") || !strcasecmp(word, "id"))
 		return !strcasecmp(word, pmux_unit_name(reg->unit));
 	if (pmux_register_named(word, &named))
-		return named.encoding == reg->encoding;
+		return ARMPMU_X_LISTED(named.encoding) == reg->encoding;
 	return strcasestr(reg->name, word) || !fnmatch(word, reg->name, FNM_CASEFOLD);
 }
 

@@ -15,8 +15,9 @@
 #include "util/text.h"
 
 static const char usage[] =
-	"pmux selftest [OPTIONS] [TEST|pmu|spe|brbe ...]\n\n"
-	"Check each CPU's PMU, SPE and BRBE against known answers. Prints TAP.\n"
+	"pmux selftest [OPTIONS] [TEST|pmu|spe|brbe|dsu|dmc ...]\n\n"
+	"Check each CPU's PMU, SPE, BRBE and DSU, and the DMC-620 memory controllers,\n"
+	"against known answers. Prints TAP.\n"
 	"A test whose registers firmware may trap runs only with --all, or if the\n"
 	"module's parameter firmware_allows lists them.\n";
 
@@ -99,15 +100,20 @@ static int run_tests(const struct pmux_bringup_options *options, u64 chosen,
 		     const struct pmux_machine *machine)
 {
 	bool json = options->given & PMUX_OPTION_JSON;
+	u64 once = chosen & pmux_selftest_machine_wide();
 	int passed, failed, skipped;
 	json_t *results = json_array();
 
 	if (!json)
 		pmux_selftest_print_plan((size_t)pmux_cpus_count(&options->cpus) *
-					 __builtin_popcountll(chosen), stdout);
-	for (size_t i = 0; i < machine->nr_cpus; i++)
-		if (pmux_cpus_has(&options->cpus, machine->cpus[i].cpu))
-			run_on_cpu(options, chosen, machine, &machine->cpus[i], results);
+					 __builtin_popcountll(chosen & ~once) +
+					 __builtin_popcountll(once), stdout);
+	for (size_t i = 0; i < machine->nr_cpus; i++) {
+		if (!pmux_cpus_has(&options->cpus, machine->cpus[i].cpu))
+			continue;
+		run_on_cpu(options, chosen, machine, &machine->cpus[i], results);
+		chosen &= ~once;
+	}
 	passed = count_status(results, "pass");
 	failed = count_status(results, "fail");
 	skipped = count_status(results, "skip");

@@ -9,6 +9,7 @@
 #include "device/explain_unit.h"
 
 #define SEE_TEST "'pmux test' lists this core's filters."
+#define SEE_UNITS "'pmux test' lists the units that this machine has."
 
 /* The reasons whose message is a constant. */
 static const struct {
@@ -51,6 +52,12 @@ static const struct {
 	  "this core does not have that PMBLIMITR_EL1.FM\nUse 0 to fill, or from SPE v1.2 on, 2 to discard." },
 	{ ARMPMU_X_REASON_RAW_READ_BACK, "read-back",
 	  "the hardware did not keep the buffer's pointer or limit as written, so the buffer was left off and the batch ended there\n'pmux reg probe PMBPTR_EL1 PMBLIMITR_EL1' shows the bits that it keeps." },
+	{ ARMPMU_X_REASON_RAW_OPEN_EVENTS, "held-by-perf",
+	  "events are open on that unit, and not even --force writes to it then\nWait for the pmux or perf that is counting them to end." },
+	{ ARMPMU_X_REASON_RAW_OTHER_CPU, "held-by-raw",
+	  "that unit is shared, and has writes that were made on another CPU\nMake all its writes on one CPU, or run 'pmux reg restore' first." },
+	{ ARMPMU_X_REASON_RAW_NO_COUNTER, "no-counter",
+	  "CLUSTERPMSELR_EL1 selects a counter that this DSU does not have\nFirst write it a number below CLUSTERPMCR_EL1.N." },
 };
 
 static struct pmux_explanation with_detail(u32 reason, u64 detail)
@@ -98,6 +105,8 @@ static struct pmux_explanation with_detail(u32 reason, u64 detail)
 
 static struct pmux_explanation may_trap(u16 encoding)
 {
+	if (pmux_register_of(encoding).unit == ARMPMU_X_UNIT_DSU)
+		return pmux_explain_trap("the DSU's registers", "dsu");
 	switch (encoding) {
 	case ARMPMU_X_PMSNEVFR_EL1:
 		return pmux_explain_trap("PMSNEVFR_EL1 (inv_event_filter)", "pmsnevfr");
@@ -128,6 +137,13 @@ static struct pmux_explanation about_register(u32 reason, u16 encoding)
 			"this CPU's ID fields do not promise %s, which needs %s of at least %u\n"
 			"'pmux test' shows what each CPU has.", reg.name, reg.id_field ?: "?",
 					   reg.id_min);
+	case ARMPMU_X_REASON_RAW_NOT_DESCRIBED:
+		if (reg.unit == ARMPMU_X_UNIT_DSU)
+			return pmux_explanation_of("not-described",
+				"the firmware describes no DSU for this CPU\n" SEE_UNITS);
+		return pmux_explanation_of("not-described",
+			"the firmware describes no DMC-620 number %d\n" SEE_UNITS,
+			ARMPMU_X_DMC_INDEX(encoding));
 	case ARMPMU_X_REASON_RAW_NEEDS_EL2:
 		return pmux_explanation_of("needs-el2",
 			"%s needs a kernel that runs at EL2, and this one runs at EL1", reg.name);
@@ -168,6 +184,11 @@ struct pmux_explanation pmux_explain_error(int error, const struct armpmu_x_refu
 						   plain_reasons[i].text);
 	if (refusal->reason == ARMPMU_X_REASON_HELD_BY_SESSION)
 		return pmux_explain_conflict(refusal->unit, refusal->detail);
+	if (refusal->reason == ARMPMU_X_REASON_RAW_OTHER_DRIVER)
+		return pmux_explanation_of("held-by-driver",
+			"Linux's own driver has the %s, and not even --force writes to it then\n"
+			"Run 'sudo rmmod %s', and load armpmu_x again.", pmux_unit_name(refusal->unit),
+			refusal->unit == ARMPMU_X_UNIT_DSU ? "arm_dsu_pmu" : "arm_dmc620_pmu");
 
 	explanation = with_detail(refusal->reason, refusal->detail);
 	if (!explanation.code)

@@ -67,7 +67,7 @@ void pmux_batch_read_safe(struct pmux_batch *batch, u32 units)
 	for (size_t i = 0; (reg = pmux_register_at(i)); i++) {
 		if (reg->flags & (ARMPMU_X_REG_MAY_TRAP | ARMPMU_X_REG_WRITE_ONLY))
 			continue;
-		if (units && !(reg->unit & units))
+		if (reg->unit == ARMPMU_X_UNIT_DMC || (units && !(reg->unit & units)))
 			continue;
 		pmux_batch_add(batch, (struct armpmu_x_raw_op){
 			.type = ARMPMU_X_RAW_READ,

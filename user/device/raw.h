@@ -25,7 +25,10 @@ size_t pmux_batch_try_write(struct pmux_batch *batch, u16 encoding, u64 value);
 /* Write the scratch buffer's address plus @offset. */
 size_t pmux_batch_write_address(struct pmux_batch *batch, u16 encoding, u64 offset);
 size_t pmux_batch_spin(struct pmux_batch *batch, enum armpmu_x_raw_loop loop, u64 instructions);
-/* Read each register of @units that the CPU has and firmware cannot trap; 0 means all. */
+/*
+ * Read each register of @units that the CPU has and firmware cannot trap; 0 means all. The memory
+ * controllers belong to no CPU, and are left out.
+ */
 void pmux_batch_read_safe(struct pmux_batch *batch, u32 units);
 
 /* Silent; after a failure, @session has the refusal. A batch may run many times. */

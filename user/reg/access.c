@@ -147,6 +147,8 @@ static u64 bits_not_taken(const struct pmux_operand *operand, u64 asked, u64 now
 		return asked & now;
 	if (operand->reg.encoding == ARMPMU_X_PMCR_EL0)
 		asked &= ~(ARMPMU_X_BITS(PMCR_EL0, P) | ARMPMU_X_BITS(PMCR_EL0, C));
+	if (operand->reg.encoding == ARMPMU_X_CLUSTERPMCR_EL1)
+		asked &= ~(ARMPMU_X_BITS(CLUSTERPMCR_EL1, P) | ARMPMU_X_BITS(CLUSTERPMCR_EL1, C));
 	return (asked ^ now) & operand->mask & (operand->reg.writable | asked);
 }
 
@@ -201,6 +203,10 @@ static int read_before(struct pmux_reg_access *access, const struct pmux_operand
 
 	for (size_t i = 0; i < count; i++)
 		add_read(&batch, &operands[i].reg);
+	/* The same command may be about to select a counter of the DSU. */
+	for (size_t i = 0; i < count; i++)
+		if (operands[i].reg.unit == ARMPMU_X_UNIT_DSU)
+			batch.ops[i].flags = ARMPMU_X_RAW_OP_OPTIONAL;
 	pmux_for_each_cpu(cpu, access->cpus) {
 		ret = pmux_batch_run(&batch, &access->session, cpu);
 		if (ret)

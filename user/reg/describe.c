@@ -46,7 +46,8 @@ json_t *pmux_register_json(const struct pmux_register *reg)
 			 "encoding", encoding, "unit", pmux_unit_name(reg->unit),
 			 "access", access_of(reg), "writable", pmux_json_address(reg->writable),
 			 "needs_el2", reg->flags & ARMPMU_X_REG_AT_EL2,
-			 "may_trap", reg->flags & ARMPMU_X_REG_MAY_TRAP, "fields", fields);
+			 "may_trap", reg->flags & (ARMPMU_X_REG_MAY_TRAP | ARMPMU_X_REG_WRITE_MAY_TRAP),
+			 "fields", fields);
 }
 
 void pmux_register_print(const struct pmux_register *reg, FILE *out)
@@ -54,12 +55,13 @@ void pmux_register_print(const struct pmux_register *reg, FILE *out)
 	char encoding[PMUX_ENCODING_TEXT];
 
 	pmux_encoding_format(reg->encoding, encoding);
-	fprintf(out, "%-17s %-15s %-5s %s", reg->name, encoding, pmux_unit_name(reg->unit),
+	fprintf(out, "%-21s %-15s %-5s %s", reg->name, encoding, pmux_unit_name(reg->unit),
 		access_of(reg));
 	if (reg->id_min)
 		fprintf(out, "; needs %s >= %u", reg->id_field, reg->id_min);
 	fprintf(out, "%s%s\n", reg->flags & ARMPMU_X_REG_AT_EL2 ? "; at EL2 only" : "",
-		reg->flags & ARMPMU_X_REG_MAY_TRAP ? "; firmware may trap it" : "");
+		reg->flags & ARMPMU_X_REG_MAY_TRAP ? "; firmware may trap it" :
+		reg->flags & ARMPMU_X_REG_WRITE_MAY_TRAP ? "; firmware may trap a write, and at EL1 a read" : "");
 }
 
 static char *format_number(u64 number)

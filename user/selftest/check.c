@@ -42,6 +42,11 @@ bool pmux_check_run(struct pmux_check *check, u32 flags)
 		pmux_check_skip(check, "firmware may trap its registers: set firmware_allows, or give --all");
 		return false;
 	}
+	if (ret && (check->session.refusal.reason == ARMPMU_X_REASON_RAW_NOT_DESCRIBED ||
+		    check->session.refusal.reason == ARMPMU_X_REASON_RAW_OTHER_DRIVER)) {
+		pmux_check_skip(check, "%s", pmux_explain_error(-ret, &check->session.refusal).message);
+		return false;
+	}
 	return pmux_check_call(check, &check->session, ret);
 }
 

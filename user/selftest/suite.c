@@ -10,10 +10,13 @@
 #include "selftest/spe.h"
 #include "selftest/spe_filters.h"
 #include "selftest/suite.h"
+#include "selftest/uncore.h"
 
 #define PMU	ARMPMU_X_UNIT_PMU
 #define SPE	ARMPMU_X_UNIT_SPE
 #define BRBE	ARMPMU_X_UNIT_BRBE
+#define DSU	ARMPMU_X_UNIT_DSU
+#define DMC	ARMPMU_X_UNIT_DMC
 
 static const struct pmux_selftest tests[] = {
 	{ "pmu.width", pmux_test_pmu_width, PMU, false },
@@ -38,11 +41,29 @@ static const struct pmux_selftest tests[] = {
 	{ "brbe.order", pmux_test_brbe_order, BRBE, true },
 	{ "brbe.filters", pmux_test_brbe_filters, BRBE, true },
 	{ "brbe.freeze", pmux_test_brbe_freeze, BRBE | PMU, true },
+	{ "dsu.width", pmux_test_uncore_width, DSU, true },
+	{ "dsu.overflow", pmux_test_uncore_overflow, DSU, true },
+	{ "dsu.interrupt", pmux_test_uncore_interrupt, DSU, true },
+	{ "dsu.traffic", pmux_test_uncore_traffic, DSU, true },
+	{ "dmc.width", pmux_test_uncore_width, DMC, false },
+	{ "dmc.overflow", pmux_test_uncore_overflow, DMC, false },
+	{ "dmc.interrupt", pmux_test_uncore_interrupt, DMC, false },
+	{ "dmc.traffic", pmux_test_uncore_traffic, DMC, false },
 };
 
 const struct pmux_selftest *pmux_selftest_at(size_t index)
 {
 	return index < ARRAY_SIZE(tests) ? &tests[index] : NULL;
+}
+
+u64 pmux_selftest_machine_wide(void)
+{
+	u64 bits = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(tests); i++)
+		if (tests[i].units == DMC)
+			bits |= BIT_ULL(i);
+	return bits;
 }
 
 /*

@@ -14,6 +14,8 @@ struct pmux_selftest {
 
 /* NULL past the last. */
 const struct pmux_selftest *pmux_selftest_at(size_t index);
+/* A bit, by its index, for each test that belongs to no CPU, and so need run on only one. */
+u64 pmux_selftest_machine_wide(void);
 
 /*
  * Run a test on one CPU, where this thread then stays. The result is {"cpu", "name",

@@ -58,6 +58,10 @@ own_registers_need_the_parameter()
 	expect_eq $(($(</proc/sys/kernel/tainted) & 64)) 64 "the user's taint"
 	expect_match "$(pmux reg read "$register")" "$register = 0x0000000961563010 "
 	expect_match "$(pmux reg write "$register=0x961563015" 2>&1)" "bits 0x5 .* do not read back"
+	# The core has no DSU, so an access to one would end the machine.
+	expect_eq "$(pmux reg dump | count_lines CLUSTERPM)" 0 "registers of a DSU in a dump"
+	expect_failure 'describes no DSU' pmux reg read CLUSTERPMCR
+	expect_eq "$(pmux selftest -c 0 --all dsu dmc | count_lines 'SKIP the firmware describes no')" 8
 }
 
 unloading_restores()

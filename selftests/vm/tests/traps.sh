@@ -108,7 +108,7 @@ the_list_is_read_as_typed()
 	expect_failure 'Invalid argument' tee "$ALLOWS" <<<pmicntr,brb
 	expect_eq "$(<"$ALLOWS")" brbe,pmsdsfr
 	echo all >"$ALLOWS"
-	expect_eq "$(<"$ALLOWS")" brbe,pmsnevfr,pmsdsfr,pmicntr
+	expect_eq "$(<"$ALLOWS")" brbe,pmsnevfr,pmsdsfr,pmicntr,dsu
 }
 
 insmod /armpmu_x.ko
