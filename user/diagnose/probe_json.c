@@ -10,6 +10,8 @@
 #include "events/errata.h"
 #include "events/spe_config.h"
 #include "events/spe_terms.h"
+#include "uncore/units.h"
+#include "util/alloc.h"
 
 #define DFR0(cpu, field)	ARMPMU_X_GET(ID_AA64DFR0_EL1, field, (cpu)->dfr0)
 #define PMSIDR(cpu, field)	ARMPMU_X_GET(PMSIDR_EL1, field, (cpu)->pmsidr)
@@ -189,10 +191,38 @@ static json_t *kernel_json(const struct pmux_probe *probe)
 	return kernel;
 }
 
+static json_t *uncore_unit_json(const struct pmux_pmus *pmus, enum pmux_uncore_unit unit)
+{
+	json_t *names = json_array();
+	struct pmux_explanation why = {};
+
+	pmux_array_for_each(pmu, pmus->list, pmus->count)
+		if (pmux_uncore_unit_of(pmu->name) == unit)
+			json_array_append_new(names, pmux_json_text(pmu->name));
+	if (!json_array_size(names))
+		why = pmux_uncore_unit_explain(unit);
+	return json_pack("{s:s s:o s:s* s:o* s:o*}", "unit", pmux_uncore_unit_name(unit),
+			 "pmus", names, "code", why.code,
+			 "cause", pmux_json_text(why.code ? why.message : NULL),
+			 "cure", pmux_json_text(*why.hint ? why.hint : NULL));
+}
+
+/* Few machines have all of these, so a missing one is not among the problems. */
+static json_t *uncore_json(void)
+{
+	struct pmux_pmus pmus = pmux_pmus_scan();
+	json_t *units = json_array();
+
+	for (enum pmux_uncore_unit unit = 0; unit < PMUX_UNCORE_OTHER; unit++)
+		json_array_append_new(units, uncore_unit_json(&pmus, unit));
+	pmux_pmus_free(&pmus);
+	return units;
+}
+
 json_t *pmux_probe_json(const struct pmux_probe *probe)
 {
-	return json_pack("{s:{s:s} s:o s:o s:o s:o}", "tool", "version", PMUX_VERSION,
+	return json_pack("{s:{s:s} s:o s:o s:o s:o s:o}", "tool", "version", PMUX_VERSION,
 			 "module", module_json(probe), "kernel", kernel_json(probe),
-			 "cores", cores_json(&probe->machine),
+			 "cores", cores_json(&probe->machine), "uncore", uncore_json(),
 			 "problems", pmux_probe_problems(probe));
 }

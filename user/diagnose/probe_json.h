@@ -5,7 +5,7 @@
 
 #include "diagnose/probe.h"
 
-/* {"tool", "module", "kernel", "cores", "problems"} */
+/* {"tool", "module", "kernel", "cores", "uncore", "problems"} */
 json_t *pmux_probe_json(const struct pmux_probe *probe);
 
 #endif

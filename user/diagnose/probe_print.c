@@ -57,6 +57,25 @@ static void print_core(const json_t *core, FILE *out)
 	}
 }
 
+static void print_uncore_unit(const json_t *unit, FILE *out)
+{
+	const json_t *pmus = json_object_get(unit, "pmus");
+	size_t count = json_array_size(pmus);
+
+	fprintf(out, "  %-*s", VALUE_COLUMN - 2, pmux_json_get(unit, "unit"));
+	if (!count) {
+		fprintf(out, "%s\n", pmux_json_get(unit, "cause"));
+		/* The other causes have no cure on this machine. */
+		if (!strcmp(pmux_json_get(unit, "code"), "no-driver"))
+			fprintf(out, "    %s\n", pmux_json_get(unit, "cure"));
+		return;
+	}
+	fprintf(out, "%zu: %s", count, json_string_value(json_array_get(pmus, 0)));
+	if (count > 1)
+		fprintf(out, " to %s", json_string_value(json_array_get(pmus, count - 1)));
+	fputc('\n', out);
+}
+
 static void print_problem(const json_t *problem, FILE *out)
 {
 	const char *cpus = pmux_json_get(problem, "cpus");
@@ -71,12 +90,17 @@ void pmux_probe_print(json_t *root, FILE *out)
 {
 	const json_t *problems = json_object_get(root, "problems");
 	const json_t *cores = json_object_get(root, "cores");
+	const json_t *uncore = json_object_get(root, "uncore");
 
 	print_section("Tool", json_object_get(root, "tool"), 0, out);
 	print_section("Module", json_object_get(root, "module"), 0, out);
 	print_section("Kernel", json_object_get(root, "kernel"), 0, out);
 	for (size_t i = 0; i < json_array_size(cores); i++)
 		print_core(json_array_get(cores, i), out);
+	fputc('\n', out);
+	pmux_print_line(out, PMUX_BOLD, "Uncore");
+	for (size_t i = 0; i < json_array_size(uncore); i++)
+		print_uncore_unit(json_array_get(uncore, i), out);
 	fputc('\n', out);
 	if (!json_array_size(problems)) {
 		pmux_print_line(out, PMUX_GREEN, "Nothing blocks the PMU, SPE or BRBE.");

@@ -19,6 +19,14 @@ value()
 	echo $(($(pmux reg read --json -c "$1" "$2" | jq -r '.[0].value')))
 }
 
+test_names_the_units()
+{
+	pmux test >said
+	expect_match "$(<said)" '^  DSU +2: armpmu_x_dsu_0 to armpmu_x_dsu_1$'
+	expect_match "$(<said)" '^  DMC-620 +2: armpmu_x_dmc620_90c0 to armpmu_x_dmc620_90d0$'
+	expect_match "$(<said)" '^  CMN +.*describes none$'
+}
+
 the_self_tests_find_only_a_lost_interrupt()
 {
 	local failed=
@@ -102,7 +110,8 @@ a_kernel_at_el1_reads_the_dsu_only_with_consent()
 }
 
 insmod /armpmu_x.ko firmware_allows=dsu
-run_tests the_self_tests_find_only_a_lost_interrupt a_cluster_shares_its_writes_until_restored \
+run_tests test_names_the_units \
+	the_self_tests_find_only_a_lost_interrupt a_cluster_shares_its_writes_until_restored \
 	a_counter_that_is_not_there_is_not_touched an_overflow_by_hand_is_no_storm \
 	writes_end_when_their_cpu_goes_offline open_events_are_not_disturbed \
 	controllers_are_numbered_by_address a_kernel_at_el1_reads_the_dsu_only_with_consent

@@ -20,6 +20,8 @@ hotplug()
 it_is_left_alone()
 {
 	[[ ! -e $DSU ]]
+	expect_match "$(pmux test --json | jq -r '.uncore[0] | "\(.unit) \(.code) \(.cure)"')" \
+		'^DSU no-driver .*firmware_allows=dsu'
 	if ((PMUX_EL == 2)); then
 		expect_match "$(pmux reg read CLUSTERPMCR.N)" '= 6 '
 		expect_match "$(pmux reg dump)" CLUSTERPMCEID1_EL1
