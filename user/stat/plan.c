@@ -130,7 +130,7 @@ static void add_operand_row(struct pmux_stat_plan *plan, size_t index, const cha
 	const struct pmux_counter *counter = &plan->counters[index];
 	char *name = operand_name(counter, in_formula);
 
-	if (counter->shown || pmux_counter_is_absent(counter) || has_row(plan, name))
+	if (counter->shown || pmux_counter_is_sourceless(counter) || has_row(plan, name))
 		free(name);
 	else
 		pmux_stat_plan_row(plan, name, index);
@@ -151,6 +151,9 @@ static void add_metric_rows(struct pmux_stat_plan *plan)
 				add_operand_row(plan, k, metric->formula.events[j]);
 		}
 	}
+	for (size_t i = 0; i < plan->nr_counters; i++)
+		if (plan->counters[i].uncore.is_time)
+			pmux_stat_plan_row(plan, pmux_strdup(plan->counters[i].event.name), i);
 }
 
 static int check_size(const struct pmux_stat_plan *plan)

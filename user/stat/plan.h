@@ -102,10 +102,10 @@ static inline bool pmux_counter_is_uncore(const struct pmux_counter *counter)
 	return counter->event.kind == PMUX_EVENT_UNCORE;
 }
 
-static inline bool pmux_counter_is_absent(const struct pmux_counter *counter)
+/* The uncore's time, or an absent node's 0. Either is the same for each instance. */
+static inline bool pmux_counter_is_sourceless(const struct pmux_counter *counter)
 {
-	return pmux_counter_is_uncore(counter) && !counter->uncore.nr_sources &&
-	       !counter->uncore.is_time;
+	return pmux_counter_is_uncore(counter) && !counter->uncore.nr_sources;
 }
 
 #endif

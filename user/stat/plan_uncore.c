@@ -214,12 +214,6 @@ int pmux_stat_plan_uncore_formula(struct pmux_stat_plan *plan, struct pmux_metri
 	return ret ?: check_size(plan);
 }
 
-/* Whether a metric can use the same count for each instance: the time, or an absent node's 0. */
-static bool is_shared(const struct pmux_counter *counter)
-{
-	return pmux_counter_is_uncore(counter) && !counter->uncore.nr_sources;
-}
-
 static bool have_same_parts(const struct pmux_counter *a, const struct pmux_counter *b)
 {
 	if (a->uncore.nr_parts != b->uncore.nr_parts)
@@ -239,7 +233,7 @@ static const struct pmux_counter *common_parts(const struct pmux_stat_plan *plan
 	for (size_t i = 0; i < metric->formula.nr_events; i++) {
 		const struct pmux_counter *counter = &plan->counters[metric->counters[i]];
 
-		if (is_shared(counter))
+		if (pmux_counter_is_sourceless(counter))
 			continue;
 		first = first ?: counter;
 		if (!have_same_parts(first, counter))
@@ -260,9 +254,11 @@ void pmux_stat_plan_uncore_instances(struct pmux_stat_plan *plan)
 		part->name = pmux_format("%s/%s/", part->pmu, whole.name);
 		part->counters = pmux_calloc(whole.formula.nr_events, sizeof(*part->counters));
 		pmux_formula_parse(whole.info->formula, &part->formula);
-		for (size_t i = 0; i < whole.formula.nr_events; i++)
-			part->counters[i] = whole.counters[i] -
-					    (is_shared(&plan->counters[whole.counters[i]]) ? 0 : back);
+		for (size_t i = 0; i < whole.formula.nr_events; i++) {
+			part->counters[i] = whole.counters[i];
+			if (!pmux_counter_is_sourceless(&plan->counters[whole.counters[i]]))
+				part->counters[i] -= back;
+		}
 		*pmux_array_push(plan->metrics, plan->nr_metrics) = whole;
 	}
 }
