@@ -8,6 +8,14 @@
 #define V3		BIT(0)	/* an N1 lacks it */
 #define PER_SLOT	BIT(1)
 #define SPE		BIT(2)	/* only with SPE */
+#define STAYS		BIT(3)	/* the unknown core does not move it */
+#define TWICE		BIT(4)
+
+/* On the unknown core, a number counts the event that is so many movable rows further on. */
+#define SHUFFLE		29
+/* There, a number that no table names also counts DSB_SPEC. */
+#define VENDOR_NUMBER	0x00e1
+#define VENDOR_EVENT	0x007d
 
 #define LOADS		T_LOAD, T_ATOMIC
 #define STORES		T_STORE, T_ATOMIC
@@ -28,19 +36,19 @@
 #define BACK_END	MEMORY_BOUND, T_STALL_BUSY
 
 static const struct event events[] = {
-	{ 0x0000 },						/* SW_INCR */
+	{ 0x0000, STAYS },					/* SW_INCR */
 	{ 0x0001, 0, { T_FETCH_MISS } },			/* L1I_CACHE_REFILL */
 	{ 0x0002, 0, { T_ITLB_MISS } },				/* L1I_TLB_REFILL */
 	{ 0x0003, 0, { L1_LOAD_MISS, L1_STORE_MISS } },		/* L1D_CACHE_REFILL */
 	{ 0x0004, 0, { ACCESSES } },				/* L1D_CACHE */
 	{ 0x0005, 0, { DTLB_MISS } },				/* L1D_TLB_REFILL */
 	{ 0x0008, 0, { INSTRUCTIONS } },			/* INST_RETIRED */
-	{ 0x0009, 0, { T_EXC_SVC, T_EXC_IRQ, T_EXC_FETCH, T_EXC_DATA, T_EXC_OTHER } },
-	{ 0x000a, 0, { T_ERET } },				/* EXC_RETURN */
+	{ 0x0009, STAYS, { T_EXC_SVC, T_EXC_IRQ, T_EXC_FETCH, T_EXC_DATA, T_EXC_OTHER } },
+	{ 0x000a, STAYS, { T_ERET } },				/* EXC_RETURN */
 	{ 0x000d, V3, { IMMEDIATE } },				/* BR_IMMED_RETIRED */
 	{ 0x000e, V3, { T_RETURN } },				/* BR_RETURN_RETIRED */
 	{ 0x0010, 0, { MISPREDICTED } },			/* BR_MIS_PRED */
-	{ 0x0011, 0, { T_CYCLES } },				/* CPU_CYCLES */
+	{ 0x0011, STAYS, { T_CYCLES } },			/* CPU_CYCLES */
 	{ 0x0012, 0, { BRANCHES } },				/* BR_PRED */
 	{ 0x0013, 0, { ACCESSES } },				/* MEM_ACCESS */
 	{ 0x0014, 0, { T_FETCH } },				/* L1I_CACHE */
@@ -49,8 +57,8 @@ static const struct event events[] = {
 	{ 0x0019, 0, { L2_LOAD_MISS, L2_STORE_MISS } },		/* BUS_ACCESS */
 	{ 0x001b, 0, { INSTRUCTIONS } },			/* INST_SPEC */
 	{ 0x001d, 0, { T_CYCLES } },				/* BUS_CYCLES */
-	{ 0x001e },						/* CHAIN */
-	{ 0x0021, 0, { BRANCHES } },				/* BR_RETIRED */
+	{ 0x001e, STAYS },					/* CHAIN */
+	{ 0x0021, STAYS, { BRANCHES } },			/* BR_RETIRED */
 	{ 0x0022, 0, { MISPREDICTED } },			/* BR_MIS_PRED_RETIRED */
 	{ 0x0023, 0, { FRONT_END } },				/* STALL_FRONTEND */
 	{ 0x0024, 0, { BACK_END } },				/* STALL_BACKEND */
@@ -103,9 +111,9 @@ static const struct event events[] = {
 	{ 0x007d, 0, { T_DSB } },				/* DSB_SPEC */
 	{ 0x007e, 0, { T_DMB } },				/* DMB_SPEC */
 	{ 0x0082, 0, { T_EXC_SVC } },				/* EXC_SVC */
-	{ 0x0083, 0, { T_EXC_FETCH } },				/* EXC_PABORT */
+	{ 0x0083, STAYS, { T_EXC_FETCH } },			/* EXC_PABORT */
 	{ 0x0084, 0, { T_EXC_DATA } },				/* EXC_DABORT */
-	{ 0x0086, 0, { T_EXC_IRQ } },				/* EXC_IRQ */
+	{ 0x0086, STAYS, { T_EXC_IRQ } },			/* EXC_IRQ */
 	{ 0x0090, 0, { T_LOAD_ORDERED } },			/* RC_LD_SPEC */
 	{ 0x0091, 0, { T_STORE_ORDERED } },			/* RC_ST_SPEC */
 	{ 0x4000, SPE, { T_SPE_POPULATION } },			/* SAMPLE_POP */
@@ -121,7 +129,7 @@ static const struct event events[] = {
 	{ 0x8115, V3, { T_WRONG_RETURN } },			/* BR_RETURN_MIS_PRED_RETIRED */
 	{ 0x8117, V3, { T_WRONG_TARGET } },			/* BR_INDNR_MIS_PRED_RETIRED */
 	{ 0x811d, V3, { INDIRECT, T_ERET } },			/* BR_IND_RETIRED */
-	{ 0x811f, V3, { T_BRANCH_RECORD } },			/* BRB_FILTRATE */
+	{ 0x811f, V3 | STAYS, { T_BRANCH_RECORD } },		/* BRB_FILTRATE */
 	{ 0x812a, V3 | SPE, { T_SPE_BRANCH } },			/* SAMPLE_FEED_BR */
 	{ 0x812b, V3 | SPE, { T_SPE_LOAD } },			/* SAMPLE_FEED_LD */
 	{ 0x812c, V3 | SPE, { T_SPE_STORE } },			/* SAMPLE_FEED_ST */
@@ -141,6 +149,12 @@ static const struct event events[] = {
 	{ 0x816b, V3, { T_STALL_BUSY } },			/* STALL_BACKEND_BUSY */
 };
 
+/* What takes their rows' places on the CPUs of bad-events. */
+static const struct event bad_events[] = {
+	{ 0x0021 },						/* BR_RETIRED is dead */
+	{ 0x0075, TWICE, { T_FLOAT } },				/* VFP_SPEC counts double */
+};
+
 static int compare_number(const void *number, const void *event)
 {
 	return *(const int *)number - ((const struct event *)event)->number;
@@ -151,19 +165,43 @@ static bool is_stall_slot(unsigned int number)
 	return number >= 0x3d && number <= 0x3f;
 }
 
+static const struct event *row_of(unsigned int number)
+{
+	return bsearch(&number, events, ARRAY_SIZE(events), sizeof(*events), compare_number);
+}
+
+static const struct event *row_on_unknown_core(unsigned int number)
+{
+	const struct event *event = row_of(number);
+
+	if (number == VENDOR_NUMBER)
+		return row_of(VENDOR_EVENT);
+	if (!event || (event->flags & (SPE | STAYS)))
+		return event;
+	for (int rows = 0; rows < SHUFFLE; rows += !(event->flags & (SPE | STAYS)))
+		event = &events[(event - events + 1) % ARRAY_SIZE(events)];
+	return event;
+}
+
 const struct event *event_find(const struct core *core, unsigned int number)
 {
-	const struct event *event = bsearch(&number, events, ARRAY_SIZE(events), sizeof(*events),
-					    compare_number);
+	const struct event *event = model_switches.unknown_core ? row_on_unknown_core(number) :
+								  row_of(number);
 	unsigned int lacking = (core->is_v3 ? 0 : V3) | (core->has_spe ? 0 : SPE);
 
 	if (model_switches.no_slot_events && is_stall_slot(number))
 		return NULL;
+	for (size_t i = 0; event && i < ARRAY_SIZE(bad_events); i++)
+		if ((model_switches.bad_event_cpus & BIT_ULL(core->index)) &&
+		    event->number == bad_events[i].number)
+			return &bad_events[i];
 	return event && !(event->flags & lacking) ? event : NULL;
 }
 
 unsigned int event_most_per_cycle(const struct event *event)
 {
+	if (event->flags & TWICE)
+		return 2;
 	return event->flags & PER_SLOT ? SLOTS : 1;
 }
 

@@ -5,6 +5,7 @@
 #define MIDR_NEOVERSE_V3	0x410fd841
 #define MIDR_ALTRA		0x413fd0c1	/* Neoverse N1 r3p1 */
 #define MIDR_CORTEX_A76		0x414fd0b1	/* the N1's sibling, which has no SPE */
+#define MIDR_UNKNOWN		0x000f1230	/* implementer 0 is reserved for software */
 
 #define CTR_NO_CACHE_UPKEEP	BITS(29, 28)
 
@@ -62,6 +63,10 @@ void model_set_identity(ARMCPU *cpu)
 	if (!core->is_v3) {
 		cpu->midr = sw->no_spe ? MIDR_CORTEX_A76 : MIDR_ALTRA;
 		cpu->dtb_compatible = sw->no_spe ? "arm,cortex-a76" : "arm,neoverse-n1";
+	}
+	if (sw->unknown_core) {
+		cpu->midr = MIDR_UNKNOWN;
+		cpu->dtb_compatible = "arm,armv8";
 	}
 
 	/* PMUv3p7 and SPEv1p4, or PMUv3p1 and the first SPE */

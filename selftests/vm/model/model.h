@@ -21,11 +21,11 @@
 
 /* The machine, as $PMUX_MODEL describes it. */
 struct switches {
-	uint64_t spe_cpus, n1_cpus, skid;
+	uint64_t spe_cpus, n1_cpus, bad_event_cpus, skid;
 	bool no_spe, hypervisor, spe_owned, no_spe_irq, spe_fault, partial_records, collisions;
 	bool dsu, dsu_110, dsu_120, dsu_power_down, trap_dsu, dmc, lost_uncore_irq;
 	bool trap_brbe, trap_pmsnevfr, trap_pmsdsfr, deep_idle;
-	bool stuck_bit, ignore_filter, lost_pmu_irq, lost_spe_irq;
+	bool stuck_bit, ignore_filter, lost_pmu_irq, lost_spe_irq, biased_spe, unknown_core;
 	bool no_slot_events, smt, shifted_writes, lenient;
 };
 

@@ -30,15 +30,21 @@ enum header {
 #define ISSUE_CYCLES	2
 #define COLLIDE_EVERY	8
 
-static const uint8_t source_codes[] = {
-	[FROM_L1] = 0x0, [FROM_L2] = 0x8, [FROM_PEER] = 0x9, [FROM_SYSTEM_CACHE] = 0xb,
-	[FROM_DRAM] = 0xe,
+/* Arm's codes, and those of the unknown core */
+static const uint8_t source_codes[][2] = {
+	[FROM_L1] = { 0x0, 0xe }, [FROM_L2] = { 0x8, 0x3 }, [FROM_PEER] = { 0x9, 0x0 },
+	[FROM_SYSTEM_CACHE] = { 0xb, 0x21 }, [FROM_DRAM] = { 0xe, 0x8 },
 };
 
 struct record {
 	uint8_t bytes[SPE_LARGEST_RECORD + sizeof(uint64_t)];
 	size_t size;
 };
+
+static uint8_t source_code(const struct operation *op)
+{
+	return source_codes[op->source][model_switches.unknown_core];
+}
 
 static unsigned int types_of(const struct operation *op)
 {
@@ -109,7 +115,7 @@ static bool passes_filters(struct core *core, const struct operation *op)
 		failed |= FILTER_TYPE;
 	if (latency_of(op) < spe->pmslatfr)
 		failed |= FILTER_LATENCY;
-	if ((types & TYPE_LOAD) && !(spe->pmsdsfr & BIT_ULL(source_codes[op->source])))
+	if ((types & TYPE_LOAD) && !(spe->pmsdsfr & BIT_ULL(source_code(op))))
 		failed |= FILTER_SOURCE;
 
 	core->tally[T_SPE_BRANCH] += !!(types & TYPE_BRANCH);
@@ -146,7 +152,7 @@ static void put_access(struct record *record, const struct operation *op, bool w
 	if (with_physical)
 		put(record, PHYSICAL, NON_SECURE | op->physical);
 	if (run.kind != T_STORE)
-		put(record, SOURCE, source_codes[op->source]);
+		put(record, SOURCE, source_code(op));
 }
 
 static void put_branch(struct record *record, const struct core *core, const struct operation *op)
@@ -243,11 +249,13 @@ static bool count_down(struct core *core)
 void sample_select(struct core *core, const struct operation *op)
 {
 	struct operation follower = { .run.kind = T_INTEGER };
+	/* With the fault, a branch's target takes the samples of the instruction after it. */
+	int last_for_op = model_switches.biased_spe && op->pc == core->spe.previous_target;
 
 	for (int i = 0; i <= op->run.followers && core->spe.sampling; i++) {
 		follower.pc = op->pc + 4 * i;
 		core->tally[T_SPE_POPULATION]++;
 		if (count_down(core))
-			take_sample(core, i ? &follower : op);
+			take_sample(core, i > last_for_op ? &follower : op);
 	}
 }

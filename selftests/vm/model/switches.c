@@ -13,7 +13,9 @@ static const struct {
 } known[] = {
 	{ "spe-cpus=", .mask = &model_switches.spe_cpus },
 	{ "n1-cpus=", .mask = &model_switches.n1_cpus },
+	{ "bad-events=", .mask = &model_switches.bad_event_cpus },
 	{ "skid=", .mask = &model_switches.skid },
+	{ "unknown-core", &model_switches.unknown_core },
 	{ "no-spe", &model_switches.no_spe },
 	{ "hypervisor", &model_switches.hypervisor },
 	{ "no-slot-events", &model_switches.no_slot_events },
@@ -37,6 +39,7 @@ static const struct {
 	{ "stuck-bit", &model_switches.stuck_bit },
 	{ "shifted-writes", &model_switches.shifted_writes },
 	{ "ignore-filter", &model_switches.ignore_filter },
+	{ "biased-spe", &model_switches.biased_spe },
 	{ "lost-pmu-irq", &model_switches.lost_pmu_irq },
 	{ "lost-spe-irq", &model_switches.lost_spe_irq },
 	{ "lenient", &model_switches.lenient },
