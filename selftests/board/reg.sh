@@ -109,6 +109,40 @@ a_script_names_the_line_that_fails()
 		<<<$'write PMBPTR=0xffff800000000000\nwrite PMBLIMITR=0xffff800000010001'
 }
 
+a_loop_counts_named_events()
+{
+	pmux reg run --json -c "$CPU" - >steps <<-'EOF'
+		write PMCNTENCLR=0xffffffff PMINTENCLR=0xffffffff PMCR.E=1
+		for n in 1..2
+			write PMEVTYPER$n=sw_incr PMEVTYPER$n.NSH=1 PMEVCNTR$n=0 PMCNTENSET=BIT($n)
+			isb
+			repeat $n
+				write PMSWINC=BIT($n)
+			end
+			isb
+			read PMEVCNTR$n
+		end
+	EOF
+	expect_eq "$(jq -r '.[0].steps[] | "\(.turn):\(.value)"' steps | xargs)" "n=1:0x1 n=2:0x2"
+	keep PMEVTYPER1=ld_spec
+	expect_eq $(($(value PMEVTYPER1))) $((0x70))
+}
+
+cache_and_event_ids_agree_with_the_kernel()
+{
+	local line named
+
+	line=$(getconf LEVEL1_DCACHE_LINESIZE)
+	expect_between $((4 << $(value CTR.DminLine))) "$line" $((2 * line)) "bytes in a line"
+	expect_eq $(($(value CLIDR.Ctype1))) 3 "level 1's type"
+	need_leased
+	pmux reg read --json -c "$CPU" PMCEID0 | jq -r '.[0].events[] | "\(.name) \(.code)"' >declared
+	for named in cpu_cycles inst_retired l1d_cache_refill; do
+		expect_match "$(<declared)" "^$named $(printf %#x \
+			"$(sed -n '1s/event=//p' /sys/bus/event_source/devices/armv*/events/$named)")$"
+	done
+}
+
 a_session_keeps_its_buffer_even_from_force()
 {
 	need_spe
@@ -157,4 +191,5 @@ run_tests read_agrees_with_the_kernel every_register_is_read_or_refused \
 	a_write_gives_the_value_before_the_command \
 	a_diff_shows_what_was_written a_probe_finds_the_writable_bits \
 	a_script_names_the_line_that_fails a_session_keeps_its_buffer_even_from_force \
+	a_loop_counts_named_events cache_and_event_ids_agree_with_the_kernel \
 	perfs_counters_need_force the_monitor_lists_and_follows

@@ -32,6 +32,25 @@ class Decode(unittest.TestCase):
                                  {"FE": 1, "FT": 1, "FL": 1, "LDS": 1, "Interval": 4, "MaxSize": 6,
                                   "CountSize": 2})
 
+    def test_pmceid_gives_names(self):
+        def events(name, value):
+            [decoded] = answer("reg", "decode", name, value)
+            return [(event["code"], event.get("name")) for event in decoded["events"]]
+
+        self.assertEqual(events("PMCEID0", "0x100020100"),
+                         [("0x8", "inst_retired"), ("0x11", "cpu_cycles"), ("0x4000", "sample_pop")])
+        self.assertEqual(events("PMCEID1", "0x8000000000000002"),
+                         [("0x21", "br_retired"), ("0x403f", None)])
+        self.assertRegex(pmux("reg", "decode", "PMCEID1", "2").stdout, "event 0x21 +br_retired")
+
+    def test_caches_and_affinity(self):
+        for name, value, fields in [
+                ("CTR", "0x8444c004", {"IminLine": 4, "L1Ip": 3, "DminLine": 4, "ERG": 4, "CWG": 4}),
+                ("CLIDR", "0x82000023", {"Ctype1": 3, "Ctype2": 4, "LoC": 2, "ICB": 2}),
+                ("MPIDR", "0x181020300", {"Aff1": 3, "Aff2": 2, "MT": 1, "Aff3": 1})]:
+            [decoded] = answer("reg", "decode", name, value)
+            self.assertEqual({key: bits for key, bits in decoded["fields"].items() if bits}, fields)
+
     def test_bits_outside_any_field_are_shown(self):
         self.assertIn("other bits: 0x100", pmux("reg", "decode", "PMCR", "0x3141").stdout)
 
@@ -98,7 +117,7 @@ class NoModule(unittest.TestCase):
 
     def test_other_commands_give_the_same_diagnosis(self):
         problem = answer("test")["problems"][0]
-        commands = [("stat", "true"), ("reg", "dump"), ("selftest",), ("monitor",)]
+        commands = [("stat", "true"), ("reg", "dump"), ("selftest",), ("monitor",), ("discover",)]
         commands += [("reg", "run", path) for path in EXAMPLES.glob("*.reg")]
         for words in commands:
             done = pmux(*words)

@@ -47,6 +47,43 @@ TEST(every_spelling_gives_the_same_batch)
 	}
 }
 
+TEST(a_loop_is_its_turns_written_out)
+{
+	static const char * const spellings[] = {
+		"for n in 1..2\nfor e in ld_spec r8\nwrite PMEVTYPER$n=$e PMCNTENSET=BIT($n)\nend\n"
+		"repeat 2\nread PMEVCNTR${n}_EL0\nend\nend\n",
+
+		"FOR N IN 0x1-2\r\n\r\n\tFor E in LD_SPEC, instructions # $both\r\n"
+		"write pmevtyper$n = $e, pmcntenset = bit($N)\r\n\tEnd\r\n"
+		"REPEAT 0b10\r\nread pmevcntr$n\r\nEND\r\nend // done",
+	};
+	struct pmux_reg_script flat = parse("write PMEVTYPER1=0x70 PMCNTENSET=2 PMEVTYPER1=8 PMCNTENSET=2\n"
+					    "read PMEVCNTR1 PMEVCNTR1\n"
+					    "write PMEVTYPER2=0x70 PMCNTENSET=4 PMEVTYPER2=8 PMCNTENSET=4\n"
+					    "read PMEVCNTR2 PMEVCNTR2\n");
+
+	ASSERT_EQ(12, flat.batch.nr_ops);
+	for (size_t i = 0; i < ARRAY_SIZE(spellings); i++) {
+		struct pmux_reg_script script = parse(spellings[i]);
+
+		ASSERT_STREQ("", script.error ?: "");
+		ASSERT_EQ(flat.batch.nr_ops, script.batch.nr_ops);
+		EXPECT_EQ(0, memcmp(flat.batch.ops, script.batch.ops, 12 * sizeof(*flat.batch.ops)));
+	}
+	EXPECT_STREQ("n=2, turn 1", parse(spellings[0]).steps[10].turn);
+	EXPECT_EQ(6, parse(spellings[0]).steps[10].line);
+}
+
+TEST(a_vendor_s_event_needs_its_core)
+{
+	static const char text[] = "write PMEVTYPER0.evtCount=imp_ct_flush";
+	struct pmux_reg_script script = { .midr = 0x410fd841 };
+
+	ASSERT_EQ(0, pmux_reg_script_parse(&script, text, strlen(text)));
+	EXPECT_EQ(0x120, script.batch.ops->value);
+	EXPECT_CONTAINS(parse(text).error ?: "", "give its number");
+}
+
 TEST(a_mistake_gets_its_line_and_cause)
 {
 	static const char * const mistakes[][2] = {
@@ -65,6 +102,19 @@ TEST(a_mistake_gets_its_line_and_cause)
 		{ "spin 16777217", "at most 16777216 instructions" },
 		{ "isb now", "'now' is out of place" },
 		{ "try spin 1", "read or write must follow" },
+		{ "write PMEVTYPER0=ld_spce", "Did you mean ld_spec" },
+		{ "write PMEVTYPER0=page-faults", "not an event of the core's PMU" },
+		{ "write PMCR=ld_spec", "not a number" },
+		{ "write PMCNTENSET=BIT(64)", "is not a bit" },
+		{ "read PMEVCNTR$n", "has the variable 'n'" },
+		{ "for n in 0..1", "has no 'end'" },
+		{ "end", "no 'for' or 'repeat'" },
+		{ "for n 0..1", "a loop begins" },
+		{ "for n in", "values are missing" },
+		{ "for n in 3..1", "runs backwards" },
+		{ "for n in 0 .. 5", "lacks an end" },
+		{ "for n in 0..0xffffffffffffffff", "from 1 to 4096 turns" },
+		{ "repeat 0", "from 1 to 4096 turns" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(mistakes); i++) {
@@ -93,6 +143,12 @@ TEST(limits)
 	EXPECT_CONTAINS(parse(repeat("isb\n", ARMPMU_X_RAW_MAX_OPS + 1)).error, "at most 4096 steps");
 	EXPECT_CONTAINS(parse(repeat("\n", PMUX_SCRIPT_MAX_BYTES + 1)).error, "at most 1048576 bytes");
 	EXPECT_CONTAINS(parse(repeat("x", PMUX_SCRIPT_MAX_WORD + 1)).error, "longer than 80");
+	EXPECT_EQ(NULL, parse("repeat 64\nrepeat 64\nisb\nend\nend").error);
+	EXPECT_CONTAINS(parse("repeat 65\nrepeat 64\nisb\nend\nend").error,
+			"at turn 65, turn 1: a script may have at most 4096 steps");
+	EXPECT_CONTAINS(parse(repeat("repeat 1\n", 9)).error, "at most 8 deep");
+	EXPECT_CONTAINS(parse(pmux_format("%s%s", repeat("repeat 4096\n", 8), repeat("end\n", 8))).error,
+			"at most 4194304 bytes");
 	EXPECT_CONTAINS(parse("# nothing\n").error, "no statement");
 	pmux_reg_script_parse(&utf16, "i\0s\0b\0", 6);
 	EXPECT_CONTAINS(utf16.error, "save it as UTF-8");

@@ -11,6 +11,7 @@
 #include "reg/access.h"
 #include "reg/describe.h"
 #include "reg/diff.h"
+#include "reg/event_names.h"
 #include "reg/probe.h"
 #include "reg/run.h"
 #include "util/alloc.h"
@@ -148,6 +149,8 @@ static int probe(struct reg_command *command)
 
 static int write_registers(struct reg_command *command)
 {
+	u64 midr = pmux_shared_midr(command->access.cpus);
+
 	for (char **word = command->words; *word; word++) {
 		struct pmux_operand *operand = new_operand(command);
 		char *value = *word;
@@ -157,7 +160,7 @@ static int write_registers(struct reg_command *command)
 
 		if (!error && !value)
 			error = pmux_format("a value is missing: write %s=VALUE", operand->name);
-		error = error ?: pmux_operand_parse_value(operand, value);
+		error = error ?: pmux_operand_parse_value(operand, value, midr);
 		if (error)
 			return misuse(error);
 	}
@@ -309,7 +312,7 @@ static int decode(struct reg_command *command)
 static int run(struct reg_command *command)
 {
 	const char *path = command->words[0];
-	struct pmux_reg_script script = {};
+	struct pmux_reg_script script = { .midr = pmux_shared_midr(command->access.cpus) };
 	size_t size;
 	char *text = pmux_lines_load(path, PMUX_SCRIPT_MAX_BYTES, &size);
 	int ret;

@@ -3,6 +3,7 @@
 
 #include "output/table.h"
 #include "reg/describe.h"
+#include "reg/event_names.h"
 #include "util/alloc.h"
 
 json_t *pmux_field_json(const struct pmux_field *field, u64 value)
@@ -17,8 +18,8 @@ json_t *pmux_value_json(const struct pmux_register *reg, u64 value)
 
 	pmux_for_each_field(field, reg)
 		json_object_set_new(fields, field->name, pmux_field_json(field, value));
-	return json_pack("{s:s s:o s:o}", "name", reg->name, "value", pmux_json_address(value),
-			 "fields", fields);
+	return json_pack("{s:s s:o s:o s:o*}", "name", reg->name, "value", pmux_json_address(value),
+			 "fields", fields, "events", pmux_pmceid_events(reg, value));
 }
 
 static const char *access_of(const struct pmux_register *reg)
@@ -99,6 +100,16 @@ static void add_field(struct pmux_table *table, const struct pmux_field *field, 
 	free(text);
 }
 
+static void print_events(const struct pmux_register *reg, u64 value, FILE *out)
+{
+	json_t *events = pmux_pmceid_events(reg, value);
+
+	for (size_t i = 0; i < json_array_size(events); i++)
+		fprintf(out, "  event %-6s  %s\n", pmux_json_get(json_array_get(events, i), "code"),
+			pmux_json_get(json_array_get(events, i), "name") ?: "(no name is known)");
+	json_decref(events);
+}
+
 void pmux_fields_print(const struct pmux_register *reg, const u64 *value, FILE *out)
 {
 	struct pmux_table table = { .indent = 2, .no_header = true };
@@ -118,4 +129,6 @@ void pmux_fields_print(const struct pmux_register *reg, const u64 *value, FILE *
 	pmux_table_free(&table);
 	if (others)
 		fprintf(out, "  other bits: %#" PRIx64 "\n", others);
+	if (value)
+		print_events(reg, *value, out);
 }

@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "reg/event_names.h"
 #include "reg/operand.h"
 #include "util/alloc.h"
 #include "util/suggest.h"
 #include "util/text.h"
 
-#define BUFFER_WORD "buffer"
+#define BUFFER_WORD	"buffer"
+#define BIT_START	"BIT("
 
 static char *unknown_field(const struct pmux_register *reg, const char *name)
 {
@@ -75,16 +78,39 @@ static char *parse_address(struct pmux_operand *operand, const char *offset)
 	return error;
 }
 
-char *pmux_operand_parse_value(struct pmux_operand *operand, const char *text)
+static char *parse_bit(const char *text, u64 *number)
+{
+	size_t length = strcspn(text, ")");
+	char *digits = pmux_strndup(text + strlen(BIT_START), length - strlen(BIT_START));
+	u64 bit;
+	bool sound = !strcmp(text + length, ")") && !pmux_parse_u64(digits, &bit) && bit < 64;
+
+	free(digits);
+	if (!sound)
+		return pmux_format("'%s' is not a bit; write BIT(0) to BIT(63), with no blanks", text);
+	*number = BIT_ULL(bit);
+	return NULL;
+}
+
+static char *parse_number(const struct pmux_operand *operand, const char *text, u64 midr, u64 *number)
+{
+	if (!strncasecmp(text, BIT_START, strlen(BIT_START)))
+		return parse_bit(text, number);
+	if (isalpha((u8)*text) && pmux_operand_takes_event(operand))
+		return pmux_event_number_parse(text, midr, number);
+	return pmux_number_parse(text, number);
+}
+
+char *pmux_operand_parse_value(struct pmux_operand *operand, const char *text, u64 midr)
 {
 	size_t word = strcspn(text, "+");
 	u64 most = pmux_field_get(operand->mask, UINT64_MAX);
+	u64 number = 0;
 	char *error;
-	u64 number;
 
 	if (word == strlen(BUFFER_WORD) && !strncasecmp(text, BUFFER_WORD, word))
 		return parse_address(operand, text + word);
-	error = pmux_number_parse(text, &number);
+	error = parse_number(operand, text, midr, &number);
 	if (error)
 		return error;
 	if (number > most)

@@ -16,8 +16,8 @@ struct pmux_operand {
 
 /* Each returns NULL, or what is wrong as a new string. */
 char *pmux_operand_parse(struct pmux_operand *operand, const char *text);
-/* A number, "buffer" or "buffer+NUMBER". */
-char *pmux_operand_parse_value(struct pmux_operand *operand, const char *text);
+/* A number, "BIT(NUMBER)", "buffer", "buffer+NUMBER", or an event of the core @midr, which may be 0. */
+char *pmux_operand_parse_value(struct pmux_operand *operand, const char *text, u64 midr);
 char *pmux_operand_check_read(const struct pmux_operand *operand);
 char *pmux_operand_check_write(const struct pmux_operand *operand);
 char *pmux_number_parse(const char *text, u64 *number);

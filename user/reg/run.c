@@ -21,13 +21,14 @@ struct run {
 	bool verbose;
 	json_t *steps;			/* NULL to print text */
 	unsigned int expected, failed;
+	const char *turn;		/* the latest that was printed */
 	/* Of the latest dump, by enum pmux_op. */
 	u64 records[PMUX_OP_BRANCH + 1];
 };
 
 static void add_step(struct run *run, const struct pmux_step *step, json_t *details)
 {
-	json_t *object = json_pack("{s:i}", "line", step->line);
+	json_t *object = json_pack("{s:i s:o*}", "line", step->line, "turn", pmux_json_text(step->turn));
 
 	json_object_update_new(object, details);
 	json_array_append_new(run->steps, object);
@@ -204,8 +205,21 @@ static void show_spin(struct run *run, const struct pmux_step *step)
 		       loop, (u64)run->batch->outcome.spin_data);
 }
 
+/* A heading for the lines that one turn of a loop prints. */
+static void show_turn(struct run *run, const struct pmux_step *step)
+{
+	bool spins = run->batch->ops[step->op].type == ARMPMU_X_RAW_SPIN;
+
+	if (run->steps || (step->kind == PMUX_STEP_SILENT && !(spins && run->verbose)) ||
+	    !strcmp(step->turn ?: "", run->turn ?: ""))
+		return;
+	pmux_print_line(stdout, PMUX_BOLD, "%s:", step->turn ?: "after the loop");
+	run->turn = step->turn;
+}
+
 static void show_step(struct run *run, const struct pmux_step *step)
 {
+	show_turn(run, step);
 	switch (step->kind) {
 	case PMUX_STEP_READ:
 		show_read(run, step);
@@ -257,8 +271,10 @@ static bool show_run(struct pmux_reg_access *access, const struct pmux_reg_scrip
 static int explain(const struct pmux_reg_access *access, const struct pmux_reg_script *script,
 		   const char *path, int ret)
 {
-	unsigned int line = pmux_reg_script_line_of(script, access->session.refusal.index);
-	char *what = line ? pmux_format("%s, line %u: refused", path, line) :
+	const struct pmux_step *step = pmux_reg_script_step_of(script, access->session.refusal.index);
+	char *what = step ? pmux_format("%s, line %u: %s%s%srefused", path, step->line,
+					step->turn ? "at " : "", step->turn ?: "",
+					step->turn ? ": " : "") :
 			    pmux_format("cannot run %s", path);
 
 	pmux_reg_access_explain(access, ret, what);

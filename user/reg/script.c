@@ -8,15 +8,15 @@
 #include "reg/script.h"
 #include "spe/decode.h"
 #include "util/alloc.h"
-#include "util/lines.h"
 #include "util/suggest.h"
 
-#define BLANKS		" \t\f\v,"
+#define BLANKS		PMUX_SCRIPT_BLANKS
 #define OPERATORS	"=!<>"
 
 /* Functions that parse return NULL, or what is wrong as a new string. */
 struct reg_parser {
 	struct pmux_reg_script *script;
+	struct pmux_unroller lines;
 	const char *rest;			/* of the line */
 	char word[PMUX_SCRIPT_MAX_WORD + 1];	/* the next one; empty at the end of the line */
 	bool word_too_long;
@@ -78,7 +78,8 @@ static void add_step(struct reg_parser *parser, struct pmux_step step, struct ar
 
 	if (parser->optional)
 		op.flags |= ARMPMU_X_RAW_OP_OPTIONAL;
-	step.line = script->line;
+	step.line = parser->lines.line;
+	step.turn = pmux_unroller_turn(&parser->lines);
 	step.op = op.type ? pmux_batch_add(&script->batch, op) : parser->dump_op;
 	*pmux_array_push(script->steps, script->nr_steps) = step;
 }
@@ -112,7 +113,7 @@ static char *take_value(struct reg_parser *parser, struct pmux_operand *operand)
 
 	if (!parser->word[0])
 		return pmux_format("a value is missing after %s", operand->name);
-	error = pmux_operand_parse_value(operand, parser->word);
+	error = pmux_operand_parse_value(operand, parser->word, parser->script->midr);
 	advance(parser);
 	return error;
 }
@@ -274,7 +275,7 @@ static char *parse_statement(struct reg_parser *parser, const struct statement *
 			 (struct armpmu_x_raw_op){ .type = statement->type });
 	}
 	if (!error && is_full(parser))
-		return pmux_format("a script may have at most %d steps", ARMPMU_X_RAW_MAX_OPS);
+		return pmux_format("a script may have at most %d steps, with its loops unrolled", ARMPMU_X_RAW_MAX_OPS);
 	if (!error && parser->word[0])
 		return pmux_format("'%s' is out of place in: %s", parser->word, statement->usage);
 	return error;
@@ -291,18 +292,17 @@ static char *parse_words(struct reg_parser *parser)
 			return parse_statement(parser, &statements[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(statements); i++)
 		pmux_suggest_offer(&suggest, statements[i].name);
-	return pmux_format("'%s' is not a statement.%s A line starts with read, write, try, expect, spin, dump, isb, dsb, psb or brb.",
+	pmux_suggest_offer(&suggest, "for");
+	pmux_suggest_offer(&suggest, "repeat");
+	pmux_suggest_offer(&suggest, "end");
+	return pmux_format("'%s' is not a statement.%s A line starts with read, write, try, expect, spin, dump, isb, dsb, psb, brb, for, repeat or end.",
 			   parser->word, pmux_suggest_text(&suggest));
 }
 
-static char *parse_line(struct reg_parser *parser, char *line)
+static char *parse_line(struct reg_parser *parser, const char *line)
 {
-	char *slashes = strstr(line, "//");
 	char *error;
 
-	if (slashes)
-		*slashes = '\0';
-	*strchrnul(line, '#') = '\0';
 	parser->rest = line;
 	parser->optional = false;
 	advance(parser);
@@ -313,10 +313,28 @@ static char *parse_line(struct reg_parser *parser, char *line)
 	return pmux_format("a word is longer than %d characters", PMUX_SCRIPT_MAX_WORD);
 }
 
+static char *parse_lines(struct reg_parser *parser)
+{
+	const char *line;
+	char *error, *turn, *both;
+
+	do
+		error = pmux_unroller_next(&parser->lines, &line) ?:
+			line ? parse_line(parser, line) : NULL;
+	while (!error && line);
+	turn = error ? pmux_unroller_turn(&parser->lines) : NULL;
+	if (!turn)
+		return error;
+	both = pmux_format("at %s: %s", turn, error);
+	free(turn);
+	free(error);
+	return both;
+}
+
 static char *parse_text(struct pmux_reg_script *script, const char *text, size_t size)
 {
 	struct reg_parser parser = { .script = script };
-	char *copy, *rest, *line, *error = NULL;
+	char *copy, *error;
 
 	script->line = 1;
 	if (size > PMUX_SCRIPT_MAX_BYTES)
@@ -325,11 +343,10 @@ static char *parse_text(struct pmux_reg_script *script, const char *text, size_t
 		return pmux_strdup("the file has NUL bytes, as UTF-16 does; save it as UTF-8 text");
 
 	copy = pmux_strndup(text, size);
-	rest = pmux_lines_start(copy);
-	for (script->line = 0; !error && (line = pmux_lines_next(&rest));) {
-		script->line++;
-		error = parse_line(&parser, line);
-	}
+	pmux_unroller_init(&parser.lines, copy);
+	error = parse_lines(&parser);
+	script->line = parser.lines.line;
+	pmux_unroller_free(&parser.lines);
 	free(copy);
 	if (!error && !script->nr_steps)
 		return pmux_strdup("the script has no statement");
@@ -343,16 +360,18 @@ int pmux_reg_script_parse(struct pmux_reg_script *script, const char *text, size
 	return script->error ? -EINVAL : 0;
 }
 
-unsigned int pmux_reg_script_line_of(const struct pmux_reg_script *script, size_t op)
+const struct pmux_step *pmux_reg_script_step_of(const struct pmux_reg_script *script, size_t op)
 {
 	for (size_t i = 0; i < script->nr_steps; i++)
 		if (script->steps[i].op == op)
-			return script->steps[i].line;
-	return 0;
+			return &script->steps[i];
+	return NULL;
 }
 
 void pmux_reg_script_free(struct pmux_reg_script *script)
 {
+	for (size_t i = 0; i < script->nr_steps; i++)
+		free(script->steps[i].turn);
 	free(script->steps);
 	free(script->error);
 	pmux_batch_free(&script->batch);

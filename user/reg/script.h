@@ -5,9 +5,9 @@
 
 #include "device/raw.h"
 #include "reg/operand.h"
+#include "reg/unroll.h"
 
 #define PMUX_SCRIPT_MAX_BYTES	(1 << 20)
-#define PMUX_SCRIPT_MAX_WORD	80
 
 enum pmux_step_kind {
 	PMUX_STEP_SILENT,		/* a write, a barrier or a spin */
@@ -26,6 +26,7 @@ struct pmux_relation {
 struct pmux_step {
 	enum pmux_step_kind kind;
 	unsigned int line;
+	char *turn;			/* of the loops round it, such as "n=2"; or NULL */
 	size_t op;			/* in the batch */
 	struct pmux_operand operand;
 	const struct pmux_relation *relation;
@@ -34,6 +35,7 @@ struct pmux_step {
 
 /* Start from a zeroed struct. */
 struct pmux_reg_script {
+	u64 midr;			/* the caller's to set: whose events have names, or 0 */
 	struct pmux_step *steps;
 	size_t nr_steps;
 	struct pmux_batch batch;
@@ -43,8 +45,8 @@ struct pmux_reg_script {
 
 /* Silent; 0 or -EINVAL. */
 int pmux_reg_script_parse(struct pmux_reg_script *script, const char *text, size_t size);
-/* The line that made operation @op, or 0. */
-unsigned int pmux_reg_script_line_of(const struct pmux_reg_script *script, size_t op);
+/* The step that made operation @op, or NULL. */
+const struct pmux_step *pmux_reg_script_step_of(const struct pmux_reg_script *script, size_t op);
 void pmux_reg_script_free(struct pmux_reg_script *script);
 
 #endif
