@@ -17,7 +17,7 @@ def help_of(*command):
 
 
 def commands():
-    return re.findall(r"^  ([a-z0-9]+)  ", help_of(), re.M)
+    return re.findall(r"^  ([a-z0-9-]+)  ", help_of(), re.M)
 
 
 def source_of(name):
@@ -41,8 +41,8 @@ def complete(line):
 
 class Pages(unittest.TestCase):
     def test_overview_lists_each_command(self):
-        self.assertCountEqual(re.findall(r"^\.TP\n\.B ([a-z0-9]+)$", source_of("pmux"), re.M),
-                              commands())
+        self.assertCountEqual(re.findall(r"^\.TP\n\.B ([a-z0-9-]+)$",
+                                         source_of("pmux").replace("\\-", "-"), re.M), commands())
 
     def test_each_command_has_a_page_with_its_options(self):
         for command in commands():

@@ -23,6 +23,8 @@ int pmux_export_main(int argc, char **argv);
 int pmux_test_main(int argc, char **argv);
 int pmux_reg_main(int argc, char **argv);
 int pmux_selftest_main(int argc, char **argv);
+int pmux_discover_main(int argc, char **argv);
+int pmux_board_report_main(int argc, char **argv);
 int pmux_monitor_main(int argc, char **argv);
 int pmux_version_main(int argc, char **argv);
 

@@ -35,6 +35,8 @@ static const struct command {
 	{ "test", pmux_test_main, "show the configuration, and what blocks a feature" },
 	{ "reg", pmux_reg_main, "read, write and experiment with raw registers" },
 	{ "selftest", pmux_selftest_main, "check the silicon against known answers" },
+	{ "discover", pmux_discover_main, "find what a new core's events and SPE's codes mean" },
+	{ "board-report", pmux_board_report_main, "gather what a report from a board needs" },
 	{ "monitor", pmux_monitor_main, "list sessions and follow the module's notices" },
 	{ "version", pmux_version_main, "print the tool's and the module's versions" },
 };
@@ -45,7 +47,7 @@ static void print_usage(FILE *out)
 	      "       pmux --help | --version\n\n"
 	      "Count and sample with the Arm PMU, SPE and BRBE.\n\n", out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(out, "  %-10s %s\n", commands[i].name, commands[i].summary);
+		fprintf(out, "  %-13s %s\n", commands[i].name, commands[i].summary);
 	fputs("\n'pmux COMMAND --help' gives a command's options.\n", out);
 }
 

@@ -151,7 +151,8 @@ const struct pmux_group_info *pmux_core_group(const struct pmux_core *core, cons
 const struct pmux_event_info *pmux_core_event_by_code(const struct pmux_core *core, u32 code)
 {
 	for (size_t i = 0; i < core->nr_events; i++)
-		if (core->events[i].code == code && !core->events[i].uncore)
+		if (core->events[i].code == code && !core->events[i].uncore &&
+		    !core->events[i].unsupported)
 			return &core->events[i];
 	return NULL;
 }

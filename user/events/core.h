@@ -10,6 +10,7 @@ struct pmux_event_info {
 	const char *summary;
 	u16 code;
 	bool presumed;		/* the architecture names it, but this core may lack it */
+	bool unsupported;	/* a telemetry file says that its number does not count it */
 	const char *uncore;	/* if it is not the core's: as -e takes it, with its PMU */
 };
 

@@ -194,6 +194,9 @@ enum pmux_support pmux_event_support(const struct pmux_event *event, const struc
 	enum pmux_support support = pmceid_support(event->code, pmceid);
 	const struct pmux_event_info *info;
 
+	info = event->table_name ? pmux_core_event(core, event->table_name) : NULL;
+	if (info && info->unsupported)
+		return PMUX_UNSUPPORTED;
 	if (support == PMUX_UNSUPPORTED && may_be_hidden(event->code, pmceid)) {
 		info = pmux_core_event_by_code(core, event->code);
 		return info && !info->presumed ? PMUX_HIDDEN : PMUX_UNSUPPORTED;

@@ -2,7 +2,7 @@
 /* Every built-in event, in order of number, with the cores that have it. */
 #include "events/tables.h"
 
-#define EVENT(code, cores, name, summary) { { name, summary, code, false, NULL }, cores }
+#define EVENT(code, cores, name, summary) { { name, summary, code, false, false, NULL }, cores }
 
 const struct pmux_event_row pmux_event_rows[] = {
 	EVENT(0x00, ALL, "sw_incr", "Increments made by software"),

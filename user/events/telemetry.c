@@ -33,12 +33,15 @@ struct loader {
 
 static int add_event(struct loader *loader, json_t *entry)
 {
+	struct pmux_event_info *event;
 	u64 code;
 
 	if (pmux_telemetry_number(pmux_telemetry_member(entry, "code"), PMUX_MAX_EVENT_CODE, &code))
 		return fail(loader, "code", "an event needs a \"code\" from \"0x0\" to \"%#x\"",
 			    PMUX_MAX_EVENT_CODE);
-	pmux_telemetry_put_event(loader->core, loader->name, entry)->code = code;
+	event = pmux_telemetry_put_event(loader->core, loader->name, entry);
+	event->code = code;
+	event->unsupported = json_is_true(pmux_telemetry_member(entry, "unsupported"));
 	return 0;
 }
 

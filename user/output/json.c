@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
 #include <stdlib.h>
 
 #include "output/json.h"
@@ -35,6 +36,11 @@ json_t *pmux_json_count(u64 count)
 {
 	/* jansson's integers are signed. */
 	return count > INT64_MAX ? json_real((double)count) : json_integer((json_int_t)count);
+}
+
+json_t *pmux_json_rounded(double value, unsigned int decimals)
+{
+	return json_real(round(value * pow(10, decimals)) / pow(10, decimals));
 }
 
 void pmux_json_print(json_t *root, FILE *out)

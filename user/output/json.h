@@ -15,6 +15,8 @@ json_t *pmux_json_text(const char *text);
 /* A lower-case "0x" string. */
 json_t *pmux_json_address(u64 address);
 json_t *pmux_json_count(u64 count);
+/* What is not finite gives NULL. */
+json_t *pmux_json_rounded(double value, unsigned int decimals);
 
 /* The string that @object has for @key, or NULL. */
 static inline const char *pmux_json_get(const json_t *object, const char *key)

@@ -8,7 +8,7 @@ _pmux_commands()
 {
 	"$@" --help 2>/dev/null |
 		sed -nE -e "s/^(Usage:)? +pmux ${2:-} ([a-z|]+)( .*|$)/\2/p" \
-			-e 's/^  ([a-z][a-z0-9]*)( [^ ]+)*  .*/\1/p' | tr '|' '\n'
+			-e 's/^  ([a-z][a-z0-9-]*)( [^ ]+)*  .*/\1/p' | tr '|' '\n'
 }
 
 _pmux_options()

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,12 +83,10 @@ static void skip_if_missing(struct pmux_check *check, u32 unit)
 
 static void pin(struct pmux_check *check)
 {
-	size_t size = CPU_ALLOC_SIZE(PMUX_MAX_CPUS);
-	cpu_set_t set[PMUX_MAX_CPUS / CPU_SETSIZE] = {};
+	int ret = pmux_stay_on_cpu(check->cpu->cpu);
 
-	CPU_SET_S(check->cpu->cpu, size, set);
-	if (sched_setaffinity(0, size, set))
-		pmux_check_skip(check, "pmux may not run on this CPU: %s", strerror(errno));
+	if (ret)
+		pmux_check_skip(check, "pmux may not run on this CPU: %s", strerror(-ret));
 }
 
 static void run_check(struct pmux_check *check, const struct pmux_selftest *test)

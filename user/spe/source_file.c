@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "spe/source_file.h"
 #include "util/alloc.h"
-#include "util/lines.h"
+#include "util/json_file.h"
 #include "util/message.h"
 #include "util/text.h"
 
@@ -100,31 +99,9 @@ static int parse_core(const char *path, json_t *object, struct pmux_spe_core *co
 	return ret;
 }
 
-static json_t *load_json(const char *path)
-{
-	json_error_t error;
-	json_t *root = NULL;
-	size_t size;
-	char *text = pmux_lines_load(path, MAX_BYTES, &size);
-
-	if (!text)
-		return NULL;
-	if (size > MAX_BYTES) {
-		pmux_error("%s: larger than the limit of %d MiB", path, MAX_BYTES >> 20);
-	} else if (strlen(text) != size) {
-		pmux_error("%s: holds NUL bytes, as UTF-16 does; save it as UTF-8", path);
-	} else {
-		root = json_loads(pmux_lines_start(text), JSON_REJECT_DUPLICATES, &error);
-		if (!root)
-			pmux_error("%s:%d: not valid JSON: %s", path, error.line, error.text);
-	}
-	free(text);
-	return root;
-}
-
 int pmux_spe_source_file_load(const char *path, struct pmux_spe_source_file *file)
 {
-	json_t *root = load_json(path);
+	json_t *root = pmux_json_file_load(path, MAX_BYTES);
 	int ret = 0;
 
 	if (!root)

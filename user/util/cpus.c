@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 #include <errno.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -106,4 +107,17 @@ int pmux_cpus_online(struct pmux_cpus *cpus)
 int pmux_cpus_present(struct pmux_cpus *cpus)
 {
 	return read_list("/sys/devices/system/cpu/present", cpus);
+}
+
+int pmux_cpus_allowed(struct pmux_cpus *cpus)
+{
+	return sched_getaffinity(0, sizeof(cpus->bits), (cpu_set_t *)cpus->bits) ? -errno : 0;
+}
+
+int pmux_stay_on_cpu(unsigned int cpu)
+{
+	struct pmux_cpus cpus = {};
+
+	pmux_cpus_add(&cpus, cpu);
+	return sched_setaffinity(0, sizeof(cpus.bits), (const cpu_set_t *)cpus.bits) ? -errno : 0;
 }

@@ -37,5 +37,9 @@ char *pmux_cpus_format(const struct pmux_cpus *cpus);
 int pmux_cpus_online(struct pmux_cpus *cpus);
 /* Those, and the ones that could be brought online. */
 int pmux_cpus_present(struct pmux_cpus *cpus);
+/* Those that the calling thread may run on now. Silent; 0 or -errno. */
+int pmux_cpus_allowed(struct pmux_cpus *cpus);
+/* Keep the calling thread on @cpu. Silent; 0 or -errno. */
+int pmux_stay_on_cpu(unsigned int cpu);
 
 #endif

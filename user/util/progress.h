@@ -10,9 +10,12 @@ struct pmux_progress {
 	u64 total;
 	u64 next_time;
 	bool shown;
+	bool in_steps;
 };
 
 void pmux_progress_start(struct pmux_progress *progress, const char *doing, u64 total_bytes);
+/* For work that is not bytes: only the percentage is shown, and from the start. */
+void pmux_progress_start_steps(struct pmux_progress *progress, const char *doing, u64 steps);
 void pmux_progress_show(struct pmux_progress *progress, u64 done_bytes);
 void pmux_progress_end(struct pmux_progress *progress);
 

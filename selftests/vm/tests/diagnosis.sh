@@ -60,9 +60,21 @@ what_is_there_is_sound()
 	expect_match "$(<results)" "^ok . cpu1 pmu.interrupt$"
 }
 
+discover_says_what_is_lacking()
+{
+	pmux test --json >survey
+	if [[ $PMUX_MODEL == no-spe-irq ]]; then
+		expect_match "$(pmux discover -c 1 bias)" "None found"
+	else
+		expect_failure "cannot measure the sources: .*SPE" pmux discover -c 1 sources
+		expect_failure "Not measured: .*SPE" pmux discover -c 1 bias
+		[[ $PMUX_MODEL == spe-cpus=1 ]] || expect_same_words pmux discover -c 1 bias
+	fi
+}
+
 every_register()
 {
 	"$BOARD/reg.sh" every_register_is_read_or_refused
 }
 
-run_tests names_the_cause what_is_there_is_sound every_register
+run_tests names_the_cause what_is_there_is_sound discover_says_what_is_lacking every_register

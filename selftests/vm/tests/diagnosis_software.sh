@@ -32,6 +32,7 @@ in_tree_driver()
 	modprobe arm_spe_pmu
 	expect_problems SPE:held-by-driver
 	expect_same_words pmux record -e arm_spe// true
+	expect_same_words pmux discover bias
 	expect_failure "held by the in-tree driver" pmux reg write PMSLATFR=1
 	rmmod arm_spe_pmu
 	expect_problems ""
@@ -77,6 +78,7 @@ lockdown()
 	echo integrity >/sys/kernel/security/lockdown
 	expect_problems "raw registers:lockdown"
 	expect_same_words pmux reg read PMCR
+	expect_match "$(pmux discover -q --caches 64,1024 -e memory_error)" "untried +PMCEID denies it.*lock"
 	count -e ld_spec:u -- loads l
 	expect_loads 1
 	rmmod armpmu_x
