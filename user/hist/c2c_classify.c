@@ -55,7 +55,7 @@ static int compare_threads(const struct pmux_c2c_access *a, const struct pmux_c2
 	return pmux_compare((u32)a->tid, (u32)b->tid) ?: pmux_compare((u32)a->cpu, (u32)b->cpu);
 }
 
-static int compare_accesses(const void *left, const void *right)
+int pmux_c2c_access_compare(const void *left, const void *right)
 {
 	const struct pmux_c2c_access *a = left, *b = right;
 
@@ -72,7 +72,7 @@ static int compare_contention(const void *left, const void *right)
 	return pmux_compare(b[PMUX_C2C_PERIOD], a[PMUX_C2C_PERIOD]) ?:
 	       pmux_compare(b[PMUX_C2C_LOADS] + b[PMUX_C2C_STORES],
 			    a[PMUX_C2C_LOADS] + a[PMUX_C2C_STORES]) ?:
-	       compare_accesses(left, right);
+	       pmux_c2c_access_compare(left, right);
 }
 
 static void add_counts(u64 *sum, const u64 *counts)
@@ -87,11 +87,11 @@ static void merge_accesses(struct pmux_c2c_line *line)
 	struct pmux_c2c_access *accesses = line->accesses;
 	size_t kept = 0;
 
-	qsort(accesses, line->nr_accesses, sizeof(*accesses), compare_accesses);
+	qsort(accesses, line->nr_accesses, sizeof(*accesses), pmux_c2c_access_compare);
 	for (size_t i = 0; i < line->nr_accesses; i++) {
 		add_counts(line->counts, accesses[i].counts);
 		line->threads += !kept || compare_threads(&accesses[kept - 1], &accesses[i]);
-		if (!kept || compare_accesses(&accesses[kept - 1], &accesses[i])) {
+		if (!kept || pmux_c2c_access_compare(&accesses[kept - 1], &accesses[i])) {
 			accesses[kept++] = accesses[i];
 			continue;
 		}

@@ -206,9 +206,8 @@ static void take_chain(void *state, struct pmux_resolver *resolver,
 	}
 }
 
-/* Make @branch, a copy of its sample, stand for one entry. False if the filters reject it. */
-static bool select_branch(struct pmux_resolver *resolver, struct pmux_sample *branch,
-			  struct pmux_perf_branch entry)
+bool pmux_hist_select_branch(struct pmux_resolver *resolver, struct pmux_sample *branch,
+			     struct pmux_perf_branch entry)
 {
 	branch->hw.pc = entry.from;
 	branch->hw.target = entry.to;
@@ -238,7 +237,7 @@ static void take_branches(void *state, struct pmux_resolver *resolver,
 	for (size_t i = 0; i < count; i++) {
 		struct pmux_hist_stat *stat;
 
-		if (!select_branch(resolver, &branch, pmux_sample_branch(sample, i)))
+		if (!pmux_hist_select_branch(resolver, &branch, pmux_sample_branch(sample, i)))
 			continue;
 		stat = account(collector, entry_of(collector, resolver, &branch, 0), &branch);
 		stat->predictions += !!(branch.branch_flags &

@@ -27,6 +27,10 @@ struct pmux_hist_collect pmux_hist_collect(struct pmux_recording *recording,
 					   unsigned int counted);
 void pmux_hist_collect_free(struct pmux_hist_collect *collected);
 
+/* Make @branch, a copy of its sample, stand for one entry. False if the filters reject it. */
+bool pmux_hist_select_branch(struct pmux_resolver *resolver, struct pmux_sample *branch,
+			     struct pmux_perf_branch entry);
+
 static inline struct pmux_hist_stat *pmux_hist_stat_at(const struct pmux_hashmap *stats,
 						       size_t number)
 {
