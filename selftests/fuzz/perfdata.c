@@ -9,9 +9,9 @@
 #include "report/annotate.h"
 #include "report/c2c_print.h"
 #include "report/folded.h"
-#include "report/html.h"
 #include "report/report.h"
 #include "report/script.h"
+#include "tally/html.h"
 
 static void report(struct pmux_recording *recording, const char *keys,
 		   struct pmux_report_options options)
@@ -65,7 +65,7 @@ static void explain(struct pmux_recording *recording, enum pmux_format format)
 	pmux_c2c_print(recording, &sharing, format, stdout);
 	pmux_c2c_free(&sharing);
 	pmux_annotate(recording, &(struct pmux_annotate_options){ .format = format }, stdout);
-	pmux_html_report(recording, stdout);
+	pmux_html_report(recording, &(struct pmux_input){}, stdout);
 }
 
 /* The input's bytes also choose the commands, the format and the filter, which keeps a run short. */

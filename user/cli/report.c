@@ -9,9 +9,9 @@
 #include "hist/calltree.h"
 #include "report/folded.h"
 #include "report/header.h"
-#include "report/html.h"
 #include "report/quality.h"
 #include "report/report.h"
+#include "tally/html.h"
 #include "util/alloc.h"
 #include "util/message.h"
 #include "util/text.h"
@@ -280,7 +280,7 @@ static int run(struct pmux_report_args *args, struct pmux_recording *recording, 
 		return 0;
 	}
 	if (options->html) {
-		pmux_html_report(recording, out);
+		pmux_html_report(recording, &args->input, out);
 	} else if (options->folded) {
 		tree = pmux_calltree_build(recording, PMUX_CALLTREE_TOP_DOWN);
 		pmux_calltree_print_folded(&tree, out);
