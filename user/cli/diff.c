@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "cli/report_common.h"
 #include "diff/counts.h"
+#include "diff/page.h"
 #include "diff/print.h"
 #include "diff/recordings.h"
 #include "profile/filter_match.h"
@@ -26,10 +27,12 @@ struct diff_args {
 	struct pmux_sort sort;
 	double noise;
 	double limit;			/* of --fail-above, or NaN */
+	const char *html;
 	struct pmux_changes changes;
+	struct pmux_diff_page page;
 };
 
-enum { OPT_FAIL_ABOVE = PMUX_OPT_OWN, OPT_NOISE };
+enum { OPT_FAIL_ABOVE = PMUX_OPT_OWN, OPT_NOISE, OPT_HTML };
 
 static const struct option long_options[] = {
 	PMUX_REPORT_LONG_OPTIONS,
@@ -37,6 +40,7 @@ static const struct option long_options[] = {
 	{ "sort", required_argument, NULL, 's' },
 	{ "fail-above", required_argument, NULL, OPT_FAIL_ABOVE },
 	{ "noise", required_argument, NULL, OPT_NOISE },
+	{ "html", required_argument, NULL, OPT_HTML },
 	{}
 };
 
@@ -49,12 +53,17 @@ static const char help[] =
 	"      --fail-above N   exit with 3 if a marked count has grown by more than N%\n"
 	"      --noise N        how much runs differ, in percent, beyond what their samples\n"
 	"                       or repeats show (2)\n"
+	"      --html FILE      write one web page, with a differential flame graph\n"
 	PMUX_SORT_KEYS_HELP;
 
 static int take(struct pmux_report_args *args, int option)
 {
 	struct diff_args *options = (struct diff_args *)args;
 
+	if (option == OPT_HTML) {
+		options->html = optarg;
+		return 0;
+	}
 	if (option == 's')
 		return pmux_sort_parse(&options->sort, optarg);
 	if (option == OPT_NOISE)
@@ -77,6 +86,12 @@ static int check(struct pmux_report_args *args)
 
 	if (args->input.path || args->nr_words == 1)
 		return pmux_fail(EINVAL, "name both files, without -i: pmux diff OLD NEW");
+	if (options->html && args->format != PMUX_FORMAT_TEXT)
+		return pmux_fail(EINVAL, "choose one of --html, --json and --csv");
+	if (options->html && args->output)
+		return pmux_fail(EINVAL, "--html names its own file; leave out -o");
+	args->output = options->html ?: args->output;
+	args->input.inlined = options->html;
 	options->paths[0] = args->nr_words ? args->words[0] : PMUX_DEFAULT_FILE ".old";
 	options->paths[1] = args->nr_words ? args->words[1] : PMUX_DEFAULT_FILE;
 	return 0;
@@ -99,6 +114,9 @@ static int compare_recordings(struct diff_args *options)
 		pmux_sort_parse(&options->sort, options->args.input.raw ? "pc" : "sym");
 	ret = ret ?: pmux_diff_recordings(recordings[0], recordings[1], &options->sort,
 					  &options->changes);
+	if (!ret && options->html)
+		pmux_diff_page_gather(&options->page, recordings, &options->args.input,
+				      &options->changes);
 	for (int side = 0; side < 2 && recordings[side]; side++) {
 		ret = ret ?: pmux_perf_file_check_unchanged(&recordings[side]->file);
 		if (!ret) {
@@ -147,7 +165,14 @@ static int compare_files(struct diff_args *options)
 
 static int print(struct pmux_report_args *args, void *context, FILE *out)
 {
-	pmux_changes_print(context, args->format, pmux_report_args_rows(args, DEFAULT_ROWS), out);
+	const struct diff_args *options = (struct diff_args *)args;
+
+	if (options->html)
+		pmux_diff_page_write(&options->page, context, options->paths, options->noise,
+				     pmux_report_args_rows(args, 0), out);
+	else
+		pmux_changes_print(context, args->format, pmux_report_args_rows(args, DEFAULT_ROWS),
+				   out);
 	return 0;
 }
 
@@ -189,6 +214,7 @@ int pmux_diff_main(int argc, char **argv)
 		ret = pmux_report_args_write(&options.args, options.paths, 2, print, &options.changes);
 	}
 	status = ret ? EXIT_FAILURE : has_grown(&options) ? EXIT_GROWN : EXIT_SUCCESS;
+	pmux_diff_page_free(&options.page);
 	pmux_changes_free(&options.changes);
 	return status;
 }

@@ -5,6 +5,8 @@
 
 #include "output/table.h"
 
+struct pmux_perf_event;
+
 struct pmux_change {
 	double old, new;		/* estimated counts, or values of a metric */
 	double variance;		/* of their difference; NaN if it is unknown */
@@ -23,6 +25,7 @@ struct pmux_changes {
 	struct pmux_compared {
 		char *name;
 		bool is_metric;
+		const struct pmux_perf_event *events[2];	/* old and new, while they are open */
 		bool has_total;		/* the first change is the sum of the others */
 		struct pmux_table labels;	/* the sort keys of the rows; it may have no column */
 		struct pmux_change *list;

@@ -94,14 +94,22 @@ static json_t *compared_json(const struct pmux_compared *compared, size_t rows)
 	return object;
 }
 
-static void print_json(const struct pmux_changes *changes, size_t rows, FILE *out)
+static void sort_changes(struct pmux_changes *changes)
+{
+	pmux_array_for_each(compared, changes->list, changes->count)
+		qsort(compared->list + compared->has_total, compared->count - compared->has_total,
+		      sizeof(*compared->list), compare_changes);
+}
+
+json_t *pmux_changes_json(struct pmux_changes *changes, size_t rows)
 {
 	json_t *events = json_array(), *metrics = json_array();
 
+	sort_changes(changes);
 	pmux_array_for_each(compared, changes->list, changes->count)
 		json_array_append_new(compared->is_metric ? metrics : events,
 				      compared_json(compared, rows));
-	pmux_json_print(json_pack("{so so}", "events", events, "metrics", metrics), out);
+	return json_pack("{so so}", "events", events, "metrics", metrics);
 }
 
 static void print_csv(const struct pmux_changes *changes, size_t rows, FILE *out)
@@ -155,12 +163,12 @@ static void print_counts(const struct pmux_changes *changes, FILE *out)
 void pmux_changes_print(struct pmux_changes *changes, enum pmux_format format, size_t rows,
 			FILE *out)
 {
-	pmux_array_for_each(compared, changes->list, changes->count)
-		qsort(compared->list + compared->has_total, compared->count - compared->has_total,
-		      sizeof(*compared->list), compare_changes);
 	if (format == PMUX_FORMAT_JSON) {
-		print_json(changes, rows, out);
-	} else if (format == PMUX_FORMAT_CSV) {
+		pmux_json_print(pmux_changes_json(changes, rows), out);
+		return;
+	}
+	sort_changes(changes);
+	if (format == PMUX_FORMAT_CSV) {
 		print_csv(changes, rows, out);
 	} else if (!changes->list->has_total) {
 		print_counts(changes, out);

@@ -5,8 +5,9 @@
 
 #include "diff/changes.h"
 
-/* This puts the significant and the largest first. @rows is for each event; 0 is all. */
+/* Both put the significant and the largest first. @rows is for each event; 0 is all. */
 void pmux_changes_print(struct pmux_changes *changes, enum pmux_format format, size_t rows,
 			FILE *out);
+json_t *pmux_changes_json(struct pmux_changes *changes, size_t rows);
 
 #endif

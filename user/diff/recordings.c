@@ -97,12 +97,11 @@ static void add_side(struct pairing *pairing, enum side side, const struct pmux_
 {
 	struct pmux_resolver *resolver = pmux_resolver_new(pairing->recordings[side]);
 	const struct pmux_hashmap *stats = &pairing->collected[side].stats;
-	bool scales = event->spe && !event->attr.freq && event->attr.sample_period;
 
 	for (size_t i = 0; i < stats->count; i++) {
 		const struct pmux_hist_stat *stat = pmux_hist_stat_at(stats, i);
 		const u64 *key = pmux_hashmap_key(stats, i);
-		double count = (double)stat->period * (double)(scales ? event->attr.sample_period : 1);
+		double count = (double)stat->period * (double)pmux_diff_scale(event);
 
 		if (pmux_field_get(PMUX_HEAD_EVENT, key[0]) != event->index || !stat->samples)
 			continue;
@@ -150,7 +149,9 @@ static void free_row(void *row)
 static void compare_event(struct pairing *pairing, const struct pmux_perf_event *old,
 			  const struct pmux_perf_event *new, struct pmux_compared *compared)
 {
-	*compared = (struct pmux_compared){ .name = pmux_strdup(new->name), .has_total = true };
+	*compared = (struct pmux_compared){
+		.name = pmux_strdup(new->name), .events = { old, new }, .has_total = true,
+	};
 	pmux_sort_columns(pairing->sort, &compared->labels);
 	pairing->compared = compared;
 	pairing->total = (struct row){};
