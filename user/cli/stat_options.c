@@ -31,6 +31,7 @@ enum {
 	OPTION_METRIC_ONLY,
 	OPTION_JSON,
 	OPTION_OUTPUT_CSV,
+	OPTION_HTML,
 };
 
 static const struct option long_options[] = {
@@ -58,6 +59,7 @@ static const struct option long_options[] = {
 	{ "json-output", no_argument, NULL, 'j' },
 	{ "output", required_argument, NULL, 'o' },
 	{ "output-csv", required_argument, NULL, OPTION_OUTPUT_CSV },
+	{ "html", required_argument, NULL, OPTION_HTML },
 	{ "quiet", no_argument, NULL, 'q' },
 	{ "help", no_argument, NULL, 'h' },
 	PMUX_TARGET_LONG_OPTIONS,
@@ -96,6 +98,7 @@ static void print_help(void)
 	printf("  -o, --output FILE     write there; - is standard output. Without it, a\n");
 	printf("                        command keeps that, and text goes to standard error\n");
 	printf("  --output-csv FILE     the timeline's CSV; without -t or -I, the run is one row\n");
+	printf("  --html FILE           with -I or -t, also plot the run on one web page\n");
 	printf("  -q, --quiet           do not say what is being measured\n");
 }
 
@@ -210,6 +213,9 @@ static int take_output(struct pmux_stat_options *options, int option)
 	case OPTION_OUTPUT_CSV:
 		options->csv_pattern = optarg;
 		return 0;
+	case OPTION_HTML:
+		job->page.path = optarg;
+		return 0;
 	case 'o':
 		options->output = optarg;
 		return 0;
@@ -246,6 +252,10 @@ static const char *conflict(const struct pmux_stat_options *options)
 		return "a timeline holds the counts too; for metrics alone, use -I MS in place of -t";
 	if (options->csv_pattern && !strcmp(options->csv_pattern, options->output ?: "-"))
 		return "--output-csv takes a file of its own; for CSV on standard output, use -t or -x,";
+	if (options->job.page.path && !timed)
+		return "--html plots intervals, and needs -I MS or -t";
+	if (options->job.page.path && !strcmp(options->job.page.path, options->output ?: "-"))
+		return "--html takes a file of its own";
 	if (options->request.no_user && options->request.no_kernel)
 		return "choose one of --all-user and --all-kernel; both levels are the default";
 	if (options->has_gap && !options->timeline)

@@ -136,7 +136,8 @@ static int close_output(struct pmux_stat_printer *printer)
 
 static int begin_first_run(struct pmux_stat_job *job)
 {
-	int ret = open_output(&job->printer) ?: open_output(&job->csv);
+	int ret = pmux_timeline_page_check(&job->page) ?: open_output(&job->printer) ?:
+		  open_output(&job->csv);
 
 	if (!ret && !job->quiet)
 		announce(job);
@@ -188,6 +189,7 @@ static int end_interval(struct counting *counting, u64 origin)
 
 		interval.time = job->schedule.gap || job->setup.target->control ? time : counts.time;
 		print_result(job, &interval);
+		pmux_timeline_page_add(&job->page, &job->printer, &interval);
 		pmux_result_free(&interval);
 	}
 	pmux_stat_counts_free(&counting->last);
@@ -320,5 +322,6 @@ int pmux_stat_run(struct pmux_stat_job *job)
 	free(counting.totals);
 	ret = close_output(&job->printer) ?: ret;
 	ret = close_output(&job->csv) ?: ret;
+	ret = pmux_timeline_page_finish(&job->page, job->setup.target->command) ?: ret;
 	return counting.status ?: ret ? EXIT_FAILURE : EXIT_SUCCESS;
 }

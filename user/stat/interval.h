@@ -5,6 +5,7 @@
 
 #include "stat/print.h"
 #include "stat/session.h"
+#include "stat/timeline_page.h"
 
 /* Times are in nanoseconds. 0 means none, or no limit. */
 struct pmux_stat_schedule {
@@ -19,6 +20,7 @@ struct pmux_stat_job {
 	struct pmux_stat_schedule schedule;
 	struct pmux_stat_printer printer;
 	struct pmux_stat_printer csv;	/* if it has a path: a timeline, beside @printer's output */
+	struct pmux_timeline_page page;
 	bool quiet;
 };
 

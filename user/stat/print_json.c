@@ -147,8 +147,8 @@ static json_t *verdict_json(const struct pmux_metric *worst)
 	return json_pack("{s:o, s:o}", "largest", pmux_json_text(worst->name), "next", next);
 }
 
-static json_t *scope_json(const struct pmux_stat_printer *printer, const struct pmux_result *result,
-			  const struct pmux_scope *scope)
+json_t *pmux_stat_scope_json(const struct pmux_stat_printer *printer,
+			     const struct pmux_result *result, const struct pmux_scope *scope)
 {
 	const struct armpmu_x_thread *thread = &scope->thread;
 	const struct pmux_stat_plan *plan = printer->plan;
@@ -183,7 +183,8 @@ static void add_parts(json_t *root, const struct pmux_stat_printer *printer,
 	json_t *parts = json_array();
 
 	for (size_t i = 0; i + 1 < result->nr_scopes; i++)
-		json_array_append_new(parts, scope_json(printer, result, &result->scopes[i]));
+		json_array_append_new(parts,
+				      pmux_stat_scope_json(printer, result, &result->scopes[i]));
 	json_object_set_new(root, key, parts);
 	free(key);
 }
@@ -198,7 +199,7 @@ static void print_line(json_t *root, FILE *out)
 void pmux_stat_print_json(const struct pmux_stat_printer *printer,
 			  const struct pmux_result *result)
 {
-	json_t *root = scope_json(printer, result, pmux_result_total(result));
+	json_t *root = pmux_stat_scope_json(printer, result, pmux_result_total(result));
 
 	if (result->nr_scopes > 1)
 		add_parts(root, printer, result);

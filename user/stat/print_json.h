@@ -9,5 +9,8 @@ void pmux_stat_print_json(const struct pmux_stat_printer *printer,
 			  const struct pmux_result *result);
 void pmux_stat_print_perf_json(const struct pmux_stat_printer *printer,
 			       const struct pmux_result *result);
+/* The "events" and "metrics" of one scope, as --json has them. */
+json_t *pmux_stat_scope_json(const struct pmux_stat_printer *printer,
+			     const struct pmux_result *result, const struct pmux_scope *scope);
 
 #endif
