@@ -18,6 +18,7 @@ KERNEL = Path(os.environ["KERNEL"])
 MAKE = ("make", "-s", "O=build/lint", "CROSS_COMPILE=aarch64-linux-gnu-", "WERROR=1")
 VERSIONS = Path("selftests/lint/versions.py")
 LAYERS = Path("selftests/lint/layers.py")
+PAGE = Path("user/page")
 SOURCE_FOLDERS = (".ci", "Documentation", "include", "kmod", "selftests", "user")
 NOT_SOURCE = re.compile(r"/corpus/|/__pycache__/|/answers\.h$|\.(mod\.c|i|o|ko|cmd)$")
 INCLUDE_FOLDERS = ("include", "user", "selftests", "selftests/board")
@@ -38,7 +39,7 @@ WAIVERS = {
     # checkpatch takes a function with for_each in its name for a loop.
     "OPEN_BRACE": ("profile/for_each.c",),
     # Labels that the file's own assembly defines.
-    "AVOID_EXTERNS": ("report/page.c", "workloads/route.c", "workloads/kvm-guest.c"),
+    "AVOID_EXTERNS": ("page/page.c", "workloads/route.c", "workloads/kvm-guest.c"),
     # The brackets of a header's name, in __has_include(); and a type of QEMU's.
     "SPACING": ("elf/demangle.c", "model/identity.c"),
     # A struct that has only a typedef's name is one of the cases.
@@ -87,6 +88,8 @@ def language(path: Path) -> str:
         return "python"
     if path.suffix in (".sh", ".bash") or re.match(rb"#!.*sh\b", first):
         return "shell"
+    if path.suffix == ".js":
+        return "javascript"
     return "c" if path.suffix in (".c", ".h") else ""
 
 
@@ -136,6 +139,11 @@ def checks(paths: list[Path]) -> Iterator[Check]:
         yield Check([sys.executable, VERSIONS, *module], [*module, VERSIONS])
     if set(paths) & set(typed):
         yield Check(["mypy", "--config-file=selftests/lint/mypy.ini", *typed], typed)
+    # The page's scripts share one scope, so they are checked together.
+    if set(paths) & set(page := project_files(PAGE)):
+        scripts = [path for path in page if language(path) == "javascript"]
+        yield Check(["tsc", "--project", PAGE / "jsconfig.json"], page)
+        yield Check(["eslint", "--format=unix", *scripts], page)
     for path in paths:
         match language(path):
             case "c":

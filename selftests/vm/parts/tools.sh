@@ -14,7 +14,7 @@ PACKAGES=(
 	meson ninja-build pkgconf python3-venv libglib2.0-dev libfdt-dev zlib1g-dev libattr1-dev
 	device-tree-compiler qemu-system-arm qemu-efi-aarch64 qemu-user
 	# Linters
-	sparse clang-tidy shellcheck flake8 mypy
+	sparse clang-tidy shellcheck flake8 mypy eslint node-typescript
 )
 
 build()
