@@ -31,6 +31,8 @@ RECORDINGS: dict[str, Callable[[], Server | Chains | Stacks]] = {
     "256 CPUs": lambda: Server(missing_program(), cpus=256, programs=4, processes=1024, chunk=2048),
     "LLVM": lambda: Server(real_program()),
     "LLVM chains": lambda: Chains(real_program()),
+    "LLVM 10M": lambda: Server(real_program(), cpus=64, records=2_000_000, repeats=5, chunk=2048),
+    "LLVM chains 10M": lambda: Chains(real_program(), samples=10_000_000, threads=64),
     "C++ stacks": lambda: Stacks(Path(__file__).with_name("requests.cc"), ["5000000"]),
     "loop stacks": lambda: Stacks(WORKLOADS / "stacks.cc", ["40000", "shares"]),
 }

@@ -13,7 +13,7 @@ from operator import add
 from pathlib import Path
 
 from host.synthetic import spe
-from host.synthetic.perfdata import CALLCHAIN, USER_FRAMES, Recording, string
+from host.synthetic.perfdata import CALLCHAIN, PID, USER_FRAMES, Recording, record, string
 
 TEXT, HEAP, FIRST_PID = 0xAAAA00000000, 0xFFFF00000000, 4000
 SITES, RECORDS, CHAINS = 100_000, 4_000_000, 1_000_000
@@ -64,6 +64,7 @@ class Server:
     processes: int = 0  # forked from those; with none, there is a thread for each CPU
     chunk: int = 16384
     padded: bool = True
+    records: int = RECORDS
     repeats: int = 1
 
     def _base(self, tid: int) -> int:
@@ -89,8 +90,8 @@ class Server:
     def _chunks(self, threads: int) -> Iterator[list[bytes]]:
         """In a chunk, four threads take turns, if there are more threads than CPUs."""
         rng, tail, turn = random.Random(2), long_tail(SITES), self.chunk // 4
-        for number, done in enumerate(range(0, RECORDS, self.chunk)):
-            count = min(self.chunk, RECORDS - done)
+        for number, done in enumerate(range(0, self.records, self.chunk)):
+            count = min(self.chunk, self.records - done)
             tids = [FIRST_PID + (number + self.cpus * each) % threads for each in range(4)]
             sites = rng.choices(range(SITES), cum_weights=tail, k=count)
             sources = rng.choices(list(SOURCES), list(SOURCES.values()), k=count)
@@ -126,6 +127,8 @@ class Chains:
     """PMU samples. Each site is called by one some way up the list, so chains are 5 to 30 deep."""
 
     code: Code
+    samples: int = CHAINS
+    threads: int = 1
 
     def write(self, path: Path) -> None:
         rng, recording = random.Random(3), Recording()
@@ -135,12 +138,24 @@ class Chains:
         rng.shuffle(chains)
         recording.comm("server", time=1)
         recording.mmap(self.code.path, TEXT, self.code.size, time=2)
-        for number, chain in enumerate(rng.choices(chains, cum_weights=long_tail(SITES), k=CHAINS)):
-            recording.sample(event, chain[0], time=10 + 1000 * number, chain=[USER_FRAMES, *chain])
-            if number % 4096 == 0:
-                recording.add(68)
+        for tid in range(PID + 1, PID + self.threads):
+            recording.fork(PID, tid, time=3)
+        models = []
+        for chain in chains:
+            recording.sample(event, chain[0], chain=[USER_FRAMES, *chain])
+            models.append(recording.records.pop())
+
+        def samples() -> Iterator[bytes]:
+            """A model's thread and time are replaced, which is far quicker than a new sample."""
+            chosen = rng.choices(models, cum_weights=long_tail(SITES), k=self.samples)
+            for number, model in enumerate(chosen):
+                yield model[:28] + struct.pack("<IQ", PID + number % self.threads,
+                                               10 + 1000 * number) + model[40:]
+                if number % 4096 == 0:
+                    yield record(68)
+
         with open(path, "wb") as out:
-            recording.write(out)
+            recording.write(out, samples())
 
 
 @dataclass(frozen=True)
