@@ -8,12 +8,13 @@ import re
 import signal
 import subprocess
 
-from synthetic import spe
+from synthetic import orders, spe
 from synthetic.browser import SHIFT
 from synthetic.page import PHONE, PageCase, number
 from synthetic.perfdata import (BRANCH_STACK, CALLCHAIN, PERIOD, USER_FRAMES, Recording, padded,
                                 words)
 from synthetic.program import WORKLOADS, Program
+from synthetic.windows import CYCLES, Windows
 
 HOSTILE = "</script><b>x"
 MS = 1_000_000
@@ -213,7 +214,7 @@ class Chains(ReportCase):
         self.assertEqual(covered, [])
 
     def test_what_was_not_recorded_is_not_measured(self):
-        for section in "sharing", "latency", "branches", "waits":
+        for section in "sharing", "latency", "branches", "waits", "fields", "metrics":
             self.assertIn("Not measured", self.text(f"#{section}"))
         self.assertNotIn("No contended", self.text("main"))
 
@@ -380,6 +381,84 @@ class Memory(ReportCase):
                 self.assertRegex(text, r"^\d+\.\d\d%$")
                 self.assertTrue(0 < place["left"] < next_left < PHONE[0] / 2, (place, next_left))
             self.assertLessEqual(self.ask("() => document.documentElement.scrollWidth"), PHONE[0])
+
+
+class Structs(ReportCase):
+    def assert_members(self, recording, *options):
+        (struct,) = self.answer("annotate --type order", recording, *options)["types"]
+        shown = self.table("#fields", "Struct")["struct order"]
+        self.assert_percent(shown["Share"], struct["percent"])
+        self.assertEqual([number(shown[title]) for title in ("Bytes", "In holes", "Samples")],
+                         [struct["size"], struct["hole_bytes"], struct["samples"]])
+        members = self.table("#fields .details")
+        self.assertEqual(
+            [[row["Member"], *(number(row[title] or "0") for title in
+                               ("Offset", "Samples", "L1 misses", "Latency (cycles)"))]
+             for row in members],
+            [[row.get("field", "(hole)"), row["offset"], row.get("samples", 0),
+              row.get("l1_misses", 0), round(row.get("lat_mean", 0), 1)]
+             for row in struct["members"]])
+        return {row["Member"]: row["Samples"] for row in members if row["Samples"]}
+
+    def test_members_follow_the_selection(self):
+        program = orders.program(self.folder)
+        recording = orders.recording(program)
+        recording.comm("other", tid=101)
+        recording.trace(5 * spe.record(program.instruction("add_up", r"ldr\t\w+, \[x0, #72\]"),
+                                       spe.LOAD, tid=101, va=orders.HEAP + 8 + 72, latency=9,
+                                       events=spe.HIT), cpu=1)
+        self.open(recording)
+        self.assertEqual(self.assert_members(recording),
+                         {"next": "20", "region": "40", "price": "35"})
+        self.assertEqual(self.ask("() => all('.layout').map(line => line.textContent."
+                                  "includes('price'))"), [False, True])
+        self.assertNotIn("an object that starts one", self.text("#fields"))
+        self.click("#threads tr", "other")
+        self.assertEqual(self.assert_members(recording, "--tid", "101"), {"price": "5"})
+        self.assertIn("as 0.00% of those sampled did", self.text("#fields"))
+
+
+class Metrics(ReportCase):
+    def assert_figures(self, recording, *options):
+        """Each function's figures and margins are a report's. Returns the table."""
+        rows = [row for row in self.rows("report --sort sym", recording, *options)
+                if "metric:stalls" in row]
+        shown = self.table("#metrics", "Function")
+        self.assertEqual(list(shown), [row["sym"] for row in rows])
+        for row in rows:
+            cells = shown[row["sym"]]
+            self.assert_percent(cells["Share"], row["percent"])
+            self.assertEqual((number(cells["Windows"]), cells["Dropped"].split()),
+                             (row["windows"],
+                              ["doubtful"] * row["doubtful"] + [str(row["dropped_windows"])]))
+            for name in "stalls", "rest", "ratio":
+                value, margin = map(float, cells[name].split("±"))
+                self.assertAlmostEqual(value, row[f"metric:{name}"], delta=0.0501)
+                self.assertAlmostEqual(margin, row[f"margin:{name}"] + 0.05, delta=0.0501)
+        return shown
+
+    def test_top_down_follows_the_selection(self):
+        """f0 stalls for 25% and later for 75%. f1 strays, and f2 has too few windows."""
+        recording, rng = Windows(), random.Random(4)
+        recording.metric("stalls", "100 * stall / cpu_cycles", [0, CYCLES], level=1)
+        recording.metric("rest", "100 - max(0, 100 * stall / cpu_cycles)", [0, CYCLES], level=1)
+        recording.metric("ratio", "-1.5e2 * min(stall, other) / other", [0, 1])
+        recording.metric(HOSTILE, "absent", [2], unsure=1)
+        for turn in range(120):
+            stalls = 100 + 200 * (turn >= 60) + rng.randint(-40, 40)
+            recording.window(0, {0: stalls, 1: 380}, period=rng.randint(4, 6) << 20)
+            recording.window(1, {0: stalls // 2, 1: 390, 2: 0}, returns=min(turn % 4, 1))
+        recording.window(2, {0: 1}, times=5)
+        self.open(recording)
+        self.assertEqual(list(self.assert_figures(recording)), ["f0", "f1"])
+        self.assertEqual(self.table("#functions")[0]["Samples"], "120")
+        self.assertIn(f"{HOSTILE} has no figures: absent counted nothing", self.text("#metrics"))
+        self.drag("#activity .plot", 0.51, 0.9)
+        shown = self.assert_figures(recording, *self.selection_options())
+        self.assertRegex(shown["f0"]["stalls"], r"^7[3-6]\.")
+        self.assertRegex(self.text(".findings"), r"Top-down of f07\d\.\d%stalls")
+        self.drag("#activity .plot", 0.1, 0.13)
+        self.assertIn("No function has enough windows", self.text("#metrics"))
 
 
 class Large(ReportCase):

@@ -10,6 +10,7 @@
 #include "events/core.h"
 #include "events/formula.h"
 #include "util/alloc.h"
+#include "util/buffer.h"
 
 /* An operator stands for itself. */
 enum { STEP_NUMBER = 256, STEP_EVENT, STEP_MIN, STEP_MAX };
@@ -241,6 +242,27 @@ double pmux_formula_value(const struct pmux_formula *formula, const double *coun
 	value = stack[0];
 	free(stack);
 	return isfinite(value) ? value : NAN;
+}
+
+char *pmux_formula_postfix(const struct pmux_formula *formula)
+{
+	struct pmux_buffer text = {};
+
+	pmux_array_for_each(step, formula->steps, formula->nr_steps) {
+		char word[32];
+
+		if (step->operation == STEP_NUMBER)
+			snprintf(word, sizeof(word), "%.17g ", step->number);
+		else if (step->operation == STEP_EVENT)
+			snprintf(word, sizeof(word), "#%zu ", step->event);
+		else if (step->operation == STEP_MIN || step->operation == STEP_MAX)
+			snprintf(word, sizeof(word), step->operation == STEP_MIN ? "min " : "max ");
+		else
+			snprintf(word, sizeof(word), "%c ", step->operation);
+		pmux_buffer_puts(&text, word);
+	}
+	pmux_buffer_putc(&text, '\0');
+	return text.data;
 }
 
 void pmux_formula_free(struct pmux_formula *formula)

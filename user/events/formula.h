@@ -23,6 +23,11 @@ struct pmux_formula {
 int pmux_formula_parse(const char *text, struct pmux_formula *formula);
 /* @counts go with @formula->events. NaN if a count is NaN or a divisor is 0. */
 double pmux_formula_value(const struct pmux_formula *formula, const double *counts);
+/*
+ * A new string of the steps, each followed by a space: a number, '#' and the place of an event,
+ * or an operator that takes the two values before it. "min" and "max" are operators too.
+ */
+char *pmux_formula_postfix(const struct pmux_formula *formula);
 void pmux_formula_free(struct pmux_formula *formula);
 
 #endif

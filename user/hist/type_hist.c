@@ -12,14 +12,13 @@
 #define ROWS_MAX	4096
 
 /* With no type, all the event's loads and stores. With no size, the member is not known. */
-enum { KEY_EVENT, KEY_TYPE, KEY_OFFSET, KEY_SIZE, KEY_WORDS };
-enum { SUM_STORES = PMUX_INSN_PARTS, SUM_PLACED, SUM_LINE_ALIGNED, SUM_WORDS };
+enum { KEY_EVENT, KEY_TYPE, KEY_OFFSET, KEY_SIZE };
 
 static void *start_thread(void *context)
 {
 	struct pmux_hashmap *sums = pmux_calloc(1, sizeof(*sums));
 
-	pmux_hashmap_init(sums, KEY_WORDS, SUM_WORDS);
+	pmux_hashmap_init(sums, PMUX_TYPE_KEY_WORDS, PMUX_TYPE_SUM_WORDS);
 	return sums;
 }
 
@@ -44,17 +43,18 @@ static void count_in(struct pmux_hashmap *sums, const struct pmux_sample *sample
 		access->kind == PMUX_ACCESS_FIELD ? MAX(access->size, 1) : 0,
 	});
 	pmux_insn_count(sum, sample);
-	sum[SUM_STORES] += sample->hw.op == PMUX_OP_STORE;
+	sum[PMUX_TYPE_SUM_STORES] += sample->hw.op == PMUX_OP_STORE;
 	if (!(sample->hw.has & PMUX_HAS_VA) || access->stride % type->size ||
 	    (access->stride && type->is_open))
 		return;
-	sum[SUM_PLACED]++;
-	sum[SUM_LINE_ALIGNED] += !((sample->hw.va - place.offset) % PMUX_CACHE_LINE_BYTES);
+	sum[PMUX_TYPE_SUM_PLACED]++;
+	sum[PMUX_TYPE_SUM_LINE_ALIGNED] += !((sample->hw.va - place.offset) % PMUX_CACHE_LINE_BYTES);
 }
 
-static void take_sample(void *sums, struct pmux_resolver *resolver, const struct pmux_sample *sample)
+void pmux_type_sums_add(void *sums, struct pmux_resolver *resolver,
+			const struct pmux_sample *sample)
 {
-	u64 all[KEY_WORDS] = { pmux_word_of(sample->event) };
+	u64 all[PMUX_TYPE_KEY_WORDS] = { pmux_word_of(sample->event) };
 	struct pmux_access access;
 	struct pmux_place place;
 
@@ -109,7 +109,7 @@ static void add_rows(struct pmux_type_hist *hist, const struct pmux_type *type, 
 static struct pmux_type_hist new_hist(const u64 *key, const struct pmux_hashmap *sums)
 {
 	const struct pmux_type *type = pmux_pointer_of(key[KEY_TYPE]);
-	u64 all[KEY_WORDS] = { key[KEY_EVENT] };
+	u64 all[PMUX_TYPE_KEY_WORDS] = { key[KEY_EVENT] };
 	struct pmux_type_hist hist = {
 		.event = pmux_pointer_of(key[KEY_EVENT]),
 		.type = type,
@@ -125,25 +125,38 @@ static struct pmux_type_hist new_hist(const u64 *key, const struct pmux_hashmap 
 	return hist;
 }
 
+bool pmux_type_hist_has(const struct pmux_type_hist *hist, const u64 *key)
+{
+	const struct pmux_type *type = pmux_pointer_of(key[KEY_TYPE]);
+
+	return type && key[KEY_EVENT] == pmux_word_of(hist->event) && type->name == hist->name &&
+	       type->layout == hist->type->layout;
+}
+
+bool pmux_member_row_has(const struct pmux_type_hist *hist, const struct pmux_member_row *row,
+			 const u64 *key)
+{
+	bool runs_on = hist->type->is_open && row == &hist->rows[hist->nr_rows - 1];
+	u64 start = key[KEY_OFFSET], end = start + key[KEY_SIZE];
+
+	return row->name && start < end && end > row->offset &&
+	       (start < row->offset + row->size || runs_on);
+}
+
 static void add_sum(struct pmux_type_hist *hist, const u64 *key, const u64 *sum)
 {
 	const struct pmux_insn_stat *stat = (const struct pmux_insn_stat *)sum;
-	u64 start = key[KEY_OFFSET], end = start + key[KEY_SIZE];
 
 	pmux_insn_stat_add(&hist->stat, stat);
-	hist->placed += sum[SUM_PLACED];
-	hist->line_aligned += sum[SUM_LINE_ALIGNED];
-	if (start == end) {
+	hist->placed += sum[PMUX_TYPE_SUM_PLACED];
+	hist->line_aligned += sum[PMUX_TYPE_SUM_LINE_ALIGNED];
+	if (!key[KEY_SIZE])
 		hist->unresolved += stat->of[PMUX_INSN_SAMPLES];
-		return;
-	}
 	pmux_array_for_each(row, hist->rows, hist->nr_rows) {
-		bool runs_on = hist->type->is_open && row == &hist->rows[hist->nr_rows - 1];
-
-		if (!row->name || end <= row->offset || (start >= row->offset + row->size && !runs_on))
+		if (!pmux_member_row_has(hist, row, key))
 			continue;
 		pmux_insn_stat_add(&row->stat, stat);
-		row->stores += sum[SUM_STORES];
+		row->stores += sum[PMUX_TYPE_SUM_STORES];
 	}
 }
 
@@ -156,7 +169,7 @@ static int compare_hists(const void *left, const void *right)
 	       pmux_compare(b->size, a->size) ?: strcmp(a->name, b->name);
 }
 
-static struct pmux_type_hists gather_types(const struct pmux_hashmap *sums)
+struct pmux_type_hists pmux_type_hists_of(const struct pmux_hashmap *sums)
 {
 	struct pmux_type_hists type_hists = {};
 	struct pmux_hashmap numbers;
@@ -184,14 +197,14 @@ static struct pmux_type_hists gather_types(const struct pmux_hashmap *sums)
 struct pmux_type_hists pmux_type_hists_build(struct pmux_recording *recording)
 {
 	static const struct pmux_sample_ops ops = {
-		.start = start_thread, .sample = take_sample, .finish = finish_thread,
+		.start = start_thread, .sample = pmux_type_sums_add, .finish = finish_thread,
 	};
 	struct pmux_type_hists type_hists;
 	struct pmux_hashmap sums;
 
-	pmux_hashmap_init(&sums, KEY_WORDS, SUM_WORDS);
+	pmux_hashmap_init(&sums, PMUX_TYPE_KEY_WORDS, PMUX_TYPE_SUM_WORDS);
 	pmux_for_each_sample(recording, &ops, &sums);
-	type_hists = gather_types(&sums);
+	type_hists = pmux_type_hists_of(&sums);
 	pmux_hashmap_free(&sums);
 	return type_hists;
 }

@@ -4,6 +4,7 @@
 #define PMUX_HIST_TYPE_HIST_H
 
 #include "hist/insn_hist.h"
+#include "profile/resolve.h"
 
 struct pmux_type;
 
@@ -39,5 +40,25 @@ struct pmux_type_hists {
 
 struct pmux_type_hists pmux_type_hists_build(struct pmux_recording *recording);
 void pmux_type_hists_free(struct pmux_type_hists *type_hists);
+
+/*
+ * The steps of that, for a pass of the caller's own. The @sums have an entry for each part of a
+ * struct that was touched. One more, whose key has only the event, is of all loads and stores.
+ */
+#define PMUX_TYPE_KEY_WORDS	4
+enum {
+	PMUX_TYPE_SUM_STORES = PMUX_INSN_PARTS,
+	PMUX_TYPE_SUM_PLACED,
+	PMUX_TYPE_SUM_LINE_ALIGNED,
+	PMUX_TYPE_SUM_WORDS
+};
+
+void pmux_type_sums_add(void *sums, struct pmux_resolver *resolver,
+			const struct pmux_sample *sample);
+struct pmux_type_hists pmux_type_hists_of(const struct pmux_hashmap *sums);
+/* Does the entry with this @key count for @hist? And does one that does count for its @row? */
+bool pmux_type_hist_has(const struct pmux_type_hist *hist, const u64 *key);
+bool pmux_member_row_has(const struct pmux_type_hist *hist, const struct pmux_member_row *row,
+			 const u64 *key);
 
 #endif

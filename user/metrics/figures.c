@@ -75,14 +75,21 @@ void pmux_recorded_metrics_free(struct pmux_recorded_metrics *metrics)
 	free(metrics->core);
 }
 
+const char *pmux_metric_silent_event(const struct pmux_recorded_metric *metric,
+				     const struct pmux_window_sums *sums)
+{
+	for (size_t i = 0; i < metric->formula.nr_events; i++)
+		if ((metric->unsure & BIT_ULL(i)) &&
+		    pmux_window_event_is_silent(sums, metric->events[i]))
+			return metric->formula.events[i];
+	return NULL;
+}
+
 void pmux_recorded_metrics_check(struct pmux_recorded_metrics *metrics,
 				 const struct pmux_window_sums *sums)
 {
 	pmux_array_for_each(metric, metrics->list, metrics->count)
-		for (size_t i = 0; i < metric->formula.nr_events; i++)
-			if ((metric->unsure & BIT_ULL(i)) &&
-			    pmux_window_event_is_silent(sums, metric->events[i]))
-				metric->silent_event = metric->formula.events[i];
+		metric->silent_event = pmux_metric_silent_event(metric, sums);
 }
 
 /* One row's sums, for each event of one formula. */
@@ -135,6 +142,11 @@ static void count_without(const struct estimate *estimate, unsigned int batch, d
 	}
 }
 
+double pmux_margin_factor(double batches)
+{
+	return pmux_student_critical(FALSE_ALARMS, batches - 1);
+}
+
 static double jackknife_margin(const struct estimate *estimate)
 {
 	double counts[PMUX_NOTE_METRIC_EVENTS], mean = 0, squares = 0, used = 0;
@@ -151,7 +163,7 @@ static double jackknife_margin(const struct estimate *estimate)
 		mean += step / used;
 		squares += step * (value - mean);
 	}
-	return pmux_student_critical(FALSE_ALARMS, used - 1) * sqrt(squares * (used - 1) / used);
+	return pmux_margin_factor(used) * sqrt(squares * (used - 1) / used);
 }
 
 /* Batches that agree do not show that a rare event never happens. */

@@ -38,7 +38,13 @@ void pmux_recorded_metrics_free(struct pmux_recorded_metrics *metrics);
 /* Find the events that the core may lack, and that counted nothing in any row of @sums. */
 void pmux_recorded_metrics_check(struct pmux_recorded_metrics *metrics,
 				 const struct pmux_window_sums *sums);
+/* Such an event of one metric, or NULL. */
+const char *pmux_metric_silent_event(const struct pmux_recorded_metric *metric,
+				     const struct pmux_window_sums *sums);
 
+/* How many standard errors make a margin, if so many batches have windows. */
+double pmux_margin_factor(double batches);
+/* page/figures.js works this out too, for the threads and the time that its reader selects. */
 struct pmux_figure pmux_figure_of(const struct pmux_recorded_metric *metric,
 				  const struct pmux_window_sums *sums, const u64 *key);
 

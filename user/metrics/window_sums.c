@@ -10,7 +10,7 @@
 /* A period weighs in units of 1,024 cycles, so that years of samples fit in a sum. */
 #define WEIGHT_SHIFT	10
 
-/* A row has a cell for each of these, and for each event in each batch. */
+/* A row has a cell for each of these, and for each event in each batch. So has page/figures.js. */
 enum { CELL_OPENED, CELL_KEPT, CELL_LEFT, CELL_RETURNED, NR_TALLIES };
 
 static u64 cell_of(u16 event, unsigned int batch)

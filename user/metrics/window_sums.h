@@ -34,6 +34,10 @@ struct pmux_window_sum {
 
 /* Rows of sums, each named by @key_words words of the caller's choice. */
 struct pmux_window_sums {
+	/*
+	 * From a cell and a row's key to a struct pmux_window_sum. The cells are those of the
+	 * windows that were opened, kept, left and returned, and then each event's batches.
+	 */
 	struct pmux_hashmap cells;	/* pmux_hashmap_merge() adds one set to another */
 	unsigned int key_words;
 	enum pmux_window_scope scope;

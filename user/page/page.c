@@ -24,7 +24,7 @@
 #define REPORT_VIEWS									\
 	PART("profile.js") PART("activity.js") PART("threads.js") PART("code.js")	\
 	PART("functions.js") PART("waits.js") PART("latency.js") PART("sharing.js")	\
-	PART("branches.js")
+	PART("branches.js") PART("fields.js") PART("figures.js") PART("metrics.js")
 #define PAGES PART("report.js") PART("diff.js") PART("stat.js") PART("page.js")
 
 EMBED(page_markup, PART("page.html"));

@@ -26,8 +26,8 @@ function reportPage({ recordings }, data) {
 		return buildPage('report', file, [], top, originSections(report));
 	}
 	const views = [
-		activityView, threadsView, flameView, hotSpotsView, waitsView, latencyView,
-		sharingView, branchesView,
+		activityView, threadsView, flameView, hotSpotsView, metricsView, waitsView,
+		latencyView, sharingView, fieldsView, branchesView,
 	].map(make => make(report));
 	const selector = new Selector(report), findings = box('findings');
 	let drawnFor = '';

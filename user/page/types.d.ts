@@ -80,6 +80,38 @@ interface BranchLabel {
 	branch_type?: string;
 }
 
+/** From tally/view_fields.c. The tally's first item is of all loads and stores. */
+interface MemberJson {
+	name?: string;
+	type?: string;
+	offset: number;
+	size: number;
+	bits: number;
+	items: number[];
+}
+interface StructJson { name: string; size: number; items: number[]; members: MemberJson[] }
+interface FieldsJson { types: StructJson[]; unlisted: number; line_bytes: number; tally: TallyJson }
+
+/** From tally/view_metrics.c. `factors` has one for each number of batches, from 1. */
+interface MetricJson {
+	name: string;
+	unit: string;
+	formula: string;
+	level: number;
+	steps: string;
+	events: (number | null)[];
+	silent_event?: string;
+}
+interface MetricsJson {
+	names: number[];
+	cells: number;
+	unlisted: number;
+	tally: TallyJson;
+	metrics: MetricJson[];
+	factors: number[];
+	least_windows: number;
+}
+
 interface EventHead { name: string; unit: 'sample' | 'event' | 'ns'; off_cpu: boolean }
 interface EventJson extends EventHead {
 	stacks?: StacksJson;
@@ -89,6 +121,8 @@ interface EventJson extends EventHead {
 	branches?: Keyed<BranchLabel>;
 	branch_lines?: Keyed<BranchLabel>;
 	sharing?: TallyJson;
+	fields?: FieldsJson;
+	metrics?: MetricsJson;
 }
 
 /** From tally/view_sharing.c. */

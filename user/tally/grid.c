@@ -157,13 +157,13 @@ static u64 slice_of(const struct pmux_grid *grid, bool timed, u64 time)
 struct pmux_spot pmux_grid_spot(const struct pmux_grid *grid, const struct pmux_sample *sample,
 				unsigned short seed[3])
 {
-	u64 key[] = { sample->event->index, (u32)sample->pid, (u32)sample->tid };
-	const struct pmux_grid_event *event = &grid->events[sample->event->index];
+	u64 key[] = { pmux_grid_event_of(sample), (u32)sample->pid, (u32)sample->tid };
+	const struct pmux_grid_event *event = &grid->events[key[KEY_EVENT]];
 	const u64 *values = pmux_hashmap_find(&grid->sampled, key);
 
-	/* The file has changed since the survey, which the caller will find and report. */
+	/* A window whose thread has no sample; or the file has changed, which is reported later. */
 	if (!values)
-		return (struct pmux_spot){ .share = 1 };
+		return (struct pmux_spot){ .cell = grid->nr_slices, .share = 1 };
 	return (struct pmux_spot){
 		.cell = values[THREAD] * (grid->nr_slices + 1) +
 			slice_of(grid, sample->timed, sample->time),

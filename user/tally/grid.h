@@ -4,6 +4,7 @@
 #define PMUX_TALLY_GRID_H
 
 #include "profile/recording.h"
+#include "profile/sample.h"
 #include "tally/tally.h"
 
 struct pmux_grid {
@@ -18,6 +19,12 @@ struct pmux_grid {
 	} *events;			/* one for each of the file's */
 	size_t nr_sampled_events;
 };
+
+/* The index of the event that a sample counts for. A counting window goes with its sample. */
+static inline size_t pmux_grid_event_of(const struct pmux_sample *sample)
+{
+	return pmux_perf_event_has_windows(sample->event) ? 0 : sample->event->index;
+}
 
 /* This takes a pass over the samples. */
 void pmux_grid_survey(struct pmux_grid *grid, struct pmux_recording *recording);

@@ -14,7 +14,8 @@
 /* The stacks come first, because they name the hottest functions first. */
 static const struct pmux_view *const views[] = {
 	&pmux_stacks_view, &pmux_activity_view, &pmux_code_view, &pmux_latency_view,
-	&pmux_branches_view, &pmux_branch_lines_view, &pmux_sharing_view,
+	&pmux_branches_view, &pmux_branch_lines_view, &pmux_sharing_view, &pmux_fields_view,
+	&pmux_metrics_view,
 };
 
 #define NR_VIEWS ARRAY_SIZE(views)
@@ -70,7 +71,8 @@ static void take_sample(void *state, struct pmux_resolver *resolver,
 			const struct pmux_sample *sample)
 {
 	struct gatherer *gatherer = state;
-	struct pmux_tally *tallies = tallies_of(gatherer, sample->event->index);
+	struct pmux_tally *tallies = tallies_of(gatherer, pmux_grid_event_of(sample));
+	bool is_window = pmux_perf_event_has_windows(sample->event);
 	struct pmux_visit visit = {
 		.resolver = resolver,
 		.sample = sample,
@@ -81,7 +83,8 @@ static void take_sample(void *state, struct pmux_resolver *resolver,
 	visit.frames = pmux_resolve_callchain(resolver, sample, &visit.nr_frames);
 	visit.reached = pmux_resolve_selects_callchain(resolver, visit.frames, visit.nr_frames);
 	for (size_t i = 0; i < NR_VIEWS; i++)
-		views[i]->take(gatherer->states[i], &tallies[i], &visit);
+		if (!is_window || views[i]->windows)
+			views[i]->take(gatherer->states[i], &tallies[i], &visit);
 }
 
 static void finish_thread(void *context, void *state)
@@ -177,7 +180,7 @@ void pmux_html_report(struct pmux_recording *recording, const struct pmux_input 
 {
 	static const struct pmux_sample_ops ops = {
 		.start = start_thread, .sample = take_sample, .finish = finish_thread,
-		.filters_code = true,
+		.filters_code = true, .windows = true,
 	};
 	struct pmux_grid grid;
 	struct gatherer gatherer = { .grid = &grid };

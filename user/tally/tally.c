@@ -60,6 +60,15 @@ void pmux_tally_add(struct pmux_tally *tally, size_t item, const u64 *measures,
 		add_measures(pmux_hashmap_at(&tally->thinned, key), measures, count, (u64)one_in);
 }
 
+void pmux_tally_add_all(struct pmux_tally *tally, const struct pmux_hashmap *sums,
+			struct pmux_spot spot)
+{
+	spot.share /= (double)MAX(sums->count, 1);
+	for (size_t i = 0; i < sums->count; i++)
+		pmux_tally_add(tally, pmux_tally_item(tally, pmux_hashmap_key(sums, i)),
+			       pmux_hashmap_values(sums, i), &spot);
+}
+
 static void add_rows(struct pmux_hashmap *into, const struct pmux_hashmap *from,
 		     const size_t *numbers)
 {

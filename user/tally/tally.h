@@ -42,6 +42,9 @@ static inline size_t pmux_tally_item(struct pmux_tally *tally, const u64 *key)
 /* With no @spot, only the item's own sums grow. */
 void pmux_tally_add(struct pmux_tally *tally, size_t item, const u64 *measures,
 		    const struct pmux_spot *spot);
+/* Add each entry of @sums, which are of one sample and have the form of the items. */
+void pmux_tally_add_all(struct pmux_tally *tally, const struct pmux_hashmap *sums,
+			struct pmux_spot spot);
 /*
  * Add @from to @into. If the items are @nested, a key begins with the number of an earlier
  * item, or with PMUX_NO_ITEM.

@@ -3,6 +3,7 @@
 #ifndef PMUX_TALLY_VIEW_H
 #define PMUX_TALLY_VIEW_H
 
+#include "hist/insn_hist.h"
 #include "tally/names.h"
 #include "tally/tally.h"
 
@@ -16,6 +17,13 @@ struct pmux_visit {
 	bool selected;			/* it passes --symbol and --dso */
 	bool reached;			/* or one of its callers does */
 };
+
+/* A load or store that passes the filters. */
+static inline bool pmux_visit_is_access(const struct pmux_visit *visit)
+{
+	return visit->selected &&
+	       (visit->sample->hw.op == PMUX_OP_LOAD || visit->sample->hw.op == PMUX_OP_STORE);
+}
 
 /* What the views share while they write. */
 struct pmux_view_output {
@@ -33,6 +41,7 @@ struct pmux_view {
 	unsigned int key_words, nr_measures;
 	size_t most_rows;		/* in all events together */
 	bool nested;			/* see pmux_tally_merge() */
+	bool windows;			/* it takes counting windows too, in the first event */
 
 	/* Before the pass. It may be NULL, and then so is @finish. */
 	void *(*prepare)(struct pmux_recording *recording);
@@ -50,8 +59,10 @@ extern const struct pmux_view pmux_code_view;				/* view_code.c */
 extern const struct pmux_view pmux_latency_view;			/* view_keys.c */
 extern const struct pmux_view pmux_branches_view, pmux_branch_lines_view;
 extern const struct pmux_view pmux_sharing_view;			/* view_sharing.c */
+extern const struct pmux_view pmux_fields_view;				/* view_fields.c */
+extern const struct pmux_view pmux_metrics_view;			/* view_metrics.c */
 
 /* The names that the page has for the parts of a struct pmux_insn_stat. */
-extern const char *const pmux_insn_measures[];
+extern const char *const pmux_insn_measures[PMUX_INSN_PARTS];
 
 #endif

@@ -83,12 +83,6 @@ static json_t *keyed_json(const void *state, const struct pmux_tally *tally,
 	return json;
 }
 
-static bool is_access(const struct pmux_visit *visit)
-{
-	return visit->selected &&
-	       (visit->sample->hw.op == PMUX_OP_LOAD || visit->sample->hw.op == PMUX_OP_STORE);
-}
-
 static u64 cycles_of(struct pmux_resolver *resolver, const struct pmux_sample *sample)
 {
 	return sample->hw.lat_total;
@@ -110,7 +104,7 @@ static void *prepare_latency(struct pmux_recording *recording)
 static void take_latency(const void *state, struct pmux_tally *tally,
 			 const struct pmux_visit *visit)
 {
-	if (is_access(visit) && (visit->sample->hw.has & PMUX_HAS_LAT_TOTAL))
+	if (pmux_visit_is_access(visit) && (visit->sample->hw.has & PMUX_HAS_LAT_TOTAL))
 		keyed_add(state, tally, visit, (u64[]){ 1 });
 }
 

@@ -35,8 +35,7 @@ static void take_sample(const void *state, struct pmux_tally *tally, const struc
 	u64 offset = hw->va % PMUX_CACHE_LINE_BYTES;
 	const struct pmux_c2c *c2c = state;
 
-	if (!visit->selected || !(hw->has & PMUX_HAS_VA) ||
-	    (hw->op != PMUX_OP_LOAD && hw->op != PMUX_OP_STORE))
+	if (!pmux_visit_is_access(visit) || !(hw->has & PMUX_HAS_VA))
 		return;
 	for (size_t i = 0; i < c2c->count; i++) {
 		const struct pmux_c2c_line *line = &c2c->lines[i];
