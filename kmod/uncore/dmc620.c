@@ -6,6 +6,7 @@
 #include <linux/bitfield.h>
 #include <linux/io.h>
 
+#include "armpmu_x_uncore_events.h"
 #include "uncore/dmc620.h"
 #include "uncore/events.h"
 
@@ -37,41 +38,13 @@ static struct attribute *format_attrs[] = {
 };
 
 #define CLK(name, number) \
-	ARMPMU_X_UNCORE_ATTR(clk_##name, number, "event=" #number ",clkdiv2=0x0")
+	ARMPMU_X_UNCORE_ATTR(clk_##name, number, "event=" #number ",clkdiv2=0x0"),
 #define CLKDIV2(name, number) \
-	ARMPMU_X_UNCORE_ATTR(clkdiv2_##name, number, "event=" #number ",clkdiv2=0x1")
+	ARMPMU_X_UNCORE_ATTR(clkdiv2_##name, number, "event=" #number ",clkdiv2=0x1"),
 
-/* The names are those that users of the kernel's driver know, with its spelling. */
 static struct attribute *event_attrs[] = {
-	CLK(cycle_count, 0x0),
-	CLK(request, 0x1),
-	CLK(upload_stall, 0x2),
-	CLKDIV2(cycle_count, 0x0),
-	CLKDIV2(allocate, 0x1),
-	CLKDIV2(queue_depth, 0x2),
-	CLKDIV2(waiting_for_wr_data, 0x3),
-	CLKDIV2(read_backlog, 0x4),
-	CLKDIV2(waiting_for_mi, 0x5),
-	CLKDIV2(hazard_resolution, 0x6),
-	CLKDIV2(enqueue, 0x7),
-	CLKDIV2(arbitrate, 0x8),
-	CLKDIV2(lrank_turnaround_activate, 0x9),
-	CLKDIV2(prank_turnaround_activate, 0xa),
-	CLKDIV2(read_depth, 0xb),
-	CLKDIV2(write_depth, 0xc),
-	CLKDIV2(highigh_qos_depth, 0xd),
-	CLKDIV2(high_qos_depth, 0xe),
-	CLKDIV2(medium_qos_depth, 0xf),
-	CLKDIV2(low_qos_depth, 0x10),
-	CLKDIV2(activate, 0x11),
-	CLKDIV2(rdwr, 0x12),
-	CLKDIV2(refresh, 0x13),
-	CLKDIV2(training_request, 0x14),
-	CLKDIV2(t_mac_tracker, 0x15),
-	CLKDIV2(bk_fsm_tracker, 0x16),
-	CLKDIV2(bk_open_tracker, 0x17),
-	CLKDIV2(ranks_in_pwr_down, 0x18),
-	CLKDIV2(ranks_in_sref, 0x19),
+	ARMPMU_X_DMC_CLK_EVENTS(CLK)
+	ARMPMU_X_DMC_CLKDIV2_EVENTS(CLKDIV2)
 	NULL,
 };
 

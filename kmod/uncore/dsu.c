@@ -8,6 +8,7 @@
 #include <linux/cpu.h>
 #include <linux/of.h>
 
+#include "armpmu_x_uncore_events.h"
 #include "core/sysreg.h"
 #include "core/traps.h"
 #include "uncore/dsu.h"
@@ -23,17 +24,10 @@
 
 enum { SAVED_CR, SAVED_CNTEN, SAVED_INTEN, SAVED_OVS, SAVED_SELR, SAVED_CCNTR, SAVED_COUNTERS };
 
-#define EVENT(name, number) ARMPMU_X_UNCORE_ATTR(name, number, "event=" #number)
+#define EVENT(name, number) ARMPMU_X_UNCORE_ATTR(name, number, "event=" #number),
 
 static struct attribute *event_attrs[] = {
-	EVENT(cycles, 0x11),
-	EVENT(bus_access, 0x19),
-	EVENT(memory_error, 0x1a),
-	EVENT(bus_cycles, 0x1d),
-	EVENT(l3d_cache_allocate, 0x29),
-	EVENT(l3d_cache_refill, 0x2a),
-	EVENT(l3d_cache, 0x2b),
-	EVENT(l3d_cache_wb, 0x2c),
+	ARMPMU_X_DSU_EVENTS(EVENT)
 	NULL,
 };
 

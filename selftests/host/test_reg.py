@@ -41,6 +41,9 @@ class Decode(unittest.TestCase):
                          [("0x8", "inst_retired"), ("0x11", "cpu_cycles"), ("0x4000", "sample_pop")])
         self.assertEqual(events("PMCEID1", "0x8000000000000002"),
                          [("0x21", "br_retired"), ("0x403f", None)])
+        self.assertEqual(events("CLUSTERPMCEID0", "0x102020100"),
+                         [("0x8", None), ("0x11", "cycles"), ("0x19", "bus_access")])
+        self.assertEqual(events("CLUSTERPMCEID1", "0x800"), [("0x2b", "l3d_cache")])
         self.assertRegex(pmux("reg", "decode", "PMCEID1", "2").stdout, "event 0x21 +br_retired")
 
     def test_caches_and_affinity(self):

@@ -62,6 +62,12 @@ class Clusters(Machine):
             self.assertIn("duration_time", counts)
         self.assertEqual(self.counts("-e arm_dsu_0/l3d_cache,name=lookups/"), {"lookups": 100})
 
+    def test_windowsperf_gives_a_dsu_the_architectures_names(self) -> None:
+        for name, number in ("CPU_CYCLES", 0x11), ("l3d_cache_rd", 0xa0):
+            for dsu in self.dsus:
+                self.event(dsu, number, number)
+            self.assertEqual(self.counts(f"-e /dsu/{name}")[f"/dsu/{name}"], 2 * number)
+
     def test_windowsperfs_metrics(self) -> None:
         first, second = self.dsus
         self.assertEqual(self.amounts("-m l3_cache,ddr_bw"), {

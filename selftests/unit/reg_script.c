@@ -84,6 +84,19 @@ TEST(a_vendor_s_event_needs_its_core)
 	EXPECT_CONTAINS(parse(text).error ?: "", "give its number");
 }
 
+TEST(an_uncore_counter_takes_the_names_of_its_own_events)
+{
+	struct pmux_reg_script named = parse("write CLUSTERPMXEVTYPER=L3D_CACHE CLUSTERPMXEVTYPER.evtCount=cycles\n"
+					     "write DMC1_CONTROL7.EVENT=rdwr DMC0_CONTROL0.EVENT=clkdiv2_refresh\n"
+					     "write DMC1_CONTROL8.EVENT=request\n");
+	static const u64 expected[] = { 0x2b, 0x11, 0x12 << 2, 0x13 << 2, 1 << 2 };
+
+	ASSERT_STREQ("", named.error ?: "");
+	ASSERT_EQ(ARRAY_SIZE(expected), named.batch.nr_ops);
+	for (size_t i = 0; i < ARRAY_SIZE(expected); i++)
+		EXPECT_EQ(expected[i], named.batch.ops[i].value);
+}
+
 TEST(a_mistake_gets_its_line_and_cause)
 {
 	static const char * const mistakes[][2] = {
@@ -104,6 +117,10 @@ TEST(a_mistake_gets_its_line_and_cause)
 		{ "try spin 1", "read or write must follow" },
 		{ "write PMEVTYPER0=ld_spce", "Did you mean ld_spec" },
 		{ "write PMEVTYPER0=page-faults", "not an event of the core's PMU" },
+		{ "write CLUSTERPMXEVTYPER=ld_spec", "an event of a DSU" },
+		{ "write DMC0_CONTROL9.EVENT=rdwr", "counters 8 and 9" },
+		{ "write DMC0_CONTROL0.EVENT=rdwrr", "Did you mean rdwr" },
+		{ "write DMC0_CONTROL0=rdwr", "not a number" },
 		{ "write PMCR=ld_spec", "not a number" },
 		{ "write PMCNTENSET=BIT(64)", "is not a bit" },
 		{ "read PMEVCNTR$n", "has the variable 'n'" },

@@ -97,7 +97,7 @@ static char *parse_number(const struct pmux_operand *operand, const char *text, 
 	if (!strncasecmp(text, BIT_START, strlen(BIT_START)))
 		return parse_bit(text, number);
 	if (isalpha((u8)*text) && pmux_operand_takes_event(operand))
-		return pmux_event_number_parse(text, midr, number);
+		return pmux_event_number_parse(operand, text, midr, number);
 	return pmux_number_parse(text, number);
 }
 

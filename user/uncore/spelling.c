@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "events/names.h"
+#include "events/uncore_names.h"
 #include "uncore/spelling.h"
 #include "uncore/units.h"
 #include "util/alloc.h"
@@ -16,24 +17,26 @@
 static const struct class {
 	const char *name;
 	enum pmux_uncore_unit unit;
-	const char *prefix;	/* of Linux's names for the events */
+	const struct pmux_uncore_names *events;
 	const char *terms;	/* to go with a number */
 } classes[] = {
-	{ "dsu", PMUX_UNCORE_DSU, "", "" },
-	{ "dmc_clk", PMUX_UNCORE_DMC620, "clk_", ",clkdiv2=0" },
-	{ "dmc_clkdiv2", PMUX_UNCORE_DMC620, "clkdiv2_", ",clkdiv2=1" },
+	{ "dsu", PMUX_UNCORE_DSU, &pmux_dsu_names, "" },
+	{ "dmc_clk", PMUX_UNCORE_DMC620, &pmux_dmc_clk_names, ",clkdiv2=0" },
+	{ "dmc_clkdiv2", PMUX_UNCORE_DMC620, &pmux_dmc_clkdiv2_names, ",clkdiv2=1" },
 };
 
 static char *terms_in_class(const struct class *class, const char *event)
 {
-	u64 number;
+	const struct pmux_uncore_name *known = pmux_uncore_name_find(class->events, event);
+	u64 number = known ? known->number : 0;
 
-	if (!pmux_parse_u64(event, &number) || !pmux_event_raw_number(event, &number))
+	if (known ? known->unlisted :
+		    !pmux_parse_u64(event, &number) || !pmux_event_raw_number(event, &number))
 		return pmux_format("event=%#" PRIx64 "%s", number, class->terms);
 	/* WindowsPerf misspells this one. */
 	if (!strcasecmp(event, "upload_stal"))
 		event = "upload_stall";
-	return pmux_format("%s%s", class->prefix, event);
+	return pmux_format("%s%s", class->events->prefix, known ? known->name : event);
 }
 
 static int parse_class(const char *name, const char *event, struct pmux_spelling *spelling,
