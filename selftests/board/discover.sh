@@ -41,7 +41,7 @@ a_report_has_every_part_and_no_address_or_name()
 	expect_eq "$(count_lines "$host|0xffff[0-9a-f]*[0-9a-e][0-9a-f]{6}\b" report)" 0 "names and addresses"
 	expect_eq "$(jq -r .test.module.loaded report)" true
 	expect_eq "$(jq -r .kernel.online_cpus report)" "$(</sys/devices/system/cpu/online)"
-	expect_eq "$(jq -r '.registers[] | select(.name | test("^(C[TL]|M[PI]|PMCEID0)")).name' report | sort | xargs)" \
+	expect_eq "$(jq -r '.registers[] | select(.name | test("^(CTR|CLI|M[PI]|PMCEID0)")).name' report | sort | xargs)" \
 		"CLIDR_EL1 CTR_EL0 MIDR_EL1 MPIDR_EL1 PMCEID0_EL0"
 	expect_eq "$(jq -r '.selftest[] | select(.name == "pmu.width").status' report)" pass
 	pmux discover -i report --json >run

@@ -18,6 +18,17 @@ TEST(addresses_are_withheld_and_small_numbers_stay)
 		     json_dumps(value, 0));
 }
 
+TEST(a_pmu_s_address_is_withheld_however_short)
+{
+	json_t *units = json_pack("[{s:[s]} {s:[s s]} {s:[s]}]", "pmus", "arm_dsu_10", "pmus", "armpmu_x_dmc620_90c0",
+				  "arm_dmc620_10008c000", "pmus", "smmuv3_pmcg_2b420");
+
+	pmux_redact_pmu_names(units);
+	EXPECT_STREQ("[{\"pmus\": [\"arm_dsu_10\"]}, "
+		     "{\"pmus\": [\"armpmu_x_dmc620_(withheld)\", \"arm_dmc620_(withheld)\"]}, "
+		     "{\"pmus\": [\"smmuv3_pmcg_(withheld)\"]}]", json_dumps(units, 0));
+}
+
 TEST(the_host_s_name_is_withheld)
 {
 	json_t *value = json_pack("[s s]", "6.12.0-RACK7+ rack70", "built on rack7.example.org");

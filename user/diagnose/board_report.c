@@ -17,6 +17,7 @@
 struct report {
 	struct pmux_probe probe;
 	struct pmux_cpus cpus;
+	u64 tests_done;		/* those for the whole machine, a bit for each */
 	json_t *registers, *selftests, *runs, *gaps;
 };
 
@@ -33,7 +34,13 @@ static struct pmux_cpus first_of_each_type(const json_t *cores)
 	return firsts;
 }
 
-/* Only the registers that describe the core. The others hold state, and that includes addresses. */
+/* The others hold only state, and that includes addresses. */
+static bool describes_the_chip(struct pmux_register reg)
+{
+	return ((reg.flags & ARMPMU_X_REG_READ_ONLY) && reg.unit != ARMPMU_X_UNIT_BRBE) ||
+	       reg.encoding == ARMPMU_X_PMCR_EL0 || reg.encoding == ARMPMU_X_CLUSTERPMCR_EL1;
+}
+
 static void add_registers(struct report *report)
 {
 	struct pmux_reg_access access = { .cpus = &report->cpus };
@@ -41,12 +48,9 @@ static void add_registers(struct report *report)
 
 	if (pmux_session_open(&access.session) || pmux_reg_access_dump(&access, &all))
 		json_array_append_new(report->gaps, json_string("some ID registers, which could not be read"));
-	pmux_array_for_each(entry, all.list, all.count) {
-		struct pmux_register reg = pmux_register_of(entry->encoding);
-
-		if ((reg.flags & ARMPMU_X_REG_READ_ONLY) && reg.unit != ARMPMU_X_UNIT_BRBE)
+	pmux_array_for_each(entry, all.list, all.count)
+		if (describes_the_chip(pmux_register_of(entry->encoding)))
 			pmux_reg_dump_add(&kept, entry->cpu, entry->encoding, entry->value);
-	}
 	json_decref(report->registers);
 	report->registers = pmux_reg_dump_json(&kept);
 	pmux_session_close(&access.session);
@@ -60,13 +64,17 @@ static void add_selftests(struct report *report, const struct pmux_cpu_info *cpu
 
 	pmux_note("CPU %u: running the self-tests", cpu->cpu);
 	for (size_t i = 0; (test = pmux_selftest_at(i)); i++) {
-		json_t *result = pmux_selftest_run(test, &report->probe.machine, cpu, false);
+		json_t *result;
 
-		/* The PMU's long numbers are counts and masks, which show a stuck bit. */
-		if (test->units != ARMPMU_X_UNIT_PMU)
+		if (report->tests_done & BIT_ULL(i))
+			continue;
+		result = pmux_selftest_run(test, &report->probe.machine, cpu, false);
+		/* The other units' long numbers are counts and masks, which show a stuck bit. */
+		if (test->units & (ARMPMU_X_UNIT_SPE | ARMPMU_X_UNIT_BRBE))
 			pmux_redact_addresses(result);
 		json_array_append_new(report->selftests, result);
 	}
+	report->tests_done = pmux_selftest_machine_wide();
 }
 
 static void add_run(struct report *report, const struct pmux_cpu_info *cpu)
@@ -126,6 +134,7 @@ json_t *pmux_board_report(const struct pmux_cpus *cpus)
 	pmux_redact_host(json_object_get(test, "kernel"), report.probe.host.name.nodename);
 	pmux_redact_host(kernel, report.probe.host.name.nodename);
 	pmux_redact_host(firmware, report.probe.host.name.nodename);
+	pmux_redact_pmu_names(json_object_get(test, "uncore"));
 	pmux_redact_addresses(test);
 	pmux_redact_addresses(kernel);
 	pmux_redact_addresses(firmware);

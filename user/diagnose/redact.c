@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "diagnose/redact.h"
+#include "uncore/units.h"
 #include "util/buffer.h"
 
 #define MOST_DIGITS 8
@@ -70,6 +71,22 @@ static void redact(json_t *root, match_fn *match, const char *name)
 void pmux_redact_addresses(json_t *value)
 {
 	redact(value, match_address, NULL);
+}
+
+void pmux_redact_pmu_names(json_t *units)
+{
+	for (size_t i = 0; i < json_array_size(units); i++) {
+		json_t *names = json_object_get(json_array_get(units, i), "pmus");
+
+		for (size_t n = 0; n < json_array_size(names); n++) {
+			const char *name = json_string_value(json_array_get(names, n));
+			enum pmux_uncore_unit unit = pmux_uncore_unit_of(name);
+
+			if (unit == PMUX_UNCORE_DMC620 || unit == PMUX_UNCORE_SMMU)
+				json_array_set_new(names, n, json_sprintf("%.*s_" PMUX_WITHHELD,
+					(int)pmux_pmu_family_length(name), name));
+		}
+	}
 }
 
 void pmux_redact_host(json_t *value, const char *name)
