@@ -47,7 +47,7 @@ static int open_event(struct perf_event_attr *attr, pid_t tid, int cpu, int lead
 }
 
 /* With PERF_FLAG_PID_CGROUP, @tid is a descriptor of the cgroup. */
-static int open_row(struct pmux_perf_events *kernel, pid_t tid, size_t row,
+static int open_row(struct pmux_perf_counters *kernel, pid_t tid, size_t row,
 		    unsigned long flags)
 {
 	for (size_t i = 0; i < kernel->plan->nr_counters; i++) {
@@ -80,7 +80,7 @@ static int open_row(struct pmux_perf_events *kernel, pid_t tid, size_t row,
 }
 
 /* @tid is -1 for every task. */
-static int open_thread(struct pmux_perf_events *kernel, pid_t tid, unsigned long flags)
+static int open_thread(struct pmux_perf_counters *kernel, pid_t tid, unsigned long flags)
 {
 	int ret = 0;
 
@@ -92,7 +92,7 @@ static int open_thread(struct pmux_perf_events *kernel, pid_t tid, unsigned long
 }
 
 /* Tasks are listed before events are opened: a later one inherits its parent's event. */
-static int open_processes(struct pmux_perf_events *kernel)
+static int open_processes(struct pmux_perf_counters *kernel)
 {
 	struct pmux_pids family = {};
 	int ret = pmux_processes_of_target(kernel->target, &family, NULL, NULL);
@@ -105,7 +105,7 @@ static int open_processes(struct pmux_perf_events *kernel)
 	return ret;
 }
 
-static int open_cgroups(struct pmux_perf_events *kernel)
+static int open_cgroups(struct pmux_perf_counters *kernel)
 {
 	const struct pmux_cgroups *cgroups = &kernel->target->cgroups;
 	int ret = 0;
@@ -134,7 +134,7 @@ static void note_user(const struct pmux_stat_plan *plan)
 	}
 }
 
-static void close_software(struct pmux_perf_events *kernel)
+static void close_software(struct pmux_perf_counters *kernel)
 {
 	for (size_t i = 0; i < kernel->nr_files; i++)
 		if (kernel->files[i].fd >= 0)
@@ -144,7 +144,7 @@ static void close_software(struct pmux_perf_events *kernel)
 	kernel->nr_files = 0;
 }
 
-static void open_software(struct pmux_perf_events *kernel, pid_t child)
+static void open_software(struct pmux_perf_counters *kernel, pid_t child)
 {
 	const struct pmux_target *target = kernel->target;
 	int ret;
@@ -207,7 +207,7 @@ static struct pmux_explanation explain_source(const char *pmu, int error, bool i
 				   strerror(error));
 }
 
-static int open_uncore(struct pmux_perf_events *kernel)
+static int open_uncore(struct pmux_perf_counters *kernel)
 {
 	const struct pmux_stat_plan *plan = kernel->plan;
 
@@ -225,7 +225,7 @@ static int open_uncore(struct pmux_perf_events *kernel)
 	return 0;
 }
 
-int pmux_perf_events_open(struct pmux_perf_events *kernel, pid_t child)
+int pmux_perf_events_open(struct pmux_perf_counters *kernel, pid_t child)
 {
 	int ret = open_uncore(kernel);
 
@@ -234,7 +234,7 @@ int pmux_perf_events_open(struct pmux_perf_events *kernel, pid_t child)
 	return ret;
 }
 
-void pmux_perf_events_switch(struct pmux_perf_events *kernel, bool on)
+void pmux_perf_events_switch(struct pmux_perf_counters *kernel, bool on)
 {
 	unsigned long request = on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE;
 
@@ -254,7 +254,7 @@ static bool falls_short(u64 time, u64 expected)
 }
 
 /* A CPU-wide event dies when its CPU goes offline, and a CPU that comes later has none. */
-static bool missed_time(const struct pmux_perf_events *kernel,
+static bool missed_time(const struct pmux_perf_counters *kernel,
 			const struct pmux_perf_fd *file, u64 running, u64 expected)
 {
 	struct pmux_cpus online = {};
@@ -266,7 +266,7 @@ static bool missed_time(const struct pmux_perf_events *kernel,
 	       falls_short(running, expected);
 }
 
-static void read_uncore(const struct pmux_perf_events *kernel, struct pmux_stat_counts *counts)
+static void read_uncore(const struct pmux_perf_counters *kernel, struct pmux_stat_counts *counts)
 {
 	counts->uncore = pmux_calloc(kernel->nr_uncore_fds, sizeof(*counts->uncore));
 	for (size_t i = 0; i < kernel->nr_uncore_fds; i++) {
@@ -285,7 +285,7 @@ static void read_uncore(const struct pmux_perf_events *kernel, struct pmux_stat_
 	}
 }
 
-void pmux_perf_events_read(const struct pmux_perf_events *kernel, struct pmux_stat_counts *counts)
+void pmux_perf_events_read(const struct pmux_perf_counters *kernel, struct pmux_stat_counts *counts)
 {
 	read_uncore(kernel, counts);
 	for (size_t i = 0; i < kernel->nr_files; i++) {
@@ -308,7 +308,7 @@ void pmux_perf_events_read(const struct pmux_perf_events *kernel, struct pmux_st
 	}
 }
 
-void pmux_perf_events_close(struct pmux_perf_events *kernel)
+void pmux_perf_events_close(struct pmux_perf_counters *kernel)
 {
 	close_software(kernel);
 	while (kernel->nr_uncore_fds)

@@ -6,7 +6,7 @@
 #include "stat/result.h"
 #include "workload/target.h"
 
-struct pmux_perf_events {
+struct pmux_perf_counters {
 	/* The caller's to set. */
 	const struct pmux_stat_plan *plan;
 	const struct pmux_target *target;
@@ -25,11 +25,11 @@ struct pmux_perf_events {
  * @child is the command, or 0. Only an uncore event can fail this: for the others there is a
  * warning, and they are "not counted". Close @kernel either way.
  */
-int pmux_perf_events_open(struct pmux_perf_events *kernel, pid_t child);
-void pmux_perf_events_switch(struct pmux_perf_events *kernel, bool on);
+int pmux_perf_events_open(struct pmux_perf_counters *kernel, pid_t child);
+void pmux_perf_events_switch(struct pmux_perf_counters *kernel, bool on);
 /* Add to @counts, whose time must be set already. */
-void pmux_perf_events_read(const struct pmux_perf_events *kernel,
+void pmux_perf_events_read(const struct pmux_perf_counters *kernel,
 			   struct pmux_stat_counts *counts);
-void pmux_perf_events_close(struct pmux_perf_events *kernel);
+void pmux_perf_events_close(struct pmux_perf_counters *kernel);
 
 #endif

@@ -90,7 +90,7 @@ int pmux_stat_session_open(struct pmux_stat_session *session, const struct pmux_
 	ret = open_pmu(session, run);
 	if (ret)
 		return ret;
-	session->kernel = (struct pmux_perf_events){
+	session->kernel = (struct pmux_perf_counters){
 		.plan = setup->plan,
 		.target = target,
 		.cpus = session->cpus,

@@ -18,7 +18,7 @@ struct pmux_stat_setup {
 struct pmux_stat_session {
 	const struct pmux_stat_setup *setup;
 	struct pmux_session pmu;		/* not opened if only the kernel counts */
-	struct pmux_perf_events kernel;
+	struct pmux_perf_counters kernel;
 	size_t *order;				/* the plan's counter for each event of @pmu */
 	u32 *cpus;
 	size_t nr_cpus;
