@@ -64,8 +64,8 @@ class Clusters(Machine):
 
     def test_windowsperf_gives_a_dsu_the_architectures_names(self) -> None:
         for name, number in ("CPU_CYCLES", 0x11), ("l3d_cache_rd", 0xa0):
-            for dsu in self.dsus:
-                self.event(dsu, number, number)
+            self.event(self.dsus[0], number, number)
+            self.event(self.dsus[1], number, number, cpu=4000)
             self.assertEqual(self.counts(f"-e /dsu/{name}")[f"/dsu/{name}"], 2 * number)
 
     def test_windowsperfs_metrics(self) -> None:

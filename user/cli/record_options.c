@@ -143,7 +143,7 @@ static const char metrics_help[] =
 	"      --topdown         the first level of top-down, IPC and miss rates\n"
 	"      --td-level N      the same, down to level N\n"
 	"  -M, --metrics LIST    these metrics and groups of them: ipc,mpki\n"
-	"      --telemetry FILE  more metrics, in Arm's telemetry JSON\n"
+	"      --telemetry FILE  more events and metrics, in Arm's telemetry JSON\n"
 	"      --window CYCLES   a window's length (default: 400)\n";
 
 static const char memory_help[] =
@@ -431,8 +431,7 @@ static const char *metrics_conflict(const struct pmux_record_args *args)
 	const struct pmux_window_opts *windows = &opts->windows;
 
 	if (!pmux_window_opts_any(windows))
-		return windows->cycles || windows->telemetry ?
-		       "--window and --telemetry need --topdown or -M" : NULL;
+		return windows->cycles ? "--window sets the length of the windows, which need --topdown or -M" : NULL;
 	if (args->command == PMUX_COMMAND_MEM_RECORD)
 		return "'mem record' samples loads and stores; for metrics, use 'pmux record'";
 	if (opts->nr_event_strings || opts->branches.perf_bits)

@@ -52,6 +52,22 @@ static bool has_rate(const struct pmux_event *event)
 	return event->period || event->freq;
 }
 
+/* With windows, the telemetry file is for their metrics, and their own plan loads it. */
+static int find_core_types(const struct planner *planner)
+{
+	const struct pmux_window_opts *windows = &planner->opts->windows;
+	struct pmux_core_types *types = &planner->plan->core_types;
+
+	pmux_core_types_add_machine(types, planner->machine, planner->cpus);
+	if (!types->nr_types)
+		return pmux_fail(ENODEV, "none of these CPUs is online");
+	if (windows->telemetry && !pmux_window_opts_any(windows) &&
+	    pmux_core_types_load(types, windows->telemetry))
+		return -EIO;
+	planner->plan->core = types->types->core;
+	return 0;
+}
+
 static int parse_events(const struct planner *planner)
 {
 	const struct pmux_record_opts *opts = planner->opts;
@@ -169,18 +185,14 @@ static int plan_spe(const struct planner *planner, struct pmux_event *event)
 /* The module checks PMCEID itself; only the tables know the events beyond it. */
 static int check_support(const struct planner *planner, struct pmux_event *event)
 {
-	bool supported = false;
-
 	pmux_event_adapt(event, pmux_machine_first(planner->machine, planner->cpus)->pmceid);
 	for_each_online(cpu, planner) {
-		struct pmux_core *core = pmux_core_for_midr(cpu->midr);
-
-		supported = cpu->pmu_unavailable ||
-			    pmux_event_support(event, core, cpu->pmceid) != PMUX_UNSUPPORTED;
-		pmux_core_free(core);
-		if (supported)
+		if (cpu->pmu_unavailable)
 			return 0;
 	}
+	pmux_for_each_core_type(type, &planner->plan->core_types)
+		if (pmux_core_type_support(type, event) != PMUX_UNSUPPORTED)
+			return 0;
 	return pmux_fail(EOPNOTSUPP,
 			 "'%s' is not supported on this core (%s); 'pmux list' shows what is",
 			 event->name, planner->plan->core->name);
@@ -387,11 +399,8 @@ int pmux_record_plan_make(struct pmux_record_plan *plan, const struct pmux_recor
 	const struct planner planner = { plan, opts, machine, cpus };
 	int ret;
 
-	*plan = (struct pmux_record_plan){
-		.session = pmux_target_session_plan(&opts->target),
-		.core = pmux_core_for_midr(pmux_machine_first(machine, cpus)->midr),
-	};
-	ret = pmux_cpus_present(&plan->present) ?: parse_events(&planner);
+	*plan = (struct pmux_record_plan){ .session = pmux_target_session_plan(&opts->target) };
+	ret = pmux_cpus_present(&plan->present) ?: find_core_types(&planner) ?: parse_events(&planner);
 	if (!ret && opts->branches.perf_bits)
 		ret = plan_branches(&planner);
 	ret = ret ?: plan_events(&planner);
@@ -405,8 +414,7 @@ int pmux_record_plan_make(struct pmux_record_plan *plan, const struct pmux_recor
 void pmux_record_plan_free(struct pmux_record_plan *plan)
 {
 	pmux_events_free(&plan->typed);
-	if (plan->core)
-		pmux_core_free(plan->core);
+	pmux_core_types_free(&plan->core_types);
 	pmux_window_plan_free(&plan->windows);
 	free(plan->header_events);
 	free(plan->events);

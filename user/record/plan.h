@@ -54,7 +54,8 @@ struct pmux_record_plan {
 	u32 spe_branch_types;		/* not 0 if SPE stands in for BRBE */
 	u32 levels;			/* of everything recorded */
 
-	struct pmux_core *core;
+	struct pmux_core_types core_types;
+	const struct pmux_core *core;	/* the first type's, in which names are looked up */
 	struct pmux_event_list typed;
 	struct pmux_perf_header_event *header_events;
 	struct pmux_cpus present;

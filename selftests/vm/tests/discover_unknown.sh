@@ -43,6 +43,13 @@ stat_counts_by_the_inferred_names()
 	expect_eq "$(field vfp_spec:u 8)" "not supported"
 }
 
+record_samples_by_the_inferred_names()
+{
+	pmux record -q -c 0 --telemetry ~root/names.json -e ld_spec:u --period 10000 -- loads l
+	expect_between "$(pmux report --json | jq '.events[0].samples')" 9 11 "samples of 100,000 loads"
+	expect_failure 'not supported' pmux record --telemetry ~root/names.json -e vfp_spec true
+}
+
 # The model adds up to 15 cycles for the distance to what is outside the core.
 each_source_has_its_code_and_latency()
 {
@@ -76,5 +83,5 @@ a_terminal_gets_percentages()
 }
 
 run_tests manual each_name_gets_a_number_that_counts_it the_dead_event_and_the_double_one_are_found \
-	stat_counts_by_the_inferred_names each_source_has_its_code_and_latency \
+	stat_counts_by_the_inferred_names record_samples_by_the_inferred_names each_source_has_its_code_and_latency \
 	the_skid_and_the_bias_are_the_model_s a_terminal_gets_percentages
