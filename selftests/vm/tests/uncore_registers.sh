@@ -25,6 +25,8 @@ test_names_the_units()
 	expect_match "$(<said)" '^  DSU +2: armpmu_x_dsu_0 to armpmu_x_dsu_1$'
 	expect_match "$(<said)" '^  DMC-620 +2: armpmu_x_dmc620_90c0 to armpmu_x_dmc620_90d0$'
 	expect_match "$(<said)" '^  CMN +.*describes none$'
+	expect_eq "$(pmux reg read --json -c 2 CLUSTERPMCEID0 CLUSTERPMCEID1 | jq -r '.[].events[].name' | sort)" \
+		"$(ls $PMUS/armpmu_x_dsu_1/events)" "the events that a DSU declares"
 }
 
 the_self_tests_find_only_a_lost_interrupt()
@@ -43,7 +45,7 @@ a_cluster_shares_its_writes_until_restored()
 {
 	trap 'pmux reg restore' EXIT
 	pmux reg dump -c 0 | grep CLUSTERPM >before
-	pmux reg write -c 0 CLUSTERPMSELR=3 clusterpmxevtyper=0x2b CLUSTERPMXEVCNTR=77
+	pmux reg write -c 0 CLUSTERPMSELR=3 clusterpmxevtyper=l3d_cache CLUSTERPMXEVCNTR=77
 	expect_eq "$(value 1 CLUSTERPMXEVTYPER) $(value 1 CLUSTERPMXEVCNTR)" "$((0x2b)) 77"
 	expect_failure 'made on another CPU' pmux reg write -c 1 CLUSTERPMSELR=0
 	pmux reg write -c 2 CLUSTERPMSELR=1
