@@ -79,21 +79,37 @@ a_missing_unit_is_explained()
 	expect_failure '^DSU +the firmware describes one' pmux list dsu
 }
 
-# perf counts around pmux, so both see the same stream. From one run to the next, what is left in
-# the system cache changes the counts by up to 3%.
+# side_by_side EVENTS METRICS COMMAND...: what perf counts around pmux goes in $beside, and what
+# pmux counts in $seen.
+side_by_side()
+{
+	read -ra beside < <(counts "$1" pmux stat -q --json -o result -e "$1" -m "$2" "${@:3}")
+	read -ra seen < <(jq -r "[.events[:${#beside[@]}][].count] | join(\" \")" result)
+}
+
+# Both see the same stream, but perf also sees pmux start and end. A run with a short stream shows
+# how much that is, once another has left the caches as it will. From one run to the next, what is
+# left in the system cache changes the counts by up to 3%.
 both_routes_agree_with_perf()
 {
-	local list route beside under_linux=() seen i metrics=l3_cache
+	local list route beside under_linux=() seen own=() i metrics=l3_cache
 
 	! has_dmc || metrics+=,ddr_bw
 	for route in linux module; do
 		drive_with $route
 		list=$(events dsu_0 l3d_cache l3d_cache_refill bus_access)
 		! has_dmc || list+=,$(both_dmcs clkdiv2_rdwr)
-		read -ra beside < <(counts "$list" pmux stat -q --json -o result -e "$list" -m "$metrics" \
-			taskset -c 1 patterns stream $NR_LINES)
-		read -ra seen < <(jq -r "[.events[:${#beside[@]}][].count] | join(\" \")" result)
-		note "under $route, perf: ${beside[*]}; pmux: ${seen[*]}"
+		for i in warm measured; do
+			side_by_side "$list" "$metrics" taskset -c 1 patterns stream $ARRAY_LINES
+		done
+		for i in "${!beside[@]}"; do
+			own[i]=$((beside[i] - seen[i]))
+		done
+		side_by_side "$list" "$metrics" taskset -c 1 patterns stream $NR_LINES
+		for i in "${!beside[@]}"; do
+			beside[i]=$((beside[i] - own[i]))
+		done
+		note "under $route, perf: ${beside[*]}, without pmux's own ${own[*]}; pmux: ${seen[*]}"
 		[[ $route != linux ]] || under_linux=("${beside[@]}")
 		expect_eq "$(jq -r '[.events[].status] | unique[]' result)" counted
 		for i in "${!beside[@]}"; do
