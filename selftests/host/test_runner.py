@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The runner and the shell tests' library let no failure pass for success."""
 
+import itertools
 import subprocess
 import sys
 import threading
@@ -13,7 +14,7 @@ TESTS = Path(__file__).resolve().parents[1]
 sys.path.append(str(TESTS))
 
 from runner import guests, skips, tap, task  # noqa: E402
-from vm.lab.machine import Machine  # noqa: E402
+from vm.lab.machine import KERNELS, Machine  # noqa: E402
 
 
 def outcomes(output, status=0):
@@ -84,6 +85,14 @@ class Plan(unittest.TestCase):
         boots, _ = guests.plan(lambda name: True, False, None)
         leased = {name for machine in boots if not machine.direct for name in boots[machine]}
         self.assertLessEqual({"board/" + name for name in self.names("board")}, leased)
+
+    def test_a_soak_has_every_pair(self):
+        boots, _ = guests.plan(lambda name: name == "board/record.sh", True, None)
+        both = (False, True)
+        choices = {"kernel": KERNELS, "direct": both, "el2": both, "acpi": both}
+        for one, other in itertools.combinations(choices, 2):
+            self.assertEqual({(getattr(each, one), getattr(each, other)) for each in boots},
+                             set(itertools.product(choices[one], choices[other])))
 
     def test_each_test_runs_or_is_counted_as_left_out(self):
         boots, left_out = guests.plan(lambda name: name.startswith("vm/"), False, None)

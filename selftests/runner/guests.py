@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Tests that run in the lab. Those that want the same machine share a boot."""
 
-import itertools
 import math
 import re
 from collections import defaultdict
@@ -36,25 +35,23 @@ BOARDS = {
     "--kernel rt --el2": (),
     "--kernel rt --smp 4 --deep-idle --direct": (),
     "--kernel 16k --el2": (),
+    # With these, a soak has every pair of kernel, mode, level and firmware.
+    "--kernel 6.12 --direct --acpi": (),
+    "--kernel latest": (),
+    "--kernel 6.1 --el2 --acpi": (),
+    "--kernel backport --el2 --direct --acpi": (),
+    "--kernel rt --acpi": (),
+    "--kernel 16k --direct --acpi": (),
+    "--kernel debug --smp 4 --deep-idle --direct --acpi": (),
+    "--kernel debug --el2 --nmi": (),
 }
-DEBUG_BOARDS = (
-    "--kernel debug --smp 4 --deep-idle",
-    "--kernel debug --smp 4 --deep-idle --direct",
-    "--kernel debug --el2 --acpi",
-    "--kernel debug --el2 --nmi",
-)
 # More would leave one core working long after the others.
 TESTS_IN_A_BOOT = 6
 HEADER = re.compile(r"^(?:#|//) (machine|soak):(.*)$", re.MULTILINE)
 
 
 def _boards(name: str, soak: bool) -> list[Machine]:
-    if not soak:
-        return [Machine.parse(text) for text, words in BOARDS.items() if name.startswith(words)]
-    both = (False, True)
-    return [Machine.parse(text) for text in (*BOARDS, *DEBUG_BOARDS)] + [
-        Machine(kernel=kernel, direct=direct, el2=el2, acpi=acpi) for kernel, direct, el2, acpi
-        in itertools.product(("6.1", "6.12", "latest"), both, both, both)]
+    return [Machine.parse(text) for text, words in BOARDS.items() if soak or name.startswith(words)]
 
 
 def _machines_named_in(source: Path, soak: bool) -> list[Machine]:
