@@ -138,6 +138,7 @@ class Lines(unittest.TestCase):
     def test_pmux_s_reading_is_left_alone(self):
         for line in ("stat -m imix -c 1 -t -i 2 -n 3 --timeout 5", "stat -t -i .5",
                      "stat -k --timeout 10.5", "stat --timeout 500s", "record -k -e cycles",
+                     "record -m ,1M",
                      "record -s main", "record -s true --timeout 1", "sample -s true",
                      "record --symbol true", "record -km 8", "mem record -p", "mem report -p",
                      "report -c 0-3", "report --threads 2", "stat --all-u", "stat -t -I 100"):

@@ -24,6 +24,13 @@ static bool is_not_a_number(const char *value, char **rest)
 	return !isdigit((u8)value[*value == '.' || *value == '-']);
 }
 
+/* perf's "-m ,1M" gives only the second of two sizes. */
+static bool is_not_a_ring_size(const char *value, char **rest)
+{
+	value = pmux_text_skip_blanks(value);
+	return is_not_a_number(value + (*value == ','), rest);
+}
+
 static bool is_many_seconds(const char *value, char **rest)
 {
 	u64 number;
@@ -107,7 +114,7 @@ const struct pmux_flag_clash pmux_flag_clashes[] = {
 	     "--all-user"),
 	STOP(IN_RECORDERS, "-k", is_clock, "adds the kernel, and takes no clock",
 	     "any recording can be read in another clock, with ", "pmux report --clock monotonic"),
-	STOP(IN_RECORD, "-m", is_not_a_number, "takes the size of a ring", "for metrics, use ",
+	STOP(IN_RECORD, "-m", is_not_a_ring_size, "takes the size of a ring", "for metrics, use ",
 	     "-M LIST"),
 	STOP(IN_RECORD | IN_MEM_RECORDERS, "-s", is_not_a_symbol, "is short for --symbol FUNCTION",
 	     "leave it out, or for perf's counts of each thread, use ", "pmux stat --per-thread"),
