@@ -37,6 +37,7 @@ class Figures(Case):
         self.assertRegex(text, r"40 +10 +25\.0 ±0\.\d +f0\n")
         self.assertIn("5 left their function, 3 may have left and come back, 2 were cut", text)
         self.assertIn("short functions", text)
+        self.assertIn("the interrupt before each window", text)
         row = next(csv.DictReader(self.run_pmux("report --csv", recording).splitlines()))
         self.assertEqual((row["sym"], float(row["metric:stalls"]), row["windows"]), ("f0", 25, "40"))
         self.assertEqual(len(self.samples(recording)), 70)
@@ -88,6 +89,14 @@ class Figures(Case):
                          {"f0": True, "f1": False, "f2": True})
         self.assertRegex(self.run_pmux("report", recording),
                          r"\? +f0\n.* 0 +15 +\? +f2\n(.|\n)*\? +doubtful")
+
+    def test_the_cure_for_no_figures_fits_the_cause(self):
+        for dropped, cure in (2, "record for longer"), (500, "these functions are too short"):
+            recording = with_stalls()
+            recording.window(0, {0: 100}, times=5)
+            recording.window(0, {0: 100}, end=1, times=dropped)
+            self.assertRegex(self.run_pmux("report", recording), f"No figures .*\n +{cure}")
+        self.assertEqual(list(self.stalls(recording, keys="dso").values()), [25])
 
     def test_an_event_that_may_not_exist_gives_no_zero(self):
         recording = Windows()

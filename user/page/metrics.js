@@ -43,6 +43,7 @@ function windowNotes({ metrics, least_windows: least, unlisted }, all) {
 		note(`These are of user code, from ${counted(kept, 'window')}; `,
 		     `${grouped(dropped)} more left their function or were cut short. `,
 		     'So short functions, and code near a call or a return, are left out. ',
+		     'The interrupt before each window adds front-end stalls and misses. ',
 		     `Margins have 95% confidence, and need ${least} windows of each event. `,
 		     unlisted && `The page has no room for ${counted(unlisted, 'function')}.`),
 		...metrics.map(({ name, silent_event: silent }) => silent && note(

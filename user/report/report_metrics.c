@@ -270,12 +270,25 @@ static void add_account(struct pmux_table *table, const struct pmux_report_metri
 				 tally.left, pmux_windows_cut_short(&tally));
 	else
 		pmux_table_textf(table, "%" PRIu64 " were cut short", pmux_windows_cut_short(&tally));
+	pmux_table_text(table, "Bias");
+	pmux_table_text(table, "the interrupt before each window adds front-end stalls and misses");
 	if (scope == PMUX_WITHIN_TASK)
 		return;
-	pmux_table_text(table, "Bias");
+	pmux_table_absent(table);
 	pmux_table_text(table, scope == PMUX_WITHIN_DSO ?
 			"a short call to another object counts as the caller's" :
 			"short functions, and code near a call or a return, are left out");
+}
+
+/* A longer run is no help where next to no window stays in its function. */
+static const char *cure_for_no_figures(const struct pmux_window_sums *sums)
+{
+	struct pmux_window_tally tally = pmux_window_tally(sums, NULL);
+
+	if (sums->scope == PMUX_WITHIN_FUNCTION && pmux_figures_are_doubtful(&tally) &&
+	    tally.left + tally.returned >= PMUX_LEAST_WINDOWS)
+		return "these functions are too short; try 'report --sort dso', or a shorter --window";
+	return "record for longer";
 }
 
 static void print_account(const struct sheet *sheet, bool any_figure, FILE *out)
@@ -286,11 +299,13 @@ static void print_account(const struct sheet *sheet, bool any_figure, FILE *out)
 	pmux_table_column(&table, NULL, "Value");
 	add_account(&table, sheet->metrics);
 	pmux_table_text(&table, any_figure ? "Margins" : "No figures");
-	pmux_table_textf(&table, "%s; a figure needs %d windows of each of its events",
-			 any_figure ? "95% confidence" : "record for longer, or with a shorter --window",
-			 PMUX_LEAST_WINDOWS);
-	if (!any_figure)
+	pmux_table_textf(&table, "%sa figure needs %d windows of each of its events",
+			 any_figure ? "95% confidence; " : "", PMUX_LEAST_WINDOWS);
+	if (!any_figure) {
+		pmux_table_absent(&table);
+		pmux_table_text(&table, cure_for_no_figures(&sheet->metrics->sums));
 		pmux_table_colour(&table, PMUX_YELLOW);
+	}
 	if (any_figure && sheet->has_doubt) {
 		pmux_table_text(&table, DOUBT);
 		pmux_table_text(&table, "doubtful, as most of the row's windows were dropped; try a shorter --window");
