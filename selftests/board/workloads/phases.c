@@ -26,7 +26,7 @@ static noipa void gather(void)
 {
 	unsigned long value = state, mask = table_bytes / LINE - 1;
 
-	for (int i = 0; i < 300; i++)
+	for (int i = 0; i < 500; i++)
 		value = next_random(value + table[(value >> 40 & mask) * (LINE / sizeof(*table))]);
 	state = value;
 }
