@@ -6,7 +6,7 @@
 #include <termios.h>
 
 #include "output/table.h"
-#include "report/page.h"
+#include "page/page.h"
 
 #include <kselftest_harness.h>
 
@@ -230,8 +230,10 @@ TEST_F(output, a_page_gets_the_columns_that_people_see)
 
 TEST_F(output, names_cannot_end_the_pages_data)
 {
-	pmux_page_write(json_pack("[s]", "</script><!--<b>"), self->out);
+	pmux_page_write(json_pack("[s]", "</script><!--<b>"), json_pack("[s]", "</script><i>"),
+			self->out);
 	EXPECT_NE(NULL, strstr(WRITTEN(), ">[\"\\u003c/script>\\u003c!--\\u003cb>\"]</script>"));
+	EXPECT_EQ(NULL, strstr(WRITTEN(), "</script><i>"));
 }
 
 TEST_HARNESS_MAIN
