@@ -83,7 +83,7 @@ static size_t source_of(struct pmux_firefox_tables *tables, size_t file)
 {
 	size_t row = PMUX_NONE;
 
-	if (file && is_new(&tables->source, (u64[KEY_WORDS]){ file }, &row))
+	if (file && is_new(&tables->source, (u64[]){ file, 0, 0 }, &row))
 		pmux_firefox_add_row(tables->source.json, json_pack("[no]", pmux_json_count(file)));
 	return row;
 }
@@ -98,7 +98,7 @@ static size_t func_of(struct pmux_firefox_tables *tables, const struct pmux_func
 	size_t row, source = source_of(tables, function->file);
 	json_t *sources = json_object_get(tables->func.json, "source");
 
-	if (is_new(&tables->func, (u64[KEY_WORDS]){ function->object, function->name }, &row))
+	if (is_new(&tables->func, (u64[]){ function->object, function->name, 0 }, &row))
 		pmux_firefox_add_row(tables->func.json,
 				     json_pack("[obbInnn]", pmux_json_count(function->name), false, false,
 					       function->object == PMUX_NONE ?
@@ -127,7 +127,7 @@ static size_t symbol_of(struct pmux_firefox_tables *tables, const struct pmux_lo
 	size_t row = PMUX_NONE;
 
 	if (location->symbol_size && address >= 0 &&
-	    is_new(&tables->symbol, (u64[KEY_WORDS]){ location->object, address }, &row))
+	    is_new(&tables->symbol, (u64[]){ location->object, address, 0 }, &row))
 		pmux_firefox_add_row(tables->symbol.json,
 				     json_pack("[oIoo]", pmux_json_count(location->object), address,
 					       pmux_json_count(name),
@@ -144,7 +144,7 @@ static size_t frame_of(struct pmux_firefox_tables *tables, size_t number, size_t
 	size_t row, func;
 	bool has_file;
 
-	if (!is_new(&tables->frame, (u64[KEY_WORDS]){ number, depth, category }, &row))
+	if (!is_new(&tables->frame, (u64[]){ number, depth, category }, &row))
 		return row;
 	func = func_of(tables, &code->functions[line->function], &has_file);
 	return pmux_firefox_add_row(tables->frame.json,
@@ -176,7 +176,7 @@ static size_t add_stack(struct pmux_firefox_tables *tables, size_t number, size_
 				  last_category : category_of_code(tables->code, location);
 		size_t frame = frame_of(tables, node->location, depth, category), prefix = row;
 
-		if (is_new(&tables->stack, (u64[KEY_WORDS]){ prefix, frame }, &row))
+		if (is_new(&tables->stack, (u64[]){ prefix, frame, 0 }, &row))
 			pmux_firefox_add_row(tables->stack.json,
 					     json_pack("[oo]", pmux_json_count(frame),
 						       index_or_null(prefix)));

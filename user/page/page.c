@@ -16,20 +16,19 @@
 	asm(".pushsection .rodata\n" #name ":\n" parts ".byte 0\n.popsection");	\
 	extern const char name[] __attribute__((__visibility__("hidden")))
 
-/* What the pages share. The first of them makes all strict. */
-#define SHARED_SCRIPTS									\
-	PART("elements.js") PART("state.js") PART("sections.js") PART("table.js")	\
-	PART("plot.js") PART("tally.js") PART("stacks.js") PART("frames.js")		\
-	PART("flame_layout.js") PART("flame.js")
-#define REPORT_VIEWS									\
-	PART("profile.js") PART("activity.js") PART("threads.js") PART("code.js")	\
-	PART("functions.js") PART("waits.js") PART("latency.js") PART("sharing.js")	\
-	PART("branches.js") PART("fields.js") PART("figures.js") PART("metrics.js")
-#define PAGES PART("report.js") PART("diff.js") PART("stat.js") PART("page.js")
-
 EMBED(page_markup, PART("page.html"));
 EMBED(page_style, PART("page.css"));
-EMBED(page_script, SHARED_SCRIPTS REPORT_VIEWS PAGES);
+EMBED(page_script,
+	/* What the pages share. The first of them makes all strict. */
+	PART("elements.js") PART("state.js") PART("sections.js") PART("table.js")
+	PART("plot.js") PART("tally.js") PART("stacks.js") PART("frames.js")
+	PART("flame_layout.js") PART("flame.js")
+	/* The views of a report. */
+	PART("profile.js") PART("activity.js") PART("threads.js") PART("code.js")
+	PART("functions.js") PART("waits.js") PART("latency.js") PART("sharing.js")
+	PART("branches.js") PART("fields.js") PART("figures.js") PART("metrics.js")
+	/* The pages. */
+	PART("report.js") PART("diff.js") PART("stat.js") PART("page.js"));
 
 /* '<' can only be inside a string. Spelt as an escape, it cannot end the script element. */
 static int write_escaped(const char *text, size_t size, void *out)
