@@ -3,7 +3,7 @@
 """usage: bench_page.py [WORD...]
 
 Write the page for 10 million samples, time it in headless Chromium, and check its figures against
-a report's. Words choose among the files by their names. Those take 3 GB in build/bench.
+a report's. Words choose among the files by their names. Those take 7 GB in build/bench.
 """
 
 import json
@@ -18,7 +18,7 @@ from bench.bench_reports import FOLDER, OUTPUT, PMUX, recording, run, verdict  #
 from host.synthetic.browser import Browser  # noqa: E402
 
 PAGE = FOLDER / "page.html"
-FILES = "LLVM 10M", "LLVM chains 10M"
+FILES = "LLVM 10M", "LLVM chains 10M", "LLVM top-down 10M"
 MOST_MEGABYTES, MOST_OPENING, MOST_SELECTING = 10, 2, 0.2
 MOST_ERROR = 0.5  # of an estimated share, in points
 ROUNDS = 3
@@ -70,7 +70,7 @@ def measure(browser: Browser, name: str) -> bool:
     browser.ask("setState({ from: 0, to: 0 })")
     whole = error(browser, path, "")
     met = megabytes < MOST_MEGABYTES and opening[0] < MOST_OPENING and selecting[0] < MOST_SELECTING
-    print(f"{name:16} {cost.seconds:8.1f} {cost.megabytes:5.0f} {megabytes:8.1f} "
+    print(f"{name:18} {cost.seconds:8.1f} {cost.megabytes:5.0f} {megabytes:8.1f} "
           f"{opening[0]:8.2f} {opening[1]:5.2f} {selecting[0]:10.3f} {selecting[1]:5.3f} "
           f"{estimated:6.2f}{verdict(met)}", flush=True)
     if whole > 0.0051 or estimated > MOST_ERROR:
@@ -82,8 +82,8 @@ def measure(browser: Browser, name: str) -> bool:
 def main() -> int:
     FOLDER.mkdir(exist_ok=True)
     print(f"{len(os.sched_getaffinity(0))} CPUs, at a load of {os.getloadavg()[0]:.1f}")
-    print(f"{'File':16} Write, s    MB Page, MB  Open, s   CPU  Select, s   CPU  Error")
-    print(f"{'Goal':31} {MOST_MEGABYTES:8.1f} {MOST_OPENING:8.2f} {MOST_SELECTING:16.3f}")
+    print(f"{'File':18} Write, s    MB Page, MB  Open, s   CPU  Select, s   CPU  Error")
+    print(f"{'Goal':33} {MOST_MEGABYTES:8.1f} {MOST_OPENING:8.2f} {MOST_SELECTING:16.3f}")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
         browser = Browser(Path(profile))
         browser.resize(1400, 900)

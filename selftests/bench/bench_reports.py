@@ -16,7 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from bench.recordings import Chains, Server, Stacks, missing_program, real_program  # noqa: E402
+from bench.recordings import (Chains, Server, Stacks, TopDown, missing_program,  # noqa: E402
+                              real_program)
 from host.synthetic.program import WORKLOADS  # noqa: E402
 
 PMUX, PERF = os.environ["PMUX"], os.environ["PERF"]
@@ -33,6 +34,7 @@ RECORDINGS: dict[str, Callable[[], Server | Chains | Stacks]] = {
     "LLVM chains": lambda: Chains(real_program()),
     "LLVM 10M": lambda: Server(real_program(), cpus=64, records=2_000_000, repeats=5, chunk=2048),
     "LLVM chains 10M": lambda: Chains(real_program(), samples=10_000_000, threads=64),
+    "LLVM top-down 10M": lambda: TopDown(real_program(), samples=10_000_000, threads=64),
     "C++ stacks": lambda: Stacks(Path(__file__).with_name("requests.cc"), ["5000000"]),
     "loop stacks": lambda: Stacks(WORKLOADS / "stacks.cc", ["40000", "shares"]),
 }

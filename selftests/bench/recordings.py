@@ -14,6 +14,7 @@ from pathlib import Path
 
 from host.synthetic import spe
 from host.synthetic.perfdata import CALLCHAIN, PID, USER_FRAMES, Recording, record, string
+from host.synthetic.windows import CYCLES, Windows
 
 TEXT, HEAP, FIRST_PID = 0xAAAA00000000, 0xFFFF00000000, 4000
 SITES, RECORDS, CHAINS = 100_000, 4_000_000, 1_000_000
@@ -130,9 +131,17 @@ class Chains:
     samples: int = CHAINS
     threads: int = 1
 
+    def start(self) -> Recording:
+        recording = Recording()
+        recording.event(CALLCHAIN)
+        return recording
+
+    def add_sample(self, recording: Recording, chain: list[int]) -> None:
+        recording.sample(recording.events[0], chain[0], chain=[USER_FRAMES, *chain])
+
     def write(self, path: Path) -> None:
-        rng, recording = random.Random(3), Recording()
-        event, chains = recording.event(CALLCHAIN), [[TEXT + self.code.sites[0]]]
+        rng, recording = random.Random(3), self.start()
+        chains = [[TEXT + self.code.sites[0]]]
         for site in range(1, SITES):
             chains.append([TEXT + self.code.sites[site], *chains[rng.randrange(site // 3, site)]])
         rng.shuffle(chains)
@@ -140,22 +149,44 @@ class Chains:
         recording.mmap(self.code.path, TEXT, self.code.size, time=2)
         for tid in range(PID + 1, PID + self.threads):
             recording.fork(PID, tid, time=3)
-        models = []
+        models, first = [], len(recording.records)
         for chain in chains:
-            recording.sample(event, chain[0], chain=[USER_FRAMES, *chain])
-            models.append(recording.records.pop())
+            self.add_sample(recording, chain)
+            models.append(recording.records[first:])
+            del recording.records[first:]
 
         def samples() -> Iterator[bytes]:
             """A model's thread and time are replaced, which is far quicker than a new sample."""
             chosen = rng.choices(models, cum_weights=long_tail(SITES), k=self.samples)
             for number, model in enumerate(chosen):
-                yield model[:28] + struct.pack("<IQ", PID + number % self.threads,
-                                               10 + 1000 * number) + model[40:]
+                place = struct.pack("<IQ", PID + number % self.threads, 10 + 1000 * number)
+                yield from (each[:28] + place + each[40:] for each in model)
                 if number % 4096 == 0:
                     yield record(68)
 
         with open(path, "wb") as out:
             recording.write(out, samples())
+
+
+@dataclass(frozen=True)
+class TopDown(Chains):
+    """Each sample has a counting window too, with one of three groups of four events."""
+
+    rng = random.Random(4)
+
+    def start(self) -> Recording:
+        recording = Windows(CALLCHAIN)
+        for event in range(12):
+            recording.metric(f"metric{event}", "100 * count / cpu_cycles", [event, CYCLES],
+                             level=int(event < 4))
+        return recording
+
+    def add_sample(self, recording: Recording, chain: list[int]) -> None:
+        assert isinstance(recording, Windows)
+        recording.sample(recording.cycles, chain[0], chain=[USER_FRAMES, *chain], period=1 << 20)
+        first = self.rng.randrange(0, 12, 4)
+        recording.add_window(chain[0], chain[0],
+                             {first + event: self.rng.randrange(200) for event in range(4)})
 
 
 @dataclass(frozen=True)

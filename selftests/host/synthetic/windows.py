@@ -20,9 +20,9 @@ def address(function: int) -> int:
 class Windows(Recording):
     """A JIT's functions f0, f1 and so on, with windows of 400 cycles."""
 
-    def __init__(self) -> None:
+    def __init__(self, fields: int = 0) -> None:
         super().__init__()
-        self.cycles = self.event(PERIOD, 0x11, 4)
+        self.cycles = self.event(PERIOD | fields, 0x11, 4)
         self.windows = self.event(PERIOD | RAW, 0x11, 4, period=0)
         self.events.append(self.events.pop(0))
         self.time = 10
@@ -46,10 +46,13 @@ class Windows(Recording):
         for _ in range(times):
             self.time += 1000
             self.sample(self.cycles, address(function), time=self.time, period=period)
-            if counts is None:
-                continue
-            raw = struct.pack("<HHIIQQ", flags, len(counts), 400, returns,
-                              address(function if end is None else end), link)
-            raw += b"".join(struct.pack("<II", *pair) for pair in counts.items())
-            self.add(9, words(self.windows.id, address(function), PID | PID << 32, self.time + 1,
-                              0, period) + struct.pack("<I", len(raw)) + raw, 2)
+            if counts is not None:
+                self.add_window(address(function), address(function if end is None else end),
+                                counts, returns, flags, link, period)
+
+    def add_window(self, start: int, end: int, counts: Mapping[int, int], returns: int = 0,
+                   flags: int = 0, link: int = 0, period: int = 1 << 20) -> None:
+        raw = struct.pack("<HHIIQQ", flags, len(counts), 400, returns, end, link)
+        raw += b"".join(struct.pack("<II", *pair) for pair in counts.items())
+        self.add(9, words(self.windows.id, start, PID | PID << 32, self.time + 1, 0, period) +
+                 struct.pack("<I", len(raw)) + raw, 2)
