@@ -239,6 +239,8 @@ class Chains(ReportCase):
         self.open(recording)
         self.assertEqual([list(row.values())[1:4] for row in self.table("#waits")],
                          [["f2 ← f0", "300 ms", "100 ms"], ["f3 ← f0", "50 ms", "0"]])
+        self.assertEqual(self.ask("""() => all('#threads .scroll').map(
+            table => table.scrollWidth - table.clientWidth)"""), [0])
         self.click("#waits button", "Show as a flame graph")
         self.assertRegex(self.hover(0.1, 3), "^f2 .* 400 ms.* blocked 300 ms, runnable 100 ms")
         self.assertEqual(self.table("#functions", "Function")["f0"]["Blocked"], "350 ms")
@@ -351,6 +353,15 @@ class Memory(ReportCase):
                                                     "L1 rate")], ["20", "182.0", "10", "100.00%"])
         self.assertIn("/* the miss */", line["Source"])
 
+    def test_an_inlined_line_says_where_it_was_inlined(self):
+        program = Program(self.folder / "inner", "volatile int v;\n"
+                          "static inline __attribute__((always_inline)) void set(void) { v = 1; }\n"
+                          "int main(void) { set(); }\n")
+        self.open(program.sampled(program.instruction("main", r"str\tw")))
+        self.click("#functions tr", "main")
+        self.assertEqual(self.table(".lines")[0]["Source"].partition("}")[2],
+                         "  [set, inlined at inner.c:3]")
+
     def test_a_long_function_opens_at_its_hot_line(self):
         program = Program(self.folder / "long", "volatile int v;\nint main(void) {\n" + "".join(
             f"v = {n + 1};\n" for n in range(400)) + "}\n")
@@ -459,6 +470,36 @@ class Metrics(ReportCase):
         self.assertRegex(self.text(".findings"), r"Top-down of f07\d\.\d%stalls")
         self.drag("#activity .plot", 0.1, 0.13)
         self.assertIn("No function has enough windows", self.text("#metrics"))
+
+    def test_a_deeper_level_is_in_percent_of_its_parent(self):
+        recording = Windows()
+        recording.metric("stalls", "100 * stall / cpu_cycles", [0, CYCLES], level=1)
+        recording.metric("memory", "100 * memory / stall", [1, 0], level=2)
+        recording.window(0, {0: 40, 1: 30}, times=30)
+        self.open(recording)
+        self.assertRegex(self.table("#metrics")[0]["memory"], r"^75\.0 ")
+        self.assertIn("in percent of its parent", self.text("#metrics"))
+
+    def test_an_estimate_has_the_margins_of_the_windows_that_the_page_kept(self):
+        """200 events share the room, so few windows are kept. f0 has half of them."""
+        recording, rng = Windows(), random.Random(5)
+        recording.metric("stalls", "100 * stall / cpu_cycles", [0, CYCLES], level=1)
+        recording.metric("never", "100 * never / cpu_cycles", [1, CYCLES])
+        for config in range(199):
+            recording.sample(recording.event(config=config, type=4), 4096, time=1000)
+        for turn in range(16000):
+            recording.window(turn % 2 and 1 + turn // 2 % 99, {0: rng.randrange(200), 1: 0})
+        self.open(recording)
+        self.assertEqual(len(self.whole_table("#metrics")), 100)
+        self.drag("#activity .plot", 0.2, 0.7)
+        self.assertEqual(self.text("#metrics .badge"), "estimated")
+        (shown,) = self.table("#metrics")
+        report = self.answer("report --sort sym", recording, *self.selection_options())
+        exact = report["events"][0]["rows"][0]
+        value, margin = map(float, shown["stalls"].split("±"))
+        self.assertEqual((shown["Function"], shown["Dropped"].strip()), ("f0", "0"))
+        self.assertGreater(margin, 2 * exact["margin:stalls"])
+        self.assertAlmostEqual(value, exact["metric:stalls"], delta=2 * margin)
 
 
 class Large(ReportCase):
@@ -577,6 +618,9 @@ class OtherCommands(PageCase):
         self.assertRegex(self.hover(0.9, 2), r"^f4 .* -100\.0%")
         self.click("#flame button", "Inverted")
         self.assertRegex(self.hover(0.1, 1), r"^f3 .* -50\.0%, from 800,000 to 400,000")
+        self.click("#flame button", "New widths")
+        self.click("#changes .link", "f4")
+        self.assertEqual(self.text(".found"), "1 function matches: 20.00% of all.")
         self.assertIn("choose one",
                       self.pmux("diff", "old", "new", "--html", "x", "--csv", status=2))
 
@@ -614,6 +658,18 @@ class OtherCommands(PageCase):
         self.assert_time(counts[7])
         self.browser.mouse("Moved", 0, 0)
         self.assert_time(sum(counts[2:6]))
+
+    def test_top_down_s_deeper_levels_name_their_parents(self):
+        """This host has no such metrics, so the page is given those of a run in their place."""
+        self.timeline("-I", "10", "-n", "1")
+        tree = ("front", 1, 20), ("fetch", 2, 90), ("back", 1, 80), ("memory", 2, 50), ("l2", 3, 10)
+        self.ask("""series => { document.body.replaceChildren();
+            const points = [{ end: 1, elapsed: 1 }];
+            statPage({ command: [] }, { points, intervals: 1, series }); }""",
+                 [{"scope": "total", "name": name, "metric": True, "unit": "percent of cycles",
+                   "level": level, "values": [value]} for name, level, value in tree])
+        self.assertEqual(self.ask("() => all('.readout').map(each => each.textContent.trim())")[1:],
+                         ["90% of front", "50% of back", "10% of memory"])
 
     def test_a_long_timeline_is_coarsened(self):
         counts = self.timeline("-I", "1", "-n", "2003")

@@ -42,9 +42,6 @@ function meanLatency(sums, item = -1) {
 const originKey = ({ file, line, inlined }) => JSON.stringify([file, line, inlined]);
 /** @param {Origin} origin */
 const lineName = ({ file, line }) => file ? `${baseName(file)}:${line}` : '[unknown]';
-/** @param {Annotation['lines'][number]} line */
-const sourceOf = ({ source, inlined }) =>
-	[source, inlined && `[${inlined}]`].filter(Boolean).join('  ') || null;
 
 /** A function's instructions, in a box that scrolls. */
 class Listing {
@@ -144,7 +141,7 @@ function annotationParts({ lines, listing, no_code: noCode }, sums) {
 				shareColumn('Share', byLine.of('period'), whole),
 				{ title: 'Line', type: 'text', value: row => lineName(lines[row]) },
 				{ title: 'Source', type: 'source',
-				  value: row => sourceOf(lines[row]) },
+				  value: row => lines[row].source },
 				countColumn('Samples', byLine.of('samples')),
 				{ ...latency,
 				  hint: 'The mean of the line\'s costliest instruction' },

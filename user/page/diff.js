@@ -139,6 +139,15 @@ function countsDiffPage(about, { changes: { events, metrics } }) {
 }
 
 /**
+ * A function's name, which leads to its frames. One that is gone has only its old width.
+ * @param {Change} change
+ */
+const frameLink = ({ sym, new: now }) => button(String(sym ?? ''), () => {
+	setState({ search: String(sym), zoom: '', old: Number(!now) });
+	document.getElementById('flame')?.scrollIntoView();
+}, 'link');
+
+/**
  * The table of one event's rows, and its findings.
  * @param {DiffData} data
  */
@@ -158,6 +167,7 @@ function changesView({ changes: { events }, keys, row_counts: counts }) {
 			rows: filter.apply(indices(rows.length), row => label(rows[row])),
 			columns: changeColumns(rows, Object.entries(keys).map(([key, title]) => ({
 				title, type: 'name', value: row => rows[row][key]?.toString(),
+				draw: key === 'sym' ? row => frameLink(rows[row]) : undefined,
 			})), () => scale),
 		}), counts[event] > rows.length && note(
 			typed('pmux diff --rows 0'),

@@ -38,60 +38,87 @@ function formulaValue(steps, counts) {
 
 /** The counting windows of one function. */
 class WindowSums {
-	/** @param {MetricsJson} json @param {Sums} sums @param {number} row */
-	constructor(json, sums, row) {
+	/**
+	 * @param {MetricsJson} json @param {Sums} sums @param {number} row
+	 * @param {number} thinning  How many windows each of those on the page stands for.
+	 */
+	constructor(json, sums, row, thinning) {
 		/** @param {string} measure @param {number} cell */
 		this.at = (measure, cell) =>
 			cell < json.cells ? sums.of(measure)[row * json.cells + cell] : 0;
 		this.json = json;
+		this.sums = sums;
+		this.start = row * json.cells;
+		this.thinning = thinning;
 		this.period = this.at('count', CELL_OPENED);
 		this.kept = this.at('windows', CELL_KEPT);
 		const strayed = this.at('windows', CELL_LEFT) + this.at('windows', CELL_RETURNED);
+		// Between two estimates, this difference would be mostly noise.
+		const missing = sums.estimated ? 0 : this.at('windows', CELL_OPENED) - this.kept;
 
-		this.dropped = Math.max(this.at('windows', CELL_OPENED) - this.kept, strayed);
+		this.dropped = Math.max(missing, strayed);
 		this.isDoubtful = strayed > 2 * this.kept;
 	}
 
 	/**
-	 * An event's sums, in each batch and in all.
-	 * @param {number} event
+	 * An event's sum in each batch. The last ones may be missing.
+	 * @param {string} measure @param {number} event
 	 */
-	ofEvent(event) {
-		const { length } = this.json.factors, first = FIRST_BATCH + event * length;
-		const [windows, count, cycles] = ['windows', 'count', 'cycles'].map(measure => {
-			const batches = indices(length).map(i => this.at(measure, first + i));
+	batches(measure, event) {
+		const { start, json: { cells, factors: { length } } } = this;
+		const first = FIRST_BATCH + event * length, end = Math.min(first + length, cells);
 
-			return { batches, all: sum(batches) };
-		});
-
-		return { windows, count, cycles };
+		return this.sums.of(measure).subarray(start + first, start + end);
 	}
 
 	/**
-	 * With too few windows, there is none.
-	 * @param {MetricJson} metric @returns {Figure | null}
+	 * The function's count of each of a metric's events.
+	 * @param {MetricJson} metric @param {number} without  A batch to leave out.
 	 */
-	figure({ steps, events: places, silent_event: silent }) {
-		const { period, kept, json: { factors, least_windows: least } } = this;
-		const events = places.map(place => place === null ? null : this.ofEvent(place));
-		/** @param {number} batch  One to leave out, or -1. */
-		const countsWithout = batch => events.map(event => !event ? period :
-			period * (event.count.all - (event.count.batches[batch] ?? 0)) /
-				 (event.cycles.all - (event.cycles.batches[batch] ?? 0)));
+	counts({ events }, without = -1) {
+		/** @param {Float64Array} batches */
+		const rest = batches => sum(batches) - (batches[without] ?? 0);
 
-		if (silent || kept < least || events.some(one => one && one.windows.all < least))
+		return events.map(event => event === null ? this.period :
+			this.period * rest(this.batches('count', event)) /
+				      rest(this.batches('cycles', event)));
+	}
+
+	/**
+	 * With too few windows, it is not a number. It takes far less time than a margin does.
+	 * @param {MetricJson} metric
+	 */
+	value(metric) {
+		const least = this.json.least_windows * this.thinning;
+		/** @param {number | null} event */
+		const isRare = event =>
+			event !== null && sum(this.batches('windows', event)) < least;
+
+		if (metric.silent_event || this.kept < least || metric.events.some(isRare))
+			return NaN;
+		return formulaValue(metric.steps, this.counts(metric));
+	}
+
+	/** @param {MetricJson} metric @returns {Figure | null} */
+	figure(metric) {
+		const { period, kept, thinning, json: { factors } } = this, { steps } = metric;
+		const value = this.value(metric);
+
+		if (!Number.isFinite(value))
 			return null;
-		const counts = countsWithout(-1), value = formulaValue(steps, counts);
+		const windows = metric.events.map(
+			event => event === null ? null : this.batches('windows', event));
 		const trials = indices(factors.length)
-			.filter(batch => events.some(event => event?.windows.batches[batch]))
-			.map(batch => formulaValue(steps, countsWithout(batch)));
+			.filter(batch => windows.some(batches => batches?.[batch]))
+			.map(batch => formulaValue(steps, this.counts(metric, batch)));
 		const used = trials.length, mean = sum(trials) / used;
 		const squares = sum(trials.map(trial => (trial - mean) ** 2));
-		const unseen = UNSEEN_EVENTS * period * kept / this.at('cycles', CELL_KEPT);
-		const rarities = events.map((event, i) => {
-			const raised = [...counts];
+		const unseen = UNSEEN_EVENTS * thinning * period * kept /
+			       this.at('cycles', CELL_KEPT);
+		const rarities = windows.map((batches, i) => {
+			const raised = this.counts(metric);
 
-			raised[i] += event ? unseen / event.windows.all : 0;
+			raised[i] += batches ? unseen / sum(batches) : 0;
 			return formulaValue(steps, raised) - value;
 		});
 		const error = Math.sqrt(squares * (used - 1) / used);

@@ -83,7 +83,8 @@ function callsParts(profile, name) {
 	const { tree } = profile.stacks;
 
 	if (!tree.hasChains)
-		return [note('Callers were not measured. Record a PMU event with ', typed('-g'))];
+		return [note('Callers were not measured. Record a PMU event with ',
+			     typed('-g'), '.')];
 	return [
 		box('pair', callsTable(profile, name, 'callers'),
 		    callsTable(profile, name, 'callees')),

@@ -14,11 +14,12 @@ function metricColumn({ name, unit, formula, level }, figureOf) {
 		format(figure.value),
 		span('dim', ` \u00b1${format(Math.ceil(figure.margin * scale) / scale)}`),
 	];
+	const whole = level > 1 ? 'percent of its parent' : unit;
 
 	return {
 		// A title may break after an underscore.
 		title: name.replaceAll('_', '_\u200b'), type: 'real', format,
-		hint: `${level ? `Top-down level ${level}, in` : 'In'} ${unit}: ${formula}`,
+		hint: `${level ? `Top-down level ${level}, in` : 'In'} ${whole}: ${formula}`,
 		value: row => figureOf(row)?.value, draw: row => parts(figureOf(row)),
 	};
 }
@@ -35,17 +36,20 @@ const droppedCell = ({ isDoubtful, dropped }) => [
 	` ${grouped(dropped)}`,
 ];
 
-/** @param {MetricsJson} json @param {WindowSums[]} all */
-function windowNotes({ metrics, least_windows: least, unlisted }, all) {
+/** @param {MetricsJson} json @param {WindowSums[]} all @param {boolean} estimated */
+function windowNotes({ metrics, least_windows: least, unlisted }, all, estimated) {
 	const kept = sum(all.map(each => each.kept)), dropped = sum(all.map(each => each.dropped));
 
 	return [
 		note(`These are of user code, from ${counted(kept, 'window')}; `,
-		     `${grouped(dropped)} more left their function or were cut short. `,
+		     `${grouped(dropped)} more left their function`,
+		     estimated ? '. ' : ' or were cut short. ',
 		     'So short functions, and code near a call or a return, are left out. ',
 		     'The interrupt before each window adds front-end stalls and misses. ',
 		     `Margins have 95% confidence, and need ${least} windows of each event. `,
 		     unlisted && `The page has no room for ${counted(unlisted, 'function')}.`),
+		metrics.some(metric => metric.level > 1) &&
+			note('Below the first level, a figure is in percent of its parent.'),
 		...metrics.map(({ name, silent_event: silent }) => silent && note(
 			`${name} has no figures: ${silent} counted nothing in any window, `,
 			'and this core or its hypervisor may lack it.')),
@@ -67,14 +71,17 @@ function metricsView({ events }) {
 
 	return { section, update(profile) {
 		const sums = profile.sums(json.tally);
+		const thinning = sums.estimated ? Tally.of(json.tally).meanOfRows('windows') : 1;
 		// The last is of the functions that have no row.
-		const windows = indices(names.length + 1).map(i => new WindowSums(json, sums, i));
+		const windows = indices(names.length + 1).map(
+			row => new WindowSums(json, sums, row, thinning));
 		const figures = windows.map(
 			each => metrics.map(metric => once(() => each.figure(metric))));
 		/** @param {number} row @param {MetricJson} metric */
 		const figure = (row, metric) => figures[row][metrics.indexOf(metric)]();
 		const periods = Float64Array.from(names, (_, row) => windows[row].period);
-		const rows = ranked(periods).filter(row => metrics.some(each => figure(row, each)));
+		const rows = ranked(periods).filter(
+			row => metrics.some(each => Number.isFinite(windows[row].value(each))));
 		const whole = sum(event.threads.sums(profile.cells).of('period'));
 
 		section.label(sums.estimated, profile.remarkOn(event));
@@ -88,7 +95,7 @@ function metricsView({ events }) {
 			{ title: 'Dropped', type: 'count', value: row => windows[row].dropped,
 			  draw: row => droppedCell(windows[row]) },
 		] }) : note('No function has enough windows. Select or record a longer time.'),
-		rows.length && keys, ...windowNotes(json, windows));
+		rows.length && keys, ...windowNotes(json, windows, sums.estimated));
 		const [hottest] = rows;
 		const worst = rows.length && best(topDown, one => figure(hottest, one)?.value ?? 0);
 

@@ -10,6 +10,20 @@ function seriesText({ metric, unit }, value) {
 	return `${scaled(value, ['', 'k', 'M', 'G', 'T'])}${unit ? ` ${unit}` : ''}/s`;
 }
 
+/**
+ * Below the first level of top-down, a metric is a part of its parent, whatever its unit says.
+ * @param {Series[]} all  In the order of the tree. @param {Series} series @returns {Series}
+ */
+function withParent(all, series) {
+	const level = series.level ?? 0;
+
+	if (level < 2)
+		return series;
+	const above = all.slice(0, all.indexOf(series)).filter(each => each.level === level - 1);
+
+	return { ...series, unit: `percent of ${above.pop()?.name ?? 'its parent'}` };
+}
+
 /** One chart. Counts are drawn as rates, so that a short interval does not look like a dip. */
 class Track {
 	/**
@@ -121,7 +135,7 @@ function statPage({ command }, data) {
 		const topDown = firstLevel.length > 1 ? firstLevel : [];
 
 		tracks = all.filter(series => !topDown.includes(series))
-			.map(series => new Track(series.name, [series], points, point));
+			.map(one => new Track(one.name, [withParent(all, one)], points, point));
 		if (topDown.length)
 			tracks.unshift(new Track('Top-down', topDown, points, point));
 		for (const section of [metrics, counts]) {

@@ -47,6 +47,11 @@ class Tally {
 		return this.rows.get(measure) ?? new Float64Array(this.cells.length);
 	}
 
+	/** @param {string} measure */
+	meanOfRows(measure) {
+		return sum(this.column(measure)) / this.cells.length;
+	}
+
 	/** @param {Cells} selected */
 	rowsIn(selected) {
 		const { cells } = this, rows = new Uint32Array(cells.length);
