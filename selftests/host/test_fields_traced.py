@@ -68,6 +68,9 @@ class Traced(Case):
         if expected is IN_C:  # Some compilers make a table for its switch, and some do not.
             self.assertEqual(sum("[jump table]" in each for each in named.values()),
                              len(program.instructions("interpret", r"br\t")))
+        if expected is IN_CXX:  # A map's values lie in a buffer of bytes in its nodes.
+            self.assertRegex(" ".join(name for pc in program.instructions("over_map")
+                                      for name in named.get(pc, ())), r"_M_storage\.\w")
         missing = {function: set(words.split()).difference(
             *(named.get(pc, ()) for pc in program.instructions(function)))
             for function, words in (expected or {}).items()}

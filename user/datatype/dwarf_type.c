@@ -371,6 +371,22 @@ static const struct pmux_type *read_record(struct pmux_type_reader *reader, Dwar
 	return type;
 }
 
+/* libstdc++ keeps the value of a map, set or list in a class of bytes, made for that one type. */
+static const struct pmux_type *type_in_buffer(struct pmux_type_reader *reader, Dwarf_Die *die)
+{
+	const char *name = dwarf_diename(die) ?: "";
+	const struct pmux_type *type = NULL;
+	Dwarf_Die child;
+
+	if (strncmp(name, "__aligned_membuf<", strlen("__aligned_membuf<")) != 0 &&
+	    strncmp(name, "__aligned_buffer<", strlen("__aligned_buffer<")) != 0)
+		return NULL;
+	pmux_die_for_each_child(&child, die)
+		if (dwarf_tag(&child) == DW_TAG_template_type_parameter)
+			type = pmux_type_of_die(reader, &child);
+	return type && type->size == pmux_die_number(die, DW_AT_byte_size) ? type : NULL;
+}
+
 static const struct pmux_type *read_type(struct pmux_type_reader *reader, Dwarf_Die *die,
 					 Dwarf_Die *alias)
 {
@@ -384,7 +400,7 @@ static const struct pmux_type *read_type(struct pmux_type_reader *reader, Dwarf_
 		return !size || size >= SIZE_MAX_BYTES ? NULL :
 		       &new_type(reader, PMUX_TYPE_NUMBER, name_of(reader, die, alias, 0), size)->type;
 	if (keyword_of(tag))
-		return read_record(reader, die, alias);
+		return type_in_buffer(reader, die) ?: read_record(reader, die, alias);
 	if (tag != DW_TAG_subroutine_type && !is_pointer(tag))
 		return NULL;
 	read = new_type(reader, is_pointer(tag) ? PMUX_TYPE_POINTER : PMUX_TYPE_FUNCTION,

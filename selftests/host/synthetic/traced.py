@@ -123,7 +123,8 @@ class Trace:
             return True
         outermost, offset, variable = access.truth
         if outermost == "Entry" and "_Rb_tree_node<" in type_name:  # the map's node around it
-            return (field or "").startswith("_M_storage")
+            member, _, field = (field or "").partition(".")
+            return member == "_M_storage" and (not field or self.is_true(access, "Entry", field))
         steps = [("", outermost), *self._steps(outermost, offset)]
         path, _, last = re.sub(r"_vptr[.$]\w+", "_vptr", field or "").partition("..")
         said = [] if field == "[unknown]" else list(filter(None, path.replace("[]", "").split(".")))
