@@ -97,10 +97,32 @@ class Sharing(Counters):
                          ("0x9000", "false", 2))
 
 
-class Heap(Case):
+class Threads(Case):
+    HEAP = 0x7F0000001000
+
+    def recording(self, *threads):
+        """Each thread is a list of a function, its instruction's pattern and the offset used."""
+        recording = Recording()
+        recording.spe()
+        self.program.map_into(recording)
+        for cpu, accesses in enumerate(threads):
+            recording.comm("worker", tid=101 + cpu)
+            recording.trace(10 * b"".join(
+                spe.record(self.program.instruction(function, pattern),
+                           spe.STORE if pattern.startswith(("st", "ldadd")) else spe.LOAD,
+                           tid=101 + cpu, va=self.HEAP + offset, source=spe.PEER,
+                           events=spe.HIT | spe.L1_REFILL)
+                for function, pattern, offset in accesses), cpu)
+        return recording
+
+    def verdict(self, recording):
+        (line,) = self.answer("c2c", recording)["lines"]
+        return line["sharing"], line["variables"]
+
+
+class Heap(Threads):
     """Threads use a struct queue: a mutex, and then the counters head and tail."""
 
-    QUEUE = 0x7F0000001000
     KIND, OWNER = ("pthread_mutex_lock", "ldr", 16), ("pthread_mutex_lock", "str", 8)
 
     @classmethod
@@ -112,24 +134,6 @@ class Heap(Case):
         binutils("gcc", "-O2", "-c", "-o", cls.folder / "lock.o", cls.folder / "lock.c")
         cls.program = Program(cls.folder / "counters", WORKLOADS / "counters.c",
                               str(cls.folder / "lock.o"))
-
-    def recording(self, *threads):
-        """Each thread is a list of a function, its instruction's pattern and the offset used."""
-        recording = Recording()
-        recording.spe()
-        self.program.map_into(recording)
-        for cpu, accesses in enumerate(threads):
-            recording.comm("worker", tid=101 + cpu)
-            recording.trace(10 * b"".join(
-                spe.record(self.program.instruction(function, pattern),
-                           spe.STORE if pattern.startswith("st") else spe.LOAD, tid=101 + cpu,
-                           va=self.QUEUE + offset, source=spe.PEER, events=spe.HIT | spe.L1_REFILL)
-                for function, pattern, offset in accesses), cpu)
-        return recording
-
-    def verdict(self, recording):
-        (line,) = self.answer("c2c", recording)["lines"]
-        return line["sharing"], line["variables"]
 
     @staticmethod
     def counting(function, offset):
@@ -154,3 +158,29 @@ class Heap(Case):
     def test_a_neighbour_of_a_mutex_can_still_move(self):
         sharing, _ = self.verdict(self.recording([self.OWNER], self.counting("pop", 56)))
         self.assertEqual(sharing, "false")
+
+
+class Atomics(Threads):
+    """The compiler's helper adds to either counter, and no other access shows where they lie."""
+
+    SOURCE = """
+        struct stats { _Atomic long hits, misses; char name[%d]; };
+        #define COUNT(name) __attribute__((noipa)) void name(struct stats *s) { s->name++; }
+        COUNT(hits) COUNT(misses)
+        int main(void) { return 0; }
+    """
+
+    def names(self, name_bytes, *offsets):
+        self.program = Program(self.folder / "stats", self.SOURCE % name_bytes, "-moutline-atomics")
+        return self.verdict(self.recording(*([("__aarch64_ldadd8_acq_rel", "ldadd", offset)]
+                                             for offset in offsets)))[1]
+
+    def test_their_distance_tells_the_members_apart(self):
+        for start in 0, 8, 16:
+            self.assertEqual(self.names(56, start, start + 8),
+                             "struct stats.hits, struct stats.misses")
+
+    def test_what_could_be_either_member_is_neither(self):
+        self.assertEqual(self.names(56, 16, 16), "struct stats")
+        # These could be one object's hits and misses, or one's misses and the next one's hits.
+        self.assertEqual(self.names(0, 16, 24), "struct stats")

@@ -28,13 +28,60 @@ static struct pmux_access either(struct pmux_access a, const struct pmux_access 
 	return a;
 }
 
-struct pmux_access pmux_accesses_choose(struct pmux_accesses accesses, u64 address)
+bool pmux_access_is_placed(const struct pmux_access *access)
 {
+	const struct pmux_type *type = access->place.type;
+
+	return access->kind == PMUX_ACCESS_FIELD &&
+	       (!access->stride || (type->size && !type->is_open && !(access->stride % type->size)));
+}
+
+/* A pointer to a scalar says nothing of the object around it. */
+static bool is_in_placed_struct(const struct pmux_access *access)
+{
+	return pmux_access_is_placed(access) && access->place.type->kind == PMUX_TYPE_STRUCT;
+}
+
+/* @b is to an address @distance above that of @a. Are their objects apart, or one in the other? */
+static bool can_coexist(const struct pmux_access *a, const struct pmux_access *b, u64 distance)
+{
+	u64 gap = distance - b->place.offset + a->place.offset;
+
+	if (!is_in_placed_struct(a) || !is_in_placed_struct(b))
+		return true;
+	return (gap >= a->place.type->size && -gap >= b->place.type->size) ||
+	       pmux_place_starts((struct pmux_place){ a->place.type, gap }, b->place.type) ||
+	       pmux_place_starts((struct pmux_place){ b->place.type, -gap }, a->place.type);
+}
+
+static bool leaves_room(const struct pmux_access *access, u64 address,
+			const struct pmux_sighting *other)
+{
+	bool clashes = false;
+
+	pmux_array_for_each(theirs, other->accesses.list, other->accesses.count) {
+		if (!suits_address(theirs, other->address))
+			continue;
+		if (can_coexist(access, theirs, other->address - address))
+			return true;
+		clashes = true;
+	}
+	return !clashes;
+}
+
+struct pmux_access pmux_accesses_choose(struct pmux_sighting seen,
+					const struct pmux_sighting *nearby, size_t nr_nearby)
+{
+	struct pmux_accesses accesses = seen.accesses;
 	struct pmux_access chosen = {};
 	bool first = true;
 
 	pmux_array_for_each(access, accesses.list, accesses.count) {
-		if (!suits_address(access, address))
+		bool possible = suits_address(access, seen.address);
+
+		for (size_t i = 0; possible && i < nr_nearby; i++)
+			possible = leaves_room(access, seen.address, &nearby[i]);
+		if (!possible)
 			continue;
 		chosen = first ? *access : either(chosen, access);
 		first = false;

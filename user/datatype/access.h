@@ -32,8 +32,20 @@ struct pmux_accesses {
 	size_t count;
 };
 
-/* What those of @accesses agree on that could have been to @address. */
-struct pmux_access pmux_accesses_choose(struct pmux_accesses accesses, u64 address);
+/* An instruction was seen to touch an address. */
+struct pmux_sighting {
+	struct pmux_accesses accesses;
+	u64 address;
+};
+
+/*
+ * What those of the accesses agree on that could have been to the address. An access is also ruled
+ * out if its object would leave no room for that of one of the @nr_nearby sightings.
+ */
+struct pmux_access pmux_accesses_choose(struct pmux_sighting seen,
+					const struct pmux_sighting *nearby, size_t nr_nearby);
+/* Is the object's start known, and not only the place within one of its arrays? */
+bool pmux_access_is_placed(const struct pmux_access *access);
 /* The address is at @place in the global variable @name. The instruction's @own answer may differ. */
 struct pmux_access pmux_access_of_global(struct pmux_access own, const char *name,
 					 struct pmux_place place);

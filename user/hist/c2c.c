@@ -273,6 +273,8 @@ static void add_access(const struct c2c_pass *search, struct pmux_resolver *reso
 	pmux_c2c_access_describe(access, code, variable, values[ACCESS_WITHIN]);
 	access->data = pmux_resolve_access_at(resolver, map, key[ACCESS_PC], key[ACCESS_VA], variable,
 					      values[ACCESS_WITHIN]);
+	if (access->data.by_helper && !variable)
+		access->callers = pmux_resolve_accesses(resolver, map, key[ACCESS_PC]);
 	memcpy(access->counts, values, sizeof(access->counts));
 	line->mapping = line->mapping ?: pmux_pointer_of(values[ACCESS_MAPPING]);
 	/* Processes may map one physical line at different addresses. */

@@ -42,6 +42,7 @@ struct pmux_c2c_access {
 	char *variable;			/* these two may be NULL */
 	char *source;
 	struct pmux_access data;
+	struct pmux_accesses callers;	/* of an atomic helper that touched no global; or none */
 	/* The bytes of the line that no change of layout can part from these: their lock or scalar. */
 	unsigned int unit_start, unit_end;
 	bool in_lock;

@@ -12,20 +12,45 @@ struct objects {
 	size_t count;
 };
 
-/* Is the object's start known, and not only the place within one of its arrays? */
-static bool is_placed(const struct pmux_access *data)
+static bool is_sighting_of(const struct pmux_sighting *seen, const struct pmux_c2c_line *line,
+			   const struct pmux_c2c_access *access)
 {
-	const struct pmux_type *type = data->place.type;
+	return seen->accesses.list == access->callers.list &&
+	       seen->address == line->address + access->offset;
+}
 
-	return data->kind == PMUX_ACCESS_FIELD &&
-	       (!data->stride || (type->size && !type->is_open && !(data->stride % type->size)));
+/*
+ * An atomic helper may have touched any member that one of its callers passes. Where it touched
+ * several places in a line, their distances may leave one way for the objects to lie.
+ */
+static void narrow_helpers(struct pmux_c2c_line *line)
+{
+	struct pmux_sighting seen[OBJECTS_MAX];
+	size_t count = 0;
+
+	pmux_array_for_each(access, line->accesses, line->nr_accesses) {
+		size_t at = 0;
+
+		while (at < count && !is_sighting_of(&seen[at], line, access))
+			at++;
+		if (access->callers.count && at == count && count < OBJECTS_MAX)
+			seen[count++] = (struct pmux_sighting){ access->callers,
+								line->address + access->offset };
+	}
+	pmux_array_for_each(each, seen, count) {
+		struct pmux_access data = pmux_accesses_choose(*each, seen, count);
+
+		pmux_array_for_each(access, line->accesses, line->nr_accesses)
+			if (data.kind > access->data.kind && is_sighting_of(each, line, access))
+				access->data = data;
+	}
 }
 
 static void add_object(struct objects *objects, const struct pmux_c2c_access *access)
 {
 	struct pmux_access data = access->data;
 
-	if (!is_placed(&data) || pmux_type_is_scalar(data.place.type))
+	if (!pmux_access_is_placed(&data) || pmux_type_is_scalar(data.place.type))
 		return;
 	data.place.offset -= access->offset;
 	pmux_array_for_each(other, objects->at_start, objects->count)
@@ -121,6 +146,7 @@ void pmux_c2c_name_data(struct pmux_c2c_line *line, unsigned int line_bytes)
 {
 	struct objects objects = {};
 
+	narrow_helpers(line);
 	pmux_array_for_each(access, line->accesses, line->nr_accesses)
 		add_object(&objects, access);
 	pmux_array_for_each(access, line->accesses, line->nr_accesses) {

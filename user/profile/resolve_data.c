@@ -103,8 +103,8 @@ const char *pmux_resolve_data_mapping(struct pmux_resolver *resolver,
 	return (s64)sample->hw.va < 0 ? resolver->recording->threads.kernel_map->name : NULL;
 }
 
-static struct pmux_accesses accesses_of(struct pmux_resolver *resolver, const struct pmux_map *map,
-					u64 pc)
+struct pmux_accesses pmux_resolve_accesses(struct pmux_resolver *resolver,
+					   const struct pmux_map *map, u64 pc)
 {
 	u64 key[] = { map ? pmux_word_of(map->dso) : 0, map ? pc - map->bias : 0 };
 	struct pmux_accesses *known = (struct pmux_accesses *)pmux_hashmap_at(&resolver->accesses, key);
@@ -131,7 +131,8 @@ struct pmux_access pmux_resolve_access_at(struct pmux_resolver *resolver, const 
 					  u64 pc, u64 address, const struct pmux_sym *variable,
 					  u64 offset)
 {
-	struct pmux_access own = pmux_accesses_choose(accesses_of(resolver, map, pc), address);
+	struct pmux_sighting seen = { pmux_resolve_accesses(resolver, map, pc), address };
+	struct pmux_access own = pmux_accesses_choose(seen, NULL, 0);
 	struct pmux_place place = { variable ? type_of(resolver, variable) : NULL, offset };
 
 	if (place.type)
@@ -151,7 +152,7 @@ struct pmux_access pmux_resolve_access(struct pmux_resolver *resolver,
 	if (hw->op != PMUX_OP_LOAD && hw->op != PMUX_OP_STORE)
 		return (struct pmux_access){};
 	if (!(hw->has & PMUX_HAS_VA)) {
-		const struct pmux_access *own = accesses_of(resolver, sample->map, hw->pc).list;
+		const struct pmux_access *own = pmux_resolve_accesses(resolver, sample->map, hw->pc).list;
 
 		return own->by_helper ? (struct pmux_access){} : *own;
 	}

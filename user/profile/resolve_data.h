@@ -13,6 +13,9 @@ const struct pmux_sym *pmux_resolve_variable(struct pmux_resolver *resolver,
 const char *pmux_resolve_data_mapping(struct pmux_resolver *resolver,
 				      const struct pmux_sample *sample);
 
+/* All that the instruction at @pc may touch. */
+struct pmux_accesses pmux_resolve_accesses(struct pmux_resolver *resolver,
+					   const struct pmux_map *map, u64 pc);
 /* From the instruction and DWARF, checked against the address. Unknown if it is no load or store. */
 struct pmux_access pmux_resolve_access(struct pmux_resolver *resolver,
 				       const struct pmux_sample *sample);
