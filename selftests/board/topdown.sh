@@ -41,7 +41,6 @@ expect_figures_of_each_function()
 	for function in "${FUNCTIONS[@]}"; do
 		count_alone "$function" >alone
 		while read -r name alone; do
-			echo "$function $name: $(of "$function" "metric:$name") in windows, $alone alone"
 			allowed=5
 			[[ $name != ipc ]] || allowed=$(jq -n "$alone / 10")
 			expect_between "$(jq -n "$(of "$function" "metric:$name") - $alone")" \
