@@ -39,7 +39,8 @@ class Figures(Case):
         self.assertIn("short functions", text)
         self.assertIn("the interrupt before each window", text)
         row = next(csv.DictReader(self.run_pmux("report --csv", recording).splitlines()))
-        self.assertEqual((row["sym"], float(row["metric:stalls"]), row["windows"]), ("f0", 25, "40"))
+        self.assertEqual((row["sym"], float(row["metric:stalls"]), row["windows"]),
+                         ("f0", 25, "40"))
         self.assertEqual(len(self.samples(recording)), 70)
         self.assertAlmostEqual(self.stalls(recording, keys="comm")["prog"], 100 * 33 / 68)
 
@@ -128,7 +129,8 @@ class Options(Case):
         for line, words_said in {
                 "record --topdown -b": "leave out -e, -b", "record --window 100": "need --topdown",
                 "record -M ipc --all-kernel": "user code only", "record -M ipc --window 7": "50",
-                "record -M ipc --period 1000": "ten times", "mem record -M ipc": "use 'pmux record'",
+                "record -M ipc --period 1000": "ten times",
+                "mem record -M ipc": "use 'pmux record'",
         }.items():
             done = subprocess.run([os.environ["PMUX"], *line.split(), "true"], cwd=self.folder,
                                   capture_output=True, text=True)

@@ -102,9 +102,17 @@ struct estimate {
 	bool in_use[PMUX_WINDOW_BATCHES];
 };
 
-#define for_each_counted(i, metric)						\
-	for (size_t i = 0; (i) < (metric)->formula.nr_events; (i)++)		\
-		if ((metric)->events[i] != PMUX_WINDOW_CYCLES)
+/* The first event from @i on that has a counter of its own, as the cycles have not. */
+static size_t next_counted(const struct pmux_recorded_metric *metric, size_t i)
+{
+	while (i < metric->formula.nr_events && metric->events[i] == PMUX_WINDOW_CYCLES)
+		i++;
+	return i;
+}
+
+#define for_each_counted(i, metric)							\
+	for (size_t i = next_counted(metric, 0); (i) < (metric)->formula.nr_events;	\
+	     (i) = next_counted(metric, (i) + 1))
 
 /* False if an event has too few windows. */
 static bool gather(struct estimate *estimate, const struct pmux_window_sums *sums, const u64 *key)
@@ -149,7 +157,7 @@ double pmux_margin_factor(double batches)
 
 static double jackknife_margin(const struct estimate *estimate)
 {
-	double counts[PMUX_NOTE_METRIC_EVENTS], mean = 0, squares = 0, used = 0;
+	double counts[PMUX_NOTE_METRIC_EVENTS] = {}, mean = 0, squares = 0, used = 0;
 
 	for (unsigned int batch = 0; batch < PMUX_WINDOW_BATCHES; batch++) {
 		double value, step;
@@ -184,7 +192,7 @@ static double rarity_margin(const struct estimate *estimate, double *counts, dou
 
 static struct pmux_figure work_out(const struct estimate *estimate)
 {
-	double counts[PMUX_NOTE_METRIC_EVENTS];
+	double counts[PMUX_NOTE_METRIC_EVENTS] = {};
 	struct pmux_figure figure;
 
 	count_without(estimate, NO_BATCH, counts);

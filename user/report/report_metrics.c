@@ -106,7 +106,7 @@ void pmux_report_metrics_widen(const struct pmux_report_metrics *metrics,
 
 static json_t *metric_json(const struct pmux_recorded_metric *metric)
 {
-	return json_pack("{so so so so*}", "name", pmux_json_text(metric->name),
+	return json_pack("{s:o s:o s:o s:o*}", "name", pmux_json_text(metric->name),
 			 "unit", pmux_json_text(metric->unit),
 			 "formula", pmux_json_text(metric->text),
 			 "level", metric->level ? pmux_json_count(metric->level) : NULL);
@@ -120,7 +120,8 @@ json_t *pmux_report_metrics_json(const struct pmux_report_metrics *metrics)
 
 	pmux_array_for_each(metric, recorded->list, recorded->count)
 		json_array_append_new(list, metric_json(metric));
-	return json_pack("{so so so so so so so so so}", "core", pmux_json_text(recorded->core),
+	return json_pack("{s:o s:o s:o s:o s:o s:o s:o s:o s:o}",
+			 "core", pmux_json_text(recorded->core),
 			 "cycles", pmux_json_count(recorded->window_cycles),
 			 "kept", pmux_json_count(tally.kept),
 			 "kept_cycles", pmux_json_count(tally.cycles),
@@ -161,7 +162,7 @@ static void add_text_row(struct sheet *sheet, const struct pmux_hist_entry *row)
 {
 	const struct pmux_report_metrics *metrics = sheet->metrics;
 	struct pmux_window_tally tally = pmux_window_tally(&metrics->sums, row->key);
-	struct pmux_figure figures[METRICS_IN_A_TABLE];
+	struct pmux_figure figures[METRICS_IN_A_TABLE] = {};
 	struct pmux_table *table = &sheet->table;
 	bool doubtful = pmux_figures_are_doubtful(&tally);
 	size_t largest = SIZE_MAX;
