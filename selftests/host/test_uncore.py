@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """stat, list and man with uncore PMUs, on made-up trees of sysfs whose counts are known."""
 
+import base64
 import csv
 import errno
 import json
 import os
+import re
+import zlib
 
 from synthetic.uncore import DMC, DSU, HNF, HNS, MESH, RDWR, Machine
 
@@ -107,6 +110,15 @@ class Clusters(Machine):
                           for row in rows], [("100", "400", "counted"), ("50", "750", "counted")])
         self.assertEqual([round(float(row["ddr_bw"]) * int(row["uncore_time"]) / 64e9)
                           for row in rows], [421, 842])
+
+    def test_a_timelines_page_has_them(self) -> None:
+        self.pmux("stat -t -n 2 -i 0 --timeout 10ms -e /dsu/l3d_cache -m ddr_bw --html page.html")
+        [packed] = re.findall(r'<script id="data"[^>]*>(.*?)<',
+                              (self.folder / "page.html").read_text())
+        series = json.loads(zlib.decompress(base64.b64decode(packed + "==")))["series"]
+        values = {each["name"]: each["values"] for each in series if each["covers"] == "machine"}
+        self.assertEqual(values["/dsu/l3d_cache"], [400, 750])
+        self.assertIn(f"{self.dmcs[2]}/ddr_bw/", values)
 
     def test_a_breakdown_has_them_once_in_the_total(self) -> None:
         line = "stat -a --per-cpu -e /dsu/l3d_cache -m l3_miss_rate --timeout 1ms"

@@ -42,6 +42,7 @@ class Track {
 		const doubt = series.find(each => each.status);
 		const head = box('head', element('h3', {}, title),
 				 doubt && badge(doubt.status ?? '', doubt.note ?? ''),
+				 series[0].covers && span('dim', 'the whole machine'),
 				 span('remark', top && `peak ${seriesText(series[0], top)}`));
 		const keys = legend(layers.map((layer, i) => [layer.colour, series[i].name]));
 

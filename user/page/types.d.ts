@@ -164,6 +164,7 @@ interface Series {
 	name: string;
 	metric: boolean;
 	unit?: string;
+	covers?: 'machine';
 	level?: number;
 	status?: string;
 	note?: string;

@@ -66,9 +66,10 @@ static struct pmux_series *series_of(struct pmux_timeline_page *page, const char
 		number = pmux_json_count(page->nr_series);
 		json_object_set_new_nocheck(page->numbers, key, number);
 		*pmux_array_push(page->series, page->nr_series) = (struct pmux_series){
-			.label = json_pack("{so,ss,sb,sO*,sO*}", "scope", pmux_json_text(scope),
+			.label = json_pack("{so,ss,sb,sO*,sO*,sO*}", "scope", pmux_json_text(scope),
 					   "name", name, "metric", is_metric,
 					   "unit", json_object_get(figure, "unit"),
+					   "covers", json_object_get(figure, "covers"),
 					   "level", json_object_get(figure, "topdown_level")),
 			.is_metric = is_metric,
 		};
