@@ -8,6 +8,7 @@
 #include "stat/counters.h"
 #include "stat/plan_metrics.h"
 #include "stat/plan_uncore.h"
+#include "uncore/metrics.h"
 #include "util/alloc.h"
 #include "util/message.h"
 #include "util/text.h"
@@ -45,6 +46,12 @@ static int cannot_work_out(const struct pmux_metric *metric)
 	return pmux_fail(EINVAL, "cannot work out %s = %s", metric->info->name, metric->info->formula);
 }
 
+static int only_for_stat(const char *name)
+{
+	return pmux_fail(EINVAL, "%s covers the whole machine, so no function has a share of it; use 'pmux stat -M %s'",
+			 name, name);
+}
+
 static int place_events(struct metric_planner *planner, struct pmux_metric *metric)
 {
 	const struct pmux_core *core = pmux_stat_plan_core(planner->plan);
@@ -60,6 +67,8 @@ static int place_events(struct metric_planner *planner, struct pmux_metric *metr
 	metric->counters = pmux_calloc(count, sizeof(*metric->counters));
 	if (ret)
 		ret = cannot_work_out(metric);
+	else if (metric->is_uncore && !planner->request.uncore)
+		ret = only_for_stat(metric->info->name);
 	else if (metric->is_uncore && *planner->levels)
 		ret = pmux_fail(EINVAL, "'%s': " PMUX_UNCORE_HAS_NO_LEVELS, metric->name);
 	else if (metric->is_uncore)
@@ -154,6 +163,8 @@ static int add_named(struct metric_planner *planner, const char *name)
 		return add_metric(planner, name, 0);
 	if (group)
 		return add_group(planner, group);
+	if (pmux_uncore_metric_is_named(name))
+		return only_for_stat(name);
 	if (!pmux_event_resolve(name, core, &event))
 		return pmux_fail(ENOENT, "'%s' is an event, not a metric; use -e %s", name, name);
 	if (!strncasecmp(name, "TopdownL", 8) && name[8] >= '2' && name[8] <= '9')

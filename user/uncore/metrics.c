@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "uncore/metrics.h"
 #include "util/alloc.h"
@@ -109,6 +110,14 @@ bool pmux_uncore_metric_is_bandwidth(const struct pmux_metric_info *metric)
 		if (row->info.formula == metric->formula)
 			return !strcmp(metric->unit, BANDWIDTH);
 	return false;
+}
+
+bool pmux_uncore_metric_is_named(const char *name)
+{
+	pmux_array_for_each(row, rows, ARRAY_SIZE(rows))
+		if (!strcasecmp(row->info.name, name))
+			return true;
+	return !strcasecmp(l3_cache.name, name);
 }
 
 const char *pmux_uncore_metric_of(enum pmux_uncore_unit unit)

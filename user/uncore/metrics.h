@@ -15,6 +15,8 @@ void pmux_uncore_metrics_add(struct pmux_core_types *types, const struct pmux_pm
 char *pmux_uncore_metric_lack(const struct pmux_pmus *pmus, const struct pmux_metric_info *metric);
 /* Whether @metric is one of them that assumes a size for each event. Its summary gives the size. */
 bool pmux_uncore_metric_is_bandwidth(const struct pmux_metric_info *metric);
+/* Whether @name is that of one of them, or of their group. */
+bool pmux_uncore_metric_is_named(const char *name);
 /* The name for -m that needs @unit, or NULL. */
 const char *pmux_uncore_metric_of(enum pmux_uncore_unit unit);
 

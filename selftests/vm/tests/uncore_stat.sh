@@ -201,6 +201,9 @@ refusals_name_their_cause()
 		expect_failure 'cannot count this group' pmux stat -e "{$(events dsu_0 event=0x{1..7})}" true
 	done
 	expect_failure "'pmux stat' counts uncore" pmux record -e /dsu/cycles true
+	expect_failure "use 'pmux stat -M l3_cache'" pmux record -M l3_cache true
+	echo '{"metrics": {"mine": {"formula": "arm_dsu@l3d_cache@"}}}' >mine.json
+	expect_failure "'pmux stat" pmux record --telemetry mine.json -M mine true
 	pmux reg write -c 2 CLUSTERPMSELR=1
 	expect_failure 'pmux reg restore' pmux stat -e /dsu/cycles true
 	pmux reg restore
