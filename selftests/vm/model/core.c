@@ -3,6 +3,7 @@
 #include "model.h"
 #include "hw/irq.h"
 #include "qemu/main-loop.h"
+#include "system/cpu-timers.h"
 
 #define EXIT_VIOLATION 86
 
@@ -46,12 +47,30 @@ uint64_t core_timestamp(struct core *core, bool physical)
 	return physical ? count : count - gt_direct_access_timer_offset(core->env, GTIMER_VIRT);
 }
 
+/*
+ * QEMU fires the generic timers from another thread, which a busy host can hold up while this one
+ * runs on. Silicon never takes hundreds of overflows with its tick overdue.
+ */
+static void fire_overdue_timers(struct core *core)
+{
+	ARMCPU *cpu = env_archcpu(core->env);
+
+	for (int n = 0; n < NUM_GTIMERS; n++) {
+		QEMUTimer *timer = cpu->gt_timer[n];
+
+		if (timer && timer_expired(timer, qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL) / timer->scale))
+			timer->cb(timer->opaque);
+	}
+}
+
 void core_set_irq(struct core *core, qemu_irq line, bool *state, bool level)
 {
 	if (*state != level) {
 		BQL_LOCK_GUARD();
 		bool before = set_can_do_io(core, true);
 
+		if (level && !icount_enabled())
+			fire_overdue_timers(core);
 		*state = level;
 		qemu_set_irq(line, level);
 		set_can_do_io(core, before);
