@@ -102,13 +102,14 @@ a_pinned_neighbour_outlives_a_session()
 }
 
 # perf itself would starve a task's events while CPU-wide ones fill the PMU.
+# perf's estimate goes by time, so the run is long beside a stall of a virtual CPU.
 a_tasks_events_get_a_share()
 {
 	need_neighbour
 	hog -C "$CPU"
-	perf_counts r70:u "$CPU" "$(letters "$LONG" $((3 * SCALE)))"
+	perf_counts r70:u "$CPU" "$(letters "$LONG" $((12 * SCALE)))"
 	expect_between "$(theirs 5)" 20 99 "perf's running percent"
-	expect_between "$(theirs 1)" $((300 * SCALE * STEP)) $((1200 * SCALE * STEP)) "perf's estimate"
+	expect_between "$(theirs 1)" $((1200 * SCALE * STEP)) $((4800 * SCALE * STEP)) "perf's estimate"
 }
 
 a_sleeping_target_gives_way_and_is_whole()
