@@ -141,7 +141,7 @@ what_cannot_work_is_refused()
 {
 	expect_failure 'leave out -e' pmux record --topdown -e ld_spec true
 	expect_failure 'user code only' pmux record -M ipc:k true
-	expect_failure "not a metric.*'ipc'" pmux record -M ipx true
+	expect_failure 'not a metric.*Did you mean ipc' pmux record -M ipx true
 	[[ ! -e pmux.data ]]
 }
 
