@@ -27,7 +27,7 @@ def _quoted(path: Path) -> str:
     return str(path).replace(",", ",,")
 
 
-def _devices(job: Job, scratch: Path) -> list[str]:
+def _devices(machine: Machine, job: Job, scratch: Path) -> list[str]:
     options = ["-global", "virtio-mmio.force-legacy=false", "-device", "virtio-serial-device"]
     for port in PORTS:
         options += ["-chardev", f"file,id={port},path={port}",
@@ -36,6 +36,9 @@ def _devices(job: Job, scratch: Path) -> list[str]:
     for name, image in (disks | ({"extra": job.disk} if job.disk else {})).items():
         options += ["-drive", f"if=none,id={name},format=raw,readonly=on,file={_quoted(image)}",
                     "-device", f"virtio-blk-device,drive={name},serial={name}"]
+    if machine.disk:
+        options += ["-drive", "if=none,id=scratch,format=raw,cache=unsafe,file=scratch.img",
+                    "-device", "virtio-blk-device,drive=scratch,serial=scratch"]
     for number, (folder, writable) in enumerate(job.shares().items()):
         options += ["-fsdev", f"local,id=share{number},path={_quoted(folder)},multidevs=remap,"
                     f"security_model=none,readonly={'off' if writable else 'on'}",
@@ -57,7 +60,7 @@ def _command(machine: Machine, job: Job, scratch: Path) -> list[str]:
                 "-initrd", "initramfs.cpio", "-append", machine.kernel_command_line()]
     if machine.acpi:
         command += ["-bios", FIRMWARE, "-boot", "menu=on,splash-time=0"]
-    return command + _devices(job, scratch)
+    return command + _devices(machine, job, scratch)
 
 
 def _follow(qemu: "subprocess.Popen[bytes]", job: Job, copies: dict[BinaryIO, BinaryIO]) -> bool:
@@ -112,6 +115,9 @@ def run(machine: Machine, job: Job, out: BinaryIO, err: BinaryIO) -> int:
         scratch = Path(name)
         payload.build_image(machine, scratch / "payload.img")
         initramfs.build_archive(machine, job, scratch / "initramfs.cpio")
+        if machine.disk:
+            subprocess.run([ENTER, "mkfs.ext4", "-q", "-E", "lazy_itable_init=0", "scratch.img",
+                            "1G"], cwd=scratch, stdout=subprocess.DEVNULL, check=True)
         problem = _emulate(machine, job, scratch, out, err)
         console = (scratch / "console").read_text(errors="replace")
         if job.console:

@@ -50,8 +50,9 @@ def _settings(machine: Machine, job: Job, modules: list[str]) -> str:
 
 def build_archive(machine: Machine, job: Job, archive: Path) -> None:
     kernel = part("kernel-" + machine.kernel)
-    order = kernel / "modules/boot"
-    modules = order.read_text().split() if order.exists() else []
+    orders = [kernel / "modules/boot"] + [kernel / "modules/disk"] * machine.disk
+    modules = list(dict.fromkeys(
+        name for order in orders if order.exists() for name in order.read_text().split()))
 
     tree = archive.with_suffix("")
     (tree / "job").mkdir(parents=True)

@@ -4,7 +4,8 @@
 # One of Debian's stock kernels:
 #   Image      the kernel
 #   build      what a module is built against
-#   modules/   the few modules that a guest needs, and in modules/boot the order to load them
+#   modules/   the few modules that a guest needs, and in modules/boot and modules/disk the order
+#              in which to load those for any machine and those for --disk
 
 # Each kernel's suite and flavour.
 declare -A KERNELS=(
@@ -75,6 +76,9 @@ build()
 	for file in $(module_files "${BOOT_MODULES[@]}"); do
 		keep_module "$file"
 	done >modules/boot
+	for file in $(module_files ext4); do
+		keep_module "$file"
+	done >modules/disk
 	grep -q ^CONFIG_ARM_SPE_PMU=m build/.config && optional+=(arm_spe_pmu)
 	for file in $(module_files "${optional[@]}"); do
 		keep_module "$file"
