@@ -32,10 +32,12 @@ class Figure:
 
 
 WORKS = {
-    "sample": Work("One PMU sample", 0.5, 0.85),
+    "sample": Work("One PMU sample", 0.35, 0.7),
+    "compressed": Work("The same, with -z"),
     "switch": Work("One switch, four events", 0.5, 0.75),
     "stranger": Work("The same, with a stranger"),
-    "spe": Work("One MiB of SPE data", 1, 1),
+    "spe": Work("One MiB of SPE, to memory", 1, 1),
+    "spe_to_disk": Work("One MiB of SPE, to a disk", 0.3, 0.3),
     "start_stat": Work("stat true", 0.25, 0.25),
     "start_record": Work("record true", 0.25, 0.25),
 }
@@ -45,7 +47,8 @@ def measure(options: list[str], works: list[str]) -> dict[str, list[Figure]]:
     """For each work, pmux's figure and then those of the perfs."""
     line = '"$PMUX_CHECKOUT/selftests/vm/guest/collection-costs" ' + " ".join(works)
     output = subprocess.check_output(
-        [RUN, "--icount", "--smp", "1", "--timeout", "3600", *options, "--", line], text=True)
+        [RUN, "--icount", "--smp", "1", "--disk", "--timeout", "3600", *options, "--", line],
+        text=True)
     figures: dict[str, list[Figure]] = {}
     for tool, work, instructions, answer in map(str.split, output.splitlines()):
         figures.setdefault(work, []).append(Figure(int(instructions), float(answer), tool))

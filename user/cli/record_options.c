@@ -11,6 +11,7 @@
 #include "cli/target_options.h"
 #include "cli/verb.h"
 #include "dialect/dialect.h"
+#include "perfdata/compress.h"
 #include "perfdata/writer.h"
 #include "util/alloc.h"
 #include "util/duration.h"
@@ -19,7 +20,7 @@
 #include "workload/processes.h"
 
 #define MAX_PERIOD	(BIT_ULL(62) - 1)
-#define COMMON_LETTERS	"+e:F:gbj:m:M:o:s:S:qdiNBKUh"
+#define COMMON_LETTERS	"+e:F:gbj:m:M:o:s:S:z::qdiNBKUh"
 #define MEMORY_LETTERS	COMMON_LETTERS "ac:C:kpt:G:u:D:"
 #define TOP_LETTERS	"+e:F:gbj:m:s:S:qd:n:h" PMUX_TARGET_SHORT_OPTIONS
 #define MAX_TOPDOWN_LEVELS 16
@@ -92,6 +93,7 @@ static const struct option long_options[] = {
 	{ "type", required_argument, NULL, 't' },
 	{ "ldlat", required_argument, NULL, OPTION_LATENCY },
 	{ "output", required_argument, NULL, 'o' },
+	{ "compression-level", optional_argument, NULL, 'z' },
 	{ "annotate", no_argument, NULL, OPTION_ANNOTATE },
 	{ "disassemble", no_argument, NULL, OPTION_DISASSEMBLE },
 	{ "dry-run", no_argument, NULL, OPTION_DRY_RUN },
@@ -158,6 +160,8 @@ static const char output_help[] =
 	"                        - is standard output\n"
 	"  -m PAGES[,PAGES]      each CPU's ring, or its sample ring and its SPE ring:\n"
 	"                        a power of two, or a size such as 16M\n"
+	"  -z, --compression-level[=N]  compress all but SPE's records with zstd, at a\n"
+	"                        level from 1 (the default) to 22\n"
 	"      --overwrite       keep the latest in memory; SIGUSR2, 'snapshot' and the end\n"
 	"                        save it, as FILE.1, FILE.2 and so on\n"
 	"      --snapshot-at F   and so does a call of [PATH:]FUNCTION, up to that moment\n"
@@ -290,6 +294,10 @@ static int take_output(struct pmux_record_args *args, int option)
 	case 'o':
 		opts->path = optarg;
 		return 0;
+	case 'z':
+		opts->compression_level = 1;
+		return optarg ? pmux_option_number("-z", 0, PMUX_MAX_COMPRESSION_LEVEL,
+						   &opts->compression_level) : 0;
 	case 'q':
 		opts->quiet = true;
 		return 0;
@@ -512,10 +520,16 @@ static const char *command_name(const struct pmux_record_args *args)
 	return strcasecmp(*args->opts.arguments, "c2c") ? "mem record" : "c2c record";
 }
 
-/* getopt leaves the argument of "--switch-output 30s" for a word of its own. */
-static void take_detached_limit(char **argv)
+/* getopt leaves the argument of "--switch-output 30s" or "-z 3" for a word of its own. */
+static void take_detached_argument(int option, char **argv)
 {
-	if (!optarg && argv[optind] && (isdigit((u8)*argv[optind]) || !strcmp(argv[optind], "signal")))
+	const char *word = argv[optind];
+	u64 number;
+
+	if (optarg || !word)
+		return;
+	if (option == 'z' ? !pmux_parse_u64(word, &number) :
+	    option == OPTION_SWITCH_OUTPUT && (isdigit((u8)*word) || !strcmp(word, "signal")))
 		optarg = argv[optind++];
 }
 
@@ -549,8 +563,7 @@ int pmux_record_args_parse(struct pmux_record_args *args, int argc, char **argv)
 	opts->path = PMUX_DEFAULT_FILE;
 	optind = 0;
 	while ((option = pmux_getopt(name, argc, argv, letters, options)) != -1) {
-		if (option == OPTION_SWITCH_OUTPUT)
-			take_detached_limit(argv);
+		take_detached_argument(option, argv);
 		if (option == 'h') {
 			args->help = true;
 			print_help(args->command);

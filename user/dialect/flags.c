@@ -67,7 +67,7 @@ const struct pmux_foreign_flags pmux_perf_flags[] = {
 	LACKING(IN_RECORDERS, "-I --intr-regs --user-regs -R --raw-samples --running-time"),
 	LACKING(IN_RECORDERS,
 		"--code-page-size --data-page-size --transaction --timestamp-boundary"),
-	LACKING(IN_RECORDERS, "-z --compression-level -r --realtime --threads --aio --affinity"),
+	LACKING(IN_RECORDERS, "-r --realtime --threads --aio --affinity"),
 	LACKING(IN_RECORDERS, "--no-buffering --mmap-flush --synth --num-thread-synthesize"),
 	LACKING(IN_RECORDERS, "--debuginfod --clang-opt --clang-path"),
 

@@ -22,9 +22,7 @@ void pmux_history_add(struct pmux_history *history, const struct iovec *spans, i
 {
 	if (history->newer.length >= history->least)
 		drop_older(history);
-	for (int i = 0; i < count; i++)
-		if (spans[i].iov_len)
-			pmux_buffer_add(&history->newer, spans[i].iov_base, spans[i].iov_len);
+	pmux_buffer_add_spans(&history->newer, spans, count);
 }
 
 static bool holds(struct pmux_window window, u64 time)

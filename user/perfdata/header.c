@@ -3,14 +3,16 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "perfdata/compress.h"
 #include "perfdata/header.h"
 
-#define MAX_NAME 4096
+#define MAX_NAME	4096
+#define METHOD_ZSTD	1
 
 static const enum pmux_perf_feature features[] = {	/* rising */
 	PMUX_FEATURE_HOSTNAME, PMUX_FEATURE_OSRELEASE, PMUX_FEATURE_VERSION, PMUX_FEATURE_ARCH,
 	PMUX_FEATURE_NRCPUS, PMUX_FEATURE_CPUID, PMUX_FEATURE_CMDLINE, PMUX_FEATURE_EVENT_DESC,
-	PMUX_FEATURE_BRANCH_STACK, PMUX_FEATURE_PMU_MAPPINGS,
+	PMUX_FEATURE_BRANCH_STACK, PMUX_FEATURE_PMU_MAPPINGS, PMUX_FEATURE_COMPRESSED,
 };
 
 static void add_u32(struct pmux_buffer *out, u32 value)
@@ -81,6 +83,15 @@ static void add_event_descriptions(struct pmux_buffer *out, const struct pmux_he
 	}
 }
 
+static void add_compression(struct pmux_buffer *out, int level)
+{
+	add_u32(out, 0);			/* the version */
+	add_u32(out, METHOD_ZSTD);
+	add_u32(out, level);
+	add_u32(out, 0);			/* the ratio, which is not known at the start */
+	add_u32(out, roundup(PMUX_COMPRESSED_PIECE, 64U << 10));	/* in any size of page */
+}
+
 static bool has_feature(const struct pmux_header_desc *desc, enum pmux_perf_feature feature)
 {
 	bool branches = false, spe = false;
@@ -91,6 +102,8 @@ static bool has_feature(const struct pmux_header_desc *desc, enum pmux_perf_feat
 	}
 	if (feature == PMUX_FEATURE_BRANCH_STACK)
 		return branches;
+	if (feature == PMUX_FEATURE_COMPRESSED)
+		return desc->compression_level;
 	return feature != PMUX_FEATURE_PMU_MAPPINGS || spe;
 }
 
@@ -121,6 +134,8 @@ static void add_feature(struct pmux_buffer *out, const struct pmux_header_desc *
 		add_u32(out, 1);
 		add_u32(out, PMUX_SPE_ATTR_TYPE);
 		return add_string(out, "arm_spe_0");
+	case PMUX_FEATURE_COMPRESSED:
+		return add_compression(out, desc->compression_level);
 	default:
 		return;
 	}

@@ -23,6 +23,7 @@ struct pmux_header_desc {
 	const struct pmux_cpus *cpus;	/* that have ids */
 	u64 midr;
 	char *const *arguments;		/* pmux's own */
+	int compression_level;		/* zstd's, or 0 for none */
 };
 
 /* A file's ids and attr entries. @out holds all that precedes them; @header gets their offsets. */

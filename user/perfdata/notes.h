@@ -26,6 +26,7 @@
 #define PMUX_NOTE_PART		(PMUX_NOTE_BASE + 10)
 #define PMUX_NOTE_WINDOWS	(PMUX_NOTE_BASE + 11)
 #define PMUX_NOTE_METRIC	(PMUX_NOTE_BASE + 12)
+#define PMUX_NOTE_PADDING	(PMUX_NOTE_BASE + 13)		/* zeros, to align what follows */
 
 struct pmux_note_machine {
 	u32 pmu_mode;			/* enum armpmu_x_pmu_mode */

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "perfdata/compress.h"
+#include "perfdata/own_records.h"
 #include "perfdata/writer.h"
 #include "util/alloc.h"
 #include "util/file.h"
@@ -56,16 +58,20 @@ static int open_output(struct pmux_writer *writer)
 	return 0;
 }
 
-static int fail_write(struct pmux_writer *writer, int ret)
+/* Explain the result of a write if it is the first failure. Returns that failure, or 0. */
+static int check(struct pmux_writer *writer, int ret)
 {
-	const char *name = strcmp(writer->path, "-") ? writer->path : "standard output";
+	int first = 0;
 
-	if (writer->error)
-		return writer->error;
-	writer->error = ret;
-	pmux_error("cannot write to '%s': %s%s", name, strerror(-ret),
-		   writer->pipe || writer->temporary ? "" :
-		   "\nThe recording stops here; what it holds so far can be read.");
+	if (!__atomic_compare_exchange_n(&writer->error, &first, ret, false, __ATOMIC_RELAXED,
+					 __ATOMIC_RELAXED))
+		return first;
+	if (ret)
+		pmux_error("cannot write to '%s': %s%s",
+			   strcmp(writer->path, "-") ? writer->path : "standard output",
+			   strerror(-ret),
+			   writer->pipe || writer->temporary ? "" :
+			   "\nThe recording stops here; what it holds so far can be read.");
 	return ret;
 }
 
@@ -81,8 +87,7 @@ static int write_buffer(struct pmux_writer *writer, struct pmux_buffer *buffer)
 	int ret = pmux_file_write(writer->fd, &(struct iovec){ buffer->data, buffer->length }, 1);
 
 	free(buffer->data);
-	ret = ret ?: write_header(writer);
-	return ret ? fail_write(writer, ret) : 0;
+	return check(writer, ret ?: write_header(writer));
 }
 
 /* Takes @path. */
@@ -92,7 +97,6 @@ static void init(struct pmux_writer *writer, char *path, const struct pmux_heade
 		.path = path,
 		.fd = -1,
 		.desc = desc,
-		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.header.magic = PMUX_PERF_MAGIC,
 	};
 }
@@ -110,6 +114,8 @@ static int write_start(struct pmux_writer *writer)
 	header->data.offset = start.length;
 	pmux_perf_header_records(desc, writer->pipe, &start);
 	header->data.size = start.length - header->data.offset;
+	writer->appender = pmux_appender_new(writer->fd, writer->pipe, header->data,
+					     pmux_writer_note_id(writer));
 	return write_buffer(writer, &start);
 }
 
@@ -148,6 +154,7 @@ void pmux_writer_exchange(struct pmux_writer *writer, struct pmux_writer *other)
 	first.observe = other->observe;
 	first.observer = other->observer;
 	*other = first;
+	pmux_writer_allow_backlog(writer, first.backlog_room);
 }
 
 int pmux_writer_commit(struct pmux_writer *writer)
@@ -171,48 +178,58 @@ int pmux_writer_commit(struct pmux_writer *writer)
 	return 0;
 }
 
-static int append(struct pmux_writer *writer, struct iovec *spans, int count)
+void pmux_writer_allow_backlog(struct pmux_writer *writer, size_t bytes)
 {
-	struct pmux_perf_section *data = &writer->header.data;
-	size_t size = 0;
+	writer->backlog_room = bytes;
+	if (writer->appender)
+		pmux_appender_set_room(writer->appender, bytes);
+}
+
+static int append_compressed(struct pmux_writer *writer, const struct iovec *spans, int count,
+			     enum pmux_append how)
+{
+	struct pmux_buffer plain = {}, packed = {};
 	int ret;
 
-	for (int i = 0; i < count; i++)
-		size += spans[i].iov_len;
-	ret = pmux_file_write(writer->fd, spans, count);
-	if (!ret) {
-		data->size += size;
-		return write_header(writer);
-	}
-	/* Take back a part of a record. If that fails too, the header still ends before it. */
-	if (!writer->pipe && ftruncate(writer->fd, (off_t)(data->offset + data->size)))
-		return -errno;
+	pmux_buffer_add_spans(&plain, spans, count);
+	ret = pmux_compress_records(pmux_buffer_bytes(&plain), writer->desc->compression_level,
+				    &packed) ?:
+	      pmux_appender_add(writer->appender, &(struct iovec){ packed.data, packed.length }, 1,
+				how);
+	if (!ret)
+		__atomic_add_fetch(&writer->saved, (s64)plain.length - (s64)packed.length,
+				   __ATOMIC_RELAXED);
+	free(plain.data);
+	free(packed.data);
 	return ret;
 }
 
-/* Filesystems take one write to a file at a time anyway, so the lock costs no parallelism. */
-int pmux_writer_write(struct pmux_writer *writer, struct iovec *spans, int count)
+int pmux_writer_write(struct pmux_writer *writer, struct iovec *spans, int count,
+		      enum pmux_append how)
 {
-	int ret;
+	int ret = __atomic_load_n(&writer->error, __ATOMIC_RELAXED);
 
-	if (writer->discards)
-		return 0;
-	pthread_mutex_lock(&writer->lock);
-	ret = writer->error ?: append(writer, spans, count);
-	if (ret)
-		fail_write(writer, ret);
-	pthread_mutex_unlock(&writer->lock);
-	return ret;
+	if (ret || writer->discards)
+		return ret;
+	if (writer->desc->compression_level && how != PMUX_APPEND_CHUNK)
+		return check(writer, append_compressed(writer, spans, count, how));
+	return check(writer, pmux_appender_add(writer->appender, spans, count, how));
 }
 
-int pmux_writer_flush(struct pmux_writer *writer, struct pmux_buffer *records)
+int pmux_writer_flush_as(struct pmux_writer *writer, struct pmux_buffer *records,
+			 enum pmux_append how)
 {
 	struct iovec span = { records->data, records->length };
 
 	if (writer->observe)
 		writer->observe(writer->observer, records);
 	records->length = 0;
-	return span.iov_len ? pmux_writer_write(writer, &span, 1) : 0;
+	return span.iov_len ? pmux_writer_write(writer, &span, 1, how) : 0;
+}
+
+int pmux_writer_settle(struct pmux_writer *writer)
+{
+	return check(writer, writer->appender ? pmux_appender_settle(writer->appender) : 0);
 }
 
 u64 pmux_writer_note_id(const struct pmux_writer *writer)
@@ -242,26 +259,26 @@ int pmux_writer_attach(void *context, const char *name, const void *data, size_t
 	return ret;
 }
 
+/* The backlog may have failed with no caller to tell. */
+static int peek(struct pmux_writer *writer, u64 *size)
+{
+	*size = writer->header.data.size;
+	return check(writer, writer->appender ? pmux_appender_peek(writer->appender, size) : 0);
+}
+
 u64 pmux_writer_size(struct pmux_writer *writer)
 {
 	u64 size;
 
-	pthread_mutex_lock(&writer->lock);
-	size = writer->header.data.size;
-	pthread_mutex_unlock(&writer->lock);
+	peek(writer, &size);
 	return size;
 }
 
 bool pmux_writer_has_failed(struct pmux_writer *writer)
 {
-	bool failed;
+	u64 size;
 
-	/* If the lock is held, a write is under way, perhaps to a stalled pipe: ask again later. */
-	if (pthread_mutex_trylock(&writer->lock))
-		return false;
-	failed = writer->error;
-	pthread_mutex_unlock(&writer->lock);
-	return failed;
+	return peek(writer, &size);
 }
 
 static void write_features(struct pmux_writer *writer)
@@ -278,13 +295,19 @@ int pmux_writer_close(struct pmux_writer *writer)
 {
 	if (!writer->path)
 		return 0;
+	if (writer->appender) {
+		pmux_writer_settle(writer);
+		writer->header.data.size = pmux_writer_size(writer);
+		pmux_appender_free(writer->appender);
+		writer->appender = NULL;
+	}
 	if (writer->fd >= 0) {
 		if (writer->temporary)
 			unlink(writer->temporary);
 		else if (!writer->pipe && !writer->error)
 			write_features(writer);
 		if (close(writer->fd))
-			fail_write(writer, -errno);
+			check(writer, -errno);
 	}
 	free(writer->temporary);
 	free(writer->path);

@@ -9,9 +9,7 @@
 #ifndef PMUX_PERFDATA_WRITER_H
 #define PMUX_PERFDATA_WRITER_H
 
-#include <pthread.h>
-#include <sys/uio.h>
-
+#include "perfdata/appender.h"
 #include "perfdata/header.h"
 
 struct pmux_writer {
@@ -21,13 +19,17 @@ struct pmux_writer {
 	bool pipe;			/* the pipe form: nothing can be rewritten or read back */
 	bool discards;			/* nothing is written */
 	const struct pmux_header_desc *desc;
-	/* If set, it is shown all that pmux_writer_flush() is given. */
+	/* If set, it is shown each buffer that is flushed. */
 	void (*observe)(void *observer, const struct pmux_buffer *records);
 	void *observer;
 
-	pthread_mutex_t lock;		/* guards what follows */
-	struct pmux_perf_header header;
-	int error;			/* of the first failed write; later ones are not tried */
+	struct pmux_perf_header header;	/* the appender has the size of the data until the close */
+	struct pmux_appender *appender;
+	size_t backlog_room;
+
+	/* Any thread changes these, atomically. */
+	int error;			/* the first, which has been explained */
+	s64 saved;			/* bytes, by compression */
 };
 
 /* Is @path "-", or another name of standard output? */
@@ -43,10 +45,22 @@ void pmux_writer_open_nothing(struct pmux_writer *writer, const struct pmux_head
 void pmux_writer_exchange(struct pmux_writer *writer, struct pmux_writer *other);
 /* Take the name, and keep the previous file as NAME.old. */
 int pmux_writer_commit(struct pmux_writer *writer);
-/* Append whole records, from any thread. @spans are used up. */
-int pmux_writer_write(struct pmux_writer *writer, struct iovec *spans, int count);
+/* Let threads leave so many bytes in memory, rather than wait for each other's writes. */
+void pmux_writer_allow_backlog(struct pmux_writer *writer, size_t bytes);
+/* Append whole records, from any thread, compressed if @desc says so. @spans are used up. */
+int pmux_writer_write(struct pmux_writer *writer, struct iovec *spans, int count,
+		      enum pmux_append how);
 /* The same for a buffer, which is emptied. */
-int pmux_writer_flush(struct pmux_writer *writer, struct pmux_buffer *records);
+int pmux_writer_flush_as(struct pmux_writer *writer, struct pmux_buffer *records,
+			 enum pmux_append how);
+
+static inline int pmux_writer_flush(struct pmux_writer *writer, struct pmux_buffer *records)
+{
+	return pmux_writer_flush_as(writer, records, PMUX_APPEND_RECORDS);
+}
+
+/* Wait until the file has all that was appended. */
+int pmux_writer_settle(struct pmux_writer *writer);
 /* Embed a file in the recording. A pmux_embed_emit_fn, with the writer as its context. */
 int pmux_writer_attach(void *context, const char *name, const void *data, size_t size);
 /* The id that notes carry. */
@@ -54,6 +68,7 @@ u64 pmux_writer_note_id(const struct pmux_writer *writer);
 /* Encode a record of the kernel's kind that ends in @name, and that precedes all samples. */
 void pmux_writer_encode_early(const struct pmux_writer *writer, struct pmux_buffer *out,
 			      const void *fixed, size_t fixed_size, const char *name);
+/* The bytes of records in the file. */
 u64 pmux_writer_size(struct pmux_writer *writer);
 bool pmux_writer_has_failed(struct pmux_writer *writer);
 /* Returns the first failure since the open. Safe on a zeroed writer. */

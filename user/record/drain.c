@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
@@ -12,6 +13,7 @@
 #include "util/message.h"
 
 #define CPUS_PER_THREAD	8
+#define BACKLOG_BYTES	(32U << 20)	/* of records that wait for another reader's write */
 #define FLUSH_MS	500	/* a killed recorder loses at most this much */
 #define NICENESS	(-10)	/* to be scheduled on a machine whose every CPU is busy */
 
@@ -50,12 +52,12 @@ static u64 sum_losses(const struct pmux_ring *ring, size_t bytes)
 
 /* The mappings that name these samples go first, so that a file cut anywhere has its names. */
 static int write_samples(struct pmux_drain *drain, struct pmux_drain_cpu *cpu, struct iovec *spans,
-			 int count)
+			 int count, enum pmux_append how)
 {
 	if (drain->writer->discards)
 		pmux_history_add(&cpu->history, spans, count);
-	return pmux_sideband_flush(drain->sideband) ?: pmux_writer_write(drain->writer, spans,
-									 count);
+	return pmux_sideband_flush(drain->sideband) ?:
+	       pmux_writer_write(drain->writer, spans, count, how);
 }
 
 static void drain_samples(struct pmux_drain_thread *self, struct pmux_drain_cpu *cpu)
@@ -66,7 +68,7 @@ static void drain_samples(struct pmux_drain_thread *self, struct pmux_drain_cpu 
 	if (!bytes)
 		return;
 	cpu->lost_reported += sum_losses(&cpu->ring, bytes);
-	write_samples(self->drain, cpu, spans, ARRAY_SIZE(spans));
+	write_samples(self->drain, cpu, spans, ARRAY_SIZE(spans), PMUX_APPEND_RECORDS);
 	pmux_ring_consume_samples(&cpu->ring, bytes);
 }
 
@@ -118,7 +120,7 @@ static void write_chunk(struct pmux_drain_thread *self, struct pmux_drain_cpu *c
 			const struct armpmu_x_chunk *chunk, struct iovec trace)
 {
 	u32 types = self->drain->plan->spe_branch_types;
-	struct iovec spans[3];
+	struct iovec spans[PMUX_CHUNK_SPANS];
 	u64 padding = 0;
 
 	if (pmux_branch_types_keep_all(types))
@@ -126,10 +128,10 @@ static void write_chunk(struct pmux_drain_thread *self, struct pmux_drain_cpu *c
 	if (types || (chunk->flags & ARMPMU_X_CHUNK_PARTIAL))
 		trace = filter_records(&self->kept, trace, types);
 	encode_chunk(&self->records, cpu->ring.cpu, chunk, trace.iov_len);
-	spans[0] = (struct iovec){ self->records.data, self->records.length };
-	spans[1] = trace;
-	spans[2] = (struct iovec){ &padding, -trace.iov_len % 8 };
-	if (!write_samples(self->drain, cpu, spans, ARRAY_SIZE(spans)))
+	spans[PMUX_CHUNK_RECORDS] = (struct iovec){ self->records.data, self->records.length };
+	spans[PMUX_CHUNK_TRACE] = trace;
+	spans[PMUX_CHUNK_PADDING] = (struct iovec){ &padding, -trace.iov_len % 8 };
+	if (!write_samples(self->drain, cpu, spans, ARRAY_SIZE(spans), PMUX_APPEND_CHUNK))
 		self->spe_bytes += trace.iov_len;
 }
 
@@ -245,6 +247,8 @@ int pmux_drain_start(struct pmux_drain *drain)
 	memset(drain->cpus, 0, size);
 	drain->threads = pmux_calloc(howmany(session->nr_cpus, CPUS_PER_THREAD),
 				     sizeof(*drain->threads));
+	if (drain->nr_cpus > CPUS_PER_THREAD)
+		pmux_writer_allow_backlog(drain->writer, BACKLOG_BYTES);
 	/* Even with no ring, one thread writes the side band. */
 	for (size_t first = 0; first < (drain->nr_cpus ?: 1) && !ret; first += CPUS_PER_THREAD)
 		ret = start_thread(drain, &drain->threads[drain->nr_threads++], first);

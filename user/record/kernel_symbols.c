@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "elf/symtab.h"
-#include "perfdata/file.h"
+#include "perfdata/decompress.h"
 #include "record/kernel_symbols.h"
 #include "spe/decode.h"
 #include "symbols/embed.h"
@@ -79,6 +79,8 @@ static int scan_file(struct kallsyms_scan *scan, const struct pmux_writer *write
 
 	pmux_perf_events_init(&file.events);
 	ret = pmux_input_map_open(&file.input, path) ?: pmux_perf_file_parse(&file);
+	if (!ret && writer->desc->compression_level)
+		ret = pmux_perf_file_decompress(&file);
 	while (!ret && pmux_perf_record_next(&file.records, &record)) {
 		if (record.type == PERF_RECORD_SAMPLE)
 			scan_sample(scan, &file.events, record.body);
@@ -186,9 +188,11 @@ static int read_needed_symbols(struct pmux_session *session, const struct pmux_w
 int pmux_kernel_attach_symbols(struct pmux_session *session, struct pmux_writer *writer, u64 text)
 {
 	struct pmux_buffer kallsyms = {};
-	int ret = 0;
+	int ret = pmux_writer_settle(writer);
 
-	if (writer->pipe || writer->header.data.size > SMALL_FILE)
+	if (ret)
+		return ret;
+	if (writer->pipe || pmux_writer_size(writer) + writer->saved > SMALL_FILE)
 		kallsyms.data = pmux_file_read("/proc/kallsyms", &kallsyms.length);
 	else
 		ret = read_needed_symbols(session, writer, text, &kallsyms);

@@ -37,6 +37,7 @@ struct pmux_record_opts {
 	u64 most_files;
 
 	const char *path;
+	u64 compression_level;		/* zstd's, or 0 for none */
 	char **arguments;		/* pmux's own, from the command's name on */
 	bool quiet, json, dry_run;
 	bool no_cache;			/* -N: keep no file in the build-id cache */

@@ -159,6 +159,7 @@ void pmux_record_plan_header(struct pmux_record_plan *plan, const struct pmux_re
 		.cpus = &plan->present,
 		.midr = pmux_machine_first(machine, plan->session.cpus)->midr,
 		.arguments = opts->arguments,
+		.compression_level = (int)opts->compression_level,
 	};
 }
 

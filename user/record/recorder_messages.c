@@ -117,6 +117,8 @@ void pmux_recorder_print_start(const struct pmux_recorder *recorder)
 				 recorder->session.spe_ring_bytes);
 		pmux_target_announce(&opts->target, doing, plan->levels, NULL);
 		note_kernel_cap(recorder);
+		if (opts->compression_level && recorder->session.spe_ring_bytes)
+			pmux_note("-z leaves SPE's records as they are, because perf could not read them compressed");
 		if (opts->overwrite && !opts->live && !opts->dry_run)
 			pmux_note("keeping only the latest; 'kill -USR2 %d' saves it, and the last %" PRIu64 " snapshots are kept",
 				  getpid(), opts->most_files);
@@ -165,6 +167,15 @@ static void print_totals(const struct pmux_recorder *recorder)
 	free(samples);
 }
 
+static void print_compression(struct pmux_recorder *recorder)
+{
+	double size = (double)pmux_writer_size(&recorder->writer);
+	double plain = size + (double)recorder->writer.saved;
+
+	pmux_note("compressed %.2f MB to %.2f MB, a ratio of %.1f", plain / BYTES_PER_MB,
+		  size / BYTES_PER_MB, plain / size);
+}
+
 static void warn_blocked_events(const struct pmux_recorder *recorder)
 {
 	const struct pmux_record_plan *plan = recorder->plan;
@@ -194,6 +205,9 @@ void pmux_recorder_print_outcome(struct pmux_recorder *recorder)
 	if (losses->polled)
 		pmux_warn("the firmware gives SPE no interrupt, so a timer drained it; the dead time was at most %.3f s",
 			  (double)losses->count[PMUX_LOSS_SPE_DEAD_TIME] / NSEC_PER_SEC);
-	if (!recorder->opts->quiet && !recorder->opts->live)
-		print_totals(recorder);
+	if (recorder->opts->quiet || recorder->opts->live)
+		return;
+	if (recorder->opts->compression_level && !recorder->parts.count)
+		print_compression(recorder);
+	print_totals(recorder);
 }

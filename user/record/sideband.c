@@ -260,7 +260,7 @@ int pmux_sideband_flush(struct pmux_sideband *sideband)
 	sideband->writing = sideband->records;
 	sideband->records = empty;
 	pthread_mutex_unlock(&sideband->lock);
-	ret = pmux_writer_flush(sideband->writer, &sideband->writing);
+	ret = pmux_writer_flush_as(sideband->writer, &sideband->writing, PMUX_APPEND_LATER);
 	pthread_mutex_unlock(&sideband->write_lock);
 	return ret;
 }

@@ -7,6 +7,8 @@
 #ifndef PMUX_RECORD_SIDEBAND_H
 #define PMUX_RECORD_SIDEBAND_H
 
+#include <pthread.h>
+
 #include "device/machine.h"
 #include "perfdata/writer.h"
 #include "record/jit_files.h"

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/uio.h>
 
 #include "util/base.h"
 
@@ -29,6 +30,14 @@ static inline char *pmux_buffer_extend(struct pmux_buffer *buffer, size_t length
 static inline void pmux_buffer_add(struct pmux_buffer *buffer, const void *bytes, size_t length)
 {
 	memcpy(pmux_buffer_extend(buffer, length), bytes, length);
+}
+
+static inline void pmux_buffer_add_spans(struct pmux_buffer *buffer, const struct iovec *spans,
+					 int count)
+{
+	for (int i = 0; i < count; i++)
+		if (spans[i].iov_len)
+			pmux_buffer_add(buffer, spans[i].iov_base, spans[i].iov_len);
 }
 
 /* Text of our own, as it is. */

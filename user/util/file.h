@@ -10,6 +10,16 @@
 
 /* A file's bytes and a NUL, in new memory. @size may be NULL. Silent; NULL, with errno set. */
 char *pmux_file_read(const char *path, size_t *size);
+
+static inline size_t pmux_spans_size(const struct iovec *spans, int count)
+{
+	size_t size = 0;
+
+	while (count--)
+		size += spans[count].iov_len;
+	return size;
+}
+
 /* Write all of @spans, which are used up. Silent; 0 or -errno. */
 int pmux_file_write(int fd, struct iovec *spans, int count);
 /*

@@ -90,6 +90,19 @@ percent()
 	sed 's/^/1 /' "$2" | share "$1"
 }
 
+# expect_agreement PERF FILE: on the samples in each of split's functions, and in all.
+expect_agreement()
+{
+	local ours
+
+	rows sym -i "$2" >functions
+	expect_between "$(grep -E 'hot_90|cold_10' functions | share hot_90)" 87 93 "percent in hot_90"
+	ours=$(awk '{ all += $1; n[$2] = $1 } END { print n["hot_90"], n["cold_10"], all }' functions)
+	"$1" script -i "$2" --itrace=i1i -G -F ip,sym >samples
+	expect_eq "$(awk '{ n[$2]++ } END { print n["hot_90"], n["cold_10"], NR }' samples)" "$ours" \
+		"$1's counts"
+}
+
 # Start a command, and end it with the test.
 background()
 {

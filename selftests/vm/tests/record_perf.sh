@@ -10,19 +10,6 @@
 # shellcheck source=selftests/board/lib/record.sh
 . "$BOARD/lib/record.sh"
 
-# expect_agreement PERF FILE: on the samples in each of split's functions, and in all.
-expect_agreement()
-{
-	local ours
-
-	rows sym -i "$2" >functions
-	expect_between "$(grep -E 'hot_90|cold_10' functions | share hot_90)" 87 93 "percent in hot_90"
-	ours=$(awk '{ all += $1; n[$2] = $1 } END { print n["hot_90"], n["cold_10"], all }' functions)
-	"$1" script -i "$2" --itrace=i1i -F ip,sym >samples
-	expect_eq "$(awk '{ n[$2]++ } END { print n["hot_90"], n["cold_10"], NR }' samples)" "$ours" \
-		"$1's counts"
-}
-
 each_perf_reads_our_files()
 {
 	local perf
