@@ -47,7 +47,7 @@ def measure(options: list[str], works: list[str]) -> dict[str, list[Figure]]:
     """For each work, pmux's figure and then those of the perfs."""
     line = '"$PMUX_CHECKOUT/selftests/vm/guest/collection-costs" ' + " ".join(works)
     output = subprocess.check_output(
-        [RUN, "--icount", "--smp", "1", "--disk", "--timeout", "3600", *options, "--", line],
+        [RUN, "--icount", "--smp", "1", "--ext4", "--timeout", "3600", *options, "--", line],
         text=True)
     figures: dict[str, list[Figure]] = {}
     for tool, work, instructions, answer in map(str.split, output.splitlines()):

@@ -36,7 +36,7 @@ def _devices(machine: Machine, job: Job, scratch: Path) -> list[str]:
     for name, image in (disks | ({"extra": job.disk} if job.disk else {})).items():
         options += ["-drive", f"if=none,id={name},format=raw,readonly=on,file={_quoted(image)}",
                     "-device", f"virtio-blk-device,drive={name},serial={name}"]
-    if machine.disk:
+    if machine.ext4:
         options += ["-drive", "if=none,id=scratch,format=raw,cache=unsafe,file=scratch.img",
                     "-device", "virtio-blk-device,drive=scratch,serial=scratch"]
     for number, (folder, writable) in enumerate(job.shares().items()):
@@ -115,7 +115,7 @@ def run(machine: Machine, job: Job, out: BinaryIO, err: BinaryIO) -> int:
         scratch = Path(name)
         payload.build_image(machine, scratch / "payload.img")
         initramfs.build_archive(machine, job, scratch / "initramfs.cpio")
-        if machine.disk:
+        if machine.ext4:
             subprocess.run([ENTER, "mkfs.ext4", "-q", "-E", "lazy_itable_init=0", "scratch.img",
                             "1G"], cwd=scratch, stdout=subprocess.DEVNULL, check=True)
         problem = _emulate(machine, job, scratch, out, err)

@@ -50,7 +50,7 @@ def _settings(machine: Machine, job: Job, modules: list[str]) -> str:
 
 def build_archive(machine: Machine, job: Job, archive: Path) -> None:
     kernel = part("kernel-" + machine.kernel)
-    orders = [kernel / "modules/boot"] + [kernel / "modules/disk"] * machine.disk
+    orders = [kernel / "modules/boot"] + [kernel / "modules/disk"] * machine.ext4
     modules = list(dict.fromkeys(
         name for order in orders if order.exists() for name in order.read_text().split()))
 

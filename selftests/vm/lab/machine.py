@@ -36,7 +36,7 @@ class Machine:
     kpti: bool = False
     nmi: bool = False
     deep_idle: bool = False
-    disk: bool = False
+    ext4: bool = False
     stock_qemu: bool = False
     model: str = ""
     memory: int = 2048
@@ -57,7 +57,7 @@ class Machine:
         add("--kpti", action="store_true", help="the kernel is unmapped while user code runs")
         add("--nmi", action="store_true", help="overflows are pseudo-NMIs; needs --kernel debug")
         add("--deep-idle", action="store_true", help="idle CPUs lose their registers")
-        add("--disk", action="store_true", help="/var/tmp is a disk of 1 GiB with ext4")
+        add("--ext4", action="store_true", help="/var/tmp is a disk of 1 GiB with ext4")
         add("--stock-qemu", action="store_true", help="Debian's own QEMU, without the model")
         add("--model", metavar="LIST", help="the model's switches: see Documentation/model.md")
         add("--memory", metavar="MIB", type=int, help="default: 2048")

@@ -5,7 +5,7 @@
 #   Image      the kernel
 #   build      what a module is built against
 #   modules/   the few modules that a guest needs, and in modules/boot and modules/disk the order
-#              in which to load those for any machine and those for --disk
+#              in which to load those for any machine and those for --ext4
 
 # Each kernel's suite and flavour.
 declare -A KERNELS=(

@@ -3,8 +3,8 @@
 #
 # The ways in which records reach the file: compressed, straight from the ring, and from many readers.
 #
-# machine: --kernel 6.12 --smp 9 --direct --disk
-# soak: --kernel 16k --smp 9 --direct --disk
+# machine: --kernel 6.12 --smp 9 --direct --ext4
+# soak: --kernel 16k --smp 9 --direct --ext4
 
 # shellcheck source=selftests/board/lib/record.sh
 . "$BOARD/lib/record.sh"
