@@ -27,13 +27,7 @@ void armpmu_x_ring_destroy(struct armpmu_x_ring *ring)
 	kfree(ring->record);
 }
 
-/* The reader is woken at a quarter full, which leaves it the rest of the ring to respond in. */
-static bool is_filling(const struct armpmu_x_ring *ring, u64 used)
-{
-	return used >= ring->buffer.bytes / 4;
-}
-
-static void wake_reader(struct armpmu_x_ring *ring)
+void armpmu_x_ring_wake_reader(struct armpmu_x_ring *ring)
 {
 	if (ring->woken_at_tail == ring->tail)
 		return;
@@ -41,29 +35,9 @@ static void wake_reader(struct armpmu_x_ring *ring)
 	irq_work_queue(ring->wakeup);
 }
 
-bool armpmu_x_ring_reserve(struct armpmu_x_ring *ring, u32 bytes)
-{
-	u32 size = ring->buffer.bytes;
-
-	lockdep_assert_irqs_disabled();
-	/* The reader has finished with the bytes before its tail. Pairs with its release. */
-	ring->tail = smp_load_acquire(&ring->control->sample_tail);
-	/* The tail is untrusted. One that makes no sense makes the ring look full. */
-	if (bytes <= size && ring->head - ring->tail <= size - bytes)
-		return true;
-	wake_reader(ring);
-	return false;
-}
-
-/* Where byte @offset of the reserved record is in the buffer. */
-static u32 index_of(const struct armpmu_x_ring *ring, u32 offset)
-{
-	return (ring->head + offset) & (ring->buffer.bytes - 1);
-}
-
 void armpmu_x_ring_put(struct armpmu_x_ring *ring, u32 offset, const void *from, u32 bytes)
 {
-	u32 at = index_of(ring, offset), first = min(bytes, ring->buffer.bytes - at);
+	u32 at = armpmu_x_ring_index(ring, offset), first = min(bytes, ring->buffer.bytes - at);
 
 	memcpy(ring->buffer.base + at, from, first);
 	if (first < bytes)
@@ -77,7 +51,8 @@ void armpmu_x_ring_put(struct armpmu_x_ring *ring, u32 offset, const void *from,
 u32 armpmu_x_ring_put_user(struct armpmu_x_ring *ring, u32 offset, const void __user *from,
 			   u32 bytes)
 {
-	u32 at = index_of(ring, offset), first = min(bytes, ring->buffer.bytes - at), copied;
+	u32 at = armpmu_x_ring_index(ring, offset), first = min(bytes, ring->buffer.bytes - at);
+	u32 copied;
 
 	if (!access_ok(from, bytes))
 		return 0;
@@ -87,15 +62,6 @@ u32 armpmu_x_ring_put_user(struct armpmu_x_ring *ring, u32 offset, const void __
 		copied = bytes - raw_copy_from_user(ring->buffer.base, from + first, bytes - first);
 	pagefault_enable();
 	return copied;
-}
-
-void armpmu_x_ring_commit(struct armpmu_x_ring *ring, u32 bytes)
-{
-	WRITE_ONCE(ring->head, ring->head + bytes);
-	/* The record first, then the head. Pairs with the reader's acquire. */
-	smp_store_release(&ring->control->sample_head, ring->head);
-	if (is_filling(ring, ring->head - ring->tail))
-		wake_reader(ring);
 }
 
 bool armpmu_x_ring_write(struct armpmu_x_ring *ring, const void *record, u32 bytes)
@@ -110,5 +76,6 @@ bool armpmu_x_ring_write(struct armpmu_x_ring *ring, const void *record, u32 byt
 bool armpmu_x_ring_is_readable(const struct armpmu_x_ring *ring)
 {
 	return ring->buffer.base &&
-	       is_filling(ring, READ_ONCE(ring->head) - READ_ONCE(ring->control->sample_tail));
+	       armpmu_x_ring_is_filling(ring, READ_ONCE(ring->head) -
+					      READ_ONCE(ring->control->sample_tail));
 }

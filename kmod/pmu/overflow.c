@@ -183,6 +183,7 @@ void armpmu_x_sampler_begin(struct armpmu_x_sampler *sampler)
 {
 	lockdep_assert_irqs_disabled();
 	sampler->counter = sampler->group->events->counter;
+	sampler->plain = armpmu_x_sample_is_plain(sampler);
 	restart_period(sampler);
 	WRITE_ONCE(sampler->counter->sampler, sampler);
 }

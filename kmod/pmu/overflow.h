@@ -23,6 +23,7 @@ struct armpmu_x_sampler {
 	const struct armpmu_x_event *attr;
 	struct armpmu_x_counter *counter;
 	struct armpmu_x_windows *windows; /* that its samples open, or NULL */
+	bool plain;			/* its samples have no optional field */
 	u64 period;
 	u64 next_overflow;		/* the counter's total at the next sample */
 

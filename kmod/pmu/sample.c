@@ -60,8 +60,8 @@ static bool sees_other_memory(void)
  * Choose the PC and the registers for a sample. An overflow interrupt arrives some time after
  * its event, so @regs may belong to code that the event does not measure.
  */
-static struct sample_regs get_sample_regs(const struct armpmu_x_sampler *sampler,
-					  struct pt_regs *regs)
+static __always_inline struct sample_regs get_sample_regs(const struct armpmu_x_sampler *sampler,
+							  struct pt_regs *regs)
 {
 	const struct armpmu_x_context *context = sampler->context;
 	/* An event that excludes the kernel can skid into it, but must not reveal a kernel PC. */
@@ -293,8 +293,16 @@ static bool report_losses(const struct armpmu_x_sampler *sampler, u64 now)
 	return true;
 }
 
-void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_regs *regs,
-			   u64 period, u64 now)
+static __always_inline void put_header(u64 *record, u16 mode, u16 bytes)
+{
+	*(struct perf_event_header *)record = (struct perf_event_header){
+		.type = PERF_RECORD_SAMPLE, .misc = mode, .size = bytes,
+	};
+}
+
+/* Build a sample with any fields in the scratch space, and copy it to the ring if it fits. */
+static noinline void write_by_copy(const struct armpmu_x_sampler *sampler, struct pt_regs *regs,
+				   u64 period, u64 now)
 {
 	struct armpmu_x_context *context = sampler->context;
 	const struct armpmu_x_session_config *config = context->config;
@@ -318,11 +326,7 @@ void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_reg
 	before_stack = (void *)at - (void *)header;
 	if (chains)
 		at = put_link_register(at, sample.kernel ?: sample.user);
-	*header = (struct perf_event_header){
-		.type = PERF_RECORD_SAMPLE,
-		.misc = sample.mode,
-		.size = (void *)at - (void *)header,
-	};
+	put_header(ring->record, sample.mode, (void *)at - (void *)header);
 
 	if ((!ring->unreported_losses || report_losses(sampler, now)) &&
 	    (stack_bytes ? write_with_stack(ring, before_stack, sample.user, stack_bytes) :
@@ -332,6 +336,36 @@ void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_reg
 		context->status.lost_samples++;
 		ring->unreported_losses++;
 	}
+}
+
+/* A sample with no optional field is built in the ring, for half the instructions. */
+void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_regs *regs,
+			   u64 period, u64 now)
+{
+	struct armpmu_x_context *context = sampler->context;
+	struct armpmu_x_ring *ring = &sampler->pmu->ring;
+	struct sample_regs sample;
+	u64 *record = NULL;
+
+	if (sampler->plain && !ring->unreported_losses)
+		record = armpmu_x_ring_reserve_in_place(ring, START_WORDS * sizeof(u64));
+	if (!record) {
+		write_by_copy(sampler, regs, period, now);
+		return;
+	}
+	sample = get_sample_regs(sampler, regs);
+	put_header(record, sample.mode, START_WORDS * sizeof(u64));
+	put_start(record + 1, context, sampler->attr->id, sample.pc, period, now);
+	context->status.samples++;
+	armpmu_x_ring_commit(ring, START_WORDS * sizeof(u64));
+}
+
+bool armpmu_x_sample_is_plain(const struct armpmu_x_sampler *sampler)
+{
+	const struct armpmu_x_session_config *config = sampler->context->config;
+
+	return sampler->group->nr_events == 1 && !(config->flags & ARMPMU_X_CONFIG_CALL_CHAINS) &&
+	       !config->branch_types && !config->stack_bytes;
 }
 
 struct armpmu_x_window *armpmu_x_window_record(const struct armpmu_x_pmu_context *pmu)
@@ -349,11 +383,7 @@ void armpmu_x_window_write(struct armpmu_x_pmu_context *pmu, u64 pc, u64 period)
 	put_start(pmu->ring.record + 1, pmu->context, pmu->context->config->windows.id, pc, period,
 		  sched_clock());
 	window->size = bytes - sizeof(window->size);
-	*header = (struct perf_event_header){
-		.type = PERF_RECORD_SAMPLE,
-		.misc = PERF_RECORD_MISC_USER,
-		.size = START_WORDS * sizeof(u64) + bytes,
-	};
+	put_header(pmu->ring.record, PERF_RECORD_MISC_USER, START_WORDS * sizeof(u64) + bytes);
 	armpmu_x_ring_write(&pmu->ring, header, header->size);
 }
 

@@ -10,6 +10,8 @@ struct armpmu_x_sampler;
 struct armpmu_x_window;
 struct pt_regs;
 
+/* Whether its samples end with their period. */
+bool armpmu_x_sample_is_plain(const struct armpmu_x_sampler *sampler);
 /* @regs are those of the interrupted code, and @period is the number of events it stands for. */
 void armpmu_x_sample_write(const struct armpmu_x_sampler *sampler, struct pt_regs *regs,
 			   u64 period, u64 now);
