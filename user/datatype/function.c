@@ -165,10 +165,10 @@ static bool read_lock_function(struct pmux_function *function, u64 address)
 bool pmux_function_read(struct pmux_function *function, struct pmux_type_reader *reader,
 			u64 address)
 {
-	*function = (struct pmux_function){
-		.reader = reader,
-		.argument = PMUX_UNKNOWN_VALUE, .sp = PMUX_UNKNOWN_VALUE, .fp = PMUX_UNKNOWN_VALUE,
-	};
+	*function = (struct pmux_function){ .reader = reader };
+	function->argument = PMUX_UNKNOWN_VALUE;
+	function->sp = PMUX_UNKNOWN_VALUE;
+	function->fp = PMUX_UNKNOWN_VALUE;
 	pmux_hashmap_init(&function->stored, 1, 0);
 	return pmux_source_function(reader->index.dso, address, &function->die) ?
 	       read_ranges(function) : read_lock_function(function, address);
