@@ -36,6 +36,7 @@ static void update(struct armpmu_x_uncore *unit, unsigned int n)
 
 /* The counts were collected before the power went, so only the settings have to come back. */
 static void lock_and_recover(struct armpmu_x_uncore *unit)
+	__acquires(&unit->lock)
 {
 	unsigned int n;
 

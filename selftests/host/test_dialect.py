@@ -30,7 +30,8 @@ def pmux(line, *more, **how):
 def command_sets():
     """The commands that each IN_* name of the tables stands for."""
     sets = {"IN_PMUX": {""}}
-    for name, bit in re.findall(r'\{ "([a-z2 ]+)", (IN_\w+) \}', (DIALECT / "dialect.c").read_text()):
+    for name, bit in re.findall(r'\{ "([a-z2 ]+)", (IN_\w+) \}',
+                                (DIALECT / "dialect.c").read_text()):
         sets[bit] = {name}
     text = (DIALECT / "flags.h").read_text() + (DIALECT / "flags.c").read_text()
     for name, members in re.findall(r"(IN_\w+)\s+(?:= |\()(IN_[\w |]+)", text):

@@ -94,7 +94,8 @@ class SavedRuns(InAFolder):
             "script", "--raw", "-i", "spe", "--midr", "0xf1230", "--sources", "sources").stdout)
 
     def test_as_editors_save_it(self) -> None:
-        (self.folder / "run").write_bytes(b"\xef\xbb\xbf" + SEED.read_bytes().replace(b"\n", b"\r\n"))
+        (self.folder / "run").write_bytes(
+            b"\xef\xbb\xbf" + SEED.read_bytes().replace(b"\n", b"\r\n"))
         self.assertEqual(self.pmux("discover", "-i", "run").stdout,
                          self.pmux("discover", "-i", str(SEED)).stdout)
 

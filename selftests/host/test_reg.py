@@ -38,7 +38,8 @@ class Decode(unittest.TestCase):
             return [(event["code"], event.get("name")) for event in decoded["events"]]
 
         self.assertEqual(events("PMCEID0", "0x100020100"),
-                         [("0x8", "inst_retired"), ("0x11", "cpu_cycles"), ("0x4000", "sample_pop")])
+                         [("0x8", "inst_retired"), ("0x11", "cpu_cycles"),
+                          ("0x4000", "sample_pop")])
         self.assertEqual(events("PMCEID1", "0x8000000000000002"),
                          [("0x21", "br_retired"), ("0x403f", None)])
         self.assertEqual(events("CLUSTERPMCEID0", "0x102020100"),
@@ -48,7 +49,8 @@ class Decode(unittest.TestCase):
 
     def test_caches_and_affinity(self):
         for name, value, fields in [
-                ("CTR", "0x8444c004", {"IminLine": 4, "L1Ip": 3, "DminLine": 4, "ERG": 4, "CWG": 4}),
+                ("CTR", "0x8444c004",
+                 {"IminLine": 4, "L1Ip": 3, "DminLine": 4, "ERG": 4, "CWG": 4}),
                 ("CLIDR", "0x82000023", {"Ctype1": 3, "Ctype2": 4, "LoC": 2, "ICB": 2}),
                 ("MPIDR", "0x181020300", {"Aff1": 3, "Aff2": 2, "MT": 1, "Aff3": 1})]:
             [decoded] = answer("reg", "decode", name, value)

@@ -33,19 +33,22 @@ WAIVERS = {
         ("kmod/pmu/brbe.c", "kmod/pmu/regs.c", "kmod/raw/regs.c", "kmod/core/sysreg.h"),
     # Macros that are lists: of a table's rows, of initializers or of attributes.
     "COMPLEX_MACRO,MACRO_ARG_UNUSED":
-        ("include/armpmu_x_reg*.h", "model/events.c", "cli/input_options.h",
+        ("include/armpmu_x_reg*.h", "include/*_events.h", "model/events.c", "cli/input_options.h",
          "report/report_print.c", "cli/record_options.c",
          "cli/report_common.h", "record/plan.c", "cli/target_options.h", "util/base.h"),
+    # Macros that make or declare a function of each loop, or a row of a table.
+    "BRACKET_SPACE,COMPLEX_MACRO,LEADING_SPACE,MACRO_ARG_UNUSED,TRAILING_SEMICOLON":
+        ("discover/loops.[ch]", "discover/workloads.c"),
     # checkpatch takes a function with for_each in its name for a loop.
     "OPEN_BRACE": ("profile/for_each.c",),
     # Labels that the file's own assembly defines.
     "AVOID_EXTERNS": ("page/page.c", "workloads/route.c", "workloads/kvm-guest.c"),
-    # The brackets of a header's name, in __has_include(); and a type of QEMU's.
-    "SPACING": ("elf/demangle.c", "model/identity.c"),
+    # The brackets of a header's name, in __has_include(); a type of QEMU's; a fixture's type.
+    "SPACING": ("elf/demangle.c", "model/identity.c", "unit/discover.c"),
     # A struct that has only a typedef's name is one of the cases.
     "NEW_TYPEDEFS": ("programs/fields.c",),
     # Text of many lines, which no one will grep for.
-    "SPLIT_STRING": ("unit/stat_*.c", "report/script_fields.c"),
+    "SPLIT_STRING": ("unit/stat_*.c", "unit/board_report.c", "report/script_fields.c"),
     # The harness skips a test by returning from it, and names a fixture's type with a macro.
     "MACRO_WITH_FLOW_CONTROL,NEW_TYPEDEFS": ("lib/board.h", "unit/spe_fast_path.c"),
 }

@@ -137,7 +137,7 @@ static int take_part(u32 *parts, const char *word)
 
 static int check_paths(const struct discover_args *args)
 {
-	const char *inputs[] = {
+	const char * const inputs[] = {
 		args->input, args->compared ? args->compared[0] : NULL,
 		args->compared ? args->compared[1] : NULL,
 	};

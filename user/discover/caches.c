@@ -112,7 +112,7 @@ static int sweep(struct pmux_rig *rig, struct pmux_sweep_point *points, size_t *
 			ret = time_pages(&meter, bytes, &pages);
 		pmux_rig_touch(rig, bytes <= TLB_CONTROL_BYTES ? 0 : touched, bytes);
 		touched = bytes;
-		point->bytes = bytes;
+		*point = (struct pmux_sweep_point){ .bytes = bytes };
 		ret = ret ?: time_loop(&meter, pmux_rig_scatter(rig, pmux_loop_scatter_load, bytes),
 				       &point->cycles);
 		point->cycles -= pages - one_page;

@@ -70,7 +70,7 @@ static int read_slots(struct pmux_meter *meter, struct reading *reading)
 
 int pmux_meter_count(struct pmux_meter *meter, struct pmux_loop *loop, u64 *counts)
 {
-	struct reading before, after;
+	struct reading before = {}, after = {};
 
 	for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
 		int ret = read_slots(meter, &before);
@@ -126,7 +126,7 @@ int pmux_meter_rates(struct pmux_meter *meter, struct pmux_loop *loop, struct pm
 int pmux_meter_open(struct pmux_meter *meter, struct pmux_rig *rig, const u16 *codes, size_t count,
 		    bool raw)
 {
-	struct armpmu_x_event events[PMUX_METER_SLOTS];
+	struct armpmu_x_event events[PMUX_METER_SLOTS] = {};
 	u64 noise[PMUX_METER_SLOTS];
 
 	*meter = (struct pmux_meter){ .rig = rig, .slots = count + 1, .raw = raw };

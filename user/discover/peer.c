@@ -9,7 +9,7 @@
 enum { WAITING, WORKING, STOPPING };
 
 /* Empty if the kernel has no such list. */
-static struct pmux_cpus topology(unsigned int cpu, const char *list)
+static struct pmux_cpus related_cpus(unsigned int cpu, const char *list)
 {
 	char *path = pmux_format("/sys/devices/system/cpu/cpu%u/topology/%s_list", cpu, list);
 	char *text = pmux_file_read(path, NULL);
@@ -25,8 +25,8 @@ static struct pmux_cpus topology(unsigned int cpu, const char *list)
 int pmux_peer_find(const struct pmux_rig *rig, enum pmux_distance distance)
 {
 	unsigned int own = rig->cpu->cpu;
-	struct pmux_cpus core = topology(own, "thread_siblings"), socket = topology(own, "core_siblings");
-	struct pmux_cpus cluster = topology(own, "cluster_cpus");
+	struct pmux_cpus core = related_cpus(own, "thread_siblings"), socket = related_cpus(own, "core_siblings");
+	struct pmux_cpus cluster = related_cpus(own, "cluster_cpus");
 
 	if (pmux_cpus_count(&cluster) <= pmux_cpus_count(&core))
 		cluster = socket;

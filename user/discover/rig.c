@@ -72,9 +72,10 @@ struct pmux_loop pmux_rig_scatter(const struct pmux_rig *rig, void (*run)(struct
 	static u64 seed;
 
 	/* With the same seed, a loop would find cached whatever an earlier one went to. */
+	seed++;
 	return (struct pmux_loop){
 		.run = run, .base = rig->pool, .places = bytes / PMUX_LINE_BYTES,
-		.stride = PMUX_LINE_BYTES, .random = ++seed << 32, .increment = 2 * seed + 1,
+		.stride = PMUX_LINE_BYTES, .random = seed << 32, .increment = 2 * seed + 1,
 	};
 }
 

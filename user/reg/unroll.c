@@ -38,10 +38,11 @@ static const struct pmux_script_loop *loop_of(const struct pmux_unroller *unroll
 					      size_t length)
 {
 	for (size_t i = 0; i < unroller->depth; i++) {
-		const char *variable = unroller->loops[i].variable;
+		const struct pmux_script_loop *loop = &unroller->loops[i];
 
-		if (variable && strlen(variable) == length && !strncasecmp(variable, name, length))
-			return &unroller->loops[i];
+		if (loop->values && strlen(loop->variable) == length &&
+		    !strncasecmp(loop->variable, name, length))
+			return loop;
 	}
 	return NULL;
 }

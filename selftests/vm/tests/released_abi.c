@@ -191,7 +191,7 @@ TEST_F(old, symbol)
 	struct armpmu_x_symbol *symbol = SIZED(symbol);
 	FILE *line = popen("grep -w do_exit /proc/kallsyms", "r");
 
-	ASSERT_EQ(1, fscanf(line, "%llx", &symbol->address));
+	ASSERT_TRUE(line && fscanf(line, "%llx", &symbol->address) == 1);
 	pclose(line);
 	ASSERT_EQ(0, ioctl(self->fd, ARMPMU_X_GET_SYMBOL, symbol));
 	EXPECT_STREQ("do_exit", symbol->name);

@@ -9,7 +9,7 @@
 . "${BASH_SOURCE[0]%/*}/perf.sh"
 
 PMUS=/sys/bus/event_source/devices
-ALLOWS=/sys/module/armpmu_x/parameters/firmware_allows
+export ALLOWS=/sys/module/armpmu_x/parameters/firmware_allows
 # A new array may reuse pages that are still in the system cache. That holds 3% of this many lines.
 NR_LINES=$((1 << 21))
 # The stream's array. The kernel writes it once, as it hands it out.
