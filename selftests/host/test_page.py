@@ -7,8 +7,9 @@ import random
 import re
 import signal
 import subprocess
+from itertools import accumulate
 
-from synthetic import orders, spe
+from synthetic import orders, spe, uncore
 from synthetic.browser import SHIFT
 from synthetic.page import PHONE, PageCase, number
 from synthetic.perfdata import (BRANCH_STACK, CALLCHAIN, PERIOD, USER_FRAMES, Recording, padded,
@@ -581,6 +582,34 @@ class Large(ReportCase):
                          [("100", "4,050"), ("", "50")])
         self.click("#threads tr", "100")
         self.assertEqual(self.table("#threads")[0]["Thread"], "other threads")
+
+
+class TimelineMetrics(PageCase, uncore.Machine):
+    def plot(self, intervals):
+        """A made-up cache's miss rate. Each interval is its accesses and its misses."""
+        self.pmu("arm_dsu_0", uncore.DSU)
+        for code, counts in zip((0x2b, 0x2a), zip(*intervals)):
+            self.event("arm_dsu_0", code, *accumulate(counts))
+        self.pmux(f"stat -I 1 -n {len(intervals)} -m l3_miss_rate --html stat.html")
+        self.show(self.folder / "stat.html")
+
+    def rate(self):
+        return self.text("#metrics .readout").split()[0]
+
+    def assert_bars(self, **rates):
+        self.ask("() => find('.plot', null).focus()")
+        for key, rate in rates.items():
+            self.browser.press(key)
+            self.assertEqual(self.rate(), rate)
+
+    def test_a_metric_is_that_of_the_summed_counts(self):
+        self.plot([(990, 99), (10, 9), (0, 0)])
+        self.assertEqual(self.rate(), "10.8%")
+        self.assert_bars(Home="10%", ArrowRight="90%", End="no")
+
+    def test_so_is_that_of_a_bar_of_several_intervals(self):
+        self.plot([(990, 99), (10, 9), (300, 0), (100, 100)] * 501)
+        self.assert_bars(Home="10.8%", ArrowRight="25%", End="25%")
 
 
 class OtherCommands(PageCase):

@@ -24,6 +24,26 @@ function withParent(all, series) {
 	return { ...series, unit: `percent of ${above.pop()?.name ?? 'its parent'}` };
 }
 
+/**
+ * A count's sum and its rate in some points, or a metric's value there. The rate or value is not a
+ * number if there is none. A ratio of --metric-only has no formula, so it gets its mean.
+ * @param {Series} series @param {StatData['points']} points @param {number[]} steps
+ */
+function measure({ metric, steps: formula, values }, points, steps) {
+	const known = steps.filter(step => (values[step] ?? null) !== null);
+	const rows = known.map(step => [values[step] ?? 0].flat().map(
+		value => value * (metric && !formula ? points[step].elapsed : 1)));
+	const totals = rows[0]?.map((_, i) => sum(rows.map(row => row[i])));
+
+	if (!totals)
+		return { total: NaN, value: NaN };
+	return {
+		total: totals[0],
+		value: formula ? formulaValue(formula, totals) :
+				 totals[0] / sum(known.map(step => points[step].elapsed)),
+	};
+}
+
 /** One chart. Counts are drawn as rates, so that a short interval does not look like a dip. */
 class Track {
 	/**
@@ -32,10 +52,9 @@ class Track {
 	 */
 	constructor(title, series, points, point) {
 		const stacked = series.length > 1, count = points.length;
-		const layers = series.map(({ metric, values }, layer) => ({
-			colour: seriesColour(stacked ? layer : metric ? 3 : 1),
-			values: points.map(({ elapsed }, step) =>
-				(values[step] ?? 0) / (metric ? 1 : elapsed)),
+		const layers = series.map((each, layer) => ({
+			colour: seriesColour(stacked ? layer : each.metric ? 3 : 1),
+			values: points.map((_, step) => measure(each, points, [step]).value || 0),
 		}));
 		const top = largest(indices(count).map(
 			step => sum(layers.map(layer => layer.values[step] || 0))));
@@ -56,23 +75,18 @@ class Track {
 				   this.plot.element, pointAxis(points), stacked && keys);
 	}
 
-	/**
-	 * A count's sum in some points, or a metric's mean over their time.
-	 * @param {Series} series @param {number[]} steps
-	 */
+	/** @param {Series} series @param {number[]} steps */
 	figureOf(series, steps) {
-		const { metric, values, unit = '', name } = series, { points } = this;
-		const known = steps.filter(step => (values[step] ?? null) !== null);
-		const seconds = sum(known.map(step => points[step].elapsed));
-		const total = sum(known.map(
-			step => (values[step] ?? 0) * (metric ? points[step].elapsed : 1)));
-		const text = seriesText(series, total / seconds);
+		const { metric, unit = '', name } = series;
+		const { total, value } = measure(series, this.points, steps);
 		/** @param {string} figure @param {string} rest */
 		const pair = (figure, rest) =>
 			span('', element('b', {}, figure), span('dim', ` ${rest}\u2003`));
 
-		if (!known.length)
+		if (!Number.isFinite(value))
 			return span('dim', 'no figure ');
+		const text = seriesText(series, value);
+
 		if (this.series.length > 1)
 			return pair(text, name);
 		if (metric)
@@ -123,7 +137,8 @@ function statPage({ command }, data) {
 		fill(summary, element('b', {}, timesOf(range)),
 		     ` of ${counted(data.intervals, 'interval')}. `,
 		     'Point at a chart, or drag over it. ',
-		     steps.length > 1 && 'A metric is the mean of its intervals.');
+		     steps.length > 1 && data.series.some(each => each.metric && !each.steps) &&
+			'A ratio of --metric-only is the mean of its intervals.');
 		for (const track of tracks) {
 			track.plot.showCursor(step);
 			track.describe(steps);

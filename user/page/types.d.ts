@@ -168,7 +168,9 @@ interface Series {
 	level?: number;
 	status?: string;
 	note?: string;
-	values: (number | null)[];
+	/** A metric's formula, for formulaValue(). Each value is then the counts that it takes. */
+	steps?: string;
+	values: (number | number[] | null)[];
 }
 interface StatData {
 	points: { end: number; elapsed: number }[];

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The page plots what --json prints. A long run is held in bounded memory: whenever there are too
- * many points, each two neighbours become one.
+ * many points, each two neighbours become one. A mean of ratios is not the ratio of their sums, so
+ * a metric is kept as the counts that its formula takes.
  */
 #include <errno.h>
 #include <libgen.h>
-#include <math.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,14 +25,23 @@ struct pmux_point {
 	double end, elapsed;		/* seconds: from the start, and spent counting */
 };
 
+/* A point's cells: the seconds in which it had a figure, and then its sums. */
+enum { CELL_SECONDS, FIRST_SUM };
+
 struct pmux_series {
 	json_t *label;
-	struct value {
-		double sum;		/* of counts; or of a metric times its seconds */
-		double seconds;		/* in which there was a figure */
-	} *values;			/* for each point; the last ones may be missing */
-	size_t count;
+	const struct pmux_metric *metric;	/* NULL for a count, or a ratio of --metric-only */
+	size_t width;			/* the cells of a point */
+	double *cells;			/* point after point; the last ones may be missing */
+	size_t nr_cells;
 	bool is_metric;
+};
+
+struct source {
+	const struct pmux_stat_plan *plan;
+	const struct pmux_value *values;
+	const char *scope;
+	double seconds;
 };
 
 /* pmux_output_file_open() would catch the signals that are to end the run, so it comes later. */
@@ -55,54 +64,91 @@ int pmux_timeline_page_check(const struct pmux_timeline_page *page)
 	return error ? pmux_fail(error, "cannot create '%s': %s", page->path, strerror(error)) : 0;
 }
 
-static struct pmux_series *series_of(struct pmux_timeline_page *page, const char *scope,
+static void add_formula(struct pmux_series *series, const struct pmux_stat_plan *plan,
+			const char *name)
+{
+	pmux_array_for_each(metric, plan->metrics, plan->nr_metrics) {
+		char *steps;
+
+		if (strcmp(metric->name, name) != 0)
+			continue;
+		steps = pmux_formula_postfix(&metric->formula);
+		json_object_set_new(series->label, "steps", json_string(steps));
+		free(steps);
+		series->metric = metric;
+		series->width = FIRST_SUM + metric->formula.nr_events;
+		return;
+	}
+}
+
+static struct pmux_series *series_of(struct pmux_timeline_page *page, const struct source *source,
 				     const json_t *figure, bool is_metric)
 {
-	const char *name = pmux_json_get(figure, "name");
+	const char *name = pmux_json_get(figure, "name"), *scope = source->scope;
 	char *key = pmux_format("%s\n%d\n%s", scope, is_metric, name);
 	json_t *number = json_object_get(page->numbers, key);
 
 	if (!number && page->nr_series < MOST_SERIES) {
-		number = pmux_json_count(page->nr_series);
+		struct pmux_series *series = pmux_array_push(page->series, page->nr_series);
+
+		number = pmux_json_count(page->nr_series - 1);
 		json_object_set_new_nocheck(page->numbers, key, number);
-		*pmux_array_push(page->series, page->nr_series) = (struct pmux_series){
+		*series = (struct pmux_series){
 			.label = json_pack("{so,ss,sb,sO*,sO*,sO*}", "scope", pmux_json_text(scope),
 					   "name", name, "metric", is_metric,
 					   "unit", json_object_get(figure, "unit"),
 					   "covers", json_object_get(figure, "covers"),
 					   "level", json_object_get(figure, "topdown_level")),
+			.width = FIRST_SUM + 1,
 			.is_metric = is_metric,
 		};
+		if (is_metric)
+			add_formula(series, source->plan, name);
+		page->nr_sums += series->width - FIRST_SUM;
 	}
 	free(key);
 	page->is_partial |= !number;
 	return number ? &page->series[json_integer_value(number)] : NULL;
 }
 
-static void add_figures(struct pmux_timeline_page *page, const char *scope, const json_t *figures,
-			bool is_metric, double seconds)
+/* An interval that divides by 0 still adds its counts, but not one that lacks any. */
+static void add_counts(double *cells, const struct pmux_metric *metric, const struct source *source)
+{
+	for (size_t i = 0; i < metric->formula.nr_events; i++)
+		if (!pmux_value_exists(&source->values[metric->counters[i]]))
+			return;
+	for (size_t i = 0; i < metric->formula.nr_events; i++)
+		cells[FIRST_SUM + i] += pmux_value_amount(&source->values[metric->counters[i]]);
+	cells[CELL_SECONDS] += source->seconds;
+}
+
+static void add_figures(struct pmux_timeline_page *page, const struct source *source,
+			const json_t *figures, bool is_metric)
 {
 	const char *counted = pmux_count_status_name(PMUX_COUNTED);
 	const json_t *figure;
 	size_t i;
 
 	json_array_foreach(figures, i, figure) {
-		struct pmux_series *series = series_of(page, scope, figure, is_metric);
+		struct pmux_series *series = series_of(page, source, figure, is_metric);
 		const json_t *number = json_object_get(figure, is_metric ? "value" : "count");
-		struct value *value;
+		double *cells;
 
 		if (!series)
 			continue;
 		if (strcmp(pmux_json_get(figure, "status"), counted) != 0)
 			json_object_set(series->label, "status", json_object_get(figure, "status"));
 		json_object_set(series->label, "note", json_object_get(figure, "note"));
-		if (!number)
-			continue;
-		while (series->count < page->nr_points)
-			pmux_array_push(series->values, series->count);
-		value = &series->values[page->nr_points - 1];
-		value->sum += json_number_value(number) * (is_metric ? seconds : 1);
-		value->seconds += seconds;
+		while (series->nr_cells < page->nr_points * series->width)
+			pmux_array_push(series->cells, series->nr_cells);
+		cells = &series->cells[(page->nr_points - 1) * series->width];
+		if (series->metric) {
+			add_counts(cells, series->metric, source);
+		} else if (number) {
+			cells[FIRST_SUM] += json_number_value(number) *
+					    (is_metric ? source->seconds : 1);
+			cells[CELL_SECONDS] += source->seconds;
+		}
 	}
 }
 
@@ -116,15 +162,14 @@ static void halve(struct pmux_timeline_page *page)
 		};
 	page->nr_points = howmany(page->nr_points, 2);
 	pmux_array_for_each(series, page->series, page->nr_series) {
-		for (size_t i = 1; i < series->count; i++) {
-			struct value first = i % 2 ? series->values[i / 2] : (struct value){};
+		size_t width = series->width;
 
-			series->values[i / 2] = (struct value){
-				.sum = first.sum + series->values[i].sum,
-				.seconds = first.seconds + series->values[i].seconds,
-			};
+		for (size_t i = width; i < series->nr_cells; i++) {
+			double *into = &series->cells[i / width / 2 * width + i % width];
+
+			*into = series->cells[i] + (i / width % 2 ? *into : 0);
 		}
-		series->count = howmany(series->count, 2);
+		series->nr_cells = howmany(series->nr_cells / width, 2) * width;
 	}
 	page->halvings++;
 }
@@ -134,11 +179,12 @@ static void add_scope(struct pmux_timeline_page *page, const struct pmux_stat_pr
 {
 	json_t *json = pmux_stat_scope_json(printer, interval, scope);
 	char *label = pmux_scope_label(scope);
+	struct source source = {
+		printer->plan, scope->values, label, pmux_seconds(interval->elapsed)
+	};
 
-	add_figures(page, label, json_object_get(json, "events"), false,
-		    pmux_seconds(interval->elapsed));
-	add_figures(page, label, json_object_get(json, "metrics"), true,
-		    pmux_seconds(interval->elapsed));
+	add_figures(page, &source, json_object_get(json, "events"), false);
+	add_figures(page, &source, json_object_get(json, "metrics"), true);
 	free(label);
 	json_decref(json);
 }
@@ -152,7 +198,7 @@ void pmux_timeline_page_add(struct pmux_timeline_page *page,
 	if (!page->path)
 		return;
 	page->numbers = page->numbers ?: json_object();
-	if (page->nr_points >= MOST_POINTS || page->nr_points * page->nr_series >= MOST_VALUES)
+	if (page->nr_points >= MOST_POINTS || page->nr_points * page->nr_sums >= MOST_VALUES)
 		halve(page);
 	if (page->nr_intervals++ % BIT_ULL(page->halvings) == 0)
 		pmux_array_push(page->points, page->nr_points);
@@ -165,17 +211,27 @@ void pmux_timeline_page_add(struct pmux_timeline_page *page,
 		add_scope(page, printer, interval, &interval->scopes[i]);
 }
 
-/* A count for each point, or a metric's mean; null where there was none. */
+/* A count, the counts of a metric's formula, or a ratio's mean. NULL if there was none. */
+static json_t *value_json(const struct pmux_series *series, const double *cells)
+{
+	json_t *counts;
+
+	if (cells[CELL_SECONDS] <= 0)
+		return NULL;
+	if (!series->metric)
+		return json_real(cells[FIRST_SUM] / (series->is_metric ? cells[CELL_SECONDS] : 1));
+	counts = json_array();
+	for (size_t i = FIRST_SUM; i < series->width; i++)
+		json_array_append_new(counts, json_real(cells[i]));
+	return counts;
+}
+
 static json_t *series_json(const struct pmux_series *series)
 {
 	json_t *values = json_array();
 
-	pmux_array_for_each(value, series->values, series->count) {
-		double figure = series->is_metric ? value->sum / value->seconds : value->sum;
-
-		json_array_append_new(values, value->seconds > 0 && isfinite(figure) ?
-					      json_real(figure) : json_null());
-	}
+	for (size_t i = 0; i < series->nr_cells; i += series->width)
+		json_array_append_new(values, value_json(series, &series->cells[i]) ?: json_null());
 	json_object_set_new(series->label, "values", values);
 	return json_incref(series->label);
 }
@@ -209,7 +265,7 @@ int pmux_timeline_page_finish(struct pmux_timeline_page *page, char *const *comm
 	}
 	pmux_array_for_each(series, page->series, page->nr_series) {
 		json_decref(series->label);
-		free(series->values);
+		free(series->cells);
 	}
 	free(page->series);
 	free(page->points);

@@ -12,6 +12,7 @@ struct pmux_timeline_page {
 	json_t *numbers;		/* a series' scope, kind and name -> its number */
 	struct pmux_series *series;
 	size_t nr_series;
+	size_t nr_sums;			/* in a point, over all series */
 	struct pmux_point *points;	/* in time: each is one interval, or several */
 	size_t nr_points;
 	u64 nr_intervals;
