@@ -19,7 +19,7 @@ from synthetic.windows import CYCLES, Windows
 CHECKOUT = Path(__file__).resolve().parents[2]
 sys.path.append(str(CHECKOUT / "selftests"))
 
-from vm.tests.lib.json_keys import IN_THE_LAB, Reference  # noqa: E402
+from vm.tests.lib.json_keys import HOST, OWNERS, Reference  # noqa: E402
 
 PAGE = CHECKOUT / "Documentation/json.md"
 EARLY_N1 = 0x410FD0C0  # which has errata
@@ -58,7 +58,7 @@ class Keys(ShopCase, uncore.Machine):
         self.reference = Reference(PAGE)
 
     def hold(self, anchor, form, command, output):
-        self.assertEqual(self.reference.undocumented(anchor, form, command, output), [], command)
+        self.assertEqual(self.reference.undocumented(anchor, form, "", output), [], command)
 
     def read(self, anchor, command, recording, forms=("json", "csv")):
         for form in forms:
@@ -141,8 +141,8 @@ class Keys(ShopCase, uncore.Machine):
         self.read("reports", f"report -b --sort {of_branches}", branches)
         self.diff("--sort", of_branches, branches, branches)
         self.read("reports", "mem report", operations)
-        self.read("reports", "report --callers --callees --header --disassemble", self.with_header(),
-                  ["json"])
+        self.read("reports", "report --callers --callees --header --disassemble",
+                  self.with_header(), ["json"])
         for recording in (self.chains(), self.group(), self.windows(), self.stripped(),
                           self.with_unused_parts()):
             self.read("reports", "report", recording)
@@ -185,19 +185,20 @@ class Keys(ShopCase, uncore.Machine):
         self.read_the_rest(operations)
         self.count_the_uncore()
         self.report_the_platform()
-        self.assertEqual(self.reference.unprinted(in_the_lab=False), [])
+        self.assertEqual(self.reference.unprinted(HOST), [])
 
     def test_a_key_in_the_wrong_place_is_found(self):
-        self.assertEqual(self.reference.undocumented("script", "json", "script", """\
+        self.assertEqual(self.reference.undocumented("script", "json", "", """\
             {"pc": 1, "counts": {"any": 1}, "callchain": [{"cpu": 1}], "events": 1, "new": []}
             """.strip()), ["callchain[].cpu", "events", "new[]"])
-        self.assertEqual(self.reference.undocumented("a-timeline", "csv", "stat -t -e cycles",
+        self.assertEqual(self.reference.undocumented("a-timeline", "csv", "cycles",
                                                      "time,cycles,new"), ["new"])
-        self.assertEqual(self.reference.undocumented("script", "csv", "script", "pc,state"), ["state"])
+        self.assertEqual(self.reference.undocumented("script", "csv", "", "pc,state"), ["state"])
 
     def test_a_key_that_nothing_printed_is_found(self):
-        self.reference.undocumented("version", "json", "version", '{"pmux": "1"}')
-        self.assertEqual([each for each in self.reference.unprinted(True) if "#version" in each],
+        self.reference.undocumented("version", "json", "", '{"pmux": "1"}')
+        self.assertEqual([each for each in self.reference.unprinted("manual_keys.sh")
+                          if "#version" in each],
                          ["json #version: armpmu_x"])
 
     def test_each_command_with_json_is_on_the_page(self):
@@ -205,4 +206,4 @@ class Keys(ShopCase, uncore.Machine):
         for command in re.findall(r"^  ([a-z0-9-]+)  ", help_of(), re.M):
             if "--json" in help_of(command):
                 self.assertRegex(index, f"`{command}[ `]")
-        self.assertLessEqual(IN_THE_LAB, {anchor for anchor, _ in self.reference.tables})
+        self.assertLessEqual(set(OWNERS), {anchor for anchor, _ in self.reference.tables})

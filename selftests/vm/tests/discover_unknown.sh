@@ -11,6 +11,8 @@
 . "$BOARD/lib/count.sh"
 # shellcheck source=selftests/vm/tests/lib/examples.sh
 . "${0%/*}/lib/examples.sh"
+# shellcheck source=selftests/vm/tests/lib/keys.sh
+. "${0%/*}/lib/keys.sh"
 
 insmod /armpmu_x.ko
 RUN=~root/run.json
@@ -82,6 +84,13 @@ a_terminal_gets_percentages()
 		"sampling a uniform loop: +[0-9]+%"
 }
 
+# Only a core with no table has events that may be absent.
+list_prints_the_documented_keys()
+{
+	keep list json pmux list --json
+	expect_keys
+}
+
 run_tests manual each_name_gets_a_number_that_counts_it the_dead_event_and_the_double_one_are_found \
 	stat_counts_by_the_inferred_names record_samples_by_the_inferred_names each_source_has_its_code_and_latency \
-	the_skid_and_the_bias_are_the_model_s a_terminal_gets_percentages
+	the_skid_and_the_bias_are_the_model_s a_terminal_gets_percentages list_prints_the_documented_keys

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""usage: json_keys.py PAGE DIRECTORY
+"""usage: json_keys.py PAGE TEST DIRECTORY
 
 Hold real output against the tables of Documentation/json.md, in both directions. The host's test
-imports this. A guest runs it on a directory of outputs, each after a line "ANCHOR FORMAT COMMAND".
+imports this. A guest runs it on a directory of outputs, each of which follows a line
+"ANCHOR FORMAT NAMES COMMAND".
 """
 
 import csv
@@ -13,13 +14,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-# The tables with keys that only a machine with the module prints. The host answers for the others.
-IN_THE_LAB = {
-    "stat---json", "results", "stat--x-and--j", "a-timeline", "list", "a-cores-lists", "man", "test",
-    "a-cause", "version", "monitor", "a-session", "record---dry-run", "reg-read-dump-and-decode",
-    "a-value", "reg-write-and-restore", "reg-list", "reg-probe", "reg-diff", "reg-run", "selftest",
+# The tables with keys that need the module, by the test that must see all of their keys.
+OWNERS = dict.fromkeys((
+    "stat---json", "results", "stat--x-and--j", "a-timeline", "list", "man", "test", "a-cause",
+    "version", "monitor", "a-session", "record---dry-run", "reg-read-dump-and-decode", "a-value",
+    "reg-write-and-restore", "reg-list", "reg-probe", "reg-diff", "reg-run", "selftest",
     "a-self-test", "discover", "discover-diff", "board-report",
-}
+), "manual_keys.sh") | {"a-cores-lists": "discover_unknown.sh"}
+HOST = "test_json_keys.py"  # which owns the others
 FORMATS = {"Keys": "json", "Columns": "csv"}
 ARRAY = "[]"
 Steps = tuple[str, ...]
@@ -102,9 +104,11 @@ class Reference:
         titles, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]]
                             for line in table.splitlines())
         self.tables[anchor, FORMATS[titles[-2]]] = [
-            entry for *places, keys, _ in rows for entry in entries_of(anchor, "".join(places), keys)]
+            entry for *places, keys, _ in rows
+            for entry in entries_of(anchor, "".join(places), keys)]
 
-    def keys(self, anchor: str, form: str, linked: bool = False) -> Iterator[tuple[Steps, list[Entry]]]:
+    def keys(self, anchor: str, form: str,
+             linked: bool = False) -> Iterator[tuple[Steps, list[Entry]]]:
         """Each path that a table allows, with the entries that lead to it."""
         for entry in self.tables[anchor, "json" if linked else form]:
             inner = self.keys(entry.link, form, True) if entry.link else [((), [])]
@@ -115,47 +119,48 @@ class Reference:
                 elif steps[1:] in ((), (ARRAY,)):
                     yield steps[:1], [entry, *entries]
 
-    def undocumented(self, anchor: str, form: str, command: str, output: str) -> list[str]:
+    def undocumented(self, anchor: str, form: str, names: str, output: str) -> list[str]:
         """The keys of this output that the table lacks. Those that it has now count as printed.
 
-        Among fixed keys, a name would excuse any key at all, so there it must be in the command.
+        Among fixed keys, a name would excuse any key at all, so there it must be one of the
+        names, which have commas between them.
         """
         keys, unknown = list(self.keys(anchor, form)), []
-        words = re.split("[ ,]", command)
         for steps, has_value in printed(form, output):
             found = [(path, entries) for path, entries in keys if path == steps] or [
                 (path, entries) for path, entries in keys
                 if fits(path if has_value else path[:len(steps)], steps) and
-                (not path[0].isupper() or steps[0] in words)]
+                (not path[0].isupper() or steps[0] in names.split(","))]
             if not found:
                 unknown.append(spell(steps))
             self.seen |= {(form, entry) for path, entries in found if len(path) == len(steps)
                           for entry in entries}
         return sorted(unknown)
 
-    def unprinted(self, in_the_lab: bool) -> list[str]:
-        """What this side's tables have, and no output had."""
+    def unprinted(self, owner: str) -> list[str]:
+        """What that test's tables have, and no output had."""
         due = set()
         for (anchor, form), entries in self.tables.items():
-            if (anchor in IN_THE_LAB) != in_the_lab:
+            if OWNERS.get(anchor, HOST) != owner:
                 continue
             due |= {(form, entry) for entry in entries}
             if form == "csv":
                 due |= {(form, entry) for _, chain in self.keys(anchor, form) for entry in chain}
+        assert due, f"{owner} owns no table"
         return sorted(f"{form} {entry}" for form, entry in due - self.seen)
 
 
-def main(page: Path, outputs: Path) -> int:
+def main(page: Path, test: str, outputs: Path) -> int:
     reference, faults = Reference(page), []
     for path in sorted(outputs.iterdir()):
         title, output = path.read_text().split("\n", 1)
-        anchor, form, command = title.split(" ", 2)
+        anchor, form, names, command = title.split(" ", 3)
         faults += [f"'{command}' printed {key}, which #{anchor} lacks"
-                   for key in reference.undocumented(anchor, form, command, output)]
-    faults += [f"nothing printed {entry}" for entry in reference.unprinted(in_the_lab=True)]
+                   for key in reference.undocumented(anchor, form, names, output)]
+    faults += [f"nothing printed {entry}" for entry in reference.unprinted(test)]
     print(*faults, sep="\n")
     return bool(faults)
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]), Path(sys.argv[2])))
+    sys.exit(main(Path(sys.argv[1]), sys.argv[2], Path(sys.argv[3])))
