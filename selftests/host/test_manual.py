@@ -54,6 +54,15 @@ class Pages(unittest.TestCase):
                 options = set(re.findall(r"--[a-z][a-z0-9-]*", help_of(command))) - {"--help"}
                 self.assertEqual({option for option in options if option not in page}, set())
 
+    def test_the_page_for_perf_s_users_has_each_command(self):
+        table = (PAGES.parent / "from-perf.md").read_text().split("## Commands")[1].split("## ")[0]
+        self.assertCountEqual(set(re.findall(r"`pmux ([a-z0-9-]+)", table)), commands())
+
+    def test_the_readme_lists_each_page(self):
+        table = (CHECKOUT / "README.md").read_text().split("## Manual")[1]
+        self.assertCountEqual(re.findall(r"\(Documentation/(.*?)\)", table),
+                              [page.name for page in PAGES.parent.glob("*.md")])
+
     def test_groff_has_no_warning(self):
         for page in PAGES.glob("*.1"):
             with self.subTest(page.name):
@@ -87,6 +96,22 @@ class Completion(unittest.TestCase):
     def test_subcommands(self):
         self.assertEqual(set(complete("mem ")), {"record", "report"})
         self.assertLessEqual({"read", "write", "dump", "run"}, set(complete("reg ")))
+        self.assertEqual(set(complete("c2c ")), {"record", "report"})
+        self.assertEqual(set(complete("discover ")), {"events", "skid", "sources", "bias", "diff"})
+        self.assertIn("--period", complete("c2c record --per"))
+        self.assertIn("--line-size", complete("c2c --l"))
+
+    def test_each_command_offers_its_options(self):
+        for command in set(commands()) - {"mem"}:
+            self.assertTrue(complete(f"{command} --"), command)
+
+    def test_sort_keys(self):
+        self.assertEqual(complete("report --sort comm,sr"),
+                         ["comm,srcline", "comm,srcline_from", "comm,srcline_to"])
+        self.assertEqual(complete("mem report -s fi"), ["field"])
+        self.assertEqual(complete("diff -s d")[:2], ["dso", "data_src"])
+        self.assertEqual(complete("top --sort ti"), ["tid"])
+        self.assertEqual(complete("record -s ti"), [])
 
     def test_options(self):
         self.assertEqual(complete("--v"), ["--version"])

@@ -7,13 +7,18 @@
 _pmux_commands()
 {
 	"$@" --help 2>/dev/null |
-		sed -nE -e "s/^(Usage:)? +pmux ${2:-} ([a-z|]+)( .*|$)/\2/p" \
+		sed -nE -e "s/^(Usage:)? +pmux ${2:-} (\[OPTIONS\] )?\[?([a-z|]+)([] ].*|$)/\3/p" \
 			-e 's/^  ([a-z][a-z0-9-]*)( [^ ]+)*  .*/\1/p' | tr '|' '\n'
 }
 
 _pmux_options()
 {
 	"$@" --help 2>/dev/null | grep -oE '(^|[ [(])--[a-z][a-z0-9-]*' | tr -d ' [('
+}
+
+_pmux_sort_keys()
+{
+	"$@" --help 2>/dev/null | sed -nE '/^Sort keys:/,/^$/s/^  [a-z]* +//p' | sed 's/(or //; s/)//'
 }
 
 # _pmux_names PMUX SECTIONS: the names in these parts of "pmux list".
@@ -42,13 +47,18 @@ _pmux()
 		return
 	done
 	((COMP_CWORD < 2)) || command+=("${COMP_WORDS[1]}")
-	[[ $COMP_CWORD -lt 3 || ${command[1]} != @(mem|reg) ]] || command+=("${COMP_WORDS[2]}")
+	[[ $COMP_CWORD -lt 3 || "${COMP_WORDS[*]:1:2}" != @(mem *|reg *|c2c record) ]] ||
+		command+=("${COMP_WORDS[2]}")
 
 	case "${command[*]:1}:$previous:$word" in
 	*:*:-*)
 		_pmux_offer "$word" "$(_pmux_options "${command[@]}")" ;;
-	:* | mem:* | reg:*)
+	:* | mem:* | reg:* | c2c:c2c:* | discover:discover:*)
 		_pmux_offer "$word" "$(_pmux_commands "${command[@]}")" ;;
+	top:-s:* | top:--sort:* | diff:-s:* | diff:--sort:*)
+		_pmux_offer "$word" "$(_pmux_sort_keys "${command[0]}" report)" ;;
+	*report:-s:* | *report:--sort:*)
+		_pmux_offer "$word" "$(_pmux_sort_keys "${command[@]}")" ;;
 	stat:-[mM]:* | record:-M:* | sample:-M:* | *:--metrics:*)
 		_pmux_offer "$word" "$(_pmux_names "${command[0]}" 'metrics|groups')" ;;
 	*:-e:* | *:--event:*)

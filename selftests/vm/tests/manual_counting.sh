@@ -17,4 +17,19 @@ counting()
 	run_examples counting.md
 }
 
-run_tests counting
+abi()
+{
+	run_examples abi.md
+}
+
+from_perf()
+{
+	run_examples from-perf.md
+}
+
+security()
+{
+	run_examples security.md
+}
+
+run_tests counting abi from_perf security

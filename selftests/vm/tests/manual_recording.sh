@@ -27,6 +27,16 @@ reports()
 	run_examples reports.md
 }
 
+names()
+{
+	run_examples names.md
+}
+
+page()
+{
+	run_examples page.md
+}
+
 fields()
 {
 	run_examples fields.md
@@ -62,4 +72,5 @@ readme()
 	run_examples ../README.md
 }
 
-run_tests recording spe reports fields metrics investigation services exporting optimising readme
+run_tests recording spe reports names page fields metrics investigation services exporting optimising \
+	readme
