@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "perfdata/appender.h"
@@ -71,20 +72,19 @@ FIXTURE_TEARDOWN(stalled)
 
 TEST_F(stalled, others_go_on_and_keep_their_order)
 {
-	FILE *in = fdopen(self->ends[0], "r");
 	char text[16] = "first ";
 	u64 size;
 
 	EXPECT_EQ(0, add(self->job.appender, text, 6, PMUX_APPEND_RECORDS));
 	strcpy(text, "second\n");
 	EXPECT_EQ(0, add(self->job.appender, text, 7, PMUX_APPEND_LATER));
-	for (int i = 0; i < 1 << 20; i++)
-		ASSERT_EQ(0, getc(in));
-	EXPECT_STREQ("first second\n", fgets(text, sizeof(text), in));
+	for (int i = 0; i < (1 << 20) / 8; i++)
+		ASSERT_EQ(8, read(self->ends[0], text, 8));
 	EXPECT_EQ(0, pmux_appender_settle(self->job.appender));
+	EXPECT_EQ(13, read(self->ends[0], text, sizeof(text) - 1));
+	EXPECT_STREQ("first second\n", text);
 	pmux_appender_peek(self->job.appender, &size);
 	EXPECT_EQ((1U << 20) + 13, size);
-	fclose(in);
 }
 
 TEST_F(stalled, a_failure_reaches_those_who_went_on)
@@ -103,10 +103,10 @@ TEST(many_threads_lose_and_reorder_nothing)
 	u32 next[THREADS] = {}, pair[2];
 	struct pmux_appender *appender;
 	struct job jobs[THREADS];
-	FILE *file = tmpfile();
+	int fd = memfd_create("recording", 0);
 
-	ASSERT_EQ((ssize_t)sizeof(header), write(fileno(file), &header, sizeof(header)));
-	appender = pmux_appender_new(fileno(file), false, header.data, 0);
+	ASSERT_EQ((ssize_t)sizeof(header), write(fd, &header, sizeof(header)));
+	appender = pmux_appender_new(fd, false, header.data, 0);
 	pmux_appender_set_room(appender, 256);
 	for (u32 i = 0; i < THREADS; i++) {
 		jobs[i] = (struct job){ .appender = appender, .number = i };
@@ -117,16 +117,15 @@ TEST(many_threads_lose_and_reorder_nothing)
 	EXPECT_EQ(0, pmux_appender_settle(appender));
 	pmux_appender_free(appender);
 
-	rewind(file);
-	ASSERT_EQ(1U, fread(&header, sizeof(header), 1, file));
+	ASSERT_EQ(0, lseek(fd, 0, SEEK_SET));
+	ASSERT_EQ((ssize_t)sizeof(header), read(fd, &header, sizeof(header)));
 	EXPECT_EQ(THREADS * WRITES * sizeof(pair), header.data.size);
-	while (fread(pair, sizeof(pair), 1, file)) {
+	while (read(fd, pair, sizeof(pair)) > 0) {
 		ASSERT_LT(pair[0], (u32)THREADS);
 		ASSERT_EQ(next[pair[0]]++, pair[1]);
 	}
 	for (u32 i = 0; i < THREADS; i++)
 		EXPECT_EQ((u32)WRITES, next[i]);
-	fclose(file);
 }
 
 TEST_HARNESS_MAIN

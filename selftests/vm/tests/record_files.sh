@@ -99,9 +99,9 @@ a_slow_disk_is_tried_only_once()
 a_reader_does_not_wait_for_another()
 {
 	mkfifo pipe
-	{ await test -e done; cat; } <pipe >pmux.data &
+	{ await test -e ended; cat; } <pipe >pmux.data &
 	pmux record -m 64 -e inst_retired:u:20011 -o pipe -- sh -c \
-		'taskset -c 0 split 100; taskset -c 8 split 200; touch done' 2>said
+		'taskset -c 0 split 100; taskset -c 8 split 200; touch ended' 2>said
 	wait
 	samples 'select(.cpu == 8) | .sym' >functions
 	expect_between "$(count_lines hot_90 <functions)" 8900 9100 "samples in hot_90"
