@@ -139,7 +139,7 @@ cache_and_event_ids_agree_with_the_kernel()
 	pmux reg read --json -c "$CPU" PMCEID0 | jq -r '.[0].events[] | "\(.name) \(.code)"' >declared
 	for named in cpu_cycles inst_retired l1d_cache_refill; do
 		expect_match "$(<declared)" "^$named $(printf %#x \
-			"$(sed -n '1s/event=//p' /sys/bus/event_source/devices/armv*/events/$named)")$"
+			"$(sed -n '1s/event=//p' /sys/bus/event_source/devices/armv*/events/"$named")")$"
 	done
 }
 

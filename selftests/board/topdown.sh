@@ -39,21 +39,21 @@ expect_figures_of_each_function()
 
 	report
 	for function in "${FUNCTIONS[@]}"; do
-		count_alone "$function" >alone
+		count_alone "$function" >counted
 		while read -r name alone; do
 			allowed=5
 			[[ $name != ipc ]] || allowed=$(jq -n "$alone / 10")
 			expect_between "$(jq -n "$(of "$function" "metric:$name") - $alone")" \
 				"-$allowed" "$allowed" "$name of $function, less $alone"
 			checked=$((checked + 1))
-		done <alone
+		done <counted
 	done
-	expect_between $checked 9 15 "figures compared"
+	expect_between "$checked" 9 15 "figures compared"
 }
 
 each_function_has_its_own_figures()
 {
-	record -q --topdown -- phases $ROUNDS
+	record -q --topdown -- phases "$ROUNDS"
 	expect_figures_of_each_function
 	# A turn of gather has a miss in about 8 instructions, and one of decide a wrong guess.
 	expect_between "$(of gather metric:l1d_cache_mpki)" 80 200 "gather's misses"

@@ -21,8 +21,8 @@ each_perf_reads_a_compressed_file()
 {
 	local perf
 
-	record -q -g -e $PMU -o plain -- split 10
-	record -z -g -e $PMU -o packed -- split 10
+	record -q -g -e "$PMU" -o plain -- split 10
+	record -z -g -e "$PMU" -o packed -- split 10
 	expect_match "$(<said)" 'compressed [0-9.]+ MB to [0-9.]+ MB'
 	expect_between "$((100 * $(size_of packed) / $(size_of plain)))" 1 25 "percent of the size"
 	expect_eq "$(pmux report -i packed --json | jq '.events[0].samples')" "$(figure samples)" \
@@ -30,7 +30,7 @@ each_perf_reads_a_compressed_file()
 	for perf in perf perf-6.12 perf-6.1; do
 		expect_agreement "$perf" packed
 	done
-	record -q -z 19 -e $PMU -o - -- split 10
+	record -q -z 19 -e "$PMU" -o - -- split 10
 	expect_agreement perf output
 }
 
@@ -44,19 +44,24 @@ spe_is_left_uncompressed_for_perf()
 {
 	local perf
 
-	record -z -e $SPE -o spe -- split 5
+	record -z -e "$SPE" -o spe -- split 5
 	expect_match "$(<said)" "-z leaves SPE's records as they are"
-	record -q -z --overwrite -e $SPE -o snapshot -- split 2
+	record -q -z --overwrite -e "$SPE" -o snapshot -- split 2
 	for perf in perf perf-6.1; do
 		expect_agreement "$perf" spe
 		expect_agreement "$perf" snapshot.1
 	done
 }
 
+has_many_samples()
+{
+	(($(pmux report --json | jq '.events[0].samples') > 3000))
+}
+
 a_killed_recorder_leaves_its_compressed_samples()
 {
-	background pmux record -q -z -e $PMU -- split 100000
-	await eval '(($(pmux report --json | jq .events[0].samples) > 3000))'
+	background pmux record -q -z -e "$PMU" -- split 100000
+	await has_many_samples
 	pkill -9 -P $!
 	kill -9 $!
 	wait 2>/dev/null
@@ -68,7 +73,7 @@ record_to_disk()
 {
 	rm -f /var/tmp/data*
 	strace -f -o calls --seccomp-bpf -e fcntl,write \
-		pmux record -c "$CPU" -m 1M -e $SPE -o /var/tmp/data -- split 30 2>said
+		pmux record -c "$CPU" -m 1M -e "$SPE" -o /var/tmp/data -- split 30 2>said
 	expect_eq "$(figure gaps)" 0 gaps
 	expect_agreement perf /var/tmp/data
 	awk '/F_SETFL/ { direct = /O_DIRECT/ } direct && /write/ && $NF >= 65536 { n++ }
@@ -88,9 +93,9 @@ a_slow_disk_is_tried_only_once()
 	local group=/sys/fs/cgroup/slow
 
 	echo +io >/sys/fs/cgroup/cgroup.subtree_control
-	mkdir $group
-	echo "$(mountpoint -d /var/tmp) wbps=1000000" >$group/io.max
-	echo $BASHPID >$group/cgroup.procs
+	mkdir "$group"
+	echo "$(mountpoint -d /var/tmp) wbps=1000000" >"$group"/io.max
+	echo "$BASHPID" >"$group"/cgroup.procs
 	record_to_disk
 	expect_eq "$(<direct)" 1 "direct writes"
 }

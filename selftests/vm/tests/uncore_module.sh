@@ -21,13 +21,13 @@ CPUS=/sys/devices/system/cpu
 # describe PREFIX: all that sysfs says of its PMUs, but for their numbers and the choice of a CPU.
 describe()
 {
-	(cd $PMUS && grep -r . "$1"_d*/{events,format} "$1"_dsu*/associated_cpus) |
+	(cd "$PMUS" && grep -r . "$1"_d*/{events,format} "$1"_dsu*/associated_cpus) |
 		sed "s/^$1//" | sort
 }
 
 pmus()
 {
-	find $PMUS/ -name 'arm*_d*' -printf '%f\n' | sed 's/_[^_]*$//' | sort -u | xargs
+	find "$PMUS"/ -name 'arm*_d*' -printf '%f\n' | sed 's/_[^_]*$//' | sort -u | xargs
 }
 
 # Nine events for at most seven counters. perf's running time includes that of each change-over.
@@ -78,7 +78,7 @@ counts_go_on_through_hotplug()
 		stream 2
 		echo 0 >$CPUS/cpu1/online; echo 1 >$CPUS/cpu1/online")
 	note "of $NR_LINES and twice $NR_LINES lines: ${seen[*]}"
-	expect_lines "${seen[0]}" $NR_LINES "the first cluster"
+	expect_lines "${seen[0]}" "$NR_LINES" "the first cluster"
 	expect_lines "${seen[1]}" $((2 * NR_LINES)) "the second cluster"
 	! has_dmc || expect_lines $((seen[2] + seen[3])) $((3 * NR_LINES)) "the memory controllers"
 	overflows_lose_nothing # the interrupts have moved too
@@ -87,10 +87,10 @@ counts_go_on_through_hotplug()
 a_cluster_may_be_offline_at_load()
 {
 	rmmod armpmu_x
-	echo 0 >$CPUS/cpu2/online
+	echo 0 >"$CPUS"/cpu2/online
 	insmod /armpmu_x.ko firmware_allows=dsu
-	echo 1 >$CPUS/cpu2/online
-	expect_eq "$(<$PMUS/${PREFIX}_dsu_1/cpumask)" 2
+	echo 1 >"$CPUS"/cpu2/online
+	expect_eq "$(<"$PMUS"/"${PREFIX}"_dsu_1/cpumask)" 2
 	expect_eq "$(rates "$(events dsu_1 bus_cycles)" sleep 5)" 1000 megahertz
 }
 

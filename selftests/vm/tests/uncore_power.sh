@@ -26,8 +26,8 @@ counts_go_on_after_each_sleep()
 	read -ra seen < <(traffic "$(events dsu_0 l3d_cache),$(events dsu_1 l3d_cache)" \
 		'sleep 0.2; stream 1; sleep 0.2; stream 2; sleep 0.2')
 	note "of $NR_LINES lines in each cluster: ${seen[*]}"
-	expect_lines "${seen[0]}" $NR_LINES "the first cluster"
-	expect_lines "${seen[1]}" $NR_LINES "the second cluster"
+	expect_lines "${seen[0]}" "$NR_LINES" "the first cluster"
+	expect_lines "${seen[1]}" "$NR_LINES" "the second cluster"
 }
 
 raw_writes_keep_the_cluster_awake()

@@ -26,7 +26,7 @@ test_names_the_units()
 	expect_match "$(<said)" '^  DMC-620 +2: armpmu_x_dmc620_90c0 to armpmu_x_dmc620_90d0$'
 	expect_match "$(<said)" '^  CMN +.*describes none$'
 	expect_eq "$(pmux reg read --json -c 2 CLUSTERPMCEID0 CLUSTERPMCEID1 | jq -r '.[].events[].name' | sort)" \
-		"$(ls $PMUS/armpmu_x_dsu_1/events)" "the events that a DSU declares"
+		"$(ls "$PMUS"/armpmu_x_dsu_1/events)" "the events that a DSU declares"
 }
 
 the_self_tests_find_only_a_lost_interrupt()
@@ -84,9 +84,9 @@ writes_end_when_their_cpu_goes_offline()
 	local online=/sys/devices/system/cpu/cpu1/online
 
 	pmux reg write -c 1 DMC0_MASKLO9=5
-	echo 0 >$online
+	echo 0 >"$online"
 	expect_eq "$(value 0 DMC0_MASKLO9)" 0
-	echo 1 >$online
+	echo 1 >"$online"
 	expect_match "$(pmux reg restore)" "restored nothing"
 }
 
@@ -107,7 +107,7 @@ controllers_are_numbered_by_address()
 a_kernel_at_el1_reads_the_dsu_only_with_consent()
 {
 	trap 'echo dsu >$ALLOWS' EXIT
-	echo none >$ALLOWS
+	echo none >"$ALLOWS"
 	expect_failure firmware_allows=dsu pmux reg read CLUSTERPMCR
 }
 

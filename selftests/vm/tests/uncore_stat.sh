@@ -22,7 +22,7 @@ drive_with()
 	local module
 
 	for module in armpmu_x arm_dsu_pmu arm_dmc620_pmu; do
-		[[ ! -d /sys/module/$module ]] || rmmod $module
+		[[ ! -d /sys/module/$module ]] || rmmod "$module"
 	done
 	case $1 in
 	linux) PREFIX=arm && modprobe -a arm_dsu_pmu arm_dmc620_pmu ;;
@@ -96,16 +96,16 @@ both_routes_agree_with_perf()
 
 	! has_dmc || metrics+=,ddr_bw
 	for route in linux module; do
-		drive_with $route
+		drive_with "$route"
 		list=$(events dsu_0 l3d_cache l3d_cache_refill bus_access)
 		! has_dmc || list+=,$(both_dmcs clkdiv2_rdwr)
 		for i in warm measured; do
-			side_by_side "$list" "$metrics" taskset -c 1 patterns stream $ARRAY_LINES
+			side_by_side "$list" "$metrics" taskset -c 1 patterns stream "$ARRAY_LINES"
 		done
 		for i in "${!beside[@]}"; do
 			own[i]=$((beside[i] - seen[i]))
 		done
-		side_by_side "$list" "$metrics" taskset -c 1 patterns stream $NR_LINES
+		side_by_side "$list" "$metrics" taskset -c 1 patterns stream "$NR_LINES"
 		for i in "${!beside[@]}"; do
 			beside[i]=$((beside[i] - own[i]))
 		done
@@ -128,7 +128,7 @@ windowsperfs_names_choose_the_units()
 	local route
 
 	for route in linux module; do
-		drive_with $route
+		drive_with "$route"
 		expect_eq "$(pmux list --json dsu | jq -r '.pmus[] | .name, .cpus' | xargs)" \
 			"${PREFIX}_dsu_0 0-1 ${PREFIX}_dsu_1 2"
 		measure -e /dsu/cycles,/dsu/0x1d --timeout 0.5
@@ -150,7 +150,7 @@ multiplexed_counts_are_scaled()
 	local route
 
 	for route in linux module; do
-		drive_with $route
+		drive_with "$route"
 		measure -e "$(events dsu_0 bus_cycles bus_access memory_error l3d_cache{,_{refill,wb,allocate}})" \
 			--timeout 1
 		expect_eq "$(field "${PREFIX}_dsu_0/bus_cycles/" status)" scaled "under $route"
@@ -195,7 +195,7 @@ refusals_name_their_cause()
 	local route
 
 	for route in linux module; do
-		drive_with $route
+		drive_with "$route"
 		expect_failure 'not permitted to count on .*_dsu_0' \
 			setpriv --reuid 1000 --regid 1000 --clear-groups pmux stat -m l3_cache true
 		expect_failure 'cannot count this group' pmux stat -e "{$(events dsu_0 event=0x{1..7})}" true

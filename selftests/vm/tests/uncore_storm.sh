@@ -23,8 +23,8 @@ write()
 {
 	local cpu=$((RANDOM % 3))
 
-	pmux reg write -c $cpu CLUSTERPMCR.E=1 CLUSTERPMINTENSET=1 CLUSTERPMOVSSET=1
-	pmux reg write -c $cpu DMC0_VALUE9=0xffffff00 DMC0_CONTROL9=1
+	pmux reg write -c "$cpu" CLUSTERPMCR.E=1 CLUSTERPMINTENSET=1 CLUSTERPMOVSSET=1
+	pmux reg write -c "$cpu" DMC0_VALUE9=0xffffff00 DMC0_CONTROL9=1
 	pmux reg restore
 }
 
@@ -32,16 +32,16 @@ hotplug()
 {
 	local online=/sys/devices/system/cpu/cpu$((RANDOM % 3))/online
 
-	echo 0 >$online
+	echo 0 >"$online"
 	sleep 0.1
-	echo 1 >$online
+	echo 1 >"$online"
 }
 
 reload()
 {
 	rmmod armpmu_x
 	insmod /armpmu_x.ko
-	echo dsu >$ALLOWS
+	echo dsu >"$ALLOWS"
 	sleep 0.5
 }
 
@@ -60,7 +60,7 @@ storm()
 	done
 	touch calm
 	wait
-	expect_between "$(wc -l <counted)" 1 $ROUNDS "rounds that counted"
+	expect_between "$(wc -l <counted)" 1 "$ROUNDS" "rounds that counted"
 }
 
 the_units_count_afterwards()

@@ -40,12 +40,12 @@ it_is_left_alone()
 # Consent binds the unit at once, but only an event would write to it.
 consent_can_be_taken_back()
 {
-	echo brbe >$ALLOWS
+	echo brbe >"$ALLOWS"
 	[[ ! -e $DSU ]]
-	echo DSU >$ALLOWS
-	expect_eq "$(<$DSU/associated_cpus)" 0-1
+	echo DSU >"$ALLOWS"
+	expect_eq "$(<"$DSU"/associated_cpus)" 0-1
 	hotplug
-	echo none >$ALLOWS
+	echo none >"$ALLOWS"
 	expect_match "$(perf stat -a -e armpmu_x_dsu_0/cycles/ true 2>&1 || true)" 'Access to|not supported'
 	rmmod armpmu_x
 }
