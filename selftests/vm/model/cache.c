@@ -142,9 +142,13 @@ static void translate(struct core *core, struct operation *op)
 	stall(core, T_STALL_DTLB, op->translation_latency / 4);
 }
 
+/* Some kernels put no thread id in CONTEXTIDR. Each thread's own data is on other pages. */
 static uint16_t current_thread(const struct core *core)
 {
-	return core->env->cp15.contextidr_el[1] ^ core->env->cp15.contextidr_el[2];
+	const CPUARMState *env = core->env;
+
+	return (env->cp15.contextidr_el[1] ^ env->cp15.contextidr_el[2]) ?:
+	       env->cp15.tpidr_el[0] >> 12;
 }
 
 static struct directory_entry *entry_of(uint64_t line)
