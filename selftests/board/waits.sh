@@ -51,7 +51,7 @@ a_shared_cpu_is_runnable_time()
 	neighbour calls 100000
 	neighbour split 0
 	pmux record --off-cpu -p $! --timeout 2
-	pmux report --json --sort comm,state >report.json
+	pmux report --json --sort comm,state | tee report.json
 	expect_eq "$(jq -c '.events[1].rows | map([.comm, .state])' report.json)" \
 		'[["split","runnable"]]' rows
 	expect_between "$(jq '.events[1].period' report.json)" 0.7e9 1.4e9 nanoseconds

@@ -12,6 +12,7 @@
 
 struct wait {
 	struct pmux_own_sample *sample;	/* NULL while the thread runs; its time is the start */
+	bool left;			/* the record of its switch has said if it is runnable */
 	bool exited;			/* its last switch is no wait */
 };
 
@@ -62,6 +63,7 @@ static void forget(struct wait *wait)
 {
 	free(wait->sample);
 	wait->sample = NULL;
+	wait->left = false;
 }
 
 /* The kernel gives a stack copy all the room that was asked for. Keep only what it filled. */
@@ -108,8 +110,10 @@ static void go_on_waiting(struct pmux_off_cpu *off_cpu, struct wait *wait,
 	} else if (!(record->misc & PERF_RECORD_MISC_SWITCH_OUT)) {
 		emit(off_cpu, wait->sample, time);
 		forget(wait);
-	} else if (record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) {
-		*misc |= PMUX_PERF_MISC_RUNNABLE;
+	} else {
+		wait->left = true;
+		if (record->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT)
+			*misc |= PMUX_PERF_MISC_RUNNABLE;
 	}
 }
 
@@ -181,7 +185,8 @@ void pmux_off_cpu_cut(struct pmux_off_cpu *off_cpu, u64 time, bool resume)
 	for (size_t i = 0; i < off_cpu->waits.count; i++) {
 		struct wait *wait = wait_at(off_cpu, i);
 
-		if (wait->sample)
+		/* A thread in the middle of its switch has yet to begin waiting. */
+		if (wait->left)
 			emit(off_cpu, wait->sample, time);
 		if (!resume)
 			forget(wait);
