@@ -32,12 +32,12 @@ class Code:
     sites: Sequence[int]  # offsets in the file, the hottest first
 
 
-def missing_program() -> Code:
-    sites = random.Random(1).sample(range(0, 4 * SITES, 4), SITES)
-    return Code("/opt/server", 4 * SITES + 4096, sites)
+def missing_program(sites: int = SITES) -> Code:
+    return Code("/opt/server", 4 * sites + 4096,
+                random.Random(1).sample(range(0, 4 * sites, 4), sites))
 
 
-def real_program() -> Code:
+def real_program(sites: int = SITES) -> Code:
     """LLVM's library, which comes with clang: some 100 MB, and 30,000 C++ functions."""
     needed = subprocess.check_output(["ldd", shutil.which("clang") or "clang"], text=True)
     path = Path(re.findall(r"=> (\S*libLLVM\S*)", needed)[0]).resolve()
@@ -48,7 +48,7 @@ def real_program() -> Code:
     functions = re.findall(r"^(\w+) (\w+) [TW] ", listing, re.M)
     return Code(str(path), path.stat().st_size, [
         shift + int(start, 16) + rng.randrange(int(size, 16))
-        for start, size in rng.choices(functions, k=SITES)])
+        for start, size in rng.choices(functions, k=sites)])
 
 
 def long_tail(length: int) -> list[float]:
@@ -90,11 +90,11 @@ class Server:
 
     def _chunks(self, threads: int) -> Iterator[list[bytes]]:
         """In a chunk, four threads take turns, if there are more threads than CPUs."""
-        rng, tail, turn = random.Random(2), long_tail(SITES), self.chunk // 4
+        rng, tail, turn = random.Random(2), long_tail(len(self.code.sites)), self.chunk // 4
         for number, done in enumerate(range(0, self.records, self.chunk)):
             count = min(self.chunk, self.records - done)
             tids = [FIRST_PID + (number + self.cpus * each) % threads for each in range(4)]
-            sites = rng.choices(range(SITES), cum_weights=tail, k=count)
+            sites = rng.choices(range(len(tail)), cum_weights=tail, k=count)
             sources = rng.choices(list(SOURCES), list(SOURCES.values()), k=count)
             yield [self._body(rng, sites[n], sources[n], tids[n // turn]) for n in range(count)]
 
@@ -110,7 +110,9 @@ class Server:
                 recording.fork(tid if self.processes else first, tid, first, time=3)
 
         def traces() -> Iterator[bytes]:
-            for number, bodies in enumerate(list(self._chunks(threads)) * self.repeats):
+            chunks = self._chunks(threads)
+            for number, bodies in enumerate(list(chunks) * self.repeats if self.repeats > 1
+                                            else chunks):
                 turn, cpu = divmod(number, self.cpus)
                 start = 1000 + 1000 * self.chunk * turn + cpu
                 times = map(struct.Struct("<BQ").pack, b"\x71" * len(bodies),
@@ -137,12 +139,12 @@ class Chains:
         return recording
 
     def add_sample(self, recording: Recording, chain: list[int]) -> None:
-        recording.sample(recording.events[0], chain[0], chain=[USER_FRAMES, *chain])
+        recording.sample(recording.events[-1], chain[0], chain=[USER_FRAMES, *chain])
 
     def write(self, path: Path) -> None:
         rng, recording = random.Random(3), self.start()
         chains = [[TEXT + self.code.sites[0]]]
-        for site in range(1, SITES):
+        for site in range(1, len(self.code.sites)):
             chains.append([TEXT + self.code.sites[site], *chains[rng.randrange(site // 3, site)]])
         rng.shuffle(chains)
         recording.comm("server", time=1)
@@ -157,7 +159,7 @@ class Chains:
 
         def samples() -> Iterator[bytes]:
             """A model's thread and time are replaced, which is far quicker than a new sample."""
-            chosen = rng.choices(models, cum_weights=long_tail(SITES), k=self.samples)
+            chosen = rng.choices(models, cum_weights=long_tail(len(models)), k=self.samples)
             for number, model in enumerate(chosen):
                 place = struct.pack("<IQ", PID + number % self.threads, 10 + 1000 * number)
                 yield from (each[:28] + place + each[40:] for each in model)
@@ -187,6 +189,35 @@ class TopDown(Chains):
         first = self.rng.randrange(0, 12, 4)
         recording.add_window(chain[0], chain[0],
                              {first + event: self.rng.randrange(200) for event in range(4)})
+
+
+@dataclass(frozen=True)
+class Build:
+    """Short processes, as in a build. Each runs a program, at an address of its own, and exits."""
+
+    processes: int = 400_000
+    files = "/opt/cc", "/opt/ld.so", "/opt/libc.so"
+
+    def write(self, path: Path) -> None:
+        rng, recording = random.Random(5), Recording()
+        event = recording.event()
+        recording.comm("make", time=1)
+
+        def records() -> Iterator[bytes]:
+            for number in range(self.processes):
+                pid, time, first = FIRST_PID + number, 10 + 1000 * number, len(recording.records)
+                recording.fork(pid, pid, time=time)
+                recording.comm("cc", pid, time=time + 1, exec=True)
+                for index, name in enumerate(self.files):
+                    start = TEXT + (index << 40) + (rng.getrandbits(24) << 12)
+                    recording.mmap(name, start, 1 << 20, pid=pid, time=time + 2)
+                    recording.sample(event, start + 4 * rng.randrange(1000), pid=pid, time=time + 3)
+                recording.exit(pid, time + 4)
+                yield from recording.records[first:]
+                del recording.records[first:]
+
+        with open(path, "wb") as out:
+            recording.write(out, records())
 
 
 @dataclass(frozen=True)
