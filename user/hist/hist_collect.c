@@ -35,17 +35,6 @@ void pmux_hist_collect_free(struct pmux_hist_collect *collected)
 	free(collected->seen);
 }
 
-static void *start_thread(void *context)
-{
-	struct collector *collector = pmux_calloc(1, sizeof(*collector));
-
-	*collector = *(struct collector *)context;
-	init_collected(collector);
-	collector->cache = pmux_spe_cache_new(collector->recording, &collector->options,
-					      &collector->collected.stats);
-	return collector;
-}
-
 static __inlined size_t entry_with(struct collector *collector, struct pmux_resolver *resolver,
 				   const struct pmux_sample *sample, u64 head, unsigned int keys)
 {
@@ -73,18 +62,57 @@ static size_t entry_of(struct collector *collector, struct pmux_resolver *resolv
 	}
 }
 
-static inline struct pmux_hist_stat *account(struct collector *collector, size_t entry,
-					     const struct pmux_sample *sample)
+static struct pmux_hist_stat *stat_of(struct collector *collector, struct pmux_resolver *resolver,
+				      const struct pmux_sample *sample, u64 head)
 {
-	struct pmux_hist_stat *stat = pmux_hist_stat_at(&collector->collected.stats, entry);
+	return pmux_hist_stat_at(&collector->collected.stats,
+				 entry_of(collector, resolver, sample, head));
+}
 
+static struct pmux_hist_stat *row_of_sample(void *state, struct pmux_resolver *resolver,
+					    const struct pmux_sample *sample)
+{
+	struct collector *collector = state;
+	u64 bits = unlikely(collector->options.by_period) ?
+		   63 - __builtin_clzll(pmux_sample_period(sample)) : 0;
+
+	return stat_of(collector, resolver, sample, pmux_field_prep(PMUX_HEAD_LATENCY, bits));
+}
+
+/* Each latency gets an entry of its own, from which the percentiles come. */
+static struct pmux_hist_stat *row_of_access(void *state, struct pmux_resolver *resolver,
+					    const struct pmux_sample *sample)
+{
+	const struct pmux_spe_record *hw = &sample->hw;
+	u64 head = pmux_field_prep(PMUX_HEAD_LATENCY, hw->lat_total) |
+		   (hw->has & PMUX_HAS_LAT_TOTAL ? PMUX_HEAD_TIMED : 0);
+	struct collector *collector = state;
+
+	return collector->options.ops & 1U << hw->op ? stat_of(collector, resolver, sample, head) :
+						       NULL;
+}
+
+static void *start_thread(void *context)
+{
+	struct collector *collector = pmux_calloc(1, sizeof(*collector));
+
+	*collector = *(struct collector *)context;
+	init_collected(collector);
+	collector->cache = pmux_spe_cache_new(collector->recording, &collector->options,
+					      collector->options.mode == PMUX_HIST_MEMORY ?
+					      row_of_access : row_of_sample, collector);
+	return collector;
+}
+
+static inline void account(struct collector *collector, struct pmux_hist_stat *stat,
+			   const struct pmux_sample *sample)
+{
 	stat->samples++;
 	stat->weight += sample->weight;
 	stat->period += pmux_sample_period(sample);
 	for (u32 i = 0; i < sample->nr_counts; i++)
 		if (sample->counts[i].event->index < collector->counted)
 			stat->counts[sample->counts[i].event->index] += sample->counts[i].value;
-	return stat;
 }
 
 static void fast_path(void *state, struct pmux_cursor *cursor)
@@ -95,44 +123,36 @@ static void fast_path(void *state, struct pmux_cursor *cursor)
 		pmux_spe_cache_fast_path(collector->cache, cursor);
 }
 
+static void empty_cache(void *state)
+{
+	struct collector *collector = state;
+
+	pmux_spe_cache_finish(collector->cache);
+}
+
 static void take_sample(void *state, struct pmux_resolver *resolver,
 			const struct pmux_sample *sample)
 {
 	struct collector *collector = state;
-	u64 bits = unlikely(collector->options.by_period) ?
-		   63 - __builtin_clzll(pmux_sample_period(sample)) : 0;
-	size_t entry = entry_of(collector, resolver, sample, pmux_field_prep(PMUX_HEAD_LATENCY, bits));
 
-	account(collector, entry, sample);
+	account(collector, row_of_sample(collector, resolver, sample), sample);
 	if (collector->cache)
-		pmux_spe_cache_learn(collector->cache, resolver, sample, entry);
+		pmux_spe_cache_learn(collector->cache, resolver, sample);
 }
 
-/* Each latency gets an entry of its own, from which the percentiles come. */
 static void take_access(void *state, struct pmux_resolver *resolver,
 			const struct pmux_sample *sample)
 {
-	/* The SPE cache needs an entry for the other operations too. */
-	static const u64 unwanted[1 + PMUX_MAX_KEYS] = { PMUX_HEAD_HIDDEN };
-	const struct pmux_spe_record *hw = &sample->hw;
-	u64 head = pmux_field_prep(PMUX_HEAD_LATENCY, hw->lat_total) |
-		   (hw->has & PMUX_HAS_LAT_TOTAL ? PMUX_HEAD_TIMED : 0);
 	struct collector *collector = state;
-	struct pmux_hashmap *stats = &collector->collected.stats;
-	struct pmux_hist_stat *stat;
-	size_t entry;
+	struct pmux_hist_stat *stat = row_of_access(collector, resolver, sample);
 
-	if (collector->options.ops & 1U << hw->op)
-		entry = entry_of(collector, resolver, sample, head);
-	else if (collector->cache)
-		entry = pmux_hashmap_number(stats, unwanted, stats->key_words);
-	else
-		return;
-	stat = account(collector, entry, sample);
-	stat->issue += hw->lat_issue;
-	stat->translation += hw->lat_xlat;
+	if (stat) {
+		account(collector, stat, sample);
+		stat->issue += sample->hw.lat_issue;
+		stat->translation += sample->hw.lat_xlat;
+	}
 	if (collector->cache)
-		pmux_spe_cache_learn(collector->cache, resolver, sample, entry);
+		pmux_spe_cache_learn(collector->cache, resolver, sample);
 }
 
 static void account_call(struct collector *collector, u64 caller, u64 callee, u64 period)
@@ -196,7 +216,8 @@ static void take_chain(void *state, struct pmux_resolver *resolver,
 	seen[PMUX_SEEN_REACHED]++;
 	seen[PMUX_SEEN_PERIOD] += period;
 	seen[PMUX_SEEN_SAMPLES] += pmux_resolve_selects_frame(resolver, &own);
-	account(collector, account_frame(collector, resolver, &copy, &own), sample);
+	account(collector, pmux_hist_stat_at(&collector->collected.stats,
+					     account_frame(collector, resolver, &copy, &own)), sample);
 	for (size_t i = 0; i < count; i++) {
 		size_t entry = account_frame(collector, resolver, &copy, &frames[i]);
 
@@ -239,7 +260,8 @@ static void take_branches(void *state, struct pmux_resolver *resolver,
 
 		if (!pmux_hist_select_branch(resolver, &branch, pmux_sample_branch(sample, i)))
 			continue;
-		stat = account(collector, entry_of(collector, resolver, &branch, 0), &branch);
+		stat = stat_of(collector, resolver, &branch, 0);
+		account(collector, stat, &branch);
 		stat->predictions += !!(branch.branch_flags &
 					(PMUX_BRANCH_MISPREDICTED | PMUX_BRANCH_PREDICTED));
 		stat->mispredicted += !!(branch.branch_flags & PMUX_BRANCH_MISPREDICTED);
@@ -269,7 +291,6 @@ static void finish_thread(void *context, void *state)
 {
 	struct collector *whole = context, *part = state;
 
-	pmux_spe_cache_finish(part->cache);
 	if (!whole->collected.seen) {
 		whole->collected = part->collected;
 		free(part);
@@ -303,6 +324,7 @@ struct pmux_hist_collect pmux_hist_collect(struct pmux_recording *recording,
 	} else {
 		ops.sample = options->mode == PMUX_HIST_MEMORY ? take_access : take_sample;
 		ops.fast_path = fast_path;
+		ops.flush = empty_cache;
 		ops.anonymous = !(options->sort.flags & PMUX_KEY_OF_TASK);
 	}
 	pmux_for_each_sample(recording, &ops, &whole);

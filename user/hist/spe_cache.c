@@ -1,28 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The cache is direct-mapped. A slot has a key, made of the fields that decide a
- * record's row, and the sums of the records that have hit it:
+ * The cache is a hash table. A slot has a key, made of the fields that decide a
+ * record's row, and the sums of the records that have that key:
  *
- *	record -> key -> slot: { key, pending sums } --flush--> row
+ *	record -> key -> slot: { key, pending sums } --flush--> sample -> row
  *
  * The time goes in misses of the host's own caches, which explains two things:
  *
- *  - A hit adds to the slot's pending sums, and leaves the row alone. They are
- *    flushed when they are full, when the slot is reused, and at the end.
+ *  - A record adds to its slot's pending sums, and its row is not looked for. That
+ *    waits until the sums are full, the table can grow no more, or the pass ends.
  *  - Records go in batches. fill_batch() decodes some and prefetches their slots,
  *    and count_batch() then finds the slots loaded.
  */
 #include <stdlib.h>
 
-#include "hist/hist_collect.h"
 #include "hist/spe_cache.h"
 #include "profile/resolver.h"
 #include "util/alloc.h"
 
 #define BYTES_PER_SLOT		256	/* of SPE data: a short recording gets few slots */
 #define MIN_SLOTS		64
-#define MAX_SLOTS		(1 << 18)
-#define MAX_SLOTS_WITHOUT_PC	(1 << 13)
+#define MAX_SLOTS		(1 << 21)
+#define FIRST_SLOTS		(1 << 18)
+#define FIRST_SLOTS_WITHOUT_PC	(1 << 13)
 #define BATCH_RECORDS		64
 #define MAX_BATCHES		256	/* in one call, so the caller can drop used pages */
 
@@ -39,7 +39,8 @@ struct key {
 #define KEY_LATENCY		GENMASK_ULL(39, 24)	/* a memory report has rows for each */
 #define KEY_EVENTS		GENMASK_ULL(63, 40)	/* no sort key reads past event 23 */
 
-/* The parts of key.origin. Below them are the record's PMUX_HAS_* bits. */
+/* The parts of key.origin. */
+#define KEY_HAS			GENMASK_ULL(14, 0)
 #define KEY_DSO			GENMASK_ULL(46, 15)
 #define KEY_SCOPE		GENMASK_ULL(63, 47)
 #define MAX_SCOPES		pmux_field_get(KEY_SCOPE, UINT64_MAX)
@@ -50,7 +51,7 @@ struct key {
 #define PENDING_SAMPLES		GENMASK_ULL(56, 48)
 #define PENDING_FULL		BIT_ULL(56)
 
-/* A zeroed slot matches no record of the fast path, because scope numbers start at 1. */
+/* A free slot is zeroed. No key's origin is 0, because scope numbers start at 1. */
 struct slot {
 	struct key key;
 	u64 pending;
@@ -60,9 +61,7 @@ struct slot {
 struct batched {
 	struct key key;
 	u64 sums;			/* as PENDING_* */
-	size_t position;		/* of the record, for the cursor */
-	u32 slot;
-	bool untimed;
+	size_t slot;			/* the first to try */
 };
 
 /*
@@ -82,37 +81,35 @@ enum { SCOPE_SOURCES, SCOPE_CPU, SCOPE_THREAD, SCOPE_COMM, SCOPE_WORDS };
 struct pmux_spe_cache {
 	unsigned int flags;		/* PMUX_KEY_OF_*: what the sort keys read */
 	bool memory;			/* it is a memory report */
-	struct pmux_hashmap *stats;
+	pmux_spe_row_finder *find_row;
+	void *context;			/* of @find_row */
 	struct pmux_resolver *resolver;
 	const struct pmux_extent *extent;	/* that the fast path saw last */
 
 	struct scope scope;
-	struct pmux_hashmap scope_numbers;
+	struct pmux_hashmap scope_numbers;	/* SCOPE_* -> a task that has them */
 
 	struct slot *slots;
-	u32 *entries;			/* for each slot, its row's number in @stats */
-	size_t nr_slots;
+	size_t nr_slots, most_slots;	/* powers of two */
+	size_t nr_used;
 
+	struct pmux_sample sample;	/* stands for the slot that is being flushed */
 	struct batched batch[BATCH_RECORDS];
-	size_t nr_batched;
-	size_t next;			/* the first in @batch that is not counted */
-	size_t batch_end;		/* the position after the last */
 };
 
-static size_t choose_nr_slots(const struct pmux_recording *recording, unsigned int flags)
+static size_t choose_most_slots(const struct pmux_recording *recording)
 {
-	size_t limit = flags & PMUX_KEY_OF_CODE ? MAX_SLOTS : MAX_SLOTS_WITHOUT_PC;
 	size_t wanted = recording->file.input.bytes.size / recording->nr_workers / BYTES_PER_SLOT;
 	size_t nr_slots = MIN_SLOTS;
 
-	while (nr_slots < MIN(wanted, limit))
+	while (nr_slots < MIN(wanted, MAX_SLOTS))
 		nr_slots *= 2;
 	return nr_slots;
 }
 
 struct pmux_spe_cache *pmux_spe_cache_new(const struct pmux_recording *recording,
 					  const struct pmux_hist_options *options,
-					  struct pmux_hashmap *stats)
+					  pmux_spe_row_finder *find_row, void *context)
 {
 	struct pmux_spe_cache *cache;
 
@@ -123,46 +120,14 @@ struct pmux_spe_cache *pmux_spe_cache_new(const struct pmux_recording *recording
 	cache = pmux_calloc(1, sizeof(*cache));
 	cache->flags = options->sort.flags;
 	cache->memory = options->mode == PMUX_HIST_MEMORY;
-	cache->stats = stats;
-	cache->nr_slots = choose_nr_slots(recording, cache->flags);
+	cache->find_row = find_row;
+	cache->context = context;
+	cache->most_slots = choose_most_slots(recording);
+	cache->nr_slots = cache->flags & PMUX_KEY_OF_CODE ? FIRST_SLOTS : FIRST_SLOTS_WITHOUT_PC;
+	cache->nr_slots = MIN(cache->nr_slots, cache->most_slots);
 	cache->slots = pmux_random_access_alloc(cache->nr_slots, sizeof(*cache->slots));
-	cache->entries = pmux_calloc(cache->nr_slots, sizeof(*cache->entries));
-	pmux_hashmap_init(&cache->scope_numbers, SCOPE_WORDS, 0);
+	pmux_hashmap_init(&cache->scope_numbers, SCOPE_WORDS, 1);
 	return cache;
-}
-
-/* Move a slot's pending sums to its row. */
-static void flush_slot(struct pmux_spe_cache *cache, size_t number)
-{
-	struct slot *slot = &cache->slots[number];
-	u64 samples = pmux_field_get(PENDING_SAMPLES, slot->pending);
-	struct pmux_hist_stat *stat;
-
-	if (!samples)
-		return;
-	stat = pmux_hist_stat_at(cache->stats, cache->entries[number]);
-	stat->samples += samples;
-	stat->period += samples;
-	if (cache->memory) {
-		stat->weight += samples * pmux_field_get(KEY_LATENCY, slot->key.operation);
-		stat->issue += pmux_field_get(PENDING_LATENCY, slot->pending);
-		stat->translation += pmux_field_get(PENDING_TRANSLATION, slot->pending);
-	} else {
-		stat->weight += pmux_field_get(PENDING_LATENCY, slot->pending);
-	}
-	slot->pending = 0;
-}
-
-void pmux_spe_cache_finish(struct pmux_spe_cache *cache)
-{
-	if (!cache)
-		return;
-	for (size_t i = 0; i < cache->nr_slots; i++)
-		flush_slot(cache, i);
-	pmux_hashmap_free(&cache->scope_numbers);
-	free(cache->entries);
-	free(cache->slots);
-	free(cache);
 }
 
 /* What one record adds to its slot's pending sums. */
@@ -194,17 +159,130 @@ static __inlined struct key key_of(const struct pmux_spe_record *hw, const struc
 	return key;
 }
 
+/* The reverse of key_of(). Only the parts of @sample that a key has are written. */
+static void fill_sample(const struct pmux_spe_cache *cache, struct key key,
+			struct pmux_sample *sample)
+{
+	const u64 *scope = pmux_hashmap_key(&cache->scope_numbers,
+					    pmux_field_get(KEY_SCOPE, key.origin) - 1);
+	u32 dso = pmux_field_get(KEY_DSO, key.origin);
+
+	sample->event = cache->resolver->recording->spe_event;
+	sample->sources = pmux_pointer_of(scope[SCOPE_SOURCES]);
+	sample->cpu = (s32)scope[SCOPE_CPU];
+	sample->pid = (s32)(scope[SCOPE_THREAD] >> 32);
+	sample->tid = (s32)scope[SCOPE_THREAD];
+	sample->task = pmux_pointer_of(scope[SCOPE_WORDS]);
+	sample->map = dso ? pmux_intern_first_map(&cache->resolver->recording->intern, dso) : NULL;
+	sample->hw.pc = key.pc + (dso ? sample->map->bias : 0);
+	sample->hw.has = pmux_field_get(KEY_HAS, key.origin) | (dso ? PMUX_HAS_PC : 0);
+	sample->hw.op = pmux_field_get(KEY_OP, key.operation);
+	sample->hw.source = pmux_field_get(KEY_SOURCE, key.operation);
+	sample->hw.lat_total = pmux_field_get(KEY_LATENCY, key.operation);
+	sample->hw.events = pmux_field_get(KEY_EVENTS, key.operation);
+}
+
+/* Move a slot's pending sums to its row. */
+static void flush_slot(struct pmux_spe_cache *cache, struct slot *slot)
+{
+	u64 pending = slot->pending, samples = pmux_field_get(PENDING_SAMPLES, pending);
+	struct pmux_hist_stat *stat;
+
+	slot->pending = 0;
+	fill_sample(cache, slot->key, &cache->sample);
+	stat = cache->find_row(cache->context, cache->resolver, &cache->sample);
+	if (!stat)
+		return;
+	stat->samples += samples;
+	stat->period += samples;
+	if (cache->memory) {
+		stat->weight += samples * cache->sample.hw.lat_total;
+		stat->issue += pmux_field_get(PENDING_LATENCY, pending);
+		stat->translation += pmux_field_get(PENDING_TRANSLATION, pending);
+	} else {
+		stat->weight += pmux_field_get(PENDING_LATENCY, pending);
+	}
+}
+
+/* The table gives its memory back as it goes, since the rows take more and more. */
+static void flush_all(struct pmux_spe_cache *cache)
+{
+	size_t stride = MIN(cache->nr_slots, PMUX_HUGE_PAGE_BYTES / sizeof(struct slot));
+
+	for (struct slot *part = cache->slots; part < cache->slots + cache->nr_slots; part += stride) {
+		pmux_array_for_each(slot, part, stride)
+			if (slot->pending)
+				flush_slot(cache, slot);
+		pmux_random_access_clear(part, stride * sizeof(*part));
+	}
+	cache->nr_used = 0;
+}
+
+void pmux_spe_cache_finish(struct pmux_spe_cache *cache)
+{
+	if (!cache)
+		return;
+	flush_all(cache);
+	pmux_hashmap_free(&cache->scope_numbers);
+	free(cache->slots);
+	free(cache);
+}
+
 static __inlined bool keys_equal(struct key a, struct key b)
 {
 	return !((a.pc ^ b.pc) | (a.operation ^ b.operation) | (a.origin ^ b.origin));
 }
 
 /* Neighbouring instructions get neighbouring slots, and so share the host's cache lines. */
-static __inlined size_t slot_of(struct key key, size_t nr_slots)
+static __inlined size_t first_slot_of(struct key key, size_t nr_slots)
 {
-	u64 hash = pmux_hash_word(0, key.operation + 3 * key.origin + (key.pc >> 20));
+	return (key.pc / 4 + (pmux_hash_word(0, key.operation + 3 * key.origin) >> 43)) &
+	       (nr_slots - 1);
+}
 
-	return (key.pc / 4 + (hash >> 46)) & (nr_slots - 1);
+/*
+ * The slot that has @key, or the free one where it belongs. Two slots share a cache line, so both
+ * are tried. Then it leaps, because hot code fills long runs.
+ */
+static struct slot *search(const struct pmux_spe_cache *cache, struct key key)
+{
+	size_t leap = pmux_hash_key((u64[]){ key.pc, key.operation, key.origin }, 3) >> 32 | 1;
+
+	for (size_t at = first_slot_of(key, cache->nr_slots);; at += leap) {
+		for (size_t other = 0; other < 2; other++) {
+			struct slot *slot = &cache->slots[(at ^ other) & (cache->nr_slots - 1)];
+
+			if (!slot->key.origin || keys_equal(slot->key, key))
+				return slot;
+		}
+	}
+}
+
+static void make_room(struct pmux_spe_cache *cache)
+{
+	size_t count = cache->nr_slots;
+	struct slot *old = cache->slots;
+
+	if (count == cache->most_slots)
+		return flush_all(cache);
+	cache->nr_slots = MIN(4 * count, cache->most_slots);
+	cache->slots = pmux_random_access_alloc(cache->nr_slots, sizeof(*old));
+	for (size_t i = 0; i < count; i++)
+		if (old[i].key.origin)
+			*search(cache, old[i].key) = old[i];
+	free(old);
+}
+
+static struct slot *find_or_add_slot(struct pmux_spe_cache *cache, const struct key *key)
+{
+	struct slot *slot;
+
+	if (cache->nr_used == cache->nr_slots / 3 * 2)
+		make_room(cache);
+	slot = search(cache, *key);
+	cache->nr_used += !slot->key.origin;
+	slot->key = *key;
+	return slot;
 }
 
 /* All in a record that goes into finding its task, except for its time. */
@@ -221,8 +299,8 @@ static __inlined bool in_scope(const struct scope *scope, const struct pmux_spe_
 }
 
 /* Decode the next records, up to one that is outside the scope or needs the general decoder. */
-static __inlined void fill_batch_for(struct pmux_spe_cache *cache, const struct pmux_cursor *cursor,
-				     unsigned int flags, bool memory)
+static __inlined size_t fill_batch_for(struct pmux_spe_cache *cache, struct pmux_cursor *cursor,
+				       unsigned int flags, bool memory)
 {
 	/* These are copied so that the compiler can keep them in registers. */
 	const struct scope scope = cache->scope;
@@ -233,75 +311,57 @@ static __inlined void fill_batch_for(struct pmux_spe_cache *cache, const struct 
 	struct pmux_sample sample = { .task = scope.task };
 	struct batched *record = cache->batch;
 	struct pmux_spe_record hw;
+	u64 untimed = 0;
 
 	while (record < cache->batch + BATCH_RECORDS && pmux_spe_lookahead_read(&ahead, &hw)) {
 		const struct pmux_map *map = NULL;
 
-		record->untimed = !(hw.has & timed_if);
 		if (flags & PMUX_KEY_OF_TASK) {
-			sample.time = pmux_cursor_time(cursor, &hw, !record->untimed);
+			sample.time = pmux_cursor_time(cursor, &hw, hw.has & timed_if);
 			if (unlikely(!in_scope(&scope, &hw, sample.time)))
 				break;
 		}
 		if (flags & PMUX_KEY_OF_CODE)
 			map = pmux_resolver_own_map(cache->resolver, &sample, &hw, hw.el);
 		record->key = key_of(&hw, map, scope.number, flags, memory);
-		record->slot = slot_of(record->key, nr_slots);
+		record->slot = first_slot_of(record->key, nr_slots);
 		__builtin_prefetch(&slots[record->slot]);
 		record->sums = sums_of(&hw, memory);
-		record->position = ahead.position;
 		record++;
+		untimed += !(hw.has & timed_if);
 		pmux_spe_lookahead_step(&ahead);
 	}
-	cache->next = 0;
-	cache->nr_batched = record - cache->batch;
-	cache->batch_end = ahead.position;
+	pmux_cursor_take_batch(cursor, ahead.position, record - cache->batch, untimed);
+	return record - cache->batch;
 }
 
 /*
- * False if no record can take the fast path. For the two commonest reports the flags are
+ * Returns how many records it took. For the two commonest reports the flags are
  * constants, so that the compiler drops the decoding of the fields that they do not read.
  */
-static bool fill_batch(struct pmux_spe_cache *cache, const struct pmux_cursor *cursor)
+static size_t fill_batch(struct pmux_spe_cache *cache, struct pmux_cursor *cursor)
 {
 	const unsigned int by_code = PMUX_KEY_OF_TASK | PMUX_KEY_OF_CODE;
 	unsigned int flags = cache->flags & (by_code | PMUX_KEY_OF_OPERATION | PMUX_KEY_OF_EVENTS);
 
 	if (!cache->memory && flags == by_code)
-		fill_batch_for(cache, cursor, by_code, false);
-	else if (cache->memory && flags == PMUX_KEY_OF_OPERATION)
-		fill_batch_for(cache, cursor, PMUX_KEY_OF_OPERATION, true);
-	else
-		fill_batch_for(cache, cursor, flags, cache->memory);
-	return cache->nr_batched;
+		return fill_batch_for(cache, cursor, by_code, false);
+	if (cache->memory && flags == PMUX_KEY_OF_OPERATION)
+		return fill_batch_for(cache, cursor, PMUX_KEY_OF_OPERATION, true);
+	return fill_batch_for(cache, cursor, flags, cache->memory);
 }
 
-/*
- * Count the rest of the batch. False at a miss: the cursor is left at that record,
- * which takes the slow path, and the next call goes on with the record after it.
- */
-static bool count_batch(struct pmux_spe_cache *cache, struct pmux_cursor *cursor)
+static void count_batch(struct pmux_spe_cache *cache, size_t count)
 {
-	const struct batched *first = cache->batch + cache->next;
-	const struct batched *end = cache->batch + cache->nr_batched;
-	struct slot *const slots = cache->slots;
-	const struct batched *record;
-	u64 untimed = 0;
-
-	for (record = first; record < end; record++) {
-		struct slot *slot = &slots[record->slot];
+	pmux_array_for_each(record, cache->batch, count) {
+		struct slot *slot = &cache->slots[record->slot];
 
 		if (unlikely(!keys_equal(slot->key, record->key)))
-			break;
+			slot = find_or_add_slot(cache, &record->key);
 		slot->pending += record->sums;
 		if (unlikely(slot->pending & PENDING_FULL))
-			flush_slot(cache, record->slot);
-		untimed += record->untimed;
+			flush_slot(cache, slot);
 	}
-	pmux_cursor_take_batch(cursor, record < end ? record->position : cache->batch_end,
-			       record - first, untimed);
-	cache->next = record + 1 - cache->batch;
-	return record == end;
 }
 
 void pmux_spe_cache_fast_path(struct pmux_spe_cache *cache, struct pmux_cursor *cursor)
@@ -311,9 +371,10 @@ void pmux_spe_cache_fast_path(struct pmux_spe_cache *cache, struct pmux_cursor *
 		cache->scope.number = 0;
 	cache->extent = cursor->extent;
 	for (int i = 0; cache->scope.number && i < MAX_BATCHES; i++) {
-		if (cache->next >= cache->nr_batched && !fill_batch(cache, cursor))
-			return;
-		if (!count_batch(cache, cursor))
+		size_t count = fill_batch(cache, cursor);
+
+		count_batch(cache, count);
+		if (count < BATCH_RECORDS)
 			return;
 	}
 }
@@ -324,6 +385,7 @@ static struct scope scope_of(struct pmux_spe_cache *cache, const struct pmux_sam
 	u64 words[SCOPE_WORDS] = { [SCOPE_SOURCES] = pmux_word_of(sample->sources) };
 	struct pmux_hashmap *numbers = &cache->scope_numbers;
 	struct pmux_time_range times = { .until = UINT64_MAX };
+	size_t number;
 
 	if (cache->flags & PMUX_KEY_OF_CPU)
 		words[SCOPE_CPU] = sample->cpu;
@@ -336,8 +398,10 @@ static struct scope scope_of(struct pmux_spe_cache *cache, const struct pmux_sam
 		return (struct scope){};
 	if (numbers->count == MAX_SCOPES && !pmux_hashmap_find(numbers, words))
 		return (struct scope){};
+	number = pmux_hashmap_number(numbers, words, SCOPE_WORDS);
+	*pmux_hashmap_values(numbers, number) = pmux_word_of(sample->task);
 	return (struct scope){
-		.number = 1 + pmux_hashmap_number(numbers, words, SCOPE_WORDS),
+		.number = 1 + number,
 		.context = context_of(&sample->hw),
 		.times = times,
 		.task = sample->task,
@@ -345,19 +409,11 @@ static struct scope scope_of(struct pmux_spe_cache *cache, const struct pmux_sam
 }
 
 void pmux_spe_cache_learn(struct pmux_spe_cache *cache, struct pmux_resolver *resolver,
-			  const struct pmux_sample *sample, size_t entry)
+			  const struct pmux_sample *sample)
 {
-	struct key key;
-	size_t slot;
-
 	if (!cache->extent->spe)
 		return;
 	cache->resolver = resolver;
 	if (!cache->scope.number || !in_scope(&cache->scope, &sample->hw, sample->time))
 		cache->scope = scope_of(cache, sample);
-	key = key_of(&sample->hw, sample->map, cache->scope.number, cache->flags, cache->memory);
-	slot = slot_of(key, cache->nr_slots);
-	flush_slot(cache, slot);
-	cache->slots[slot].key = key;
-	cache->entries[slot] = entry;
 }

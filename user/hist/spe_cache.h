@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A cache from an SPE record's fields to its row in the histogram.
+ * Sums of SPE records, kept until their rows in the histogram are needed.
  *
  * Finding a record's row takes its thread, its map and a word for each sort key.
  * But most records equal an earlier one in every field that the sort keys read,
  * and so belong to the same row. The caller alternates between two paths:
  *
- *  - pmux_spe_cache_fast_path() counts records for as long as they hit the cache;
- *  - the record that missed is resolved and counted as any other sample, and
- *    pmux_spe_cache_learn() is told its row.
+ *  - pmux_spe_cache_fast_path() sums records by those fields, while their task is known;
+ *  - the record that stopped it is resolved and counted as any other sample, and
+ *    pmux_spe_cache_learn() is told its task.
  *
  * A cache serves one worker thread, and a recording with no filter.
  */
@@ -20,16 +20,19 @@
 
 struct pmux_spe_cache;
 
-/* NULL if a cache would not help this report. @stats holds the rows' struct pmux_hist_stat. */
+/* The sums of @sample's row, or NULL if it has none. @sample has only what the sort keys read. */
+typedef struct pmux_hist_stat *pmux_spe_row_finder(void *context, struct pmux_resolver *resolver,
+						   const struct pmux_sample *sample);
+
+/* NULL if a cache would not help this report. */
 struct pmux_spe_cache *pmux_spe_cache_new(const struct pmux_recording *recording,
 					  const struct pmux_hist_options *options,
-					  struct pmux_hashmap *stats);
-/* Add the pending sums to @stats, which is incomplete until then, and free @cache, if any. */
+					  pmux_spe_row_finder *find_row, void *context);
+/* Add the pending sums to their rows, which are incomplete until then, and free @cache, if any. */
 void pmux_spe_cache_finish(struct pmux_spe_cache *cache);
 
 void pmux_spe_cache_fast_path(struct pmux_spe_cache *cache, struct pmux_cursor *cursor);
-/* @sample missed the cache, and its row is number @entry of @stats. */
 void pmux_spe_cache_learn(struct pmux_spe_cache *cache, struct pmux_resolver *resolver,
-			  const struct pmux_sample *sample, size_t entry);
+			  const struct pmux_sample *sample);
 
 #endif

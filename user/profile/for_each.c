@@ -84,6 +84,8 @@ static void *work(void *argument)
 		pmux_input_map_drop(&recording->file.input, dropped,
 				    pmux_cursor_position(worker->cursor));
 	}
+	if (worker->pass->ops->flush)
+		worker->pass->ops->flush(worker->state);
 	return NULL;
 }
 
@@ -112,6 +114,8 @@ void pmux_run_threads(void *(*run)(void *), void *states, size_t count, size_t s
 	       !pthread_create(&threads[made], NULL, run, (char *)states + made * size))
 		made++;
 	run(states);
+	for (size_t i = made; i < count; i++)
+		run((char *)states + i * size);
 	while (--made)
 		pthread_join(threads[made], NULL);
 	free(threads);

@@ -15,6 +15,8 @@ struct pmux_sample_ops {
 		       const struct pmux_sample *sample);
 	/* May be NULL. Before each sample, take any that need no resolving from @cursor. */
 	void (*fast_path)(void *state, struct pmux_cursor *cursor);
+	/* May be NULL. After a thread's last sample, while its resolver lasts. */
+	void (*flush)(void *state);
 	/* Merge one thread's state into @context, and free it. */
 	void (*finish)(void *context, void *state);
 	/* May be NULL. Asked now and then, from any thread: can the pass end here? */
@@ -36,7 +38,7 @@ bool pmux_samples_time_range(struct pmux_recording *recording, u64 *first, u64 *
 
 /* How many threads to decode on: no more than the recording's size can keep busy. */
 size_t pmux_for_each_nr_threads(const struct pmux_recording *recording);
-/* Run on each of @count states at once. If a thread cannot be made, the others do its work. */
+/* Run on each of @count states at once. One whose thread cannot be made runs last. */
 void pmux_run_threads(void *(*run)(void *), void *states, size_t count, size_t size);
 
 #endif

@@ -31,6 +31,13 @@ const struct pmux_map *pmux_intern_map(struct pmux_intern *intern,
 const struct pmux_map *pmux_intern_map_at(struct pmux_intern *intern, struct pmux_dso *dso,
 					  u64 bias);
 
+/* The first map of the dso with this pmux_map.dso_number. */
+static inline const struct pmux_map *pmux_intern_first_map(const struct pmux_intern *intern,
+							   u32 dso_number)
+{
+	return pmux_pointer_of(*pmux_hashmap_values(&intern->first_maps, dso_number - 1));
+}
+
 /* From any thread. The first takes over @text, which is from malloc(). */
 const char *pmux_intern_string(struct pmux_intern *intern, char *text);
 const struct pmux_sym *pmux_intern_sym(struct pmux_intern *intern, struct pmux_dso *dso,

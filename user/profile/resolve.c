@@ -16,7 +16,6 @@ struct pmux_resolver *pmux_resolver_new(struct pmux_recording *recording)
 	resolver->task = &recording->threads.nobody;
 	resolver->arch = pmux_arch_find(recording->file.arch);
 	pmux_sites_init(&resolver->sites);
-	pmux_hashmap_init(&resolver->functions, 2, 1);
 	pmux_hashmap_init(&resolver->syms, 2, 1);
 	pmux_hashmap_init(&resolver->descriptions, 2, 2);
 	pmux_hashmap_init(&resolver->lines, 2, 2);
@@ -39,7 +38,6 @@ void pmux_resolver_free(struct pmux_resolver *resolver)
 	resolver->recording->filter.passed_sample |= resolver->passed_sample;
 	resolver->recording->filter.passed_code |= resolver->passed_code;
 	pmux_sites_free(&resolver->sites);
-	pmux_hashmap_free(&resolver->functions);
 	pmux_hashmap_free(&resolver->syms);
 	pmux_hashmap_free(&resolver->descriptions);
 	free(resolver->description_text.data);
@@ -202,8 +200,9 @@ const struct pmux_sym *pmux_resolver_sym(struct pmux_resolver *resolver,
 					 struct pmux_dso *dso,
 					 const struct pmux_symbol *symbol)
 {
-	u64 *known = pmux_hashmap_at(&resolver->syms,
-				     (u64[]){ pmux_word_of(dso), pmux_word_of(symbol) });
+	u64 key[] = { pmux_word_of(dso), pmux_word_of(symbol) };
+	u64 *known = pmux_hashmap_values(&resolver->syms,
+					 pmux_hashmap_number(&resolver->syms, key, ARRAY_SIZE(key)));
 
 	if (!*known)
 		*known = pmux_word_of(pmux_intern_sym(&resolver->recording->intern, dso,
@@ -214,20 +213,20 @@ const struct pmux_sym *pmux_resolver_sym(struct pmux_resolver *resolver,
 const struct pmux_sym *pmux_resolve_function(struct pmux_resolver *resolver,
 					     const struct pmux_map *map, u64 address)
 {
-	u64 key[2], *known;
+	struct pmux_cached_function *cached;
+	u64 offset;
 
 	if (unlikely(!map))
 		return pmux_resolver_sym(resolver, NULL, NULL);
-	key[0] = pmux_word_of(map->dso);
-	key[1] = address - map->bias;
-	known = pmux_hashmap_values(&resolver->functions,
-				    pmux_hashmap_number(&resolver->functions, key, 2));
-	if (unlikely(!*known)) {
-		const struct pmux_symbol *symbol = pmux_dso_function(map->dso, key[1]);
-
-		*known = pmux_word_of(pmux_resolver_sym(resolver, map->dso, symbol));
-	}
-	return pmux_pointer_of(*known);
+	offset = address - map->bias;
+	cached = &resolver->functions[pmux_hash_word(map->dso_number, offset) >>
+				      (64 - PMUX_RESOLVER_FUNCTION_BITS)];
+	if (unlikely(cached->dso != map->dso || cached->offset != offset))
+		*cached = (struct pmux_cached_function){
+			map->dso, offset,
+			pmux_resolver_sym(resolver, map->dso, pmux_dso_function(map->dso, offset)),
+		};
+	return cached->function;
 }
 
 u64 pmux_offset_in_function(const struct pmux_sym *function, const struct pmux_map *map,

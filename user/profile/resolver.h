@@ -6,7 +6,14 @@
 #include "profile/recording.h"
 #include "util/buffer.h"
 
-#define PMUX_RESOLVER_CACHE_BITS 10
+#define PMUX_RESOLVER_CACHE_BITS	10
+#define PMUX_RESOLVER_FUNCTION_BITS	16
+
+struct pmux_cached_function {
+	const struct pmux_dso *dso;
+	u64 offset;
+	const struct pmux_sym *function;
+};
 
 struct pmux_cached_mapping {
 	const struct pmux_maps *maps;
@@ -28,8 +35,7 @@ struct pmux_resolver {
 	u64 unattributed;
 	struct pmux_chain_counts chains;
 	bool passed_sample, passed_code;	/* as in struct pmux_filter */
-	struct pmux_hashmap functions;	/* (dso, offset) -> struct pmux_sym * */
-	struct pmux_hashmap syms;	/* (dso, symbol) -> the same, without the shared lock */
+	struct pmux_hashmap syms;	/* (dso, symbol) -> struct pmux_sym *, with no shared lock */
 	struct pmux_hashmap descriptions;	/* (dso, offset) -> start and length of its text */
 	struct pmux_buffer description_text;
 	struct pmux_hashmap lines;	/* (dso, offset) -> looked up?, text */
@@ -41,6 +47,7 @@ struct pmux_resolver {
 	struct pmux_cached_mapping mappings[1 << PMUX_RESOLVER_CACHE_BITS];
 	struct pmux_cached_neighbours neighbours[1 << PMUX_RESOLVER_CACHE_BITS];
 	struct pmux_frame frames[PMUX_MAX_FRAMES];
+	struct pmux_cached_function functions[1 << PMUX_RESOLVER_FUNCTION_BITS];
 };
 
 static inline size_t pmux_resolver_cache_index(const struct pmux_maps *maps, u64 region)

@@ -8,7 +8,6 @@
 #include "util/alloc.h"
 
 #define CACHE_LINE_BYTES	64
-#define HUGE_PAGE_BYTES		(2U << 20)
 
 static void *checked(void *memory)
 {
@@ -61,18 +60,24 @@ void pmux_prefer_huge_pages(void *memory, size_t size)
 {
 	size_t before = (uintptr_t)memory % getpagesize();
 
-	if (size >= HUGE_PAGE_BYTES)
+	if (size >= PMUX_HUGE_PAGE_BYTES)
 		madvise((char *)memory - before, before + size, MADV_HUGEPAGE);
 }
 
 void *pmux_random_access_alloc(size_t count, size_t size)
 {
 	size_t bytes = count * size;
-	size_t alignment = bytes >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : CACHE_LINE_BYTES;
+	size_t alignment = bytes >= PMUX_HUGE_PAGE_BYTES ? PMUX_HUGE_PAGE_BYTES : CACHE_LINE_BYTES;
 	void *memory = checked(aligned_alloc(alignment, roundup(bytes, alignment)));
 
 	pmux_prefer_huge_pages(memory, bytes);
 	return memset(memory, 0, bytes);
+}
+
+void pmux_random_access_clear(void *part, size_t size)
+{
+	if (((uintptr_t)part | size) % PMUX_HUGE_PAGE_BYTES || madvise(part, size, MADV_DONTNEED))
+		memset(part, 0, size);
 }
 
 void *pmux_array_grow(void *items, size_t count, size_t size)

@@ -7,6 +7,8 @@
 
 #include "util/base.h"
 
+#define PMUX_HUGE_PAGE_BYTES	(2U << 20)
+
 #define __nonnull_result __attribute__((__returns_nonnull__))
 
 __nonnull_result void *pmux_calloc(size_t count, size_t size);
@@ -20,6 +22,8 @@ __nonnull_result void *pmux_array_grow(void *items, size_t count, size_t size);
 void pmux_prefer_huge_pages(void *memory, size_t size);
 /* Such a table, zeroed and aligned to suit the cache. */
 __nonnull_result void *pmux_random_access_alloc(size_t count, size_t size);
+/* Zero a part of such a table. Whole huge pages are given back until they are next written. */
+void pmux_random_access_clear(void *part, size_t size);
 
 /*
  * Add a zeroed element to an array that only this macro has sized (start from

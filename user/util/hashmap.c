@@ -23,6 +23,16 @@ static const u32 *home_of(const struct pmux_hashmap *map, const struct pmux_hash
 	return &map->slots[pmux_hash_key(key, map->key_words) >> map->shift];
 }
 
+/* For a key that has no slot yet, so that no entry need be read. */
+static u32 *free_slot(const struct pmux_hashmap *map, const u64 *key)
+{
+	u64 hash = pmux_hash_key(key, map->key_words);
+
+	while (map->slots[hash >> map->shift])
+		hash += BIT_ULL(map->shift);
+	return &map->slots[hash >> map->shift];
+}
+
 static void resize(struct pmux_hashmap *map, unsigned int shift)
 {
 	map->shift = shift;
@@ -33,7 +43,7 @@ static void resize(struct pmux_hashmap *map, unsigned int shift)
 	pmux_prefer_huge_pages(map->entries, capacity(map) * map->entry_words * sizeof(u64));
 	for (size_t i = 0; i < map->count; i++) {
 		__builtin_prefetch(home_of(map, map, i + LOOK_AHEAD));
-		*pmux_hashmap_slot(map, pmux_hashmap_key(map, i), map->key_words) = i + 1;
+		*free_slot(map, pmux_hashmap_key(map, i)) = i + 1;
 	}
 }
 
@@ -62,18 +72,33 @@ size_t pmux_hashmap_insert(struct pmux_hashmap *map, const u64 *key)
 	entry = pmux_hashmap_key(map, map->count);
 	memset(entry, 0, map->entry_words * sizeof(u64));
 	memcpy(entry, key, map->key_words * sizeof(u64));
-	*pmux_hashmap_slot(map, key, map->key_words) = map->count + 1;
+	*free_slot(map, key) = map->count + 1;
 	return map->count++;
+}
+
+/* The usual lengths of key get code of their own, with its loops unrolled. */
+static __inlined u32 number_plus_one(const struct pmux_hashmap *map, const u64 *key)
+{
+	switch (map->key_words) {
+	case 1:
+		return *pmux_hashmap_slot(map, key, 1);
+	case 2:
+		return *pmux_hashmap_slot(map, key, 2);
+	default:
+		return *pmux_hashmap_slot(map, key, map->key_words);
+	}
 }
 
 u64 *pmux_hashmap_at(struct pmux_hashmap *map, const u64 *key)
 {
-	return pmux_hashmap_values(map, pmux_hashmap_number(map, key, map->key_words));
+	u32 slot = number_plus_one(map, key);
+
+	return pmux_hashmap_values(map, likely(slot) ? slot - 1 : pmux_hashmap_insert(map, key));
 }
 
 u64 *pmux_hashmap_find(const struct pmux_hashmap *map, const u64 *key)
 {
-	u32 slot = *pmux_hashmap_slot(map, key, map->key_words);
+	u32 slot = number_plus_one(map, key);
 
 	return slot ? pmux_hashmap_values(map, slot - 1) : NULL;
 }
