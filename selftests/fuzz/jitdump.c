@@ -93,10 +93,10 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	assert(!ret && recording->threads.nr_jit_markers == 2);
 	for (size_t i = 0; i < recording->threads.nr_address_spaces; i++) {
 		const struct pmux_maps *maps = recording->threads.address_spaces[i];
-		const struct pmux_mapping_tree *tree = &maps->trees[PMUX_MAP_JIT];
+		const struct pmux_mappings *functions = maps->mappings[PMUX_MAP_JIT];
 
-		pmux_array_for_each(mapping, tree->mappings, tree->count)
-			look_up(maps, mapping);
+		for (size_t each = 0; functions && each < functions->count; each++)
+			look_up(maps, &functions->list[each]);
 	}
 	pmux_recording_close(recording);
 	free(file.data);

@@ -106,13 +106,18 @@ bool pmux_symtab_overlaps(struct pmux_symtab *table)
 
 const struct pmux_symbol *pmux_symtab_find(const struct pmux_symtab *table, u64 address)
 {
-	size_t low = 0;
+	size_t low = 0, high = table->count;
 
 	if (table->spans)
 		return pmux_spans_symbol(table, address);
-	/* Counts those that start at or below @address, with no branch to mispredict. */
-	for (size_t rest = table->count; rest; rest /= 2)
-		low += (rest - rest / 2) & -(size_t)(table->symbols[low + (rest - 1) / 2].start <= address);
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (table->symbols[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
 	for (size_t back = 1; back <= MIN(low, NESTED_MAX); back++) {
 		const struct pmux_symbol *symbol = &table->symbols[low - back];
 

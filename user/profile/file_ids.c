@@ -64,9 +64,12 @@ struct pmux_file_ids *pmux_file_ids_new(const struct pmux_perf_file *file,
 	pmux_hashmap_init(&ids->noted, 2, 1);
 	pmux_array_for_each(entry, file->build_ids, file->nr_build_ids)
 		add_listed(ids, pmux_intern_string(intern, pmux_strdup(entry->path)), entry);
-	pmux_array_for_each(change, threads->changes, threads->nr_changes)
-		if (change->inode && file->nr_build_ids)
-			add_mapping(ids, change);
+	for (size_t i = 0; file->nr_build_ids && i < threads->changes.count; i++) {
+		struct pmux_task_change change = pmux_task_changes_get(&threads->changes, i);
+
+		if (change.inode)
+			add_mapping(ids, &change);
+	}
 	pmux_array_for_each(note, file->file_ids, file->nr_file_ids)
 		*pmux_array_push(ids->notes, ids->nr_notes) = *note;
 	if (ids->nr_notes)

@@ -90,7 +90,7 @@ static void add_function(struct pmux_maps *maps, const struct pmux_map *map, u64
 			 u64 time)
 {
 	pmux_maps_add(maps, PMUX_MAP_JIT, &(struct pmux_mapping){
-		.start = start, .end = start + size, .time = time, .map = map, .name = map->name,
+		.start = start, .end = start + size, .time = time, .map = map,
 	});
 }
 

@@ -8,16 +8,42 @@
 /* Forks of forks that each mapped something, with no exec between them. */
 #define MAX_ANCESTORS 256
 
+/* So many are searched one by one, and get no spare room: a build has a million such lists. */
+#define FEW_MAPPINGS 8
+
+/*
+ * A segment tree. The mappings' ends cut the addresses into intervals, which
+ * are its leaves. A mapping is listed, in time order, in the few nodes that
+ * tile it. So a look-up takes log^2 steps however much the mappings overlap.
+ */
+struct pmux_mapping_tree {
+	const struct pmux_mapping *mappings;
+	size_t count;
+	u64 *edges;
+	size_t leaves;			/* one fewer than the edges */
+	u32 *list_start;		/* for each node, in @lists; one more ends the last */
+	u32 *lists;
+};
+
 void pmux_maps_add(struct pmux_maps *maps, enum pmux_map_kind kind,
 		   const struct pmux_mapping *mapping)
 {
-	if (mapping->start < mapping->end)
-		*pmux_array_push(maps->trees[kind].mappings, maps->trees[kind].count) = *mapping;
+	struct pmux_mappings *mappings = maps->mappings[kind];
+	size_t count = mappings ? mappings->count : 0;
+	size_t room = count < FEW_MAPPINGS ? count + 1 : 2 * count;
+
+	if (mapping->start >= mapping->end)
+		return;
+	if (count < FEW_MAPPINGS || powerof2(count))
+		mappings = pmux_realloc(mappings, 1, sizeof(*mappings) + room * sizeof(*mapping));
+	*mappings = (struct pmux_mappings){ .count = count + 1 };
+	mappings->list[count] = *mapping;
+	maps->mappings[kind] = mappings;
 }
 
 void pmux_maps_inherit(struct pmux_maps *maps, const struct pmux_maps *parent, u64 time)
 {
-	bool has_own = parent->trees[PMUX_MAP_CODE].count || parent->trees[PMUX_MAP_DATA].count ||
+	bool has_own = parent->mappings[PMUX_MAP_CODE] || parent->mappings[PMUX_MAP_DATA] ||
 		       parent->jit;
 
 	maps->jit = parent->jit;
@@ -94,34 +120,46 @@ static void tile_all(struct pmux_mapping_tree *tree)
 	}
 }
 
+static struct pmux_mapping_tree *tree_of(const struct pmux_mappings *mappings)
+{
+	struct pmux_mapping_tree *tree = pmux_calloc(1, sizeof(*tree));
+
+	tree->mappings = mappings->list;
+	tree->count = mappings->count;
+	find_edges(tree);
+	tree->list_start = pmux_calloc(2 * tree->leaves + 1, sizeof(*tree->list_start));
+	tile_all(tree);
+	for (size_t node = 1; node <= 2 * tree->leaves; node++)
+		tree->list_start[node] += tree->list_start[node - 1];
+	tree->lists = pmux_calloc(tree->list_start[2 * tree->leaves], sizeof(*tree->lists));
+	tile_all(tree);
+	return tree;
+}
+
 void pmux_maps_seal(struct pmux_maps *maps)
 {
 	for (int kind = 0; kind < PMUX_MAP_KINDS; kind++) {
-		struct pmux_mapping_tree *tree = &maps->trees[kind];
+		struct pmux_mappings *mappings = maps->mappings[kind];
 
-		if (!tree->count)
-			continue;
-		if (kind == PMUX_MAP_JIT)
-			qsort(tree->mappings, tree->count, sizeof(*tree->mappings), compare_times);
-		find_edges(tree);
-		tree->list_start = pmux_calloc(2 * tree->leaves + 1, sizeof(*tree->list_start));
-		tile_all(tree);
-		for (size_t node = 1; node <= 2 * tree->leaves; node++)
-			tree->list_start[node] += tree->list_start[node - 1];
-		tree->lists = pmux_calloc(tree->list_start[2 * tree->leaves], sizeof(*tree->lists));
-		tile_all(tree);
+		if (mappings && kind == PMUX_MAP_JIT)
+			qsort(mappings->list, mappings->count, sizeof(*mappings->list), compare_times);
+		if (mappings && mappings->count > FEW_MAPPINGS)
+			mappings->tree = tree_of(mappings);
 	}
 }
 
 void pmux_maps_release(struct pmux_maps *maps)
 {
 	for (int kind = 0; kind < PMUX_MAP_KINDS; kind++) {
-		struct pmux_mapping_tree *tree = &maps->trees[kind];
+		struct pmux_mapping_tree *tree = maps->mappings[kind] ? maps->mappings[kind]->tree : NULL;
 
-		free(tree->mappings);
-		free(tree->edges);
-		free(tree->list_start);
-		free(tree->lists);
+		if (tree) {
+			free(tree->edges);
+			free(tree->list_start);
+			free(tree->lists);
+			free(tree);
+		}
+		free(maps->mappings[kind]);
 	}
 }
 
@@ -150,14 +188,11 @@ static void search_node(const struct pmux_mapping_tree *tree, size_t node, u64 t
 	}
 }
 
-static void search(const struct pmux_mapping_tree *tree, u64 address, u64 time,
-		   struct pmux_maps_hit *found)
+static void search_tree(const struct pmux_mapping_tree *tree, u64 address, u64 time,
+			struct pmux_maps_hit *found)
 {
-	size_t below;
+	size_t below = edges_up_to(tree, address);
 
-	if (!tree->count)
-		return;
-	below = edges_up_to(tree, address);
 	if (below)
 		found->low = MAX(found->low, tree->edges[below - 1]);
 	if (below <= tree->leaves)
@@ -167,36 +202,65 @@ static void search(const struct pmux_mapping_tree *tree, u64 address, u64 time,
 			search_node(tree, node, time, found);
 }
 
-static struct pmux_maps_hit find(const struct pmux_maps *maps, enum pmux_map_kind kind,
+static void search(const struct pmux_mappings *mappings, u64 address, u64 time,
+		   struct pmux_maps_hit *found)
+{
+	if (!mappings)
+		return;
+	if (mappings->tree)
+		return search_tree(mappings->tree, address, time, found);
+	pmux_array_for_each(each, mappings->list, mappings->count) {
+		if (address < each->start) {
+			found->high = MIN(found->high, each->start - 1);
+			continue;
+		}
+		found->low = MAX(found->low, address < each->end ? each->start : each->end);
+		if (address >= each->end)
+			continue;
+		found->high = MIN(found->high, each->end - 1);
+		if (each->time > time) {
+			found->until = MIN(found->until, each->time - 1);
+		} else {
+			found->from = MAX(found->from, each->time);
+			found->mapping = each;
+		}
+	}
+}
+
+/* *@owner is where to start, and becomes whichever ancestor has the mapping. */
+static struct pmux_maps_hit find(const struct pmux_maps **owner, enum pmux_map_kind kind,
 				 u64 address, u64 time)
 {
 	struct pmux_maps_hit found = { .high = UINT64_MAX, .until = UINT64_MAX };
+	const struct pmux_maps *maps = *owner;
 	u64 from, until;
 
 	if (!maps)
 		return found;
-	search(&maps->trees[kind], address, time, &found);
+	search(maps->mappings[kind], address, time, &found);
 
 	/* What is inherited was fixed at the fork, so it does not narrow the times. */
 	from = found.from;
 	until = found.until;
 	for (int i = 0; !found.mapping && maps->parent && i < MAX_ANCESTORS; i++) {
-		search(&maps->parent->trees[kind], address, maps->fork_time, &found);
+		search(maps->parent->mappings[kind], address, maps->fork_time, &found);
 		maps = maps->parent;
 	}
 	found.from = from;
 	found.until = until;
+	*owner = maps;
 	return found;
 }
 
 struct pmux_maps_hit pmux_maps_find(const struct pmux_maps *maps, enum pmux_map_kind kind,
 				    u64 address, u64 time)
 {
-	struct pmux_maps_hit found = find(maps, kind, address, time), above;
+	const struct pmux_maps *owner = maps;
+	struct pmux_maps_hit found = find(&owner, kind, address, time), above;
 
-	if (kind != PMUX_MAP_CODE || (found.mapping && !found.mapping->anonymous))
+	if (kind != PMUX_MAP_CODE || (found.mapping && found.mapping->map != owner->jit))
 		return found;
-	above = find(maps, PMUX_MAP_JIT, address, time);
+	above = find(&maps, PMUX_MAP_JIT, address, time);
 	return (struct pmux_maps_hit){
 		.mapping = above.mapping ?: found.mapping,
 		.low = MAX(found.low, above.low),

@@ -16,27 +16,20 @@ enum pmux_map_kind { PMUX_MAP_CODE, PMUX_MAP_DATA, PMUX_MAP_JIT, PMUX_MAP_KINDS 
 
 struct pmux_mapping {
 	u64 start, end, time;
-	const struct pmux_map *map;	/* code only */
-	const char *name;
-	bool anonymous;			/* code only */
+	union {
+		const struct pmux_map *map;	/* of code */
+		const char *name;		/* of data */
+	};
 };
 
-/*
- * A segment tree. The mappings' ends cut the addresses into intervals, which
- * are its leaves. A mapping is listed, in time order, in the few nodes that
- * tile it. So a look-up takes log^2 steps however much the mappings overlap.
- */
-struct pmux_mapping_tree {
-	struct pmux_mapping *mappings;
+struct pmux_mappings {
+	struct pmux_mapping_tree *tree;	/* or NULL, if there are few */
 	size_t count;
-	u64 *edges;
-	size_t leaves;			/* one fewer than the edges */
-	u32 *list_start;		/* for each node, in @lists; one more ends the last */
-	u32 *lists;
+	struct pmux_mapping list[];
 };
 
 struct pmux_maps {
-	struct pmux_mapping_tree trees[PMUX_MAP_KINDS];
+	struct pmux_mappings *mappings[PMUX_MAP_KINDS];	/* each may be NULL */
 	const struct pmux_maps *parent;	/* whose mappings at @fork_time are ours too */
 	u64 fork_time;
 	const struct pmux_map *jit;	/* of all its anonymous code, if it has any */

@@ -6,6 +6,7 @@
 
 void pmux_threads_init(struct pmux_threads *threads)
 {
+	pmux_task_changes_init(&threads->changes);
 	pmux_hashmap_init(&threads->thread_numbers, 1, 0);
 }
 
@@ -23,7 +24,7 @@ void pmux_threads_free(struct pmux_threads *threads)
 	free(threads->list);
 	free(threads->address_spaces);
 	free(threads->jit_markers);
-	free(threads->changes);
+	pmux_task_changes_free(&threads->changes);
 }
 
 static void take_mapping(struct pmux_bytes *body, struct pmux_task_change *change)
@@ -68,7 +69,6 @@ bool pmux_threads_absorb(struct pmux_threads *threads, struct pmux_intern *inter
 {
 	struct pmux_task_change change = {
 		.time = origin->time,
-		.order = threads->nr_changes,
 		.type = record->type,
 		.misc = record->misc,
 	};
@@ -93,7 +93,7 @@ bool pmux_threads_absorb(struct pmux_threads *threads, struct pmux_intern *inter
 		return true;
 	}
 	if (!body.overrun)
-		*pmux_array_push(threads->changes, threads->nr_changes) = change;
+		pmux_task_changes_add(&threads->changes, &change);
 	return !body.overrun;
 }
 

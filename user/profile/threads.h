@@ -10,20 +10,7 @@
 #include "profile/intern.h"
 #include "profile/maps.h"
 #include "profile/switches.h"
-
-struct pmux_task_change {
-	u64 time;
-	size_t order;
-	u32 type;			/* PERF_RECORD_COMM, _FORK, _MMAP, _MMAP2 or _KSYMBOL */
-	u16 misc;
-	bool bpf, unregistered;		/* a KSYMBOL */
-	s32 pid, tid, parent_pid, parent_tid;
-	const char *name;
-	u64 start, length, file_offset;
-	u64 device, inode, generation;	/* the major number is the low half of @device */
-	u8 build_id_size;
-	u8 build_id[PMUX_PERF_BUILD_ID_MAX];
-};
+#include "profile/task_changes.h"
 
 /* A process mapped the jitdump @path; or, with no path, was forked from one with a JIT. */
 struct pmux_jit_marker {
@@ -41,8 +28,7 @@ struct pmux_thread {
 };
 
 struct pmux_threads {
-	struct pmux_task_change *changes;
-	size_t nr_changes;
+	struct pmux_task_changes changes;
 
 	struct pmux_hashmap thread_numbers;	/* a tid's entry has its number in @list */
 	struct pmux_thread *list;

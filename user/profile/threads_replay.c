@@ -128,6 +128,7 @@ static void replay_mapping(struct replay *replay, const struct pmux_task_change 
 		.time = change->time,
 		.name = change->name,
 	};
+	bool is_data = change->misc & PERF_RECORD_MISC_MMAP_DATA;
 	struct pmux_maps *maps;
 
 	if (mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER)
@@ -135,24 +136,22 @@ static void replay_mapping(struct replay *replay, const struct pmux_task_change 
 	maps = kernel ? &replay->threads->kernel : maps_of(replay, change->pid);
 	if (!kernel && !pmux_threads_find(replay->threads, change->tid, change->time))
 		begin_task(replay, change, NULL);
-	if (!(change->misc & PERF_RECORD_MISC_MMAP_DATA)) {
+	if (!is_data) {
 		mapping.map = map_of(replay, change, kernel);
-		mapping.anonymous = !kernel && pmux_path_is_anonymous(change->name);
 		/* A forked process has its parent's code, and often writes to its parent's map. */
-		if (mapping.anonymous) {
+		if (!kernel && pmux_path_is_anonymous(change->name)) {
 			maps->jit = maps->jit ?: mapping.map;
 			mapping.map = maps->jit;
 		} else if (!kernel && pmux_path_is_jitdump(change->name)) {
 			add_jit_marker(replay, maps, change);
 		}
-		mapping.name = mapping.map->name;
 	} else if (change->name[0] == '/' && change->name[1] != '/') {
 		mapping.name =
 			pmux_intern_string(replay->intern, pmux_strdup(basename(change->name)));
 	}
-	if (kernel && mapping.map && !strcmp(mapping.name, PMUX_KERNEL_PATH))
+	if (kernel && !is_data && !strcmp(mapping.map->name, PMUX_KERNEL_PATH))
 		replay->threads->kernel_map = mapping.map;
-	pmux_maps_add(maps, mapping.map ? PMUX_MAP_CODE : PMUX_MAP_DATA, &mapping);
+	pmux_maps_add(maps, is_data ? PMUX_MAP_DATA : PMUX_MAP_CODE, &mapping);
 }
 
 /* A program that is loaded again is the same function, wherever it then lies. */
@@ -186,70 +185,50 @@ static void replay_ksymbol(struct replay *replay, const struct pmux_task_change 
 		.end = change->start + change->length,
 		.time = change->time,
 		.map = map,
-		.name = map->name,
 	});
 }
 
-static int compare_changes(const void *a, const void *b)
-{
-	const struct pmux_task_change *left = a, *right = b;
-
-	if (left->time != right->time)
-		return left->time < right->time ? -1 : 1;
-	return left->order < right->order ? -1 : 1;
-}
-
-static void sort_changes(struct pmux_threads *threads)
-{
-	if (threads->nr_changes)
-		qsort(threads->changes, threads->nr_changes, sizeof(*threads->changes),
-		      compare_changes);
-}
-
 /* A kernel symbol that goes, and never came, was there from the start. Returns whether any was. */
-static bool add_earlier_ksymbols(struct pmux_threads *threads)
+static bool add_earlier_ksymbols(struct pmux_task_changes *changes)
 {
-	size_t count = threads->nr_changes;
+	size_t count = changes->count;
 	struct pmux_hashmap seen;
 
 	pmux_hashmap_init(&seen, 1, 1);
-	for (size_t i = 0; i < count; i++) {
-		struct pmux_task_change change = threads->changes[i];
+	for (size_t i = count; i--;) {
+		struct pmux_task_change change = pmux_task_changes_get(changes, i);
 
 		if (change.type != PERF_RECORD_KSYMBOL ||
 		    (*pmux_hashmap_at(&seen, &change.start))++ || !change.unregistered)
 			continue;
 		change.unregistered = false;
 		change.time = 0;
-		change.order = threads->nr_changes;
-		*pmux_array_push(threads->changes, threads->nr_changes) = change;
+		pmux_task_changes_add(changes, &change);
 	}
 	pmux_hashmap_free(&seen);
-	return threads->nr_changes > count;
+	return changes->count > count;
 }
 
 static void replay_changes(struct replay *replay)
 {
-	struct pmux_threads *threads = replay->threads;
+	struct pmux_task_changes *changes = &replay->threads->changes;
 
-	sort_changes(threads);
-	if (add_earlier_ksymbols(threads))
-		sort_changes(threads);
-	for (size_t i = 0; i < threads->nr_changes; i++) {
-		const struct pmux_task_change *change = &threads->changes[i];
+	pmux_task_changes_sort(changes);
+	if (add_earlier_ksymbols(changes))
+		pmux_task_changes_sort(changes);
+	while (changes->count) {
+		struct pmux_task_change change = pmux_task_changes_pop(changes);
 
-		if (change->type == PERF_RECORD_FORK)
-			replay_fork(replay, change);
-		else if (change->type == PERF_RECORD_COMM)
-			replay_comm(replay, change);
-		else if (change->type == PERF_RECORD_KSYMBOL)
-			replay_ksymbol(replay, change);
+		if (change.type == PERF_RECORD_FORK)
+			replay_fork(replay, &change);
+		else if (change.type == PERF_RECORD_COMM)
+			replay_comm(replay, &change);
+		else if (change.type == PERF_RECORD_KSYMBOL)
+			replay_ksymbol(replay, &change);
 		else
-			replay_mapping(replay, change);
+			replay_mapping(replay, &change);
 	}
-	free(threads->changes);
-	threads->changes = NULL;
-	threads->nr_changes = 0;
+	pmux_task_changes_free(changes);
 }
 
 static struct pmux_task stand_in(const struct pmux_intern *intern, s32 id, const char *comm)
