@@ -12,19 +12,26 @@ enum { KEY_PARENT, KEY_WHAT, KEY_OFFSET, KEY_WORDS, ENTRY_SELF = KEY_WORDS };
 
 #define PARENT_IS_EVENT BIT_ULL(63)
 
-struct builder {
+struct pmux_calltree_builder {
 	struct pmux_hashmap tree;
 	enum pmux_calltree_order order;
 	struct pmux_leaves *leaves;	/* only in a tree by address */
 };
 
+struct pmux_calltree_builder *pmux_calltree_builder_new(enum pmux_calltree_order order)
+{
+	struct pmux_calltree_builder *builder = pmux_calloc(1, sizeof(*builder));
+
+	pmux_hashmap_init(&builder->tree, KEY_WORDS, 1);
+	builder->order = order;
+	return builder;
+}
+
 static void *start_thread(void *context)
 {
-	struct builder *part = pmux_calloc(1, sizeof(*part));
-	const struct builder *whole = context;
+	const struct pmux_calltree_builder *whole = context;
+	struct pmux_calltree_builder *part = pmux_calltree_builder_new(whole->order);
 
-	pmux_hashmap_init(&part->tree, KEY_WORDS, 1);
-	part->order = whole->order;
 	if (whole->leaves)
 		part->leaves = pmux_leaves_new(&whole->leaves->options);
 	return part;
@@ -35,7 +42,8 @@ static size_t child(struct pmux_hashmap *tree, u64 parent, u64 what, u64 offset)
 	return pmux_hashmap_number(tree, (u64[]){ parent, what, offset }, KEY_WORDS);
 }
 
-static size_t child_for_frame(struct builder *builder, size_t parent, const struct pmux_frame *frame)
+static size_t child_for_frame(struct pmux_calltree_builder *builder, size_t parent,
+			      const struct pmux_frame *frame)
 {
 	u64 offset = 0;
 
@@ -47,17 +55,14 @@ static size_t child_for_frame(struct builder *builder, size_t parent, const stru
 	return child(&builder->tree, parent, pmux_word_of(frame->function), offset);
 }
 
-static void take_sample(void *state, struct pmux_resolver *resolver,
-			const struct pmux_sample *sample)
+void pmux_calltree_add(struct pmux_calltree_builder *builder, struct pmux_resolver *resolver,
+		       const struct pmux_sample *sample, const struct pmux_frame *frames,
+		       size_t count)
 {
-	struct builder *builder = state;
-	struct pmux_hashmap *tree = &builder->tree;
 	bool inverted = builder->order == PMUX_CALLTREE_INVERTED;
-	size_t count, node;
-	const struct pmux_frame *frames = pmux_resolve_callchain(resolver, sample, &count);
+	struct pmux_hashmap *tree = &builder->tree;
+	size_t node;
 
-	if (!pmux_resolve_selects_callchain(resolver, frames, count))
-		return;
 	node = child(tree, PARENT_IS_EVENT | sample->event->index,
 		     pmux_word_of(sample->task->comm), 0);
 	for (size_t i = 0; i < count; i++)
@@ -67,27 +72,39 @@ static void take_sample(void *state, struct pmux_resolver *resolver,
 		pmux_leaves_add_sample(builder->leaves, node, resolver, sample);
 }
 
-static void finish_thread(void *context, void *state)
+static void take_sample(void *state, struct pmux_resolver *resolver,
+			const struct pmux_sample *sample)
 {
-	struct pmux_hashmap *whole = &((struct builder *)context)->tree;
-	struct pmux_hashmap *part = &((struct builder *)state)->tree;
-	struct pmux_leaves *leaves = ((struct builder *)state)->leaves;
-	size_t *numbers = pmux_calloc(part->count, sizeof(*numbers));
+	size_t count;
+	const struct pmux_frame *frames = pmux_resolve_callchain(resolver, sample, &count);
 
-	for (size_t i = 0; i < part->count; i++) {
-		const u64 *entry = pmux_hashmap_key(part, i);
+	if (pmux_resolve_selects_callchain(resolver, frames, count))
+		pmux_calltree_add(state, resolver, sample, frames, count);
+}
+
+void pmux_calltree_merge(struct pmux_calltree_builder *whole, struct pmux_calltree_builder *part)
+{
+	size_t *numbers = pmux_calloc(part->tree.count, sizeof(*numbers));
+
+	for (size_t i = 0; i < part->tree.count; i++) {
+		const u64 *entry = pmux_hashmap_key(&part->tree, i);
 		u64 parent = entry[KEY_PARENT];
 
-		numbers[i] = child(whole, parent & PARENT_IS_EVENT ? parent : numbers[parent],
+		numbers[i] = child(&whole->tree, parent & PARENT_IS_EVENT ? parent : numbers[parent],
 				   entry[KEY_WHAT], entry[KEY_OFFSET]);
-		*pmux_hashmap_values(whole, numbers[i]) += entry[ENTRY_SELF];
+		*pmux_hashmap_values(&whole->tree, numbers[i]) += entry[ENTRY_SELF];
 	}
-	if (leaves)
-		pmux_leaves_merge(((struct builder *)context)->leaves, leaves, numbers);
-	pmux_leaves_free(leaves);
+	if (part->leaves)
+		pmux_leaves_merge(whole->leaves, part->leaves, numbers);
+	pmux_leaves_free(part->leaves);
 	free(numbers);
-	pmux_hashmap_free(part);
-	free(state);
+	pmux_hashmap_free(&part->tree);
+	free(part);
+}
+
+static void finish_thread(void *context, void *state)
+{
+	pmux_calltree_merge(context, state);
 }
 
 static struct pmux_calltree_node node_of(const struct pmux_recording *recording,
@@ -109,36 +126,44 @@ static struct pmux_calltree_node node_of(const struct pmux_recording *recording,
 	return node;
 }
 
-static struct pmux_calltree build(struct pmux_recording *recording, struct builder whole)
+struct pmux_calltree pmux_calltree_finish(const struct pmux_recording *recording,
+					  struct pmux_calltree_builder *builder)
 {
-	static const struct pmux_sample_ops ops = {
-		.start = start_thread, .sample = take_sample, .finish = finish_thread,
-		.filters_code = true,
-	};
-	struct pmux_calltree_node *nodes;
-	size_t count;
+	size_t count = builder->tree.count;
+	struct pmux_calltree_node *nodes = pmux_calloc(count, sizeof(*nodes));
 
-	pmux_hashmap_init(&whole.tree, KEY_WORDS, 1);
-	pmux_for_each_sample(recording, &ops, &whole);
-	count = whole.tree.count;
-	nodes = pmux_calloc(count, sizeof(*nodes));
 	for (size_t i = 0; i < count; i++)
-		nodes[i] = node_of(recording, nodes, pmux_hashmap_key(&whole.tree, i));
-	pmux_hashmap_free(&whole.tree);
+		nodes[i] = node_of(recording, nodes, pmux_hashmap_key(&builder->tree, i));
+	pmux_hashmap_free(&builder->tree);
+	free(builder);
 	for (size_t i = count; i--;)
 		if (nodes[i].parent != PMUX_CALLTREE_ROOT)
 			nodes[nodes[i].parent].total += nodes[i].total;
 	return (struct pmux_calltree){ nodes, count };
 }
 
+static struct pmux_calltree build(struct pmux_recording *recording, enum pmux_calltree_order order,
+				  struct pmux_leaves *leaves)
+{
+	static const struct pmux_sample_ops ops = {
+		.start = start_thread, .sample = take_sample, .finish = finish_thread,
+		.filters_code = true,
+	};
+	struct pmux_calltree_builder *whole = pmux_calltree_builder_new(order);
+
+	whole->leaves = leaves;
+	pmux_for_each_sample(recording, &ops, whole);
+	return pmux_calltree_finish(recording, whole);
+}
+
 struct pmux_calltree pmux_calltree_build(struct pmux_recording *recording,
 					 enum pmux_calltree_order order)
 {
-	return build(recording, (struct builder){ .order = order });
+	return build(recording, order, NULL);
 }
 
 struct pmux_calltree pmux_calltree_build_by_address(struct pmux_recording *recording,
 						    struct pmux_leaves *leaves)
 {
-	return build(recording, (struct builder){ .order = PMUX_CALLTREE_TOP_DOWN, .leaves = leaves });
+	return build(recording, PMUX_CALLTREE_TOP_DOWN, leaves);
 }

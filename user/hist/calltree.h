@@ -36,4 +36,14 @@ struct pmux_calltree pmux_calltree_build(struct pmux_recording *recording,
 struct pmux_calltree pmux_calltree_build_by_address(struct pmux_recording *recording,
 						    struct pmux_leaves *leaves);
 
+/* The same tree from another's pass, with a builder for each thread. */
+struct pmux_calltree_builder *pmux_calltree_builder_new(enum pmux_calltree_order order);
+void pmux_calltree_add(struct pmux_calltree_builder *builder, struct pmux_resolver *resolver,
+		       const struct pmux_sample *sample, const struct pmux_frame *frames,
+		       size_t count);
+/* These two free their last argument. */
+void pmux_calltree_merge(struct pmux_calltree_builder *whole, struct pmux_calltree_builder *part);
+struct pmux_calltree pmux_calltree_finish(const struct pmux_recording *recording,
+					  struct pmux_calltree_builder *builder);
+
 #endif

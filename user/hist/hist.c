@@ -287,6 +287,9 @@ void pmux_hists_build(struct pmux_recording *recording, const struct pmux_hist_o
 		find_percentiles(hists, &collected.stats);
 	if (options->mode == PMUX_HIST_CHAINS && options->calls)
 		find_calls(hists, &collected.calls);
+	if (options->tree)
+		hists->tree = collected.tree ? pmux_calltree_finish(recording, collected.tree) :
+					       pmux_calltree_build(recording, options->tree_order);
 	pmux_hist_collect_free(&collected);
 }
 
@@ -304,5 +307,6 @@ void pmux_hists_free(struct pmux_hists *hists)
 		free(event->stat);
 	}
 	free(hists->events);
+	free(hists->tree.nodes);
 	pmux_hashmap_free(&hists->stats);
 }

@@ -3,6 +3,7 @@
 #ifndef PMUX_HIST_HIST_H
 #define PMUX_HIST_HIST_H
 
+#include "hist/calltree.h"
 #include "hist/sort.h"
 #include "util/hashmap.h"
 
@@ -25,6 +26,8 @@ struct pmux_hist_options {
 	bool by_period;			/* samples: an entry for each power of two of the period */
 	bool calls;			/* chains: keep who called whom */
 	bool by_total;			/* chains: order by total, not by self */
+	bool tree;			/* build a call tree too */
+	enum pmux_calltree_order tree_order;
 };
 
 /* The sums of one entry. Which part of the union holds depends on the mode. */
@@ -87,6 +90,7 @@ struct pmux_hists {
 	size_t nr_events;
 	unsigned int counted;		/* the length of pmux_hist_stat.counts */
 	struct pmux_hashmap stats;
+	struct pmux_calltree tree;
 };
 
 void pmux_hists_build(struct pmux_recording *recording, const struct pmux_hist_options *options,

@@ -6,6 +6,7 @@
 #include "profile/callchain.h"
 #include "profile/for_each.h"
 #include "util/alloc.h"
+#include "util/sum_queue.h"
 
 /* The state of a pass. Each thread has one, and one more holds their sum. */
 struct collector {
@@ -13,10 +14,12 @@ struct collector {
 	struct pmux_hist_options options;
 	const struct pmux_recording *recording;
 	struct pmux_spe_cache *cache;		/* or NULL */
+	struct pmux_sum_queue queue;		/* to the stats, except those of chains */
 	size_t nr_events;
 	unsigned int counted;
 	bool by_code;			/* --symbol or --dso is given */
 	u64 serial;			/* of the present sample */
+	u64 *frame_keys;		/* of its chain, one after another */
 };
 
 static void init_collected(struct collector *collector)
@@ -26,6 +29,8 @@ static void init_collected(struct collector *collector)
 	pmux_hashmap_init(&collector->collected.calls, 2, PMUX_CALL_WORDS);
 	collector->collected.seen =
 		pmux_calloc(collector->nr_events, sizeof(*collector->collected.seen));
+	if (collector->options.tree && collector->options.mode == PMUX_HIST_CHAINS)
+		collector->collected.tree = pmux_calltree_builder_new(collector->options.tree_order);
 }
 
 void pmux_hist_collect_free(struct pmux_hist_collect *collected)
@@ -35,38 +40,22 @@ void pmux_hist_collect_free(struct pmux_hist_collect *collected)
 	free(collected->seen);
 }
 
-static __inlined size_t entry_with(struct collector *collector, struct pmux_resolver *resolver,
-				   const struct pmux_sample *sample, u64 head, unsigned int keys)
+static __inlined void make_key(const struct collector *collector, struct pmux_resolver *resolver,
+			       const struct pmux_sample *sample, u64 head, u64 *key)
 {
-	u64 key[1 + PMUX_MAX_KEYS];
-
 	key[0] = head | sample->event->index;
-	for (unsigned int i = 0; i < keys; i++)
+	for (unsigned int i = 0; i < collector->options.sort.count; i++)
 		key[1 + i] = collector->options.sort.keys[i]->word(resolver, sample);
-	return pmux_hashmap_number(&collector->collected.stats, key, 1 + keys);
 }
 
-/* The usual numbers of keys get code of their own, with its loops unrolled. */
-static size_t entry_of(struct collector *collector, struct pmux_resolver *resolver,
-		       const struct pmux_sample *sample, u64 head)
-{
-	switch (collector->options.sort.count) {
-	case 1:
-		return entry_with(collector, resolver, sample, head, 1);
-	case 2:
-		return entry_with(collector, resolver, sample, head, 2);
-	case 3:
-		return entry_with(collector, resolver, sample, head, 3);
-	default:
-		return entry_with(collector, resolver, sample, head, collector->options.sort.count);
-	}
-}
-
+/* Only to add to, and only until the next call. */
 static struct pmux_hist_stat *stat_of(struct collector *collector, struct pmux_resolver *resolver,
 				      const struct pmux_sample *sample, u64 head)
 {
-	return pmux_hist_stat_at(&collector->collected.stats,
-				 entry_of(collector, resolver, sample, head));
+	u64 key[1 + PMUX_MAX_KEYS];
+
+	make_key(collector, resolver, sample, head, key);
+	return (struct pmux_hist_stat *)pmux_sum_queue_at(&collector->queue, key);
 }
 
 static struct pmux_hist_stat *row_of_sample(void *state, struct pmux_resolver *resolver,
@@ -98,6 +87,8 @@ static void *start_thread(void *context)
 
 	*collector = *(struct collector *)context;
 	init_collected(collector);
+	collector->queue.map = &collector->collected.stats;
+	collector->frame_keys = pmux_calloc(PMUX_MAX_FRAMES, (1 + PMUX_MAX_KEYS) * sizeof(u64));
 	collector->cache = pmux_spe_cache_new(collector->recording, &collector->options,
 					      collector->options.mode == PMUX_HIST_MEMORY ?
 					      row_of_access : row_of_sample, collector);
@@ -123,11 +114,12 @@ static void fast_path(void *state, struct pmux_cursor *cursor)
 		pmux_spe_cache_fast_path(collector->cache, cursor);
 }
 
-static void empty_cache(void *state)
+static void flush(void *state)
 {
 	struct collector *collector = state;
 
 	pmux_spe_cache_finish(collector->cache);
+	pmux_sum_queue_end(&collector->queue);
 }
 
 static void take_sample(void *state, struct pmux_resolver *resolver,
@@ -168,23 +160,29 @@ static void account_call(struct collector *collector, u64 caller, u64 callee, u6
 	call[PMUX_CALL_PERIOD] += period;
 }
 
-/* Make @copy, of a sample, stand for @frame. Add its period to the total of that entry. */
-static size_t account_frame(struct collector *collector, struct pmux_resolver *resolver,
-			    struct pmux_sample *copy, const struct pmux_frame *frame)
+/* Make @copy, of a sample, stand for @frame. */
+static void make_frame_key(const struct collector *collector, struct pmux_resolver *resolver,
+			   struct pmux_sample *copy, const struct pmux_frame *frame, u64 *key)
 {
 	bool hidden = collector->by_code && !pmux_resolve_selects_frame(resolver, frame);
-	struct pmux_hist_stat *stat;
-	size_t entry;
 
 	copy->frame = frame;
 	copy->map = frame->map;
 	copy->hw.pc = pmux_frame_code(frame);
-	entry = entry_of(collector, resolver, copy, hidden ? PMUX_HEAD_HIDDEN : 0);
-	stat = pmux_hist_stat_at(&collector->collected.stats, entry);
+	make_key(collector, resolver, copy, hidden ? PMUX_HEAD_HIDDEN : 0, key);
+}
+
+/* Add the present sample to the total of a frame's entry. */
+static size_t account_frame(struct collector *collector, const u64 *key, u64 period)
+{
+	struct pmux_hashmap *stats = &collector->collected.stats;
+	size_t entry = pmux_hashmap_index(stats, key);
+	struct pmux_hist_stat *stat = pmux_hist_stat_at(stats, entry);
+
 	if (stat->last_sample != collector->serial) {
 		stat->last_sample = collector->serial;
 		stat->total++;
-		stat->total_period += pmux_sample_period(copy);
+		stat->total_period += period;
 	}
 	return entry;
 }
@@ -204,7 +202,8 @@ static void take_chain(void *state, struct pmux_resolver *resolver,
 {
 	struct collector *collector = state;
 	u64 *seen = collector->collected.seen[sample->event->index];
-	u64 period = pmux_sample_period(sample);
+	struct pmux_hashmap *stats = &collector->collected.stats;
+	u64 period = pmux_sample_period(sample), *keys = collector->frame_keys;
 	struct pmux_sample copy = *sample;
 	size_t count, callee = 0;
 	const struct pmux_frame *frames = pmux_resolve_callchain(resolver, sample, &count);
@@ -216,15 +215,20 @@ static void take_chain(void *state, struct pmux_resolver *resolver,
 	seen[PMUX_SEEN_REACHED]++;
 	seen[PMUX_SEEN_PERIOD] += period;
 	seen[PMUX_SEEN_SAMPLES] += pmux_resolve_selects_frame(resolver, &own);
-	account(collector, pmux_hist_stat_at(&collector->collected.stats,
-					     account_frame(collector, resolver, &copy, &own)), sample);
+	make_frame_key(collector, resolver, &copy, &own, keys);
+	account(collector, pmux_hist_stat_at(stats, account_frame(collector, keys, period)), sample);
+	for (size_t i = 0; i < count; i++)
+		make_frame_key(collector, resolver, &copy, &frames[i], keys + i * stats->key_words);
+	pmux_hashmap_prefetch(stats, keys, count);
 	for (size_t i = 0; i < count; i++) {
-		size_t entry = account_frame(collector, resolver, &copy, &frames[i]);
+		size_t entry = account_frame(collector, keys + i * stats->key_words, period);
 
 		if (i && collector->options.calls)
 			account_call(collector, entry, callee, period);
 		callee = entry;
 	}
+	if (collector->collected.tree)
+		pmux_calltree_add(collector->collected.tree, resolver, sample, frames, count);
 }
 
 bool pmux_hist_select_branch(struct pmux_resolver *resolver, struct pmux_sample *branch,
@@ -291,6 +295,7 @@ static void finish_thread(void *context, void *state)
 {
 	struct collector *whole = context, *part = state;
 
+	free(part->frame_keys);
 	if (!whole->collected.seen) {
 		whole->collected = part->collected;
 		free(part);
@@ -298,6 +303,8 @@ static void finish_thread(void *context, void *state)
 	}
 	pmux_hashmap_merge(&whole->collected.stats, &part->collected.stats);
 	merge_calls(&whole->collected, &part->collected);
+	if (part->collected.tree)
+		pmux_calltree_merge(whole->collected.tree, part->collected.tree);
 	for (size_t event = 0; event < whole->nr_events; event++)
 		for (int kind = 0; kind < PMUX_SEEN_KINDS; kind++)
 			whole->collected.seen[event][kind] += part->collected.seen[event][kind];
@@ -316,7 +323,7 @@ struct pmux_hist_collect pmux_hist_collect(struct pmux_recording *recording,
 		.counted = counted,
 		.by_code = recording->filter.symbols.count || recording->filter.dsos.count,
 	};
-	struct pmux_sample_ops ops = { .start = start_thread, .finish = finish_thread };
+	struct pmux_sample_ops ops = { .start = start_thread, .flush = flush, .finish = finish_thread };
 
 	if (options->mode == PMUX_HIST_CHAINS || options->mode == PMUX_HIST_BRANCHES) {
 		ops.sample = options->mode == PMUX_HIST_CHAINS ? take_chain : take_branches;
@@ -324,7 +331,6 @@ struct pmux_hist_collect pmux_hist_collect(struct pmux_recording *recording,
 	} else {
 		ops.sample = options->mode == PMUX_HIST_MEMORY ? take_access : take_sample;
 		ops.fast_path = fast_path;
-		ops.flush = empty_cache;
 		ops.anonymous = !(options->sort.flags & PMUX_KEY_OF_TASK);
 	}
 	pmux_for_each_sample(recording, &ops, &whole);

@@ -19,6 +19,7 @@ struct pmux_hist_collect {
 	struct pmux_hashmap stats;		/* key -> struct pmux_hist_stat */
 	struct pmux_hashmap calls;	/* (caller's, callee's entry) -> PMUX_CALL_* */
 	u64 (*seen)[PMUX_SEEN_KINDS];	/* by event; for chains and branches only */
+	struct pmux_calltree_builder *tree;	/* of chains, if asked for; the caller finishes it */
 };
 
 /* Give each entry @counted counts. */

@@ -6,16 +6,22 @@
 #include "profile/for_each.h"
 #include "util/alloc.h"
 #include "util/compare.h"
-#include "util/hashmap.h"
+#include "util/sum_queue.h"
 
 enum { KEY_EVENT, KEY_MAP, KEY_PC, KEY_WORDS };
 
+struct counter {
+	struct pmux_hashmap stats;
+	struct pmux_sum_queue queue;
+};
+
 static void *start_thread(void *context)
 {
-	struct pmux_hashmap *stats = pmux_calloc(1, sizeof(*stats));
+	struct counter *counter = pmux_calloc(1, sizeof(*counter));
 
-	pmux_hashmap_init(stats, KEY_WORDS, PMUX_INSN_PARTS);
-	return stats;
+	pmux_hashmap_init(&counter->stats, KEY_WORDS, PMUX_INSN_PARTS);
+	counter->queue.map = &counter->stats;
+	return counter;
 }
 
 void pmux_insn_count(u64 stat[PMUX_INSN_PARTS], const struct pmux_sample *sample)
@@ -43,16 +49,18 @@ static void take_sample(void *state, struct pmux_resolver *resolver,
 			const struct pmux_sample *sample)
 {
 	u64 key[] = { pmux_word_of(sample->event), pmux_word_of(sample->map), sample->hw.pc };
+	struct counter *counter = state;
 
-	pmux_insn_count(pmux_hashmap_values(state, pmux_hashmap_number(state, key, KEY_WORDS)),
-			sample);
+	pmux_insn_count(pmux_sum_queue_at(&counter->queue, key), sample);
 }
 
 static void finish_thread(void *context, void *state)
 {
-	pmux_hashmap_merge(context, state);
-	pmux_hashmap_free(state);
-	free(state);
+	struct counter *counter = state;
+
+	pmux_sum_queue_end(&counter->queue);
+	pmux_hashmap_absorb(context, &counter->stats);
+	free(counter);
 }
 
 void pmux_insn_stat_add(struct pmux_insn_stat *sum, const struct pmux_insn_stat *stat)

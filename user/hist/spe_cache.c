@@ -9,8 +9,8 @@
  *
  *  - A record adds to its slot's pending sums, and its row is not looked for. That
  *    waits until the sums are full, the table can grow no more, or the pass ends.
- *  - Records go in batches. fill_batch() decodes some and prefetches their slots,
- *    and count_batch() then finds the slots loaded.
+ *  - Records go in batches. fill_batch() decodes some, and count_batch() prefetches
+ *    all their slots before it adds to any.
  */
 #include <stdlib.h>
 
@@ -304,7 +304,6 @@ static __inlined size_t fill_batch_for(struct pmux_spe_cache *cache, struct pmux
 {
 	/* These are copied so that the compiler can keep them in registers. */
 	const struct scope scope = cache->scope;
-	const struct slot *const slots = cache->slots;
 	const size_t nr_slots = cache->nr_slots;
 	const u32 timed_if = pmux_cursor_timed_if(cursor);
 	struct pmux_spe_lookahead ahead = pmux_spe_look_ahead(&cursor->decoder);
@@ -325,7 +324,6 @@ static __inlined size_t fill_batch_for(struct pmux_spe_cache *cache, struct pmux
 			map = pmux_resolver_own_map(cache->resolver, &sample, &hw, hw.el);
 		record->key = key_of(&hw, map, scope.number, flags, memory);
 		record->slot = first_slot_of(record->key, nr_slots);
-		__builtin_prefetch(&slots[record->slot]);
 		record->sums = sums_of(&hw, memory);
 		record++;
 		untimed += !(hw.has & timed_if);
@@ -353,6 +351,8 @@ static size_t fill_batch(struct pmux_spe_cache *cache, struct pmux_cursor *curso
 
 static void count_batch(struct pmux_spe_cache *cache, size_t count)
 {
+	pmux_array_for_each(record, cache->batch, count)
+		__builtin_prefetch(&cache->slots[record->slot]);
 	pmux_array_for_each(record, cache->batch, count) {
 		struct slot *slot = &cache->slots[record->slot];
 

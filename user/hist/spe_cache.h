@@ -20,7 +20,7 @@
 
 struct pmux_spe_cache;
 
-/* The sums of @sample's row, or NULL if it has none. @sample has only what the sort keys read. */
+/* Where to add to @sample's row; NULL if it has none. @sample has only what the sort keys read. */
 typedef struct pmux_hist_stat *pmux_spe_row_finder(void *context, struct pmux_resolver *resolver,
 						   const struct pmux_sample *sample);
 

@@ -24,8 +24,7 @@ static void *start_thread(void *context)
 
 static void finish_thread(void *context, void *state)
 {
-	pmux_hashmap_merge(context, state);
-	pmux_hashmap_free(state);
+	pmux_hashmap_absorb(context, state);
 	free(state);
 }
 

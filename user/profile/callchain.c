@@ -10,13 +10,22 @@ struct chain {
 	struct pmux_resolver *resolver;
 	const struct pmux_sample *sample;
 	size_t count;
-	struct pmux_site site;		/* of the last frame */
+	const struct pmux_sym *function;	/* these three are of the last frame's site */
+	const struct pmux_cfi_row *row;
+	bool lacks_frame_record;
 	bool skips_callers;
 };
 
 static const struct pmux_frame *last_frame(const struct chain *chain)
 {
 	return &chain->resolver->frames[chain->count - 1];
+}
+
+static inline void keep_site(struct chain *chain, struct pmux_site site)
+{
+	chain->function = site.function;
+	chain->row = site.row;
+	chain->lacks_frame_record = site.lacks_frame_record;
 }
 
 /* Add @frame, after those that are inlined in it. False if there is no room. */
@@ -42,7 +51,7 @@ static inline bool add_frame(struct chain *chain, struct pmux_frame frame)
 			.call_line = i ? site.inlined[i - 1].line : NULL,
 		};
 	chain->count += site.nr_inlined + 1;
-	chain->site = site;
+	keep_site(chain, site);
 	return true;
 }
 
@@ -115,7 +124,7 @@ static void restore_caller(struct chain *chain, bool kernel, u64 next)
 	caller = kernel ? frame_at(chain, link, true, true) : signed_frame_at(chain, link, true);
 	if (!caller.map)
 		return;
-	chain->site.lacks_frame_record = false;
+	chain->lacks_frame_record = false;
 	if (caller.address != next)
 		add_frame(chain, caller);
 }
@@ -126,6 +135,7 @@ static bool add_recorded_frames(struct chain *chain, bool only_kernel)
 	const struct pmux_sample *sample = chain->sample;
 	bool kernel = sample->kernel, first = true, has_user = false;
 
+	pmux_sites_prefetch(chain->resolver, sample);
 	for (u32 i = 0; i < sample->chain_length; i++) {
 		u64 address = pmux_word_at(sample->chain, i);
 
@@ -137,7 +147,7 @@ static bool add_recorded_frames(struct chain *chain, bool only_kernel)
 		}
 		if (!address || (only_kernel && !kernel))
 			continue;
-		chain->skips_callers |= !first && chain->site.lacks_frame_record;
+		chain->skips_callers |= !first && chain->lacks_frame_record;
 		if (!(first ? add_first_frame(chain, address, kernel) :
 			      add_frame(chain, frame_at(chain, address, kernel, true))))
 			break;
@@ -164,9 +174,9 @@ static bool is_at_root(const struct chain *chain)
 	static const char *const roots[] = {
 		"__clone", "__libc_start_", "start_thread", "runtime.goexit", "runtime.mstart", NULL
 	};
-	const char *name = chain->site.function->name;
+	const char *name = chain->function->name;
 
-	return (chain->site.row && chain->site.row->pc.kind == PMUX_CFI_UNDEFINED) ||
+	return (chain->row && chain->row->pc.kind == PMUX_CFI_UNDEFINED) ||
 	       !strcmp(name, "main") || starts_with_any(name, roots);
 }
 
@@ -177,10 +187,10 @@ static bool recorded_chain_is_incomplete(const struct chain *chain)
 	if (chain->skips_callers || !last->map)
 		return true;
 	/* With no table, there is no telling. */
-	if (!chain->site.row || is_at_root(chain))
+	if (!chain->row || is_at_root(chain))
 		return false;
 	/* On x86, the code in libc that calls main() or a thread has no frame pointer or name. */
-	return !(last->is_return && chain->site.lacks_frame_record &&
+	return !(last->is_return && chain->lacks_frame_record &&
 		 !strncmp(last->map->name, "libc.so", strlen("libc.so")));
 }
 
@@ -192,9 +202,9 @@ static bool add_unwound_frames(struct chain *chain, struct pmux_unwinder *unwind
 	if (!add_first_frame(chain, frame.address, false))
 		return false;
 	if (last_frame(chain)->address != frame.address)
-		chain->site = pmux_resolve_site(chain->resolver, frame.map, frame.address);
+		keep_site(chain, pmux_resolve_site(chain->resolver, frame.map, frame.address));
 	do {
-		const struct pmux_cfi_row *row = chain->site.row;
+		const struct pmux_cfi_row *row = chain->row;
 
 		if (row && row->pc.kind == PMUX_CFI_UNDEFINED)
 			return true;
@@ -252,7 +262,7 @@ bool pmux_resolve_selects_frame(struct pmux_resolver *resolver, const struct pmu
 	const struct pmux_filter *filter = &resolver->recording->filter;
 
 	if ((filter->dsos.count && !(frame->map && frame->map->selected)) ||
-	    !frame->function->selected)
+	    (filter->symbols.count && !frame->function->selected))
 		return false;
 	resolver->passed_code = true;
 	return true;

@@ -65,6 +65,27 @@ struct pmux_site pmux_resolve_site(struct pmux_resolver *resolver, const struct 
 	return *site;
 }
 
+void pmux_sites_prefetch(struct pmux_resolver *resolver, const struct pmux_sample *sample)
+{
+	u64 keys[PMUX_HASHMAP_PREFETCHED][2];
+	size_t count = 0;
+
+	for (u32 i = 0; i < sample->chain_length && count < ARRAY_SIZE(keys); i++) {
+		u64 call = pmux_word_at(sample->chain, i) - 1;
+		const struct pmux_map *map;
+
+		if (call >= (u64)PERF_CONTEXT_MAX)
+			continue;
+		map = pmux_resolver_map(resolver, sample, call, (s64)call < 0);
+		if (map) {
+			keys[count][0] = pmux_word_of(map->dso);
+			keys[count++][1] = call - map->bias;
+		}
+	}
+	if (count)
+		pmux_hashmap_prefetch(&resolver->sites, *keys, count);
+}
+
 void pmux_sites_init(struct pmux_hashmap *sites)
 {
 	pmux_hashmap_init(sites, 2, sizeof(struct pmux_site) / sizeof(u64));

@@ -23,6 +23,8 @@ struct pmux_site {
 /* @map may be NULL. */
 struct pmux_site pmux_resolve_site(struct pmux_resolver *resolver, const struct pmux_map *map,
 				   u64 address);
+/* Before the sites of the callers in @sample's recorded chain are resolved. */
+void pmux_sites_prefetch(struct pmux_resolver *resolver, const struct pmux_sample *sample);
 
 void pmux_sites_init(struct pmux_hashmap *sites);
 void pmux_sites_free(struct pmux_hashmap *sites);

@@ -96,6 +96,8 @@ static int plan(const struct pmux_recording *recording,
 		.ops = options->ops,
 		.calls = options->callers || options->callees,
 		.by_total = options->by_total,
+		.tree = options->tree,
+		.tree_order = options->tree_order,
 	};
 	if (!wanted->sort.count) {
 		pmux_sort_parse(&wanted->sort, default_keys(wanted->mode, recording->env.bare));

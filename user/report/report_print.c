@@ -19,7 +19,6 @@ struct printer {
 	struct pmux_resolver *resolver;
 	struct pmux_report_metrics *metrics;	/* or NULL */
 	FILE *out;
-	struct pmux_calltree tree;	/* if the options ask for one */
 };
 
 /* An event that could have had samples is listed even if it has none. */
@@ -219,7 +218,8 @@ static void print_event(const struct printer *printer, const struct pmux_hist *e
 	for (size_t i = 0; i < event->nr_rows && event->rows[i].calls; i++)
 		print_calls(printer, event, &event->rows[i]);
 	if (printer->options->tree)
-		pmux_calltree_print(&printer->tree, event->event, printer->options, printer->out);
+		pmux_calltree_print(&printer->hists->tree, event->event, printer->options,
+				    printer->out);
 }
 
 static void print_text(const struct printer *printer)
@@ -256,15 +256,12 @@ void pmux_report_print(struct pmux_recording *recording, const struct pmux_repor
 		.metrics = pmux_report_metrics_new(recording, hists),
 	};
 
-	if (options->tree)
-		printer.tree = pmux_calltree_build(recording, options->tree_order);
 	if (options->format == PMUX_FORMAT_JSON)
 		print_json(&printer);
 	else if (options->format == PMUX_FORMAT_CSV)
 		print_csv(&printer);
 	else
 		print_text(&printer);
-	free(printer.tree.nodes);
 	pmux_report_metrics_free(printer.metrics);
 	pmux_resolver_free(printer.resolver);
 	if (options->format != PMUX_FORMAT_TEXT || options->brief) {

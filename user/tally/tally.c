@@ -18,6 +18,7 @@ void pmux_tally_init(struct pmux_tally *tally, unsigned int key_words, unsigned 
 		     size_t most_rows)
 {
 	pmux_hashmap_init(&tally->items, key_words, nr_measures);
+	pmux_hashmap_init(&tally->sample, key_words, nr_measures);
 	pmux_hashmap_init(&tally->rows, ROW_WORDS, nr_measures);
 	pmux_hashmap_init(&tally->thinned, ROW_WORDS, nr_measures);
 	tally->most_rows = most_rows;
@@ -26,6 +27,7 @@ void pmux_tally_init(struct pmux_tally *tally, unsigned int key_words, unsigned 
 void pmux_tally_free(struct pmux_tally *tally)
 {
 	pmux_hashmap_free(&tally->items);
+	pmux_hashmap_free(&tally->sample);
 	pmux_hashmap_free(&tally->rows);
 	pmux_hashmap_free(&tally->thinned);
 }
@@ -46,7 +48,7 @@ void pmux_tally_add(struct pmux_tally *tally, size_t item, const u64 *measures,
 {
 	unsigned int count = nr_measures_of(tally);
 	u64 key[ROW_WORDS] = { spot ? spot->cell : 0, item };
-	double one_in;
+	double chance, one_in;
 
 	add_measures(pmux_hashmap_values(&tally->items, item), measures, count, 1);
 	if (!spot)
@@ -55,7 +57,11 @@ void pmux_tally_add(struct pmux_tally *tally, size_t item, const u64 *measures,
 		add_measures(pmux_hashmap_at(&tally->rows, key), measures, count, 1);
 	if (tally->rows.count > tally->most_rows)
 		pmux_hashmap_free(&tally->rows);
-	one_in = ceil(1 / (spot->share * (double)tally->most_rows));
+	chance = spot->share * (double)tally->most_rows;
+	/* Most samples of a long recording are far from being kept, and need no division. */
+	if (spot->luck > 2 * chance)
+		return;
+	one_in = ceil(1 / chance);
 	if (spot->luck * one_in < 1)
 		add_measures(pmux_hashmap_at(&tally->thinned, key), measures, count, (u64)one_in);
 }

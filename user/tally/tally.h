@@ -26,6 +26,7 @@ struct pmux_tally {
 	struct pmux_hashmap items;	/* the owner's key -> the measures */
 	struct pmux_hashmap rows;	/* (cell, item) -> the measures; freed if it gets long */
 	struct pmux_hashmap thinned;	/* the same, of the samples that were kept */
+	struct pmux_hashmap sample;	/* like @items: where a view may sum one sample */
 	size_t most_rows;
 };
 

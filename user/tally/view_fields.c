@@ -11,14 +11,11 @@
 
 static void take_sample(const void *state, struct pmux_tally *tally, const struct pmux_visit *visit)
 {
-	struct pmux_hashmap sums;
-
 	if (!pmux_visit_is_access(visit))
 		return;
-	pmux_hashmap_init(&sums, PMUX_TYPE_KEY_WORDS, PMUX_TYPE_SUM_WORDS);
-	pmux_type_sums_add(&sums, visit->resolver, visit->sample);
-	pmux_tally_add_all(tally, &sums, visit->spot);
-	pmux_hashmap_free(&sums);
+	pmux_hashmap_clear(&tally->sample);
+	pmux_type_sums_add(&tally->sample, visit->resolver, visit->sample);
+	pmux_tally_add_all(tally, &tally->sample, visit->spot);
 }
 
 /* The items that go on the page, in the order of their numbers there. */

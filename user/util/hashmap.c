@@ -63,6 +63,12 @@ void pmux_hashmap_free(struct pmux_hashmap *map)
 	*map = (struct pmux_hashmap){};
 }
 
+void pmux_hashmap_clear(struct pmux_hashmap *map)
+{
+	memset(map->slots, 0, BIT_ULL(64 - map->shift) * sizeof(*map->slots));
+	map->count = 0;
+}
+
 size_t pmux_hashmap_insert(struct pmux_hashmap *map, const u64 *key)
 {
 	u64 *entry;
@@ -84,16 +90,25 @@ static __inlined u32 number_plus_one(const struct pmux_hashmap *map, const u64 *
 		return *pmux_hashmap_slot(map, key, 1);
 	case 2:
 		return *pmux_hashmap_slot(map, key, 2);
+	case 3:
+		return *pmux_hashmap_slot(map, key, 3);
+	case 4:
+		return *pmux_hashmap_slot(map, key, 4);
 	default:
 		return *pmux_hashmap_slot(map, key, map->key_words);
 	}
 }
 
-u64 *pmux_hashmap_at(struct pmux_hashmap *map, const u64 *key)
+size_t pmux_hashmap_index(struct pmux_hashmap *map, const u64 *key)
 {
 	u32 slot = number_plus_one(map, key);
 
-	return pmux_hashmap_values(map, likely(slot) ? slot - 1 : pmux_hashmap_insert(map, key));
+	return likely(slot) ? slot - 1 : pmux_hashmap_insert(map, key);
+}
+
+u64 *pmux_hashmap_at(struct pmux_hashmap *map, const u64 *key)
+{
+	return pmux_hashmap_values(map, pmux_hashmap_index(map, key));
 }
 
 u64 *pmux_hashmap_find(const struct pmux_hashmap *map, const u64 *key)
@@ -103,13 +118,29 @@ u64 *pmux_hashmap_find(const struct pmux_hashmap *map, const u64 *key)
 	return slot ? pmux_hashmap_values(map, slot - 1) : NULL;
 }
 
-/* Fetch the entry that a slot names, if any. It may span two cache lines. */
-static void prefetch_entry(const struct pmux_hashmap *map, u32 slot)
+/*
+ * Fetch the entry that a slot names, if any. It may span two cache lines. Unless this is inlined,
+ * gcc takes it for a function with no effect, and drops the calls.
+ */
+static __inlined void prefetch_entry(const struct pmux_hashmap *map, u32 slot)
 {
 	if (!slot)
 		return;
 	__builtin_prefetch(pmux_hashmap_key(map, slot - 1));
 	__builtin_prefetch(pmux_hashmap_key(map, slot - 1) + map->entry_words - 1);
+}
+
+void pmux_hashmap_prefetch(const struct pmux_hashmap *map, const u64 *keys, size_t count)
+{
+	const u32 *homes[PMUX_HASHMAP_PREFETCHED];
+
+	count = MIN(count, ARRAY_SIZE(homes));
+	for (size_t i = 0; i < count; i++, keys += map->key_words) {
+		homes[i] = &map->slots[pmux_hash_key(keys, map->key_words) >> map->shift];
+		__builtin_prefetch(homes[i]);
+	}
+	for (size_t i = 0; i < count; i++)
+		prefetch_entry(map, *homes[i]);
 }
 
 void pmux_hashmap_merge(struct pmux_hashmap *into, const struct pmux_hashmap *from)
@@ -124,6 +155,18 @@ void pmux_hashmap_merge(struct pmux_hashmap *into, const struct pmux_hashmap *fr
 		for (unsigned int word = 0; word < from->entry_words - from->key_words; word++)
 			sums[word] += values[word];
 	}
+}
+
+void pmux_hashmap_absorb(struct pmux_hashmap *into, struct pmux_hashmap *from)
+{
+	if (into->count) {
+		pmux_hashmap_merge(into, from);
+		pmux_hashmap_free(from);
+		return;
+	}
+	pmux_hashmap_free(into);
+	*into = *from;
+	*from = (struct pmux_hashmap){};
 }
 
 void pmux_hashmap_keep(struct pmux_hashmap *map,

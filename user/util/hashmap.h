@@ -9,6 +9,8 @@
 
 #include "util/base.h"
 
+#define PMUX_HASHMAP_PREFETCHED 64	/* keys, at most */
+
 struct pmux_hashmap {
 	u64 *entries;			/* each a key, then its values */
 	u32 *slots;			/* an entry's number plus one, or 0 */
@@ -19,17 +21,25 @@ struct pmux_hashmap {
 
 void pmux_hashmap_init(struct pmux_hashmap *map, unsigned int key_words, unsigned int value_words);
 void pmux_hashmap_free(struct pmux_hashmap *map);
+/* Remove every entry, but keep the room. */
+void pmux_hashmap_clear(struct pmux_hashmap *map);
 /* Add each value of @from to that of the same key in @into. */
 void pmux_hashmap_merge(struct pmux_hashmap *into, const struct pmux_hashmap *from);
+/* The same, and free @from. An empty @into takes it over with no copy. */
+void pmux_hashmap_absorb(struct pmux_hashmap *into, struct pmux_hashmap *from);
 /* Remove the entries for which @keep is false. The others are numbered again. */
 void pmux_hashmap_keep(struct pmux_hashmap *map,
 		       bool (*keep)(void *context, const u64 *key, u64 *values), void *context);
 /* Add an entry, zeroed, for a key that has none. Returns its number. */
 size_t pmux_hashmap_insert(struct pmux_hashmap *map, const u64 *key);
+/* pmux_hashmap_number(), where the key's length is not a constant. */
+size_t pmux_hashmap_index(struct pmux_hashmap *map, const u64 *key);
 /* The values of @key, zeroed if it is new. */
 u64 *pmux_hashmap_at(struct pmux_hashmap *map, const u64 *key);
 /* The values of @key, or NULL. Many threads may look at once. */
 u64 *pmux_hashmap_find(const struct pmux_hashmap *map, const u64 *key);
+/* Before @count look-ups, let their misses in the cache overlap. The keys follow each other. */
+void pmux_hashmap_prefetch(const struct pmux_hashmap *map, const u64 *keys, size_t count);
 
 static inline u64 *pmux_hashmap_key(const struct pmux_hashmap *map, size_t number)
 {
