@@ -143,9 +143,11 @@ class Chains:
 
     def write(self, path: Path) -> None:
         rng, recording = random.Random(3), self.start()
-        chains = [[TEXT + self.code.sites[0]]]
-        for site in range(1, len(self.code.sites)):
-            chains.append([TEXT + self.code.sites[site], *chains[rng.randrange(site // 3, site)]])
+        chains: list[list[int]] = []
+        for number, offset in enumerate(self.code.sites):
+            site = number % SITES  # more sites make more trees, and not deeper ones
+            callers = chains[number - site + rng.randrange(site // 3, site)] if site else []
+            chains.append([TEXT + offset, *callers])
         rng.shuffle(chains)
         recording.comm("server", time=1)
         recording.mmap(self.code.path, TEXT, self.code.size, time=2)
