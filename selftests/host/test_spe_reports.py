@@ -173,6 +173,24 @@ class Threads(Case):
             self.assertEqual(self.by(keys, recording),
                              {(PID, hex(PC + 8)): 2, (PID + 1, hex(moved + 8)): 3})
 
+    def test_sums_survive_a_table_that_grows_and_fills(self):
+        # One thread's table for 20 MB starts with 8,192 slots, and grows to 131,072.
+        kinds = [record(PC, LOAD, source=code, latency=latency).ljust(64, b"\0")
+                 for latency in range(1, 2001) for code in range(50)]
+        recording = recording_of(*kinds * 3)
+        for value, expected in ("samples", 3 * 2000), ("weight", 3 * sum(range(2001))):
+            self.assertEqual(self.by("source_code", recording, "--threads", "1",
+                                     command="mem report", value=value),
+                             dict.fromkeys(range(50), expected))
+
+    def test_each_of_many_instructions_has_its_own_sum(self):
+        # The stride makes them all want one slot.
+        counts = {(1 << 32) + (site << 24): 1 + site % 7 for site in range(10_000)}
+        recording = recording_of(*(record(pc, LOAD) for turn in range(7)
+                                   for pc, count in counts.items() if turn < count))
+        found = self.by("pc", recording, "--rows", "0")
+        self.assertEqual({int(pc, 16): count for pc, count in found.items()}, counts)
+
     def test_the_longest_latencies_add_up(self):
         recording = recording_of(record(PC, LOAD, tid=PID, source=0, latency=65535, issue=65535,
                                         xlat=65535) * 3000)

@@ -39,7 +39,7 @@ static void *start_thread(void *context)
 
 static size_t child(struct pmux_hashmap *tree, u64 parent, u64 what, u64 offset)
 {
-	return pmux_hashmap_number(tree, (u64[]){ parent, what, offset }, KEY_WORDS);
+	return pmux_hashmap_child(tree, (u64[]){ parent, what, offset }, KEY_WORDS);
 }
 
 static size_t child_for_frame(struct pmux_calltree_builder *builder, size_t parent,

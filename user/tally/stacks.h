@@ -19,8 +19,8 @@ extern const char *const pmux_stack_measures[PMUX_STACK_MEASURES];
 /* The stack of @caller with one more frame, which is a struct pmux_sym or a command's name. */
 static inline size_t pmux_stacks_callee(struct pmux_tally *stacks, size_t caller, const void *frame)
 {
-	return pmux_hashmap_number(&stacks->items, (u64[]){ caller, pmux_word_of(frame) },
-				   PMUX_STACK_KEY_WORDS);
+	return pmux_hashmap_child(&stacks->items, (u64[]){ caller, pmux_word_of(frame) },
+				  PMUX_STACK_KEY_WORDS);
 }
 
 static inline size_t pmux_stacks_root(struct pmux_tally *stacks)

@@ -93,6 +93,21 @@ static inline size_t pmux_hashmap_number(struct pmux_hashmap *map, const u64 *ke
 	return likely(slot) ? slot - 1 : pmux_hashmap_insert(map, key);
 }
 
+/*
+ * The same for a tree, where a key begins with the number of the parent. A new path's nodes are
+ * added in a row, so the entry after the parent is tried first: it is in the cache already.
+ */
+static inline size_t pmux_hashmap_child(struct pmux_hashmap *map, const u64 *key, unsigned int words)
+{
+	u64 next = key[0] + 1, difference = 0;
+
+	if (next >= map->count)
+		return pmux_hashmap_number(map, key, words);
+	for (unsigned int i = 0; i < words; i++)
+		difference |= pmux_hashmap_key(map, next)[i] ^ key[i];
+	return difference ? pmux_hashmap_number(map, key, words) : next;
+}
+
 static inline u64 pmux_word_of(const void *pointer)
 {
 	return (uintptr_t)pointer;
