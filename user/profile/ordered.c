@@ -131,6 +131,8 @@ static void advance(struct pmux_ordered *ordered)
 
 	if (pmux_cursor_next(first.cursor)) {
 		first.time = first.cursor->sample.time;
+		/* The host's own prefetcher cannot follow a stream for each of many CPUs. */
+		__builtin_prefetch(pmux_cursor_position(first.cursor) + PMUX_SPE_LAYOUT_BYTES);
 	} else {
 		close_stream(ordered, &first);
 		first = ordered->heap[--ordered->open];

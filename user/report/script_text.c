@@ -8,6 +8,7 @@
 #include "profile/resolver.h"
 #include "report/script_text.h"
 #include "spe/dump.h"
+#include "util/alloc.h"
 
 #define COMM_WIDTH	16
 #define ID_WIDTH	7
@@ -134,16 +135,20 @@ static bool describes_frames(u32 fields)
 	return fields & (PMUX_FIELD_SYM | PMUX_FIELD_DSO | PMUX_FIELD_SRCLINE);
 }
 
+static __inlined void description_key(const struct pmux_frame *frame, u64 key[2])
+{
+	key[0] = pmux_word_of(frame->map->dso) | frame->is_return;
+	key[1] = frame->address - frame->map->bias;
+}
+
 /* Where the frame's description is in the resolver's texts, and how long. It is made once. */
 static __inlined const u64 *description_of(u32 fields, struct pmux_resolver *resolver,
 					   const struct pmux_frame *frame)
 {
-	u64 key[] = { pmux_word_of(frame->map->dso) | frame->is_return,
-		      frame->address - frame->map->bias };
-	u64 *text = pmux_hashmap_values(&resolver->descriptions,
-					pmux_hashmap_number(&resolver->descriptions, key,
-							    ARRAY_SIZE(key)));
+	u64 key[2], *text;
 
+	description_key(frame, key);
+	text = pmux_hashmap_at(&resolver->descriptions, key);
 	if (unlikely(!text[1])) {
 		text[0] = resolver->description_text.length;
 		describe_frame(&resolver->description_text, fields, resolver, frame);
@@ -152,20 +157,50 @@ static __inlined const u64 *description_of(u32 fields, struct pmux_resolver *res
 	return text;
 }
 
-void pmux_script_text_prefetch(u32 fields, struct pmux_resolver *resolver,
-			       const struct pmux_sample *samples, size_t count)
+static void prefetch_descriptions(u32 fields, struct pmux_resolver *resolver,
+				  const struct pmux_frame *frames, size_t count)
 {
-	for (size_t i = 0; i < count && describes_frames(fields); i++) {
-		struct pmux_frame frame = { .address = samples[i].hw.pc, .map = samples[i].map };
-		const u64 *text;
+	u64 keys[PMUX_HASHMAP_PREFETCHED][2] = {};
 
-		if (!frame.map)
-			continue;
-		text = description_of(fields, resolver, &frame);
+	for (size_t i = 0; i < count; i++)
+		description_key(&frames[i], keys[i]);
+	pmux_hashmap_prefetch(&resolver->descriptions, *keys, count);
+	for (size_t i = 0; i < count; i++) {
+		const u64 *text = description_of(fields, resolver, &frames[i]);
+
 		__builtin_prefetch(resolver->description_text.data + text[0]);
 		__builtin_prefetch(resolver->description_text.data + text[0] + text[1] / 2);
 		__builtin_prefetch(resolver->description_text.data + text[0] + text[1]);
 	}
+}
+
+void pmux_script_text_prefetch(u32 fields, struct pmux_resolver *resolver,
+			       const struct pmux_sample *samples, size_t count)
+{
+	struct pmux_frame frames[PMUX_HASHMAP_PREFETCHED];
+	size_t used = 0;
+
+	if (!describes_frames(fields))
+		return;
+	pmux_array_for_each(sample, samples, count) {
+		const struct pmux_spe_record *hw = &sample->hw;
+
+		if (!sample->map)
+			continue;
+		frames[used++] = (struct pmux_frame){ .address = hw->pc, .map = sample->map };
+		if ((fields & PMUX_FIELD_ADDR) && (hw->has & PMUX_HAS_TARGET)) {
+			frames[used] = (struct pmux_frame){
+				.address = hw->target,
+				.map = pmux_resolve_map(resolver, sample, hw->target),
+			};
+			used += !!frames[used].map;
+		}
+		if (used + 2 > ARRAY_SIZE(frames)) {
+			prefetch_descriptions(fields, resolver, frames, used);
+			used = 0;
+		}
+	}
+	prefetch_descriptions(fields, resolver, frames, used);
 }
 
 static void add_description(const struct text *to, const struct pmux_frame *frame)
@@ -216,6 +251,21 @@ static inline void add_number(struct pmux_buffer *out, bool present, const char 
 	}
 }
 
+/* Few sets of events occur, so their texts are kept among the descriptions, with no dso. */
+static void add_events(const struct text *to, u64 events)
+{
+	struct pmux_buffer *texts = &to->resolver->description_text;
+	u64 *text = pmux_hashmap_at(&to->resolver->descriptions, (u64[]){ 0, events });
+
+	if (unlikely(!text[1])) {
+		text[0] = texts->length;
+		pmux_buffer_putc(texts, ' ');
+		pmux_script_events(texts, events, ",");
+		text[1] = texts->length - text[0];
+	}
+	pmux_buffer_add(to->out, texts->data + text[0], text[1]);
+}
+
 static void add_operation(const struct text *to)
 {
 	const struct pmux_spe_record *hw = &to->sample->hw;
@@ -239,10 +289,8 @@ static void add_operation(const struct text *to)
 		add_number(out, hw->has & PMUX_HAS_LAT_ISSUE, " issue=", hw->lat_issue);
 		add_number(out, hw->has & PMUX_HAS_LAT_XLAT, " xlat=", hw->lat_xlat);
 	}
-	if ((fields & PMUX_FIELD_OP) && hw->events) {
-		pmux_buffer_putc(out, ' ');
-		pmux_script_events(out, hw->events, ",");
-	}
+	if ((fields & PMUX_FIELD_OP) && hw->events)
+		add_events(to, hw->events);
 	if ((fields & PMUX_FIELD_DATA_SRC) && pmux_sample_has_source(to->sample)) {
 		pmux_buffer_puts(out, " [");
 		pmux_buffer_text(out, pmux_sample_source_name(to->sample, name));
