@@ -30,7 +30,8 @@ void pmux_task_changes_free(struct pmux_task_changes *changes)
 	*changes = (struct pmux_task_changes){};
 }
 
-void pmux_task_changes_add(struct pmux_task_changes *changes, const struct pmux_task_change *change)
+void pmux_task_changes_add(struct pmux_task_changes *changes,
+			   const struct pmux_task_change *change)
 {
 	struct pmux_packed_change packed = { .order = changes->count };
 	u64 details[DETAIL_WORDS];
@@ -41,7 +42,8 @@ void pmux_task_changes_add(struct pmux_task_changes *changes, const struct pmux_
 	*pmux_array_push(changes->list, changes->count) = packed;
 }
 
-struct pmux_task_change pmux_task_changes_get(const struct pmux_task_changes *changes, size_t index)
+struct pmux_task_change pmux_task_changes_get(const struct pmux_task_changes *changes,
+					      size_t index)
 {
 	const struct pmux_packed_change *packed = &changes->list[index];
 	struct pmux_task_change change;

@@ -36,8 +36,10 @@ struct pmux_task_changes {
 
 void pmux_task_changes_init(struct pmux_task_changes *changes);
 void pmux_task_changes_free(struct pmux_task_changes *changes);
-void pmux_task_changes_add(struct pmux_task_changes *changes, const struct pmux_task_change *change);
-struct pmux_task_change pmux_task_changes_get(const struct pmux_task_changes *changes, size_t index);
+void pmux_task_changes_add(struct pmux_task_changes *changes,
+			   const struct pmux_task_change *change);
+struct pmux_task_change pmux_task_changes_get(const struct pmux_task_changes *changes,
+					      size_t index);
 /* The latest first. Of two with one time, the one that was added later counts as the later. */
 void pmux_task_changes_sort(struct pmux_task_changes *changes);
 /* Take the last away. Its memory is given back, so none can be added afterwards. */
