@@ -84,14 +84,15 @@ static struct pmux_hist_stat *row_of_access(void *state, struct pmux_resolver *r
 static void *start_thread(void *context)
 {
 	struct collector *collector = pmux_calloc(1, sizeof(*collector));
+	struct pmux_spe_rows rows = { row_of_sample, collector };
 
 	*collector = *(struct collector *)context;
 	init_collected(collector);
 	collector->queue.map = &collector->collected.stats;
 	collector->frame_keys = pmux_calloc(PMUX_MAX_FRAMES, (1 + PMUX_MAX_KEYS) * sizeof(u64));
-	collector->cache = pmux_spe_cache_new(collector->recording, &collector->options,
-					      collector->options.mode == PMUX_HIST_MEMORY ?
-					      row_of_access : row_of_sample, collector);
+	if (collector->options.mode == PMUX_HIST_MEMORY)
+		rows.find = row_of_access;
+	collector->cache = pmux_spe_cache_new(collector->recording, &collector->options, rows);
 	return collector;
 }
 

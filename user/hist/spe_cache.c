@@ -81,8 +81,7 @@ enum { SCOPE_SOURCES, SCOPE_CPU, SCOPE_THREAD, SCOPE_COMM, SCOPE_WORDS };
 struct pmux_spe_cache {
 	unsigned int flags;		/* PMUX_KEY_OF_*: what the sort keys read */
 	bool memory;			/* it is a memory report */
-	pmux_spe_row_finder *find_row;
-	void *context;			/* of @find_row */
+	struct pmux_spe_rows rows;
 	struct pmux_resolver *resolver;
 	const struct pmux_extent *extent;	/* that the fast path saw last */
 
@@ -109,7 +108,7 @@ static size_t choose_most_slots(const struct pmux_recording *recording)
 
 struct pmux_spe_cache *pmux_spe_cache_new(const struct pmux_recording *recording,
 					  const struct pmux_hist_options *options,
-					  pmux_spe_row_finder *find_row, void *context)
+					  struct pmux_spe_rows rows)
 {
 	struct pmux_spe_cache *cache;
 
@@ -120,8 +119,7 @@ struct pmux_spe_cache *pmux_spe_cache_new(const struct pmux_recording *recording
 	cache = pmux_calloc(1, sizeof(*cache));
 	cache->flags = options->sort.flags;
 	cache->memory = options->mode == PMUX_HIST_MEMORY;
-	cache->find_row = find_row;
-	cache->context = context;
+	cache->rows = rows;
 	cache->most_slots = choose_most_slots(recording);
 	cache->nr_slots = cache->flags & PMUX_KEY_OF_CODE ? FIRST_SLOTS : FIRST_SLOTS_WITHOUT_PC;
 	cache->nr_slots = MIN(cache->nr_slots, cache->most_slots);
@@ -190,7 +188,7 @@ static void flush_slot(struct pmux_spe_cache *cache, struct slot *slot)
 
 	slot->pending = 0;
 	fill_sample(cache, slot->key, &cache->sample);
-	stat = cache->find_row(cache->context, cache->resolver, &cache->sample);
+	stat = cache->rows.find(cache->rows.context, cache->resolver, &cache->sample);
 	if (!stat)
 		return;
 	stat->samples += samples;

@@ -20,14 +20,18 @@
 
 struct pmux_spe_cache;
 
-/* Where to add to @sample's row; NULL if it has none. @sample has only what the sort keys read. */
-typedef struct pmux_hist_stat *pmux_spe_row_finder(void *context, struct pmux_resolver *resolver,
-						   const struct pmux_sample *sample);
+/* How the cache reaches the histogram. */
+struct pmux_spe_rows {
+	/* Where to add to the row of @sample, which has only what the sort keys read; or NULL. */
+	struct pmux_hist_stat *(*find)(void *context, struct pmux_resolver *resolver,
+				       const struct pmux_sample *sample);
+	void *context;
+};
 
 /* NULL if a cache would not help this report. */
 struct pmux_spe_cache *pmux_spe_cache_new(const struct pmux_recording *recording,
 					  const struct pmux_hist_options *options,
-					  pmux_spe_row_finder *find_row, void *context);
+					  struct pmux_spe_rows rows);
 /* Add the pending sums to their rows, which are incomplete until then, and free @cache, if any. */
 void pmux_spe_cache_finish(struct pmux_spe_cache *cache);
 
