@@ -12,7 +12,11 @@
 
 struct wait {
 	struct pmux_own_sample *sample;	/* NULL while the thread runs; its time is the start */
-	bool left;			/* the record of its switch has said if it is runnable */
+	/*
+	 * Its switch or its wake-up was seen, so the kind of wait is known. Without that, the wait
+	 * began as the events were being turned on or off, and lies outside the recording.
+	 */
+	bool left;
 	bool exited;			/* its last switch is no wait */
 };
 
@@ -104,11 +108,13 @@ static void go_on_waiting(struct pmux_off_cpu *off_cpu, struct wait *wait,
 
 	if (record->type == WAKEUP && !(*misc & PMUX_PERF_MISC_RUNNABLE)) {
 		emit(off_cpu, wait->sample, time);
+		wait->left = true;
 		*misc |= PMUX_PERF_MISC_RUNNABLE;
 	} else if (record->type == WAKEUP) {
 		return;
 	} else if (!(record->misc & PERF_RECORD_MISC_SWITCH_OUT)) {
-		emit(off_cpu, wait->sample, time);
+		if (wait->left)
+			emit(off_cpu, wait->sample, time);
 		forget(wait);
 	} else {
 		wait->left = true;
@@ -185,7 +191,6 @@ void pmux_off_cpu_cut(struct pmux_off_cpu *off_cpu, u64 time, bool resume)
 	for (size_t i = 0; i < off_cpu->waits.count; i++) {
 		struct wait *wait = wait_at(off_cpu, i);
 
-		/* A thread in the middle of its switch has yet to begin waiting. */
 		if (wait->left)
 			emit(off_cpu, wait->sample, time);
 		if (!resume)
