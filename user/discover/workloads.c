@@ -229,16 +229,16 @@ static void add_code(struct pmux_workloads *workloads, const char *name, const c
 	});
 	content = workload->content;
 	content[PMUX_Q_WRONG_DIRECTION] = UP_TO(1);
-	/* A core may fetch a few lines past each jump. */
-	content[PMUX_Q_CODE_MISS] = places > FEW_PAGES ? BOUNDS(0.4F, 1, 4) : UP_TO(4);
+	/* A core may fetch a few lines past each jump. With large pages, the lines may all fit. */
+	content[PMUX_Q_CODE_MISS] = places >= CODE_LINES / 2 ? BOUNDS(0.4F, 1, 4) : UP_TO(4);
 	content[PMUX_Q_CODE_TLB_MISS] = stride > PMUX_LINE_BYTES ? NEARLY_ALL : UP_TO(1.3F);
 	if (stride > PMUX_LINE_BYTES)
 		content[PMUX_Q_CODE_WALK] = places == MANY_PAGES ? NEARLY_ALL :
 					    places > FEW_PAGES ? UP_TO(1.3F) : BOUNDS(0, 0, 0.1F);
-	if (places > FEW_PAGES) {
+	if (places >= CODE_LINES / 2) {
 		content[PMUX_Q_FRONT_STALL] = BOUNDS(0.3F, 1, 1);
 		content[PMUX_Q_BACK_STALL] = BOUNDS(0, 0, 0.3F);
-	} else {
+	} else if (places <= FEW_PAGES) {
 		content[PMUX_Q_CODE_MISS].likely = 0;
 	}
 	if (!map(workloads, workload, PROT_READ | PROT_WRITE))
