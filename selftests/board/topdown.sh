@@ -6,6 +6,7 @@
 # shellcheck source=selftests/board/lib/count.sh
 . "${0%/*}/lib/count.sh"
 
+# Runs are long enough for their windows even if the kernel's cap falls to one sample a tick.
 ROUNDS=$((12000 * SCALE))
 FUNCTIONS=(gather decide compute)
 
@@ -53,7 +54,7 @@ expect_figures_of_each_function()
 
 each_function_has_its_own_figures()
 {
-	record -q --topdown -- phases "$ROUNDS"
+	record -q --topdown -- phases $((3 * ROUNDS))
 	expect_figures_of_each_function
 	# A turn of gather has a miss in about 8 instructions, and one of decide a wrong guess.
 	expect_between "$(of gather metric:l1d_cache_mpki)" 80 200 "gather's misses"
@@ -67,7 +68,7 @@ each_function_has_its_own_figures()
 # The child returns within a window or, on a PMU that freezes, within the skid after one.
 a_callee_is_kept_out_of_its_caller()
 {
-	record -q -g -M scalar_fp_percentage,ipc -F 10000 -- phases $((ROUNDS / 2)) parent
+	record -q -g -M scalar_fp_percentage,ipc -F 10000 -- phases $((5 * ROUNDS)) parent
 	report
 	expect_between "$(of parent metric:scalar_fp_percentage)" 0 0.1 "the parent's floating point"
 	expect_between "$(jq .windows.returned report.json)" 10 1e9 "windows with a return"
@@ -81,11 +82,11 @@ perf_counts_meanwhile()
 	need_leased
 	background perf stat -x, -o perf.txt -C "$CPU" -e r70:uD,r71:u,r73:u
 	await test -e perf.txt
-	record -q --topdown -F 10000 -- phases $((2 * ROUNDS))
+	record -q --topdown -F 10000 -- phases $((8 * ROUNDS))
 	kill -INT $!
 	wait $! || (($? == 130))
 	cat perf.txt
-	expect_between "$(awk -F, '$3 ~ /^r70/ { print $1 }' perf.txt)" $((600 * ROUNDS)) 1e15 "perf's loads"
+	expect_between "$(awk -F, '$3 ~ /^r70/ { print $1 }' perf.txt)" $((2400 * ROUNDS)) 1e15 "perf's loads"
 	expect_between "$(awk -F, '$3 ~ /^r73/ { print $5 }' perf.txt)" 10 100 "perf's running percent"
 	expect_figures_of_each_function
 }
