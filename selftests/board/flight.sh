@@ -84,14 +84,14 @@ switched_files_lose_nothing_between_them()
 	local file total=0
 
 	record -e inst_retired:u --switch-output=200ms -- \
-		sh -c "split $((20 * SCALE)) & sleep 1; wait; split $((20 * SCALE)); sleep 0.5"
+		sh -c "split $((120 * SCALE)) & sleep 1; wait; split $((120 * SCALE)); sleep 0.5"
 	expect_between "$(find . -name 'pmux.data.*' | wc -l)" 3 1000 files
 	for file in pmux.data.*; do
 		expect_whole "$file"
 		total=$((total + $(jq '[.events[0].rows[] | select(.sym == "hot_90").period] | add // 0' \
 				   report.json)))
 	done
-	expect_near "$total" "36e6 * $SCALE" 10 "instructions in hot_90"
+	expect_near "$total" "216e6 * $SCALE" 10 "instructions in hot_90"
 	record --switch-output=100s -- true
 	expect_eq "$(echo pmux.data.*[0-9])" pmux.data.1 "files after a shorter run"
 	expect_whole pmux.data.3.old
