@@ -46,6 +46,8 @@ mappings_lost_at_the_end_are_counted()
 {
 	local lost=$((2 * THREADS - RING_RECORDS))
 
+	# On PREEMPT_RT the ring takes every task's records, so keep this shell's children off its CPU.
+	taskset -pc 0 "$BASHPID"
 	background pmux record -c "$CPU" -e "$PMU" -- \
 		sh -c "echo \$\$ >child; kill -STOP \$PPID; churn $THREADS; split $SCALE" 2>said
 	await test -s child

@@ -68,11 +68,13 @@ the_kernel_s_events_are_sampled_exactly()
 {
 	need_tracefs
 	neighbour stamps 1000 >/dev/null
-	record -e page-faults:1,SCHED:sched_process_fork,minor-faults:5 -g -- sh -c 'stamps 10; churn 7; :'
+	# Each task's last faults may fall short of a period, so with large pages there must be more.
+	record -e page-faults:1,SCHED:sched_process_fork,minor-faults:5 -g -- \
+		sh -c 'stamps 10; churn 7; patterns stream 300000; :'
 	pmux report --json --sort sym >report.json
 	expect_eq "$(jq '.events[0].rows[] | select(.sym == "touch").samples' report.json)" 10 \
 		"faults in touch"
-	expect_eq "$(jq '.events[1].samples' report.json)" 9 forks
+	expect_eq "$(jq '.events[1].samples' report.json)" 10 forks
 	expect_near "$(jq '.events[2].period' report.json)" "$(jq '.events[0].period' report.json)" 10 \
 		"faults at a period of 5"
 	count -e sched:sched_process_fork -- churn 7
