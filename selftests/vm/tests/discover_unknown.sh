@@ -47,8 +47,10 @@ stat_counts_by_the_inferred_names()
 
 record_samples_by_the_inferred_names()
 {
-	pmux record -q -c 0 --telemetry ~root/names.json -e ld_spec:u --period 10000 -- loads l
-	expect_between "$(pmux report --json | jq '.events[0].samples')" 9 11 "samples of 100,000 loads"
+	# The period outlasts a tick, so that the kernel's lowest cap takes no sample.
+	pmux record -q -c 0 --telemetry ~root/names.json -e ld_spec:u --period 5000000 -- \
+		loads "$(printf 'l%.0s' {1..500})"
+	expect_between "$(pmux report --json | jq '.events[0].samples')" 9 11 "samples of 50 million loads"
 	expect_failure 'not supported' pmux record --telemetry ~root/names.json -e vfp_spec true
 }
 
