@@ -56,6 +56,11 @@ static u64 upsets_of(const struct armpmu_x_counter *counter)
 	return armpmu_x_pmu->absence(counter, 0) + counter->disturbances;
 }
 
+static u64 link_of(const struct pt_regs *user)
+{
+	return armpmu_x_strip_pac(user->regs[compat_user_mode(user) ? 14 : 30]);
+}
+
 static void start_slot(struct armpmu_x_windows *windows, u16 number, u32 index)
 {
 	struct armpmu_x_window_slot *slot = &windows->slots[windows->nr_slots++];
@@ -125,6 +130,7 @@ void armpmu_x_window_open(struct armpmu_x_windows *windows, struct pt_regs *regs
 	windows->task = current;
 	windows->switches = switches_of(current);
 	windows->pc = regs->pc;
+	windows->link = link_of(regs);
 	windows->period = period;
 	windows->nr_slots = 0;
 	start_slot(windows, ARMPMU_X_EVENT_CYCLES, 0);
@@ -167,8 +173,11 @@ static void write_window(const struct armpmu_x_windows *windows, const struct pt
 		.cycles = cycles,
 		.returns = count_of(&windows->slots[ARMPMU_X_WINDOW_RETURNS]),
 		.end_pc = user->pc,
-		.end_link = armpmu_x_strip_pac(user->regs[compat_user_mode(user) ? 14 : 30]),
+		.end_link = link_of(user),
 	};
+	/* In the skid, the function may even have returned and been called again. */
+	if ((windows->flags & ARMPMU_X_WINDOW_FROZEN) && window->end_link != windows->link)
+		window->returns = window->returns ?: 1;
 	for (u32 i = 0; i < window->nr_counts; i++) {
 		const struct armpmu_x_window_slot *slot = &windows->slots[ARMPMU_X_WINDOW_EVENTS + i];
 

@@ -34,6 +34,7 @@ struct armpmu_x_windows {
 	const struct task_struct *task;	/* only to compare with */
 	unsigned long switches;		/* of that task */
 	u64 pc, period;			/* of the sample that opened it */
+	u64 link;			/* the link register there */
 	u32 nr_slots;
 	struct armpmu_x_window_slot slots[ARMPMU_X_CYCLE_COUNTER];
 };
