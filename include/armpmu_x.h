@@ -206,6 +206,7 @@ struct armpmu_x_window {
 /*
  * In direct mode, on a PMU that can freeze on overflow and has no other user, the hardware ends
  * every other window of each group. Nothing is counted from there to @end_pc, not even returns.
+ * But @returns is at least 1 if the link register is no longer as it was at the start.
  */
 #define ARMPMU_X_WINDOW_FROZEN		(1U << 0)
 #define ARMPMU_X_WINDOW_THAWED		(1U << 1) /* one of the windows between those */
