@@ -32,8 +32,7 @@ struct pmux_appender *pmux_appender_new(int fd, bool pipe, struct pmux_perf_sect
 		.fd = fd, .pipe = pipe, .data = data,
 		.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER,
 	};
-	/* Standard output may be a file, but it is not ours to set flags on. */
-	pmux_direct_init(&appender->direct, pipe ? -1 : fd, note_id);
+	pmux_direct_init(&appender->direct, fd, note_id);
 	return appender;
 }
 
@@ -51,6 +50,7 @@ static s64 write_records(struct pmux_appender *appender, struct iovec *spans, in
 	u64 end = appender->data.offset + appender->data.size, total;
 	s64 size = (s64)pmux_spans_size(spans, count);
 
+	/* Standard output may be a file, but it is not ours to set flags on. */
 	if (how == PMUX_APPEND_CHUNK && !appender->pipe)
 		size = pmux_direct_write_chunk(&appender->direct, end, spans);
 	else
@@ -165,6 +165,5 @@ int pmux_appender_settle(struct pmux_appender *appender)
 
 void pmux_appender_free(struct pmux_appender *appender)
 {
-	free(appender->backlog.data);
 	free(appender);
 }

@@ -2,7 +2,6 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -20,12 +19,10 @@
 void pmux_direct_init(struct pmux_direct *direct, int fd, u64 note_id)
 {
 	struct statfs system;
-	struct stat file;
 
 	*direct = (struct pmux_direct){ .fd = fd, .note_id = note_id };
 	/* A file system in memory takes the flag, and copies all the same. */
-	if (fstat(fd, &file) || !S_ISREG(file.st_mode) || fstatfs(fd, &system) ||
-	    system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC)
+	if (fstatfs(fd, &system) || system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC)
 		direct->not_before = UINT64_MAX;
 }
 
