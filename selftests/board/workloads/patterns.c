@@ -9,6 +9,9 @@
 
 #define noipa __attribute__((noipa))
 #define LINE 64
+#define ROUNDS 16
+/* No cache of the model holds so much. */
+#define ARRAY_BYTES (16UL << 20)
 
 static unsigned long turns;
 
@@ -34,17 +37,32 @@ static noipa void mix(void)
 		     : "x9", "x10", "x11", "x12", "v0", "v2", "v3", "cc", "memory");
 }
 
-/* A turn loads from the next line of an array that no cache of the model holds. */
-static noipa void stream(void)
+static char *new_array(void)
 {
-	const size_t size = 16 << 20;
-	char *array = mmap(NULL, size, PROT_READ | PROT_WRITE,
+	char *array = mmap(NULL, ARRAY_BYTES, PROT_READ | PROT_WRITE,
 			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 
 	if (array == MAP_FAILED)
 		exit(1);
+	return array;
+}
+
+/* A turn loads from the next line of the array. */
+static noipa void stream(void)
+{
+	char *array = new_array();
+
 	for (unsigned long i = 0, end = turns; i < end; i++)
-		asm volatile("ldrb wzr, %0" : : "Q" (array[i * LINE % size]));
+		asm volatile("ldrb wzr, %0" : : "Q" (array[i * LINE % ARRAY_BYTES]));
+}
+
+/* A turn stores to it. */
+static noipa void fill(void)
+{
+	char *array = new_array();
+
+	for (unsigned long i = 0, end = turns; i < end; i++)
+		asm volatile("strb wzr, %0" : "=Q" (array[i * LINE % ARRAY_BYTES]));
 }
 
 /* A turn has one branch that goes either way at random. */
@@ -72,6 +90,8 @@ struct writer {
 	unsigned long *counter;
 };
 
+static pthread_barrier_t round_begins;
+
 static noipa void *increment(void *argument)
 {
 	const struct writer writer = *(struct writer *)argument;
@@ -81,9 +101,13 @@ static noipa void *increment(void *argument)
 	CPU_SET(writer.cpu, &cpus);
 	if (sched_setaffinity(0, sizeof(cpus), &cpus))
 		exit(1);
-	for (unsigned long left = turns; left; left--)
-		asm volatile("ldr x9, %0; add x9, x9, #1; str x9, %0"
-			     : "+Q" (*writer.counter) : : "x9");
+	/* A thread that is kept from its CPU would otherwise find the other gone. */
+	for (int round = 0; round < ROUNDS; round++) {
+		pthread_barrier_wait(&round_begins);
+		for (unsigned long left = turns / ROUNDS; left; left--)
+			asm volatile("ldr x9, %0; add x9, x9, #1; str x9, %0"
+				     : "+Q" (*writer.counter) : : "x9");
+	}
 	return NULL;
 }
 
@@ -94,6 +118,7 @@ static void two_writers(size_t distance)
 	struct writer first = { 0, counters }, second = { 1, counters + distance / sizeof(long) };
 	pthread_t thread;
 
+	pthread_barrier_init(&round_begins, NULL, 2);
 	if (pthread_create(&thread, NULL, increment, &second))
 		exit(1);
 	increment(&first);
@@ -117,7 +142,7 @@ int main(int argc, char **argv)
 		void (*run)(void);
 	} patterns[] = {
 		{ "mix", mix }, { "stream", stream }, { "toss", toss }, { "all", all },
-		{ "shared", shared }, { "padded", padded },
+		{ "fill", fill }, { "shared", shared }, { "padded", padded },
 	};
 
 	turns = argc == 3 ? strtoul(argv[2], NULL, 10) : 0;
@@ -127,6 +152,6 @@ int main(int argc, char **argv)
 			return 0;
 		}
 	}
-	fputs("usage: patterns mix|stream|toss|all|shared|padded TURNS\n", stderr);
+	fputs("usage: patterns mix|stream|toss|all|fill|shared|padded TURNS\n", stderr);
 	return 2;
 }
