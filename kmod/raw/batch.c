@@ -9,6 +9,7 @@
 #include "raw/execute.h"
 #include "raw/job.h"
 #include "raw/validate.h"
+#include "uncore/device.h"
 #include "uncore/hold.h"
 
 #define PERSISTENT	(ARMPMU_X_RAW_HOLD | ARMPMU_X_RAW_KEEP)
@@ -128,7 +129,7 @@ int armpmu_x_raw_run(const void *owner, struct armpmu_x_raw_batch *batch,
 		     struct armpmu_x_refusal *err)
 {
 	struct armpmu_x_raw_job *job;
-	int ret = validate_batch(batch, err);
+	int ret = validate_batch(batch, err) ?: armpmu_x_uncore_await_binding();
 
 	if (ret)
 		return ret;

@@ -4,6 +4,7 @@
  * whichever comes first keeps it. The module has no device table, so udev never loads it for this.
  */
 #include <linux/acpi.h>
+#include <linux/completion.h>
 #include <linux/io.h>
 #include <linux/module.h>
 #include <linux/of.h>
@@ -21,6 +22,7 @@ LIST_HEAD(armpmu_x_uncore_units);
 
 static DEFINE_PER_CPU(struct armpmu_x_uncore *, dsus);
 static bool driver_registered;
+static DECLARE_COMPLETION(bound);
 
 static const struct of_device_id device_tree_names[] = {
 	{ .compatible = "arm,dsu-pmu", .data = &armpmu_x_dsu_ops },
@@ -301,12 +303,31 @@ int armpmu_x_uncore_init(void)
 	return ret;
 }
 
-void armpmu_x_uncore_bind(void)
+/*
+ * Memory controllers that share an interrupt are bound one by one. A flag that a later one has
+ * from its last user would raise the interrupt for ever, with no handler yet to clear it.
+ */
+static void clear_stale_overflows(void)
+{
+	struct armpmu_x_uncore *unit;
+
+	armpmu_x_for_each_uncore(unit) {
+		if (unit->ops->kind != ARMPMU_X_UNIT_DMC)
+			continue;
+		device_lock(&unit->device->dev);
+		raw_spin_lock_irq(&unit->lock);
+		if (!armpmu_x_uncore_has_other_driver(unit))
+			unit->ops->overflowed(unit, true);
+		raw_spin_unlock_irq(&unit->lock);
+		device_unlock(&unit->device->dev);
+	}
+}
+
+static void register_driver(void)
 {
 	int ret;
 
-	if (list_empty(&armpmu_x_uncore_units))
-		return;
+	clear_stale_overflows();
 	ret = platform_driver_register(&uncore_driver);
 	if (ret) {
 		pr_warn("cannot be the driver of the DSUs and DMC-620s: %d\n", ret);
@@ -314,6 +335,18 @@ void armpmu_x_uncore_bind(void)
 	}
 	driver_registered = true;
 	armpmu_x_traps_listen(consent_changed);
+}
+
+void armpmu_x_uncore_bind(void)
+{
+	if (!list_empty(&armpmu_x_uncore_units))
+		register_driver();
+	complete_all(&bound);
+}
+
+int armpmu_x_uncore_await_binding(void)
+{
+	return wait_for_completion_killable(&bound);
 }
 
 void armpmu_x_uncore_exit(void)

@@ -7,11 +7,16 @@
 
 struct armpmu_x_uncore;
 
-/* These three need the hotplug steps to be in place. They touch no register but a DSU's IDs. */
+/*
+ * These three need the hotplug steps to be in place. They touch no register but a DSU's IDs and a
+ * DMC-620's overflow flags.
+ */
 int armpmu_x_uncore_init(void);
 /* Events can be opened from now on, so the load must not fail after this. */
 void armpmu_x_uncore_bind(void);
 void armpmu_x_uncore_exit(void);
+/* Raw writes must wait for the load to end: they could raise an interrupt that has no handler. */
+int armpmu_x_uncore_await_binding(void);
 
 /* NULL if firmware describes none for @cpu. */
 struct armpmu_x_uncore *armpmu_x_uncore_dsu(const struct armpmu_x_cpu *cpu);
