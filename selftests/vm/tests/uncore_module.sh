@@ -30,17 +30,32 @@ pmus()
 	find "$PMUS"/ -name 'arm*_d*' -printf '%f\n' | sed 's/_[^_]*$//' | sort -u | xargs
 }
 
-# Nine events for at most seven counters. perf's running time includes that of each change-over.
+# Nine events for at most seven counters.
+rates_in_turns()
+{
+	rates "$(events dsu_0 bus_cycles{,,,,,,} cycles{,})" sleep 1
+}
+
+# perf's running time includes that of each change-over. On the debug kernel that is over a tenth
+# of a turn, whatever the driver, so there the module must do no worse than Linux's.
 events_take_turns()
 {
-	local seen share i
+	local seen share i least=980
 
-	read -ra seen < <(rates "$(events dsu_0 bus_cycles{,,,,,,} cycles{,})" sleep 1)
+	if [[ $PMUX_KERNEL == debug ]]; then
+		rmmod armpmu_x
+		modprobe arm_dsu_pmu
+		read -r least _ < <(PREFIX=arm rates_in_turns)
+		note "under Linux's driver: $least thousandths of the clock's rate"
+		rmmod arm_dsu_pmu
+		insmod /armpmu_x.ko firmware_allows=dsu
+	fi
+	read -ra seen < <(rates_in_turns)
 	while read -r share; do
 		expect_between "$share" 55 100 "percent of the time on a counter"
 	done < <(awk -F, '/^[^#]/ { print $5 }' counts)
 	for i in {0..8}; do
-		expect_between $((seen[i] / (i < 7 ? 1 : 2))) 980 1000 "thousandths of the clock's rate"
+		expect_between $((seen[i] / (i < 7 ? 1 : 2))) "$least" 1000 "thousandths of the clock's rate"
 	done
 }
 
@@ -94,6 +109,27 @@ a_cluster_may_be_offline_at_load()
 	expect_eq "$(rates "$(events dsu_1 bus_cycles)" sleep 5)" 1000 megahertz
 }
 
+dmc_interrupts()
+{
+	awk '/armpmu_x_dmc620/ { print $2 + $3 + $4 }' /proc/interrupts
+}
+
+# The controllers share an interrupt, and this one is bound second. Its last counter is left with
+# an overflow, as after a kexec. The lab fails the run if the kernel finds that nobody cares.
+a_stale_overflow_raises_no_storm()
+{
+	local flags=$((0x090c0a0c)) control=$((0x090c0b88)) value=$((0x090c0b98)) before
+
+	before=$(dmc_interrupts)
+	rmmod armpmu_x
+	/busybox devmem "$value" 32 0xffffff00
+	/busybox devmem "$control" 32 1
+	/busybox devmem "$control" 32 0
+	expect_eq "$(/busybox devmem "$flags")" 0x00000002 "the overflow flags"
+	insmod /armpmu_x.ko firmware_allows=dsu
+	expect_eq "$(dmc_interrupts)" "$before" interrupts
+}
+
 open_events_keep_the_module()
 {
 	expect_failure 'in use' perf stat -a -e "$(events dsu_1 cycles)" -- rmmod armpmu_x
@@ -108,7 +144,8 @@ whichever_driver_comes_first_keeps_the_unit()
 
 	! has_dmc || ours="armpmu_x_dmc620 $ours" theirs="arm_dmc620 $theirs"
 	describe armpmu_x >ours
-	expect_eq "$(rates "$(events dsu_0 bus_cycles)" modprobe -a arm_dsu_pmu arm_dmc620_pmu)" 1000
+	expect_eq "$(rates "$(events dsu_0 bus_cycles)" \
+		sh -c 'modprobe -a arm_dsu_pmu arm_dmc620_pmu && sleep 5')" 1000
 	expect_eq "$(pmus)" "$ours"
 
 	rmmod armpmu_x
@@ -127,13 +164,14 @@ whichever_driver_comes_first_keeps_the_unit()
 	pmux reg write -c 0 CLUSTERPMSELR=0
 	modprobe arm_dsu_pmu
 	expect_failure 'rmmod arm_dsu_pmu' pmux reg write -c 0 CLUSTERPMCR.E=0
-	expect_eq "$(PREFIX=arm && rates "$(events dsu_0 bus_cycles)" pmux reg restore | tail -1)" 1000 \
-		"Linux's count, through the restore"
+	expect_eq "$(PREFIX=arm rates "$(events dsu_0 bus_cycles)" \
+		sh -c 'pmux reg restore >&2 && sleep 5')" 1000 "Linux's count, through the restore"
 }
 
 insmod /armpmu_x.ko firmware_allows=dsu
 tests=(firmware_describes_the_units a_stream_shows_in_its_own_cluster)
 ! has_dmc || tests+=(a_stream_is_shared_between_the_controllers)
+! has_dmc || [[ ! -e /dev/mem ]] || tests+=(a_stale_overflow_raises_no_storm)
 tests+=(events_take_turns what_cannot_be_counted_is_refused counts_go_on_through_hotplug
 	a_cluster_may_be_offline_at_load open_events_keep_the_module)
 ! modinfo arm_dsu_pmu &>/dev/null || tests+=(whichever_driver_comes_first_keeps_the_unit)

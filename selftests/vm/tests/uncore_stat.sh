@@ -47,10 +47,15 @@ expect_near()
 	expect_between "$1" $(($2 * (100 - $3) / 100)) $(($2 * (100 + $3) / 100)) "$4"
 }
 
+megahertz_of()
+{
+	jq "$(field "$1" count) / .elapsed / 1e6" result
+}
+
 # expect_megahertz NAME EXPECTED
 expect_megahertz()
 {
-	expect_near "$(jq "$(field "$1" count) / .elapsed / 1e6" result)" "$2" 2 "megahertz of $1"
+	expect_near "$(megahertz_of "$1")" "$2" 2 "megahertz of $1"
 }
 
 # expect_bytes METRIC EXPECTED: what its bandwidth comes to, over the elapsed time.
@@ -94,6 +99,7 @@ both_routes_agree_with_perf()
 {
 	local list route beside under_linux=() seen own=() i metrics=l3_cache
 
+	taskset -pc 0 "$BASHPID"
 	! has_dmc || metrics+=,ddr_bw
 	for route in linux module; do
 		drive_with "$route"
@@ -144,17 +150,20 @@ windowsperfs_names_choose_the_units()
 	done
 }
 
-# Seven events for six counters.
+# Seven events for six counters. The kernel's running times include each change-over, which on the
+# debug kernel is over a tenth of a turn. There pmux must do no worse than perf.
 multiplexed_counts_are_scaled()
 {
-	local route
+	local route list least=1000
 
 	for route in linux module; do
 		drive_with "$route"
-		measure -e "$(events dsu_0 bus_cycles bus_access memory_error l3d_cache{,_{refill,wb,allocate}})" \
-			--timeout 1
+		list=$(events dsu_0 bus_cycles bus_access memory_error l3d_cache{,_{refill,wb,allocate}})
+		[[ $PMUX_KERNEL != debug ]] || read -r least _ < <(rates "$list" sleep "$SCALE")
+		measure -e "$list" --timeout "$SCALE"
 		expect_eq "$(field "${PREFIX}_dsu_0/bus_cycles/" status)" scaled "under $route"
-		expect_megahertz "${PREFIX}_dsu_0/bus_cycles/" 1000
+		expect_between "$(megahertz_of "${PREFIX}_dsu_0/bus_cycles/")" $((least * 98 / 100)) 1020 \
+			"megahertz under $route"
 	done
 }
 
@@ -165,8 +174,9 @@ a_timeline_has_the_core_and_the_uncore()
 	local duration loads accesses cycles
 
 	drive_with module
-	taskset -c 2 pmux stat -q -c 2 -e ld_spec:u,arm_dsu_1/l3d_cache/,arm_dsu_1/cycles/ -D 100 \
-		-t -n 2 --timeout 0.004 -i 0.004 patterns stream 1000000000 >rows
+	taskset -c 2 pmux stat -q -c 2 -e ld_spec:u,arm_dsu_1/l3d_cache/,arm_dsu_1/cycles/ \
+		-D $((100 * SCALE ** 2)) -t -n 2 --timeout $((4 * SCALE ** 3))ms -i 0.004 \
+		patterns stream 1000000000 >rows
 	expect_eq "$(count_lines ',counted,' rows)" 2 rounds
 	while IFS=, read -r _ duration loads accesses cycles _; do
 		note "$duration s: $loads loads, $accesses accesses, $cycles cycles"

@@ -26,6 +26,7 @@ write()
 	pmux reg write -c "$cpu" CLUSTERPMCR.E=1 CLUSTERPMINTENSET=1 CLUSTERPMOVSSET=1
 	pmux reg write -c "$cpu" DMC0_VALUE9=0xffffff00 DMC0_CONTROL9=1
 	pmux reg restore
+	sleep $((RANDOM % SCALE))
 }
 
 hotplug()
@@ -42,7 +43,7 @@ reload()
 	rmmod armpmu_x
 	insmod /armpmu_x.ko
 	echo dsu >"$ALLOWS"
-	sleep 0.5
+	sleep $((5 * SCALE ** 2))e-1
 }
 
 # The other jobs go on until the counting has had its rounds.

@@ -10,8 +10,11 @@
 
 PMUS=/sys/bus/event_source/devices
 export ALLOWS=/sys/module/armpmu_x/parameters/firmware_allows
+# The debug kernel's own work is many times longer, and has traffic of its own. Runs grow with it.
+SCALE=1
+[[ $PMUX_KERNEL != debug ]] || SCALE=4
 # A new array may reuse pages that are still in the system cache. That holds 3% of this many lines.
-NR_LINES=$((1 << 21))
+NR_LINES=$((SCALE << 21))
 # The stream's array. The kernel writes it once, as it hands it out.
 ARRAY_LINES=$((1 << 18))
 
@@ -80,11 +83,12 @@ firmware_describes_the_units()
 		"${PREFIX}_dmc620_90c0 ${PREFIX}_dmc620_90d0"
 }
 
-# The stream runs on a CPU other than the one that reads the DSU.
+# The stream runs on a CPU other than the one that reads the DSU, and nothing in the other cluster.
 a_stream_shows_in_its_own_cluster()
 {
 	local list seen
 
+	taskset -pc 0 $BASHPID
 	list=$(events dsu_0 l3d_cache l3d_cache_refill bus_access),$(events dsu_1 l3d_cache)
 	read -ra seen < <(traffic "$list" 'stream 1')
 	note "of $NR_LINES lines: accesses, refills, bus accesses, and the other cluster: ${seen[*]}"
@@ -93,9 +97,10 @@ a_stream_shows_in_its_own_cluster()
 	expect_lines "${seen[2]}" $NR_LINES "bus accesses"
 	expect_between "${seen[3]}" $((-NR_LINES / 50)) $((NR_LINES / 50)) "accesses of the other cluster"
 
-	read -ra seen < <(counts "$(events dsu_0 l3d_cache_wb)" taskset -c 1 patterns stream $ARRAY_LINES)
-	note "of $ARRAY_LINES written lines: ${seen[0]} write-backs"
-	expect_between "${seen[0]}" $ARRAY_LINES $((ARRAY_LINES * 11 / 10)) "write-backs, with start-up's"
+	# shellcheck disable=SC2016 # the script's shell expands it
+	read -ra seen < <(traffic "$(events dsu_0 l3d_cache_wb)" 'taskset -c 1 patterns fill $lines')
+	note "of $NR_LINES written lines: ${seen[0]} write-backs"
+	expect_lines "${seen[0]}" $NR_LINES write-backs
 }
 
 a_stream_is_shared_between_the_controllers()
