@@ -18,32 +18,36 @@ from . import skips, tap
 from .tap import Outcome, Result
 from .task import Task, log_path
 
-# Between them: each kernel, CPU type, PMU mode, exception level and kind of firmware.
-# Outside a soak, a board runs only the tests whose names begin with one of its words.
-# The first, which runs them all, is in leased mode, because that is what users get.
+# A board runs the tests whose names begin with one of its words.
+EVERY = ("",)
+# Those that depend most on the PMU's mode, the exception level and the firmware.
+HARDWARE = ("abi_calls", "abi_rings", "raw", "record.sh", "silicon", "stat_exact")
+# With those, the ones that reach the rest of the module.
+MODULE = (*HARDWARE, "abi", "attach", "branches", "losses", "neighbours", "rights", "rings",
+          "sampling", "spe_controls", "stacks", "targets", "topdown")
+# The words of each board for "make check", and for a soak. The first board is in leased mode,
+# because that is what users get. A soak has every pair of kernel, mode, level and firmware.
+# Outside it, vm/tests/kernels.sh stands for the board tests on the other kernels.
 BOARDS = {
-    "--kernel 6.12 --el2": ("",),
+    "--kernel 6.12 --el2": (EVERY, EVERY),
+    "--kernel 6.12 --smp 4 --deep-idle": (("record.sh", "stat_exact"), HARDWARE),
+    "--kernel 6.12 --direct --acpi": ((), HARDWARE),
     "--kernel latest --el2 --direct --acpi":
-        ("abi_calls", "branches", "raw", "record.sh", "silicon", "stacks", "stat_exact",
-         "targets"),
-    "--kernel 6.12 --smp 4 --deep-idle": ("record.sh", "stat_exact"),
-    "--kernel 6.1 --cpu n1 --direct": ("record.sh", "silicon", "topdown"),
-    # Outside a soak, vm/tests/kernels.sh stands for the board tests on these.
-    "--kernel backport": (),
-    "--kernel 5.10 --el2": (),
-    "--kernel 5.10 --cpu n1 --direct --acpi": (),
-    "--kernel rt --el2": (),
-    "--kernel rt --smp 4 --deep-idle --direct": (),
-    "--kernel 16k --el2": (),
-    # With these, a soak has every pair of kernel, mode, level and firmware.
-    "--kernel 6.12 --direct --acpi": (),
-    "--kernel latest": (),
-    "--kernel 6.1 --el2 --acpi": (),
-    "--kernel backport --el2 --direct --acpi": (),
-    "--kernel rt --acpi": (),
-    "--kernel 16k --direct --acpi": (),
-    "--kernel debug --smp 4 --deep-idle --direct --acpi": (),
-    "--kernel debug --el2 --nmi": (),
+        (("abi_calls", "branches", "raw", "record.sh", "silicon", "stacks", "stat_exact",
+          "targets"), EVERY),
+    "--kernel latest": ((), HARDWARE),
+    "--kernel 6.1 --cpu n1 --direct": (("record.sh", "silicon", "topdown"), EVERY),
+    "--kernel 6.1 --el2 --acpi": ((), HARDWARE),
+    "--kernel backport": ((), (*HARDWARE, "neighbours")),
+    "--kernel backport --el2 --direct --acpi": ((), HARDWARE),
+    "--kernel 5.10 --el2": ((), EVERY),
+    "--kernel 5.10 --cpu n1 --direct --acpi": ((), HARDWARE),
+    "--kernel rt --el2": ((), MODULE),
+    "--kernel rt --direct --acpi --deep-idle": ((), HARDWARE),
+    "--kernel 16k --el2": ((), MODULE),
+    "--kernel 16k --direct --acpi": ((), HARDWARE),
+    "--kernel debug --el2 --nmi": ((), MODULE),
+    "--kernel debug --smp 4 --deep-idle --direct --acpi": ((), HARDWARE),
 }
 # More would leave one core working long after the others.
 TESTS_IN_A_BOOT = 6
@@ -51,19 +55,20 @@ HEADER = re.compile(r"^(?:#|//) (machine|soak):(.*)$", re.MULTILINE)
 
 
 def _boards(name: str, soak: bool) -> list[Machine]:
-    return [Machine.parse(text) for text, words in BOARDS.items() if soak or name.startswith(words)]
+    return [Machine.parse(text) for text, (in_check, in_soak) in BOARDS.items()
+            if name.startswith(in_soak if soak else in_check)]
 
 
 def _machines_named_in(source: Path, soak: bool) -> list[Machine]:
     headers = HEADER.findall(source.read_text())
     if not headers:
         raise LabError(f"{source} has no line '# machine: OPTIONS'")
-    machines = [Machine.parse(text) for kind, text in headers if soak or kind == "machine"]
-    if soak:
-        # The debug kernel is a 6.12. It would spoil counts of instructions, and has 16 CPUs.
-        machines += [replace(machine, kernel="debug") for machine in machines
-                     if machine.kernel == "6.12" and not machine.icount and machine.smp <= 16]
-    return machines
+    return [Machine.parse(text) for kind, text in headers if soak or kind == "machine"]
+
+
+def _suits(chosen: Machine, named: list[Machine]) -> bool:
+    """The debug kernel is a 6.12, and can be asked for in its place."""
+    return chosen in named or (chosen.kernel == "debug" and replace(chosen, kernel="6.12") in named)
 
 
 def _tests(soak: bool) -> Iterator[tuple[str, list[Machine]]]:
@@ -118,7 +123,7 @@ def plan(wanted: Callable[[str], bool], soak: bool,
         if not wanted(name):
             continue
         if only:
-            machines = [only] if name.startswith("board/") or only in machines else []
+            machines = [only] if name.startswith("board/") or _suits(only, machines) else []
         for machine in dict.fromkeys(machines):
             boots[machine].append(name)
         if not machines:
@@ -132,8 +137,9 @@ def _busy_cores(machine: Machine) -> int:
 
 
 def tasks(boots: dict[Machine, list[str]], soak: bool) -> Iterator[Task]:
-    """The largest and busiest machines first, so that short tasks fill the end."""
-    for machine in sorted(boots, key=lambda each: (-_busy_cores(each), -len(boots[each]))):
+    """The largest, slowest and busiest machines first, so that short tasks fill the end."""
+    for machine in sorted(boots, key=lambda each: (-_busy_cores(each), each.kernel != "debug",
+                                                   -len(boots[each]))):
         count = math.ceil(len(boots[machine]) / TESTS_IN_A_BOOT)
         for number in range(count):
             name = f"guest {machine}" + f" ({number + 1} of {count})" * (count > 1)

@@ -82,6 +82,10 @@ void abi_open(struct abi_session *session, unsigned int what, int cpu)
 		config->branch_types = ARMPMU_X_BRANCH_CONDITIONAL | ARMPMU_X_BRANCH_RETURN;
 		config->branch_levels = ARMPMU_X_LEVEL_USER;
 	}
+	if ((what & ABI_SAMPLES) && (what & ABI_STACKS)) {
+		config->flags |= ARMPMU_X_CONFIG_CALL_CHAINS;
+		config->stack_bytes = 1024;
+	}
 	if (what & ABI_SPE)
 		config->spe = abi_address(&session->spe);
 }

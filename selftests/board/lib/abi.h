@@ -23,6 +23,7 @@ enum {
 	ABI_SPE = 1 << 2,
 	ABI_BRANCHES = 1 << 3,		/* with ABI_SAMPLES */
 	ABI_WINDOWS = 1 << 4,		/* likewise; two groups, of instructions and of cycles */
+	ABI_STACKS = 1 << 5,		/* likewise; copies of the user stack */
 };
 
 struct abi_session {
@@ -35,7 +36,7 @@ struct abi_session {
 	u32 cpus[ABI_MAX_CPUS];
 };
 
-/* All of the above that @cpu can do, but for windows, which leave other sessions few counters. */
+/* The units that @cpu has: the first four of the above. */
 unsigned int abi_abilities(unsigned int cpu);
 /* Open the device and fill in a valid configuration, for @cpu or, with -1, for all CPUs. */
 void abi_open(struct abi_session *session, unsigned int what, int cpu);
@@ -57,6 +58,7 @@ void *abi_map(const struct abi_session *session, unsigned int cpu, unsigned int 
 /*
  * A session's whole life, on all CPUs, with ARMPMU_X_CONFIG_* @flags: every call
  * that sets it up, a fork, and every call that reads it. Returns the first errno.
+ * The cgroup of ARMPMU_X_CONFIG_PER_CGROUP is the root, and the user is the caller.
  */
 int abi_whole_life(unsigned int what, u32 flags);
 

@@ -63,13 +63,37 @@ static int read_all(const struct abi_session *session)
 		.rows = abi_address(threads),
 		.row_size = sizeof(*threads),
 	};
+	struct armpmu_x_symbol symbol = { .size = sizeof(symbol) };
+	struct armpmu_x_clock clock = { .size = sizeof(clock) };
 	struct armpmu_x_count counts[2];
+	struct armpmu_x_read cgroups = {
+		.size = sizeof(cgroups),
+		.nr_rows = 1,
+		.counts = abi_address(counts),
+		.count_size = sizeof(*counts),
+	};
 	struct armpmu_x_status status;
 	int error = abi_counts(session, counts) ?: abi_status(session, &status);
 
 	if (!error && session->config.flags & ARMPMU_X_CONFIG_PER_THREAD)
 		error = abi_call(session, ARMPMU_X_READ_THREADS, &read);
-	return error;
+	if (!error && session->config.flags & ARMPMU_X_CONFIG_PER_CGROUP)
+		error = abi_call(session, ARMPMU_X_READ_CGROUPS, &cgroups);
+	return error ?: abi_call(session, ARMPMU_X_GET_CLOCK, &clock) ?:
+	       abi_call(session, ARMPMU_X_GET_SYMBOL, &symbol);
+}
+
+static void choose_tasks(struct armpmu_x_config *config, u32 flags)
+{
+	static const u64 root_cgroup = 1;
+
+	config->flags |= flags;
+	if (flags & ARMPMU_X_CONFIG_USER)
+		config->uid = getuid();
+	if (flags & ARMPMU_X_CONFIG_PER_CGROUP) {
+		config->cgroups = abi_address(&root_cgroup);
+		config->nr_cgroups = 1;
+	}
 }
 
 int abi_whole_life(unsigned int what, u32 flags)
@@ -81,7 +105,7 @@ int abi_whole_life(unsigned int what, u32 flags)
 	abi_open(&session, what, -1);
 	if (session.fd < 0)
 		return errno;
-	session.config.flags = flags;
+	choose_tasks(&session.config, flags);
 	error = abi_configure(&session) ?: map_areas(&session, areas);
 	if (!error && areas[ARMPMU_X_AREA_CONTROL])
 		error = set_wakeup(&session);

@@ -6,6 +6,7 @@
 # machine: --kernel 6.12 --el2
 # machine: --kernel latest --el2 --direct --acpi
 # soak: --kernel 5.10
+# soak: --kernel debug --el2
 
 # shellcheck source=selftests/board/lib/count.sh
 . "$BOARD/lib/count.sh"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // soak: --kernel debug --el2
-// soak: --kernel debug --el2 --direct
+// soak: --kernel debug --el2 --direct --acpi --model dsu,dmc
 /*
  * Fail the first allocation or user copy of a path, then the second, and so on
  * to its end. KASAN and kmemleak judge what is left.
@@ -39,13 +39,15 @@ static int unload(void)
 
 static int session_of_cpus(void)
 {
-	return abi_whole_life(ALL_UNITS, ARMPMU_X_CONFIG_CALL_CHAINS);
+	return abi_whole_life(ALL_UNITS | ABI_STACKS,
+			      ARMPMU_X_CONFIG_USER | ARMPMU_X_CONFIG_PER_CGROUP);
 }
 
 static int session_of_tasks(void)
 {
-	return abi_whole_life(ALL_UNITS, ARMPMU_X_CONFIG_TASKS | ARMPMU_X_CONFIG_INHERIT |
-					 ARMPMU_X_CONFIG_PER_THREAD);
+	return abi_whole_life(ALL_UNITS | ABI_WINDOWS,
+			      ARMPMU_X_CONFIG_TASKS | ARMPMU_X_CONFIG_INHERIT |
+			      ARMPMU_X_CONFIG_PER_THREAD);
 }
 
 static int raw_batch(void)

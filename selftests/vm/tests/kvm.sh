@@ -9,6 +9,7 @@
 # soak: --kernel 6.12 --el2 --append kvm-arm.mode=nvhe --direct
 # soak: --kernel 6.1 --el2
 # soak: --kernel latest --el2
+# soak: --kernel debug --el2
 
 # shellcheck source=selftests/board/lib/count.sh
 . "$BOARD/lib/count.sh"

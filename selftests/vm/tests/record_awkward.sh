@@ -4,6 +4,7 @@
 # Recording where SPE is on one CPU only, has no interrupt, collides, and cuts records short.
 #
 # soak: --kernel 6.12 --model spe-cpus=2,no-spe-irq,collisions,partial-records
+# soak: --kernel debug --model spe-cpus=2,no-spe-irq,collisions,partial-records
 
 # shellcheck source=selftests/board/lib/record.sh
 . "$BOARD/lib/record.sh"

@@ -4,6 +4,7 @@
 # A fault on SPE's buffer ends SPE there, and loses nothing that came before it.
 #
 # soak: --kernel 6.12 --model spe-fault
+# soak: --kernel debug --model spe-fault
 
 # shellcheck source=selftests/board/lib/record.sh
 . "$BOARD/lib/record.sh"

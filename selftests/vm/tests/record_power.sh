@@ -6,6 +6,7 @@
 # machine: --kernel 6.12 --smp 4 --deep-idle
 # soak: --kernel 6.12 --smp 4 --deep-idle --direct --el2
 # soak: --kernel latest --smp 4 --deep-idle --el2 --acpi
+# soak: --kernel debug --smp 4 --deep-idle
 
 # shellcheck source=selftests/board/lib/record.sh
 . "$BOARD/lib/record.sh"

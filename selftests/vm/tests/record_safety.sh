@@ -4,6 +4,7 @@
 # A recording survives its recorder, its disk and its pipe, and is its owner's alone.
 #
 # machine: --kernel 6.12 --smp 4 --deep-idle
+# soak: --kernel debug --smp 4 --deep-idle
 
 # shellcheck source=selftests/board/lib/record.sh
 . "$BOARD/lib/record.sh"

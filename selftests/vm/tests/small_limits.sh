@@ -5,6 +5,7 @@
 #
 # machine: --kernel 6.12 --el2
 # soak: --kernel 6.12 --direct --acpi
+# soak: --kernel debug --el2
 
 # shellcheck source=selftests/board/lib/count.sh
 . "$BOARD/lib/count.sh"

@@ -2,6 +2,8 @@
 // machine: --kernel 6.12 --smp 4 --deep-idle
 // soak: --kernel 6.12 --smp 4 --deep-idle --direct
 // soak: --kernel latest --smp 4 --el2 --acpi
+// soak: --kernel debug --smp 4 --deep-idle
+// soak: --kernel debug --smp 4 --deep-idle --direct --acpi
 /* Sessions in parallel, while all else happens. The lab fails the run if the kernel complains. */
 #include <errno.h>
 #include <signal.h>
@@ -36,13 +38,15 @@ static bool is_a_fair_refusal(int error)
 static int run_sessions(unsigned int salt, unsigned int abilities, unsigned int most_rest_ms)
 {
 	static const u32 flags[] = {
-		0, ARMPMU_X_CONFIG_TASKS, TASK_FLAGS, TASK_FLAGS | ARMPMU_X_CONFIG_PER_THREAD
+		0, ARMPMU_X_CONFIG_TASKS, TASK_FLAGS, TASK_FLAGS | ARMPMU_X_CONFIG_PER_THREAD,
+		TASK_FLAGS | ARMPMU_X_CONFIG_PAST_SETUID, ARMPMU_X_CONFIG_USER,
+		ARMPMU_X_CONFIG_PER_CGROUP,
 	};
 
 	abi_seed(salt);
 	for (int done = 0; done < SESSIONS;) {
-		unsigned int what = (abi_pick(16) & abilities) | ABI_COUNTS;
-		int error = abi_whole_life(what, flags[abi_pick(4)]);
+		unsigned int what = (abi_pick(64) & (abilities | ABI_WINDOWS | ABI_STACKS)) | ABI_COUNTS;
+		int error = abi_whole_life(what, flags[abi_pick(ARRAY_SIZE(flags))]);
 
 		if (error && !is_a_fair_refusal(error))
 			return error;
