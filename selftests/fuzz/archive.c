@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "archive/archive.h"
+#include "unit/lib/recording.h"
 
 static const struct pmux_input input = {
 	.threads = "1",
@@ -13,7 +14,7 @@ static void check_copy(const struct pmux_recording *recording, const char *data,
 {
 	struct pmux_recording *copy;
 
-	if (pmux_recording_open_memory(&input, data, size, &copy))
+	if (open_recording(&input, data, size, &copy))
 		abort();
 	if (copy->nr_extents != recording->nr_extents)
 		abort();
@@ -51,7 +52,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	FILE *out;
 	int ret;
 
-	if (pmux_recording_open_memory(&input, data, size, &recording))
+	if (open_recording(&input, data, size, &recording))
 		return 0;
 	out = open_memstream(&archive, &length);
 	ret = pmux_archive_write(recording, true, out, &summary);

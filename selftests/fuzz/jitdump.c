@@ -10,6 +10,7 @@
 #include "profile/recording.h"
 #include "symbols/dso.h"
 #include "symbols/srcline.h"
+#include "unit/lib/recording.h"
 #include "util/alloc.h"
 
 #define PID		100
@@ -88,7 +89,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct pmux_input input = { .threads = "1", .symbols.symfs = "/nonexistent" };
 	struct pmux_buffer file = make_recording(data, MIN(size, MAX_BYTES));
 	struct pmux_recording *recording;
-	int ret = pmux_recording_open_memory(&input, file.data, file.length, &recording);
+	int ret = open_recording(&input, file.data, file.length, &recording);
 
 	assert(!ret && recording->threads.nr_jit_markers == 2);
 	for (size_t i = 0; i < recording->threads.nr_address_spaces; i++) {

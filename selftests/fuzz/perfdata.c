@@ -12,6 +12,7 @@
 #include "report/report.h"
 #include "report/script.h"
 #include "tally/html.h"
+#include "unit/lib/recording.h"
 
 static void report(struct pmux_recording *recording, const char *keys,
 		   struct pmux_report_options options)
@@ -89,7 +90,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		choice += data[i];
 	input.time = choice / 9 % 4 == 0 ? "10%,90%" : NULL;
 	input.symbol = choice / 9 % 4 == 1 ? "^" : NULL;
-	if (pmux_recording_open_memory(&input, data, size, &recording))
+	if (open_recording(&input, data, size, &recording))
 		return 0;
 	if (!pmux_filter_prepare(recording, &input))
 		commands[choice % 3](recording, formats[choice / 3 % 3]);

@@ -6,6 +6,7 @@
 #include "spe/dump.h"
 #include "spe/packet.h"
 #include "unit/lib/decoders.h"
+#include "unit/lib/recording.h"
 
 static void report(const u8 *data, size_t size)
 {
@@ -13,7 +14,7 @@ static void report(const u8 *data, size_t size)
 	struct pmux_report_options options = { .ops = size % 2 ? UINT8_MAX : 0 };
 	struct pmux_recording *recording;
 
-	if (pmux_recording_open_memory(&input, data, size, &recording))
+	if (open_recording(&input, data, size, &recording))
 		return;
 	pmux_report(recording, &options, stdout);
 	pmux_recording_close(recording);
@@ -23,8 +24,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	struct pmux_spe_decoder fast;
 
-	pmux_spe_dump(stdout, data, size, NULL);
-	pmux_spe_decoder_init(&fast, NULL, 0);
+	pmux_spe_decoder_init(&fast, data, size);
+	pmux_spe_dump(stdout, &fast, NULL);
 	/* The second time, it knows the layouts from the first record on. */
 	for (int pass = 0; pass < 2; pass++)
 		assert(decoders_agree(&fast, data, size));

@@ -7,6 +7,7 @@
 #include "profile/recording.h"
 #include "spe/extract.h"
 #include "unit/lib/decoders.h"
+#include "unit/lib/recording.h"
 
 #include <kselftest_harness.h>
 
@@ -280,8 +281,8 @@ TEST_F(stream, reports_sum_what_the_general_decoder_finds)
 
 		write_stream(self, seed);
 		damage(self);
-		ASSERT_EQ(0, pmux_recording_open_memory(&(struct pmux_input){ .raw = true },
-							self->bytes, self->size, &recording));
+		ASSERT_EQ(0, open_recording(&(struct pmux_input){ .raw = true },
+					    self->bytes, self->size, &recording));
 		ASSERT_EQ(digest_by_packets(self, ops, by_source),
 			  digest_by_report(recording, ops, by_source))
 			TH_LOG("seed %d", seed);

@@ -34,10 +34,12 @@ static char *meanings(const char *hex)
 {
 	struct bytes bytes = from_hex(hex);
 	char *dump, *rest, *line, *text;
+	struct pmux_spe_decoder decoder;
 	size_t size;
 	FILE *out = open_memstream(&dump, &size);
 
-	pmux_spe_dump(out, bytes.data, bytes.size, pmux_spe_sources_for(NEOVERSE_N1, NULL));
+	pmux_spe_decoder_init(&decoder, bytes.data, bytes.size);
+	pmux_spe_dump(out, &decoder, pmux_spe_sources_for(NEOVERSE_N1, NULL));
 	fclose(out);
 	out = open_memstream(&text, &size);
 	for (rest = dump; (line = strtok_r(rest, "\n", &rest));)

@@ -24,7 +24,6 @@
 #define FIRST_SLOTS		(1 << 18)
 #define FIRST_SLOTS_WITHOUT_PC	(1 << 13)
 #define BATCH_RECORDS		64
-#define MAX_BATCHES		256	/* in one call, so the caller can drop used pages */
 
 /* Records with equal keys have the same row. A part that no sort key reads is 0. */
 struct key {
@@ -98,7 +97,7 @@ struct pmux_spe_cache {
 
 static size_t choose_most_slots(const struct pmux_recording *recording)
 {
-	size_t wanted = recording->file.input.bytes.size / recording->nr_workers / BYTES_PER_SLOT;
+	size_t wanted = recording->file.content->size / recording->nr_workers / BYTES_PER_SLOT;
 	size_t nr_slots = MIN_SLOTS;
 
 	while (nr_slots < MIN(wanted, MAX_SLOTS))
@@ -368,7 +367,7 @@ void pmux_spe_cache_fast_path(struct pmux_spe_cache *cache, struct pmux_cursor *
 	if (cache->extent != cursor->extent)
 		cache->scope.number = 0;
 	cache->extent = cursor->extent;
-	for (int i = 0; cache->scope.number && i < MAX_BATCHES; i++) {
+	while (cache->scope.number) {
 		size_t count = fill_batch(cache, cursor);
 
 		count_batch(cache, count);

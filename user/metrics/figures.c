@@ -58,7 +58,8 @@ void pmux_recorded_metrics_read(struct pmux_recorded_metrics *metrics,
 	pmux_array_for_each(note, env->metrics, env->nr_metrics) {
 		struct pmux_recorded_metric metric;
 
-		if (read_metric(&metric, *note) && metrics->count < ARMPMU_X_MAX_EVENTS) {
+		if (read_metric(&metric, pmux_buffer_bytes(note)) &&
+		    metrics->count < ARMPMU_X_MAX_EVENTS) {
 			*pmux_array_push(metrics->list, metrics->count) = metric;
 		} else {
 			free_metric(&metric);

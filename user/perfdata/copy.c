@@ -7,33 +7,32 @@
 #include <stdlib.h>
 
 #include "perfdata/copy.h"
+#include "perfdata/walk.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 #include "util/message.h"
 
 struct copy {
-	const struct pmux_input_map *input;
-	struct pmux_bytes *runs;	/* the whole records of each part */
+	struct pmux_content_view view;
+	struct pmux_range *runs;	/* the whole records of each part */
 	size_t nr_runs;
-	struct pmux_bytes unread;	/* the first bytes that are no whole record */
+	struct pmux_range unread;	/* the first bytes that are no whole record */
 
 	struct pmux_buffer frame;	/* the file without its records */
 	u64 start, size;		/* of the records that were there */
 	u64 growth;			/* modulo 2^64 */
 };
 
-static void add_run(struct copy *copy, struct pmux_bytes part)
+static void add_run(struct copy *copy, struct pmux_range part)
 {
-	struct pmux_bytes rest = part, after = part;
-	const u8 *dropped = part.data;
+	struct pmux_walk walk = pmux_walk_over(&copy->view, part);
 	struct pmux_perf_record record;
+	u64 size = 0;
 
-	while (pmux_perf_record_next(&after, &record) && !record.trace.overrun) {
-		rest = after;
-		pmux_input_map_advance(copy->input, &dropped, rest.data);
-	}
-	*pmux_array_push(copy->runs, copy->nr_runs) = pmux_take(&part, part.size - rest.size, 1);
-	copy->growth += copy->runs[copy->nr_runs - 1].size;
+	while (pmux_walk_next(&walk, &record) && !walk.trace_is_cut)
+		size = walk.rest.offset - part.offset;
+	*pmux_array_push(copy->runs, copy->nr_runs) = pmux_range_take(&part, size);
+	copy->growth += size;
 	if (!copy->unread.size)
 		copy->unread = part;
 }
@@ -105,37 +104,43 @@ static void mend_frame(struct copy *copy, bool merged)
 	memcpy(copy->frame.data, &header, size);
 }
 
-static void write_run(const struct pmux_input_map *input, struct pmux_bytes run, FILE *out)
+static void write_run(struct pmux_content_view *view, struct pmux_range run, FILE *out)
 {
-	const u8 *dropped = run.data;
-
 	while (run.size && !ferror(out)) {
-		struct pmux_bytes piece = pmux_take(&run, MIN(run.size, PMUX_INPUT_MAP_STRIDE), 1);
+		struct pmux_bytes piece = pmux_content_get(view, pmux_range_take(&run, PMUX_PIECE_BYTES));
 
 		fwrite(piece.data, 1, piece.size, out);
-		pmux_input_map_advance(input, &dropped, run.data);
 	}
+}
+
+static void read_frame(struct copy *copy, const struct pmux_stored *stored)
+{
+	struct pmux_content_view view = { .content = &stored->content };
+	struct pmux_range head = stored->parts[0].range;
+	struct pmux_bytes bytes = pmux_content_get(&view, pmux_range_take(&head, copy->start));
+
+	pmux_buffer_add(&copy->frame, bytes.data, bytes.size);
+	pmux_range_take(&head, copy->size);
+	bytes = pmux_content_get(&view, head);
+	pmux_buffer_add(&copy->frame, bytes.data, bytes.size);
+	pmux_content_view_free(&view);
 }
 
 int pmux_perf_file_copy(const struct pmux_perf_file *file, struct pmux_bytes added, FILE *out)
 {
-	bool compressed = file->compressed_records.data;
-	const struct pmux_input_map *stored = compressed ? &file->compressed : &file->input;
-	struct pmux_bytes records = compressed ? file->compressed_records : file->records;
-	struct pmux_bytes head = pmux_input_map_head(stored);
+	struct pmux_range records = file->stored_records;
+	bool merge = file->stored.nr_parts > 1;
 	struct copy copy = {
-		.input = stored, .start = records.data - head.data, .size = records.size,
+		/* Each file of a directory is a zstd stream of its own, so they are merged unpacked. */
+		.view.content = merge ? file->content : &file->stored.content,
+		.start = records.offset,
+		.size = records.size,
 	};
-	bool merge = stored->nr_parts > 1;
 
 	if (copy.start < sizeof(struct pmux_perf_pipe_header))
 		return pmux_fail(EINVAL, "'%s' is damaged: it has no place for records", file->name);
-	pmux_buffer_add(&copy.frame, head.data, copy.start);
-	pmux_buffer_add(&copy.frame, records.data + copy.size, head.size - copy.start - copy.size);
-	/* Each file of a directory is a zstd stream of its own, so they are merged unpacked. */
-	if (merge)
-		copy.input = &file->input;
-	else
+	read_frame(&copy, &file->stored);
+	if (!merge)
 		add_run(&copy, records);
 	for (size_t part = 0; merge && pmux_perf_file_part(file, part, &records); part++)
 		add_run(&copy, records);
@@ -144,11 +149,12 @@ int pmux_perf_file_copy(const struct pmux_perf_file *file, struct pmux_bytes add
 
 	fwrite(copy.frame.data, 1, copy.start, out);
 	pmux_array_for_each(run, copy.runs, copy.nr_runs)
-		write_run(copy.input, *run, out);
+		write_run(&copy.view, *run, out);
 	fwrite(added.data, 1, added.size, out);
-	write_run(copy.input, copy.unread, out);
+	write_run(&copy.view, copy.unread, out);
 	fwrite(copy.frame.data + copy.start, 1, copy.frame.length - copy.start, out);
 	free(copy.frame.data);
 	free(copy.runs);
+	pmux_content_view_free(&copy.view);
 	return 0;
 }

@@ -1,43 +1,72 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * "perf record -z" cuts one zstd stream of records into pieces, with plain
- * records between them. A record may straddle two pieces, so only whole ones
- * are written out, and the rest waits. Each file of a directory has its own stream.
+ * A compressed recording has a zstd stream of records, cut into pieces, with plain records between
+ * them. Each file of a directory has its own stream. This finds where the content lies:
+ *
+ *  - Plain records are read where they are.
+ *  - So is a short frame of whole records, as pmux writes: it can be unpacked on its own.
+ *  - perf's stream is one long frame, so its records go to a spool. One may straddle two pieces,
+ *    and then it waits for its end.
  */
 #include <errno.h>
 #include <stdlib.h>
 #include <zstd.h>
 
+#include "perfdata/compress.h"
 #include "perfdata/decompress.h"
-#include "perfdata/file.h"
+#include "perfdata/walk.h"
 #include "util/alloc.h"
 #include "util/message.h"
 
 /* Real recordings shrink up to about a hundredfold. */
 #define MAX_RATIO	2000
 #define ALWAYS_ALLOWED	(16 << 20)
+#define SHORT_FRAME	(512 << 10)
 
 struct decompressor {
+	struct pmux_perf_file *file;
+	const struct pmux_stored_part *part;
 	ZSTD_DStream *stream;
-	FILE *spool;
 	u64 allowance;
-	size_t waiting;
-	u8 block[4 << 16];		/* more than the largest record */
+	bool in_frame;			/* the last piece left a frame unfinished */
+	bool spooled;			/* @block does not have all of that frame, or has more */
+	u64 frame_start;		/* the offset of its first piece's record */
+	size_t length;
+	u8 block[SHORT_FRAME];
 };
 
-/* -EBADMSG if what was unpacked is not records. */
-static int write_whole_records(struct decompressor *decompressor)
+/* The whole records at the start of the block; overrun if what it has is not records. */
+static struct pmux_bytes whole_records(const struct decompressor *decompressor)
 {
-	struct pmux_bytes rest = { .data = decompressor->block, .size = decompressor->waiting };
+	struct pmux_bytes rest = { .data = decompressor->block, .size = decompressor->length };
 	struct pmux_perf_record record;
 
 	while (pmux_perf_record_next(&rest, &record))
 		if (record.trace.size || record.trace.overrun)
-			return -EBADMSG;
-	fwrite(decompressor->block, 1, decompressor->waiting - rest.size, decompressor->spool);
-	memmove(decompressor->block, rest.data, rest.size);
-	decompressor->waiting = rest.size;
-	return rest.size > UINT16_MAX ? -EBADMSG : 0;
+			return (struct pmux_bytes){ .data = decompressor->block, .overrun = true };
+	return (struct pmux_bytes){
+		.data = decompressor->block, .size = decompressor->length - rest.size,
+		.overrun = rest.size > UINT16_MAX,
+	};
+}
+
+static int spool_records(struct decompressor *decompressor)
+{
+	struct pmux_bytes records = whole_records(decompressor);
+	struct pmux_perf_file *file = decompressor->file;
+	int ret = pmux_spool_add(&file->spool, records, &file->unpacked);
+
+	decompressor->length -= records.size;
+	memmove(decompressor->block, records.data + records.size, decompressor->length);
+	decompressor->spooled = true;
+	return ret ?: records.overrun ? -EBADMSG : 0;
+}
+
+static void keep_in_place(struct decompressor *decompressor, u64 from, u64 to, u64 unpacked)
+{
+	struct pmux_range stored = { from - decompressor->part->range.offset, to - from };
+
+	pmux_content_append(&decompressor->file->unpacked, decompressor->part->fd, stored, unpacked);
 }
 
 static int decompress_piece(struct decompressor *decompressor, struct pmux_bytes piece)
@@ -47,101 +76,116 @@ static int decompress_piece(struct decompressor *decompressor, struct pmux_bytes
 	int ret = piece.overrun ? -EBADMSG : 0;
 
 	while (!ret && (in.pos < in.size || out.pos == out.size)) {
-		out.pos = decompressor->waiting;
-		if (ZSTD_isError(ZSTD_decompressStream(decompressor->stream, &out, &in)))
+		size_t wanted;
+
+		out.pos = decompressor->length;
+		wanted = ZSTD_decompressStream(decompressor->stream, &out, &in);
+		if (ZSTD_isError(wanted))
 			return -EBADMSG;
-		if (__builtin_sub_overflow(decompressor->allowance, out.pos - decompressor->waiting,
+		if (__builtin_sub_overflow(decompressor->allowance, out.pos - decompressor->length,
 					   &decompressor->allowance))
-			return -E2BIG;
-		decompressor->waiting = out.pos;
-		ret = write_whole_records(decompressor);
+			return pmux_fail(E2BIG, "'%s' unpacks to more than the limit of %d times its size",
+					 decompressor->file->name, MAX_RATIO);
+		decompressor->in_frame = wanted;
+		decompressor->length = out.pos;
+		if (out.pos == out.size)
+			ret = spool_records(decompressor);
 	}
 	return ret;
 }
 
-static int decompress_record(struct decompressor *decompressor,
-			     const struct pmux_perf_record *record)
+static int end_frame(struct decompressor *decompressor, u64 end)
 {
-	struct pmux_bytes body = record->body;
+	size_t length = decompressor->length;
 
-	if (record->type == PMUX_RECORD_COMPRESSED)
-		return decompress_piece(decompressor, body);
-	if (record->type == PMUX_RECORD_COMPRESSED2)
-		return decompress_piece(decompressor, pmux_take(&body, pmux_take_u64(&body), 1));
-	fwrite(record->whole.data, 1, record->whole.size + record->trace.size, decompressor->spool);
+	if (decompressor->spooled || !length || whole_records(decompressor).size != length ||
+	    end - decompressor->frame_start > 2 * SHORT_FRAME)
+		return spool_records(decompressor);
+	keep_in_place(decompressor, decompressor->frame_start, end, length);
+	decompressor->length = 0;
 	return 0;
 }
 
-static int decompress_part(struct pmux_perf_file *file, struct pmux_bytes records,
-			   struct decompressor *decompressor)
+static int take_record(struct decompressor *decompressor, const struct pmux_walk *walk,
+		       const struct pmux_perf_record *record)
 {
-	const u8 *dropped = records.data;
+	int ret;
+
+	if (!pmux_record_is_compressed(record)) {
+		ret = spool_records(decompressor);
+		keep_in_place(decompressor, walk->record.offset, walk->rest.offset, 0);
+		return ret;
+	}
+	if (!decompressor->in_frame) {
+		decompressor->frame_start = walk->record.offset;
+		decompressor->spooled = decompressor->length;
+	}
+	ret = decompress_piece(decompressor, pmux_compressed_piece(record));
+	return ret || decompressor->in_frame ? ret : end_frame(decompressor, walk->rest.offset);
+}
+
+/* Damage ends a part, and what came before it is kept. */
+static int decompress_part(struct decompressor *decompressor, struct pmux_walk walk)
+{
 	struct pmux_perf_record record;
+	bool damaged;
 	int ret = 0;
 
-	while (!ret && !ferror(decompressor->spool) && pmux_perf_record_next(&records, &record)) {
-		ret = decompress_record(decompressor, &record);
-		pmux_input_map_advance(&file->input, &dropped, records.data);
-	}
-	if (ret == -E2BIG)
-		return pmux_fail(E2BIG, "'%s' unpacks to more than the limit of %d times its size",
-				 file->name, MAX_RATIO);
-	file->truncated |= ret || records.size || decompressor->waiting;
-	decompressor->waiting = 0;
+	while (!ret && pmux_walk_next(&walk, &record))
+		ret = take_record(decompressor, &walk, &record);
+	damaged = ret == -EBADMSG;
+	if (!ret || damaged)
+		ret = spool_records(decompressor);
+	decompressor->file->truncated |= damaged || walk.rest.size || decompressor->length;
+	decompressor->length = 0;
+	decompressor->in_frame = false;
 	ZSTD_DCtx_reset(decompressor->stream, ZSTD_reset_session_only);
-	return 0;
+	return ret == -EBADMSG ? 0 : ret;
 }
 
 /* perf compresses all that it takes from its rings, so a plain sample settles the question. */
-static bool is_compressed(const struct pmux_perf_file *file, struct pmux_bytes records)
+static bool is_compressed(struct pmux_walk walk)
 {
-	const u8 *dropped = records.data;
 	struct pmux_perf_record record;
 
-	while (pmux_perf_record_next(&records, &record) && record.type != PERF_RECORD_SAMPLE) {
-		if (record.type == PMUX_RECORD_COMPRESSED || record.type == PMUX_RECORD_COMPRESSED2)
+	while (pmux_walk_next(&walk, &record) && record.type != PERF_RECORD_SAMPLE)
+		if (pmux_record_is_compressed(&record))
 			return true;
-		pmux_input_map_advance(&file->input, &dropped, records.data);
-	}
 	return false;
 }
 
 bool pmux_perf_file_is_compressed(const struct pmux_perf_file *file)
 {
-	struct pmux_bytes records;
+	struct pmux_content_view view = { .content = file->content };
+	struct pmux_range records;
+	bool found = false;
 
-	for (size_t part = 0; pmux_perf_file_part(file, part, &records); part++)
-		if (is_compressed(file, records))
-			return true;
-	return false;
+	for (size_t part = 0; !found && pmux_perf_file_part(file, part, &records); part++)
+		found = is_compressed(pmux_walk_over(&view, records));
+	pmux_content_view_free(&view);
+	return found;
 }
 
 int pmux_perf_file_decompress(struct pmux_perf_file *file)
 {
-	FILE *spool = pmux_spool_new();
-	struct decompressor *decompressor;
-	struct pmux_bytes records;
+	struct decompressor *decompressor = pmux_calloc(1, sizeof(*decompressor));
+	struct pmux_content_view view = { .content = file->content };
+	struct pmux_range records;
 	int ret;
 
-	if (!spool)
-		return -EIO;
-	decompressor = pmux_calloc(1, sizeof(*decompressor));
+	decompressor->file = file;
 	decompressor->stream = ZSTD_createDStream();
-	decompressor->spool = spool;
-	decompressor->allowance = ALWAYS_ALLOWED + MAX_RATIO * (u64)file->input.bytes.size;
+	decompressor->allowance = ALWAYS_ALLOWED + MAX_RATIO * file->content->size;
 	ret = decompressor->stream ? 0 : pmux_fail(ENOMEM, "out of memory");
-	for (size_t part = 0; !ret && pmux_perf_file_part(file, part, &records); part++)
-		ret = decompress_part(file, records, decompressor);
+	for (size_t part = 0; !ret && pmux_perf_file_part(file, part, &records); part++) {
+		decompressor->part = &file->stored.parts[part];
+		ret = decompress_part(decompressor, pmux_walk_over(&view, records));
+	}
 	ZSTD_freeDStream(decompressor->stream);
 	free(decompressor);
-	if (ret) {
-		fclose(spool);
-		return ret;
-	}
-	file->compressed = file->input;
-	file->compressed_records = file->records;
-	file->input = (struct pmux_input_map){ .modified = file->input.modified };
-	ret = pmux_input_map_from_spool(&file->input, spool);
-	file->records = file->input.bytes;
+	pmux_content_view_free(&view);
+	file->unpacked.name = file->name;
+	file->content = &file->unpacked;
+	file->records = (struct pmux_range){ .size = file->unpacked.size };
 	return ret;
 }

@@ -23,19 +23,31 @@ static int add_event(struct pmux_perf_file *file, struct pmux_bytes attr, struct
 	return 0;
 }
 
-static struct pmux_bytes take_section(const struct pmux_perf_file *file, struct pmux_bytes *table)
+/* Overrun if @section is not all in the file that has the header. */
+static struct pmux_bytes read_section(const struct pmux_perf_file *file, struct pmux_content_view *view,
+				      struct pmux_perf_section section)
+{
+	u64 size = file->stored.parts[0].range.size;
+
+	if (section.offset > size || section.size > size - section.offset)
+		return (struct pmux_bytes){ .data = (const u8 *)"", .overrun = true };
+	return pmux_content_get(view, (struct pmux_range){ section.offset, section.size });
+}
+
+/* Read the section that is next in @table. */
+static struct pmux_bytes take_section(const struct pmux_perf_file *file, struct pmux_content_view *view,
+				      struct pmux_bytes *table)
 {
 	struct pmux_perf_section section;
 
 	if (!pmux_take_copy(table, &section, sizeof(section)))
 		return *table;
-	return pmux_slice(pmux_input_map_head(&file->input), section.offset, section.size);
+	return read_section(file, view, section);
 }
 
-static int read_attrs(struct pmux_perf_file *file, const struct pmux_perf_header *header)
+static int read_attrs(struct pmux_perf_file *file, const struct pmux_perf_header *header,
+		      struct pmux_content_view *view, struct pmux_bytes attrs)
 {
-	struct pmux_bytes attrs = pmux_slice(pmux_input_map_head(&file->input), header->attrs.offset,
-					     header->attrs.size);
 	u64 id_bytes = 0;
 	int ret = 0;
 
@@ -48,10 +60,10 @@ static int read_attrs(struct pmux_perf_file *file, const struct pmux_perf_header
 	while (!ret && attrs.size >= header->attr_size) {
 		struct pmux_bytes attr = pmux_take(&attrs, 1, header->attr_size -
 							      sizeof(struct pmux_perf_section));
-		struct pmux_bytes ids = take_section(file, &attrs);
+		struct pmux_bytes ids = take_section(file, view, &attrs);
 
 		id_bytes += ids.size;
-		if (ids.overrun || id_bytes > file->input.bytes.size)
+		if (ids.overrun || id_bytes > file->content->size)
 			return pmux_fail(EINVAL, "'%s' is damaged: an event's ids lie outside it",
 					 file->name);
 		ret = add_event(file, attr, ids);
@@ -60,14 +72,14 @@ static int read_attrs(struct pmux_perf_file *file, const struct pmux_perf_header
 }
 
 static void read_features(struct pmux_perf_file *file, const struct pmux_perf_header *header,
-			  struct pmux_bytes table)
+			  struct pmux_content_view *view, struct pmux_bytes table)
 {
 	for (unsigned int bit = 0; bit < PMUX_FEATURE_BITS; bit++) {
 		struct pmux_bytes bytes;
 
 		if (!(header->features[bit / 64] & BIT_ULL(bit % 64)))
 			continue;
-		bytes = take_section(file, &table);
+		bytes = take_section(file, view, &table);
 		if (bytes.overrun)
 			file->truncated = true;
 		else
@@ -77,27 +89,27 @@ static void read_features(struct pmux_perf_file *file, const struct pmux_perf_he
 
 static int read_sections(struct pmux_perf_file *file, const struct pmux_perf_header *header)
 {
-	struct pmux_bytes rest = pmux_input_map_head(&file->input);
-	int ret = read_attrs(file, header);
+	const size_t table_size = PMUX_FEATURE_BITS * sizeof(struct pmux_perf_section);
+	struct pmux_content_view tables = { .content = file->content }, sections = tables;
+	struct pmux_range rest = file->stored.parts[0].range;
+	int ret = read_attrs(file, header, &sections, read_section(file, &tables, header->attrs));
 
-	if (ret)
-		return ret;
-	pmux_take(&rest, header->data.offset, 1);
 	/* perf fills in the size only when it closes the file. */
 	file->unfinished = !header->data.size;
-	file->truncated = rest.overrun || header->data.size > rest.size;
-	if (file->unfinished || file->truncated) {
-		file->records = pmux_take(&rest, rest.size, 1);
-		return 0;
-	}
-	file->records = pmux_take(&rest, header->data.size, 1);
-	read_features(file, header, rest);
-	return 0;
+	file->truncated = pmux_range_take(&rest, header->data.offset).size < header->data.offset ||
+			  header->data.size > rest.size;
+	file->records = pmux_range_take(&rest, header->data.size ?: rest.size);
+	if (!ret && !file->unfinished && !file->truncated)
+		read_features(file, header, &sections,
+			      pmux_content_get(&tables, pmux_range_take(&rest, table_size)));
+	pmux_content_view_free(&tables);
+	pmux_content_view_free(&sections);
+	return ret;
 }
 
 static int refuse_magic(const struct pmux_perf_file *file, u64 magic)
 {
-	if (!pmux_input_map_head(&file->input).size)
+	if (!file->stored.parts[0].range.size)
 		return pmux_fail(EINVAL, "'%s' is empty, not a recording", file->name);
 	if (magic == __builtin_bswap64(PMUX_PERF_MAGIC))
 		return pmux_fail(EINVAL,
@@ -111,34 +123,55 @@ static int refuse_magic(const struct pmux_perf_file *file, u64 magic)
 			 file->name);
 }
 
+int pmux_perf_file_open(struct pmux_perf_file *file, const char *path)
+{
+	file->name = path;
+	file->content = &file->stored.content;
+	pmux_perf_events_init(&file->events);
+	return pmux_stored_open(&file->stored, path);
+}
+
+struct pmux_perf_header pmux_perf_file_header(const struct pmux_perf_file *file)
+{
+	struct pmux_content_view view = { .content = &file->stored.content };
+	struct pmux_range head = file->stored.parts[0].range;
+	struct pmux_perf_header header = {};
+	struct pmux_bytes bytes = pmux_content_get(&view, pmux_range_take(&head, sizeof(header)));
+
+	memcpy(&header, bytes.data, bytes.size);
+	pmux_content_view_free(&view);
+	return header;
+}
+
 int pmux_perf_file_parse(struct pmux_perf_file *file)
 {
-	struct pmux_bytes bytes = pmux_input_map_head(&file->input);
-	struct pmux_perf_header header = {};
+	struct pmux_perf_header header = pmux_perf_file_header(file);
+	u64 size = file->stored.parts[0].range.size;
+	int ret = 0;
 
-	memcpy(&header, bytes.data, MIN(bytes.size, sizeof(header)));
 	if (header.magic != PMUX_PERF_MAGIC)
 		return refuse_magic(file, header.magic);
-	if (bytes.size < MAX(header.size, sizeof(struct pmux_perf_pipe_header)))
+	if (size < MAX(header.size, sizeof(struct pmux_perf_pipe_header)))
 		return pmux_fail(EINVAL, "'%s' is truncated inside its header", file->name);
-	if (header.size == sizeof(struct pmux_perf_pipe_header)) {
-		file->records = pmux_slice(bytes, header.size, bytes.size - header.size);
-		return 0;
-	}
 	if (header.size == SHORTEST_HEADER)
 		memset(header.features, 0, sizeof(header.features));
-	else if (header.size < sizeof(header))
-		return pmux_fail(EINVAL, "'%s' is damaged: its header claims %" PRIu64 " bytes",
-				 file->name, header.size);
-	return read_sections(file, &header);
+	if (header.size == sizeof(struct pmux_perf_pipe_header))
+		file->records = (struct pmux_range){ header.size, size - header.size };
+	else if (header.size == SHORTEST_HEADER || header.size >= sizeof(header))
+		ret = read_sections(file, &header);
+	else
+		ret = pmux_fail(EINVAL, "'%s' is damaged: its header claims %" PRIu64 " bytes",
+				file->name, header.size);
+	file->stored_records = file->records;
+	return ret;
 }
 
 bool pmux_perf_file_part(const struct pmux_perf_file *file, size_t number,
-			 struct pmux_bytes *records)
+			 struct pmux_range *records)
 {
-	if (number && number >= file->input.nr_parts)
+	if (number >= (file->content == &file->unpacked ? 1 : file->stored.nr_parts))
 		return false;
-	*records = number ? file->input.parts[number] : file->records;
+	*records = number ? file->stored.parts[number].range : file->records;
 	return true;
 }
 
@@ -194,8 +227,7 @@ int pmux_perf_file_absorb(struct pmux_perf_file *file, const struct pmux_perf_re
 
 int pmux_perf_file_check_unchanged(const struct pmux_perf_file *file)
 {
-	if (pmux_input_map_has_changed(&file->input) ||
-	    pmux_input_map_has_changed(&file->compressed))
+	if (pmux_stored_has_changed(&file->stored))
 		return pmux_fail(ESTALE, "'%s' changed while it was being read, so the results cannot be trusted; run the command again",
 				 file->name);
 	return 0;
@@ -214,6 +246,7 @@ void pmux_perf_file_close(struct pmux_perf_file *file)
 	free(file->os_release);
 	free(file->version);
 	pmux_perf_events_free(&file->events);
-	pmux_input_map_close(&file->input);
-	pmux_input_map_close(&file->compressed);
+	pmux_stored_close(&file->stored);
+	pmux_spool_close(&file->spool);
+	free(file->unpacked.segments);
 }

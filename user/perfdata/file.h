@@ -3,9 +3,10 @@
 #ifndef PMUX_PERFDATA_FILE_H
 #define PMUX_PERFDATA_FILE_H
 
-#include "perfdata/input_map.h"
 #include "perfdata/notes.h"
 #include "perfdata/records.h"
+#include "perfdata/spool.h"
+#include "perfdata/stored.h"
 
 struct pmux_file_build_id {
 	char *path;
@@ -15,11 +16,13 @@ struct pmux_file_build_id {
 
 struct pmux_perf_file {
 	const char *name;
-	struct pmux_input_map input;
-	struct pmux_bytes records;
-	/* If those two have been unpacked, what they were before. */
-	struct pmux_input_map compressed;
-	struct pmux_bytes compressed_records;
+	struct pmux_stored stored;
+	struct pmux_range stored_records;	/* of its first part */
+	/* Where to read records: those two, unless they have been unpacked. */
+	const struct pmux_content *content;
+	struct pmux_range records;
+	struct pmux_content unpacked;
+	struct pmux_spool spool;
 	struct pmux_perf_events events;
 	bool truncated;			/* shorter than its own header says */
 	bool unfinished;		/* its writer never closed it */
@@ -34,14 +37,18 @@ struct pmux_perf_file {
 	size_t nr_file_ids;
 };
 
-/* Read the header, attrs and features out of @file->input. @file->name must be set. */
+/* Open @path, and read nothing yet. @file starts zeroed. Close it after a failure too. */
+int pmux_perf_file_open(struct pmux_perf_file *file, const char *path);
+/* What its first bytes would be as a header. Those that it lacks are 0. */
+struct pmux_perf_header pmux_perf_file_header(const struct pmux_perf_file *file);
+/* Read the header, attrs and features. */
 int pmux_perf_file_parse(struct pmux_perf_file *file);
 void pmux_perf_file_close(struct pmux_perf_file *file);
 /* After reading: fail if another program has written over the file. Growing is no change. */
 int pmux_perf_file_check_unchanged(const struct pmux_perf_file *file);
 /* The records of each of a directory's files in turn, from 0; false after the last. */
 bool pmux_perf_file_part(const struct pmux_perf_file *file, size_t number,
-			 struct pmux_bytes *records);
+			 struct pmux_range *records);
 
 /* Take in an attr, feature, build id or event name that came as a record; ignore others. */
 int pmux_perf_file_absorb(struct pmux_perf_file *file, const struct pmux_perf_record *record);

@@ -115,7 +115,7 @@ void pmux_perf_file_read_feature(struct pmux_perf_file *file, u64 feature, struc
 		read_event_names(file, bytes);
 		break;
 	case PMUX_FEATURE_DIR_FORMAT:
-		file->has_data_files = file->input.nr_parts < 2;
+		file->has_data_files = file->stored.nr_parts < 2;
 		break;
 	default:
 		break;

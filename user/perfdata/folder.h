@@ -6,9 +6,9 @@
 #ifndef PMUX_PERFDATA_FOLDER_H
 #define PMUX_PERFDATA_FOLDER_H
 
-#include "perfdata/input_map.h"
+#include "perfdata/stored.h"
 
-/* Map the files side by side, as the parts of @input. After a failure, close @input. */
-int pmux_folder_map(struct pmux_input_map *input, const char *path);
+/* Open the files, as the parts of @stored. After a failure, close @stored. */
+int pmux_folder_open(struct pmux_stored *stored, const char *path);
 
 #endif

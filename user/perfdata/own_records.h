@@ -25,11 +25,6 @@ struct pmux_timed_records {
 	size_t count;
 };
 
-static inline struct pmux_bytes pmux_buffer_bytes(const struct pmux_buffer *buffer)
-{
-	return (struct pmux_bytes){ .data = (const u8 *)buffer->data, .size = buffer->length };
-}
-
 /* From the start of a sample, or the end of another of the kernel's kinds. Otherwise all 0. */
 struct pmux_sample_id pmux_own_record_id(const struct pmux_perf_record *record);
 

@@ -7,7 +7,7 @@
 
 #define ARM64_LINK_REGISTER	30
 
-static u64 trace_size(const struct pmux_perf_record *record)
+u64 pmux_perf_trace_size(const struct pmux_perf_record *record)
 {
 	struct pmux_bytes body = record->body;
 
@@ -33,7 +33,7 @@ bool pmux_perf_record_next(struct pmux_bytes *records, struct pmux_perf_record *
 	record->whole = pmux_take(records, 1, header.size);
 	record->body = record->whole;
 	pmux_take(&record->body, 1, sizeof(header));
-	size = trace_size(record);
+	size = pmux_perf_trace_size(record);
 	record->trace = pmux_take(records, MIN(size, records->size), 1);
 	record->trace.overrun = record->trace.size < size;
 	return true;

@@ -18,6 +18,8 @@ struct pmux_perf_record {
  * then @records keeps the bytes that could not be read.
  */
 bool pmux_perf_record_next(struct pmux_bytes *records, struct pmux_perf_record *record);
+/* How many bytes @record says that its trace has. */
+u64 pmux_perf_trace_size(const struct pmux_perf_record *record);
 
 /* Copy a record's fixed part to *@fixed, and yield the rest; overrun if it is too short. */
 #define pmux_perf_record_unpack(record, fixed) \

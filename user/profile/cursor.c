@@ -4,12 +4,37 @@
 #include "profile/cursor.h"
 #include "util/alloc.h"
 
+/* Give the decoder the piece of the extent that begins at @base. */
+static void feed(struct pmux_cursor *cursor, u64 base)
+{
+	struct pmux_range rest = cursor->extent->range;
+	struct pmux_bytes piece;
+
+	pmux_range_take(&rest, base);
+	piece = pmux_content_get(&cursor->view,
+			      pmux_range_take(&rest, PMUX_PIECE_BYTES + PMUX_SPE_OVERLAP));
+	pmux_spe_decoder_feed(&cursor->decoder, piece.data, piece.size);
+	cursor->decoder.base = base;
+	if (rest.size)
+		cursor->decoder.refill_at = PMUX_PIECE_BYTES;
+}
+
+static void refill(struct pmux_spe_decoder *decoder)
+{
+	size_t at = decoder->at - PMUX_PIECE_BYTES;
+
+	feed(container_of(decoder, struct pmux_cursor, decoder), decoder->base + PMUX_PIECE_BYTES);
+	decoder->at = at;
+}
+
 struct pmux_cursor *pmux_cursor_new(const struct pmux_recording *recording)
 {
 	struct pmux_cursor *cursor = pmux_calloc(1, sizeof(*cursor));
 
 	cursor->recording = recording;
+	cursor->view.content = recording->file.content;
 	pmux_spe_decoder_init(&cursor->decoder, NULL, 0);
+	cursor->decoder.refill = refill;
 	return cursor;
 }
 
@@ -22,6 +47,7 @@ void pmux_cursor_free(struct pmux_cursor *cursor, struct pmux_decoded *decoded)
 		decoded->cut += cursor->decoder.cut;
 	}
 	pmux_hashmap_free(&cursor->totals);
+	pmux_content_view_free(&cursor->view);
 	free(cursor->counts);
 	free(cursor);
 }
@@ -31,7 +57,7 @@ void pmux_cursor_start(struct pmux_cursor *cursor, const struct pmux_extent *ext
 	const struct pmux_recording *recording = cursor->recording;
 
 	cursor->extent = extent;
-	cursor->rest = extent->bytes;
+	cursor->walk = pmux_walk_over(&cursor->view, extent->range);
 	cursor->sample = (struct pmux_sample){ .time = extent->time };
 	if (recording->totals_before.count) {
 		pmux_hashmap_free(&cursor->totals);
@@ -39,7 +65,7 @@ void pmux_cursor_start(struct pmux_cursor *cursor, const struct pmux_extent *ext
 	}
 	if (!extent->spe)
 		return;
-	pmux_spe_decoder_feed(&cursor->decoder, extent->bytes.data, extent->bytes.size);
+	feed(cursor, 0);
 	cursor->sample.event = recording->spe_event;
 	cursor->sample.cpu = extent->cpu;
 	cursor->sample.task = &recording->threads.nobody;
@@ -100,7 +126,7 @@ static void convert(struct pmux_cursor *cursor, const struct pmux_perf_record *r
 	const struct pmux_perf_origin *origin = &parsed->origin;
 	u16 mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	u64 untimed = MAX(cursor->sample.time,
-			  (u64)(record->whole.data - cursor->recording->file.records.data));
+			  cursor->walk.record.offset - cursor->recording->file.records.offset);
 
 	cursor->sample = (struct pmux_sample){
 		.event = origin->event,
@@ -136,7 +162,7 @@ bool pmux_cursor_next_in_run(struct pmux_cursor *cursor)
 	struct pmux_perf_record record;
 	struct pmux_perf_sample parsed;
 
-	while (pmux_perf_record_next(&cursor->rest, &record)) {
+	while (pmux_walk_next(&cursor->walk, &record)) {
 		if (record.type == PERF_RECORD_SAMPLE &&
 		    pmux_perf_sample_parse(&cursor->recording->file.events, record.body, &parsed) &&
 		    (cursor->windows || !pmux_perf_event_has_windows(parsed.origin.event))) {

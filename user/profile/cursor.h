@@ -3,6 +3,7 @@
 #ifndef PMUX_PROFILE_CURSOR_H
 #define PMUX_PROFILE_CURSOR_H
 
+#include "perfdata/walk.h"
 #include "profile/recording.h"
 #include "spe/extract.h"
 
@@ -10,7 +11,8 @@ struct pmux_cursor {
 	struct pmux_sample sample;
 	const struct pmux_recording *recording;
 	const struct pmux_extent *extent;
-	struct pmux_bytes rest;		/* of a run of records */
+	struct pmux_content_view view;
+	struct pmux_walk walk;		/* over a run of records */
 	struct pmux_hashmap totals;	/* (id, thread) -> a group member's running total */
 	struct pmux_count *counts;
 	bool windows;			/* counting windows are samples too */
@@ -23,10 +25,10 @@ struct pmux_cursor *pmux_cursor_new(const struct pmux_recording *recording);
 void pmux_cursor_free(struct pmux_cursor *cursor, struct pmux_decoded *decoded);
 void pmux_cursor_start(struct pmux_cursor *cursor, const struct pmux_extent *extent);
 
-/* How far into the file it has read. */
+/* The bytes that it will decode next. */
 static inline const u8 *pmux_cursor_position(const struct pmux_cursor *cursor)
 {
-	return cursor->extent->spe ? cursor->decoder.data + cursor->decoder.at : cursor->rest.data;
+	return cursor->extent->spe ? cursor->decoder.data + cursor->decoder.at : cursor->walk.held.data;
 }
 
 /* The bit of pmux_spe_record.has that gives a record a time; 0 if the recording has no clock. */

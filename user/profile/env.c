@@ -24,7 +24,11 @@ void pmux_env_init(struct pmux_env *env)
 void pmux_env_free(struct pmux_env *env)
 {
 	pmux_hashmap_free(&env->skipped);
+	pmux_array_for_each(note, env->attachments, env->nr_attachments)
+		free(note->data);
 	free(env->attachments);
+	pmux_array_for_each(note, env->metrics, env->nr_metrics)
+		free(note->data);
 	free(env->metrics);
 	free(env->clocks.readings);
 }
@@ -56,7 +60,7 @@ static void absorb_note(struct pmux_env *env, u64 type, struct pmux_bytes bytes)
 		read_note(bytes, &env->windows);
 		break;
 	case PMUX_NOTE_METRIC:
-		*pmux_array_push(env->metrics, env->nr_metrics) = bytes;
+		pmux_buffer_add(pmux_array_push(env->metrics, env->nr_metrics), bytes.data, bytes.size);
 		break;
 	case PMUX_NOTE_CPU_TOTALS:
 		read_note(bytes, &totals);
@@ -70,7 +74,8 @@ static void absorb_note(struct pmux_env *env, u64 type, struct pmux_bytes bytes)
 		env->is_part = true;
 		break;
 	case PMUX_NOTE_FILE:
-		*pmux_array_push(env->attachments, env->nr_attachments) = bytes;
+		pmux_buffer_add(pmux_array_push(env->attachments, env->nr_attachments), bytes.data,
+				bytes.size);
 		break;
 	case PMUX_NOTE_END:
 		read_note(bytes, &end);
@@ -175,8 +180,11 @@ void pmux_env_finish(struct pmux_env *env, const struct pmux_perf_file *file,
 		env->file_midr = 0;
 	for (unsigned int cpu = 0; cpu < PMUX_MAX_CPUS && !env->file_midr; cpu++)
 		env->file_midr = env->cpu_midr[cpu];
-	for (size_t i = 0; i < env->nr_attachments; i++)
-		attach(symbols, env->attachments[i]);
+	pmux_array_for_each(note, env->attachments, env->nr_attachments) {
+		attach(symbols, pmux_buffer_bytes(note));
+		free(note->data);
+	}
+	env->nr_attachments = 0;
 	reconcile_losses(env, &file->events);
 }
 

@@ -38,7 +38,7 @@ struct pmux_env {
 	u32 trace_type, spe_pmu_type;	/* from AUXTRACE_INFO */
 	struct pmux_note_spe spe;	/* all 0 in other tools' files */
 	struct pmux_note_windows windows;
-	struct pmux_bytes *metrics;	/* each a struct pmux_note_metric */
+	struct pmux_buffer *metrics;	/* each a struct pmux_note_metric */
 	size_t nr_metrics;
 
 	struct pmux_losses losses;	/* but for those in @decoded */
@@ -48,7 +48,7 @@ struct pmux_env {
 	/* Gathered by the first pass, for pmux_env_finish(). */
 	u64 seen[PMUX_NR_LOSSES];	/* in the records; pmux's closing notes have totals too */
 	u64 lost_on_dummy, lost_by_event;
-	struct pmux_bytes *attachments;
+	struct pmux_buffer *attachments;
 	size_t nr_attachments;
 };
 

@@ -38,15 +38,14 @@ static bool take_share(struct pass *pass, size_t *first, size_t *end)
 	pmux_progress_show(&pass->progress, pass->bytes_taken);
 	*first = pass->next_extent;
 	while (pass->next_extent < recording->nr_extents && bytes < SHARE_BYTES)
-		bytes += recording->extents[pass->next_extent++].bytes.size;
+		bytes += recording->extents[pass->next_extent++].range.size;
 	*end = pass->next_extent;
 	pass->bytes_taken += bytes;
 	pthread_mutex_unlock(&pass->lock);
 	return *first < *end;
 }
 
-static void process_extent(struct worker *worker, const struct pmux_extent *extent,
-			   const u8 **dropped)
+static void process_extent(struct worker *worker, const struct pmux_extent *extent)
 {
 	const struct pmux_recording *recording = worker->pass->recording;
 	const struct pmux_sample_ops ops = *worker->pass->ops;
@@ -65,8 +64,6 @@ static void process_extent(struct worker *worker, const struct pmux_extent *exte
 		if (anonymous || (anywhere ? pmux_resolve_sample_anywhere(resolver, sample) :
 					     pmux_resolve_sample(resolver, sample)))
 			ops.sample(worker->state, resolver, sample);
-		pmux_input_map_advance(&recording->file.input, dropped,
-				       pmux_cursor_position(cursor));
 	}
 }
 
@@ -77,12 +74,9 @@ static void *work(void *argument)
 	size_t first, end;
 
 	while (take_share(worker->pass, &first, &end)) {
-		const u8 *dropped = recording->extents[first].bytes.data;
-
+		worker->cursor->view.until = pmux_range_end(recording->extents[end - 1].range);
 		for (size_t i = first; i < end; i++)
-			process_extent(worker, &recording->extents[i], &dropped);
-		pmux_input_map_drop(&recording->file.input, dropped,
-				    pmux_cursor_position(worker->cursor));
+			process_extent(worker, &recording->extents[i]);
 	}
 	if (worker->pass->ops->flush)
 		worker->pass->ops->flush(worker->state);
@@ -94,7 +88,7 @@ static u64 bytes_of_samples(const struct pmux_recording *recording)
 	u64 bytes = 0;
 
 	for (size_t i = 0; i < recording->nr_extents; i++)
-		bytes += recording->extents[i].bytes.size;
+		bytes += recording->extents[i].range.size;
 	return bytes;
 }
 

@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "perfdata/decompress.h"
+#include "perfdata/walk.h"
 #include "profile/index.h"
 #include "profile/recording.h"
 #include "unwind/unwind.h"
@@ -17,6 +18,7 @@ struct scan {
 	struct pmux_recording *recording;
 	struct pmux_env *env;
 	struct pmux_perf_file *file;
+	struct pmux_walk walk;
 	bool in_run;			/* the last extent is a run of samples that may grow */
 	u64 run_time;			/* of its last sample */
 	u64 latest;			/* the greatest time so far */
@@ -26,8 +28,7 @@ struct scan {
 };
 
 /* Where no event has times, the order of the file stands in for them. */
-static u64 time_of(struct scan *scan, const struct pmux_perf_origin *origin,
-		   const struct pmux_perf_record *record)
+static u64 time_of(struct scan *scan, const struct pmux_perf_origin *origin)
 {
 	const struct pmux_perf_events *events = &scan->file->events;
 	const struct perf_event_attr *last = &events->list[events->count - 1]->attr;
@@ -36,7 +37,7 @@ static u64 time_of(struct scan *scan, const struct pmux_perf_origin *origin,
 	if (origin->timed)
 		scan->latest = MAX(scan->latest, origin->time);
 	else if (!(types & PERF_SAMPLE_TIME))
-		scan->latest = record->whole.data - scan->file->records.data;
+		scan->latest = scan->walk.record.offset - scan->file->records.offset;
 	return origin->timed ? origin->time : scan->latest;
 }
 
@@ -72,13 +73,13 @@ static void scan_sample(struct scan *scan, const struct pmux_perf_record *record
 	sample.origin.event->samples += !pmux_perf_event_has_windows(sample.origin.event);
 	scan->env->seen[PMUX_LOSS_USER_STACKS] += sample.user.stack_size &&
 		!pmux_can_unwind(pmux_arch_find(scan->file->arch), sample.origin.event, &sample.user);
-	time = time_of(scan, &sample.origin, record);
+	time = time_of(scan, &sample.origin);
 	if (!scan->in_run || time < scan->run_time)
 		*pmux_array_push(recording->extents, recording->nr_extents) =
-			(struct pmux_extent){ .bytes = record->whole, .time = time };
+			(struct pmux_extent){ .range = scan->walk.record, .time = time };
 	run = &recording->extents[recording->nr_extents - 1];
-	run->bytes.size = record->whole.data + record->whole.size - run->bytes.data;
-	scan->in_run = run->bytes.size < MAX_RUN_BYTES;
+	run->range.size = pmux_range_end(scan->walk.record) - run->range.offset;
+	scan->in_run = run->range.size < MAX_RUN_BYTES;
 	scan->run_time = time;
 	note_totals(scan, &sample);
 }
@@ -89,15 +90,15 @@ static void scan_trace(struct scan *scan, const struct pmux_perf_record *record)
 	struct pmux_perf_auxtrace trace;
 
 	scan->in_run = false;
-	scan->file->truncated |= record->trace.overrun;
+	scan->file->truncated |= scan->walk.trace_is_cut;
 	if (pmux_perf_record_unpack(record, &trace).overrun)
 		scan->env->seen[PMUX_LOSS_MALFORMED_RECORDS]++;
 	else if (scan->env->trace_type != PMUX_PERF_AUXTRACE_SPE)
-		scan->env->seen[PMUX_LOSS_OTHER_TRACE_BYTES] += record->trace.size;
-	else if (record->trace.size)
+		scan->env->seen[PMUX_LOSS_OTHER_TRACE_BYTES] += scan->walk.trace.size;
+	else if (scan->walk.trace.size)
 		*pmux_array_push(recording->extents, recording->nr_extents) =
 			(struct pmux_extent){
-				.bytes = { .data = record->trace.data, .size = record->trace.size },
+				.range = scan->walk.trace,
 				.time = scan->env->ours ? scan->drain_time : 0,
 				.cpu = trace.cpu,
 				.tid = trace.tid,
@@ -188,7 +189,7 @@ static void scan_sideband(struct scan *scan, const struct pmux_perf_record *reco
 	case PERF_RECORD_SWITCH:
 	case PERF_RECORD_SWITCH_CPU_WIDE:
 	case PERF_RECORD_ITRACE_START:
-		origin.time = time_of(scan, &origin, record);
+		origin.time = time_of(scan, &origin);
 		if (!pmux_threads_absorb(&recording->threads, &recording->intern, record, &origin))
 			scan->env->seen[PMUX_LOSS_MALFORMED_RECORDS]++;
 		break;
@@ -198,7 +199,7 @@ static void scan_sideband(struct scan *scan, const struct pmux_perf_record *reco
 	case PERF_RECORD_THROTTLE:
 	case PERF_RECORD_UNTHROTTLE:
 	case PERF_RECORD_AUX:
-		origin.time = time_of(scan, &origin, record);
+		origin.time = time_of(scan, &origin);
 		scan_non_sample(scan, record, &origin);
 		break;
 	default:
@@ -245,23 +246,26 @@ static int scan_record(struct scan *scan, const struct pmux_perf_record *record)
 
 static int scan_records(struct scan *scan)
 {
-	const struct pmux_input_map *input = &scan->file->input;
-	const u8 *dropped = scan->file->records.data;
+	struct pmux_content_view view = { .content = scan->file->content };
 	struct pmux_perf_record record;
 	struct pmux_progress progress;
-	struct pmux_bytes records;
+	struct pmux_range records;
+	u64 shown = 0;
 	int ret = 0;
 
-	pmux_progress_start(&progress, "indexing", input->bytes.size);
+	pmux_progress_start(&progress, "indexing", view.content->size);
 	for (size_t part = 0; !ret && pmux_perf_file_part(scan->file, part, &records); part++) {
 		scan->in_run = false;
-		while (!ret && pmux_perf_record_next(&records, &record)) {
+		scan->walk = pmux_walk_over(&view, records);
+		while (!ret && pmux_walk_next(&scan->walk, &record)) {
 			ret = scan_record(scan, &record);
-			if (pmux_input_map_advance(input, &dropped, records.data))
-				pmux_progress_show(&progress, records.data - input->bytes.data);
+			if (view.offset != shown)
+				pmux_progress_show(&progress, view.offset);
+			shown = view.offset;
 		}
-		scan->env->seen[PMUX_LOSS_UNREAD_BYTES] += records.size;
+		scan->env->seen[PMUX_LOSS_UNREAD_BYTES] += scan->walk.rest.size;
 	}
+	pmux_content_view_free(&view);
 	pmux_progress_end(&progress);
 	finish_round(scan);
 	return ret;

@@ -50,17 +50,10 @@ static int compare_non_samples(const void *left, const void *right)
 	return pmux_compare(a->origin.time, b->origin.time) ?: pmux_compare(a->type, b->type);
 }
 
-static void drop_pages(const struct pmux_recording *recording, const struct pmux_extent *extent)
-{
-	pmux_input_map_drop(&recording->file.input, extent->bytes.data,
-			    extent->bytes.data + extent->bytes.size);
-}
-
 static void list_streams(struct pmux_ordered *ordered)
 {
 	const struct pmux_recording *recording = ordered->recording;
 	struct pmux_cursor *cursor = pmux_cursor_new(recording);
-	const u8 *dropped = recording->file.input.bytes.data;
 
 	ordered->nr_waiting = recording->nr_extents;
 	ordered->waiting = pmux_calloc(ordered->nr_waiting, sizeof(*ordered->waiting));
@@ -70,7 +63,6 @@ static void list_streams(struct pmux_ordered *ordered)
 		pmux_cursor_start(cursor, extent);
 		pmux_cursor_next(cursor);
 		ordered->waiting[i] = (struct stream){ cursor->sample.time, extent, NULL };
-		pmux_input_map_advance(&recording->file.input, &dropped, extent->bytes.data);
 	}
 	pmux_cursor_free(cursor, NULL);
 	qsort(ordered->waiting, ordered->nr_waiting, sizeof(*ordered->waiting), compare_streams);
@@ -93,8 +85,7 @@ static void sink(struct pmux_ordered *ordered, struct stream stream)
 static void close_stream(struct pmux_ordered *ordered, const struct stream *stream)
 {
 	ordered->spare[ordered->nr_spare++] = stream->cursor;
-	drop_pages(ordered->recording, stream->extent);
-	ordered->bytes_done += stream->extent->bytes.size;
+	ordered->bytes_done += stream->extent->range.size;
 	pmux_progress_show(&ordered->progress, ordered->bytes_done);
 }
 
@@ -199,8 +190,7 @@ struct pmux_ordered *pmux_ordered_open(struct pmux_recording *recording, bool sh
 	recording->env.decoded = (struct pmux_decoded){};
 	list_streams(ordered);
 	if (shows_progress)
-		pmux_progress_start(&ordered->progress, "writing",
-				    recording->file.input.bytes.size);
+		pmux_progress_start(&ordered->progress, "writing", recording->file.content->size);
 	return ordered;
 }
 

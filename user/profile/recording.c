@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "profile/index.h"
 #include "profile/jit.h"
@@ -9,13 +10,17 @@
 #include "profile/threads_replay.h"
 #include "spe/source_file.h"
 #include "util/alloc.h"
+#include "util/bus_error.h"
 #include "util/message.h"
 #include "util/text.h"
 
-#define MAX_THREADS 1024
+#define MAX_THREADS		1024
+/* A thread's stack and heap reserve far more addresses than it uses. */
+#define THREAD_ADDRESS_SPACE	(256 << 20)
 
 static int choose_threads(struct pmux_recording *recording, const char *typed)
 {
+	struct rlimit addresses;
 	cpu_set_t allowed;
 	u64 count = 1;
 
@@ -24,6 +29,8 @@ static int choose_threads(struct pmux_recording *recording, const char *typed)
 				 MAX_THREADS, typed);
 	if (!typed && !sched_getaffinity(0, sizeof(allowed), &allowed))
 		count = CPU_COUNT(&allowed);
+	if (!typed && !getrlimit(RLIMIT_AS, &addresses))
+		count = MIN(count, MAX(addresses.rlim_cur / THREAD_ADDRESS_SPACE, 1));
 	recording->nr_workers = count;
 	return 0;
 }
@@ -47,9 +54,8 @@ static int index_bare_buffer(struct pmux_recording *recording)
 {
 	struct pmux_perf_file *file = &recording->file;
 	struct pmux_bytes none = { .data = (const u8 *)"" };
-	struct pmux_bytes start = file->input.bytes;
 
-	if (pmux_take_u64(&start) == PMUX_PERF_MAGIC || file->input.nr_parts)
+	if (pmux_perf_file_header(file).magic == PMUX_PERF_MAGIC || file->stored.is_folder)
 		return pmux_fail(EINVAL,
 				 "'%s' is perf.data, not a bare SPE buffer; leave out --raw",
 				 file->name);
@@ -58,7 +64,7 @@ static int index_bare_buffer(struct pmux_recording *recording)
 	recording->spe_event->spe = true;
 	recording->env.bare = true;
 	*pmux_array_push(recording->extents, recording->nr_extents) = (struct pmux_extent){
-		.bytes = file->input.bytes, .cpu = -1, .tid = -1, .spe = true,
+		.range.size = file->content->size, .cpu = -1, .tid = -1, .spe = true,
 	};
 	return 0;
 }
@@ -77,57 +83,36 @@ static int build_index(struct pmux_recording *recording, const struct pmux_input
 		return ret;
 	pmux_perf_events_name(&recording->file.events);
 	symbols.arch = recording->file.arch;
-	symbols.recorded_at = recording->file.input.modified;
+	symbols.recorded_at = recording->file.stored.modified;
 	pmux_intern_start(&recording->intern, &symbols, &recording->filter);
 	pmux_env_finish(&recording->env, &recording->file, recording->intern.symbols);
 	recording->threads.times_are_late = recording->spe_event;
 	pmux_threads_build(&recording->threads, &recording->intern, &recording->file);
 	pmux_jit_add_functions(recording);
 	pmux_threads_seal(&recording->threads);
-	pmux_input_map_drop(&recording->file.input, recording->file.input.bytes.data,
-			    recording->file.input.bytes.data + recording->file.input.bytes.size);
 	return 0;
 }
 
-/* With no @map, the input's path is opened. */
-static int open_recording(const struct pmux_input *input, const struct pmux_input_map *map,
-			  struct pmux_recording **result)
+int pmux_recording_open(const struct pmux_input *input, struct pmux_recording **result)
 {
 	struct pmux_recording *recording = pmux_calloc(1, sizeof(*recording));
 	int ret;
 
-	recording->file.name = input->path ?: PMUX_DEFAULT_FILE;
 	recording->shows_inlined = input->inlined;
-	pmux_perf_events_init(&recording->file.events);
 	pmux_env_init(&recording->env);
 	pmux_intern_init(&recording->intern);
 	pmux_threads_init(&recording->threads);
 	pmux_hashmap_init(&recording->totals_before, 3, 1);
 
-	ret = apply_options(recording, input);
-	if (map)
-		recording->file.input = *map;
-	else if (!ret)
-		ret = pmux_input_map_open(&recording->file.input, recording->file.name);
-	ret = ret ?: build_index(recording, input);
+	pmux_explain_bus_errors();
+	ret = apply_options(recording, input) ?:
+	      pmux_perf_file_open(&recording->file, input->path ?: PMUX_DEFAULT_FILE) ?:
+	      build_index(recording, input);
 	if (ret)
 		pmux_recording_close(recording);
 	else
 		*result = recording;
 	return ret;
-}
-
-int pmux_recording_open(const struct pmux_input *input, struct pmux_recording **recording)
-{
-	return open_recording(input, NULL, recording);
-}
-
-int pmux_recording_open_memory(const struct pmux_input *input, const void *data, size_t size,
-			       struct pmux_recording **recording)
-{
-	struct pmux_input_map map = { .bytes = { .data = data, .size = size } };
-
-	return open_recording(input, &map, recording);
 }
 
 void pmux_recording_close(struct pmux_recording *recording)

@@ -15,7 +15,7 @@
 
 /* A chunk of SPE data, or a run of records whose samples are in time order. */
 struct pmux_extent {
-	struct pmux_bytes bytes;
+	struct pmux_range range;
 	u64 time;			/* of its first sample; for SPE, of any without their own */
 	s32 cpu, tid;			/* SPE only; -1 if unknown */
 	bool spe;
@@ -48,10 +48,7 @@ struct pmux_recording {
 };
 
 /* If @input has filters, call pmux_filter_prepare() next. */
-int pmux_recording_open(const struct pmux_input *input, struct pmux_recording **recording);
-/* The same, from memory that outlives the recording. */
-int pmux_recording_open_memory(const struct pmux_input *input, const void *data, size_t size,
-			       struct pmux_recording **recording);
+int pmux_recording_open(const struct pmux_input *input, struct pmux_recording **result);
 void pmux_recording_close(struct pmux_recording *recording);
 
 /* The data-source table of a CPU, which may be -1; or NULL. */

@@ -8,6 +8,7 @@
 
 #include "elf/symtab.h"
 #include "perfdata/decompress.h"
+#include "perfdata/walk.h"
 #include "record/kernel_symbols.h"
 #include "spe/decode.h"
 #include "symbols/embed.h"
@@ -73,20 +74,27 @@ static void scan_trace(struct kallsyms_scan *scan, struct pmux_bytes trace)
 static int scan_file(struct kallsyms_scan *scan, const struct pmux_writer *writer)
 {
 	char *path = pmux_format("/proc/self/fd/%d", writer->fd);
-	struct pmux_perf_file file = { .name = writer->path };
+	struct pmux_perf_file file = {};
 	struct pmux_perf_record record;
-	int ret;
+	struct pmux_content_view view, traces;
+	struct pmux_walk walk;
+	int ret = pmux_perf_file_open(&file, path);
 
-	pmux_perf_events_init(&file.events);
-	ret = pmux_input_map_open(&file.input, path) ?: pmux_perf_file_parse(&file);
+	file.name = writer->path;
+	ret = ret ?: pmux_perf_file_parse(&file);
 	if (!ret && writer->desc->compression_level)
 		ret = pmux_perf_file_decompress(&file);
-	while (!ret && pmux_perf_record_next(&file.records, &record)) {
+	view = (struct pmux_content_view){ .content = file.content };
+	traces = view;
+	walk = pmux_walk_over(&view, file.records);
+	while (!ret && pmux_walk_next(&walk, &record)) {
 		if (record.type == PERF_RECORD_SAMPLE)
 			scan_sample(scan, &file.events, record.body);
 		else if (record.type == PMUX_RECORD_AUXTRACE)
-			scan_trace(scan, record.trace);
+			scan_trace(scan, pmux_content_get(&traces, walk.trace));
 	}
+	pmux_content_view_free(&view);
+	pmux_content_view_free(&traces);
 	pmux_perf_file_close(&file);
 	free(path);
 	return ret;

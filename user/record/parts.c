@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "perfdata/input_map.h"
+#include "perfdata/stored.h"
 #include "record/recorder.h"
 #include "record/recorder_notes.h"
 #include "util/alloc.h"

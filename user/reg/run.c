@@ -152,7 +152,7 @@ static void add_record(struct pmux_table *table, const struct pmux_spe_record *r
 }
 
 static void print_dump(const struct run *run, const struct pmux_step *step,
-		       const struct pmux_spe_decoder *decoder, const struct pmux_table *table)
+		       struct pmux_spe_decoder *decoder, const struct pmux_table *table)
 {
 	u64 midr = pmux_host_midr(run->batch->outcome.cpu);
 
@@ -161,9 +161,9 @@ static void print_dump(const struct run *run, const struct pmux_step *step,
 	       run->records[PMUX_OP_STORE], run->records[PMUX_OP_BRANCH],
 	       decoder->damaged ? "; some bytes are no record" : "",
 	       decoder->cut ? "; the last record is cut short" : "");
+	decoder->at = 0;
 	if (step->kind == PMUX_STEP_DUMP_PACKETS)
-		pmux_spe_dump(stdout, decoder->data, decoder->size,
-			      pmux_spe_sources_for(midr, NULL));
+		pmux_spe_dump(stdout, decoder, pmux_spe_sources_for(midr, NULL));
 	else if (pmux_table_rows(table))
 		pmux_table_print(table, stdout);
 }

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "profile/cursor.h"
 #include "profile/for_each.h"
 #include "profile/ordered.h"
 #include "report/quality.h"
@@ -139,24 +140,30 @@ static void add_non_sample(struct pmux_buffer *out, const struct pmux_script_opt
 		add_non_sample_json(out, &shown, task ? task->comm : NULL);
 }
 
-/* Copy an array: pmux_ordered_next() drops the file's pages behind it, and reuses its counts. */
+/* Copy an array: pmux_ordered_next() reuses its memory. */
 static const void *keep(struct script_worker *worker, const void *array, size_t count, size_t size)
 {
 	u64 *copy = worker->arrays + worker->words_used;
 
-	worker->words_used += count * size / sizeof(u64);
+	worker->words_used += howmany(count * size, sizeof(u64));
 	return count ? memcpy(copy, array, count * size) : NULL;
 }
 
 static void keep_sample(struct script_worker *worker, const struct pmux_sample *sample)
 {
 	struct pmux_sample *copy = &worker->samples[worker->count];
+	size_t nr_registers = sample->user.registers ?
+			      __builtin_popcountll(sample->event->attr.sample_regs_user) : 0;
 
 	*copy = *sample;
 	copy->chain = keep(worker, sample->chain, sample->chain_length, sizeof(u64));
 	copy->branches = keep(worker, sample->branches, sample->nr_branches,
 			      sizeof(struct pmux_perf_branch));
 	copy->counts = keep(worker, sample->counts, sample->nr_counts, sizeof(*sample->counts));
+	copy->user.registers = keep(worker, sample->user.registers, nr_registers, sizeof(u64));
+	/* An empty copy of the stack is not the same as none. */
+	if (sample->user.stack_size)
+		copy->user.stack = keep(worker, sample->user.stack, sample->user.stack_size, 1);
 }
 
 static bool take_batch(struct script_worker *worker)
@@ -285,27 +292,28 @@ void pmux_script(struct pmux_recording *recording, const struct pmux_script_opti
 int pmux_script_dump(struct pmux_recording *recording, FILE *out)
 {
 	const struct pmux_filter *filter = &recording->filter;
+	struct pmux_cursor *cursor;
 	u64 first, last;
 
 	if (!recording->spe_event)
 		return pmux_fail(ENODATA,
 				 "'%s' has no SPE packets; without -D, script prints its samples",
 				 recording->file.name);
+	cursor = pmux_cursor_new(recording);
 	for (size_t i = 0; i < recording->nr_extents; i++) {
 		const struct pmux_extent *extent = &recording->extents[i];
-		struct pmux_bytes bytes = extent->bytes;
 
 		if (!extent->spe ||
 		    (filter->by_cpu && !pmux_cpus_has(&filter->cpus, (u32)extent->cpu)))
 			continue;
-		fprintf(out, ". ... ARM SPE data: size %#zx bytes", bytes.size);
+		fprintf(out, ". ... ARM SPE data: size %#" PRIx64 " bytes", extent->range.size);
 		if (extent->cpu >= 0)
 			fprintf(out, ", CPU %d", extent->cpu);
 		fputc('\n', out);
-		pmux_spe_dump(out, bytes.data, bytes.size,
-			      pmux_recording_sources(recording, extent->cpu));
-		pmux_input_map_drop(&recording->file.input, bytes.data, bytes.data + bytes.size);
+		pmux_cursor_start(cursor, extent);
+		pmux_spe_dump(out, &cursor->decoder, cursor->sample.sources);
 	}
+	pmux_cursor_free(cursor, NULL);
 	/* Any pass over the samples counts the damaged records. */
 	pmux_samples_time_range(recording, &first, &last);
 	fflush(out);

@@ -21,6 +21,8 @@ void pmux_spe_decoder_feed(struct pmux_spe_decoder *decoder, const void *data, s
 	decoder->data = data;
 	decoder->size = size;
 	decoder->at = 0;
+	decoder->refill_at = SIZE_MAX;
+	decoder->base = 0;
 }
 
 /* The field that a packet fills, or -1 for padding and for indices that we do not know. */
@@ -109,15 +111,14 @@ static bool is_likely_start(const u8 *bytes)
  */
 static void resynchronise(struct pmux_spe_decoder *decoder)
 {
-	for (decoder->at++; decoder->at + 9 <= decoder->size; decoder->at++)
-		if (is_likely_start(decoder->data + decoder->at))
+	for (decoder->at++; pmux_spe_decoder_has_more(decoder); decoder->at++)
+		if (decoder->at + 9 <= decoder->size && is_likely_start(decoder->data + decoder->at))
 			return;
-	decoder->at = decoder->size;
 }
 
 static bool skip_padding(struct pmux_spe_decoder *decoder)
 {
-	while (decoder->at < decoder->size) {
+	while (pmux_spe_decoder_has_more(decoder)) {
 		struct pmux_spe_packet packet =
 			pmux_spe_packet_at(decoder->data, decoder->size, decoder->at);
 
@@ -139,7 +140,7 @@ static bool find_record(struct pmux_spe_decoder *decoder, struct pmux_spe_field_
 		/* A terminator alone is the tail of a record whose start is lost. */
 		if (result == WHOLE && (offsets->has & ~PMUX_HAS_TICKS))
 			return true;
-		if (result == CUT) {
+		if (result == CUT && decoder->refill_at == SIZE_MAX) {
 			decoder->cut++;
 			decoder->at = decoder->size;
 			break;

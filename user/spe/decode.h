@@ -76,10 +76,20 @@ struct pmux_spe_record {
 	u8 op_bits;			/* the operation packet's payload */
 };
 
+/* More than the longest record. */
+#define PMUX_SPE_OVERLAP 4096
+
 struct pmux_spe_decoder {
 	const u8 *data;
 	size_t size;
 	size_t at;			/* just past the last record */
+	/*
+	 * A long buffer comes in pieces. Once @at has reached @refill_at, @refill moves on to the
+	 * next, and @base is where that one begins. A piece goes on for PMUX_SPE_OVERLAP after it.
+	 */
+	size_t refill_at;
+	void (*refill)(struct pmux_spe_decoder *decoder);
+	u64 base;
 	u64 damaged;			/* runs of bytes that held no whole record */
 	u64 cut;			/* buffers that ended inside a record */
 	struct pmux_spe_layouts layouts;
@@ -88,6 +98,14 @@ struct pmux_spe_decoder {
 void pmux_spe_decoder_init(struct pmux_spe_decoder *decoder, const void *data, size_t size);
 /* Go on to another buffer, keeping the counts and the layouts learned. */
 void pmux_spe_decoder_feed(struct pmux_spe_decoder *decoder, const void *data, size_t size);
+
+/* Whether the buffer has bytes past the position. If so, a record there is all in this piece. */
+static inline bool pmux_spe_decoder_has_more(struct pmux_spe_decoder *decoder)
+{
+	if (decoder->at >= decoder->refill_at)
+		decoder->refill(decoder);
+	return decoder->at < decoder->size;
+}
 
 /* The next whole record; false at the end of the buffer. */
 bool pmux_spe_next(struct pmux_spe_decoder *decoder, struct pmux_spe_record *record);

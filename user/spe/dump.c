@@ -204,26 +204,29 @@ static void print_meaning(FILE *out, const struct pmux_spe_packet *packet,
 	}
 }
 
-static void print_bytes(FILE *out, const u8 *data, size_t at, size_t count)
+static void print_bytes(FILE *out, struct pmux_spe_decoder *decoder, size_t count)
 {
+	const u8 *bytes = decoder->data + decoder->at;
 	char text[3 * BYTES_PER_LINE + 1] = "";
 
 	for (size_t i = 0; i < count; i++) {
 		text[3 * i] = ' ';
-		text[3 * i + 1] = "0123456789abcdef"[data[at + i] >> 4];
-		text[3 * i + 2] = "0123456789abcdef"[data[at + i] & 0xf];
+		text[3 * i + 1] = "0123456789abcdef"[bytes[i] >> 4];
+		text[3 * i + 2] = "0123456789abcdef"[bytes[i] & 0xf];
 	}
-	fprintf(out, ".  %08zx: %-*s ", at, 3 * BYTES_PER_LINE, text);
+	fprintf(out, ".  %08" PRIx64 ": %-*s ", decoder->base + decoder->at, 3 * BYTES_PER_LINE, text);
+	decoder->at += count;
 }
 
-void pmux_spe_dump(FILE *out, const u8 *data, size_t size, const struct pmux_spe_sources *sources)
+void pmux_spe_dump(FILE *out, struct pmux_spe_decoder *decoder, const struct pmux_spe_sources *sources)
 {
-	for (size_t at = 0; at < size && !ferror(out);) {
-		struct pmux_spe_packet packet = pmux_spe_packet_at(data, size, at);
-		size_t end = at + packet.size;
+	while (pmux_spe_decoder_has_more(decoder) && !ferror(out)) {
+		struct pmux_spe_packet packet =
+			pmux_spe_packet_at(decoder->data, decoder->size, decoder->at);
+		size_t end = decoder->at + packet.size;
 
-		for (; at < end; at = MIN(at + BYTES_PER_LINE, end)) {
-			print_bytes(out, data, at, MIN(end - at, BYTES_PER_LINE));
+		while (decoder->at < end) {
+			print_bytes(out, decoder, MIN(end - decoder->at, BYTES_PER_LINE));
 			print_meaning(out, &packet, sources);
 			fputc('\n', out);
 		}

@@ -18,6 +18,7 @@ typedef int32_t s32;
 typedef int64_t s64;
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
+#define container_of(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
 #define BIT_ULL(n)		((u64)1 << (n))
 #define GENMASK_ULL(high, low)	((UINT64_MAX >> (63 - (high))) & (UINT64_MAX << (low)))
 

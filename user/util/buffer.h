@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/uio.h>
 
-#include "util/base.h"
+#include "util/bytes.h"
 
 /* Starts zeroed; free() the data. The data has no final NUL. */
 struct pmux_buffer {
@@ -17,6 +17,11 @@ struct pmux_buffer {
 };
 
 void pmux_buffer_grow(struct pmux_buffer *buffer, size_t more);
+
+static inline struct pmux_bytes pmux_buffer_bytes(const struct pmux_buffer *buffer)
+{
+	return (struct pmux_bytes){ .data = (const u8 *)buffer->data, .size = buffer->length };
+}
 
 /* Lengthen the buffer by @length bytes, for the caller to fill. */
 static inline char *pmux_buffer_extend(struct pmux_buffer *buffer, size_t length)
