@@ -15,7 +15,7 @@
 #   make lint                the files in FILES, or those that differ from HEAD, or else all
 #   make bench               the benchmarks, or those in BENCHES, beside perf
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 O ?= build$(if $(CROSS_COMPILE),/cross)
 KDIR ?= $(if $(filter aarch64,$(shell uname -m)),$(wildcard /lib/modules/$(shell uname -r)/build))
 FUZZ_SECONDS ?= 600

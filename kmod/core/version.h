@@ -3,6 +3,6 @@
 #ifndef ARMPMU_X_CORE_VERSION_H
 #define ARMPMU_X_CORE_VERSION_H
 
-#define ARMPMU_X_VERSION	"0.1.0"
+#define ARMPMU_X_VERSION	"0.2.0"
 
 #endif

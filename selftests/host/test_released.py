@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """What a release stored opens, whole, in every later one. Add to released/, but change nothing.
 
-Each recording is of "calls", with call chains, branch stacks and SPE. Its copy of the vDSO is
-zeroed, since that is the kernel's code. Each dump is of the lab's two CPUs, in both forms.
+Each recording is of "calls". Its copy of the vDSO is zeroed, since that is the kernel's code. Each
+dump is of the lab's two CPUs, in both forms.
 """
 
 import gzip
