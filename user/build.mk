@@ -26,7 +26,8 @@ PMUX_SOURCES := $(sort $(wildcard user/*/*.c))
 PMUX_OBJECTS := $(PMUX_SOURCES:%.c=$(O)/%.o)
 PMUX_MAIN := $(O)/user/cli/main.o
 
-$(O)/user/%.o: user/%.c
+# The Makefile has the version.
+$(O)/user/%.o: user/%.c Makefile
 	@mkdir -p $(@D)
 	@echo '  CC      $<'
 	@$(CC) $(PMUX_CPPFLAGS) $(CPPFLAGS) $(PMUX_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<

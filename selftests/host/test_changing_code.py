@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """An address is named after the code that was there at the time of the sample."""
 
+import os
+
 from synthetic import spe
 from synthetic.case import Case
 from synthetic.jitdump import NOP, Jitdump
-from synthetic.perfdata import CALLCHAIN, PERIOD, USER_FRAMES, Recording
+from synthetic.perfdata import CALLCHAIN, PERIOD, USER_FRAMES, Recording, string
 from synthetic.program import Program
 
 CODE = 0x7000
@@ -188,6 +190,20 @@ class Kernel(Timed):
 
     def kallsyms(self, more=""):
         self.recording.attach("kallsyms", f"{TEXT:x} T _text\n{more}".encode())
+
+    def test_with_no_build_id_only_this_boot_gets_the_running_kernels_names(self):
+        def is_refused(host, age):
+            with open(path, "wb") as out:
+                self.recording.write(out, more_features={3: string(host), 4: string(here.release)})
+            os.utime(path, (0, path.stat().st_mtime - age))
+            self.run_pmux("report", path)
+            return "may not be of the kernel that runs here" in self.said
+
+        here, path = os.uname(), self.folder / "local.data"
+        self.recording.sample(self.event, TEXT + 64, period=1)
+        self.assertFalse(is_refused(here.nodename, 0))
+        self.assertTrue(is_refused("other-" + here.nodename, 0))
+        self.assertTrue(is_refused(here.nodename, 10**9))
 
     def test_bpf_programs_come_and_go(self):
         self.kallsyms(f"{BPF - 16:x} t bpf_prog_neighbour\t[bpf]\n{BPF:x} t _etext\n")

@@ -74,6 +74,15 @@ class Folders(Case):
         (folder / "data.1").unlink()
         self.assertIn("has data.2 but no data.1", self.refusal("report", folder))
 
+    def test_a_part_is_neither_read_alone_nor_replaced(self):
+        folder = self.split()
+        part = folder / "data.2"
+        before = part.read_bytes()
+        self.assertIn("name its directory", self.refusal("report", part))
+        for command in "report", "archive":
+            self.assertIn("would replace it", self.refusal(command, folder, "-o", part))
+        self.assertEqual(part.read_bytes(), before)
+
     def test_as_perf_writes_and_reads_it(self):
         for flags in [], ["-z"]:
             folder = self.folder / f"threads{len(flags)}"

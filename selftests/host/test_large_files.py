@@ -60,6 +60,11 @@ class Confined(Case):
         self.assertEqual(self.count(recording.pipe(), piped=True, spool="."), RECORDS)
         self.assertIn("set TMPDIR", self.count(recording.pipe()[:5000], piped=True))
 
+    def test_a_limit_on_the_size_of_the_copy_is_explained(self):
+        done = subprocess.run(["sh", "-c", 'ulimit -f 1; exec "$PMUX" report -i -'],
+                              input=bytes(5000), capture_output=True)
+        self.assertIn(b"File too large; set TMPDIR", done.stderr)
+
     def test_short_frames_need_no_copy(self):
         recording, samples = chains(250)
         recording.records += pieces(zstd(b"".join(samples)), 5000) * 400

@@ -99,6 +99,7 @@ class Completion(unittest.TestCase):
         self.assertEqual(set(complete("c2c ")), {"record", "report"})
         self.assertEqual(set(complete("discover ")), {"events", "skid", "sources", "bias", "diff"})
         self.assertIn("--period", complete("c2c record --per"))
+        self.assertEqual(complete("record --pe_"), ["--pe_file"])
         self.assertIn("--line-size", complete("c2c --l"))
 
     def test_each_command_offers_its_options(self):

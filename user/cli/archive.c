@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/report_common.h"
 #include "dialect/dialect.h"
+#include "perfdata/folder.h"
 #include "perfdata/writer.h"
 #include "symbols/carried.h"
 #include "util/file.h"
@@ -86,6 +87,8 @@ static bool would_lose_recording(const char *path, const struct pmux_recording *
 	struct pmux_recording *old;
 	bool archive;
 
+	if (pmux_is_folder_part(path))
+		return true;
 	if (!pmux_is_recording(path) || pmux_is_same_file(path, recording->file.name))
 		return false;
 	if (pmux_recording_open(&input, &old))

@@ -54,7 +54,8 @@ static const char help[] =
 	"      --noise N        how much runs differ, in percent, beyond what their samples\n"
 	"                       or repeats show (2)\n"
 	"      --html FILE      write one web page, with a differential flame graph\n"
-	PMUX_SORT_KEYS_HELP;
+	PMUX_SORT_KEYS_HELP
+	PMUX_BRANCH_KEYS_HELP;
 
 static int take(struct pmux_report_args *args, int option)
 {
@@ -94,6 +95,8 @@ static int check(struct pmux_report_args *args)
 	args->input.inlined = options->html;
 	options->paths[0] = args->nr_words ? args->words[0] : PMUX_DEFAULT_FILE ".old";
 	options->paths[1] = args->nr_words ? args->words[1] : PMUX_DEFAULT_FILE;
+	if (!strcmp(options->paths[0], "-") && !strcmp(options->paths[1], "-"))
+		return pmux_fail(EINVAL, "standard input can be only one of OLD and NEW; name a file for the other");
 	return 0;
 }
 
@@ -120,7 +123,7 @@ static int compare_recordings(struct diff_args *options)
 	for (int side = 0; side < 2 && recordings[side]; side++) {
 		ret = ret ?: pmux_perf_file_check_unchanged(&recordings[side]->file);
 		if (!ret) {
-			pmux_quality_warn(recordings[side]);
+			pmux_quality_warn_by_name(recordings[side]);
 			pmux_filter_warn_if_empty(recordings[side]);
 		}
 		pmux_recording_close(recordings[side]);

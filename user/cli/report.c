@@ -92,8 +92,7 @@ static const char help[] =
 	"  -b, --branch-stack   rank branches by source and target\n"
 	"      --no-branch-stack  rank the samples\n"
 	PMUX_SORT_KEYS_HELP
-	"  branches  symbol_from symbol_to dso_from dso_to srcline_from srcline_to\n"
-	"            addr_from addr_to branch_type mispredict\n";
+	PMUX_BRANCH_KEYS_HELP;
 
 /* The words of perf's "-g graph,0.5,caller". Its orders name the end that a tree starts from. */
 static const struct call_graph_word {

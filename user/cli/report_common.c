@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/report_common.h"
 #include "dialect/dialect.h"
+#include "perfdata/folder.h"
 #include "profile/filter_match.h"
 #include "util/file.h"
 #include "util/message.h"
@@ -123,7 +124,7 @@ int pmux_report_args_write(struct pmux_report_args *args, const char *const *inp
 		return print(args, context, stdout);
 	for (size_t i = 0; i < nr_inputs; i++)
 		is_input |= pmux_is_same_file(path, inputs[i]);
-	if (is_input || pmux_is_recording(path))
+	if (is_input || pmux_is_recording(path) || pmux_is_folder_part(path))
 		return pmux_fail(EEXIST, "'%s' is a recording, and the output would replace it; %s",
 				 path, nr_inputs > 1 ? "-o names the output" : "-i names the input");
 	ret = pmux_output_file_open(&file, path, !args->only_names);

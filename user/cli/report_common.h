@@ -85,5 +85,8 @@ int pmux_report_args_percent(const char *name, const char *typed, double most, d
 	"  data      hw_dsrc (or data_src) source_code mem snoop tlb\n"		\
 	"            symbol_daddr dso_daddr daddr dcacheline page phys_daddr\n"		\
 	"            type field element\n"
+#define PMUX_BRANCH_KEYS_HELP								\
+	"  branches  symbol_from symbol_to dso_from dso_to srcline_from srcline_to\n"	\
+	"            addr_from addr_to branch_type mispredict\n"
 
 #endif

@@ -13,7 +13,7 @@ _pmux_commands()
 
 _pmux_options()
 {
-	"$@" --help 2>/dev/null | grep -oE '(^|[ [(])--[a-z][a-z0-9-]*' | tr -d ' [('
+	"$@" --help 2>/dev/null | grep -oE '(^|[ [(])--[a-z][a-z0-9_-]*' | tr -d ' [('
 }
 
 _pmux_sort_keys()

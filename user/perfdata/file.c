@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/sysinfo.h>
+#include <sys/utsname.h>
+#include <time.h>
 
 #include "perfdata/file.h"
 #include "perfdata/file_features.h"
+#include "perfdata/folder.h"
 #include "util/alloc.h"
 #include "util/message.h"
 
@@ -111,6 +115,9 @@ static int refuse_magic(const struct pmux_perf_file *file, u64 magic)
 {
 	if (!file->stored.parts[0].range.size)
 		return pmux_fail(EINVAL, "'%s' is empty, not a recording", file->name);
+	if (pmux_is_folder_part(file->name))
+		return pmux_fail(EINVAL, "'%s' is only a part of a recording; name its directory",
+				 file->name);
 	if (magic == __builtin_bswap64(PMUX_PERF_MAGIC))
 		return pmux_fail(EINVAL,
 				 "'%s' was recorded on a big-endian machine, and pmux reads only little-endian recordings; use perf",
@@ -231,6 +238,16 @@ int pmux_perf_file_check_unchanged(const struct pmux_perf_file *file)
 		return pmux_fail(ESTALE, "'%s' changed while it was being read, so the results cannot be trusted; run the command again",
 				 file->name);
 	return 0;
+}
+
+bool pmux_perf_file_is_of_this_boot(const struct pmux_perf_file *file)
+{
+	struct sysinfo machine;
+	struct utsname names;
+
+	return file->hostname && file->os_release && !uname(&names) && !sysinfo(&machine) &&
+	       !strcmp(file->hostname, names.nodename) && !strcmp(file->os_release, names.release) &&
+	       (!file->stored.modified || file->stored.modified >= time(NULL) - machine.uptime);
 }
 
 void pmux_perf_file_close(struct pmux_perf_file *file)

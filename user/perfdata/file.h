@@ -46,6 +46,8 @@ int pmux_perf_file_parse(struct pmux_perf_file *file);
 void pmux_perf_file_close(struct pmux_perf_file *file);
 /* After reading: fail if another program has written over the file. Growing is no change. */
 int pmux_perf_file_check_unchanged(const struct pmux_perf_file *file);
+/* Whether it has this machine's name and release, and is no older than its boot. */
+bool pmux_perf_file_is_of_this_boot(const struct pmux_perf_file *file);
 /* The records of each of a directory's files in turn, from 0; false after the last. */
 bool pmux_perf_file_part(const struct pmux_perf_file *file, size_t number,
 			 struct pmux_range *records);

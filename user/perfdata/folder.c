@@ -57,6 +57,12 @@ static int open_parts(struct pmux_stored *stored, const char *folder)
 	return ret == -ENOENT ? 0 : ret;
 }
 
+static bool is_part_name(const char *name, u64 *number)
+{
+	return !strncmp(name, "data.", strlen("data.")) &&
+	       !pmux_parse_u64(name + strlen("data."), number);
+}
+
 /* The numbers have no gaps. */
 static int check_none_is_missing(const struct pmux_stored *stored, const char *folder)
 {
@@ -69,9 +75,7 @@ static int check_none_is_missing(const struct pmux_stored *stored, const char *f
 	while (!ret && (entry = readdir(directory))) {
 		u64 number;
 
-		if (strncmp(entry->d_name, "data.", strlen("data.")) != 0 ||
-		    pmux_parse_u64(entry->d_name + strlen("data."), &number) ||
-		    number < stored->nr_parts - 1)
+		if (!is_part_name(entry->d_name, &number) || number < stored->nr_parts - 1)
 			continue;
 		if (number >= PMUX_MAX_CPUS)
 			ret = pmux_fail(E2BIG, "'%s/%s' is past the limit of %d data files", folder,
@@ -89,4 +93,18 @@ int pmux_folder_open(struct pmux_stored *stored, const char *path)
 	stored->is_folder = true;
 	pmux_allow_more_files();
 	return open_parts(stored, path) ?: check_none_is_missing(stored, path);
+}
+
+bool pmux_is_folder_part(const char *path)
+{
+	char *real = realpath(path, NULL);
+	u64 number;
+	bool is_part = real && is_part_name(basename(real), &number) && !pmux_is_recording(real);
+
+	if (is_part) {
+		*strrchr(real, '.') = '\0';
+		is_part = pmux_is_recording(real);
+	}
+	free(real);
+	return is_part;
 }

@@ -10,5 +10,7 @@
 
 /* Open the files, as the parts of @stored. After a failure, close @stored. */
 int pmux_folder_open(struct pmux_stored *stored, const char *path);
+/* Whether @path is one of the files that have no header. */
+bool pmux_is_folder_part(const char *path);
 
 #endif

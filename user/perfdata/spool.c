@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -26,6 +27,7 @@ static int create(struct pmux_spool *spool)
 	char *path = pmux_format("%s/pmux-XXXXXX", directory());
 	int ret;
 
+	signal(SIGXFSZ, SIG_IGN);
 	spool->fd = mkostemp(path, O_CLOEXEC);
 	spool->is_open = spool->fd >= 0;
 	ret = spool->is_open && !unlink(path) ? 0 : fail();

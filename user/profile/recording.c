@@ -84,6 +84,7 @@ static int build_index(struct pmux_recording *recording, const struct pmux_input
 	pmux_perf_events_name(&recording->file.events);
 	symbols.arch = recording->file.arch;
 	symbols.recorded_at = recording->file.stored.modified;
+	symbols.is_of_this_boot = pmux_perf_file_is_of_this_boot(&recording->file);
 	pmux_intern_start(&recording->intern, &symbols, &recording->filter);
 	pmux_env_finish(&recording->env, &recording->file, recording->intern.symbols);
 	recording->threads.times_are_late = recording->spe_event;

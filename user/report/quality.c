@@ -422,13 +422,24 @@ json_t *pmux_quality_json(const struct pmux_recording *recording)
 	return quality.json;
 }
 
-void pmux_quality_warn(const struct pmux_recording *recording)
+static void warn_all(const struct pmux_recording *recording, bool by_name)
 {
 	struct quality quality = assess(recording);
 
 	for (size_t i = 0; i < json_array_size(quality.warnings); i++)
-		pmux_warn("%s", json_string_value(json_array_get(quality.warnings, i)));
+		pmux_warn("%s%s%s", by_name ? recording->file.name : "", by_name ? ": " : "",
+			  json_string_value(json_array_get(quality.warnings, i)));
 	note_stripped(recording);
 	pmux_table_free(&quality.table);
 	json_decref(quality.json);
+}
+
+void pmux_quality_warn(const struct pmux_recording *recording)
+{
+	warn_all(recording, false);
+}
+
+void pmux_quality_warn_by_name(const struct pmux_recording *recording)
+{
+	warn_all(recording, true);
 }

@@ -14,5 +14,7 @@ void pmux_quality_print(const struct pmux_recording *recording, FILE *out);
 json_t *pmux_quality_json(const struct pmux_recording *recording);
 /* Only the warnings, on standard error: for output that has no room for the table. */
 void pmux_quality_warn(const struct pmux_recording *recording);
+/* The same, where there are several recordings: each warning begins with this one's name. */
+void pmux_quality_warn_by_name(const struct pmux_recording *recording);
 
 #endif

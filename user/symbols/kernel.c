@@ -117,11 +117,14 @@ static bool load_later_kallsyms(struct pmux_dso *kernel, char *path)
 	return loaded;
 }
 
+/* perf gives no build ids with -z, or to a pipe. */
 static bool is_running(const struct pmux_dso *kernel)
 {
 	u8 id[PMUX_BUILD_ID_MAX] = {};
 
-	return kernel->mapped.build_id_size && pmux_build_id_of_kernel(id) &&
+	if (!kernel->mapped.build_id_size)
+		return kernel->symbols->options.is_of_this_boot && !kernel->symbols->options.symfs;
+	return pmux_build_id_of_kernel(id) &&
 	       !memcmp(id, kernel->mapped.build_id, kernel->mapped.build_id_size);
 }
 
@@ -168,7 +171,7 @@ void pmux_kernel_load_symbols(struct pmux_dso *kernel)
 	pmux_dso_warn(kernel, "no names for the kernel: %s\n"
 		      "  Give --kallsyms FILE or --vmlinux FILE from the recorded machine.",
 		      running ? "/proc/kallsyms hides its addresses from this user" :
-		      "the recording has none, and is not known to be of this machine's");
+		      "the recording has none, and may not be of the kernel that runs here");
 }
 
 static int compare_names(const void *a, const void *b)

@@ -30,6 +30,7 @@ struct pmux_symbols_options {
 	const char *objdump;	/* --objdump PROGRAM */
 	const char *arch;	/* the recorded machine's, such as "aarch64", if known */
 	s64 recorded_at;	/* the recording's st_mtime, if known: a newer file has changed */
+	bool is_of_this_boot;	/* as far as the recording's names and time can tell */
 	bool no_demangle;
 	bool quiet;		/* no warnings */
 	bool offline;		/* ask no debuginfod server */

@@ -87,7 +87,8 @@ mistakes_are_explained()
 	expect_failure 'names no type of branch' pmux record -j u true
 	expect_failure "'3' is not a power of two; try 2 or 4 pages" pmux record -m 3 true
 	expect_failure 'too large' pmux record -m 4G true
-	expect_failure 'not a ring size' pmux record -m lots true
+	expect_failure 'not a ring size' pmux record -m 4x true
+	expect_failure 'takes the size of a ring' pmux record -m lots true
 	expect_failure 'ld_spec' pmux record -e ld_spek true
 	expect_failure 'there is no process 999999' pmux sample -p 999999
 	expect_failure 'SPE has a period and no frequency' pmux record -F 99 -e arm_spe// true

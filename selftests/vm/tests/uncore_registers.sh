@@ -4,8 +4,8 @@
 # pmux reg, pmux selftest and pmux test, on the DSU and the DMC-620.
 #
 # machine: --smp 3 --icount --acpi --model dsu,dmc
-# soak: --smp 3 --acpi --model dsu-120,dmc
-# soak: --smp 3 --acpi --model dsu,dmc,lost-uncore-irq
+# soak: --smp 3 --icount --acpi --model dsu-120,dmc
+# soak: --smp 3 --icount --acpi --model dsu,dmc,lost-uncore-irq
 # soak: --kernel debug --smp 3 --acpi --model dsu,dmc
 
 # shellcheck source=selftests/vm/tests/lib/uncore.sh
