@@ -140,8 +140,10 @@ open_events_keep_the_module()
 
 whichever_driver_comes_first_keeps_the_unit()
 {
-	local ours=armpmu_x_dsu theirs=arm_dsu
+	local ours=armpmu_x_dsu theirs=arm_dsu seconds=5
 
+	# Linux's driver takes a DSU-110's counters for 32 bits wide, and so misses their wrap.
+	[[ $PMUX_MODEL != *dsu-1[12]0* ]] || seconds=4
 	! has_dmc || ours="armpmu_x_dmc620 $ours" theirs="arm_dmc620 $theirs"
 	describe armpmu_x >ours
 	expect_eq "$(rates "$(events dsu_0 bus_cycles)" \
@@ -157,15 +159,16 @@ whichever_driver_comes_first_keeps_the_unit()
 	expect_failure 'rmmod arm_dsu_pmu' pmux reg write --force CLUSTERPMCR.E=0
 	! has_dmc || expect_failure 'rmmod arm_dmc620_pmu' pmux reg write --force DMC1_CONTROL3=1
 	expect_match "$(pmux selftest -c 0 dsu.width)" "SKIP Linux's own driver has the DSU"
-	expect_eq "$(PREFIX=arm && rates "$(events dsu_0 bus_cycles)" sleep 5)" 1000 "Linux's count"
+	expect_eq "$(PREFIX=arm && rates "$(events dsu_0 bus_cycles)" sleep "$seconds")" 1000 \
+		"Linux's count"
 	rmmod arm_dsu_pmu arm_dmc620_pmu
 
 	# The units now have no driver, so Linux's can come between a write and its restore.
 	pmux reg write -c 0 CLUSTERPMSELR=0
 	modprobe arm_dsu_pmu
 	expect_failure 'rmmod arm_dsu_pmu' pmux reg write -c 0 CLUSTERPMCR.E=0
-	expect_eq "$(PREFIX=arm rates "$(events dsu_0 bus_cycles)" \
-		sh -c 'pmux reg restore >&2 && sleep 5')" 1000 "Linux's count, through the restore"
+	expect_eq "$(PREFIX=arm && rates "$(events dsu_0 bus_cycles)" \
+		sh -c "pmux reg restore >&2 && sleep $seconds")" 1000 "Linux's count, through the restore"
 }
 
 insmod /armpmu_x.ko firmware_allows=dsu

@@ -1,11 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# A DSU loses its registers when the last core of its cluster powers down.
+# A DSU loses its registers when the last core of its cluster powers down. With ACPI, Linux takes
+# deep idle to stop a CPU's timer, and keeps one CPU awake for the others, so these have device trees.
 #
 # soak: --smp 3 --icount --deep-idle --model dsu-power-down
 # soak: --kernel debug --smp 3 --deep-idle --model dsu-power-down
-# soak: --kernel latest --smp 3 --icount --acpi --deep-idle --model dsu-power-down,dsu-120
+# soak: --kernel latest --smp 3 --icount --deep-idle --model dsu-power-down,dsu-120
 
 # shellcheck source=selftests/vm/tests/lib/uncore.sh
 . "${0%/*}/lib/uncore.sh"
