@@ -32,11 +32,13 @@ spe_gives_the_split()
 }
 
 # The kernel's work for the neighbour must stay out too. libc's read() and write() are short:
-# so many calls give them some 30 samples.
+# so many calls give them some 30 samples. With one size of block, the loop is short enough for a
+# fixed period to fall in step with it, and miss them.
 expect_names_at_each_level()
 {
 	neighbour pingpong 1000000000
-	record -q -e "$1" -- dd if=/dev/zero of=/dev/null bs=64 count=$((20000 * SCALE)) status=none
+	record -q -e "$1" -- dd if=/dev/zero of=/dev/null ibs=64 obs=88 count=$((24000 * SCALE)) \
+		status=none
 	pmux report --json --rows 0 --sort comm,dso,sym |
 		jq -r '.events[0].rows[] | "\(.comm) \(.dso) \(.sym)"' >places
 	expect_eq "$(percent '^dd ' places)" 100 "percent of the rows in the command"
