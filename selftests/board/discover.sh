@@ -18,12 +18,16 @@ verdicts()
 # The model's caches, latencies and events are known. Silicon's are what the report is for.
 expect_the_model()
 {
+	local least=60
+
 	expect_eq "$(jq -c '.caches | [.origin, .bytes[:2], (.bytes | length)]' run)" '["measured",[65536,1048576],3]'
 	expect_between "$(jq '.caches.bytes[2] / 1048576' run)" 3 6 "the last cache's MiB"
 	expect_eq "$(jq -r '.events[] | select(.verdict | IN("miscounts", "not-as-named")) | .name' run)" ""
 	expect_eq "$(jq -r '.events[] | select(.verdict == "dead" and (.code | length) <= 4 and
 		.code < "0x40") | .name' run)" ""
-	expect_between "$(jq '.totals["as-named"]' run)" 60 200 "events that count as named"
+	# The model's N1 has no more than that with a known count.
+	[[ $PMUX_CPU != n1 ]] || least=58
+	expect_between "$(jq '.totals["as-named"]' run)" "$least" 200 "events that count as named"
 	expect_between "$(jq .skid.median run)" 0 512 "the skid, which ends with QEMU's block"
 	can -e arm_spe// || return 0
 	expect_eq "$(jq -r '.sources[] | select(.name) | "\(.code):\(.level):\(.peer)"' run | xargs)" \
