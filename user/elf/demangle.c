@@ -37,7 +37,9 @@ static void add_text(const char *text, size_t length, void *context)
 
 	if (job->plain.length > PLAIN_MAX)
 		longjmp(job->too_long, 1);
-	pmux_buffer_add(&job->plain, text, length);
+	/* An empty name in a Rust symbol comes as NULL. */
+	if (length)
+		pmux_buffer_add(&job->plain, text, length);
 }
 
 /* Leaves @plain empty on failure. */
