@@ -163,9 +163,10 @@ class Format(FirefoxCase):
         for path in RELEASED.glob("*.data"):
             found = tracks(self.export(path))
             for event in self.answer("report --sort comm --no-branch-stack", path)["events"]:
+                unit = 10**6 if event["name"] == "off-cpu" else 1  # nanoseconds in a millisecond
                 for row in event["rows"]:
                     weights = [each[2] for each in found[f"{row['comm']} ({event['name']})"]]
-                    self.assertEqual(sum(weights), row.get("period", row["samples"]))
+                    self.assertEqual(sum(weights), row.get("period", row["samples"]) / unit)
 
     def test_too_many_samples_are_merged_with_a_warning(self) -> None:
         recording, count = self.start(), 1100000
