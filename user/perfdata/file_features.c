@@ -34,8 +34,7 @@ static void read_command(struct pmux_perf_file *file, struct pmux_bytes bytes)
 			pmux_buffer_putc(&line, ' ');
 		pmux_buffer_add(&line, word.data, word.size);
 	}
-	replace(&file->command,
-		(struct pmux_bytes){ .data = (u8 *)line.data, .size = line.length });
+	replace(&file->command, pmux_buffer_bytes(&line));
 	free(line.data);
 }
 

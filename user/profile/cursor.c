@@ -12,7 +12,7 @@ static void feed(struct pmux_cursor *cursor, u64 base)
 
 	pmux_range_take(&rest, base);
 	piece = pmux_content_get(&cursor->view,
-			      pmux_range_take(&rest, PMUX_PIECE_BYTES + PMUX_SPE_OVERLAP));
+				 pmux_range_take(&rest, PMUX_PIECE_BYTES + PMUX_SPE_OVERLAP));
 	pmux_spe_decoder_feed(&cursor->decoder, piece.data, piece.size);
 	cursor->decoder.base = base;
 	if (rest.size)
