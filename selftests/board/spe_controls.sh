@@ -16,6 +16,12 @@ sample()
 	pmux script --json | grep -E '"(mix|stream|toss)"' >records
 }
 
+# How many instructions of a loop are in "records". What comes before and after it runs only once.
+looped()
+{
+	jq .pc records | sort | uniq -d | wc -l
+}
+
 # Read lines of "TERMS CONDITION". The condition is jq's, and holds of just what the terms keep.
 expect_filters()
 {
@@ -60,9 +66,9 @@ newer_filters_work()
 		load_filter_mask,load_filter=0 .op != "load"
 	END
 	sample float_filter mix
-	expect_eq "$(jq .pc records | sort -u | wc -l)" 1 "floating-point instructions"
+	expect_eq "$(looped)" 1 "floating-point instructions"
 	sample simd_filter mix
-	expect_eq "$(jq .pc records | sort -u | wc -l)" 2 "SIMD instructions"
+	expect_eq "$(looped)" 2 "SIMD instructions"
 }
 
 source_filters_work()
@@ -98,10 +104,10 @@ jitter_breaks_step_with_a_loop()
 {
 	need_spe
 	PERIOD=$((3328 * SCALE)) sample '' mix
-	expect_between "$(jq .pc records | sort -u | wc -l)" 10 13 "instructions with jitter"
+	expect_between "$(looped)" 10 13 "instructions with jitter"
 	[[ ${PMUX_LAB-} ]] || return 0
 	PERIOD=3328 sample jitter=0 mix
-	expect_between "$(jq .pc records | sort -u | wc -l)" 1 3 "instructions without"
+	expect_between "$(looped)" 1 3 "instructions without"
 }
 
 # Three of the loop's 13 instructions are loads.
