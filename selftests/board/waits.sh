@@ -64,6 +64,36 @@ a_wait_that_outlasts_the_run_counts_until_then()
 	expect_between "$(pmux report --json | jq '.events[1].period')" 2e9 3.5e9 nanoseconds
 }
 
+# The two seconds of "sleep" are all that the recording has off the CPU.
+expect_only_the_sleeper()
+{
+	pmux report --json --sort pid,dso,state | tee report.json
+	expect_eq "$(jq -c '.events[1].rows | map([.pid, .dso, .state])' report.json)" \
+		"[[$1,\"libc.so.6\",\"blocked\"]]" rows
+	expect_between "$(jq '.events[1].period' report.json)" 1.95e9 2.6e9 nanoseconds
+}
+
+a_wait_that_began_before_the_run_counts_from_its_start()
+{
+	local sleeper
+
+	need_tracefs
+	make_cgroups
+	neighbour sleep 1000
+	neighbour sleep 1000
+	sleeper=$!
+	echo "$sleeper" >"$GROUP_DIR/a/cgroup.procs"
+	until [[ $(<"/proc/$sleeper/stat") == *'(sleep) S'* ]]; do
+		sleep 0.1
+	done
+	pmux record --off-cpu -G "$GROUP" --timeout 2
+	expect_only_the_sleeper "$sleeper"
+	pmux record --off-cpu --call-graph dwarf -p "$sleeper" --timeout 2
+	expect_only_the_sleeper "$sleeper"
+	need_perf
+	expect_match "$(perf script -i pmux.data -F comm,event)" 'sleep +off-cpu'
+}
+
 the_kernel_s_events_are_sampled_exactly()
 {
 	need_tracefs
@@ -99,5 +129,6 @@ they_keep_to_the_target()
 }
 
 run_tests a_sleep_and_a_lock_come_out_right frame_pointers_serve_too a_shared_cpu_is_runnable_time \
-	a_wait_that_outlasts_the_run_counts_until_then the_kernel_s_events_are_sampled_exactly \
-	they_keep_to_the_target
+	a_wait_that_outlasts_the_run_counts_until_then \
+	a_wait_that_began_before_the_run_counts_from_its_start \
+	the_kernel_s_events_are_sampled_exactly they_keep_to_the_target

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -126,6 +127,20 @@ void pmux_kernel_events_update(const struct pmux_kernel_events *events,
 		on = events->enabled && (events->armed || source->role != PMUX_SOURCE_TRIGGER);
 		ioctl(guest->fd, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 	}
+}
+
+struct pmux_pids pmux_kernel_events_may_sleep(const struct pmux_kernel_events *events)
+{
+	struct pmux_pids threads = {}, processes;
+
+	if (!events->off_cpu.id || (events->awaits_exec && pmux_target_is_command(events->target)))
+		return threads;
+	if (!events->target->everything)
+		return pmux_id_set_list(&events->threads);
+	processes = pmux_processes_all();
+	threads = pmux_threads_of_target(events->target, &processes);
+	free(processes.ids);
+	return threads;
 }
 
 bool pmux_kernel_events_adopt(struct pmux_kernel_events *events, const struct pmux_perf_task *fork)

@@ -40,6 +40,8 @@ int pmux_kernel_events_open(struct pmux_kernel_events *events, struct pmux_sideb
 void pmux_kernel_events_update(const struct pmux_kernel_events *events,
 			       const struct pmux_sideband_ring *ring);
 
+/* As the events are turned on: the threads whose waits may have begun already. */
+struct pmux_pids pmux_kernel_events_may_sleep(const struct pmux_kernel_events *events);
 /* True if @fork has made one more of the target's threads. */
 bool pmux_kernel_events_adopt(struct pmux_kernel_events *events, const struct pmux_perf_task *fork);
 /* Offer each record of the rings. True if it was theirs, and is not for the side band too. */

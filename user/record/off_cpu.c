@@ -3,12 +3,17 @@
 
 #include "record/off_cpu.h"
 #include "util/alloc.h"
-#include "workload/processes.h"
 
-/* In @unordered, a record of this type stands for a wake-up. No event of ours makes real ones. */
+/* In @unordered, these types stand for a wake-up and a sleeper. No real ones come here. */
 #define WAKEUP		PERF_RECORD_READ
+#define SLEEPER		PERF_RECORD_LOST
 #define PC_REGISTER	32
 #define TIDY_EVERY	4096	/* new threads */
+
+struct sleeper_record {
+	struct perf_event_header header;
+	u64 pc;
+};
 
 struct wait {
 	struct pmux_own_sample *sample;	/* NULL while the thread runs; its time is the start */
@@ -50,6 +55,16 @@ void pmux_off_cpu_add_wakeup(struct pmux_off_cpu *off_cpu, u32 tid, u64 time)
 
 	pmux_encode(&off_cpu->unordered, &header, sizeof(header), NULL, 0,
 		    &(struct pmux_sample_id){ .tid = tid, .time = time });
+}
+
+void pmux_off_cpu_add_sleeper(struct pmux_off_cpu *off_cpu, const struct pmux_sleeper *sleeper,
+			      u64 time)
+{
+	struct sleeper_record record = { .header.type = SLEEPER, .pc = sleeper->pc };
+
+	pmux_encode(&off_cpu->unordered, &record, sizeof(record), NULL, 0, &(struct pmux_sample_id){
+		.pid = sleeper->pid, .tid = sleeper->tid, .time = time, .cpu = sleeper->cpu,
+	});
 }
 
 /* Make a sample of the wait up to @time, from which it goes on. */
@@ -101,6 +116,23 @@ static struct pmux_own_sample *user_sample(const struct pmux_off_cpu *off_cpu,
 	return pmux_realloc(sample, 1, sample->header.size);
 }
 
+/* The length of its call chain, its registers' ABI and the size of any stack are all 0. */
+static struct pmux_own_sample *sleeper_sample(const struct pmux_off_cpu *off_cpu,
+					      const struct pmux_perf_record *record)
+{
+	u16 size = sizeof(struct pmux_own_sample) + (2 + off_cpu->has_stack_copies) * sizeof(u64);
+	struct pmux_own_sample *sample = pmux_calloc(1, size);
+	struct pmux_sample_id id = pmux_own_record_id(record);
+
+	*sample = (struct pmux_own_sample){
+		.header = { .type = PERF_RECORD_SAMPLE, .misc = PERF_RECORD_MISC_USER, .size = size },
+		.id = off_cpu->id + id.cpu,
+		.ip = ((const struct sleeper_record *)record->whole.data)->pc,
+		.pid = id.pid, .tid = id.tid, .time = id.time, .cpu = id.cpu,
+	};
+	return sample;
+}
+
 static void go_on_waiting(struct pmux_off_cpu *off_cpu, struct wait *wait,
 			  const struct pmux_perf_record *record, u64 time)
 {
@@ -130,7 +162,7 @@ static void apply(struct pmux_off_cpu *off_cpu, const struct pmux_perf_record *r
 	u64 tid = of_task ? ((const struct pmux_perf_task *)record->whole.data)->tid : id.tid;
 	struct wait *wait;
 
-	if (!of_task && record->type != PERF_RECORD_SAMPLE) {
+	if (!of_task && record->type != PERF_RECORD_SAMPLE && record->type != SLEEPER) {
 		wait = (struct wait *)pmux_hashmap_find(&off_cpu->waits, &tid);
 		if (wait && wait->sample)
 			go_on_waiting(off_cpu, wait, record, id.time);
@@ -140,6 +172,8 @@ static void apply(struct pmux_off_cpu *off_cpu, const struct pmux_perf_record *r
 	forget(wait);
 	if (of_task)
 		wait->exited = record->type == PERF_RECORD_EXIT;
+	else if (record->type == SLEEPER)
+		*wait = (struct wait){ .sample = sleeper_sample(off_cpu, record), .left = true };
 	else if (!wait->exited)
 		wait->sample = user_sample(off_cpu, record);
 }

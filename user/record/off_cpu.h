@@ -9,6 +9,7 @@
 
 #include "perfdata/own_records.h"
 #include "util/hashmap.h"
+#include "workload/processes.h"
 
 struct pmux_off_cpu {
 	/* The caller's to set. */
@@ -29,6 +30,9 @@ void pmux_off_cpu_free(struct pmux_off_cpu *off_cpu);
 /* A SAMPLE of a thread that leaves its CPU, a SWITCH_CPU_WIDE, a FORK or an EXIT. */
 void pmux_off_cpu_add(struct pmux_off_cpu *off_cpu, const struct pmux_perf_record *record);
 void pmux_off_cpu_add_wakeup(struct pmux_off_cpu *off_cpu, u32 tid, u64 time);
+/* A wait that was under way at @time, when the events were turned on. It has no stack. */
+void pmux_off_cpu_add_sleeper(struct pmux_off_cpu *off_cpu, const struct pmux_sleeper *sleeper,
+			      u64 time);
 /* After each reading of all rings. What came before the last one's records is now known. */
 void pmux_off_cpu_settle(struct pmux_off_cpu *off_cpu);
 /* All is known up to @time: make samples of the waits so far. They go on only if @resume. */

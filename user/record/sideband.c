@@ -327,6 +327,23 @@ static void cut(struct pmux_sideband *sideband, u64 time, bool resume)
 	pmux_off_cpu_cut(&sideband->events.off_cpu, time, resume);
 }
 
+/*
+ * The events are on already. So if a thread began to wait only after @time, the kernel's sample of
+ * that replaces what is found here. With many threads this is slow, and the rings must not fill.
+ */
+static void find_sleepers(struct pmux_sideband *sideband, u64 time)
+{
+	struct pmux_pids threads = pmux_kernel_events_may_sleep(&sideband->events);
+	struct pmux_sleeper sleeper;
+
+	pmux_array_for_each(tid, threads.ids, threads.nr_ids) {
+		if (pmux_thread_sleeps(sideband->target, *tid, &sleeper))
+			pmux_off_cpu_add_sleeper(&sideband->events.off_cpu, &sleeper, time);
+		fetch(sideband);
+	}
+	free(threads.ids);
+}
+
 void pmux_sideband_enable(struct pmux_sideband *sideband, bool on, u64 now)
 {
 	if (!sideband->rings || !sideband->plan->nr_sources)
@@ -334,9 +351,11 @@ void pmux_sideband_enable(struct pmux_sideband *sideband, bool on, u64 now)
 	pthread_mutex_lock(&sideband->lock);
 	sideband->events.enabled = on;
 	update_events(sideband);
-	sideband->events.awaits_exec = false;
-	if (!on)
+	if (on)
+		find_sleepers(sideband, now);
+	else
 		cut(sideband, now, false);
+	sideband->events.awaits_exec = false;
 	pthread_mutex_unlock(&sideband->lock);
 }
 

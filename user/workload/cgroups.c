@@ -145,6 +145,14 @@ int pmux_cgroups_add_descendants(struct pmux_cgroups *cgroups)
 	return ret;
 }
 
+bool pmux_cgroups_hold(const struct pmux_cgroups *cgroups, const char *name)
+{
+	pmux_array_for_each(cgroup, cgroups->list, cgroups->count)
+		if (!strcmp(cgroup->name, "/") || is_within(name, cgroup->name))
+			return true;
+	return false;
+}
+
 bool pmux_cgroups_check(const struct pmux_cgroups *cgroups)
 {
 	bool any = false;

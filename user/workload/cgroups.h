@@ -23,6 +23,8 @@ int pmux_cgroups_add(struct pmux_cgroups *cgroups, const char *names);
 int pmux_cgroups_add_descendants(struct pmux_cgroups *cgroups);
 /* Warn of each outermost one that has been removed since the last call. False if all are gone. */
 bool pmux_cgroups_check(const struct pmux_cgroups *cgroups);
+/* Whether @name, as /proc/PID/cgroup gives it, is one of them or is below one. */
+bool pmux_cgroups_hold(const struct pmux_cgroups *cgroups, const char *name);
 void pmux_cgroups_free(struct pmux_cgroups *cgroups);
 
 #endif

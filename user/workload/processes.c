@@ -18,6 +18,11 @@
 #define COMM_LENGTH	15	/* the kernel cuts a task's name there */
 #define DELETED		" (deleted)"
 #define TIDY_EVERY	32768	/* new ids in a set */
+#define VERSION_2	"0::"	/* in /proc/PID/cgroup */
+#define PF_KTHREAD	0x00200000
+
+/* Of /proc/PID/stat, numbered as in proc(5). */
+enum stat_field { STAT_NAME = 2, STAT_STATE, STAT_PARENT, STAT_FLAGS = 9, STAT_PROCESSOR = 39 };
 
 void pmux_id_set_init(struct pmux_id_set *set)
 {
@@ -54,6 +59,15 @@ bool pmux_id_set_add(struct pmux_id_set *set, pid_t id)
 bool pmux_id_set_has(const struct pmux_id_set *set, pid_t id)
 {
 	return pmux_hashmap_find(&set->ids, (u64[]){ (u32)id });
+}
+
+struct pmux_pids pmux_id_set_list(const struct pmux_id_set *set)
+{
+	struct pmux_pids list = {};
+
+	for (size_t i = 0; i < set->ids.count; i++)
+		*pmux_array_push(list.ids, list.nr_ids) = (pid_t)*pmux_hashmap_key(&set->ids, i);
+	return list;
 }
 
 /* The entries of a directory that are numbers. */
@@ -106,15 +120,65 @@ pid_t pmux_thread_process(pid_t tid)
 	return pid;
 }
 
-/* 0 if the process is gone. The file reads "PID (NAME) STATE PARENT", and a name may hold ')'. */
+/* Where a field of @stat begins, or "". The second is a name in brackets, which may hold ')'. */
+static const char *stat_field(const char *stat, enum stat_field field)
+{
+	const char *at = stat ? strrchr(stat, ')') : NULL;
+
+	for (unsigned int i = STAT_NAME; at && i < field; i++)
+		at = strchr(at + 1, ' ');
+	return at ? at + 1 : "";
+}
+
+/* 0 if the process is gone. */
 static pid_t parent_of(pid_t pid)
 {
 	char *stat = read_proc_file(pid, "stat");
-	const char *rest = stat ? strrchr(stat, ')') : NULL;
-	pid_t parent = rest ? (pid_t)strtol(rest + strlen(") S"), NULL, 10) : 0;
+	pid_t parent = (pid_t)strtol(stat_field(stat, STAT_PARENT), NULL, 10);
 
 	free(stat);
 	return parent;
+}
+
+static bool is_in_cgroups(const struct pmux_cgroups *cgroups, pid_t tid)
+{
+	char *lines = read_proc_file(tid, "cgroup"), *rest = lines;
+	bool inside = false;
+
+	while (rest && !inside) {
+		const char *line = strsep(&rest, "\n");
+
+		inside = !strncmp(line, VERSION_2, strlen(VERSION_2)) &&
+			 pmux_cgroups_hold(cgroups, line + strlen(VERSION_2));
+	}
+	free(lines);
+	return inside;
+}
+
+/* The file ends in the PC, even outside a system call. */
+static u64 user_pc_of(pid_t tid)
+{
+	char *call = read_proc_file(tid, "syscall");
+	u64 pc = call ? strtoull(strrchr(call, ' ') ?: "", NULL, 16) : 0;
+
+	free(call);
+	return pc;
+}
+
+bool pmux_thread_sleeps(const struct pmux_target *target, pid_t tid, struct pmux_sleeper *sleeper)
+{
+	char *name = pmux_format("task/%d/stat", tid), *stat = read_proc_file(tid, name);
+	bool sleeps = strspn(stat_field(stat, STAT_STATE), "SDTt") &&
+		      !(strtoul(stat_field(stat, STAT_FLAGS), NULL, 10) & PF_KTHREAD);
+	u32 cpu = strtoul(stat_field(stat, STAT_PROCESSOR), NULL, 10);
+
+	free(stat);
+	free(name);
+	if (!sleeps || !pmux_cpus_has(&target->cpus, cpu) ||
+	    (target->cgroups.count && !is_in_cgroups(&target->cgroups, tid)))
+		return false;
+	*sleeper = (struct pmux_sleeper){ pmux_thread_process(tid), tid, cpu, user_pc_of(tid) };
+	return sleeper->pid;
 }
 
 /* Add the descendants of the members from @first on, as one pass over /proc shows them. */

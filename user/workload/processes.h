@@ -23,6 +23,7 @@ void pmux_id_set_free(struct pmux_id_set *set);
 /* False if it was there already. */
 bool pmux_id_set_add(struct pmux_id_set *set, pid_t id);
 bool pmux_id_set_has(const struct pmux_id_set *set, pid_t id);
+struct pmux_pids pmux_id_set_list(const struct pmux_id_set *set);
 
 struct pmux_pids pmux_processes_all(void);
 struct pmux_pids pmux_process_threads(pid_t pid);
@@ -30,6 +31,16 @@ struct pmux_pids pmux_process_threads(pid_t pid);
 pid_t pmux_thread_process(pid_t tid);
 /* Whether no task has this id. A zombie still has its own. */
 bool pmux_thread_is_gone(pid_t tid);
+
+/* A thread that is blocked or stopped. */
+struct pmux_sleeper {
+	pid_t pid, tid;
+	u32 cpu;			/* where it ran last */
+	u64 pc;				/* in user space; 0 without the right to trace it */
+};
+
+/* False if it runs, is gone, is the kernel's, or is outside @target's CPUs or cgroups. */
+bool pmux_thread_sleeps(const struct pmux_target *target, pid_t tid, struct pmux_sleeper *sleeper);
 
 /*
  * Add to @family the target's processes and, unless it has --no-inherit, their
