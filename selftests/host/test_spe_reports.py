@@ -161,6 +161,18 @@ class Threads(Case):
         self.assertEqual(self.by("comm,dso", recording), {("next", "next"): 2, ("prog", "prog"): 1})
         self.assertEqual(len(self.rows("report --sort pc", recording)), 2)
 
+    def test_a_child_and_its_children_keep_its_parent_s_code_only_until_its_exec(self):
+        child, early, late = PID + 1, PID + 2, PID + 3
+        recording = recording_of(*(record(PC, tid=tid, time=time) for tid, time in (
+            (child, 19), (child, 20), (child, 30), (early, 40), (late, 50))))
+        recording.fork(child, child, time=10)
+        recording.fork(early, early, child, time=15)
+        recording.comm("next", child, time=20, exec=True)
+        recording.fork(late, late, child, time=25)
+        self.assertEqual(self.by("pid,comm,dso", recording), {
+            (child, "prog", "prog"): 1, (child, "next", "[unknown]"): 2,
+            (early, "prog", "prog"): 1, (late, "next", "[unknown]"): 1})
+
     def test_an_instruction_has_one_row_wherever_it_was_loaded(self):
         moved = PC + (1 << 30)
         recording = recording_of(*[record(PC + 8, tid=PID, time=30)] * 2,
@@ -172,6 +184,14 @@ class Threads(Case):
         for keys in "pid,pc", "tid,pc":
             self.assertEqual(self.by(keys, recording),
                              {(PID, hex(PC + 8)): 2, (PID + 1, hex(moved + 8)): 3})
+
+    def test_processes_that_load_a_file_at_one_address_share_its_row(self):
+        moved, others = PC + (1 << 30), (PID + 1, PID + 2)
+        recording = recording_of(*(record(moved, tid=pid, time=30) for pid in others))
+        for pid in others:
+            recording.comm("prog", pid, time=20, exec=True)
+            recording.mmap("/none/prog", moved, 0x1000, pid=pid, time=21)
+        self.assertEqual([row["samples"] for row in self.rows("report --sort addr", recording)], [2])
 
     def test_sums_survive_a_table_that_grows_and_fills(self):
         # One thread's table for 20 MB starts with 8,192 slots, and grows to 131,072.

@@ -94,7 +94,8 @@ static int compare_words(enum pmux_key_kind kind, u64 left, u64 right)
 		return strcmp(function->name, other_function->name) ?:
 		       compare_texts(function->dso_name, other_function->dso_name);
 	case PMUX_KEY_LOCATION:
-		return compare_texts(a ? map->name : NULL, b ? other_map->name : NULL) ?:
+		return compare_texts(a ? map->object->name : NULL,
+				     b ? other_map->object->name : NULL) ?:
 		       pmux_compare(a ? map->bias : 0, b ? other_map->bias : 0);
 	default:
 		return pmux_compare(left, right);

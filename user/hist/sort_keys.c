@@ -15,7 +15,7 @@ static u64 if_present(const struct pmux_sample *sample, u32 field, u64 value)
 
 static u64 name_of_map(const struct pmux_map *map)
 {
-	return map ? pmux_word_of(map->name) : 0;
+	return map ? pmux_word_of(map->object->name) : 0;
 }
 
 WORD_OF(command)
@@ -45,7 +45,7 @@ WORD_OF(state)
 
 WORD_OF(code_map)
 {
-	return pmux_word_of(sample->map);
+	return pmux_word_of(pmux_resolve_location(resolver, sample->map));
 }
 
 WORD_OF(dso)
@@ -75,14 +75,14 @@ WORD_OF(pc)
 /* Processes load a file at different addresses. Its first map stands for them all. */
 WORD_OF(first_map)
 {
-	return sample->map ? pmux_word_of(sample->map->first) : 0;
+	return sample->map ? pmux_word_of(&sample->map->object->first) : 0;
 }
 
 WORD_OF(instruction)
 {
 	const struct pmux_map *map = sample->map;
 
-	return map ? sample->hw.pc - map->bias + map->first->bias : pc(resolver, sample);
+	return map ? sample->hw.pc - map->bias + map->object->first.bias : pc(resolver, sample);
 }
 
 WORD_OF(operation)
@@ -196,7 +196,7 @@ WORD_OF(target)
 
 WORD_OF(target_map)
 {
-	return pmux_word_of(sample->target_map);
+	return pmux_word_of(pmux_resolve_location(resolver, sample->target_map));
 }
 
 WORD_OF(target_dso)

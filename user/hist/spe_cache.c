@@ -141,7 +141,7 @@ static __inlined struct key key_of(const struct pmux_spe_record *hw, const struc
 
 	if (flags & PMUX_KEY_OF_CODE) {
 		key.pc = map ? hw->pc - map->bias : hw->pc;
-		key.origin |= map ? pmux_field_prep(KEY_DSO, map->dso_number) :
+		key.origin |= map ? pmux_field_prep(KEY_DSO, map->object->number) :
 				    hw->has & PMUX_HAS_PC;
 	}
 	if (memory || (flags & PMUX_KEY_OF_OPERATION)) {
@@ -170,7 +170,8 @@ static void fill_sample(const struct pmux_spe_cache *cache, struct key key,
 	sample->pid = (s32)(scope[SCOPE_THREAD] >> 32);
 	sample->tid = (s32)scope[SCOPE_THREAD];
 	sample->task = pmux_pointer_of(scope[SCOPE_WORDS]);
-	sample->map = dso ? pmux_intern_first_map(&cache->resolver->recording->intern, dso) : NULL;
+	sample->map = dso ? &pmux_intern_object(&cache->resolver->recording->intern, dso)->first :
+			    NULL;
 	sample->hw.pc = key.pc + (dso ? sample->map->bias : 0);
 	sample->hw.has = pmux_field_get(KEY_HAS, key.origin) | (dso ? PMUX_HAS_PC : 0);
 	sample->hw.op = pmux_field_get(KEY_OP, key.operation);

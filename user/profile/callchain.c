@@ -191,7 +191,7 @@ static bool recorded_chain_is_incomplete(const struct chain *chain)
 		return false;
 	/* On x86, the code in libc that calls main() or a thread has no frame pointer or name. */
 	return !(last->is_return && chain->lacks_frame_record &&
-		 !strncmp(last->map->name, "libc.so", strlen("libc.so")));
+		 !strncmp(last->map->object->name, "libc.so", strlen("libc.so")));
 }
 
 /* Returns whether it came to the start of the thread. */
@@ -261,7 +261,7 @@ bool pmux_resolve_selects_frame(struct pmux_resolver *resolver, const struct pmu
 {
 	const struct pmux_filter *filter = &resolver->recording->filter;
 
-	if ((filter->dsos.count && !(frame->map && frame->map->selected)) ||
+	if ((filter->dsos.count && !(frame->map && frame->map->object->selected)) ||
 	    (filter->symbols.count && !frame->function->selected))
 		return false;
 	resolver->passed_code = true;

@@ -44,7 +44,7 @@ static void offer(struct name_worker *thread, const struct pmux_map *map,
 {
 	struct name_pass *search = thread->search;
 
-	if (search->filter->dsos.count && !(map && map->selected))
+	if (search->filter->dsos.count && !(map && map->object->selected))
 		return;
 	/* Until the search ends, a function that matches in any way is selected. */
 	if (!function->selected ||
@@ -131,7 +131,9 @@ static bool find_comm(const struct pmux_recording *recording, const struct pmux_
 {
 	const struct pmux_threads *threads = &recording->threads;
 
-	pmux_array_for_each(thread, threads->list, threads->nr_threads) {
+	for (size_t i = 0; i < threads->by_id.count; i++) {
+		const struct pmux_thread *thread = pmux_thread_at(threads, i);
+
 		pmux_array_for_each(task, thread->tasks, thread->count) {
 			if (pmux_name_matches(name->typed, task->comm))
 				return true;
@@ -145,15 +147,13 @@ static bool find_comm(const struct pmux_recording *recording, const struct pmux_
 static bool find_dso(const struct pmux_recording *recording, const struct pmux_typed_name *name,
 		     struct pmux_suggest *suggest)
 {
-	const struct pmux_hashmap *maps = &recording->intern.first_maps;
+	for (u32 number = 1; number <= recording->intern.objects.count; number++) {
+		const struct pmux_map_object *object = pmux_intern_object(&recording->intern, number);
 
-	for (size_t i = 0; i < maps->count; i++) {
-		const struct pmux_map *map = pmux_pointer_of(*pmux_hashmap_values(maps, i));
-
-		if (pmux_name_matches(name->typed, map->name) ||
-		    pmux_name_matches(name->typed, pmux_dso_path(map->dso)))
+		if (pmux_name_matches(name->typed, object->name) ||
+		    pmux_name_matches(name->typed, pmux_dso_path(object->first.dso)))
 			return true;
-		pmux_suggest_offer(suggest, map->name);
+		pmux_suggest_offer(suggest, object->name);
 	}
 	return false;
 }

@@ -10,8 +10,9 @@ void pmux_intern_init(struct pmux_intern *intern)
 {
 	pthread_mutex_init(&intern->lock, NULL);
 	intern->datatypes = pmux_datatypes_new();
-	pmux_hashmap_init(&intern->maps, 2, 1);
-	pmux_hashmap_init(&intern->first_maps, 1, 1);
+	pmux_pool_init(&intern->pool);
+	pmux_hashmap_init(&intern->objects, 1, 1);
+	pmux_hashmap_init(&intern->locations, 2, 1);
 	pmux_hashmap_init(&intern->syms, 2, 1);
 }
 
@@ -22,18 +23,14 @@ void pmux_intern_start(struct pmux_intern *intern, const struct pmux_symbols_opt
 	intern->filter = filter;
 }
 
-static void free_with_values(struct pmux_hashmap *hashmap)
-{
-	for (size_t i = 0; i < hashmap->count; i++)
-		free(pmux_pointer_of(*pmux_hashmap_values(hashmap, i)));
-	pmux_hashmap_free(hashmap);
-}
-
 void pmux_intern_free(struct pmux_intern *intern)
 {
-	free_with_values(&intern->syms);
-	free_with_values(&intern->maps);
-	pmux_hashmap_free(&intern->first_maps);
+	for (size_t i = 0; i < intern->syms.count; i++)
+		free(pmux_pointer_of(*pmux_hashmap_values(&intern->syms, i)));
+	pmux_hashmap_free(&intern->syms);
+	pmux_hashmap_free(&intern->locations);
+	pmux_hashmap_free(&intern->objects);
+	obstack_free(&intern->pool, NULL);
 	tdestroy(intern->strings, free);
 	pmux_datatypes_free(intern->datatypes);
 	if (intern->symbols)
@@ -68,27 +65,47 @@ const struct pmux_map *pmux_intern_map(struct pmux_intern *intern,
 	return pmux_intern_map_at(intern, dso, pmux_dso_bias(dso, file));
 }
 
-const struct pmux_map *pmux_intern_map_at(struct pmux_intern *intern, struct pmux_dso *dso,
-					  u64 bias)
+static const struct pmux_map_object *object_of(struct pmux_intern *intern, struct pmux_dso *dso,
+					       u64 bias)
 {
-	u64 *known = pmux_hashmap_at(&intern->maps, (u64[]){ pmux_word_of(dso), bias });
-	struct pmux_map *map;
-	u64 *first;
+	u64 *known = pmux_hashmap_at(&intern->objects, (u64[]){ pmux_word_of(dso) });
+	const struct pmux_name_list *wanted = &intern->filter->dsos;
+	struct pmux_map_object *object;
 
 	if (*known)
 		return pmux_pointer_of(*known);
-	map = pmux_calloc(1, sizeof(*map));
-	map->dso = dso;
-	map->name = pmux_intern_string(intern, pmux_strdup(pmux_dso_name(dso)));
-	map->bias = bias;
-	map->selected = pmux_name_list_has(&intern->filter->dsos, map->name) ||
-			  pmux_name_list_has(&intern->filter->dsos, pmux_dso_path(dso));
-	*known = pmux_word_of(map);
+	object = pmux_pool_alloc(&intern->pool, sizeof(*object));
+	object->first = (struct pmux_map){ dso, bias, object };
+	object->name = pmux_intern_string(intern, pmux_strdup(pmux_dso_name(dso)));
+	object->number = intern->objects.count;
+	object->selected = pmux_name_list_has(wanted, object->name) ||
+			   pmux_name_list_has(wanted, pmux_dso_path(dso));
+	*known = pmux_word_of(object);
+	return object;
+}
 
-	first = pmux_hashmap_at(&intern->first_maps, (u64[]){ pmux_word_of(dso) });
-	*first = *first ?: *known;
-	map->first = pmux_pointer_of(*first);
-	map->dso_number = map->first->dso_number ?: intern->first_maps.count;
+const struct pmux_map *pmux_intern_map_at(struct pmux_intern *intern, struct pmux_dso *dso,
+					  u64 bias)
+{
+	const struct pmux_map_object *object = object_of(intern, dso, bias);
+	struct pmux_map *map;
+
+	if (object->first.bias == bias)
+		return &object->first;
+	map = pmux_pool_alloc(&intern->pool, sizeof(*map));
+	*map = (struct pmux_map){ dso, bias, object };
+	return map;
+}
+
+const struct pmux_map *pmux_intern_location(struct pmux_intern *intern, const struct pmux_map *map)
+{
+	u64 *known;
+
+	pthread_mutex_lock(&intern->lock);
+	known = pmux_hashmap_at(&intern->locations, (u64[]){ pmux_word_of(map->dso), map->bias });
+	*known = *known ?: pmux_word_of(map);
+	map = pmux_pointer_of(*known);
+	pthread_mutex_unlock(&intern->lock);
 	return map;
 }
 

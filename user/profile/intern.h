@@ -3,6 +3,7 @@
 #ifndef PMUX_PROFILE_INTERN_H
 #define PMUX_PROFILE_INTERN_H
 
+#include <obstack.h>
 #include <pthread.h>
 
 #include "profile/filter.h"
@@ -14,8 +15,9 @@ struct pmux_intern {
 	const struct pmux_filter *filter;
 	pthread_mutex_t lock;
 	void *strings;			/* a tsearch() tree */
-	struct pmux_hashmap maps;	/* (dso, bias) -> struct pmux_map * */
-	struct pmux_hashmap first_maps;	/* dso -> the first of those */
+	struct obstack pool;		/* of the maps and objects */
+	struct pmux_hashmap objects;	/* dso -> struct pmux_map_object * */
+	struct pmux_hashmap locations;	/* (dso, bias) -> one struct pmux_map * of those */
 	struct pmux_hashmap syms;	/* (dso, symbol or inlined name) -> struct pmux_sym * */
 };
 
@@ -25,23 +27,24 @@ void pmux_intern_start(struct pmux_intern *intern, const struct pmux_symbols_opt
 		       const struct pmux_filter *filter);
 void pmux_intern_free(struct pmux_intern *intern);
 
-/* Only while the index is built. */
+/* Only while the index is built. Equal maps may have different pointers. */
 const struct pmux_map *pmux_intern_map(struct pmux_intern *intern,
 				       const struct pmux_mapped_file *file);
 const struct pmux_map *pmux_intern_map_at(struct pmux_intern *intern, struct pmux_dso *dso,
 					  u64 bias);
 
-/* The first map of the dso with this pmux_map.dso_number. */
-static inline const struct pmux_map *pmux_intern_first_map(const struct pmux_intern *intern,
-							   u32 dso_number)
+static inline const struct pmux_map_object *pmux_intern_object(const struct pmux_intern *intern,
+							       u32 number)
 {
-	return pmux_pointer_of(*pmux_hashmap_values(&intern->first_maps, dso_number - 1));
+	return pmux_pointer_of(*pmux_hashmap_values(&intern->objects, number - 1));
 }
 
 /* From any thread. The first takes over @text, which is from malloc(). */
 const char *pmux_intern_string(struct pmux_intern *intern, char *text);
 const struct pmux_sym *pmux_intern_sym(struct pmux_intern *intern, struct pmux_dso *dso,
 				       const struct pmux_symbol *symbol);
+/* The one map that stands for all those equal to @map. */
+const struct pmux_map *pmux_intern_location(struct pmux_intern *intern, const struct pmux_map *map);
 /* A function that is inlined somewhere in @dso. */
 const struct pmux_sym *pmux_intern_inlined(struct pmux_intern *intern, struct pmux_dso *dso,
 					   const char *name);

@@ -230,7 +230,7 @@ static void read_dump(struct pmux_recording *recording, const struct pmux_jit_ma
 	}
 	memory = memory_of(recording, marker->pid);
 	pmux_jit_map_is_optional(memory->dso);
-	loader.owner = memory->name;
+	loader.owner = memory->object->name;
 	choose_timing(&loader, embedded);
 	read_records(&loader);
 	if (loader.dump.damaged || loader.dump.rest.size)

@@ -41,14 +41,25 @@ void pmux_maps_add(struct pmux_maps *maps, enum pmux_map_kind kind,
 	maps->mappings[kind] = mappings;
 }
 
+static bool has_only_inherited(const struct pmux_maps *maps)
+{
+	return !maps->mappings[PMUX_MAP_CODE] && !maps->mappings[PMUX_MAP_DATA] && !maps->jit &&
+	       !maps->exec_time;
+}
+
 void pmux_maps_inherit(struct pmux_maps *maps, const struct pmux_maps *parent, u64 time)
 {
-	bool has_own = parent->mappings[PMUX_MAP_CODE] || parent->mappings[PMUX_MAP_DATA] ||
-		       parent->jit;
-
 	maps->jit = parent->jit;
-	maps->parent = has_own ? parent : parent->parent;
-	maps->fork_time = has_own ? time : parent->fork_time;
+	maps->parent = has_only_inherited(parent) ? parent->parent : parent;
+	maps->fork_time = has_only_inherited(parent) ? parent->fork_time : time;
+}
+
+bool pmux_maps_exec(struct pmux_maps *maps, u64 time)
+{
+	if (!time || !has_only_inherited(maps))
+		return false;
+	maps->exec_time = time;
+	return true;
 }
 
 static int compare_addresses(const void *a, const void *b)
@@ -64,7 +75,7 @@ static int compare_times(const void *left, const void *right)
 	const struct pmux_mapping *a = left, *b = right;
 
 	return pmux_compare(a->time, b->time) ?:
-	       pmux_compare(a->map->dso_number, b->map->dso_number);
+	       pmux_compare(a->map->object->number, b->map->object->number);
 }
 
 static void find_edges(struct pmux_mapping_tree *tree)
@@ -227,6 +238,11 @@ static void search(const struct pmux_mappings *mappings, u64 address, u64 time,
 	}
 }
 
+static bool inherits_at(const struct pmux_maps *maps, u64 time)
+{
+	return maps->parent && (!maps->exec_time || time < maps->exec_time);
+}
+
 /* *@owner is where to start, and becomes whichever ancestor has the mapping. */
 static struct pmux_maps_hit find(const struct pmux_maps **owner, enum pmux_map_kind kind,
 				 u64 address, u64 time)
@@ -239,12 +255,17 @@ static struct pmux_maps_hit find(const struct pmux_maps **owner, enum pmux_map_k
 		return found;
 	search(maps->mappings[kind], address, time, &found);
 
+	if (time < maps->exec_time)
+		found.until = MIN(found.until, maps->exec_time - 1);
+	else
+		found.from = MAX(found.from, maps->exec_time);
 	/* What is inherited was fixed at the fork, so it does not narrow the times. */
 	from = found.from;
 	until = found.until;
-	for (int i = 0; !found.mapping && maps->parent && i < MAX_ANCESTORS; i++) {
-		search(maps->parent->mappings[kind], address, maps->fork_time, &found);
+	for (int i = 0; !found.mapping && inherits_at(maps, time) && i < MAX_ANCESTORS; i++) {
+		time = maps->fork_time;
 		maps = maps->parent;
+		search(maps->mappings[kind], address, time, &found);
 	}
 	found.from = from;
 	found.until = until;

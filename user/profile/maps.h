@@ -32,6 +32,7 @@ struct pmux_maps {
 	struct pmux_mappings *mappings[PMUX_MAP_KINDS];	/* each may be NULL */
 	const struct pmux_maps *parent;	/* whose mappings at @fork_time are ours too */
 	u64 fork_time;
+	u64 exec_time;			/* from which they are ours no more; or 0 */
 	const struct pmux_map *jit;	/* of all its anonymous code, if it has any */
 };
 
@@ -48,6 +49,8 @@ struct pmux_maps_hit {
 void pmux_maps_add(struct pmux_maps *maps, enum pmux_map_kind kind,
 		   const struct pmux_mapping *mapping);
 void pmux_maps_inherit(struct pmux_maps *maps, const struct pmux_maps *parent, u64 time);
+/* Most forks only exec, and need no second address space for that. False if @maps does. */
+bool pmux_maps_exec(struct pmux_maps *maps, u64 time);
 void pmux_maps_seal(struct pmux_maps *maps);
 void pmux_maps_release(struct pmux_maps *maps);
 

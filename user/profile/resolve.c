@@ -17,6 +17,7 @@ struct pmux_resolver *pmux_resolver_new(struct pmux_recording *recording)
 	resolver->arch = pmux_arch_find(recording->file.arch);
 	pmux_sites_init(&resolver->sites);
 	pmux_hashmap_init(&resolver->syms, 2, 1);
+	pmux_hashmap_init(&resolver->locations, 1, 1);
 	pmux_hashmap_init(&resolver->descriptions, 2, 2);
 	pmux_hashmap_init(&resolver->lines, 2, 2);
 	pmux_hashmap_init(&resolver->leaves, 2, 2);
@@ -39,6 +40,7 @@ void pmux_resolver_free(struct pmux_resolver *resolver)
 	resolver->recording->filter.passed_code |= resolver->passed_code;
 	pmux_sites_free(&resolver->sites);
 	pmux_hashmap_free(&resolver->syms);
+	pmux_hashmap_free(&resolver->locations);
 	pmux_hashmap_free(&resolver->descriptions);
 	free(resolver->description_text.data);
 	pmux_hashmap_free(&resolver->lines);
@@ -130,12 +132,24 @@ const struct pmux_map *pmux_resolve_map(struct pmux_resolver *resolver,
 	return pmux_resolver_map(resolver, sample, address, (s64)address < 0);
 }
 
+const struct pmux_map *pmux_resolve_location(struct pmux_resolver *resolver,
+					     const struct pmux_map *map)
+{
+	u64 *known;
+
+	if (!map || map == &map->object->first)
+		return map;
+	known = pmux_hashmap_at(&resolver->locations, (u64[]){ pmux_word_of(map) });
+	*known = *known ?: pmux_word_of(pmux_intern_location(&resolver->recording->intern, map));
+	return pmux_pointer_of(*known);
+}
+
 bool pmux_resolve_selects(struct pmux_resolver *resolver, const struct pmux_map *map,
 			  u64 address)
 {
 	const struct pmux_filter *filter = &resolver->recording->filter;
 
-	if (filter->dsos.count && !(map && map->selected))
+	if (filter->dsos.count && !(map && map->object->selected))
 		return false;
 	if (filter->symbols.count && !pmux_resolve_function(resolver, map, address)->selected)
 		return false;
@@ -219,7 +233,7 @@ const struct pmux_sym *pmux_resolve_function(struct pmux_resolver *resolver,
 	if (unlikely(!map))
 		return pmux_resolver_sym(resolver, NULL, NULL);
 	offset = address - map->bias;
-	cached = &resolver->functions[pmux_hash_word(map->dso_number, offset) >>
+	cached = &resolver->functions[pmux_hash_word(map->object->number, offset) >>
 				      (64 - PMUX_RESOLVER_FUNCTION_BITS)];
 	if (unlikely(cached->dso != map->dso || cached->offset != offset))
 		*cached = (struct pmux_cached_function){

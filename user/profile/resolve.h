@@ -64,6 +64,9 @@ bool pmux_resolve_time_range(const struct pmux_resolver *resolver, const struct 
 /* The code at @address, as the sample's process saw it; or NULL. */
 const struct pmux_map *pmux_resolve_map(struct pmux_resolver *resolver,
 					const struct pmux_sample *sample, u64 address);
+/* One pointer for all the maps that equal @map, which may be NULL. */
+const struct pmux_map *pmux_resolve_location(struct pmux_resolver *resolver,
+					     const struct pmux_map *map);
 /* Never NULL, though @map may be. */
 const struct pmux_sym *pmux_resolve_function(struct pmux_resolver *resolver,
 					     const struct pmux_map *map, u64 address);

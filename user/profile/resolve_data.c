@@ -21,7 +21,7 @@ static const struct pmux_map *nearest_code(const struct pmux_maps *maps, struct 
 	struct pmux_maps_hit found = *gap;
 
 	for (int step = 0; step < MAX_STEPS; step++) {
-		if (found.mapping && found.mapping->map->name[0] != '[')
+		if (found.mapping && found.mapping->map->object->name[0] != '[')
 			return found.mapping->map;
 		if (up ? found.high == UINT64_MAX : !found.low)
 			break;
@@ -98,9 +98,10 @@ const char *pmux_resolve_data_mapping(struct pmux_resolver *resolver,
 			pmux_maps_find(maps, kind, sample->hw.va, sample->time);
 
 		if (found.mapping)
-			return kind == PMUX_MAP_DATA ? found.mapping->name : found.mapping->map->name;
+			return kind == PMUX_MAP_DATA ? found.mapping->name :
+						       found.mapping->map->object->name;
 	}
-	return (s64)sample->hw.va < 0 ? resolver->recording->threads.kernel_map->name : NULL;
+	return (s64)sample->hw.va < 0 ? resolver->recording->threads.kernel_map->object->name : NULL;
 }
 
 struct pmux_accesses pmux_resolve_accesses(struct pmux_resolver *resolver,

@@ -36,6 +36,7 @@ struct pmux_resolver {
 	struct pmux_chain_counts chains;
 	bool passed_sample, passed_code;	/* as in struct pmux_filter */
 	struct pmux_hashmap syms;	/* (dso, symbol) -> struct pmux_sym *, with no shared lock */
+	struct pmux_hashmap locations;	/* map -> pmux_intern_location() */
 	struct pmux_hashmap descriptions;	/* (dso, offset) or (0, events) -> start, length */
 	struct pmux_buffer description_text;
 	struct pmux_hashmap lines;	/* (dso, offset) -> looked up?, text */

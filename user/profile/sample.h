@@ -8,13 +8,18 @@
 #include "spe/sources.h"
 #include "symbols/symbols.h"
 
-/* A dso at one load address. Equal maps have equal pointers. */
+/* A dso at one load address. A build has millions, so they are kept small. */
 struct pmux_map {
 	struct pmux_dso *dso;
-	const char *name;		/* pmux_dso_name(); equal names have equal pointers */
 	u64 bias;			/* an address, less this, is an offset in the dso */
-	const struct pmux_map *first;	/* of this dso's maps */
-	u32 dso_number;		/* from 1 */
+	const struct pmux_map_object *object;
+};
+
+/* What all the maps of one dso share. */
+struct pmux_map_object {
+	struct pmux_map first;		/* of those maps */
+	const char *name;		/* pmux_dso_name(); equal names have equal pointers */
+	u32 number;			/* from 1 */
 	bool selected;			/* passes --dso */
 };
 
@@ -23,7 +28,7 @@ struct pmux_task {
 	u64 from, until;
 	s32 pid, tid;
 	const char *comm;		/* or NULL; equal names have equal pointers */
-	const struct pmux_maps *maps;	/* or NULL; an exec makes a new one */
+	const struct pmux_maps *maps;	/* or NULL */
 	bool selected;			/* passes --comm */
 };
 

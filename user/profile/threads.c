@@ -78,21 +78,18 @@ struct pmux_task_change pmux_task_changes_pop(struct pmux_task_changes *changes)
 void pmux_threads_init(struct pmux_threads *threads)
 {
 	init_changes(&threads->changes);
-	pmux_hashmap_init(&threads->thread_numbers, 1, 0);
+	pmux_hashmap_init(&threads->by_id, 1, sizeof(struct pmux_thread) / sizeof(u64));
 }
 
 void pmux_threads_free(struct pmux_threads *threads)
 {
-	for (size_t i = 0; i < threads->nr_threads; i++)
-		free(threads->list[i].tasks);
-	for (size_t i = 0; i < threads->nr_address_spaces; i++) {
+	for (size_t i = 0; i < threads->by_id.count; i++)
+		free(pmux_thread_at(threads, i)->tasks);
+	for (size_t i = 0; i < threads->nr_address_spaces; i++)
 		pmux_maps_release(threads->address_spaces[i]);
-		free(threads->address_spaces[i]);
-	}
 	pmux_maps_release(&threads->kernel);
 	pmux_switches_free(&threads->switches);
-	pmux_hashmap_free(&threads->thread_numbers);
-	free(threads->list);
+	pmux_hashmap_free(&threads->by_id);
 	free(threads->address_spaces);
 	free(threads->jit_markers);
 	pmux_task_changes_free(&threads->changes);
@@ -171,13 +168,12 @@ bool pmux_threads_absorb(struct pmux_threads *threads, struct pmux_intern *inter
 const struct pmux_task *pmux_threads_find(const struct pmux_threads *threads, s32 tid, u64 time)
 {
 	u64 key = (u32)tid;
-	u32 slot = *pmux_hashmap_slot(&threads->thread_numbers, &key, 1);
-	const struct pmux_thread *thread;
+	u32 slot = *pmux_hashmap_slot(&threads->by_id, &key, 1);
+	const struct pmux_thread *thread = slot ? pmux_thread_at(threads, slot - 1) : NULL;
 	size_t low = 0, high;
 
-	if (!slot)
+	if (!thread || !thread->count)
 		return tid ? NULL : &threads->idle;
-	thread = &threads->list[slot - 1];
 	for (high = thread->count - 1; low < high;) {
 		size_t middle = (low + high + 1) / 2;
 

@@ -63,15 +63,14 @@ struct pmux_jit_marker {
 struct pmux_thread {
 	struct pmux_task *tasks;
 	size_t count;
+	struct pmux_maps *maps;		/* the latest of the process with this id; or NULL */
 };
 
 struct pmux_threads {
 	struct pmux_task_changes changes;
 
-	struct pmux_hashmap thread_numbers;	/* a tid's entry has its number in @list */
-	struct pmux_thread *list;
-	size_t nr_threads;
-	struct pmux_maps **address_spaces;
+	struct pmux_hashmap by_id;	/* tid -> struct pmux_thread */
+	struct pmux_maps **address_spaces;	/* they lie in pmux_intern's pool */
 	size_t nr_address_spaces;
 	struct pmux_jit_marker *jit_markers;
 	size_t nr_jit_markers;
@@ -82,6 +81,11 @@ struct pmux_threads {
 	struct pmux_task nobody, idle;
 	struct pmux_switches switches;
 };
+
+static inline struct pmux_thread *pmux_thread_at(const struct pmux_threads *threads, size_t number)
+{
+	return (struct pmux_thread *)pmux_hashmap_values(&threads->by_id, number);
+}
 
 void pmux_threads_init(struct pmux_threads *threads);
 void pmux_threads_free(struct pmux_threads *threads);

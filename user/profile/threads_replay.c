@@ -10,35 +10,35 @@
 struct replay {
 	struct pmux_threads *threads;
 	struct pmux_intern *intern;
-	struct pmux_hashmap processes;	/* pid -> its present struct pmux_maps * */
 	struct pmux_file_ids *ids;
 	struct pmux_hashmap ksymbols;	/* (name, length) -> struct pmux_dso * */
 };
 
+/* It is added if it is new, which makes earlier pointers stale. */
+static struct pmux_thread *thread_of(struct replay *replay, s32 id)
+{
+	return (struct pmux_thread *)pmux_hashmap_at(&replay->threads->by_id, (u64[]){ (u32)id });
+}
+
 static struct pmux_maps *new_maps(struct replay *replay, s32 pid)
 {
-	struct pmux_maps *maps = pmux_calloc(1, sizeof(*maps));
+	struct pmux_maps *maps = pmux_pool_alloc(&replay->intern->pool, sizeof(*maps));
 
 	*pmux_array_push(replay->threads->address_spaces,
 			 replay->threads->nr_address_spaces) = maps;
-	*pmux_hashmap_at(&replay->processes, (u64[]){ (u32)pid }) = pmux_word_of(maps);
+	thread_of(replay, pid)->maps = maps;
 	return maps;
 }
 
 static struct pmux_maps *maps_of(struct replay *replay, s32 pid)
 {
-	const u64 *known = pmux_hashmap_find(&replay->processes, (u64[]){ (u32)pid });
-
-	return known ? pmux_pointer_of(*known) : new_maps(replay, pid);
+	return thread_of(replay, pid)->maps ?: new_maps(replay, pid);
 }
 
 /* A thread's first task also covers all earlier times, since clocks disagree a little. */
 static void begin_task(struct replay *replay, const struct pmux_task_change *change,
 		       const char *comm)
 {
-	struct pmux_threads *threads = replay->threads;
-	size_t number =
-		pmux_hashmap_number(&threads->thread_numbers, (u64[]){ (u32)change->tid }, 1);
 	struct pmux_task task = {
 		.until = UINT64_MAX,
 		.pid = change->pid,
@@ -47,11 +47,8 @@ static void begin_task(struct replay *replay, const struct pmux_task_change *cha
 		.maps = maps_of(replay, change->pid),
 		.selected = pmux_name_list_has(&replay->intern->filter->comms, comm),
 	};
-	struct pmux_thread *thread;
+	struct pmux_thread *thread = thread_of(replay, change->tid);
 
-	if (number == threads->nr_threads)
-		pmux_array_push(threads->list, threads->nr_threads);
-	thread = &threads->list[number];
 	if (thread->count && thread->tasks[thread->count - 1].from == change->time) {
 		task.from = change->time;
 		thread->tasks[thread->count - 1] = task;
@@ -97,7 +94,8 @@ static void replay_fork(struct replay *replay, const struct pmux_task_change *ch
 
 static void replay_comm(struct replay *replay, const struct pmux_task_change *change)
 {
-	if (change->misc & PERF_RECORD_MISC_COMM_EXEC)
+	if ((change->misc & PERF_RECORD_MISC_COMM_EXEC) &&
+	    !pmux_maps_exec(maps_of(replay, change->pid), change->time))
 		new_maps(replay, change->pid);
 	begin_task(replay, change, change->name);
 }
@@ -149,7 +147,7 @@ static void replay_mapping(struct replay *replay, const struct pmux_task_change 
 		mapping.name =
 			pmux_intern_string(replay->intern, pmux_strdup(basename(change->name)));
 	}
-	if (kernel && !is_data && !strcmp(mapping.map->name, PMUX_KERNEL_PATH))
+	if (kernel && !is_data && !strcmp(mapping.map->object->name, PMUX_KERNEL_PATH))
 		replay->threads->kernel_map = mapping.map;
 	pmux_maps_add(maps, is_data ? PMUX_MAP_DATA : PMUX_MAP_CODE, &mapping);
 }
@@ -248,11 +246,9 @@ void pmux_threads_build(struct pmux_threads *threads, struct pmux_intern *intern
 	threads->nobody = stand_in(intern, -1, NULL);
 	threads->idle = stand_in(intern, 0, pmux_intern_string(intern, pmux_strdup("swapper")));
 	pmux_hashmap_init(&replay.ksymbols, 2, 1);
-	pmux_hashmap_init(&replay.processes, 1, 1);
 	replay.ids = pmux_file_ids_new(file, threads, intern);
 	replay_changes(&replay);
 	pmux_file_ids_free(replay.ids);
-	pmux_hashmap_free(&replay.processes);
 	pmux_hashmap_free(&replay.ksymbols);
 
 	if (!threads->kernel_map)

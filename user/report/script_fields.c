@@ -103,7 +103,7 @@ static __inlined void add_origin(struct fields to, struct pmux_resolver *resolve
 	text(to, "event", sample->event->name);
 	address(to, "pc", sample->hw.has & PMUX_HAS_PC, sample->hw.pc);
 	text(to, "sym", symbol_at(resolver, sample->map, sample->hw.pc));
-	text(to, "dso", sample->map ? sample->map->name : NULL);
+	text(to, "dso", sample->map ? sample->map->object->name : NULL);
 	number(to, "period", sample->period, sample->period);
 }
 
@@ -162,7 +162,7 @@ static void add_chain(struct fields to, struct pmux_resolver *resolver,
 		pmux_buffer_putc(to.out, '{');
 		address(to, "pc", true, frame->address);
 		text(to, "sym", frame->function->symbol ? frame->function->name : NULL);
-		text(to, "dso", frame->map ? frame->map->name : NULL);
+		text(to, "dso", frame->map ? frame->map->object->name : NULL);
 		if (begin(to, "inlined", frame->function->inlined))
 			pmux_buffer_puts(to.out, "true");
 		close_list(to.out, "},");

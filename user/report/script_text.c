@@ -121,7 +121,7 @@ static void describe_frame(struct pmux_buffer *out, u32 fields, struct pmux_reso
 		pmux_buffer_puts(out, PMUX_INLINED);
 	} else if (fields & PMUX_FIELD_DSO) {
 		pmux_buffer_puts(out, " (");
-		pmux_buffer_text(out, frame->map ? frame->map->name : PMUX_UNKNOWN);
+		pmux_buffer_text(out, frame->map ? frame->map->object->name : PMUX_UNKNOWN);
 		pmux_buffer_putc(out, ')');
 	}
 	if (fields & PMUX_FIELD_SRCLINE) {

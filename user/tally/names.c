@@ -39,12 +39,12 @@ static json_t *find(struct pmux_names *names, const void *what, const char *name
 /* Such a function is in the stacks of those that pass --symbol and --dso, but has no row. */
 static bool is_hidden(const struct pmux_recording *recording, const struct pmux_sym *function)
 {
-	const u64 *map = pmux_hashmap_find(&recording->intern.first_maps,
-					   (u64[]){ pmux_word_of(function->dso) });
+	const u64 *object = pmux_hashmap_find(&recording->intern.objects,
+					      (u64[]){ pmux_word_of(function->dso) });
 
 	return !function->selected ||
 	       (recording->filter.dsos.count &&
-		!(map && ((const struct pmux_map *)pmux_pointer_of(*map))->selected));
+		!(object && ((const struct pmux_map_object *)pmux_pointer_of(*object))->selected));
 }
 
 u64 pmux_names_function(struct pmux_names *names, const struct pmux_sym *function)

@@ -8,6 +8,7 @@
 #include "util/alloc.h"
 
 #define CACHE_LINE_BYTES	64
+#define POOL_CHUNK_BYTES	16384
 
 static void *checked(void *memory)
 {
@@ -78,6 +79,21 @@ void pmux_random_access_clear(void *part, size_t size)
 {
 	if (((uintptr_t)part | size) % PMUX_HUGE_PAGE_BYTES || madvise(part, size, MADV_DONTNEED))
 		memset(part, 0, size);
+}
+
+static void *new_chunk(long size)
+{
+	return pmux_calloc(1, size);
+}
+
+void pmux_pool_init(struct obstack *pool)
+{
+	obstack_specify_allocation(pool, POOL_CHUNK_BYTES, sizeof(u64), new_chunk, free);
+}
+
+void *pmux_pool_alloc(struct obstack *pool, size_t size)
+{
+	return obstack_alloc(pool, size);
 }
 
 void *pmux_array_grow(void *items, size_t count, size_t size)

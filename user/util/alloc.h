@@ -3,6 +3,7 @@
 #ifndef PMUX_UTIL_ALLOC_H
 #define PMUX_UTIL_ALLOC_H
 
+#include <obstack.h>
 #include <stdarg.h>
 
 #include "util/base.h"
@@ -24,6 +25,10 @@ void pmux_prefer_huge_pages(void *memory, size_t size);
 __nonnull_result void *pmux_random_access_alloc(size_t count, size_t size);
 /* Zero a part of such a table. Whole huge pages are given back until they are next written. */
 void pmux_random_access_clear(void *part, size_t size);
+
+/* For many small things that are freed together, with obstack_free(). They come zeroed. */
+void pmux_pool_init(struct obstack *pool);
+__nonnull_result void *pmux_pool_alloc(struct obstack *pool, size_t size);
 
 /*
  * Add a zeroed element to an array that only this macro has sized (start from
