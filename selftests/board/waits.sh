@@ -64,34 +64,66 @@ a_wait_that_outlasts_the_run_counts_until_then()
 	expect_between "$(pmux report --json | jq '.events[1].period')" 2e9 3.5e9 nanoseconds
 }
 
+# Start $SLEEPER, a process that sleeps from now on, in the cgroup a.
+start_sleeper()
+{
+	neighbour sleep 1000
+	SLEEPER=$!
+	echo "$SLEEPER" >"$GROUP_DIR/a/cgroup.procs"
+	until [[ $(<"/proc/$SLEEPER/stat") == *'(sleep) S'* ]]; do
+		sleep 0.1
+	done
+}
+
 # The two seconds of "sleep" are all that the recording has off the CPU.
 expect_only_the_sleeper()
 {
 	pmux report --json --sort pid,dso,state | tee report.json
 	expect_eq "$(jq -c '.events[1].rows | map([.pid, .dso, .state])' report.json)" \
-		"[[$1,\"libc.so.6\",\"blocked\"]]" rows
+		"[[$SLEEPER,\"libc.so.6\",\"blocked\"]]" rows
 	expect_between "$(jq '.events[1].period' report.json)" 1.95e9 2.6e9 nanoseconds
 }
 
 a_wait_that_began_before_the_run_counts_from_its_start()
 {
-	local sleeper
-
 	need_tracefs
 	make_cgroups
 	neighbour sleep 1000
-	neighbour sleep 1000
-	sleeper=$!
-	echo "$sleeper" >"$GROUP_DIR/a/cgroup.procs"
-	until [[ $(<"/proc/$sleeper/stat") == *'(sleep) S'* ]]; do
-		sleep 0.1
-	done
+	start_sleeper
 	pmux record --off-cpu -G "$GROUP" --timeout 2
-	expect_only_the_sleeper "$sleeper"
-	pmux record --off-cpu --call-graph dwarf -p "$sleeper" --timeout 2
-	expect_only_the_sleeper "$sleeper"
+	expect_only_the_sleeper
+	pmux record --off-cpu --call-graph dwarf -p "$SLEEPER" --timeout 2
+	expect_only_the_sleeper
 	need_perf
 	expect_match "$(perf script -i pmux.data -F comm,event)" 'sleep +off-cpu'
+}
+
+# move_sleeper CGROUP: print the microseconds of the clock just before that and just after.
+move_sleeper()
+{
+	local before=$EPOCHREALTIME
+
+	echo "$SLEEPER" >"$GROUP_DIR/$1/cgroup.procs"
+	echo "${before//[.,]/} ${EPOCHREALTIME//[.,]/}"
+}
+
+a_sleeper_counts_only_while_it_is_in_the_cgroup()
+{
+	local came went
+
+	need_tracefs
+	make_cgroups
+	start_sleeper
+	controlled record --off-cpu -G "$GROUP/b"
+	sleep 1
+	read -ra came < <(move_sleeper b)
+	sleep 1
+	tell ping
+	read -ra went < <(move_sleeper a)
+	sleep 1
+	stop_pmux
+	expect_between "$(pmux report --json | jq '.events[1].period')" \
+		$(((went[0] - came[1]) * 990)) $(((went[1] - came[0]) * 1010)) nanoseconds
 }
 
 the_kernel_s_events_are_sampled_exactly()
@@ -131,4 +163,5 @@ they_keep_to_the_target()
 run_tests a_sleep_and_a_lock_come_out_right frame_pointers_serve_too a_shared_cpu_is_runnable_time \
 	a_wait_that_outlasts_the_run_counts_until_then \
 	a_wait_that_began_before_the_run_counts_from_its_start \
+	a_sleeper_counts_only_while_it_is_in_the_cgroup \
 	the_kernel_s_events_are_sampled_exactly they_keep_to_the_target

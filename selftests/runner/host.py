@@ -57,7 +57,7 @@ def _command_line(source: Path) -> list[Result]:
 
 
 def _fuzz(source: Path, seconds: int) -> list[Result]:
-    """A long run keeps what it finds for the next; the quick one is the same each time."""
+    """A long run keeps what it finds for the next; the quick one has a fixed seed."""
     name = f"fuzz/{source.stem}"
     program = f"build/fuzz/selftests/{name}"
     make(*FUZZ_BUILD, program)

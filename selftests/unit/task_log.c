@@ -10,6 +10,7 @@
 
 /* No process has an id from here on. */
 #define DEAD	(1U << 23)
+#define OFF_CPU_ID	7000
 
 struct feed {
 	struct pmux_task_log *log;
@@ -80,7 +81,7 @@ FIXTURE(log) {
 
 FIXTURE_SETUP(log)
 {
-	self->feed.log = pmux_task_log_new(true);
+	self->feed.log = pmux_task_log_new(true, OFF_CPU_ID);
 	exec(&self->feed, DEAD, "launcher");
 	map(&self->feed, DEAD, 0x1000, "/replaced");
 	exec(&self->feed, DEAD, "server");
@@ -123,6 +124,37 @@ TEST_F(log, a_storm_of_forks_takes_bounded_memory)
 	EXPECT_LT(describe(&self->feed, getpid(), names), 13U << 20);
 	EXPECT_STREQ("server /server /new-plugin ", names);
 	EXPECT_GT(pmux_task_log_whole_from(self->feed.log), self->feed.time / 10 * 8);
+}
+
+TEST(a_snapshot_has_only_its_own_part_of_each_wait)
+{
+	static const u64 waits[][2] = { { 10, 100 }, { 20, 130 }, { 140, 145 }, { 150, 900 },
+					{ 0, 999 }, { 200, 300 } };
+	static const u64 parts[][2] = { { 100, 130 }, { 140, 145 }, { 150, 200 }, { 100, 200 } };
+	struct pmux_task_log *log = pmux_task_log_new(true, OFF_CPU_ID);
+	struct pmux_buffer records = {}, copy = {};
+	const struct pmux_own_sample *found;
+
+	for (u32 i = 0; i < ARRAY_SIZE(waits); i++) {
+		struct pmux_own_sample wait = {
+			.header = { .type = PERF_RECORD_SAMPLE, .size = sizeof(wait) },
+			.id = OFF_CPU_ID + i, .cpu = i,
+			.time = waits[i][1], .period = waits[i][1] - waits[i][0],
+		};
+
+		pmux_buffer_add(&records, &wait, sizeof(wait));
+	}
+	pmux_task_log_add(log, &records);
+	pmux_task_log_copy(log, (struct pmux_window){ 100, 200 }, &copy);
+	ASSERT_EQ(ARRAY_SIZE(parts) * sizeof(*found), copy.length);
+	found = (const void *)copy.data;
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		EXPECT_EQ(parts[i][0], found[i].time - found[i].period);
+		EXPECT_EQ(parts[i][1], found[i].time);
+	}
+	free(records.data);
+	free(copy.data);
+	pmux_task_log_free(log);
 }
 
 TEST_HARNESS_MAIN

@@ -53,7 +53,7 @@ struct pmux_explanation pmux_host_explain_device(const struct pmux_host *host, i
 {
 	if (error == EACCES || error == EPERM)
 		return pmux_explanation_of("not-permitted",
-			"you are not permitted to open " ARMPMU_X_DEVICE "\n"
+			"you are not permitted to use the module's device\n"
 			"Run pmux with sudo, or get access to the device and CAP_PERFMON.");
 	if (error != ENOENT && error != ENODEV && error != ENXIO)
 		return pmux_explanation_of("device", ARMPMU_X_DEVICE ": %s", strerror(error));

@@ -10,16 +10,18 @@
 
 struct pmux_task_log {
 	bool keeps_samples;
+	u64 off_cpu_id;
 	struct pmux_task_table table;
 	u64 whole_from;
 	struct pmux_buffer records;
 };
 
-struct pmux_task_log *pmux_task_log_new(bool keeps_samples)
+struct pmux_task_log *pmux_task_log_new(bool keeps_samples, u64 off_cpu_id)
 {
 	struct pmux_task_log *log = pmux_calloc(1, sizeof(*log));
 
 	log->keeps_samples = keeps_samples;
+	log->off_cpu_id = off_cpu_id;
 	pmux_task_table_init(&log->table);
 	return log;
 }
@@ -89,6 +91,20 @@ u64 pmux_task_log_whole_from(const struct pmux_task_log *log)
 	return log->whole_from;
 }
 
+/* Only the part of it that lies in @window. Its time is its end, and its period its length. */
+static void copy_wait(const struct pmux_own_sample *wait, struct pmux_window window,
+		      struct pmux_buffer *out)
+{
+	u64 from = MAX(wait->time - wait->period, window.from), until = MIN(wait->time, window.until);
+	struct pmux_own_sample *copy;
+
+	if (from >= until)
+		return;
+	copy = memcpy(pmux_buffer_extend(out, wait->header.size), wait, wait->header.size);
+	copy->time = until;
+	copy->period = until - from;
+}
+
 void pmux_task_log_copy(const struct pmux_task_log *log, struct pmux_window window,
 			struct pmux_buffer *out)
 {
@@ -97,10 +113,12 @@ void pmux_task_log_copy(const struct pmux_task_log *log, struct pmux_window wind
 
 	pmux_task_table_copy(&log->table, out);
 	while (pmux_perf_record_next(&rest, &record)) {
-		u64 time = pmux_own_record_id(&record).time;
+		struct pmux_sample_id id = pmux_own_record_id(&record);
 		bool lasts = tells_of_tasks(record.type) || record.type == PERF_RECORD_LOST;
 
-		if (time <= window.until && (lasts || time >= window.from))
+		if (record.type == PERF_RECORD_SAMPLE && id.id - id.cpu == log->off_cpu_id)
+			copy_wait((const void *)record.whole.data, window, out);
+		else if (id.time <= window.until && (lasts || id.time >= window.from))
 			pmux_buffer_add(out, record.whole.data, record.whole.size);
 	}
 }

@@ -12,8 +12,11 @@
 
 struct pmux_task_log;
 
-/* With @keeps_samples, it is also the history of the samples and losses that it is given. */
-struct pmux_task_log *pmux_task_log_new(bool keeps_samples);
+/*
+ * With @keeps_samples, it is also the history of the samples and losses that it is given.
+ * @off_cpu_id is as in struct pmux_record_plan.
+ */
+struct pmux_task_log *pmux_task_log_new(bool keeps_samples, u64 off_cpu_id);
 /* Safe on NULL. */
 void pmux_task_log_free(struct pmux_task_log *log);
 

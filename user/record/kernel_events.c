@@ -18,12 +18,10 @@ void pmux_kernel_events_init(struct pmux_kernel_events *events)
 		pmux_id_set_add(&events->threads, events->child);
 	events->off_cpu.out = events->out;
 	pmux_off_cpu_init(&events->off_cpu);
-	pmux_array_for_each(source, events->plan->sources, events->plan->nr_sources) {
-		if (source->role != PMUX_SOURCE_LEAVES)
-			continue;
-		events->off_cpu.id = source->id;
-		events->off_cpu.has_stack_copies = source->attr.sample_stack_user;
-	}
+	events->off_cpu.id = events->plan->off_cpu_id;
+	pmux_array_for_each(source, events->plan->sources, events->plan->nr_sources)
+		if (source->role == PMUX_SOURCE_LEAVES)
+			events->off_cpu.has_stack_copies = source->attr.sample_stack_user;
 	events->armed = true;
 }
 
@@ -88,8 +86,8 @@ static int open_source(struct pmux_kernel_events *events, struct pmux_sideband_r
 	const struct pmux_target *target = events->target;
 	struct perf_event_attr attr = source->attr;
 
-	/* A thread may be woken by any task, and come back on any CPU. */
-	if (source->role == PMUX_SOURCE_SCHEDULER)
+	/* A thread may be woken or moved by any task, and come back on any CPU. */
+	if (source->role == PMUX_SOURCE_SCHEDULER || source->role == PMUX_SOURCE_MOVES)
 		return open_one(events, ring, index, attr, -1, 0);
 	if (!pmux_cpus_has(&target->cpus, ring->cpu))
 		return 0;
@@ -174,19 +172,40 @@ static void copy_out(struct pmux_kernel_events *events, const struct pmux_source
 	((struct pmux_sample_id *)(copy + record->whole.size))[-1].id = id;
 }
 
+/* The raw data follows its size. */
+static pid_t traced_thread(const struct pmux_source *source, const struct pmux_own_sample *sample)
+{
+	pid_t tid;
+
+	memcpy(&tid, (const u8 *)sample->rest + sizeof(u32) + source->tid_at, sizeof(tid));
+	return tid;
+}
+
+/* The tracepoint does not say whether one thread has moved, or all of its process. */
+static void take_move(struct pmux_kernel_events *events, const struct pmux_source *source,
+		      const struct pmux_own_sample *sample)
+{
+	struct pmux_pids threads = pmux_process_threads(traced_thread(source, sample));
+	struct pmux_sleeper sleeper;
+
+	pmux_array_for_each(tid, threads.ids, threads.nr_ids) {
+		if (!pmux_thread_is_in(&events->target->cgroups, *tid))
+			pmux_off_cpu_add_departure(&events->off_cpu, *tid, sample->time);
+		else if (pmux_thread_sleeps(events->target, *tid, &sleeper))
+			pmux_off_cpu_add_sleeper(&events->off_cpu, &sleeper, sample->time);
+	}
+	free(threads.ids);
+}
+
 static void take_from_scheduler(struct pmux_kernel_events *events, const struct pmux_source *source,
 				const struct pmux_perf_record *record)
 {
 	const struct pmux_own_sample *sample = (const void *)record->whole.data;
-	u32 woken;
 
 	if (record->type == PERF_RECORD_SWITCH_CPU_WIDE)
 		pmux_off_cpu_add(&events->off_cpu, record);
-	if (record->type != PERF_RECORD_SAMPLE)
-		return;
-	/* The raw data follows its size. */
-	memcpy(&woken, (const u8 *)sample->rest + sizeof(u32) + source->woken_at, sizeof(woken));
-	pmux_off_cpu_add_wakeup(&events->off_cpu, woken, sample->time);
+	else if (record->type == PERF_RECORD_SAMPLE)
+		pmux_off_cpu_add_wakeup(&events->off_cpu, traced_thread(source, sample), sample->time);
 }
 
 static void take_sample(struct pmux_kernel_events *events, const struct pmux_source *source,
@@ -200,6 +219,8 @@ static void take_sample(struct pmux_kernel_events *events, const struct pmux_sou
 		copy_out(events, source, record);
 	else if (source->role == PMUX_SOURCE_LEAVES)
 		pmux_off_cpu_add(&events->off_cpu, record);
+	else if (source->role == PMUX_SOURCE_MOVES)
+		take_move(events, source, (const void *)record->whole.data);
 	else if (events->armed)
 		events->called_at = MIN(events->called_at ?: id.time, id.time);
 }

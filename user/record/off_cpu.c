@@ -4,8 +4,9 @@
 #include "record/off_cpu.h"
 #include "util/alloc.h"
 
-/* In @unordered, these types stand for a wake-up and a sleeper. No real ones come here. */
+/* In @unordered, these types stand for what the kernel has no record of. No real ones come here. */
 #define WAKEUP		PERF_RECORD_READ
+#define DEPARTURE	PERF_RECORD_SWITCH	/* taken as a switch to the thread */
 #define SLEEPER		PERF_RECORD_LOST
 #define PC_REGISTER	32
 #define TIDY_EVERY	4096	/* new threads */
@@ -49,12 +50,22 @@ void pmux_off_cpu_add(struct pmux_off_cpu *off_cpu, const struct pmux_perf_recor
 	pmux_buffer_add(&off_cpu->unordered, record->whole.data, record->whole.size);
 }
 
-void pmux_off_cpu_add_wakeup(struct pmux_off_cpu *off_cpu, u32 tid, u64 time)
+static void add_bare(struct pmux_off_cpu *off_cpu, u32 type, u32 tid, u64 time)
 {
-	struct perf_event_header header = { .type = WAKEUP };
+	struct perf_event_header header = { .type = type };
 
 	pmux_encode(&off_cpu->unordered, &header, sizeof(header), NULL, 0,
 		    &(struct pmux_sample_id){ .tid = tid, .time = time });
+}
+
+void pmux_off_cpu_add_wakeup(struct pmux_off_cpu *off_cpu, u32 tid, u64 time)
+{
+	add_bare(off_cpu, WAKEUP, tid, time);
+}
+
+void pmux_off_cpu_add_departure(struct pmux_off_cpu *off_cpu, u32 tid, u64 time)
+{
+	add_bare(off_cpu, DEPARTURE, tid, time);
 }
 
 void pmux_off_cpu_add_sleeper(struct pmux_off_cpu *off_cpu, const struct pmux_sleeper *sleeper,
@@ -70,9 +81,11 @@ void pmux_off_cpu_add_sleeper(struct pmux_off_cpu *off_cpu, const struct pmux_sl
 /* Make a sample of the wait up to @time, from which it goes on. */
 static void emit(struct pmux_off_cpu *off_cpu, struct pmux_own_sample *sample, u64 time)
 {
-	if (time <= sample->time)
+	u64 start = MAX(sample->time, off_cpu->from);
+
+	if (time <= start)
 		return;
-	sample->period = time - sample->time;
+	sample->period = time - start;
 	sample->time = time;
 	pmux_buffer_add(off_cpu->out, sample, sample->header.size);
 	off_cpu->samples++;
@@ -169,6 +182,9 @@ static void apply(struct pmux_off_cpu *off_cpu, const struct pmux_perf_record *r
 		return;
 	}
 	wait = (struct wait *)pmux_hashmap_at(&off_cpu->waits, &tid);
+	/* It has moved between two of the target's cgroups. */
+	if (record->type == SLEEPER && wait->sample)
+		return;
 	forget(wait);
 	if (of_task)
 		wait->exited = record->type == PERF_RECORD_EXIT;

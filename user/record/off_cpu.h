@@ -16,6 +16,7 @@ struct pmux_off_cpu {
 	u64 id;				/* of the samples, less the CPU */
 	bool has_stack_copies;
 	struct pmux_buffer *out;
+	u64 from;			/* no earlier time counts */
 
 	u64 samples;			/* that were made */
 	struct pmux_hashmap waits;	/* tid -> struct wait */
@@ -30,7 +31,9 @@ void pmux_off_cpu_free(struct pmux_off_cpu *off_cpu);
 /* A SAMPLE of a thread that leaves its CPU, a SWITCH_CPU_WIDE, a FORK or an EXIT. */
 void pmux_off_cpu_add(struct pmux_off_cpu *off_cpu, const struct pmux_perf_record *record);
 void pmux_off_cpu_add_wakeup(struct pmux_off_cpu *off_cpu, u32 tid, u64 time);
-/* A wait that was under way at @time, when the events were turned on. It has no stack. */
+/* The thread is the target's no more, so any wait of its ends. */
+void pmux_off_cpu_add_departure(struct pmux_off_cpu *off_cpu, u32 tid, u64 time);
+/* A wait that was under way when its thread came to be watched, at @time. It has no stack. */
 void pmux_off_cpu_add_sleeper(struct pmux_off_cpu *off_cpu, const struct pmux_sleeper *sleeper,
 			      u64 time);
 /* After each reading of all rings. What came before the last one's records is now known. */

@@ -45,7 +45,7 @@ int pmux_parts_open(struct pmux_recorder *recorder)
 		pmux_writer_close(writer);
 		pmux_writer_open_nothing(writer, &recorder->plan->header);
 	}
-	recorder->parts.log = pmux_task_log_new(opts->overwrite);
+	recorder->parts.log = pmux_task_log_new(opts->overwrite, recorder->plan->off_cpu_id);
 	writer->observe = pmux_task_log_add;
 	writer->observer = recorder->parts.log;
 	return ret;

@@ -22,6 +22,7 @@ enum pmux_source_role {
 	PMUX_SOURCE_SAMPLES,		/* they go to the file */
 	PMUX_SOURCE_LEAVES,		/* a thread leaves its CPU; see off_cpu.h */
 	PMUX_SOURCE_SCHEDULER,		/* all wake-ups and switches */
+	PMUX_SOURCE_MOVES,		/* any task changes its cgroup */
 	PMUX_SOURCE_TRIGGER,		/* the function of --snapshot-at is called */
 };
 
@@ -31,7 +32,7 @@ struct pmux_source {
 	const char *name;
 	struct perf_event_attr attr;
 	u64 id;				/* in the file, for the first two roles */
-	u32 woken_at;			/* where the thread's id is in a wake-up's raw data */
+	u32 tid_at;			/* where a thread's id is in its tracepoint's raw data */
 };
 
 /* It points into itself, so it cannot be copied. */
@@ -44,6 +45,7 @@ struct pmux_record_plan {
 	const char **names;
 	size_t nr_user_events;
 
+	u64 off_cpu_id;			/* of those samples, less the CPU; or 0 */
 	struct pmux_window_plan windows; /* in use if @session has them */
 
 	struct pmux_source *sources;

@@ -69,13 +69,28 @@ static int add_event(struct pmux_record_plan *plan, const struct pmux_record_opt
 	return 0;
 }
 
+/* Make @source a tracepoint that names a thread. Silent; on failure it is left as it was. */
+static int trace_threads(struct pmux_source *source, const char *system, const char *name)
+{
+	int id = pmux_tracepoint_id(system, name);
+	int tid_at = id < 0 ? id : pmux_tracepoint_offset(system, name, "pid");
+
+	if (tid_at < 0)
+		return tid_at;
+	source->attr.type = PERF_TYPE_TRACEPOINT;
+	source->attr.config = id;
+	source->attr.sample_type |= PERF_SAMPLE_RAW;
+	source->tid_at = tid_at;
+	return 0;
+}
+
 static void add_off_cpu(struct pmux_record_plan *plan, const struct pmux_record_opts *opts)
 {
-	int id = pmux_tracepoint_id("sched", "sched_wakeup");
-	int woken_at = id < 0 ? id : pmux_tracepoint_offset("sched", "sched_wakeup", "pid");
 	struct pmux_source *source = add_source(plan, PMUX_SOURCE_LEAVES, PMUX_OFF_CPU,
 						PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES);
+	int ret;
 
+	plan->off_cpu_id = source->id;
 	/* The kernel's part would end in the scheduler every time. */
 	add_stacks(&source->attr, opts->stack_bytes);
 	source->attr.exclude_callchain_kernel = 1;
@@ -83,15 +98,20 @@ static void add_off_cpu(struct pmux_record_plan *plan, const struct pmux_record_
 	source = add_source(plan, PMUX_SOURCE_SCHEDULER, "the scheduler", PERF_TYPE_SOFTWARE,
 			    PERF_COUNT_SW_DUMMY);
 	source->attr.context_switch = 1;
-	if (woken_at < 0) {
+	ret = trace_threads(source, "sched", "sched_wakeup");
+	if (ret)
 		pmux_warn("--off-cpu cannot see wake-ups, so a wait for a CPU after one will count as blocked: %s",
-			  pmux_tracepoint_explain(woken_at));
+			  pmux_tracepoint_explain(ret));
+	if (!opts->target.cgroups.count)
 		return;
+
+	source = add_source(plan, PMUX_SOURCE_MOVES, "moves between cgroups", PERF_TYPE_TRACEPOINT, 0);
+	ret = trace_threads(source, "cgroup", "cgroup_attach_task");
+	if (ret) {
+		plan->nr_sources--;
+		pmux_warn("--off-cpu cannot see tasks move, so a wait will count for the cgroup in which it began: %s",
+			  pmux_tracepoint_explain(ret));
 	}
-	source->attr.type = PERF_TYPE_TRACEPOINT;
-	source->attr.config = id;
-	source->attr.sample_type |= PERF_SAMPLE_RAW;
-	source->woken_at = woken_at;
 }
 
 static int add_triggers(struct pmux_record_plan *plan, const struct pmux_record_opts *opts)

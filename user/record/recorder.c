@@ -106,7 +106,11 @@ static int enable(struct pmux_recorder *recorder, bool on)
 	recorder->enabled = on;
 	ret = (on ? 0 : pmux_session_stop(&recorder->session)) ?: read_clocks(recorder);
 	pmux_sideband_enable(&recorder->sideband, on, recorder->clock.now);
-	return ret ?: on ? pmux_session_start(&recorder->session) : 0;
+	if (ret || !on)
+		return ret;
+	ret = read_clocks(recorder);
+	pmux_sideband_count_waits(&recorder->sideband, recorder->clock.now);
+	return ret ?: pmux_session_start(&recorder->session);
 }
 
 /* Whatever can fail comes before the commit, so that an error leaves the previous file alone. */

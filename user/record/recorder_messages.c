@@ -141,8 +141,8 @@ static void print_totals(const struct pmux_recorder *recorder)
 {
 	const char *path = recorder->opts->path;
 	const u64 *count = recorder->losses.count;
-	char *samples = pmux_format("%" PRIu64 " samples, ",
-				    recorder->losses.samples + recorder->sideband.samples);
+	u64 taken = recorder->losses.samples + recorder->sideband.samples;
+	char *samples = pmux_format("%" PRIu64 " sample%s, ", taken, taken == 1 ? "" : "s");
 	char *losses = pmux_format(", %" PRIu64 " lost, %" PRIu64 " throttled",
 				   count[PMUX_LOSS_SAMPLES], count[PMUX_LOSS_THROTTLES]);
 	char *spe = pmux_format("%.2f MB of SPE records, %" PRIu64 " gaps, ",

@@ -336,6 +336,7 @@ static void find_sleepers(struct pmux_sideband *sideband, u64 time)
 	struct pmux_pids threads = pmux_kernel_events_may_sleep(&sideband->events);
 	struct pmux_sleeper sleeper;
 
+	sideband->events.off_cpu.from = PMUX_FOREVER;
 	pmux_array_for_each(tid, threads.ids, threads.nr_ids) {
 		if (pmux_thread_sleeps(sideband->target, *tid, &sleeper))
 			pmux_off_cpu_add_sleeper(&sideband->events.off_cpu, &sleeper, time);
@@ -356,6 +357,15 @@ void pmux_sideband_enable(struct pmux_sideband *sideband, bool on, u64 now)
 	else
 		cut(sideband, now, false);
 	sideband->events.awaits_exec = false;
+	pthread_mutex_unlock(&sideband->lock);
+}
+
+void pmux_sideband_count_waits(struct pmux_sideband *sideband, u64 now)
+{
+	if (!sideband->rings)
+		return;
+	pthread_mutex_lock(&sideband->lock);
+	sideband->events.off_cpu.from = now;
 	pthread_mutex_unlock(&sideband->lock);
 }
 

@@ -64,6 +64,8 @@ size_t pmux_sideband_backlog(struct pmux_sideband *sideband);
 int pmux_sideband_flush(struct pmux_sideband *sideband);
 /* Start or stop the kernel's events, at the recording's time @now. */
 void pmux_sideband_enable(struct pmux_sideband *sideband, bool on, u64 now);
+/* Starting them can be slow. Waits count only from this call's @now, when the module starts. */
+void pmux_sideband_count_waits(struct pmux_sideband *sideband, u64 now);
 /* Make samples of the waits up to @time, as a file ends there. */
 void pmux_sideband_cut(struct pmux_sideband *sideband, u64 time);
 /* When the function of --snapshot-at was called, or 0. If it was, it is watched no longer. */

@@ -140,7 +140,7 @@ static pid_t parent_of(pid_t pid)
 	return parent;
 }
 
-static bool is_in_cgroups(const struct pmux_cgroups *cgroups, pid_t tid)
+bool pmux_thread_is_in(const struct pmux_cgroups *cgroups, pid_t tid)
 {
 	char *lines = read_proc_file(tid, "cgroup"), *rest = lines;
 	bool inside = false;
@@ -175,7 +175,7 @@ bool pmux_thread_sleeps(const struct pmux_target *target, pid_t tid, struct pmux
 	free(stat);
 	free(name);
 	if (!sleeps || !pmux_cpus_has(&target->cpus, cpu) ||
-	    (target->cgroups.count && !is_in_cgroups(&target->cgroups, tid)))
+	    (target->cgroups.count && !pmux_thread_is_in(&target->cgroups, tid)))
 		return false;
 	*sleeper = (struct pmux_sleeper){ pmux_thread_process(tid), tid, cpu, user_pc_of(tid) };
 	return sleeper->pid;

@@ -39,6 +39,7 @@ struct pmux_sleeper {
 	u64 pc;				/* in user space; 0 without the right to trace it */
 };
 
+bool pmux_thread_is_in(const struct pmux_cgroups *cgroups, pid_t tid);
 /* False if it runs, is gone, is the kernel's, or is outside @target's CPUs or cgroups. */
 bool pmux_thread_sleeps(const struct pmux_target *target, pid_t tid, struct pmux_sleeper *sleeper);
 
