@@ -18,13 +18,15 @@ from . import skips, tap
 from .tap import Outcome, Result
 from .task import Task, log_path
 
-# A board runs the tests whose names begin with one of its words.
+# A board runs the tests whose files' names begin with one of its words.
 EVERY = ("",)
 # Those that depend most on the PMU's mode, the exception level and the firmware.
-HARDWARE = ("abi_calls", "abi_rings", "raw", "record.sh", "silicon", "stat_exact")
-# With those, the ones that reach the rest of the module.
-MODULE = (*HARDWARE, "abi", "attach", "branches", "losses", "neighbours", "rights", "rings",
-          "sampling", "spe_controls", "stacks", "targets", "topdown")
+HARDWARE = ("abi_calls", "abi_rings", "raw.c", "record.sh", "silicon", "stat_exact")
+# Those that depend most on the size of a page.
+PAGES = ("losses", "rings", "spe_controls", "stacks")
+# Between them, these take each of the module's locks and ioctls.
+MODULE = ("abi", "attach", "branches", "neighbours", "raw", "record.sh", "rights", "rings", "stacks",
+          "targets", "topdown")
 # The words of each board for "make check", and for a soak. The first board is in leased mode,
 # because that is what users get. A soak has every pair of kernel, mode, level and firmware.
 # Outside it, vm/tests/kernels.sh stands for the board tests on the other kernels.
@@ -42,12 +44,13 @@ BOARDS = {
     "--kernel backport --el2 --direct --acpi": ((), HARDWARE),
     "--kernel 5.10 --el2": ((), EVERY),
     "--kernel 5.10 --cpu n1 --direct --acpi": ((), HARDWARE),
-    "--kernel rt --el2": ((), MODULE),
+    "--kernel rt --el2": ((), (*HARDWARE, *MODULE)),
     "--kernel rt --direct --acpi --deep-idle": ((), HARDWARE),
-    "--kernel 16k --el2": ((), MODULE),
+    "--kernel 16k --el2": ((), (*HARDWARE, *PAGES)),
     "--kernel 16k --direct --acpi": ((), HARDWARE),
     "--kernel debug --el2 --nmi": ((), MODULE),
-    "--kernel debug --smp 4 --deep-idle --direct --acpi": ((), HARDWARE),
+    "--kernel debug --smp 4 --deep-idle --direct --acpi":
+        ((), ("abi_calls", "abi_rings", "raw.c", "silicon", "stat_exact")),
 }
 # More would leave one core working long after the others.
 TESTS_IN_A_BOOT = 6
@@ -76,8 +79,8 @@ def _tests(soak: bool) -> Iterator[tuple[str, list[Machine]]]:
         return sorted((path.name.removesuffix(".c"), path)
                       for path in folder.glob("*") if path.suffix in (".c", ".sh"))
 
-    for name, _ in sources(CHECKOUT / "selftests/board"):
-        yield "board/" + name, _boards(name, soak)
+    for name, source in sources(CHECKOUT / "selftests/board"):
+        yield "board/" + name, _boards(source.name, soak)
     for name, source in sources(LAB / "tests"):
         yield "vm/" + name, _machines_named_in(source, soak)
 
