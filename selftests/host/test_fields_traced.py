@@ -95,6 +95,12 @@ class Traced(Case):
             with self.subTest(name):
                 self.check(source, compiler, expected=expected)
 
+    def test_split_debug_information(self):
+        for name in "gcc", "clang", "g++":
+            source, compiler, expected = self.builds()[name]
+            with self.subTest(name):
+                self.check(source, compiler, "-gsplit-dwarf", expected=expected)
+
     @unittest.skipUnless(os.environ.get("PMUX_SOAK"), "[soak] only in make soak")
     def test_other_flags(self):
         for flags in ("-O0", "-Os -gdwarf-4", "-O3 -fomit-frame-pointer -mcpu=neoverse-v1",

@@ -137,7 +137,7 @@ static char *name_of_tagged(struct pmux_type_reader *reader, Dwarf_Die *die, Dwa
 		return pmux_dwarf_qualified_name(&reader->index, alias, dwarf_diename(alias) ?: "?");
 	if (!dwarf_diename(die)) {
 		dwarf_decl_line(die, &line);
-		return pmux_format("%s (%s:%d)", keyword, basename(dwarf_decl_file(die) ?: "?"), line);
+		return pmux_format("%s (%s:%d)", keyword, basename(pmux_die_file(die) ?: "?"), line);
 	}
 	qualified = pmux_dwarf_qualified_name(&reader->index, die, dwarf_diename(die));
 	name = pmux_format("%s %s", keyword, qualified);

@@ -208,6 +208,21 @@ u64 pmux_die_number(Dwarf_Die *die, unsigned int name)
 	return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) ? 0 : value;
 }
 
+/* In a split unit, dwarf_decl_file() fails an assertion with some versions of elfutils. */
+const char *pmux_die_file(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Files *files;
+	Dwarf_Word number;
+	Dwarf_Die unit;
+
+	if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &number) ||
+	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+	    dwarf_getsrcfiles(&unit, &files, NULL))
+		return NULL;
+	return dwarf_filesrc(files, number, NULL, NULL);
+}
+
 static const char *whole_path(struct pmux_dso *dso, struct unit *unit, const char *file)
 {
 	const char *directory;
@@ -257,7 +272,7 @@ static const char *local_name(struct pmux_dso *dso, Dwarf_Die *die)
 							    DW_AT_object_pointer, &attribute),
 				       &declared))
 			return name;
-	file = dwarf_decl_file(&declared);
+	file = pmux_die_file(&declared);
 	*labelled = pmux_format("%s [%s:%d]", name, basename(file ?: ""), line);
 	return *labelled;
 }

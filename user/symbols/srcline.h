@@ -28,5 +28,7 @@ bool pmux_source_function(struct pmux_dso *dso, u64 address, Dwarf_Die *function
 const char *pmux_die_string(Dwarf_Die *die, unsigned int name);
 /* A number attribute, or 0. */
 u64 pmux_die_number(Dwarf_Die *die, unsigned int name);
+/* The file in which @die is declared, or NULL. */
+const char *pmux_die_file(Dwarf_Die *die);
 
 #endif
