@@ -93,6 +93,10 @@ static struct pmux_explanation no_interrupt(u32 unit)
 static struct pmux_explanation held_by_driver(const struct pmux_host *host, u32 unit,
 					      const char *driver)
 {
+	if (unit == ARMPMU_X_UNIT_PMU && !host->pmu_driver)
+		return pmux_explanation_of("held-by-acpi",
+			"the kernel has taken the PMU's interrupt although its driver is off, as it does with ACPI before Linux 6.2\n"
+			"Boot with initcall_blacklist=armv8_pmu_driver_init,arm_pmu_acpi_init for direct mode.");
 	if (unit != ARMPMU_X_UNIT_SPE)
 		return pmux_explanation_of("held-by-perf",
 			"the kernel's built-in driver is using %s for perf events\n"

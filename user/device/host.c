@@ -79,7 +79,7 @@ static void read_module_rules(struct pmux_host *host)
 
 static void read_drivers(struct pmux_host *host)
 {
-	host->pmu_driver = any_file("/sys/bus/event_source/devices/*/caps/bus_slots", NULL);
+	host->pmu_driver = any_file("/sys/bus/event_source/devices/*/caps/slots", NULL);
 	host->spe_device = any_file("/sys/bus/platform/devices/*/modalias", "arm,spe-v1") ||
 			   any_file("/sys/bus/platform/devices/*/of_node/compatible",
 				    "arm,statistical-profiling-extension-v1");

@@ -124,6 +124,7 @@ class Machine:
 
     def kernel_command_line(self) -> str:
         skipped = SKIPPED_INITCALLS + ("armv8_pmu_driver_init",) * self.direct
+        skipped += ("arm_pmu_acpi_init",) * (self.direct and self.kernel in ("5.10", "6.1"))
         return " ".join((*KERNEL_ARGUMENTS, "initcall_blacklist=" + ",".join(skipped),
                          "kpti=" + ("on" if self.kpti else "off"),
                          "irqchip.gicv3_pseudo_nmi=1" * self.nmi,
