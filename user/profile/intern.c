@@ -10,7 +10,6 @@ void pmux_intern_init(struct pmux_intern *intern)
 {
 	pthread_mutex_init(&intern->lock, NULL);
 	intern->datatypes = pmux_datatypes_new();
-	pmux_pool_init(&intern->pool);
 	pmux_hashmap_init(&intern->objects, 1, 1);
 	pmux_hashmap_init(&intern->locations, 2, 1);
 	pmux_hashmap_init(&intern->syms, 2, 1);
@@ -30,7 +29,7 @@ void pmux_intern_free(struct pmux_intern *intern)
 	pmux_hashmap_free(&intern->syms);
 	pmux_hashmap_free(&intern->locations);
 	pmux_hashmap_free(&intern->objects);
-	obstack_free(&intern->pool, NULL);
+	pmux_pool_free(&intern->pool);
 	tdestroy(intern->strings, free);
 	pmux_datatypes_free(intern->datatypes);
 	if (intern->symbols)

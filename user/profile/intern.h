@@ -3,11 +3,11 @@
 #ifndef PMUX_PROFILE_INTERN_H
 #define PMUX_PROFILE_INTERN_H
 
-#include <obstack.h>
 #include <pthread.h>
 
 #include "profile/filter.h"
 #include "profile/resolve.h"
+#include "util/alloc.h"
 
 struct pmux_intern {
 	struct pmux_symbols *symbols;
@@ -15,7 +15,7 @@ struct pmux_intern {
 	const struct pmux_filter *filter;
 	pthread_mutex_t lock;
 	void *strings;			/* a tsearch() tree */
-	struct obstack pool;		/* of the maps and objects */
+	struct pmux_pool pool;		/* of the maps and objects */
 	struct pmux_hashmap objects;	/* dso -> struct pmux_map_object * */
 	struct pmux_hashmap locations;	/* (dso, bias) -> one struct pmux_map * of those */
 	struct pmux_hashmap syms;	/* (dso, symbol or inlined name) -> struct pmux_sym * */

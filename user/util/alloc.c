@@ -8,7 +8,7 @@
 #include "util/alloc.h"
 
 #define CACHE_LINE_BYTES	64
-#define POOL_CHUNK_BYTES	16384
+#define POOL_CHUNK_WORDS	2048
 
 static void *checked(void *memory)
 {
@@ -81,19 +81,24 @@ void pmux_random_access_clear(void *part, size_t size)
 		memset(part, 0, size);
 }
 
-static void *new_chunk(long size)
+void *pmux_pool_alloc(struct pmux_pool *pool, u8 size)
 {
-	return pmux_calloc(1, size);
+	size_t words = howmany(size, sizeof(u64));
+
+	if (pool->words_left < words) {
+		*pmux_array_push(pool->chunks, pool->nr_chunks) =
+			pmux_calloc(POOL_CHUNK_WORDS, sizeof(u64));
+		pool->words_left = POOL_CHUNK_WORDS;
+	}
+	pool->words_left -= words;
+	return pool->chunks[pool->nr_chunks - 1] + pool->words_left;
 }
 
-void pmux_pool_init(struct obstack *pool)
+void pmux_pool_free(struct pmux_pool *pool)
 {
-	obstack_specify_allocation(pool, POOL_CHUNK_BYTES, sizeof(u64), new_chunk, free);
-}
-
-void *pmux_pool_alloc(struct obstack *pool, size_t size)
-{
-	return obstack_alloc(pool, size);
+	pmux_array_for_each(chunk, pool->chunks, pool->nr_chunks)
+		free(*chunk);
+	free(pool->chunks);
 }
 
 void *pmux_array_grow(void *items, size_t count, size_t size)

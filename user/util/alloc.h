@@ -3,7 +3,6 @@
 #ifndef PMUX_UTIL_ALLOC_H
 #define PMUX_UTIL_ALLOC_H
 
-#include <obstack.h>
 #include <stdarg.h>
 
 #include "util/base.h"
@@ -26,9 +25,19 @@ __nonnull_result void *pmux_random_access_alloc(size_t count, size_t size);
 /* Zero a part of such a table. Whole huge pages are given back until they are next written. */
 void pmux_random_access_clear(void *part, size_t size);
 
-/* For many small things that are freed together, with obstack_free(). They come zeroed. */
-void pmux_pool_init(struct obstack *pool);
-__nonnull_result void *pmux_pool_alloc(struct obstack *pool, size_t size);
+/*
+ * Many small things that are freed together, with no overhead for each. Starts zeroed. An obstack
+ * will not do: libiberty has functions of the same names as the C library's, for another layout.
+ */
+struct pmux_pool {
+	u64 **chunks;
+	size_t nr_chunks;
+	size_t words_left;		/* at the start of the last chunk */
+};
+
+/* Zeroed. */
+__nonnull_result void *pmux_pool_alloc(struct pmux_pool *pool, u8 size);
+void pmux_pool_free(struct pmux_pool *pool);
 
 /*
  * Add a zeroed element to an array that only this macro has sized (start from
