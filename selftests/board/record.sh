@@ -37,7 +37,7 @@ spe_gives_the_split()
 expect_names_at_each_level()
 {
 	neighbour pingpong 1000000000
-	record -q -e "$1" -- dd if=/dev/zero of=/dev/null ibs=64 obs=88 count=$((24000 * SCALE)) \
+	record -e "$1" -- dd if=/dev/zero of=/dev/null ibs=64 obs=88 count=$((24000 * SCALE)) \
 		status=none
 	pmux report --json --rows 0 --sort comm,dso,sym |
 		jq -r '.events[0].rows[] | "\(.comm) \(.dso) \(.sym)"' >places
