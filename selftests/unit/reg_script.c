@@ -143,6 +143,13 @@ TEST(a_mistake_gets_its_line_and_cause)
 	}
 }
 
+TEST(a_count_of_records_is_compared_only_with_a_number)
+{
+	struct pmux_reg_script script = parse(pmux_strdup("dump\nexpect loads>many"));
+
+	EXPECT_CONTAINS(script.error ?: "", "'many' is not a number");
+}
+
 static char *repeat(const char *text, size_t times)
 {
 	char *all = pmux_calloc(strlen(text) * times + 1, 1);

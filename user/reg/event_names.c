@@ -13,8 +13,12 @@
 
 bool pmux_operand_takes_event(const struct pmux_operand *operand)
 {
-	const struct pmux_field *event = pmux_field_named(&operand->reg, "evtCount");
+	const struct pmux_field *event;
 
+	/* It is a count of a dump's records, such as "loads", and no register. */
+	if (!operand->reg.layout)
+		return false;
+	event = pmux_field_named(&operand->reg, "evtCount");
 	if (operand->reg.unit == ARMPMU_X_UNIT_DMC)
 		return operand->field && operand->field == pmux_field_named(&operand->reg, "EVENT");
 	return event && (!operand->field || operand->field == event) &&
