@@ -191,7 +191,8 @@ class Threads(Case):
         for pid in others:
             recording.comm("prog", pid, time=20, exec=True)
             recording.mmap("/none/prog", moved, 0x1000, pid=pid, time=21)
-        self.assertEqual([row["samples"] for row in self.rows("report --sort addr", recording)], [2])
+        rows = self.rows("report --sort addr", recording)
+        self.assertEqual([row["samples"] for row in rows], [2])
 
     def test_sums_survive_a_table_that_grows_and_fills(self):
         # One thread's table for 20 MB starts with 8,192 slots, and grows to 131,072.

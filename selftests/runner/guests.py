@@ -25,8 +25,8 @@ HARDWARE = ("abi_calls", "abi_rings", "raw.c", "record.sh", "silicon", "stat_exa
 # Those that depend most on the size of a page.
 PAGES = ("losses", "rings", "spe_controls", "stacks")
 # Between them, these take each of the module's locks and ioctls.
-MODULE = ("abi", "attach", "branches", "neighbours", "raw", "record.sh", "rights", "rings", "stacks",
-          "targets", "topdown")
+MODULE = ("abi", "attach", "branches", "neighbours", "raw", "record.sh", "rights", "rings",
+          "stacks", "targets", "topdown")
 # The words of each board for "make check", and for a soak. The first board is in leased mode,
 # because that is what users get. A soak has every pair of kernel, mode, level and firmware.
 # Outside it, vm/tests/kernels.sh stands for the board tests on the other kernels.
@@ -49,8 +49,7 @@ BOARDS = {
     "--kernel 16k --el2": ((), (*HARDWARE, *PAGES)),
     "--kernel 16k --direct --acpi": ((), HARDWARE),
     "--kernel debug --el2 --nmi": ((), MODULE),
-    "--kernel debug --smp 4 --deep-idle --direct --acpi":
-        ((), ("abi_calls", "abi_rings", "raw.c", "silicon", "stat_exact")),
+    "--kernel debug --smp 4 --deep-idle --direct --acpi": ((), HARDWARE),
 }
 # More would leave one core working long after the others.
 TESTS_IN_A_BOOT = 6
