@@ -40,6 +40,12 @@
 #define armpmu_x_current_is_dumpable()	(get_dumpable(current->mm) == SUID_DUMP_USER)
 #endif
 
+#if ARMPMU_X_HAS_TASK_STATE
+#define armpmu_x_task_state(task)	READ_ONCE((task)->__state)
+#else
+#define armpmu_x_task_state(task)	READ_ONCE((task)->state)
+#endif
+
 #if !ARMPMU_X_HAS_VM_FLAGS_SET
 #define vm_flags_set(vma, flags)	((vma)->vm_flags |= (flags))
 #define vm_flags_clear(vma, flags)	((vma)->vm_flags &= ~(flags))

@@ -16,9 +16,11 @@
  * CPU, that CPU's real-time thread runs the update instead, and so preempts the target.
  */
 #include <linux/cpu.h>
+#include <linux/delay.h>
 #include <linux/kthread.h>
 #include <linux/sched/clock.h>
 #include <linux/sched/prio.h>
+#include <linux/sched/task.h>
 #include <linux/smpboot.h>
 
 #include "core/compat.h"
@@ -52,6 +54,7 @@ struct demand {
 static struct workqueue_struct *workqueue;
 static struct delayed_work poll_work;
 static DEFINE_PER_CPU(struct task_struct *, recall_threads);
+static DEFINE_PER_CPU(struct task_struct *, stopped_threads);
 
 static struct armpmu_x_share *share_of(unsigned int cpu)
 {
@@ -469,6 +472,17 @@ int armpmu_x_share_init(void)
 	return ret;
 }
 
+/*
+ * A stopped thread has yet to finish its exit. As it is a CPU's own thread, the scheduler would not
+ * move it off a CPU that went offline meanwhile.
+ */
+static void await_death(struct task_struct *thread)
+{
+	while (armpmu_x_task_state(thread) != TASK_DEAD)
+		usleep_range(USEC_PER_MSEC / 10, USEC_PER_MSEC);
+	put_task_struct(thread);
+}
+
 /* Many stable kernels warn if a CPU's thread is stopped while it is not parked. */
 static void stop_threads(void)
 {
@@ -477,7 +491,16 @@ static void stop_threads(void)
 	cpu_hotplug_disable();
 	for_each_online_cpu(id)
 		kthread_park(per_cpu(recall_threads, id));
+	for_each_possible_cpu(id) {
+		struct task_struct *thread = per_cpu(recall_threads, id);
+
+		per_cpu(stopped_threads, id) = thread ? get_task_struct(thread) : NULL;
+	}
 	smpboot_unregister_percpu_thread(&threads);
+	for_each_possible_cpu(id) {
+		if (per_cpu(stopped_threads, id))
+			await_death(per_cpu(stopped_threads, id));
+	}
 	cpu_hotplug_enable();
 }
 

@@ -74,6 +74,7 @@ probe EVENTFD_SIGNAL_ONE 'has " eventfd_signal\([^,]*\)"' 'has " eventfd_signal\
 probe HRTIMER_SETUP 'declares hrtimer_setup' 'declares hrtimer_init'
 probe THREAD_GET_SVE_VL 'declares thread_get_sve_vl' 'member thread_struct sve_vl'
 probe EXEC_STATE 'member task_struct exec_state' 'declares get_dumpable'
+probe TASK_STATE 'member task_struct __state' 'member task_struct state'
 probe MCAST_CAPS 'has "^#define GENL_MCAST_CAP_NET_ADMIN "' 'member genl_multicast_group name'
 probe MCAST_FLAGS 'member genl_multicast_group flags' 'member genl_multicast_group name'
 

@@ -17,7 +17,7 @@ from vm.lab.parts import CHECKOUT, part  # noqa: E402
 # What each kernel has that the one before it lacks. MCAST_* are backports in both old ones.
 GAINS = {
     "5.10": {"MCAST_FLAGS"},
-    "6.1": {"IRQ_FORCE_AFFINITY", "MCAST_CAPS", "SWITCH_STATE", "THREAD_GET_SVE_VL"},
+    "6.1": {"IRQ_FORCE_AFFINITY", "MCAST_CAPS", "SWITCH_STATE", "TASK_STATE", "THREAD_GET_SVE_VL"},
     "6.12": {"EVENTFD_SIGNAL_ONE", "PERF_PMU_CONTEXT", "VM_FLAGS_SET"},
 }
 # Debian's kernels are configured for gcc. These are the settings that clang would have given them.
