@@ -131,7 +131,8 @@ class Install(unittest.TestCase):
             f"KDIR={part('kernel-6.12')}/build", "static", "module", cwd=clone)
         output = run(LAB / "run", "--dir", clone, "--", """set -e
             insmod kmod/armpmu_x.ko
-            build/cross/static/pmux record -e arm_spe// -- "$WORKLOADS/split" 50""")
+            build/cross/static/pmux record -e arm_spe// -- "$WORKLOADS/split" 50
+            build/cross/static/pmux report""")
         self.assertIn("hot_90", output)
 
     @soak
