@@ -106,8 +106,10 @@ class Traced(Case):
         for flags in ("-O0", "-Os -gdwarf-4", "-O3 -fomit-frame-pointer -mcpu=neoverse-v1",
                       "-gsplit-dwarf -fstack-protector-all -mbranch-protection=standard"):
             for name, (source, compiler, _) in self.builds().items():
-                with self.subTest(f"{name} {flags}"):
-                    self.check(source, compiler, *flags.split())
+                # With BTI, the program that clang++ makes dies of an illegal instruction.
+                used = flags.replace("=standard", "=pac-ret") if name == "clang++" else flags
+                with self.subTest(f"{name} {used}"):
+                    self.check(source, compiler, *used.split())
 
     def test_the_judge_refuses_wrong_names(self):
         trace = Trace(Program(self.folder / "program", PROGRAMS / "fields.c", "-no-pie", base=0))
