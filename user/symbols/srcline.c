@@ -208,19 +208,24 @@ u64 pmux_die_number(Dwarf_Die *die, unsigned int name)
 	return dwarf_formudata(dwarf_attr(die, name, &attribute), &value) ? 0 : value;
 }
 
+static const char *numbered_file(Dwarf_Die *unit, u64 number)
+{
+	Dwarf_Files *files;
+
+	return dwarf_getsrcfiles(unit, &files, NULL) ? NULL : dwarf_filesrc(files, number, NULL, NULL);
+}
+
 /* In a split unit, dwarf_decl_file() fails an assertion with some versions of elfutils. */
 const char *pmux_die_file(Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
-	Dwarf_Files *files;
 	Dwarf_Word number;
 	Dwarf_Die unit;
 
 	if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &number) ||
-	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
-	    dwarf_getsrcfiles(&unit, &files, NULL))
+	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL))
 		return NULL;
-	return dwarf_filesrc(files, number, NULL, NULL);
+	return numbered_file(&unit, number);
 }
 
 static const char *whole_path(struct pmux_dso *dso, struct unit *unit, const char *file)
@@ -241,11 +246,7 @@ static const char *whole_path(struct pmux_dso *dso, struct unit *unit, const cha
 
 static const char *file_name(struct pmux_dso *dso, struct unit *unit, Dwarf_Die *die, u64 number)
 {
-	Dwarf_Files *files;
-
-	if (dwarf_getsrcfiles(die, &files, NULL))
-		return NULL;
-	return whole_path(dso, unit, dwarf_filesrc(files, number, NULL, NULL));
+	return whole_path(dso, unit, numbered_file(die, number));
 }
 
 /*
