@@ -108,8 +108,10 @@ static int enable(struct pmux_recorder *recorder, bool on)
 	pmux_sideband_enable(&recorder->sideband, on, recorder->clock.now);
 	if (ret || !on)
 		return ret;
-	ret = read_clocks(recorder);
-	pmux_sideband_count_waits(&recorder->sideband, recorder->clock.now);
+	if (recorder->plan->off_cpu_id) {
+		ret = read_clocks(recorder);
+		pmux_sideband_count_waits(&recorder->sideband, recorder->clock.now);
+	}
 	return ret ?: pmux_session_start(&recorder->session);
 }
 
