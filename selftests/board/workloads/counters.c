@@ -25,33 +25,26 @@ static struct {
 
 static long same OWN_LINE;
 
+/* The threads begin each round together, lest one do all its work while the other is held up. */
+#define ROUNDS 8
+
 static pthread_barrier_t ready OWN_LINE;
-static long turns;
+static long turns;	/* in a round */
 
-static void start(const char *name)
-{
-	pthread_setname_np(pthread_self(), name);
-	pthread_barrier_wait(&ready);
-}
-
-static void *produce(void *argument)
+static void produce(void *argument)
 {
 	volatile long *counter = argument;
 
-	start("producer");
 	for (long left = turns; left; left--)
 		++*counter;	/* the producer's line */
-	return NULL;
 }
 
-static void *consume(void *argument)
+static void consume(void *argument)
 {
 	volatile long *counter = argument;
 
-	start("consumer");
 	for (long left = turns; left; left--)
 		--*counter;	/* the consumer's line */
-	return NULL;
 }
 
 struct queue {
@@ -60,41 +53,53 @@ struct queue {
 	volatile long tail;
 };
 
-static void *push(void *argument)
+static void push(void *argument)
 {
 	struct queue *queue = argument;
 
-	start("producer");
 	for (long left = turns; left; left--)
 		queue->head++;
-	return NULL;
 }
 
-static void *pop(void *argument)
+static void pop(void *argument)
 {
 	struct queue *queue = argument;
 
-	start("consumer");
 	for (long left = turns; left; left--)
 		queue->tail++;
-	return NULL;
 }
 
-static void *push_locked(void *argument)
+static void push_locked(void *argument)
 {
 	struct queue *queue = argument;
 
-	start("producer");
 	for (long left = turns; left; left--) {
 		pthread_mutex_lock(&queue->lock);
 		queue->head++;
 		pthread_mutex_unlock(&queue->lock);
 	}
+}
+
+struct job {
+	const char *name;
+	void (*work)(void *argument);
+	void *counter;
+};
+
+static void *run_rounds(void *argument)
+{
+	const struct job *job = argument;
+
+	pthread_setname_np(pthread_self(), job->name);
+	for (int round = 0; round < ROUNDS; round++) {
+		pthread_barrier_wait(&ready);
+		job->work(job->counter);
+	}
 	return NULL;
 }
 
 /* Start a thread on the first of the @unused CPUs. */
-static pthread_t spawn(void *(*work)(void *), void *counter, cpu_set_t *unused)
+static pthread_t spawn(struct job *job, cpu_set_t *unused)
 {
 	pthread_attr_t attributes;
 	pthread_t thread;
@@ -108,7 +113,7 @@ static pthread_t spawn(void *(*work)(void *), void *counter, cpu_set_t *unused)
 	CPU_SET(cpu, &one);
 	pthread_attr_init(&attributes);
 	pthread_attr_setaffinity_np(&attributes, sizeof(one), &one);
-	if (pthread_create(&thread, &attributes, work, counter))
+	if (pthread_create(&thread, &attributes, run_rounds, job))
 		abort();
 	return thread;
 }
@@ -118,8 +123,8 @@ int main(int argc, char **argv)
 	struct queue *queue = aligned_alloc(128, 128);
 	const struct {
 		const char *name;
-		void *(*produce)(void *argument);
-		void *(*consume)(void *argument);
+		void (*produce)(void *argument);
+		void (*consume)(void *argument);
 		void *produced, *consumed;
 	} layouts[] = {
 		{ "packed", produce, consume, &packed.produced, &packed.consumed },
@@ -136,13 +141,16 @@ int main(int argc, char **argv)
 		return 1;
 	}
 	*queue = (struct queue){ .lock = PTHREAD_MUTEX_INITIALIZER };
-	turns = 1000 * (argc > 2 ? strtol(argv[2], NULL, 10) : 2000);
+	turns = 1000 * (argc > 2 ? strtol(argv[2], NULL, 10) : 2000) / ROUNDS;
 	pthread_barrier_init(&ready, NULL, 2);
 	for (size_t i = 0; argc > 1 && i < sizeof(layouts) / sizeof(*layouts); i++) {
+		struct job producing = { "producer", layouts[i].produce, layouts[i].produced };
+		struct job consuming = { "consumer", layouts[i].consume, layouts[i].consumed };
+
 		if (strcmp(argv[1], layouts[i].name))
 			continue;
-		producer = spawn(layouts[i].produce, layouts[i].produced, &cpus);
-		consumer = spawn(layouts[i].consume, layouts[i].consumed, &cpus);
+		producer = spawn(&producing, &cpus);
+		consumer = spawn(&consuming, &cpus);
 		return pthread_join(producer, NULL) || pthread_join(consumer, NULL);
 	}
 	fputs("usage: counters packed|padded|same|heap|mutex [THOUSANDS]\n", stderr);
