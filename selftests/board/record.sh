@@ -31,19 +31,16 @@ spe_gives_the_split()
 	expect_split_beside_a_neighbour "$SPE"
 }
 
-# The kernel's work for the neighbour must stay out too. libc's read() and write() are short:
-# so many calls give them some 30 samples. With one size of block, the loop is short enough for a
-# fixed period to fall in step with it, and miss them.
+# The kernel's work for the neighbour must stay out too.
 expect_names_at_each_level()
 {
 	neighbour pingpong 1000000000
-	record -e "$1" -- dd if=/dev/zero of=/dev/null ibs=64 obs=88 count=$((24000 * SCALE)) \
-		status=none
+	record -e "$1" -- levels $((10000 * SCALE))
 	pmux report --json --rows 0 --sort comm,dso,sym |
 		jq -r '.events[0].rows[] | "\(.comm) \(.dso) \(.sym)"' >places
-	expect_eq "$(percent '^dd ' places)" 100 "percent of the rows in the command"
-	expect_match "$(<places)" '^dd .*libc[^ ]* .*(read|write)'
-	expect_match "$(<places)" '^dd .*kernel.* (read_zero|vfs_read|vfs_write)$'
+	expect_eq "$(percent '^levels ' places)" 100 "percent of the rows in the command"
+	expect_match "$(<places)" '^levels .*libc[^ ]* .*random'
+	expect_match "$(<places)" '^levels .*kernel.* (read_zero|vfs_read)$'
 }
 
 pmu_names_libraries_and_the_kernel()
