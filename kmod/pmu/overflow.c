@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>
 #include <linux/sched/clock.h>
 #include <linux/slab.h>
+#include <linux/string.h>
 
 #include "core/compat.h"
 #include "pmu/overflow.h"
@@ -14,6 +15,7 @@
 #define WINDOW_SAMPLES		64
 #define TIMED_EVERY		16
 #define SHORT_PERIOD		1024
+#define SLOWEST_INTERRUPT	(500 * NSEC_PER_USEC)
 #define SHORTEST_PAUSE		NSEC_PER_MSEC
 #define LONGEST_PAUSE		(100 * NSEC_PER_MSEC)
 
@@ -81,30 +83,53 @@ static void follow_cap(struct armpmu_x_sampler *sampler, u64 now)
 }
 
 /*
+ * If an interrupt itself counts a whole period, the next is pending as it returns, and even the
+ * timer's may never be taken. The handler's own time does not show that where the interrupt costs
+ * far more, as under a hypervisor. But each sample then finds the same registers. An idle CPU's
+ * may too, but it sleeps between some of them.
+ */
+static void check_progress(struct armpmu_x_sampler *sampler, const struct pt_regs *regs, u64 now)
+{
+	struct armpmu_x_rate_window *window = &sampler->window;
+
+	if (!window->samples)
+		sampler->first_regs = regs->user_regs;
+	else if (now - window->latest > SLOWEST_INTERRUPT ||
+		 memcmp(&sampler->first_regs, &regs->user_regs, sizeof(sampler->first_regs)))
+		window->stuck = false;
+	window->latest = now;
+}
+
+/*
  * Sampling is too fast if it is clearly above ARMPMU_X_MAX_FREQUENCY. On a slow machine
  * it is also too fast if the periods are so short that the CPU does little but take
  * interrupts.
  */
-static bool is_too_fast(struct armpmu_x_sampler *sampler, u64 skid, u64 now)
+static bool is_too_fast(struct armpmu_x_sampler *sampler, const struct pt_regs *regs, u64 skid,
+			u64 now)
 {
 	struct armpmu_x_rate_window *window = &sampler->window;
 	u64 spacing;
 
 	if (!window->samples)
 		*window = (struct armpmu_x_rate_window){
-			.start = now, .quickest = U32_MAX, .dense = true,
+			.start = now, .quickest = U32_MAX, .dense = true, .stuck = true,
 		};
 	if (sampler->period >= SHORT_PERIOD && sampler->period / 4 >= skid)
 		window->dense = false;
-	if (window->dense && !(window->samples % TIMED_EVERY))
-		window->quickest = min(window->quickest, sched_clock() - now);
+	if (window->dense) {
+		if (!(window->samples % TIMED_EVERY))
+			window->quickest = min(window->quickest, sched_clock() - now);
+		if (window->stuck)
+			check_progress(sampler, regs, now);
+	}
 	if (++window->samples < WINDOW_SAMPLES)
 		return false;
 
 	window->samples = 0;
 	spacing = (now - window->start) / (WINDOW_SAMPLES - 1);
 	return spacing < NSEC_PER_SEC / ARMPMU_X_MAX_FREQUENCY * 7 / 8 ||
-	       (window->dense && spacing < 16 * window->quickest);
+	       (window->dense && (window->stuck || spacing < 16 * window->quickest));
 }
 
 /* Throttle by moving the next overflow far away. The counter keeps counting. */
@@ -159,7 +184,7 @@ void armpmu_x_sampler_overflow(struct armpmu_x_sampler *sampler, struct pt_regs 
 	if (sampler->windows)
 		armpmu_x_window_open(sampler->windows, regs, events);
 
-	if (is_too_fast(sampler, skid, now)) {
+	if (is_too_fast(sampler, regs, skid, now)) {
 		note_throttle(sampler, now);
 		pause(sampler, now);
 		return;

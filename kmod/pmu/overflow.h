@@ -12,8 +12,10 @@
 struct armpmu_x_rate_window {
 	u64 start;
 	u64 quickest;			/* time of the fastest handler that was timed */
+	u64 latest;			/* time of the last sample, while @stuck */
 	u32 samples;
 	bool dense;			/* every period was hardly longer than an interrupt */
+	bool stuck;			/* nothing seems to have run between the interrupts */
 };
 
 struct armpmu_x_sampler {
@@ -42,6 +44,7 @@ struct armpmu_x_sampler {
 	u64 pause_time;
 	struct irq_work pause_begins;	/* starts the timer, which an NMI cannot do */
 	struct hrtimer pause_ends;
+	struct user_pt_regs first_regs;	/* of the window's first sample, while it is stuck */
 };
 
 struct armpmu_x_sampler *armpmu_x_sampler_create(struct armpmu_x_pmu_context *pmu,
