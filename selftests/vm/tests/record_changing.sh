@@ -13,7 +13,9 @@
 # expect_shares REGEX PERCENT...: of the samples in functions that match, those of each name.
 expect_shares()
 {
-	rows sym --rows 0 | grep -E " ($1)\$" >named
+	rows sym --rows 0 >functions
+	expect_match "$(<functions)" " ($1)\$"
+	grep -E " ($1)\$" functions >named
 	shift
 	while (($#)); do
 		expect_between "$(share "$1\$" <named)" $(($2 - 2)) $(($2 + 2)) "percent in $1"
@@ -24,7 +26,7 @@ expect_shares()
 a_jitdump_travels_with_the_recording()
 {
 	for event in inst_retired:u:10007 arm_spe/ts_enable,jitter,period=8192/u; do
-		record -q -e "$event" -- jit dump 1000
+		record -e "$event" -- jit dump 1000
 		rm jit-*.dump
 		expect_shares 'first|second|third|\[JIT.*' first 17 second 33 third 50
 		expect_match "$(pmux annotate third)" 'subs +x0, x0, #0x1'
