@@ -121,12 +121,10 @@ static void add_period(struct quality *quality)
 
 static void add_dead_time(struct quality *quality)
 {
-	if (!quality->env->ours || quality->losses.count[PMUX_LOSS_SPE_DEAD_TIME])
-		return;
-	set(quality, pmux_loss_causes[PMUX_LOSS_SPE_DEAD_TIME].key, pmux_json_count(0));
 	if (quality->losses.polled)
-		add_line(quality, INFO, "Dead time",
-			 "none (SPE has no interrupt; a timer drained it)");
+		add_line(quality, INFO, "Drained by", "a timer (SPE has no interrupt)");
+	if (quality->env->ours && !quality->losses.count[PMUX_LOSS_SPE_DEAD_TIME])
+		set(quality, pmux_loss_causes[PMUX_LOSS_SPE_DEAD_TIME].key, pmux_json_count(0));
 }
 
 static void add_errata(struct quality *quality)

@@ -15,7 +15,7 @@ a_timer_drains_the_buffer()
 	expect_match "$(<said)" 'no interrupt, so a timer drained it; the dead time was at most [0-9.]+ s'
 	expect_between "$(figure MB)" 0.2 1 "MB through a ring of 0.065"
 	expect_between "$(rows sym | share hot_90)" 87 93 "percent in hot_90"
-	expect_match "$(pmux report 2>&1)" 'timer|dead time'
+	expect_match "$(pmux report 2>&1)" 'Drained by +a timer'
 }
 
 cut_records_are_left_out()
