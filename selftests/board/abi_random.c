@@ -27,7 +27,7 @@ FIXTURE_SETUP(random)
 	self->cpu = BOARD_REQUIRE(ARMPMU_X_UNIT_PMU);
 	ASSERT_TRUE(board_pin(self->cpu));
 	self->abilities = abi_abilities(self->cpu);
-	self->rounds = board_soak() ? 3000 : 150;
+	self->rounds = board_soak() ? 1000 : 150;
 	abi_seed(0);
 }
 

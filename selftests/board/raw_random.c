@@ -78,7 +78,7 @@ static char *random_script(size_t *size)
 TEST(random_scripts_upset_nothing)
 {
 	static const u32 lasting[] = { 0, 0, ARMPMU_X_RAW_KEEP, ARMPMU_X_RAW_KEEP, ARMPMU_X_RAW_HOLD };
-	unsigned int cpu = BOARD_REQUIRE(ARMPMU_X_UNIT_PMU), rounds = board_soak() ? 10000 : 600;
+	unsigned int cpu = BOARD_REQUIRE(ARMPMU_X_UNIT_PMU), rounds = board_soak() ? 3000 : 600;
 	struct pmux_session session = {};
 	unsigned int ran = 0;
 

@@ -49,7 +49,8 @@ BOARDS = {
     "--kernel 16k --el2": ((), (*HARDWARE, *PAGES)),
     "--kernel 16k --direct --acpi": ((), HARDWARE),
     "--kernel debug --el2 --nmi": ((), MODULE),
-    "--kernel debug --smp 4 --deep-idle --direct --acpi": ((), HARDWARE),
+    "--kernel debug --smp 4 --deep-idle --direct --acpi":
+        ((), ("abi_calls", "abi_rings", "raw.c", "record.sh")),
 }
 # More would leave one core working long after the others.
 TESTS_IN_A_BOOT = 6

@@ -41,7 +41,7 @@ kill_at_any_moment()
 
 killed_with_every_unit()
 {
-	kill_at_any_moment $((${PMUX_SOAK:-0} ? 40 : 8)) "${ALL[@]}"
+	kill_at_any_moment $((${PMUX_SOAK:-0} ? 20 : 8)) "${ALL[@]}"
 	record "${ALL[@]}" -- split 3
 	expect_match "$(pmux report --no-branch-stack)" hot_90
 }

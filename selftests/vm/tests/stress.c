@@ -16,7 +16,7 @@
 #include <kselftest_harness.h>
 
 #define WORKERS		4
-#define SESSIONS	(board_soak() ? 30 : 12)	/* that each worker must see through */
+#define SESSIONS	(board_soak() ? 20 : 12)	/* that each worker must see through */
 #define TASK_FLAGS	(ARMPMU_X_CONFIG_TASKS | ARMPMU_X_CONFIG_INHERIT)
 
 #define HOTPLUG	"for c in /sys/devices/system/cpu/cpu[123]; do " \

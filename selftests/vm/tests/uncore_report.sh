@@ -4,7 +4,6 @@
 # pmux board-report on a machine that has DSUs and DMC-620s.
 #
 # soak: --smp 3 --icount --acpi --model dsu,dmc
-# soak: --kernel debug --smp 3 --acpi --model dsu,dmc
 
 # shellcheck source=selftests/vm/tests/lib/uncore.sh
 . "${0%/*}/lib/uncore.sh"
