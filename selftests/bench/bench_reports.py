@@ -3,7 +3,7 @@
 """usage: bench_reports.py [WORD...]
 
 Time reports beside perf's, on the same files, and check that the answers agree. Words choose among
-the races by their titles. The files are made once, in build/bench, and take 12 GB.
+the races by their titles. The files are made once, in build/bench, and take 18 GB.
 """
 
 import os
