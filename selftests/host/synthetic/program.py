@@ -27,8 +27,9 @@ class Program:
             source = path.with_suffix(".c")
         prefix = "" if source.suffix == ".cc" and not compiler else CROSS
         compiler = compiler or [CROSS + "gcc" if prefix else "g++"]
+        # Some versions of clang write split debug information into the working directory.
         subprocess.check_output([*compiler, "-O2", "-g", "-D_GNU_SOURCE", "-fno-omit-frame-pointer",
-                                 "-o", path, source, *flags])
+                                 "-o", path, source, *flags], cwd=path.parent)
         self.path, self.source, self.base = path, source, base
         self.symbols = {line.split()[-1]: int(line.split()[0], 16)
                         for line in binutils("nm", "--defined-only", path).splitlines()}
