@@ -54,7 +54,7 @@ a_cluster_shares_its_writes_until_restored()
 	expect_match "$(perf stat -a -e "$(events dsu_0 cycles)" true 2>&1 || true)" busy
 	pmux reg restore
 	pmux reg dump -c 0 | grep CLUSTERPM | diff before -
-	expect_eq "$(rates "$(events dsu_0 bus_cycles)" sleep 0.1)" 1000 megahertz
+	expect_eq "$(rates "$(events dsu_0 bus_cycles)" sleep "$RATE_SECONDS")" 1000 megahertz
 }
 
 # The model would end the machine.
@@ -76,7 +76,8 @@ an_overflow_by_hand_is_no_storm()
 	pmux reg restore
 	expect_eq "$(value 0 DMC1_OVERFLOW_CLKDIV2) $(value 0 DMC1_CONTROL4)" "0 0" "after the restore"
 	[[ $PMUX_MODEL == *lost-uncore-irq* ]] ||
-		expect_eq "$(rates "$(events dmc620_90d0 clk_cycle_count)" sleep 3)" 1600 megahertz
+		expect_eq "$(rates "$(events dmc620_90d0 clk_cycle_count)" sleep "$RATE_SECONDS")" \
+			1600 megahertz
 }
 
 writes_end_when_their_cpu_goes_offline()

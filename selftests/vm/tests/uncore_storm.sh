@@ -67,7 +67,8 @@ storm()
 the_units_count_afterwards()
 {
 	pmux reg restore
-	expect_eq "$(rates "$(both_dmcs clk_cycle_count)" sleep 3)" "1600 1600" megahertz
+	expect_eq "$(rates "$(both_dmcs clk_cycle_count)" sleep "$RATE_SECONDS")" "1600 1600" \
+		megahertz
 	pmux selftest -c 0,2 dsu.interrupt dmc.interrupt >results || fail "$(<results)"
 	expect_match "$(<results)" ' 0 skipped$'
 }

@@ -13,6 +13,9 @@ export ALLOWS=/sys/module/armpmu_x/parameters/firmware_allows
 # The debug kernel's own work is many times longer, and has traffic of its own. Runs grow with it.
 SCALE=1
 [[ $PMUX_KERNEL != debug ]] || SCALE=4
+# QEMU runs the CPUs in turn. Another's turn, of a millisecond or two, can come between perf's look
+# at the clock and a counter's start or stop. A run of this many seconds still gives an exact rate.
+export RATE_SECONDS=$((3 * SCALE))
 # A new array may reuse pages that are still in the system cache. That holds 3% of this many lines.
 NR_LINES=$((SCALE << 21))
 # The stream's array. The kernel writes it once, as it hands it out.
