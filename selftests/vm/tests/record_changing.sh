@@ -53,11 +53,11 @@ the_map_of_an_earlier_process_is_not_used()
 	expect_match "$(<warnings)" 'ran generated code'
 }
 
-# Record a shell that runs each line that is given to "tell".
+# start_recording PERIOD: record a shell that runs each line that is given to "tell".
 start_recording()
 {
 	mkfifo lines
-	background pmux record -q -C "$CPU" -e inst_retired:k:10007 -- taskset -c "$CPU" sh lines
+	background pmux record -q -C "$CPU" -e "inst_retired:k:$1" -- taskset -c "$CPU" sh lines
 	RECORDER=$!
 	exec 3>lines
 	tell true
@@ -98,11 +98,12 @@ bpf_programs_come_and_go()
 	load_filter lasting
 	load_filter early
 	early=$!
-	start_recording
-	tell "filter run $(<early) 1000; filter run $(<lasting) 500"
+	# QEMU runs these programs so fast that a tenth of this period may be throttled.
+	start_recording 100003
+	tell "filter run $(<early) 10000; filter run $(<lasting) 5000"
 	unload_filter early "$early"
 	load_filter brief
-	tell "filter run $(<brief) 3500"
+	tell "filter run $(<brief) 35000"
 	unload_filter brief $!
 	stop_recording
 	expect_shares 'bpf_prog_.*|\[kernel.*' _early 20 _lasting 10 _brief 70
@@ -115,7 +116,7 @@ bpf_programs_come_and_go()
 a_module_comes_and_goes()
 {
 	mkdir merged
-	start_recording
+	start_recording 10007
 	for _ in 1 2; do
 		modprobe overlay
 		tell "mount -t overlay -o lowerdir=/usr/bin:/usr/sbin none merged; ls -l merged >/dev/null"
