@@ -13,7 +13,9 @@
 
 # Before the stream reads its array, the kernel zeroes it: each line is fetched, and written back.
 ARRAY_BYTES=$((16 << 20))
-READ_BYTES=$((NR_LINES * 64))
+# What perf counts outside pmux's run differs by 50,000 lines between runs. That is 0.6% of these.
+STREAM_LINES=$((1 << 23))
+READ_BYTES=$((STREAM_LINES * 64))
 CPUS=/sys/devices/system/cpu
 
 # drive_with none|linux|module
@@ -111,7 +113,7 @@ both_routes_agree_with_perf()
 		for i in "${!beside[@]}"; do
 			own[i]=$((beside[i] - seen[i]))
 		done
-		side_by_side "$list" "$metrics" taskset -c 1 patterns stream "$NR_LINES"
+		side_by_side "$list" "$metrics" taskset -c 1 patterns stream "$STREAM_LINES"
 		for i in "${!beside[@]}"; do
 			beside[i]=$((beside[i] - own[i]))
 		done
