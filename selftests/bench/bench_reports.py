@@ -74,8 +74,8 @@ def run(program: str, words: str, path: Path, keep: bool = True) -> Cost:
     return Cost(seconds, kilobytes / 1000, user + system)
 
 
-def best(program: str, words: str, path: Path, runs: int, keep: bool = True) -> Cost:
-    return min(run(program, words, path, keep) for _ in range(runs))
+def best(program: str, words: str, path: Path, runs: int) -> Cost:
+    return min(run(program, words, path) for _ in range(runs))
 
 
 def numbers(pattern: str, most: int = 10) -> Callable[[], Sequence[int]]:
@@ -158,8 +158,10 @@ def show_alone(words: str, name: str, cost: Cost, remark: str, met: bool) -> Non
 
 
 def scale(words: str, name: str, ending: str) -> None:
-    small, large = (best(PMUX, words, recording(each), 5, keep=False)
-                    for each in (name, f"{name} {ending}"))
+    paths = recording(name), recording(f"{name} {ending}")
+    # In turns, as in a race.
+    turns = [[run(PMUX, words, path, keep=False) for path in paths] for _ in range(5)]
+    small, large = map(min, zip(*turns))
     growth = large.seconds / small.seconds
     remark, met = f"{growth:.1f} times as long (at most {MOST_GROWTH})", growth <= MOST_GROWTH
     if ending == "x10":
