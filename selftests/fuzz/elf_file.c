@@ -3,8 +3,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "elf/eh_frame.h"
 #include "elf/elf_symbols.h"
+#include "elf/frame_table.h"
 #include "elf/line_table.h"
 #include "elf/twins.h"
 #include "util/alloc.h"
@@ -20,6 +20,16 @@ static void use_and_free(struct pmux_symtab *table)
 		assert(symbol->name);
 	}
 	pmux_symtab_free(table);
+}
+
+static void read_frames(Elf *elf)
+{
+	struct pmux_frame_table frames = pmux_eh_frame_read(elf);
+	struct pmux_symtab table = {};
+
+	pmux_frame_table_name_functions(&frames, "prog", &table);
+	use_and_free(&table);
+	free(frames.functions);
 }
 
 static void read_lines(Elf *elf)
@@ -45,8 +55,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		use_and_free(&functions);
 		pmux_elf_read_symbols(file->elf, file->elf, true, &table);
 		use_and_free(&table);
-		pmux_eh_frame_read_functions(file->elf, "prog", &table);
-		use_and_free(&table);
+		read_frames(file->elf);
 		read_lines(file->elf);
 	}
 	pmux_elf_close(file);

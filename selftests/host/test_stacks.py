@@ -64,18 +64,33 @@ class Unwinding(StackCase):
         quality = self.quality(recording)
         self.assertEqual((quality["call_chains"], quality["incomplete_chains"]), (len(chosen), 0))
 
-    def with_no_rows_for_epilogues(self, *flags):
-        """As clang 14 and older write their tables."""
+    def rewritten(self, pattern, replacement, *flags):
+        """The program, with a change to its assembly."""
         text = binutils("gcc", "-O2", "-fno-omit-frame-pointer", *flags, "-S", "-o-",
                         self.build().source)
-        text, count = re.subn(r"(\t(ld[rp]|add\tsp).*\n)(\t\.cfi_(restore|def_cfa).*\n)+", r"\1",
-                              text)
+        text, count = re.subn(pattern, replacement, text)
         self.assertGreater(count, 4)
-        (self.folder / "stale.s").write_text(text)
-        return Program(self.folder / "prog", self.folder / "stale.s")
+        (self.folder / "rewritten.s").write_text(text)
+        return Program(self.folder / "prog", self.folder / "rewritten.s")
+
+    def with_no_rows_for_epilogues(self, *flags):
+        """As clang 14 and older write their tables."""
+        return self.rewritten(r"(\t(ld[rp]|add\tsp).*\n)(\t\.cfi_(restore|def_cfa).*\n)+", r"\1",
+                              *flags)
 
     def test_eh_frame(self):
         self.expect_every_stack(self.build(*NO_POINTERS))
+
+    def test_eh_frame_with_no_section_headers(self):
+        """There are no names either, so the test is of each stack's depth."""
+        program = self.build(*NO_POINTERS)
+        chosen = list(moments(program))
+        recording = self.recorded(program, chosen)
+        image = bytearray(program.path.read_bytes())
+        image[40:48], image[60:64] = bytes(8), bytes(4)  # e_shoff; e_shnum and e_shstrndx
+        program.path.write_bytes(image)
+        self.assertEqual([len(sample["callchain"]) for sample in self.samples(recording)],
+                         [len(moment.functions) for moment in chosen])
 
     def test_signed_return_addresses(self):
         self.expect_every_stack(self.build(*NO_POINTERS, SIGNED))
@@ -84,6 +99,45 @@ class Unwinding(StackCase):
         program = self.build(*NO_POINTERS, *NO_EH_FRAME)
         self.assertIn(".debug_frame", binutils("readelf", "-SW", program.path))
         self.expect_every_stack(program)
+
+    def test_compressed_debug_frame(self):
+        for form in "zlib", "zlib-gnu":
+            program = self.build(*NO_POINTERS, *NO_EH_FRAME)
+            binutils("objcopy", f"--compress-debug-sections={form}", program.path)
+            self.assertRegex(binutils("readelf", "-SW", program.path),
+                             r"\.zdebug_frame|\.debug_frame .* C ")
+            self.expect_every_stack(program)
+
+    def test_a_rule_for_a_register_that_does_not_exist(self):
+        self.expect_every_stack(self.rewritten(
+            r"\.cfi_startproc", r"\g<0>; .cfi_escape 0x15, 0xff, 0xff, 0xff, 0xff, 0x40, 0",
+            *NO_POINTERS))
+
+    def test_rules_that_are_expressions(self):
+        """The CFA is sp + size - 2 + 2, and a register is at the CFA plus a signed constant."""
+        def as_expression(match):
+            if match["size"]:
+                code = [0x0f, 11, 0x8f, 0, 0x0a, *int(match["size"]).to_bytes(2, "little"), 0x22,
+                        0x09, 0xfe, 0x22, 0x32, 0x22]
+            else:
+                offset = int(match["offset"]).to_bytes(4, "little", signed=True)
+                code = [0x10, int(match["register"]), 6, 0x0d, *offset, 0x22]
+            return ".cfi_escape " + ",".join(map(str, code))
+
+        self.expect_every_stack(self.rewritten(
+            r"\.cfi_(def_cfa_offset (?P<size>\d+)|offset (?P<register>\d+), (?P<offset>\S+))",
+            as_expression, *NO_POINTERS))
+
+    def test_a_return_address_in_another_register(self):
+        """As glibc's rawmemchr() keeps it."""
+        keeper = r"""
+        asm(".text; .type keeper, %function; keeper: .cfi_startproc; .cfi_return_column x15;"
+            "nop; mov x15, x30; bl leaf; mov x30, x15; ret;"
+            ".cfi_endproc; .size keeper, . - keeper");
+        void keeper(void);
+        """
+        source = keeper + SOURCE.replace("{ tail(); host();", "{ tail(); keeper(); host();")
+        self.expect_every_stack(Program(self.folder / "prog", source, *NO_POINTERS))
 
     def test_code_with_no_table(self):
         self.expect_every_stack(self.build(*NO_POINTERS, *NO_EH_FRAME, "-g0"))

@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Rows of call frame information, from libdw's form to one that is quick to apply. */
-#include <dwarf.h>
+/* Rows of call frame information, from a program's tables where those are right. */
 #include <search.h>
 #include <stdlib.h>
 
 #include "symbols/arm64.h"
 #include "symbols/arm64_frame.h"
-#include "symbols/cfi.h"
+#include "symbols/cfi_program.h"
 #include "symbols/dso.h"
 #include "util/alloc.h"
 
 #define PLT_PUSH_BYTES	16
 #define BTI_C		0xd503245f
+#define MOV_FROM_LR	0xaa1e03e0	/* mov x0, x30; add the number of another register */
+#define PROLOGUE_BYTES	32
 /* The code at a program's entry point calls the C library within so many bytes. */
 #define ENTRY_BYTES	128
 
@@ -31,93 +32,13 @@ bool pmux_cfi_row_has_frame_record(const struct pmux_cfi_row *row, unsigned int 
 	return false;
 }
 
-static struct pmux_cfi_rule in_register(u64 base, u64 offset)
-{
-	return (struct pmux_cfi_rule){
-		.kind = PMUX_CFI_REGISTER, .base = MIN(base, UINT16_MAX), .offset = (s64)offset,
-	};
-}
-
-/* libdw keeps @ops until the DSO is freed. */
-static struct pmux_cfi_rule expression(enum pmux_cfi_kind kind, const Dwarf_Op *ops, size_t count)
-{
-	return (struct pmux_cfi_rule){ .kind = kind, .nr_ops = count, .ops = ops };
-}
-
-static struct pmux_cfi_rule cfa_rule(Dwarf_Frame *frame)
-{
-	Dwarf_Op *ops;
-	size_t count;
-
-	if (dwarf_frame_cfa(frame, &ops, &count) || !count)
-		return (struct pmux_cfi_rule){};
-	if (count == 1 && ops->atom == DW_OP_bregx)
-		return in_register(ops->number, ops->number2);
-	return expression(PMUX_CFI_VALUE_OF, ops, count);
-}
-
-static struct pmux_cfi_rule register_rule(Dwarf_Frame *frame, int column)
-{
-	Dwarf_Op simple[3], *ops;
-	size_t count;
-	bool is_value;
-
-	if (dwarf_frame_register(frame, column, simple, &ops, &count))
-		return (struct pmux_cfi_rule){};
-	/* libdw gives no operations and NULL for "same value", and not NULL for "undefined". */
-	if (!count)
-		return ops ? (struct pmux_cfi_rule){} : in_register(column, 0);
-	is_value = ops[count - 1].atom == DW_OP_stack_value;
-	if (ops != simple)
-		return expression(is_value ? PMUX_CFI_VALUE_OF : PMUX_CFI_SAVED_AT, ops,
-				  count - is_value);
-	if (ops->atom == DW_OP_regx)
-		return in_register(ops->number, 0);
-	/* Only the stack pointer has a value that is reckoned from the CFA: the CFA itself. */
-	if (is_value)
-		return (struct pmux_cfi_rule){};
-	return (struct pmux_cfi_rule){
-		.kind = PMUX_CFI_SAVED, .offset = count > 1 ? (s64)ops[1].number : 0,
-	};
-}
-
-static Dwarf_Frame *frame_at(struct pmux_dso *dso, u64 address)
-{
-	Dwarf_Frame *frame = NULL;
-
-	pmux_dso_load(dso, PMUX_PART_CFI);
-	if (!dwarf_cfi_addrframe(dso->cfi, address, &frame))
-		return frame;
-	pmux_dso_load(dso, PMUX_PART_DEBUG_FRAME);
-	return dwarf_cfi_addrframe(dwarf_getcfi(dso->frame_dwarf), address, &frame) ? NULL : frame;
-}
-
 static bool read_row(struct pmux_dso *dso, u64 address, struct pmux_cfi_row *row)
 {
-	Dwarf_Frame *frame = frame_at(dso, address);
-	bool is_signal;
-	int pc_column;
-
-	if (!frame)
-		return false;
-	pc_column = dwarf_frame_info(frame, NULL, NULL, &is_signal);
-	*row = (struct pmux_cfi_row){
-		.cfa = cfa_rule(frame),
-		.pc = register_rule(frame, pc_column),
-		.is_signal = is_signal,
-	};
-	for (int column = 0; column < PMUX_CFI_COLUMNS; column++) {
-		struct pmux_cfi_rule rule = register_rule(frame, column);
-
-		/* libdw calls a register undefined that has no rule, even x86's preserved rbx. */
-		if (column == pc_column || rule.kind == PMUX_CFI_UNDEFINED ||
-		    (rule.kind == PMUX_CFI_REGISTER && rule.base == column))
-			continue;
-		rule.column = column;
-		row->rules[row->nr_rules++] = rule;
-	}
-	free(frame);
-	return true;
+	pmux_dso_load(dso, PMUX_PART_EH_FRAME);
+	if (pmux_cfi_program_run(&dso->eh_frame, address, row))
+		return true;
+	pmux_dso_load(dso, PMUX_PART_DEBUG_FRAME);
+	return pmux_cfi_program_run(&dso->debug_frame, address, row);
 }
 
 /*
@@ -134,6 +55,19 @@ static void include_push_of_plt(struct pmux_cfi_row *row)
 	for (u32 i = 0; i < row->nr_rules; i++)
 		if (row->rules[i].kind == PMUX_CFI_SAVED)
 			row->rules[i].offset -= PLT_PUSH_BYTES;
+}
+
+/*
+ * A table can name another register as the return address's only for a whole function, as glibc's
+ * does for rawmemchr(). Until the function has copied the address there, it is in x30.
+ */
+static void await_copy_of_link_register(struct pmux_dso *dso, u64 offset, struct pmux_cfi_rule *pc)
+{
+	if (pc->kind != PMUX_CFI_REGISTER || pc->base >= PMUX_ARM64_LR || offset % sizeof(u32))
+		return;
+	for (u64 ahead = 0; ahead < PROLOGUE_BYTES; ahead += sizeof(u32))
+		if (pmux_dso_instruction(dso, offset + ahead) == MOV_FROM_LR + pc->base)
+			pc->base = PMUX_ARM64_LR;
 }
 
 /* Clang before version 15 writes no rows for an epilogue, and those of a prologue at its end. */
@@ -181,6 +115,7 @@ static bool find_row(struct pmux_dso *dso, u64 offset, u64 address, struct pmux_
 	if (read_row(dso, address, row)) {
 		if (arm64) {
 			include_push_of_plt(row);
+			await_copy_of_link_register(dso, offset, &row->pc);
 			correct_arm64_row(dso, offset, address, row);
 		}
 		return true;

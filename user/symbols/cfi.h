@@ -6,8 +6,6 @@
 #ifndef PMUX_SYMBOLS_CFI_H
 #define PMUX_SYMBOLS_CFI_H
 
-#include <elfutils/libdw.h>
-
 #include "symbols/symbols.h"
 
 /* The registers that can have a rule. On both architectures, the general ones are among them. */
@@ -20,8 +18,8 @@ enum pmux_cfi_kind {
 	PMUX_CFI_UNDEFINED,
 	PMUX_CFI_REGISTER,		/* register @base, plus @offset */
 	PMUX_CFI_SAVED,			/* in memory, at the CFA plus @offset */
-	PMUX_CFI_VALUE_OF,		/* the result of @ops */
-	PMUX_CFI_SAVED_AT,		/* in memory, at the result of @ops */
+	PMUX_CFI_VALUE_OF,		/* the result of @expression */
+	PMUX_CFI_SAVED_AT,		/* in memory, at the result of @expression */
 };
 
 /* Rows are compared as bytes, so these two have no padding. */
@@ -29,10 +27,10 @@ struct pmux_cfi_rule {
 	u8 kind;			/* enum pmux_cfi_kind */
 	u8 column;			/* the register that it restores */
 	u16 base;
-	u32 nr_ops;
+	u32 size;			/* of @expression */
 	union {
 		s64 offset;
-		const Dwarf_Op *ops;
+		const u8 *expression;
 	};
 };
 

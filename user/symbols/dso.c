@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "elf/eh_frame.h"
 #include "elf/elf_symbols.h"
 #include "elf/twins.h"
 #include "symbols/carried.h"
@@ -105,8 +104,10 @@ static void load_plt(struct pmux_dso *dso)
 
 static void load_nameless(struct pmux_dso *dso)
 {
-	if (dso->file && !pmux_dso_is_absolute(dso))
-		pmux_eh_frame_read_functions(dso->file->elf, dso->name, &dso->nameless);
+	if (!dso->file || pmux_dso_is_absolute(dso))
+		return;
+	pmux_dso_load(dso, PMUX_PART_EH_FRAME);
+	pmux_frame_table_name_functions(&dso->eh_frame, dso->name, &dso->nameless);
 }
 
 static void load_variables(struct pmux_dso *dso)
@@ -114,9 +115,9 @@ static void load_variables(struct pmux_dso *dso)
 	load_symbols(dso, true, &dso->variables);
 }
 
-static void load_cfi(struct pmux_dso *dso)
+static void load_eh_frame(struct pmux_dso *dso)
 {
-	dso->cfi = dwarf_getcfi_elf(dso->file->elf);
+	dso->eh_frame = pmux_eh_frame_read(dso->file->elf);
 }
 
 static void load_debug_frame(struct pmux_dso *dso)
@@ -124,7 +125,7 @@ static void load_debug_frame(struct pmux_dso *dso)
 	struct pmux_elf *file = pmux_dso_file_with(dso, ".debug_frame");
 
 	if (file)
-		dso->frame_dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+		dso->debug_frame = pmux_debug_frame_read(file->elf);
 }
 
 void pmux_dso_load(struct pmux_dso *dso, enum pmux_dso_part part)
@@ -138,7 +139,7 @@ void pmux_dso_load(struct pmux_dso *dso, enum pmux_dso_part part)
 		[PMUX_PART_VARIABLES] = load_variables,
 		[PMUX_PART_DWARF] = pmux_dwarf_load,
 		[PMUX_PART_UNITS] = pmux_source_load_units,
-		[PMUX_PART_CFI] = load_cfi,
+		[PMUX_PART_EH_FRAME] = load_eh_frame,
 		[PMUX_PART_DEBUG_FRAME] = load_debug_frame,
 	};
 
@@ -168,9 +169,9 @@ void pmux_dso_free(void *pointer)
 
 	pmux_source_free(dso);
 	tdestroy(dso->cfi_rows, free);
-	dwarf_end(dso->frame_dwarf);
+	free(dso->eh_frame.functions);
+	free(dso->debug_frame.functions);
 	pmux_dwarf_free(dso);
-	dwarf_cfi_end(dso->cfi);
 	dwfl_end(dso->relocator);
 	pmux_symtab_free(&dso->functions);
 	pmux_symtab_free(&dso->plt);

@@ -6,7 +6,7 @@
 #include <elfutils/libdwfl.h>
 #include <pthread.h>
 
-#include "elf/elf_file.h"
+#include "elf/frame_table.h"
 #include "symbols/symbols.h"
 #include "util/buffer.h"
 #include "util/hashmap.h"
@@ -33,7 +33,7 @@ enum pmux_dso_part {
 	PMUX_PART_VARIABLES,
 	PMUX_PART_DWARF,
 	PMUX_PART_UNITS,
-	PMUX_PART_CFI,
+	PMUX_PART_EH_FRAME,
 	PMUX_PART_DEBUG_FRAME,
 };
 
@@ -95,8 +95,8 @@ struct pmux_dso {
 	Dwarf *dwarf;
 	Dwarf *shared_dwarf;
 	char *dwarf_fault;		/* why some of it cannot be read, or NULL */
-	Dwarf_CFI *cfi;			/* .eh_frame */
-	Dwarf *frame_dwarf;		/* for .debug_frame */
+	struct pmux_frame_table eh_frame;
+	struct pmux_frame_table debug_frame;
 	void *cfi_rows;			/* a tsearch() tree of struct pmux_cfi_row */
 	struct pmux_source_index *source;
 };

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* libdw parses DWARF's expressions, and leaves it to its callers to evaluate them. */
+/* Applying a row, and evaluating the DWARF expressions that some of its rules have. */
 #include <dwarf.h>
 #include <string.h>
 
 #include "unwind/cfi_step.h"
-#include "util/alloc.h"
+#include "util/bytes.h"
 
 #define MAX_OPERANDS	16
 
 struct evaluation {
 	struct pmux_cfi_state *state;
-	u64 cfa;
+	struct pmux_bytes code;		/* what is left of the expression */
 	u64 operands[MAX_OPERANDS];
 	size_t depth;
 	bool failed;
@@ -75,49 +75,70 @@ static u64 binary_result(struct evaluation *run, u8 atom)
 	return 0;
 }
 
-/* These are the operations that compilers, linkers and C libraries put in their tables. */
-static u64 result_of(struct evaluation *run, const Dwarf_Op *op)
+/* DW_OP_const1u and the seven after it: unsigned and signed in turn, of 1, 2, 4 and 8 bytes. */
+static u64 take_constant(struct pmux_bytes *code, u8 atom)
+{
+	unsigned int form = atom - DW_OP_const1u, size = 1U << form / 2;
+	u64 value = pmux_take_number(code, size), sign = BIT_ULL(8 * size - 1);
+
+	return form % 2 ? (value ^ sign) - sign : value;
+}
+
+static u64 register_plus_offset(struct evaluation *run, u64 number)
 {
 	u64 value = 0;
 
-	switch (op->atom) {
+	run->failed |= !read_register(run->state, number, pmux_take_leb128(&run->code, true),
+				      &value);
+	return value;
+}
+
+/* These are the operations that compilers, linkers and C libraries put in their tables. */
+static u64 result_of(struct evaluation *run, u8 atom)
+{
+	u64 value;
+
+	switch (atom) {
 	case DW_OP_lit0 ... DW_OP_lit31:
-		return op->atom - DW_OP_lit0;
-	case DW_OP_const1u ... DW_OP_consts:
-		return op->number;
-	case DW_OP_call_frame_cfa:
-		return run->cfa;
+		return atom - DW_OP_lit0;
+	case DW_OP_const1u ... DW_OP_const8s:
+		return take_constant(&run->code, atom);
+	case DW_OP_constu:
+	case DW_OP_consts:
+		return pmux_take_leb128(&run->code, atom == DW_OP_consts);
 	case DW_OP_plus_uconst:
-		return pop(run) + op->number;
+		return pop(run) + pmux_take_leb128(&run->code, false);
 	case DW_OP_breg0 ... DW_OP_breg31:
-		run->failed |= !read_register(run->state, op->atom - DW_OP_breg0, op->number,
-					      &value);
-		return value;
+		return register_plus_offset(run, atom - DW_OP_breg0);
 	case DW_OP_bregx:
-		run->failed |= !read_register(run->state, op->number, op->number2, &value);
-		return value;
+		return register_plus_offset(run, pmux_take_leb128(&run->code, false));
 	case DW_OP_deref:
 		value = pop(run);
 		run->failed = run->failed || !read_stack(run->state, value, &value);
 		return value;
 	default:
-		return binary_result(run, op->atom);
+		return binary_result(run, atom);
 	}
 }
 
 static bool evaluate(struct pmux_cfi_state *state, const struct pmux_cfi_rule *rule, u64 cfa,
 		     u64 *value)
 {
-	struct evaluation run = { .state = state, .cfa = cfa };
+	struct evaluation run = {
+		.state = state, .code = { .data = rule->expression, .size = rule->size },
+	};
 
-	pmux_array_for_each(op, rule->ops, rule->nr_ops) {
-		if (op->atom == DW_OP_drop)
+	push(&run, cfa);
+	while (run.code.size && !run.failed) {
+		u8 atom = pmux_take_number(&run.code, 1);
+
+		if (atom == DW_OP_drop)
 			pop(&run);
 		else
-			push(&run, result_of(&run, op));
+			push(&run, result_of(&run, atom));
 	}
 	*value = pop(&run);
-	return !run.failed;
+	return rule->size && !run.failed && !run.code.overrun;
 }
 
 static inline bool apply(struct pmux_cfi_state *state, const struct pmux_cfi_rule *rule, u64 cfa,

@@ -119,6 +119,11 @@ bool pmux_unwind_step(struct pmux_unwinder *unwinder, const struct pmux_cfi_row 
 	/* The call overwrote the caller's own link register. */
 	if (unwinder->arch->has_link_register)
 		state->known &= ~BIT_ULL(PMUX_ARM64_LR);
-	/* The stack grows down, and a function that has made a call has used some of it. */
+	/* A function that keeps its return address in a register needs no stack. It serves once. */
+	if (row && row->pc.kind == PMUX_CFI_REGISTER && state->registers[state->sp] == sp) {
+		state->known &= ~BIT_ULL(row->pc.base);
+		return true;
+	}
+	/* The stack grows down, and any other function that has made a call has used some. */
 	return state->registers[state->sp] >= sp + was_return;
 }

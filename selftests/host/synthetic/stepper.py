@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Stepping through an arm64 program that has no conditional branch, to know its true stacks.
 
-Only what bears on frames is carried out: calls, returns, and the use of the stack pointer.
+Only what bears on frames is carried out: calls, returns, copies and the stack pointer's use.
 """
 
 import re
@@ -41,6 +41,8 @@ def _carry_out(text: str, registers: dict[str, int], memory: dict[int, int]) -> 
     elif total := SUM.match(text):
         sign = -1 if total[1] == "sub" else 1
         registers[total[2]] = registers[total[3]] + sign * int(total[4] or "0", 0)
+    elif copy := re.fullmatch(r"mov (x\d+), (x\d+)", text):
+        registers[copy[1]] = registers[copy[2]]
     elif text in ("paciasp", "autiasp") and registers["x30"]:
         registers["x30"] ^= SIGNATURE
 
