@@ -38,7 +38,7 @@ static inline bool add_frame(struct chain *chain, struct pmux_frame frame)
 	if (chain->count + site.nr_inlined >= PMUX_MAX_FRAMES)
 		return false;
 	/* A signal handler returns to the start of a function, which has made no call. */
-	if (unlikely(site.row && site.row->is_signal && frame.is_return)) {
+	if (unlikely(site.row && site.row->is_signal)) {
 		frame.is_return = false;
 		site.function = pmux_resolve_function(chain->resolver, frame.map, frame.address);
 	}

@@ -32,13 +32,16 @@ static struct pmux_site describe(struct pmux_resolver *resolver, const struct pm
 				 u64 address)
 {
 	struct pmux_recording *recording = resolver->recording;
-	struct pmux_site site = { .function = pmux_resolve_function(resolver, map, address) };
+	struct pmux_site site = {};
 
+	if (resolver->arch && !pmux_dso_is_kernel(map->dso))
+		site.row = pmux_dso_cfi_row(map->dso, address - map->bias);
+	/* A signal's row starts before its function does, so only the frame's address names it. */
+	site.function = site.row && site.row->is_signal ?
+			pmux_resolver_sym(resolver, map->dso, NULL) :
+			pmux_resolve_function(resolver, map, address);
 	if (recording->shows_inlined)
 		find_inlined_calls(&recording->intern, map->dso, address - map->bias, &site);
-	if (!resolver->arch || pmux_dso_is_kernel(map->dso))
-		return site;
-	site.row = pmux_dso_cfi_row(map->dso, address - map->bias);
 	site.lacks_frame_record = site.row && !site.row->is_signal &&
 				  !pmux_cfi_row_has_frame_record(site.row, resolver->arch->fp);
 	return site;
