@@ -216,6 +216,13 @@ class Views(StackCase):
         self.assertEqual(self.by("sym", recording, "--children"),
                          {"main": 0, "host": 1, "outer (inlined)": 0, "inner (inlined)": 0})
 
+    def test_a_shortened_name_still_says_that_it_is_inlined(self):
+        source = SOURCE.replace("inner", "inner_" + "long_" * 60)
+        program = Program(self.folder / "prog", source, *NO_POINTERS)
+        chosen = [moment for moment in moments(program) if "host" in moment.functions]
+        self.assertRegex(self.run_pmux("report --children", self.recorded(program, chosen)),
+                         r"inner_\w+\.\.\.\w+ \(inlined\)")
+
     def test_the_tree_from_the_top(self):
         self.assertEqual(self.tree("-g")[1:], """\
 100.00%          prog
@@ -266,16 +273,25 @@ int main(int argc, char **argv) { signal(SIGUSR1, handler); order(argc + 1); ret
 
 
 class TheHost(Case):
-    def test_perf_s_own_recording(self):
-        """On most hosts, this is x86-64."""
+    """On most hosts, this is x86-64."""
+
+    def recorded(self, *flags):
         program, path = self.folder / "prog", self.folder / "perf.data"
         subprocess.run(["gcc", "-O2", "-fomit-frame-pointer", "-fno-optimize-sibling-calls", "-xc",
-                        "-", "-o", program], input=FOR_THE_HOST, text=True, check=True)
+                        "-", "-o", program, *flags], input=FOR_THE_HOST, text=True, check=True)
         if subprocess.call(["perf", "record", "-qNB", "-e", "cpu-clock:u", "-c", "1000000",
                             "--call-graph", "dwarf,32768", "-o", path, program]):
             self.skipTest("[perf-events] perf may not sample on this host")
-        stacks = [line for line in self.run_pmux("report --folded", path).splitlines()
+        return path
+
+    def test_perf_s_own_recording(self):
+        stacks = [line for line in self.run_pmux("report --folded", self.recorded()).splitlines()
                   if ";spin" in line]
         self.assertTrue(stacks)
         for stack in stacks:
             self.assertRegex(stack, r"^prog;_start;.+;main;order;.+;compare;.+;handler;spin[ ;]")
+
+    def test_a_signal_s_frame_does_not_make_a_program_seem_stripped(self):
+        path = self.recorded("-static")
+        self.assertIn(";handler;spin", self.run_pmux("report --folded", path))
+        self.assertEqual(self.quality(path)["stripped"], [])

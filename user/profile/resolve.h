@@ -8,9 +8,9 @@
 #define PMUX_PROFILE_RESOLVE_H
 
 #include "profile/sample.h"
+#include "util/function_name.h"
 
 #define PMUX_UNKNOWN	"[unknown]"
-#define PMUX_INLINED	" (inlined)"
 #define PMUX_MAX_FRAMES	1024
 
 struct pmux_recording;

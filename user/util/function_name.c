@@ -97,7 +97,8 @@ static void add_tokens(struct shortener *job, const char *at, const char *end, i
 
 		length = MIN(pmux_name_token(at), (size_t)(end - at));
 		kept = job->keep && job->keep >= at && job->keep < at + length;
-		brackets = strchr("(<", *at) && length > 2 + ELLIPSIS_LENGTH;
+		brackets = strchr("(<", *at) && length > 2 + ELLIPSIS_LENGTH &&
+			   strcmp(at, &PMUX_INLINED[1]) != 0;
 		if (!brackets || (kept && depth == 4 * DEPTH_MAX)) {
 			if (kept)
 				job->kept_at = job->out.length + (job->keep - at);

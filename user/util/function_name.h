@@ -10,6 +10,8 @@
 
 /* Stands for what was left out of a name. */
 #define PMUX_ELLIPSIS "..."
+/* Follows the name of a function that was inlined. */
+#define PMUX_INLINED " (inlined)"
 
 /*
  * The length of the first token of @text: a word, an operator's name, brackets with all
