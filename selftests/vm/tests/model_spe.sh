@@ -30,10 +30,8 @@ sample()
 # On another CPU, perf can fall behind and lose most of the samples.
 hot_functions_are_found()
 {
-	(
-		taskset -pc 0 "$BASHPID" >/dev/null
-		record -r 1 -e arm_spe/ts_enable=1,jitter=1/u -c 4096 -m 8,16 -- split 40
-	)
+	taskset -pc 0 "$BASHPID"
+	record -r 1 -e arm_spe/ts_enable=1,jitter=1/u -c 4096 -m 8,16 -- split 40
 	perf script --itrace=i1i -F comm,ip,sym >samples
 	expect_split samples
 	expect_between "$(awk '/arm_spe_pmu/ { for (i = 2; i <= NF; i++) n += $i } END { print n }' \
